@@ -1,0 +1,89 @@
+//! What the user can ask for, and the keys that ask for it.
+
+use std::path::PathBuf;
+
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
+
+use crate::diagnostic::Diagnostic;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    PlayOrPause,
+    Step(i64),
+    Restart,
+    ScaleSpeed(f64),
+    Save,
+    Screenshot,
+    TogglePanel,
+    ToggleLog,
+    ToggleKeys,
+    ToggleFullscreen,
+    ToggleOnTop,
+    Escape,
+    Edit(Diagnostic),
+    /// Asks first if there are unsaved values.
+    Leave(Leaving),
+    SaveAndLeave,
+    DiscardAndLeave,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leaving {
+    Quit,
+    Open(PathBuf),
+}
+
+pub struct Binding {
+    pub keys: &'static [KeyboardShortcut],
+    pub action: Action,
+    pub meaning: &'static str,
+}
+
+const fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+const fn command(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+pub static BINDINGS: [Binding; 15] = [
+    Binding { keys: &[plain(Key::Space)], action: Action::PlayOrPause, meaning: "Play or pause" },
+    Binding { keys: &[plain(Key::ArrowRight)], action: Action::Step(1), meaning: "Step forward" },
+    Binding { keys: &[plain(Key::ArrowLeft)], action: Action::Step(-1), meaning: "Step back" },
+    Binding { keys: &[plain(Key::R), plain(Key::Home)], action: Action::Restart, meaning: "Restart" },
+    Binding { keys: &[plain(Key::ArrowUp)], action: Action::ScaleSpeed(2.0), meaning: "Double the speed" },
+    Binding { keys: &[plain(Key::ArrowDown)], action: Action::ScaleSpeed(0.5), meaning: "Halve the speed" },
+    Binding { keys: &[command(Key::S)], action: Action::Save, meaning: "Save tuned values" },
+    Binding { keys: &[plain(Key::P), plain(Key::F12)], action: Action::Screenshot, meaning: "Save a screenshot" },
+    Binding { keys: &[plain(Key::H)], action: Action::TogglePanel, meaning: "Hide or show the panel" },
+    Binding { keys: &[plain(Key::L)], action: Action::ToggleLog, meaning: "Hide or show the log" },
+    Binding { keys: &[plain(Key::F), plain(Key::F11)], action: Action::ToggleFullscreen, meaning: "Fullscreen" },
+    Binding { keys: &[plain(Key::T)], action: Action::ToggleOnTop, meaning: "Always on top" },
+    Binding { keys: &[plain(Key::F1), plain(Key::Questionmark)], action: Action::ToggleKeys, meaning: "List the keys" },
+    Binding { keys: &[plain(Key::Escape)], action: Action::Escape, meaning: "Close a dialog, or leave fullscreen" },
+    Binding { keys: &[command(Key::Q)], action: Action::Leave(Leaving::Quit), meaning: "Quit" },
+];
+
+/// The actions of the keys just pressed. While the user is `typing`, only those with Ctrl count.
+pub fn pressed(events: &[Event], typing: bool) -> Vec<Action> {
+    let action = |event: &Event| {
+        let Event::Key { key, pressed: true, repeat, modifiers, .. } = *event else { return None };
+        let matches = |shortcut: &KeyboardShortcut| {
+            shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
+        };
+        let action = &BINDINGS.iter().find(|binding| binding.keys.iter().any(matches))?.action;
+        ((!typing || modifiers.command) && (!repeat || matches!(action, Action::Step(_)))).then(|| action.clone())
+    };
+    events.iter().filter_map(action).collect()
+}
+
+impl Action {
+    /// What it does and its key, for a tooltip.
+    pub fn hint(&self, context: &egui::Context) -> String {
+        let binding = BINDINGS.iter().find(|binding| binding.action == *self);
+        binding
+            .map(|binding| format!("{}  ({})", binding.meaning, context.format_shortcut(&binding.keys[0])))
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,111 @@
+//! Decides when to draw a frame: at once after a reload, at the display's pace while things change, else never.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+
+use super::session::Session;
+use crate::gl;
+use crate::playground::Live;
+use crate::render::{Frame, Request};
+
+/// A frame that has taken this long gives way to a changed value, which may be the cure.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub struct Frames {
+    pub live: Live,
+    /// The last whole frame.
+    pub shown: Option<Box<Frame>>,
+    /// `shown` has not reached the screen yet. A hidden Wayland window stops here, as it is never asked to paint.
+    pub unpresented: bool,
+    /// The time between the display's frames.
+    pub period: Duration,
+    /// Smoothed, so that the panel's figure can be read.
+    pub draw_time: Duration,
+    last: Option<Request>,
+    /// The number of the request under way, and when it was made.
+    pending: Option<(u64, Instant)>,
+    failed: bool,
+    next_at: Instant,
+}
+
+impl Frames {
+    pub fn new(live: Live, period: Duration) -> Self {
+        Self {
+            live,
+            shown: None,
+            unpresented: false,
+            period,
+            draw_time: Duration::ZERO,
+            last: None,
+            pending: None,
+            failed: false,
+            next_at: Instant::now(),
+        }
+    }
+
+    pub fn forget(&mut self) {
+        (self.shown, self.last, self.pending) = (None, None, None);
+    }
+
+    /// Asks for a frame if one is due. Returns when to be called again, if not at the next event.
+    pub fn pump(&mut self, session: &mut Session, size: UVec2, scale: f32, now: Instant) -> Option<Instant> {
+        let mut wanted = session.request(size, scale)?;
+        let same_setup = |last: &&Request| {
+            Arc::ptr_eq(&last.pipeline, &wanted.pipeline) && last.inputs.size == size && last.scale == scale
+        };
+        if let Some(last) = self.last.as_ref().filter(same_setup) {
+            let tuned = last.values != wanted.values;
+            if self.failed
+                || !(tuned || session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs))
+            {
+                return None;
+            }
+            let due = match self.pending {
+                Some((_, since)) if tuned || last.inputs.time != wanted.inputs.time => since + PATIENCE,
+                None if !self.unpresented => self.next_at,
+                _ => return None,
+            };
+            if now < due {
+                return Some(due);
+            }
+        }
+        if session.is_animating() {
+            session.tick(now);
+            wanted.inputs = session.inputs(size);
+        }
+        session.mouse.frame_begun();
+        // A little early, so that a swap that waits for the display sets the pace where there is one.
+        let period = self.period.mul_f32(0.98);
+        self.next_at =
+            if now.saturating_duration_since(self.next_at) < period { self.next_at.min(now) } else { now } + period;
+        (self.pending, self.last, self.failed) = (Some((self.live.draw(wanted.clone()), now)), Some(wanted), false);
+        None
+    }
+
+    /// Takes a worker's answer. Says whether it is to the latest request.
+    pub fn arrived(&mut self, number: u64, frame: Result<Box<Frame>, gl::Error>) -> Result<bool, gl::Error> {
+        if self.pending.take_if(|(latest, _)| *latest == number).is_none() {
+            return Ok(false);
+        }
+        self.failed = frame.is_err();
+        let frame = frame?;
+        let steady = self.draw_time.abs_diff(frame.draw_time) < self.draw_time;
+        let same = self.shown.as_ref().is_some_and(|shown| {
+            Arc::ptr_eq(&shown.request.pipeline, &frame.request.pipeline)
+                && shown.picture.size() == frame.picture.size()
+        });
+        self.draw_time = if steady && same { (self.draw_time * 7 + frame.draw_time) / 8 } else { frame.draw_time };
+        if let Some(earlier) = self.shown.replace(frame) {
+            self.live.recycle(earlier.picture);
+        }
+        self.unpresented = true;
+        Ok(true)
+    }
+
+    /// Whether a frame is expected within about a period, so that a repaint may as well wait for it.
+    pub fn is_flowing(&self, session: &Session) -> bool {
+        self.draw_time < self.period && (self.pending.is_some() || session.is_animating())
+    }
+}

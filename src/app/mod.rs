@@ -1,0 +1,137 @@
+//! The live window.
+
+mod action;
+mod editor;
+mod frames;
+mod rescue;
+mod session;
+mod ui;
+mod view;
+mod viewer;
+mod visibility;
+
+use glam::{UVec2, Vec2};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::WindowId;
+
+use crate::diagnostic::Diagnostic;
+use crate::playground::{Event, Options};
+use rescue::Rescue;
+use viewer::Viewer;
+
+pub use editor::Editor;
+
+/// How the command line wants the window to start.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub options: Options,
+    pub size: Option<UVec2>,
+    pub fixed: bool,
+    pub scale: f32,
+    pub time: f64,
+    pub fps: f64,
+    pub mouse: Option<Vec2>,
+    pub paused: bool,
+    pub panel: bool,
+    pub poll: bool,
+}
+
+/// Shows the window until it is closed, then ends the process. Returns only if there is no display.
+pub fn run(settings: Settings) -> Diagnostic {
+    let event_loop = match connect() {
+        Ok(event_loop) => event_loop,
+        Err(cause) => {
+            let file = settings.options.home.opened().display();
+            return Diagnostic::error(format!(
+                "cannot open a window: {cause}\nThese need no display: `shaderpad render {file} -o out.png`, `shaderpad check {file}`"
+            ));
+        }
+    };
+    let mut app = App { settings, proxy: event_loop.create_proxy(), rescue: Rescue::on_interrupt(), viewer: None };
+    let failure = event_loop.run_app(&mut app).err().map(Diagnostic::error);
+    app.end(failure)
+}
+
+/// Connects to the desktop, or says why that cannot be done.
+pub fn connect() -> Result<EventLoop<Event>, String> {
+    const LIBRARIES: &str =
+        "On Debian or Ubuntu, a window needs: apt install libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0";
+    let named = |variable| std::env::var_os(variable).is_some_and(|name| !name.is_empty());
+    if cfg!(target_os = "linux") && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(named) {
+        return Err("there is no display; neither DISPLAY nor WAYLAND_DISPLAY is set".into());
+    }
+    // winit panics when the keyboard library is missing.
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let connected = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
+    std::panic::set_hook(hook);
+    let cause = match connected {
+        Ok(Ok(event_loop)) => return Ok(event_loop),
+        // winit's text begins with a place in its own source.
+        Ok(Err(error)) => error
+            .to_string()
+            .split_once(".rs:")
+            .and_then(|(_, rest)| rest.split_once(": "))
+            .map_or(error.to_string(), |(_, cause)| cause.into()),
+        Err(panic) => panic.downcast_ref::<String>().cloned().unwrap_or_else(|| "a library is missing".into()),
+    };
+    Err(if cfg!(target_os = "linux") {
+        format!("{cause}\nCheck that DISPLAY names a running display. {LIBRARIES}")
+    } else {
+        cause
+    })
+}
+
+struct App {
+    settings: Settings,
+    proxy: EventLoopProxy<Event>,
+    rescue: Rescue,
+    viewer: Option<Viewer>,
+}
+
+impl App {
+    fn end(&self, failure: Option<Diagnostic>) -> ! {
+        failure.iter().for_each(Diagnostic::print);
+        self.rescue.exit(u8::from(failure.is_some()))
+    }
+
+    fn with_viewer(&mut self, work: impl FnOnce(&mut Viewer) -> Result<(), Diagnostic>) {
+        let Some(viewer) = &mut self.viewer else { return };
+        let failure = work(viewer).err();
+        if failure.is_some() || viewer.is_closed() {
+            self.end(failure);
+        }
+    }
+}
+
+impl ApplicationHandler<Event> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.viewer.is_none() {
+            match Viewer::open(event_loop, &self.settings, self.proxy.clone(), self.rescue.clone()) {
+                Ok(viewer) => self.viewer = Some(viewer),
+                Err(error) => self.end(Some(error.into())),
+            }
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.with_viewer(|viewer| viewer.window_event(event));
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, event: Event) {
+        self.with_viewer(|viewer| viewer.worker_event(event));
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(viewer) = &mut self.viewer {
+            event_loop.set_control_flow(viewer.schedule().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        }
+    }
+
+    /// macOS's Quit menu item comes here with no close request before it.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.end(None);
+    }
+}

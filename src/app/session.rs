@@ -1,0 +1,109 @@
+//! What the window knows of the open file.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+
+use crate::diagnostic::{Diagnostic, print_line};
+use crate::input::{Clock, Inputs, Mouse};
+use crate::playground::{Build, Tuning};
+use crate::project::Home;
+use crate::render::{Pipeline, Request};
+
+pub struct Session {
+    pub home: Home,
+    /// The last that built.
+    pub pipeline: Option<Arc<Pipeline>>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub tuning: Tuning,
+    pub clock: Clock,
+    pub mouse: Mouse,
+    /// The size that the project last asked for.
+    pub size: Option<UVec2>,
+    /// When the save ended whose picture has yet to come.
+    pub saved_at: Option<Instant>,
+    pub reload_time: Option<Duration>,
+    date: jiff::civil::DateTime,
+}
+
+impl Session {
+    pub fn new(home: Home, clock: Clock) -> Self {
+        Self {
+            home,
+            pipeline: None,
+            diagnostics: Vec::new(),
+            tuning: Tuning::default(),
+            clock,
+            mouse: Mouse::default(),
+            size: None,
+            saved_at: None,
+            reload_time: None,
+            date: jiff::ZonedDateTime::now().datetime(),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.home.opened().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn built(&mut self, build: Build, saved_at: Instant) {
+        build.diagnostics.iter().for_each(Diagnostic::print);
+        self.diagnostics = build.diagnostics;
+        if let Some(pipeline) = build.pipeline {
+            self.tuning.reloaded(&pipeline.controls);
+            (self.pipeline, self.size, self.saved_at) = (Some(pipeline), build.size, Some(saved_at));
+        }
+    }
+
+    /// Call when a frame of the current pipeline is whole.
+    pub fn drawn(&mut self) {
+        if let Some(saved_at) = self.saved_at.take() {
+            let verb = if self.reload_time.replace(saved_at.elapsed()).is_some() { "reloaded" } else { "loaded" };
+            if !self.has_errors() {
+                print_line(format_args!(
+                    "{verb} {} in {} ms",
+                    self.name().escape_debug(),
+                    saved_at.elapsed().as_millis()
+                ));
+            }
+        }
+    }
+
+    /// Adds a message that no build gave. It lasts until the next.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        diagnostic.print();
+        if !self.diagnostics.contains(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.pipeline.as_ref().is_some_and(|pipeline| pipeline.moves())
+    }
+
+    pub fn is_animating(&self) -> bool {
+        self.clock.playing && self.moves()
+    }
+
+    pub fn tick(&mut self, now: Instant) {
+        self.clock.tick(now);
+        self.date = jiff::ZonedDateTime::now().datetime();
+    }
+
+    pub fn inputs(&self, size: UVec2) -> Inputs {
+        let Self { clock, date, mouse, .. } = self;
+        Inputs { size, time: clock.time(), delta: clock.delta(), frame: clock.frame(), date: *date, mouse: *mouse }
+    }
+
+    /// The frame that shows things as they stand.
+    pub fn request(&self, size: UVec2, scale: f32) -> Option<Request> {
+        let pipeline = self.pipeline.clone()?;
+        let values = pipeline.controls.iter().map(|control| self.tuning.value(control).clone()).collect();
+        Some(Request { pipeline, inputs: self.inputs(size), values, scale })
+    }
+}

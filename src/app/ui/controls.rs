@@ -1,0 +1,179 @@
+//! The widget that suits each uniform.
+
+use egui::color_picker::{self, Alpha};
+use egui::ecolor::{Hsva, gamma_from_linear, linear_from_gamma};
+use egui::{Align, DragValue, Layout, Sense, Slider, SliderClamping, Stroke, Ui, pos2, remap_clamp, vec2};
+
+use super::theme::{self, GAP, ROW};
+use super::within;
+use crate::glsl::{Scalar, Type};
+use crate::render::Control;
+
+const NUMBER_WIDTH: f32 = 66.0;
+const PAD_ROWS: usize = 3;
+
+enum Widget {
+    Checkboxes,
+    Color,
+    Pad,
+    Sliders([f64; 2]),
+    /// A row of numbers, or a matrix's grid of them.
+    Drags,
+}
+
+fn widget(control: &Control) -> Widget {
+    match control.range {
+        _ if control.kind.scalar == Scalar::Bool => Widget::Checkboxes,
+        _ if control.color => Widget::Color,
+        _ if control.kind == Type::vector(Scalar::Float, 2) => Widget::Pad,
+        Some(range) if !control.kind.is_matrix() => Widget::Sliders(range),
+        _ => Widget::Drags,
+    }
+}
+
+fn rows_height(rows: usize) -> f32 {
+    rows as f32 * (ROW + GAP) - GAP
+}
+
+pub fn height(control: &Control) -> f32 {
+    rows_height(match widget(control) {
+        Widget::Pad => PAD_ROWS,
+        Widget::Sliders(_) => control.kind.rows,
+        Widget::Drags if control.kind.is_matrix() => control.kind.rows,
+        _ => 1,
+    })
+}
+
+/// Says whether the user changed `value`.
+pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
+    let Type { columns, rows, .. } = control.kind;
+    let mut changed = false;
+    match widget(control) {
+        Widget::Checkboxes => drop(ui.horizontal(|ui| {
+            for (component, axis) in value.iter_mut().zip(["x", "y", "z", "w"]) {
+                let mut on = *component != 0.0;
+                let label = if rows > 1 {
+                    axis
+                } else if on {
+                    "true"
+                } else {
+                    "false"
+                };
+                changed |= ui.checkbox(&mut on, egui::RichText::new(label).monospace()).changed();
+                *component = on.into();
+                ui.add_space(2.0 * GAP);
+            }
+        })),
+        Widget::Color => drop(ui.horizontal(|ui| changed = swatch(ui, value) | numbers(ui, control, value, 0..rows))),
+        Widget::Pad => {
+            let (surface, fields) = ui.max_rect().split_left_right_at_x(ui.max_rect().right() - NUMBER_WIDTH);
+            changed = pad(ui, surface.with_max_x(surface.right() - 2.0 * GAP), control, value);
+            let ui = &mut within(ui, "fields", fields, Layout::top_down(Align::Min));
+            (0..2).for_each(|index| changed |= numbers(ui, control, value, index..=index));
+        }
+        Widget::Sliders([low, high]) => {
+            for index in 0..rows {
+                ui.horizontal(|ui| {
+                    ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH - 2.0 * GAP).max(ROW);
+                    // A value outside the range is shown as it is, not pulled into it.
+                    let slider =
+                        Slider::new(&mut value[index], low..=high).show_value(false).clamping(SliderClamping::Never);
+                    changed |=
+                        ui.add(if control.kind.scalar == Scalar::Float { slider } else { slider.integer() }).changed();
+                    ui.add_space(GAP);
+                    changed |= numbers(ui, control, value, index..=index);
+                });
+            }
+        }
+        Widget::Drags if columns > 1 => {
+            for row in 0..rows {
+                ui.horizontal(|ui| changed |= numbers(ui, control, value, (row..columns * rows).step_by(rows)));
+            }
+        }
+        Widget::Drags => drop(ui.horizontal(|ui| changed = numbers(ui, control, value, 0..rows))),
+    }
+    changed
+}
+
+/// Fields to drag or type in, sharing the width that is left.
+fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iterator<Item = usize> + Clone) -> bool {
+    let width = ((ui.available_width() + GAP) / indices.clone().count() as f32 - GAP).max(ROW);
+    let mut changed = false;
+    for index in indices {
+        // Fine steps near zero, coarse ones for large numbers.
+        let scale = control.range.map_or(value[index].abs().clamp(1.0, 1e30), |[low, high]| high - low);
+        let field = DragValue::new(&mut value[index]).clip_text(true);
+        let field = match control.kind.scalar {
+            Scalar::Float => field.speed(scale / 250.0).custom_formatter(|number, _| short(number)),
+            _ => field.speed((scale / 250.0).max(0.1)).max_decimals(0),
+        };
+        changed |= ui.add_sized(vec2(width, ROW), field).changed();
+    }
+    changed
+}
+
+/// Few enough digits to fit a field.
+fn short(number: f64) -> String {
+    let exact = number.to_string();
+    match number.abs() {
+        _ if exact.len() <= 7 => exact,
+        size @ 0.001..1e6 => format!("{number:.*}", 4usize.saturating_sub(size.log10().max(0.0) as usize)),
+        _ => format!("{number:.1e}"),
+    }
+}
+
+/// The numbers go to the screen as they are, so they are gamma-encoded; egui's picker is linear.
+fn swatch(ui: &mut Ui, value: &mut [f64]) -> bool {
+    let linear = |index: usize| linear_from_gamma(value[index].clamp(0.0, 1.0) as f32);
+    let shown = Hsva::from_rgba_unmultiplied(
+        linear(0),
+        linear(1),
+        linear(2),
+        value.get(3).map_or(1.0, |alpha| alpha.clamp(0.0, 1.0) as f32),
+    );
+    // Greys have no hue, so the picker's own is kept for as long as it stands for the same numbers.
+    let id = ui.scope_id().with("picked");
+    let kept = ui.data(|data| data.get_temp::<(Hsva, Vec<f64>)>(id)).filter(|(_, numbers)| numbers == value);
+    let mut color = kept.map_or(shown, |(color, _)| color);
+    ui.spacing_mut().interact_size.x = 40.0;
+    let changed = color_picker::color_edit_button_hsva(
+        ui,
+        &mut color,
+        if value.len() == 4 { Alpha::OnlyBlend } else { Alpha::Opaque },
+    )
+    .changed();
+    ui.spacing_mut().interact_size.x = ROW;
+    if changed {
+        let [r, g, b] = color.to_rgb().map(gamma_from_linear);
+        value
+            .iter_mut()
+            .zip([r, g, b, color.a])
+            .for_each(|(component, picked)| *component = (f64::from(picked) * 1000.0).round() / 1000.0);
+        ui.data_mut(|data| data.insert_temp(id, (color, value.to_vec())));
+    }
+    changed
+}
+
+fn pad(ui: &mut Ui, rect: egui::Rect, control: &Control, value: &mut [f64]) -> bool {
+    let rect = rect.with_max_y(rect.top() + rows_height(PAD_ROWS));
+    let reach = control.base.iter().fold(1.0f64, |reach, number| reach.max(2.0 * number.abs())).min(1e30);
+    let [low, high] = control.range.unwrap_or([-reach, reach]);
+    let inner = rect.shrink(6.0);
+    let axes = [f64::from(inner.left())..=inner.right().into(), f64::from(inner.bottom())..=inner.top().into()];
+    let response = ui.interact(rect, ui.scope_id().with("pad"), Sense::click_and_drag());
+    let pointer = response.interact_pointer_pos();
+    if let Some(pointer) = pointer {
+        for ((component, place), axis) in value.iter_mut().zip([pointer.x, pointer.y]).zip(axes.clone()) {
+            let at = |offset: f64| remap_clamp(f64::from(place) + offset, axis.clone(), low..=high);
+            *component = egui::emath::smart_aim::best_in_range_f64(at(-0.5), at(0.5));
+        }
+    }
+    let place = |index: usize| remap_clamp(value[index], low..=high, axes[index].clone()) as f32;
+    let (painter, dot, rule) =
+        (ui.painter(), pos2(place(0), place(1)), Stroke::new(1.0, ui.visuals().widgets.active.bg_fill));
+    painter.rect_filled(rect, 4.0, theme::WELL);
+    painter.hline(rect.x_range(), dot.y, rule);
+    painter.vline(dot.x, rect.y_range(), rule);
+    painter.circle_filled(dot, 4.5, theme::ACCENT);
+    pointer.is_some()
+}

@@ -1,0 +1,84 @@
+//! The list of keys, the question about unsaved values, and passing messages.
+
+use std::time::Instant;
+
+use egui::{Align, Align2, Button, Context, Grid, Id, Key, Layout, Modal, Rect, RichText, vec2};
+
+use super::theme::{self, MARGIN, dim};
+use super::{Screen, plural};
+use crate::app::action::{Action, BINDINGS, Leaving};
+
+const NAMES_LISTED: usize = 6;
+
+impl Screen<'_> {
+    pub(super) fn dialogs(&mut self, context: &Context, picture: Rect) {
+        if self.chrome.keys_open {
+            self.keys(context);
+        }
+        if self.chrome.leaving.is_some() {
+            self.unsaved(context);
+        }
+        let now = Instant::now();
+        self.chrome.flash.take_if(|(_, until)| *until <= now);
+        if let Some((message, until)) = &self.chrome.flash {
+            context.request_repaint_after(*until - now);
+            banner(context, picture, message);
+        } else if context.input(|input| !input.raw.hovered_files.is_empty()) {
+            banner(context, picture, "Drop to open");
+        }
+    }
+
+    fn keys(&mut self, context: &Context) {
+        let modal = Modal::new(Id::unique("keys")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
+            ui.heading("Keys");
+            ui.add_space(8.0);
+            Grid::new("bindings").spacing(vec2(28.0, 2.0)).show(ui, |ui| {
+                for binding in &BINDINGS {
+                    let keys: Vec<_> = binding
+                        .keys
+                        .iter()
+                        .map(|key| context.format_shortcut(key).replace("Questionmark", "?"))
+                        .collect();
+                    ui.label(RichText::new(keys.join(", ")).monospace().color(theme::ACCENT));
+                    ui.label(binding.meaning);
+                    ui.end_row();
+                }
+            });
+            ui.add_space(8.0);
+            ui.label(dim("Drop a shader or a project on the window to open it."));
+        });
+        self.chrome.keys_open = !modal.backdrop_response.clicked();
+    }
+
+    fn unsaved(&mut self, context: &Context) {
+        let unsaved = self.session.tuning.unsaved();
+        let mut names: Vec<_> = unsaved.iter().take(NAMES_LISTED).map(|edit| edit.slot.name.as_str()).collect();
+        names.extend((unsaved.len() > NAMES_LISTED).then_some("…"));
+        let next = if self.chrome.leaving == Some(Leaving::Quit) { "quitting" } else { "opening another file" };
+        Modal::new(Id::unique("unsaved")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
+            ui.set_width(400.0);
+            ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
+            ui.spacing_mut().button_padding = vec2(14.0, 5.0);
+            ui.heading(format!("Save {} before {next}?", plural(unsaved.len(), "tuned value")));
+            ui.label(RichText::new(names.join(", ")).monospace().color(theme::ACCENT));
+            ui.label(dim(format!("Saving writes to {}.", self.session.home.project.display())));
+            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                let enter = !self.chrome.typing && ui.input(|input| input.key_pressed(Key::Enter));
+                let answers = [
+                    (ui.add(Button::new("Save").fill(theme::SELECTED)).clicked() || enter, Action::SaveAndLeave),
+                    (ui.button("Cancel").clicked(), Action::Escape),
+                    (ui.button("Discard").clicked(), Action::DiscardAndLeave),
+                ];
+                self.actions.extend(answers.into_iter().filter_map(|(chosen, action)| chosen.then_some(action)));
+            });
+        });
+    }
+}
+
+fn banner(context: &Context, picture: Rect, message: &str) {
+    let area = egui::Area::new(Id::unique(("banner", message)))
+        .pivot(Align2::CENTER_TOP)
+        .fixed_pos(picture.center_top() + vec2(0.0, MARGIN));
+    area.interactable(false)
+        .show(context, |ui| theme::card(context).inner_margin(vec2(MARGIN, 7.0)).show(ui, |ui| ui.label(message)));
+}

@@ -1,0 +1,105 @@
+//! The bottom of the panel: the picture's size and scale, the window's switches, and readings.
+
+use egui::{Align, Button, Color32, ComboBox, DragValue, Layout, RichText, Ui, vec2};
+use glam::{UVec2, uvec2};
+
+use super::theme::{GAP, ROW, dim};
+use super::{Sample, Screen};
+use crate::app::action::Action;
+use crate::project::MAX_SIDE;
+
+pub const HEIGHT: f32 = 10.0 + 5.0 * (ROW + GAP);
+const LABEL_WIDTH: f32 = 54.0;
+const SIZES: [UVec2; 6] =
+    [uvec2(640, 360), uvec2(1280, 720), uvec2(1920, 1080), uvec2(3840, 2160), uvec2(512, 512), uvec2(1080, 1080)];
+
+fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        let used = ui.label(dim(label)).rect.width();
+        ui.add_space(LABEL_WIDTH - used - GAP);
+        contents(ui);
+    });
+}
+
+impl Screen<'_> {
+    pub(super) fn footer(&mut self, ui: &mut Ui) {
+        ui.separator();
+        row(ui, "Size", |ui| self.size(ui));
+        row(ui, "Scale", |ui| {
+            let width = (ui.available_width() + GAP) / 4.0 - GAP;
+            for scale in [1.0, 0.5, 0.25, 0.125] {
+                let button = Button::new(format!("{}%", scale * 100.0)).selected(self.view.scale == scale);
+                if ui
+                    .add_sized(vec2(width.max(0.0), ROW), button)
+                    .on_hover_text("Draw fewer pixels, for speed")
+                    .clicked()
+                {
+                    self.view.scale = scale;
+                }
+            }
+        });
+        row(ui, "Frame", |ui| {
+            let Some(time) = self.frame_time else { return };
+            ui.monospace(format!("{:.1} ms", time.as_secs_f64() * 1000.0))
+                .on_hover_text("The time to draw the picture");
+            if self.session.moves() {
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    ui.label(dim(format!("no. {}", self.session.clock.frame())).monospace())
+                });
+            }
+        });
+        row(ui, "Pointer", |ui| match self.sample {
+            None => drop(ui.label(dim("not on the picture"))),
+            Some(Sample { pixel, color: [r, g, b] }) => {
+                ui.monospace(format!("{}, {}", pixel.x, pixel.y));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    let (_, swatch) = ui.allocate_space(vec2(14.0, 14.0));
+                    ui.painter().rect(
+                        swatch,
+                        3.0,
+                        Color32::from_rgb(r, g, b),
+                        ui.visuals().window_stroke,
+                        egui::StrokeKind::Outside,
+                    );
+                    ui.monospace([r, g, b].map(|byte| format!("{:.3}", f32::from(byte) / 255.0)).join(" "));
+                });
+            }
+        });
+        ui.add_space(GAP);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 5.0;
+            for (label, on, action) in [
+                ("Screenshot", false, Action::Screenshot),
+                ("Fullscreen", self.view.fullscreen, Action::ToggleFullscreen),
+                ("On top", self.view.on_top, Action::ToggleOnTop),
+                ("Hide", false, Action::TogglePanel),
+                ("Keys", self.chrome.keys_open, Action::ToggleKeys),
+            ] {
+                self.bind(ui.add(Button::new(RichText::new(label).size(12.0)).selected(on)), action);
+            }
+        });
+    }
+
+    fn size(&mut self, ui: &mut Ui) {
+        let current = self.view.picture_size().unwrap_or(UVec2::ONE);
+        let fixed = &mut self.view.fixed;
+        ComboBox::from_id_salt("size")
+            .width(100.0)
+            .selected_text(if fixed.is_some() { "Fixed" } else { "Fit window" })
+            .show_ui(ui, |ui| {
+                ui.selectable_value(fixed, None, "Fit window");
+                for size in std::iter::once(current).filter(|size| !SIZES.contains(size)).chain(SIZES) {
+                    ui.selectable_value(fixed, Some(size), format!("{} × {}", size.x, size.y));
+                }
+            });
+        let (mut size, width) = (current, (ui.available_width() - GAP) / 2.0);
+        for side in size.as_mut() {
+            let field =
+                DragValue::new(side).range(1..=MAX_SIDE).clamp_existing_to_range(false).update_while_editing(false);
+            ui.add_sized(vec2(width.max(0.0), ROW), field).on_hover_text("Changing this fixes the size");
+        }
+        if size != current {
+            *fixed = Some(size);
+        }
+    }
+}

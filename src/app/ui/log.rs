@@ -1,0 +1,97 @@
+//! The log, over the bottom of the picture.
+
+use egui::text::LayoutJob;
+use egui::{
+    Align, Align2, Color32, Context, CursorIcon, FontId, Label, Layout, Rect, Sense, Stroke, TextFormat, Ui, vec2,
+};
+
+use super::Screen;
+use super::theme::{self, MARGIN, dim, section};
+use crate::app::action::Action;
+use crate::diagnostic::{Diagnostic, Severity};
+
+/// The height assumed for a message that has not been in view yet.
+const UNSEEN_HEIGHT: f32 = 36.0;
+/// Characters of a long source line that are shown before the marked place.
+const LEAD: usize = 60;
+
+impl Screen<'_> {
+    pub(super) fn log(&mut self, context: &Context, picture: Rect) {
+        if !self.chrome.log_open || self.session.diagnostics.is_empty() {
+            return;
+        }
+        let room = picture.shrink(2.0 * MARGIN);
+        let area = egui::Area::new(egui::Id::unique("log"))
+            .pivot(Align2::LEFT_BOTTOM)
+            .fixed_pos(picture.left_bottom() + vec2(MARGIN, -MARGIN));
+        area.show(context, |ui| {
+            theme::card(context).show(ui, |ui| {
+                ui.set_width((room.width() - 2.0).max(120.0));
+                ui.horizontal(|ui| {
+                    ui.label(section("Log"));
+                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                        self.bind(ui.button("Hide"), Action::ToggleLog);
+                        ui.add(Label::new(dim("Click a message to open your editor there  ")).truncate());
+                    });
+                });
+                let height = (0.3 * room.height()).max(50.0);
+                egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                    for (index, diagnostic) in self.session.diagnostics.iter().enumerate() {
+                        if message(ui, index, diagnostic) {
+                            self.actions.push(Action::Edit(diagnostic.clone()));
+                        }
+                    }
+                });
+            });
+        });
+    }
+}
+
+/// Says whether it was clicked.
+fn message(ui: &mut Ui, index: usize, diagnostic: &Diagnostic) -> bool {
+    let id = ui.scope_id().with(index);
+    let size = vec2(ui.available_width(), ui.data(|data| data.get_temp(id)).unwrap_or(UNSEEN_HEIGHT));
+    if index > 0 && !ui.is_rect_visible(Rect::from_min_size(ui.cursor().min, size)) {
+        ui.allocate_space(size);
+        return false;
+    }
+    let color = match diagnostic.severity {
+        Severity::Error => theme::ERROR,
+        Severity::Warning => theme::WARNING,
+        Severity::Note => theme::DIM,
+    };
+    let format =
+        |color: Color32| TextFormat { line_height: Some(17.0), ..TextFormat::simple(FontId::monospace(12.5), color) };
+    let mut job = LayoutJob::default();
+    job.wrap.max_width = size.x - 16.0;
+    if let Some(location) = diagnostic.location() {
+        job.append(&format!("{location}: "), 0.0, format(theme::ACCENT));
+    }
+    job.append(&format!("{}: ", diagnostic.severity.word()), 0.0, format(color));
+    job.append(&diagnostic.message, 0.0, format(Color32::WHITE));
+    if let Some((line, marked)) =
+        diagnostic.place.as_ref().map(|place| place.excerpt()).filter(|(line, _)| !line.trim().is_empty())
+    {
+        let before = line[..marked.start].trim_start();
+        let lead = &before[before.char_indices().rev().nth(LEAD).map_or(0, |(at, _)| at)..];
+        job.append(&format!("\n    {lead}"), 0.0, format(theme::DIM));
+        job.append(&line[marked.clone()], 0.0, TextFormat { underline: Stroke::new(1.5, color), ..format(color) });
+        job.append(&line[marked.end..], 0.0, format(theme::DIM));
+    }
+
+    let galley = ui.painter().layout_job(job);
+    let (rect, response) = ui.allocate_exact_size(vec2(size.x, galley.size().y + 8.0), Sense::click());
+    ui.data_mut(|data| data.insert_temp(id, rect.height()));
+    if response.hovered() && diagnostic.file.is_some() {
+        ui.painter().rect_filled(rect, 4.0, theme::WELL);
+        ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
+    }
+    ui.painter().rect_filled(rect.with_max_x(rect.left() + 3.0), 0.0, color);
+    ui.painter().galley(rect.min + vec2(12.0, 5.0), galley, theme::TEXT);
+    response.context_menu(|ui| {
+        if ui.button("Copy").clicked() {
+            ui.ctx().copy_text(diagnostic.to_string());
+        }
+    });
+    response.clicked()
+}

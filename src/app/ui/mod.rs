@@ -1,0 +1,94 @@
+//! All that egui draws: the side panel, and what floats over the picture.
+
+mod controls;
+mod dialogs;
+mod footer;
+mod icons;
+mod log;
+mod panel;
+mod theme;
+mod transport;
+mod uniforms;
+
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+
+use super::action::{self, Action, Leaving};
+use super::session::Session;
+use super::view::View;
+
+pub use theme::{BACKDROP, PANEL, context};
+pub use transport::SPEEDS;
+
+/// What is open over the picture.
+#[derive(Default)]
+pub struct Chrome {
+    pub log_open: bool,
+    /// The user opened the log with no error in it, so a good build leaves it open.
+    pub log_pinned: bool,
+    pub keys_open: bool,
+    /// Waits for an answer about unsaved values.
+    pub leaving: Option<Leaving>,
+    flash: Option<(String, Instant)>,
+    /// Whether keys went to a widget or a popup in the last pass. By the next, Escape has already closed it.
+    typing: bool,
+}
+
+impl Chrome {
+    /// Shows a message for a moment.
+    pub fn flash(&mut self, message: String) {
+        let reading_time = Duration::from_millis(1500 + 25 * message.len() as u64);
+        self.flash = Some((message, Instant::now() + reading_time));
+    }
+}
+
+/// The picture under the pointer.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub pixel: UVec2,
+    pub color: [u8; 3],
+}
+
+/// One pass over the interface.
+pub struct Screen<'a> {
+    pub session: &'a mut Session,
+    pub view: &'a mut View,
+    pub chrome: &'a mut Chrome,
+    pub frame_time: Option<Duration>,
+    pub sample: Option<Sample>,
+    pub actions: &'a mut Vec<Action>,
+}
+
+impl Screen<'_> {
+    pub fn show(mut self, root: &mut egui::Ui) {
+        let context = root.ctx().clone();
+        self.actions.extend(context.input(|input| action::pressed(&input.events, self.chrome.typing)));
+        self.view.pixels_per_point = context.pixels_per_point();
+
+        let (picture, panel) =
+            root.max_rect().split_left_right_at_x(self.view.area().x as f32 / self.view.pixels_per_point);
+        if self.view.panel {
+            self.panel(root, panel);
+        }
+        self.log(&context, picture);
+        self.dialogs(&context, picture);
+        self.chrome.typing = context.egui_wants_keyboard_input() || context.any_popup_open();
+    }
+
+    /// Asks for `action` if this was clicked, and names its key in a tooltip.
+    fn bind(&mut self, response: egui::Response, action: Action) {
+        if response.on_hover_ui(|ui| drop(ui.label(action.hint(ui.ctx())))).clicked() {
+            self.actions.push(action);
+        }
+    }
+}
+
+/// Lays widgets out in a part of `ui` without moving its cursor.
+fn within(ui: &mut egui::Ui, salt: impl egui::AsIdSalt, rect: egui::Rect, layout: egui::Layout) -> egui::Ui {
+    ui.new_child(egui::UiBuilder::new().id_salt(salt).max_rect(rect).layout(layout))
+}
+
+fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

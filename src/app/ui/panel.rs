@@ -1,0 +1,88 @@
+//! The side panel's layout, and its header.
+
+use egui::{Align, CursorIcon, Label, Layout, Rect, RichText, Sense, Stroke, Ui, vec2};
+
+use super::theme::{self, MARGIN, ROW, dim};
+use super::{Screen, footer, plural, within};
+use crate::app::action::Action;
+use crate::diagnostic::Severity;
+
+const WIDTHS: std::ops::RangeInclusive<f32> = 300.0..=700.0;
+/// In a lower panel the footer scrolls with the uniforms.
+const ROOM_FOR_FOOTER: f32 = 480.0;
+
+impl Screen<'_> {
+    pub(super) fn panel(&mut self, root: &mut Ui, rect: Rect) {
+        let column = Layout::top_down(Align::Min);
+        let mut body = rect.shrink2(vec2(MARGIN, 10.0));
+        let pinned_footer = rect.height() >= ROOM_FOR_FOOTER;
+        if pinned_footer {
+            let (above, below) = body.split_top_bottom_at_y(body.bottom() - footer::HEIGHT);
+            self.footer(&mut within(root, "footer", below, column));
+            body = above;
+        }
+        let ui = &mut within(root, "panel", body, column);
+        self.header(ui);
+        ui.separator();
+        self.transport(ui);
+        ui.separator();
+        self.uniforms_heading(ui);
+        // The scroll bar floats in the margin.
+        let list = ui.available_rect_before_wrap().with_max_x(rect.right() - 1.0);
+        egui::ScrollArea::vertical().auto_shrink(false).show(&mut within(ui, "list", list, column), |ui| {
+            ui.set_max_width(body.width().max(0.0));
+            self.uniforms(ui);
+            if !pinned_footer {
+                self.footer(ui);
+            }
+        });
+        self.edge(root, rect);
+    }
+
+    /// The left edge, which can be dragged.
+    fn edge(&mut self, root: &Ui, rect: Rect) {
+        let grip = root
+            .interact(rect.with_max_x(rect.left() + 5.0), egui::Id::unique("edge"), Sense::DRAG)
+            .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+        if let Some(pointer) = grip.interact_pointer_pos().filter(|_| grip.dragged()) {
+            self.view.panel_points = (rect.right() - pointer.x).round().clamp(*WIDTHS.start(), *WIDTHS.end());
+        }
+        let color = if grip.hovered() || grip.dragged() { theme::ACCENT } else { theme::RULE };
+        root.painter().vline(rect.left() + 0.5, rect.y_range(), Stroke::new(1.0, color));
+    }
+
+    fn header(&mut self, ui: &mut Ui) {
+        let title = Label::new(RichText::new(self.session.name()).heading().color(egui::Color32::WHITE)).truncate();
+        ui.add(title).on_hover_text(self.session.home.opened().display().to_string());
+
+        let count =
+            |severity| self.session.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
+        let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+        let (color, status) = match () {
+            () if errors > 0 => (theme::ERROR, plural(errors, "error")),
+            () if self.session.pipeline.is_none() || self.session.saved_at.is_some() => {
+                (theme::DIM, "Compiling".into())
+            }
+            () if warnings > 0 => (theme::WARNING, plural(warnings, "warning")),
+            () => (theme::GOOD, "Up to date".into()),
+        };
+        let detail = match self.session.reload_time {
+            _ if errors > 0 && self.session.pipeline.is_some() => "showing the last good build".into(),
+            _ if errors > 0 => "waiting for a fix".into(),
+            Some(time) => format!("last reload {} ms", time.as_millis()),
+            None => String::new(),
+        };
+        ui.horizontal(|ui| {
+            let (_, dot) = ui.allocate_space(vec2(10.0, ROW));
+            ui.painter().circle_filled(dot.center(), 4.0, color);
+            let status = RichText::new(status).color(color);
+            if self.session.diagnostics.is_empty() {
+                ui.label(status);
+            } else {
+                let link = ui.add(Label::new(status.underline()).sense(Sense::click()));
+                self.bind(link.on_hover_cursor(CursorIcon::PointingHand), Action::ToggleLog);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(dim(detail)));
+        });
+    }
+}

@@ -1,0 +1,87 @@
+//! The list of uniforms. Only rows in view are laid out, so its length costs little.
+
+use egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
+
+use super::icons::{self, Icon};
+use super::theme::{self, GAP, ROW, dim, section};
+use super::{Screen, controls, plural, within};
+use crate::app::action::Action;
+use crate::glsl::Scalar;
+use crate::playground::Tuning;
+use crate::render::{Control, Shown};
+
+const HEADING: f32 = 16.0;
+
+impl Screen<'_> {
+    pub(super) fn uniforms_heading(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.label(section("Uniforms"));
+            let unsaved = self.session.tuning.unsaved_count();
+            if unsaved > 0 {
+                let save = Button::new(format!("Save {}", plural(unsaved, "value"))).fill(theme::SELECTED);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.bind(ui.add(save), Action::Save));
+            }
+        });
+    }
+
+    pub(super) fn uniforms(&mut self, ui: &mut Ui) {
+        let Some(pipeline) = self.session.pipeline.clone() else { return };
+        if pipeline.controls.is_empty() {
+            ui.label(dim("Declare one, and it gets a control here:"));
+            ui.label(dim("uniform float uGain; // range = [0, 2]").monospace());
+        }
+        for control in &pipeline.controls {
+            let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEADING + controls::height(control) + 3.0));
+            if ui.is_rect_visible(rect) {
+                tunable(
+                    &mut within(ui, &control.slot, rect, Layout::top_down(Align::Min)),
+                    control,
+                    &mut self.session.tuning,
+                );
+            }
+        }
+        if !pipeline.shown.is_empty() {
+            ui.separator();
+            ui.label(section("Built in"));
+            let inputs = self.session.inputs(self.view.picture_size().unwrap_or(glam::UVec2::ONE));
+            pipeline.shown.iter().for_each(|shown| built_in(ui, shown, &shown.value(&inputs)));
+        }
+    }
+}
+
+fn tunable(ui: &mut Ui, control: &Control, tuning: &mut Tuning) {
+    let mut value = tuning.value(control).clone();
+    let tuned = value != control.base;
+    let (heading, body) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().top() + HEADING + 2.0);
+
+    let line = &mut within(ui, "heading", heading, Layout::right_to_left(Align::Center));
+    line.label(dim(control.kind.to_string()).monospace());
+    if tuned && icons::button(line, Icon::Reset, vec2(ROW, HEADING)).on_hover_text("Reset").clicked() {
+        tuning.set(control, &control.base);
+    }
+    let name =
+        control.slot.pass.as_ref().map_or(control.slot.name.clone(), |pass| format!("{pass}:{}", control.slot.name));
+    let name = RichText::new(name).monospace().color(if tuned { theme::ACCENT } else { theme::TEXT });
+    line.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(name).truncate()));
+
+    if controls::edit(&mut within(ui, "body", body, Layout::top_down(Align::Min)), control, &mut value) {
+        tuning.set(control, &value);
+    }
+}
+
+fn built_in(ui: &mut Ui, shown: &Shown, value: &[f64]) {
+    let whole = shown.kind.scalar != Scalar::Float || value.iter().all(|number| number.fract() == 0.0);
+    let column = |numbers: &[f64]| {
+        numbers.iter().map(|number| format!("{number:.*}", if whole { 0 } else { 3 })).collect::<Vec<_>>().join(", ")
+    };
+    let text = value.chunks(shown.kind.rows).map(column).collect::<Vec<_>>().join("\n");
+    ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
+        ui.label(RichText::new(&shown.name).monospace())
+            .on_hover_text(format!("From the source `{}`", shown.source.name()));
+        ui.add_space(GAP);
+        ui.label(dim(shown.kind.to_string()).monospace());
+        ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+            ui.add(Label::new(RichText::new(text).monospace()).wrap())
+        });
+    });
+}

@@ -1,0 +1,313 @@
+//! Joins the window, the workers and the panel: events in, paints out.
+
+mod actions;
+mod pointer;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::{UVec2, uvec2};
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::monitor::MonitorHandle;
+use winit::window::Window;
+
+use super::Settings;
+use super::action::{Action, Leaving};
+use super::frames::Frames;
+use super::rescue::Rescue;
+use super::session::Session;
+use super::ui::{self, Chrome};
+use super::view::{PANEL_POINTS, View};
+use super::visibility::Visibility;
+use crate::diagnostic::Diagnostic;
+use crate::files::Reader;
+use crate::gl::{self, Framebuffer, Overlay, Rect, WindowContext};
+use crate::input::{Clock, Mouse};
+use crate::playground::{Event, Live};
+use crate::project::DEFAULT_SIZE;
+use pointer::Pointer;
+
+/// After a good save the panel waits this long for the picture, rather than take time from it.
+const PICTURE_WAIT: Duration = Duration::from_millis(100);
+
+pub struct Viewer {
+    settings: Settings,
+    session: Session,
+    view: View,
+    chrome: Chrome,
+    frames: Frames,
+    pointer: Pointer,
+    visibility: Visibility,
+    rescue: Rescue,
+    /// When the panel next needs painting.
+    repaint_at: Option<Instant>,
+    painted_at: Instant,
+    screenshot_wanted: bool,
+    closed: bool,
+    egui: egui_winit::State,
+    overlay: Overlay,
+    framebuffer: Framebuffer,
+    context: WindowContext,
+}
+
+fn physical(size: UVec2) -> PhysicalSize<u32> {
+    PhysicalSize::new(size.x, size.y)
+}
+
+fn period(monitor: Option<MonitorHandle>) -> Duration {
+    let millihertz = monitor.and_then(|monitor| monitor.refresh_rate_millihertz()).filter(|&rate| rate >= 20_000);
+    Duration::from_secs(1000) / millihertz.unwrap_or(60_000)
+}
+
+fn title(session: &Session) -> String {
+    format!("{} - shaderpad", session.name())
+}
+
+impl Viewer {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        settings: &Settings,
+        proxy: EventLoopProxy<Event>,
+        rescue: Rescue,
+    ) -> Result<Self, gl::Error> {
+        let mut session = Session::new(settings.options.home.clone(), Clock::new(settings.time, settings.fps));
+        session.clock.playing = !settings.paused;
+        session.mouse = settings.mouse.map(Mouse::held_at).unwrap_or_default();
+        session.size = session.home.read(&mut Reader::default()).ok().and_then(|project| project.size);
+        let size = settings.size.or(session.size).unwrap_or(DEFAULT_SIZE);
+
+        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let room = monitor
+            .as_ref()
+            .map(|monitor| uvec2(monitor.size().width, monitor.size().height))
+            .filter(|room| room.min_element() > 100);
+        // A size that was asked for is kept even if the screen cannot hold it.
+        let too_large = room.filter(|room| size.cmpgt(*room).any());
+        let mut view = View {
+            window: UVec2::ZERO,
+            pixels_per_point: monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor() as f32),
+            panel: settings.panel,
+            panel_points: PANEL_POINTS,
+            fixed: (settings.fixed || too_large.is_some() && settings.size.or(session.size).is_some()).then_some(size),
+            scale: settings.scale,
+            fullscreen: false,
+            on_top: false,
+        };
+        let area = too_large.map_or(size, |room| size.min(room * 3 / 4));
+        let attributes =
+            Window::default_attributes().with_title(title(&session)).with_inner_size(physical(view.window_for(area)));
+        let context = WindowContext::new(event_loop, attributes)?;
+        let live =
+            Live::start(&context, settings.options.clone(), settings.poll, move |event| drop(proxy.send_event(event)))?;
+
+        let window = &context.window;
+        let guessed = std::mem::replace(&mut view.pixels_per_point, window.scale_factor() as f32);
+        if guessed != view.pixels_per_point {
+            let _ = window.request_inner_size(physical(view.window_for(area)));
+        }
+        let max_side = Some(context.gl.max_side() as usize);
+        let egui = egui_winit::State::new(
+            ui::context(),
+            egui::ViewportId::ROOT,
+            window,
+            Some(view.pixels_per_point),
+            None,
+            max_side,
+        );
+        let mut viewer = Self {
+            settings: settings.clone(),
+            session,
+            view,
+            chrome: Chrome::default(),
+            frames: Frames::new(live, period(monitor)),
+            pointer: Pointer::default(),
+            visibility: Visibility::new(window),
+            rescue,
+            repaint_at: Some(Instant::now()),
+            painted_at: Instant::now(),
+            screenshot_wanted: false,
+            closed: false,
+            egui,
+            overlay: Overlay::new(&context.gl)?,
+            framebuffer: Framebuffer::new(&context.gl)?,
+            context,
+        };
+        viewer.measure();
+        Ok(viewer)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    fn repaint_after(&mut self, delay: Duration) {
+        self.repaint_at = self.repaint_at.into_iter().chain(Instant::now().checked_add(delay)).min();
+    }
+
+    fn measure(&mut self) {
+        let window = &self.context.window;
+        self.view.window = uvec2(window.inner_size().width, window.inner_size().height);
+        self.view.pixels_per_point = egui_winit::pixels_per_point(self.egui.egui_ctx(), window);
+        self.view.fullscreen = window.fullscreen().is_some();
+        self.context.resize(self.view.window);
+    }
+
+    pub fn window_event(&mut self, event: WindowEvent) -> Result<(), Diagnostic> {
+        self.visibility.stirred();
+        match event {
+            WindowEvent::RedrawRequested => return Ok(self.paint()?),
+            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => self.measure(),
+            WindowEvent::Moved(_) => self.frames.period = period(self.context.window.current_monitor()),
+            WindowEvent::Occluded(occluded) => self.visibility.occluded = occluded,
+            WindowEvent::CloseRequested => self.perform(Action::Leave(Leaving::Quit)),
+            WindowEvent::DroppedFile(ref path) => self.perform(Action::Leave(Leaving::Open(path.clone()))),
+            WindowEvent::Destroyed => self.closed = true,
+            _ => self.pointer.event(&event, &self.view, self.egui.egui_ctx(), &mut self.session.mouse),
+        }
+        if !self.closed && self.egui.on_window_event(&self.context.window, &event).repaint {
+            self.repaint_after(Duration::ZERO);
+        }
+        Ok(())
+    }
+
+    pub fn worker_event(&mut self, event: Event) -> Result<(), Diagnostic> {
+        match event {
+            Event::Built { home, .. } if home != self.session.home => {}
+            Event::Built { build, saved_at, .. } => {
+                let earlier_size = self.session.size;
+                self.repaint_after(if build.pipeline.is_some() { PICTURE_WAIT } else { Duration::ZERO });
+                self.session.built(build, saved_at);
+                self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
+                self.rescue.keep(&self.session.home, self.session.tuning.unsaved());
+                if let Some(size) =
+                    self.session.size.filter(|size| self.settings.size.is_none() && Some(*size) != earlier_size)
+                {
+                    self.resize_picture(size);
+                }
+            }
+            Event::Drawn(number, frame) => match self.frames.arrived(number, frame) {
+                Ok(false) => {}
+                Ok(true) => {
+                    let pipelines = self
+                        .frames
+                        .shown
+                        .as_ref()
+                        .map(|shown| &shown.request.pipeline)
+                        .zip(self.session.pipeline.as_ref());
+                    if pipelines.is_some_and(|(shown, current)| Arc::ptr_eq(shown, current)) {
+                        self.session.drawn();
+                    }
+                    self.take_screenshot();
+                }
+                Err(error) => self.fail(error.into()),
+            },
+            Event::Failed(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, error: Diagnostic) {
+        self.session.report(error);
+        self.chrome.log_open = true;
+        self.repaint_after(Duration::ZERO);
+    }
+
+    fn resize_picture(&mut self, size: UVec2) {
+        if self.view.fixed.is_some() {
+            self.view.fixed = Some(size);
+        } else if self.context.window.request_inner_size(physical(self.view.window_for(size))).is_some() {
+            self.measure();
+        }
+    }
+
+    /// Starts whatever is due, and returns when something next will be.
+    pub fn schedule(&mut self) -> Option<Instant> {
+        let now = Instant::now();
+        let hidden = self.visibility.is_hidden(&self.context.window);
+        let size = self.view.picture_size().filter(|_| !hidden);
+        if size.is_none() || !self.session.is_animating() {
+            self.session.clock.hold();
+        }
+        if hidden {
+            // The wait for a picture that nobody can see is not a reload's time.
+            self.session.saved_at = None;
+            return None;
+        }
+        let scale = if self.screenshot_wanted { 1.0 } else { self.view.scale };
+        let frame_at = size.and_then(|size| self.frames.pump(&mut self.session, size, scale, now));
+
+        let spacing = self.frames.period.mul_f32(if self.frames.is_flowing(&self.session) { 1.25 } else { 0.5 });
+        let paint_at = if self.frames.unpresented {
+            Some(now)
+        } else {
+            self.repaint_at.map(|at| at.max(self.painted_at + spacing))
+        };
+        if paint_at.is_some_and(|at| at <= now) {
+            self.context.window.request_redraw();
+        }
+        frame_at.into_iter().chain(paint_at.filter(|&at| at > now)).min()
+    }
+
+    fn paint(&mut self) -> Result<(), gl::Error> {
+        (self.repaint_at, self.frames.unpresented) = (None, false);
+        if self.view.window.min_element() == 0 {
+            return Ok(());
+        }
+        let (egui, sample) = (self.egui.egui_ctx().clone(), self.sample());
+        let mut actions = Vec::new();
+        let mut output = egui.run_ui(self.egui.take_egui_input(&self.context.window), |root| {
+            let frame_time = self.frames.shown.as_ref().map(|_| self.frames.draw_time);
+            ui::Screen {
+                session: &mut self.session,
+                view: &mut self.view,
+                chrome: &mut self.chrome,
+                frame_time,
+                sample,
+                actions: &mut actions,
+            }
+            .show(root);
+        });
+        self.egui.handle_platform_output(&self.context.window, output.platform_output);
+        self.repaint_after(
+            output.viewport_output.values().map(|viewport| viewport.repaint_delay).min().unwrap_or(Duration::MAX),
+        );
+
+        self.paint_picture();
+        let shapes = egui.tessellate(output.shapes, output.pixels_per_point);
+        self.overlay.paint(self.view.window, output.pixels_per_point, &shapes, &mut output.textures_delta);
+        self.context.present()?;
+        self.painted_at = Instant::now();
+
+        self.rescue.keep(&self.session.home, self.session.tuning.unsaved());
+        actions.into_iter().for_each(|action| self.perform(action));
+        Ok(())
+    }
+
+    /// Fills the window behind the panel's widgets. Clearing is far cheaper than blending on a software driver.
+    fn paint_picture(&self) {
+        let (gl, area) = (&self.context.gl, self.view.area());
+        let fill = |x: u32, size: UVec2, color: egui::Color32| {
+            gl.set_scissor(Some(Rect { min: uvec2(x, 0).as_ivec2(), size }));
+            gl.clear(color.to_normalized_gamma_f32());
+        };
+        let picture = self.frames.shown.as_ref().zip(self.view.placement());
+        if picture.is_none_or(|(_, place)| place.size != area) {
+            fill(0, area, ui::BACKDROP);
+        }
+        if let Some((frame, place)) = picture {
+            gl.set_scissor(None);
+            self.framebuffer.show(&frame.picture, place);
+        }
+        fill(area.x, self.view.window - uvec2(area.x, 0), ui::PANEL);
+    }
+
+    fn sample(&self) -> Option<ui::Sample> {
+        let pixel = self.pointer.pixel(&self.view, self.egui.egui_ctx())?;
+        let picture = &self.frames.shown.as_ref()?.picture;
+        let texel = (pixel + 0.5) / self.view.picture_size()?.as_vec2() * picture.size().as_vec2();
+        let color = self.framebuffer.read(picture, Rect { min: texel.as_ivec2(), size: UVec2::ONE });
+        Some(ui::Sample { pixel: pixel.as_uvec2(), color: [color[0], color[1], color[2]] })
+    }
+}

@@ -1,0 +1,149 @@
+//! Carries out what the user asked for.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use winit::window::{Fullscreen, WindowLevel};
+
+use super::{Viewer, title};
+use crate::app::action::{Action, Leaving};
+use crate::app::editor::Editor;
+use crate::app::session::Session;
+use crate::app::ui::SPEEDS;
+use crate::diagnostic::{Diagnostic, print_line};
+use crate::gl::Rect;
+use crate::input::Clock;
+use crate::playground::Options;
+use crate::{export, files};
+
+impl Viewer {
+    pub(super) fn perform(&mut self, action: Action) {
+        self.repaint_after(Duration::ZERO);
+        let (clock, window) = (&mut self.session.clock, &self.context.window);
+        match action {
+            Action::PlayOrPause => clock.playing = !clock.playing,
+            Action::Step(frames) => clock.step(frames),
+            Action::Restart => clock.seek(0.0),
+            Action::ScaleSpeed(factor) => clock.speed = (clock.speed * factor).clamp(*SPEEDS.start(), *SPEEDS.end()),
+            Action::Save => drop(self.save()),
+            Action::Screenshot => {
+                self.screenshot_wanted = self.frames.shown.is_some();
+                self.take_screenshot();
+            }
+            Action::TogglePanel => {
+                self.view.panel = !self.view.panel;
+                if !self.view.panel {
+                    self.chrome.flash("H shows the panel again".into());
+                }
+            }
+            Action::ToggleLog => {
+                self.chrome.log_open = !self.chrome.log_open;
+                self.chrome.log_pinned = self.chrome.log_open && !self.session.has_errors();
+            }
+            Action::ToggleKeys => self.chrome.keys_open = !self.chrome.keys_open,
+            Action::ToggleFullscreen => {
+                self.view.fullscreen = !self.view.fullscreen;
+                window.set_fullscreen(self.view.fullscreen.then_some(Fullscreen::Borderless(None)));
+            }
+            Action::ToggleOnTop => {
+                self.view.on_top = !self.view.on_top;
+                window.set_window_level(if self.view.on_top { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal });
+            }
+            Action::Escape => {
+                let closed_a_dialog = self.chrome.leaving.take().is_some() | std::mem::take(&mut self.chrome.keys_open);
+                if !closed_a_dialog && self.view.fullscreen {
+                    self.perform(Action::ToggleFullscreen);
+                }
+            }
+            Action::Edit(Diagnostic { file: Some(file), place, .. }) => {
+                let (line, column) = place.map_or((1, 1), |place| (place.line, place.column));
+                if let Err(message) = Editor::find().and_then(|editor| editor.open(&file, line, column)) {
+                    self.announce(message);
+                }
+            }
+            Action::Edit(_) => {}
+            Action::Leave(leaving) if self.session.tuning.unsaved_count() == 0 => self.leave(leaving),
+            Action::Leave(leaving) => {
+                self.chrome.leaving = Some(leaving);
+                window.set_minimized(false);
+                window.focus_window();
+            }
+            Action::SaveAndLeave | Action::DiscardAndLeave => {
+                if let Some(leaving) =
+                    self.chrome.leaving.take().filter(|_| action == Action::DiscardAndLeave || self.save())
+                {
+                    self.leave(leaving);
+                }
+            }
+        }
+    }
+
+    fn announce(&mut self, message: String) {
+        print_line(message.replace(char::is_control, " "));
+        self.chrome.flash(message);
+        self.repaint_after(Duration::ZERO);
+    }
+
+    /// Says whether it worked.
+    fn save(&mut self) -> bool {
+        let Session { tuning, home, .. } = &mut self.session;
+        if tuning.unsaved_count() == 0 {
+            self.chrome.flash("No tuned values to save".into());
+            return true;
+        }
+        let outcome = tuning.save(home);
+        self.rescue.keep(home, tuning.unsaved());
+        let mut message = format!("Saved in {}", home.project.display());
+        match outcome {
+            Ok(passed_over) => {
+                for edit in passed_over {
+                    message += &format!("; not `{}` = {}, as the file has changed there", edit.slot.name, edit.value);
+                }
+                self.announce(message);
+                true
+            }
+            Err(error) => {
+                self.announce("The values are not saved yet".into());
+                self.fail(error);
+                false
+            }
+        }
+    }
+
+    fn leave(&mut self, leaving: Leaving) {
+        let Leaving::Open(path) = leaving else { return self.closed = true };
+        self.rescue.tell();
+        let options = Options { include: self.settings.options.include.clone(), ..Options::of(&path) };
+        self.session = Session::new(options.home.clone(), Clock::new(0.0, self.settings.fps));
+        self.context.window.set_title(&title(&self.session));
+        self.frames.forget();
+        self.frames.live.open(options);
+    }
+
+    /// Saves the shown frame if a screenshot is wanted, once that has every pixel.
+    pub(super) fn take_screenshot(&mut self) {
+        let Some(frame) =
+            self.frames.shown.as_ref().filter(|frame| self.screenshot_wanted && frame.request.scale == 1.0)
+        else {
+            return;
+        };
+        self.screenshot_wanted = false;
+        let size = frame.picture.size();
+        let pixels = self.framebuffer.read(&frame.picture, Rect { size, ..Rect::default() });
+        self.announce(
+            match export::png(size, &pixels).and_then(|png| save_numbered(self.session.home.opened(), &png)) {
+                Ok(path) => format!("Saved {}", path.display()),
+                Err(error) => format!("Cannot save a screenshot: {error}"),
+            },
+        );
+    }
+}
+
+/// Writes `grid-001.png` beside `grid.toml`, or the next number that is free.
+fn save_numbered(opened: &Path, png: &[u8]) -> io::Result<PathBuf> {
+    let stem = opened.file_stem().unwrap_or_default().display();
+    let mut names = (1..).map(|number| opened.with_file_name(format!("{stem}-{number:03}.png")));
+    let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    files::create_new(&path, png).map(|()| path)
+}

@@ -1,0 +1,177 @@
+//! The command line's grammar.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use glam::{UVec2, Vec2};
+
+use crate::app::Settings;
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::files::ReadError;
+use crate::playground::Options;
+use crate::project::preset::PRESETS;
+use crate::project::{Override, checked_size};
+
+#[derive(Parser)]
+#[command(
+    version,
+    about,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: Window,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a self-contained project to start from
+    New(New),
+    /// Compile and link with the real driver, with no window
+    Check(Check),
+    /// Draw a picture with no window or display
+    Render(Render),
+    /// Show the driver, its limits, and what to install
+    Doctor,
+}
+
+#[derive(Args)]
+pub struct Window {
+    /// A project, a folder that holds project.toml, or a fragment shader, to show live
+    #[arg(required = true)]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    moment: Moment,
+    #[command(flatten)]
+    loading: Loading,
+    /// Keep the picture's size when the window's changes
+    #[arg(long)]
+    fixed: bool,
+    /// Draw fewer pixels, for speed: 0.5 draws a quarter of them
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = |text: &str| number(text, 0.01, 1.0))]
+    scale: f64,
+    /// Start with the clock stopped
+    #[arg(long)]
+    paused: bool,
+    /// Start with the panel hidden
+    #[arg(long)]
+    no_panel: bool,
+    /// Look for saves ten times a second, for mounts that report none
+    #[arg(long)]
+    poll: bool,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// The folder to write into; no file in it is overwritten
+    pub dir: PathBuf,
+    /// The preset to copy
+    #[arg(long, value_name = "PRESET", default_value = PRESETS[0].name, value_parser = PossibleValuesParser::new(PRESETS.iter().map(|preset| preset.name)))]
+    pub from: String,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Projects or fragment shaders
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Print one line of JSON for each file
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// A project or a fragment shader
+    pub file: PathBuf,
+    /// The PNG file to write
+    #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(png_path))]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub moment: Moment,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Moment {
+    /// The picture's size in pixels [default: the project's, else 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<UVec2>,
+    /// The moment to draw
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = |text: &str| number(text, -1e9, 1e9))]
+    pub time: f64,
+    /// Frames a second, which gives a moment its frame number and delta
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = |text: &str| number(text, 0.001, 1e6))]
+    pub fps: f64,
+    /// The pointer's pixel from the bottom left, with the button held
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
+    pub mouse: Option<Vec2>,
+}
+
+#[derive(Args)]
+pub struct Loading {
+    /// Override a uniform: uGain=0.5, uTint=1,0.5,0, or blur:uRadius=2 for one pass
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    overrides: Vec<Override>,
+    /// Another folder to search for #include
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+}
+
+impl Loading {
+    pub fn options(&self, file: &Path) -> Options {
+        Options { include: self.include.clone(), overrides: self.overrides.clone(), ..Options::of(file) }
+    }
+}
+
+impl Window {
+    pub fn settings(self) -> Result<Settings, Diagnostic> {
+        let Self { file, moment: Moment { size, time, fps, mouse }, loading, fixed, scale, paused, no_panel, poll } =
+            self;
+        let options = loading.options(&file.unwrap_or_default());
+        // A window waits for a fix to what is in a file, but a mistyped name is best told at once.
+        let file = options.home.opened();
+        if !file.exists() {
+            let mut error = ReadError::Missing.about(file);
+            if let Some(command) = nearest(&file.to_string_lossy(), ["new", "check", "render", "doctor"]) {
+                error.message += &format!("; did you mean `shaderpad {command}`?");
+            }
+            return Err(error);
+        }
+        Ok(Settings { options, size, fixed, scale: scale as f32, time, fps, mouse, paused, panel: !no_panel, poll })
+    }
+}
+
+fn number(text: &str, low: f64, high: f64) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number| (low..=high).contains(number))
+        .ok_or(format!("expected a number from {low} to {high}"))
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
+    let (width, height) = sides.ok_or("expected a width and a height, as in 1280x720")?;
+    checked_size(width, height)
+}
+
+fn point(text: &str) -> Result<Vec2, String> {
+    let (x, y) = text.split_once(',').ok_or("expected two numbers, as in 100,50")?;
+    Ok(Vec2::new(number(x, -1e6, 1e6)? as f32, number(y, -1e6, 1e6)? as f32))
+}
+
+fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    if is_png { Ok(path) } else { Err("the extension picks the format, and must be .png") }
+}

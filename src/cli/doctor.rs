@@ -1,0 +1,34 @@
+//! `shaderpad doctor`.
+
+use super::{Status, output};
+use crate::app::{self, Editor};
+use crate::gl::Headless;
+
+pub fn run() -> Status {
+    let driver = Headless::new();
+    let mut facts = vec![("shaderpad", env!("CARGO_PKG_VERSION").to_owned())];
+    match &driver {
+        Ok(Headless { gl, .. }) => {
+            facts.extend(gl.description());
+            if gl.is_software() {
+                facts.push(("Speed", "the CPU does the drawing; if there is a GPU, install its driver".into()));
+            }
+        }
+        Err(error) => facts.push(("OpenGL", error.to_string())),
+    }
+    // Elsewhere the context above has already needed the desktop.
+    if cfg!(target_os = "linux") {
+        facts.push((
+            "Window",
+            app::connect().map_or_else(
+                |cause| format!("{cause}\n`render` and `check` work without one."),
+                |_| "a display is there".into(),
+            ),
+        ));
+    }
+    facts.push(("Editor", Editor::find().map_or_else(|cause| cause, |editor| editor.name())));
+    for (label, fact) in facts {
+        output(format_args!("{label:<20}{}", fact.replace('\n', &format!("\n{:20}", ""))));
+    }
+    if driver.is_ok() { Status::Success } else { Status::Fault }
+}

@@ -1,0 +1,263 @@
+//! A located message, and its terminal and JSON forms.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::Serialize;
+
+/// Characters of a line kept on each side of a marked place. Minified shaders have huge lines.
+const EXCERPT_REACH: usize = 200;
+
+/// The text of a file, with `\n` line ends.
+#[derive(Debug)]
+pub struct Source {
+    pub path: PathBuf,
+    pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    /// The number, from 1, and the first byte of the line that holds `offset`.
+    fn line_at(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(after_breaks).collect()
+        });
+        let number = starts.partition_point(|&start| start <= offset);
+        (number, starts[number - 1])
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path && self.text == other.text
+    }
+}
+
+/// A run of bytes in a source.
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+}
+
+impl Span {
+    pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
+        Self { source: source.clone(), range }
+    }
+
+    pub fn error(&self, message: impl fmt::Display) -> Diagnostic {
+        Diagnostic::error(message).at(self)
+    }
+
+    pub fn warning(&self, message: impl fmt::Display) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, message).at(self)
+    }
+
+    pub fn line(&self) -> usize {
+        self.source.line_at(self.range.start).0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+impl Severity {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+/// A place within a file. Lines and columns count from 1, columns in characters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub line: usize,
+    pub column: usize,
+    excerpt: String,
+    marked: Range<usize>,
+}
+
+impl Place {
+    fn of(span: &Span) -> Self {
+        let text = &span.source.text;
+        let start = text.floor_char_boundary(span.range.start);
+        let (line, line_start) = span.source.line_at(start);
+        let before = &text[line_start..start];
+        let from = before.char_indices().rev().nth(EXCERPT_REACH).map_or(0, |(at, _)| at);
+        let after = text[start..].chars().take(EXCERPT_REACH).take_while(|&c| c != '\n');
+        let mut excerpt = before[from..].to_owned();
+        let mark = excerpt.len();
+        excerpt.extend(after);
+        let marked = mark..excerpt.floor_char_boundary(mark + span.range.len());
+        Self { line, column: before.chars().count() + 1, excerpt, marked }
+    }
+
+    /// The source line, and the bytes of it that the message is about.
+    pub fn excerpt(&self) -> (&str, Range<usize>) {
+        (&self.excerpt, self.marked.clone())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub file: Option<PathBuf>,
+    pub place: Option<Box<Place>>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, message: impl fmt::Display) -> Self {
+        // Messages quote users' text, which must not steer the terminal.
+        let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
+        Self { severity, message, file: None, place: None }
+    }
+
+    pub fn error(message: impl fmt::Display) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    pub fn in_file(self, path: &Path) -> Self {
+        Self { file: Some(path.to_owned()), ..self }
+    }
+
+    pub fn at(self, span: &Span) -> Self {
+        Self { place: Some(Box::new(Place::of(span))), ..self.in_file(&span.source.path) }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// `file:line:column`, as far as it is known.
+    pub fn location(&self) -> Option<String> {
+        let file = self.file.as_ref()?.display().to_string().replace(char::is_control, "?");
+        Some(match &self.place {
+            Some(place) => format!("{file}:{}:{}", place.line, place.column),
+            None => file,
+        })
+    }
+
+    /// The form that C compilers print, which editors and terminals can jump to, in ANSI colours.
+    pub fn styled(&self) -> String {
+        let (level, style) = match self.severity {
+            Severity::Error => (Level::ERROR, annotate_snippets::renderer::DEFAULT_ERROR_STYLE),
+            Severity::Warning => (Level::WARNING, annotate_snippets::renderer::DEFAULT_WARNING_STYLE),
+            Severity::Note => (Level::NOTE, annotate_snippets::renderer::DEFAULT_NOTE_STYLE),
+        };
+        let location = self.location().map(|text| text + ": ").unwrap_or_default();
+        let word = self.severity.word();
+        let headline = format!("{location}{style}{word}:{style:#} {}", self.message);
+        let Some(place) = &self.place else { return headline };
+        let snippet = Snippet::source(&place.excerpt)
+            .line_start(place.line)
+            .annotation(AnnotationKind::Primary.span(place.marked.clone()));
+        let excerpt = Renderer::styled().render(&[Group::with_level(level).element(snippet)]);
+        format!("{headline}\n{excerpt}")
+    }
+
+    pub fn print(&self) {
+        print_line(self.styled());
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::json!({
+            "severity": self.severity,
+            "file": self.file.as_ref().map(|path| path.to_string_lossy()),
+            "line": self.place.as_ref().map(|place| place.line),
+            "column": self.place.as_ref().map(|place| place.column),
+            "message": self.message,
+        })
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        anstream::adapter::strip_str(&self.styled()).fmt(f)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Writes a line to standard error. A closed terminal is no reason to stop.
+pub fn print_line(line: impl fmt::Display) {
+    use std::io::Write;
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// The name among `known` that `typed` most likely stands for.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let likeness = |name: &str| {
+        let name = name.to_lowercase();
+        let abbreviated = typed.len() > 2 && name.starts_with(&typed);
+        strsim::normalized_damerau_levenshtein(&typed, &name).max(if abbreviated { 0.6 } else { 0.0 })
+    };
+    let scored = known.into_iter().map(|name| (likeness(name), name));
+    scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// The end of a message about an unknown name: the nearest known one, or else all of them.
+pub fn suggestion(typed: &str, known: &[&str]) -> String {
+    const LISTED: usize = 20;
+    match nearest(typed, known.iter().copied()) {
+        Some(name) => format!("; did you mean `{name}`?"),
+        None if known.is_empty() || known.len() > LISTED => String::new(),
+        None => format!("; the choices are `{}`", known.join("`, `")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn the_terminal_form_starts_with_the_place_and_marks_it() {
+        let source = Source::new("a.frag", "first\n/* é */ oops;\n");
+        let text = Span::new(&source, 15..19).error("no such name").to_string();
+        let lines: Vec<_> = text.lines().collect();
+        assert_eq!(lines[0], "a.frag:2:9: error: no such name");
+        assert_eq!(lines[lines.len() - 2..], ["2 | /* é */ oops;", "  |         ^^^^"]);
+    }
+
+    #[test]
+    fn escape_codes_in_a_message_do_not_reach_the_terminal() {
+        assert_eq!(Diagnostic::error("a\x1b[2Jb").message, "a [2Jb");
+    }
+
+    #[test]
+    fn near_names_are_suggested_and_far_ones_are_not() {
+        let known = ["fragment", "vertex", "name"];
+        assert_eq!(nearest("fragmnet", known), Some("fragment"));
+        assert_eq!(nearest("frag", known), Some("fragment"));
+        assert_eq!(nearest("colour", known), None);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn any_span_of_any_text_can_be_shown(text in "[a é世\t\n]{0,400}", start in 0..500usize, length in 0..9usize) {
+            let shown = Span::new(&Source::new("f", &*text), start..start + length).error("m");
+            let line = text.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1;
+            let prefix = format!("f:{line}:");
+            prop_assert!(shown.to_string().starts_with(&prefix));
+        }
+    }
+}

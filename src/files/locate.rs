@@ -1,0 +1,51 @@
+//! Paths as people type them.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::ReadError;
+
+/// The folder that paths inside `file` are relative to. Empty for the current one.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+/// A path written inside a file, which may have been written on Windows.
+pub fn typed_path(text: &str) -> PathBuf {
+    text.replace('\\', "/").into()
+}
+
+/// `path` without its `.` and `dir/..` steps, unless `dir` is a link, whose parent lies elsewhere.
+pub(super) fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for step in path.components() {
+        match step {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => drop(tidy.pop()),
+            _ => tidy.push(step),
+        }
+    }
+    tidy
+}
+
+/// The existing path that differs from `path` in letter case alone.
+pub(super) fn ignoring_case(path: &Path) -> Result<PathBuf, ReadError> {
+    let mut found = PathBuf::new();
+    for step in path.components() {
+        if found.join(step).exists() {
+            found.push(step);
+            continue;
+        }
+        let wanted = step.as_os_str().to_string_lossy().to_lowercase();
+        let entries = fs::read_dir(Path::new(".").join(&found)).map_err(|_| ReadError::Missing)?;
+        let mut matches = entries
+            .flatten()
+            .map(|entry| entry.file_name())
+            .filter(|name| name.to_string_lossy().to_lowercase() == wanted);
+        found.push(matches.next().ok_or(ReadError::Missing)?);
+        if matches.next().is_some() {
+            return Err(ReadError::AmbiguousCase);
+        }
+    }
+    Ok(found)
+}

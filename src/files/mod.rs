@@ -1,0 +1,162 @@
+//! Users' files: finding them as they were typed, reading them as they were saved, replacing them safely.
+
+mod locate;
+mod write;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Source, Span};
+
+pub use locate::{folder_of, typed_path};
+pub use write::{create_new, replace};
+
+pub const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ReadError {
+    #[error("there is no such file")]
+    Missing,
+    #[error("it is a folder, a device or a pipe, not a file")]
+    NotAFile,
+    #[error("it is larger than the limit of {} MiB", .0 >> 20)]
+    TooLarge(u64),
+    #[error("it is not text, or is UTF-16 with no byte order mark; save it as UTF-8")]
+    NotText,
+    #[error("several files have that name but for letter case; type one of them exactly")]
+    AmbiguousCase,
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}
+
+impl ReadError {
+    /// The error for a file that was named at `span`.
+    pub fn named_at(&self, span: &Span, name: &Path) -> Diagnostic {
+        span.error(format!("cannot read `{}`: {self}", name.display()))
+    }
+
+    pub fn about(&self, path: &Path) -> Diagnostic {
+        Diagnostic::error(format!("cannot read this: {self}")).in_file(path)
+    }
+}
+
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
+    // Asked before opening, because opening a pipe blocks.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(ReadError::NotAFile);
+    }
+    if metadata.len() > limit {
+        return Err(ReadError::TooLarge(limit));
+    }
+    Ok(fs::read(path)?)
+}
+
+/// The text of a file's bytes, with `\n` line ends.
+pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(ReadError::NotText);
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Reads each file once, and remembers every path it tried, found or not, so that all can be watched.
+#[derive(Default)]
+pub struct Reader {
+    tried: BTreeMap<PathBuf, Result<Arc<Source>, ReadError>>,
+}
+
+impl Reader {
+    /// A reader that finds these texts as if they were files.
+    #[cfg(test)]
+    pub fn in_memory(files: &[(&str, &str)]) -> Self {
+        let entry = |&(path, text): &(&str, &str)| (path.into(), Ok(Source::new(path, text)));
+        Self { tried: files.iter().map(entry).collect() }
+    }
+
+    pub fn read(&mut self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        let read = || {
+            let text = decode(&read_bytes(path, MAX_TEXT_BYTES)?)?;
+            Ok(Source::new(locate::tidy(path), text))
+        };
+        self.tried.entry(path.to_owned()).or_insert_with(read).clone()
+    }
+
+    /// Reads the first of `candidates` that exists as typed, else the first that exists in another letter case.
+    pub fn find(&mut self, candidates: &[PathBuf]) -> Result<Arc<Source>, ReadError> {
+        for path in candidates {
+            match self.read(path) {
+                Err(ReadError::Missing) => {}
+                found => return found,
+            }
+        }
+        for path in candidates {
+            match locate::ignoring_case(path) {
+                Err(ReadError::Missing) => {}
+                found => return self.read(&found?),
+            }
+        }
+        Err(ReadError::Missing)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.tried.keys().map(PathBuf::as_path)
+    }
+}
+
+/// Two readers are equal when they tried the same paths and found the same there.
+impl PartialEq for Reader {
+    fn eq(&self, other: &Self) -> bool {
+        self.tried == other.tried
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn encodings_and_line_ends_give_the_same_text() {
+        let utf16 = |bytes: fn(u16) -> [u8; 2]| "\u{feff}é\r\nb".encode_utf16().flat_map(bytes).collect();
+        let saved: [Vec<u8>; 4] =
+            ["\u{feff}é\nb".into(), "é\rb".into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
+        for bytes in saved {
+            assert_eq!(decode(&bytes).as_deref(), Ok("é\nb"));
+        }
+        assert_eq!(decode(b"a\0b\0"), Err(ReadError::NotText));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn letter_case_is_forgiven_unless_it_is_ambiguous() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("Lib")).unwrap();
+        fs::write(folder.path().join("Lib/Noise.glsl"), "a").unwrap();
+        let typed = [folder.path().join("lib/noise.GLSL")];
+        assert_eq!(Reader::default().find(&typed).unwrap().text, "a");
+        fs::write(folder.path().join("Lib/NOISE.glsl"), "b").unwrap();
+        assert_eq!(Reader::default().find(&typed).unwrap_err(), ReadError::AmbiguousCase);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn devices_and_huge_files_are_refused_unread() {
+        assert_eq!(Reader::default().read(Path::new("/dev/zero")).unwrap_err(), ReadError::NotAFile);
+        let huge = tempfile::NamedTempFile::new().unwrap();
+        huge.as_file().set_len(MAX_TEXT_BYTES + 1).unwrap();
+        assert_eq!(Reader::default().read(huge.path()).unwrap_err(), ReadError::TooLarge(MAX_TEXT_BYTES));
+    }
+}

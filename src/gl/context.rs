@@ -1,0 +1,175 @@
+//! The driver's functions, its description, and the state that belongs to no object.
+
+use std::sync::Arc;
+
+use glam::{IVec2, UVec2};
+use glow::HasContext;
+use glutin::display::{Display, GlDisplay};
+
+use super::Error;
+
+#[derive(Clone)]
+pub struct Context {
+    pub(super) raw: Arc<glow::Context>,
+    /// `glGetGraphicsResetStatus`, which glow lacks.
+    reset_status: Option<unsafe extern "system" fn() -> u32>,
+}
+
+/// Pixels from the bottom left.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rect {
+    pub min: IVec2,
+    pub size: UVec2,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(u32)]
+pub enum Factor {
+    Zero = glow::ZERO,
+    One = glow::ONE,
+    SourceAlpha = glow::SRC_ALPHA,
+    OneMinusSourceAlpha = glow::ONE_MINUS_SRC_ALPHA,
+    DestinationColor = glow::DST_COLOR,
+}
+
+/// The factors of the source and of the destination.
+#[derive(Clone, Copy, Debug)]
+pub struct Blending {
+    pub color: [Factor; 2],
+    pub alpha: [Factor; 2],
+}
+
+impl Context {
+    /// # Safety
+    /// A context of `display` must be current.
+    pub(super) unsafe fn load(display: &Display) -> Result<Self, Error> {
+        let raw = unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
+        let version = raw.version();
+        if version.is_embedded || (version.major, version.minor) < (3, 3) {
+            return Err(Error::NoContext(format!("the driver offers only {}.{}", version.major, version.minor)));
+        }
+        let robust = raw.supported_extensions().contains("GL_ARB_robustness");
+        let address = if robust { display.get_proc_address(c"glGetGraphicsResetStatusARB") } else { std::ptr::null() };
+        // SAFETY: the address is null, or that of a function with this signature.
+        let reset_status = unsafe {
+            std::mem::transmute::<*const std::ffi::c_void, Option<unsafe extern "system" fn() -> u32>>(address)
+        };
+        Ok(Self { raw: Arc::new(raw), reset_status })
+    }
+
+    fn text(&self, parameter: u32) -> String {
+        unsafe { self.raw.get_parameter_string(parameter) }
+    }
+
+    fn number(&self, parameter: u32) -> u32 {
+        unsafe { self.raw.get_parameter_i32(parameter) as u32 }
+    }
+
+    /// The driver and its limits, as labelled facts.
+    pub fn description(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("Renderer", self.text(glow::RENDERER)),
+            ("Vendor", self.text(glow::VENDOR)),
+            ("OpenGL", self.text(glow::VERSION)),
+            ("GLSL", self.text(glow::SHADING_LANGUAGE_VERSION)),
+            ("Largest picture", format!("{0}x{0}", self.max_side())),
+            ("Uniform components", self.number(glow::MAX_FRAGMENT_UNIFORM_COMPONENTS).to_string()),
+            ("Texture units", self.number(glow::MAX_TEXTURE_IMAGE_UNITS).to_string()),
+        ]
+    }
+
+    pub fn max_side(&self) -> u32 {
+        self.number(glow::MAX_TEXTURE_SIZE)
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.raw.supported_extensions().contains(name)
+    }
+
+    /// Whether the CPU does the drawing.
+    pub fn is_software(&self) -> bool {
+        let renderer = self.text(glow::RENDERER).to_lowercase();
+        ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"].iter().any(|name| renderer.contains(name))
+    }
+
+    pub(super) fn is_mesa(&self) -> bool {
+        self.raw.version().vendor_info.contains("Mesa")
+    }
+
+    pub fn set_scissor(&self, rect: Option<Rect>) {
+        unsafe {
+            let Some(Rect { min, size }) = rect else { return self.raw.disable(glow::SCISSOR_TEST) };
+            self.raw.enable(glow::SCISSOR_TEST);
+            self.raw.scissor(min.x, min.y, size.x as i32, size.y as i32);
+        }
+    }
+
+    pub fn set_blending(&self, blending: Option<Blending>) {
+        unsafe {
+            let Some(Blending { color, alpha }) = blending else { return self.raw.disable(glow::BLEND) };
+            self.raw.enable(glow::BLEND);
+            self.raw.blend_func_separate(color[0] as u32, color[1] as u32, alpha[0] as u32, alpha[1] as u32);
+        }
+    }
+
+    /// Fills the scissor rectangle, or all of the bound framebuffer.
+    pub fn clear(&self, [r, g, b, a]: [f32; 4]) {
+        unsafe {
+            self.raw.clear_color(r, g, b, a);
+            self.raw.clear(glow::COLOR_BUFFER_BIT);
+        }
+    }
+
+    /// Waits for all that this context was asked to do, after which other contexts may use the results.
+    pub fn finish(&self) -> Result<(), Error> {
+        unsafe { self.raw.finish() };
+        self.check()
+    }
+
+    /// Whether any call since the last check failed.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        if self.reset_status.is_some_and(|status| unsafe { status() } != glow::NO_ERROR) {
+            return Err(Error::Lost);
+        }
+        match unsafe { self.raw.get_error() } {
+            glow::NO_ERROR => Ok(()),
+            glow::OUT_OF_MEMORY => Err(Error::OutOfMemory),
+            glow::CONTEXT_LOST => Err(Error::Lost),
+            code => Err(Error::Refused(format!("GL error {code:#06x}"))),
+        }
+    }
+}
+
+/// A point in one context's work that another can wait for.
+pub struct Fence {
+    gl: Context,
+    raw: glow::Fence,
+}
+
+// SAFETY: sync objects belong to the share group, not to a thread.
+unsafe impl Send for Fence {}
+
+impl Fence {
+    pub fn new(gl: &Context) -> Result<Self, Error> {
+        let raw = unsafe { gl.raw.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) }.map_err(Error::Refused)?;
+        unsafe { gl.raw.flush() };
+        Ok(Self { gl: gl.clone(), raw })
+    }
+
+    /// Holds back this thread's later GL calls until the fence is passed.
+    pub fn wait(self) {
+        unsafe { self.gl.raw.wait_sync(self.raw, 0, glow::TIMEOUT_IGNORED) };
+    }
+}
+
+impl Drop for Fence {
+    fn drop(&mut self) {
+        unsafe { self.gl.raw.delete_sync(self.raw) };
+    }
+}
+
+/// Ends the process without the driver's exit handlers, which hang or crash while another thread
+/// is still inside a compile or a draw.
+pub fn exit_now(status: u8) -> ! {
+    unsafe { libc::_exit(status.into()) }
+}

@@ -1,0 +1,53 @@
+//! Makes contexts, the same way for a window, its workers, and no window at all.
+
+use glutin::config::Config;
+use glutin::context::{
+    ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Robustness, Version,
+};
+use glutin::display::{DisplayFeatures, GetGlDisplay, GlDisplay};
+use winit::raw_window_handle::RawWindowHandle;
+
+use super::Error;
+
+pub fn context(
+    config: &Config,
+    window: Option<RawWindowHandle>,
+    shared: Option<&PossiblyCurrentContext>,
+) -> Result<NotCurrentContext, Error> {
+    let display = config.display();
+    let create = |(major, minor), robustness| {
+        let mut attributes = ContextAttributesBuilder::new()
+            .with_profile(GlProfile::Core)
+            .with_context_api(ContextApi::OpenGl(Some(Version::new(major, minor))))
+            .with_robustness(robustness);
+        if let Some(shared) = shared {
+            attributes = attributes.with_sharing(shared);
+        }
+        unsafe { display.create_context(config, &attributes.build(window)) }
+    };
+    // Only a robust context is told of a GPU reset.
+    let robust = display.supported_features().contains(DisplayFeatures::CONTEXT_ROBUSTNESS);
+    let attempt = |version| {
+        let told_of_resets = robust.then(|| create(version, Robustness::RobustLoseContextOnReset).ok());
+        told_of_resets.flatten().map_or_else(|| create(version, Robustness::NotRobust), Ok)
+    };
+    // Mesa and Apple answer any request with the highest version that they have. Others give what is asked.
+    let newer = [(4, 6), (4, 5), (4, 3), (4, 1)].into_iter().find_map(|version| attempt(version).ok());
+    Ok(newer.map_or_else(|| attempt((3, 3)), Ok)?)
+}
+
+/// Makes `context` current with no surface to draw on.
+pub fn current_without_surface(context: NotCurrentContext) -> Result<PossiblyCurrentContext, Error> {
+    use NotCurrentContext as Pending;
+    use PossiblyCurrentContext as Current;
+    Ok(match context {
+        #[cfg(not(target_vendor = "apple"))]
+        Pending::Egl(context) => Current::Egl(context.make_current_surfaceless()?),
+        #[cfg(all(unix, not(target_vendor = "apple")))]
+        Pending::Glx(context) => Current::Glx(context.make_current_surfaceless()?),
+        #[cfg(windows)]
+        Pending::Wgl(context) => Current::Wgl(context.make_current_surfaceless()?),
+        #[cfg(target_vendor = "apple")]
+        Pending::Cgl(context) => Current::Cgl(context.make_current_surfaceless()?),
+    })
+}

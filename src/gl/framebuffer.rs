@@ -1,0 +1,69 @@
+//! Draws into, reads and shows textures.
+
+use glam::UVec2;
+use glow::HasContext;
+
+use super::object::Object;
+use super::{Context, Error, Rect, Texture};
+
+pub struct Framebuffer(Object<glow::Framebuffer>);
+
+impl Framebuffer {
+    pub fn new(gl: &Context) -> Result<Self, Error> {
+        Object::new(gl, unsafe { gl.raw.create_framebuffer() }, glow::Context::delete_framebuffer).map(Self)
+    }
+
+    /// Attaching anew each time is also what makes another context's drawing visible here.
+    fn attach(&self, binding: u32, texture: &Texture) {
+        unsafe {
+            self.0.raw().bind_framebuffer(binding, Some(self.0.name));
+            self.0.raw().framebuffer_texture_2d(
+                binding,
+                glow::COLOR_ATTACHMENT0,
+                glow::TEXTURE_2D,
+                Some(texture.object.name),
+                0,
+            );
+        }
+    }
+
+    /// Sends later draws to all of `texture`.
+    pub fn draw_into(&self, texture: &Texture) {
+        self.attach(glow::DRAW_FRAMEBUFFER, texture);
+        unsafe { self.0.raw().viewport(0, 0, texture.size().x as i32, texture.size().y as i32) };
+    }
+
+    /// RGBA bytes, bottom row first.
+    pub fn read(&self, texture: &Texture, Rect { min, size }: Rect) -> Vec<u8> {
+        let mut pixels = vec![0; size.x as usize * size.y as usize * 4];
+        self.attach(glow::READ_FRAMEBUFFER, texture);
+        let into = glow::PixelPackData::Slice(Some(&mut pixels));
+        unsafe {
+            self.0.raw().read_pixels(min.x, min.y, size.x as i32, size.y as i32, glow::RGBA, glow::UNSIGNED_BYTE, into)
+        };
+        pixels
+    }
+
+    /// Copies `texture` to a part of the window. Enlarged pixels stay square.
+    pub fn show(&self, texture: &Texture, place: Rect) {
+        self.attach(glow::READ_FRAMEBUFFER, texture);
+        let shrunk = UVec2::cmplt(place.size, texture.size()).any();
+        let (from, min, max) = (texture.size().as_ivec2(), place.min, place.min + place.size.as_ivec2());
+        let filter = if shrunk { glow::LINEAR } else { glow::NEAREST };
+        unsafe {
+            self.0.raw().bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
+            self.0.raw().blit_framebuffer(
+                0,
+                0,
+                from.x,
+                from.y,
+                min.x,
+                min.y,
+                max.x,
+                max.y,
+                glow::COLOR_BUFFER_BIT,
+                filter,
+            );
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! OpenGL behind safe types. All of the crate's `unsafe` is here.
+//!
+//! Every call needs a current context. [`Headless`], [`WindowContext`] and [`Worker`] each keep one
+//! current on their thread, and are the only sources of a [`Context`]. Shaders, buffers and textures
+//! may move between the threads of one window; framebuffers and vertex arrays may not.
+#![allow(unsafe_code)]
+
+mod context;
+mod create;
+mod framebuffer;
+mod headless;
+mod object;
+mod overlay;
+mod shader;
+mod texture;
+mod uniform;
+mod vertex_array;
+mod window;
+
+pub use context::{Blending, Context, Factor, Fence, Rect, exit_now};
+pub use framebuffer::Framebuffer;
+pub use headless::Headless;
+pub use overlay::Overlay;
+pub use shader::{Compiled, Log, Shader};
+pub use texture::Texture;
+pub use uniform::Uniform;
+pub use vertex_array::VertexArray;
+pub use window::{WindowContext, Worker};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot get an OpenGL 3.3 context: {0}\n{DRIVER_ADVICE}")]
+    NoContext(String),
+    #[error("a picture of {}x{} is larger than this driver's limit of {limit} pixels a side", size.x, size.y)]
+    TooLarge { size: glam::UVec2, limit: u32 },
+    #[error("the driver is out of memory")]
+    OutOfMemory,
+    #[error(
+        "the driver lost the OpenGL context, as it does when a shader runs too long; look for an endless loop, then start again"
+    )]
+    Lost,
+    #[error("the driver refused a call: {0}")]
+    Refused(String),
+}
+
+const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
+    "Install your GPU's driver, or Mesa, which also runs with no GPU. On Debian or Ubuntu: \
+     apt install libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri"
+} else {
+    "Install the current driver for your GPU."
+};
+
+impl From<glutin::error::Error> for Error {
+    fn from(error: glutin::error::Error) -> Self {
+        Self::NoContext(error.to_string())
+    }
+}
+
+impl From<Error> for crate::diagnostic::Diagnostic {
+    fn from(error: Error) -> Self {
+        Self::error(error)
+    }
+}

@@ -1,0 +1,29 @@
+//! Owns a GL name from the moment it is made, so that no failure can leak it.
+
+use super::{Context, Error};
+
+pub struct Object<Name: Copy> {
+    pub gl: Context,
+    pub name: Name,
+    delete: unsafe fn(&glow::Context, Name),
+}
+
+impl<Name: Copy> Object<Name> {
+    pub fn new(
+        gl: &Context,
+        created: Result<Name, String>,
+        delete: unsafe fn(&glow::Context, Name),
+    ) -> Result<Self, Error> {
+        Ok(Self { gl: gl.clone(), name: created.map_err(Error::Refused)?, delete })
+    }
+
+    pub fn raw(&self) -> &glow::Context {
+        &self.gl.raw
+    }
+}
+
+impl<Name: Copy> Drop for Object<Name> {
+    fn drop(&mut self) {
+        unsafe { (self.delete)(&self.gl.raw, self.name) };
+    }
+}

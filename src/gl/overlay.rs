@@ -1,0 +1,30 @@
+//! Draws egui's output.
+
+use glam::UVec2;
+
+use super::{Context, Error};
+
+pub struct Overlay(egui_glow::Painter);
+
+impl Overlay {
+    pub fn new(gl: &Context) -> Result<Self, Error> {
+        let painter = egui_glow::Painter::new(gl.raw.clone(), "", None, false);
+        painter.map(Self).map_err(|error| Error::Refused(error.to_string()))
+    }
+
+    pub fn paint(
+        &mut self,
+        size: UVec2,
+        pixels_per_point: f32,
+        shapes: &[egui::ClippedPrimitive],
+        textures: &mut egui::TexturesDelta,
+    ) {
+        self.0.paint_and_update_textures(size.into(), pixels_per_point, shapes, textures);
+    }
+}
+
+impl Drop for Overlay {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}

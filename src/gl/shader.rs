@@ -1,0 +1,140 @@
+//! Compiles and links stages into a program, keeping every log.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+
+use glow::HasContext;
+
+use super::object::Object;
+use super::uniform::{self, Uniform};
+use super::vertex_array::ATTRIBUTES;
+use super::{Context, Error};
+use crate::glsl::StageKind;
+
+pub struct Log {
+    pub text: String,
+    pub failed: bool,
+}
+
+/// What the driver made of some stages.
+pub struct Compiled {
+    /// One for each stage, in the order given.
+    pub stage_logs: Vec<Log>,
+    /// `None` if a stage failed.
+    pub link_log: Option<Log>,
+    pub shader: Option<Arc<Shader>>,
+}
+
+pub struct Shader {
+    program: Object<glow::Program>,
+    pub uniforms: Vec<Uniform>,
+    /// Active uniforms that take no plain value.
+    pub resources: Vec<String>,
+    /// The vertex stage's inputs, with their locations.
+    pub attributes: Vec<(String, u32)>,
+}
+
+impl Shader {
+    pub fn compile(gl: &Context, stages: &[(StageKind, String)]) -> Result<Compiled, Error> {
+        let (mut objects, mut stage_logs) = (Vec::new(), Vec::new());
+        for (kind, text) in stages {
+            let (object, mut log) = compile_stage(gl, *kind, text)?;
+            // Mesa skips a text that is in its disk cache, and with it the warnings.
+            if log.text.is_empty() && gl.is_mesa() {
+                log = compile_stage(gl, *kind, &format!("{text}// {}\n", RandomState::new().hash_one(0)))?.1;
+            }
+            objects.push(object);
+            stage_logs.push(log);
+        }
+        if stage_logs.iter().any(|log| log.failed) {
+            return Ok(Compiled { stage_logs, link_log: None, shader: None });
+        }
+        let (program, log) = link(gl, &objects)?;
+        let shader = (!log.failed).then(|| Arc::new(Self::reflect(program)));
+        Ok(Compiled { stage_logs, link_log: Some(log), shader })
+    }
+
+    fn reflect(program: Object<glow::Program>) -> Self {
+        let (raw, name) = (program.raw(), program.name);
+        let (uniforms, resources) = uniform::reflect(raw, name);
+        let attribute = |index| unsafe {
+            let input = raw.get_active_attribute(name, index)?.name;
+            raw.get_attrib_location(name, &input).map(|location| (input, location))
+        };
+        let attributes = (0..unsafe { raw.get_active_attributes(name) }).filter_map(attribute).collect();
+        Self { program, uniforms, resources, attributes }
+    }
+
+    /// Uses this shader for later draws.
+    pub fn bind(&self) {
+        unsafe { self.program.raw().use_program(Some(self.program.name)) };
+    }
+
+    /// Sets the uniform at `index` in [`Self::uniforms`]. The shader must be bound.
+    pub fn set(&self, index: usize, value: &[f64]) {
+        self.uniforms[index].set(self.program.raw(), value);
+    }
+}
+
+fn compile_stage(gl: &Context, kind: StageKind, text: &str) -> Result<(Object<glow::Shader>, Log), Error> {
+    let kind = match kind {
+        StageKind::Vertex => glow::VERTEX_SHADER,
+        StageKind::Fragment => glow::FRAGMENT_SHADER,
+    };
+    unsafe {
+        let stage = Object::new(gl, gl.raw.create_shader(kind), glow::Context::delete_shader)?;
+        gl.raw.shader_source(stage.name, text);
+        gl.raw.compile_shader(stage.name);
+        let log =
+            Log { failed: !gl.raw.get_shader_compile_status(stage.name), text: gl.raw.get_shader_info_log(stage.name) };
+        Ok((stage, log))
+    }
+}
+
+fn link(gl: &Context, stages: &[Object<glow::Shader>]) -> Result<(Object<glow::Program>, Log), Error> {
+    unsafe {
+        let program = Object::new(gl, gl.raw.create_program(), glow::Context::delete_program)?;
+        for (location, name) in (0..).zip(ATTRIBUTES) {
+            gl.raw.bind_attrib_location(program.name, location, name);
+        }
+        stages.iter().for_each(|stage| gl.raw.attach_shader(program.name, stage.name));
+        gl.raw.link_program(program.name);
+        let log = Log {
+            failed: !gl.raw.get_program_link_status(program.name),
+            text: gl.raw.get_program_info_log(program.name),
+        };
+        stages.iter().for_each(|stage| gl.raw.detach_shader(program.name, stage.name));
+        Ok((program, log))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gl::Headless;
+    use std::num::NonZeroU32;
+
+    #[test]
+    fn no_object_outlives_a_build_however_it_ends() {
+        let Headless { gl, .. } = &Headless::new().unwrap();
+        let live = || {
+            let names = (1..100).filter_map(NonZeroU32::new);
+            names
+                .filter(|&name| unsafe {
+                    gl.raw.is_program(glow::NativeProgram(name)) || gl.raw.is_shader(glow::NativeShader(name))
+                })
+                .count()
+        };
+        for (fragment, links) in
+            [("broken", false), ("void f(); void main() { f(); }", false), ("void main() {}", true)]
+        {
+            let stages =
+                [(StageKind::Vertex, "void main() { gl_Position = vec4(0); }"), (StageKind::Fragment, fragment)];
+            let compiled =
+                Shader::compile(gl, &stages.map(|(kind, code)| (kind, format!("#version 330\n{code}\n")))).unwrap();
+            assert_eq!((compiled.shader.is_some(), live()), (links, usize::from(links)));
+            drop(compiled);
+            assert_eq!(live(), 0);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Textures.
+
+use glam::UVec2;
+use glow::HasContext;
+
+use super::object::Object;
+use super::{Context, Error};
+
+pub struct Texture {
+    pub(super) object: Object<glow::Texture>,
+    size: UVec2,
+}
+
+impl Texture {
+    /// An 8 bit RGBA texture to draw a picture into.
+    pub fn picture(gl: &Context, size: UVec2) -> Result<Self, Error> {
+        let limit = gl.max_side();
+        if size.max_element() > limit {
+            return Err(Error::TooLarge { size, limit });
+        }
+        let object = Object::new(gl, unsafe { gl.raw.create_texture() }, glow::Context::delete_texture)?;
+        let (width, height, empty) = (size.x as i32, size.y as i32, glow::PixelUnpackData::Slice(None));
+        unsafe {
+            gl.raw.bind_texture(glow::TEXTURE_2D, Some(object.name));
+            gl.raw.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
+            gl.raw.tex_image_2d(
+                glow::TEXTURE_2D,
+                0,
+                glow::RGBA8 as i32,
+                width,
+                height,
+                0,
+                glow::BGRA,
+                glow::UNSIGNED_BYTE,
+                empty,
+            );
+            gl.raw.bind_texture(glow::TEXTURE_2D, None);
+        }
+        gl.check()?;
+        Ok(Self { object, size })
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+}

@@ -1,0 +1,112 @@
+//! Reflects a program's uniforms, and sets them by type.
+
+use glow::HasContext;
+
+use crate::glsl::Scalar::{Bool, Float, Int, Uint};
+use crate::glsl::Type;
+
+/// A uniform that holds one value. An array gives one for each element, a struct one for each member.
+#[derive(Clone, Debug)]
+pub struct Uniform {
+    pub name: String,
+    pub kind: Type,
+    /// Its initialiser's value, else zeros.
+    pub initial: Vec<f64>,
+    location: glow::UniformLocation,
+}
+
+fn value_type(gl_type: u32) -> Option<Type> {
+    let vectors = [
+        (Float, [glow::FLOAT, glow::FLOAT_VEC2, glow::FLOAT_VEC3, glow::FLOAT_VEC4]),
+        (Int, [glow::INT, glow::INT_VEC2, glow::INT_VEC3, glow::INT_VEC4]),
+        (Uint, [glow::UNSIGNED_INT, glow::UNSIGNED_INT_VEC2, glow::UNSIGNED_INT_VEC3, glow::UNSIGNED_INT_VEC4]),
+        (Bool, [glow::BOOL, glow::BOOL_VEC2, glow::BOOL_VEC3, glow::BOOL_VEC4]),
+    ];
+    let matrices = [
+        (2, [glow::FLOAT_MAT2, glow::FLOAT_MAT2x3, glow::FLOAT_MAT2x4]),
+        (3, [glow::FLOAT_MAT3x2, glow::FLOAT_MAT3, glow::FLOAT_MAT3x4]),
+        (4, [glow::FLOAT_MAT4x2, glow::FLOAT_MAT4x3, glow::FLOAT_MAT4]),
+    ];
+    let place = |types: &[u32]| types.iter().position(|&known| known == gl_type);
+    let vector = vectors.iter().find_map(|(scalar, types)| Some(Type::vector(*scalar, place(types)? + 1)));
+    vector.or_else(|| matrices.iter().find_map(|(columns, types)| Some(Type::matrix(*columns, place(types)? + 2))))
+}
+
+/// The active uniforms that hold values, and the names of the others: samplers, members of blocks and the like.
+pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Uniform>, Vec<String>) {
+    let (mut values, mut others) = (Vec::new(), Vec::new());
+    let all = (0..unsafe { gl.get_active_uniforms(program) })
+        .filter_map(|index| unsafe { gl.get_active_uniform(program, index) });
+    for active in all.filter(|active| !active.name.starts_with("gl_")) {
+        let locate = |name: &str| unsafe { gl.get_uniform_location(program, name) };
+        let Some(kind) = value_type(active.utype).filter(|_| locate(&active.name).is_some()) else {
+            others.push(active.name);
+            continue;
+        };
+        let names: Vec<_> = match active.name.strip_suffix("[0]").or((active.size > 1).then_some(&active.name)) {
+            Some(array) => (0..active.size).map(|index| format!("{array}[{index}]")).collect(),
+            None => vec![active.name],
+        };
+        values.extend(names.into_iter().filter_map(|name| {
+            let location = locate(&name)?;
+            Some(Uniform { name, kind, initial: current_value(gl, program, &location, kind), location })
+        }));
+    }
+    (values, others)
+}
+
+fn current_value(gl: &glow::Context, program: glow::Program, location: &glow::UniformLocation, kind: Type) -> Vec<f64> {
+    let (mut floats, mut ints, mut uints) = ([0.0; 16], [0; 16], [0; 16]);
+    let all = unsafe {
+        match kind.scalar {
+            Float => {
+                gl.get_uniform_f32(program, location, &mut floats);
+                floats.map(f64::from)
+            }
+            Int | Bool => {
+                gl.get_uniform_i32(program, location, &mut ints);
+                ints.map(f64::from)
+            }
+            Uint => {
+                gl.get_uniform_u32(program, location, &mut uints);
+                uints.map(f64::from)
+            }
+        }
+    };
+    all[..kind.components()].to_vec()
+}
+
+impl Uniform {
+    /// Its program must be in use. Missing components are zeros.
+    pub(super) fn set(&self, gl: &glow::Context, value: &[f64]) {
+        let padded: [f64; 16] = std::array::from_fn(|index| value.get(index).copied().unwrap_or(0.0));
+        let (at, count) = (Some(&self.location), self.kind.components());
+        let (floats, ints, uints) = (padded.map(|x| x as f32), padded.map(|x| x as i32), padded.map(|x| x as u32));
+        let (floats, ints, uints) = (&floats[..count], &ints[..count], &uints[..count]);
+        unsafe {
+            match (self.kind.scalar, self.kind.columns, self.kind.rows) {
+                (Int | Bool, _, 1) => gl.uniform_1_i32_slice(at, ints),
+                (Int | Bool, _, 2) => gl.uniform_2_i32_slice(at, ints),
+                (Int | Bool, _, 3) => gl.uniform_3_i32_slice(at, ints),
+                (Int | Bool, ..) => gl.uniform_4_i32_slice(at, ints),
+                (Uint, _, 1) => gl.uniform_1_u32_slice(at, uints),
+                (Uint, _, 2) => gl.uniform_2_u32_slice(at, uints),
+                (Uint, _, 3) => gl.uniform_3_u32_slice(at, uints),
+                (Uint, ..) => gl.uniform_4_u32_slice(at, uints),
+                (Float, 1, 1) => gl.uniform_1_f32_slice(at, floats),
+                (Float, 1, 2) => gl.uniform_2_f32_slice(at, floats),
+                (Float, 1, 3) => gl.uniform_3_f32_slice(at, floats),
+                (Float, 1, _) => gl.uniform_4_f32_slice(at, floats),
+                (Float, 2, 2) => gl.uniform_matrix_2_f32_slice(at, false, floats),
+                (Float, 2, 3) => gl.uniform_matrix_2x3_f32_slice(at, false, floats),
+                (Float, 2, _) => gl.uniform_matrix_2x4_f32_slice(at, false, floats),
+                (Float, 3, 2) => gl.uniform_matrix_3x2_f32_slice(at, false, floats),
+                (Float, 3, 3) => gl.uniform_matrix_3_f32_slice(at, false, floats),
+                (Float, 3, _) => gl.uniform_matrix_3x4_f32_slice(at, false, floats),
+                (Float, _, 2) => gl.uniform_matrix_4x2_f32_slice(at, false, floats),
+                (Float, _, 3) => gl.uniform_matrix_4x3_f32_slice(at, false, floats),
+                (Float, ..) => gl.uniform_matrix_4_f32_slice(at, false, floats),
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! GLSL as text: includes, the map back to users' files, declarations, and drivers' logs.
+
+mod condition;
+mod declare;
+mod include;
+mod lines;
+mod log;
+mod macros;
+mod rewrite;
+mod stage;
+mod tokens;
+mod types;
+
+pub use declare::Declaration;
+pub use include::Environment;
+pub use log::{compile_diagnostics, link_diagnostics};
+pub use rewrite::PIXEL_SCALE;
+pub use stage::{Stage, Version};
+pub use tokens::words;
+pub use types::{Scalar, StageKind, Type};

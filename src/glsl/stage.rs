@@ -1,0 +1,149 @@
+//! A stage ready for the driver, with the map from its lines back to users' files.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::declare::{self, Declaration};
+use super::include::{self, Environment};
+use super::lines::{self, Line};
+use super::rewrite::{self, Origin};
+use super::tokens::tokens;
+use super::types::StageKind;
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::files::Reader;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Version {
+    pub number: u32,
+    profile: &'static str,
+}
+
+impl Version {
+    /// For a shader that names none.
+    pub const DEFAULT: Self = Self { number: 330, profile: "core" };
+
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let (number, profile) = text.split_once(' ').unwrap_or((text, ""));
+        let profile = ["", "core", "compatibility", "es"].into_iter().find(|known| *known == profile)?;
+        Some(Self { number: number.parse().ok()?, profile })
+    }
+
+    pub(super) fn is_es(self) -> bool {
+        self.number == 100 || self.profile == "es"
+    }
+
+    /// The macros that depend on the version, and whether this one defines them.
+    pub(super) fn macros(self) -> [(&'static str, bool); 4] {
+        let compatibility = self.profile == "compatibility";
+        [
+            ("GL_ES", self.is_es()),
+            ("GL_FRAGMENT_PRECISION_HIGH", self.is_es() || self.number >= 130),
+            ("GL_core_profile", self.number >= 150 && !self.is_es() && !compatibility),
+            ("GL_compatibility_profile", compatibility),
+        ]
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(format!("#version {} {}", self.number, self.profile).trim_end())
+    }
+}
+
+/// A cleaned line and the file that it came from.
+#[derive(Clone, Debug)]
+pub(super) struct SourceLine {
+    pub source: Arc<Source>,
+    pub line: Line,
+    /// Not skipped by a conditional.
+    pub active: bool,
+}
+
+impl SourceLine {
+    pub fn span(&self) -> Span {
+        self.span_of(0..self.line.text.len())
+    }
+
+    /// Where these bytes of the cleaned line stand in the file.
+    pub fn span_of(&self, bytes: Range<usize>) -> Span {
+        let origins = lines::origins(&self.source.text, self.line.start);
+        let origin = |byte: usize| origins.get(byte).or(origins.last()).copied().unwrap_or(self.line.start);
+        Span::new(&self.source, origin(bytes.start)..origin(bytes.end.saturating_sub(1)) + 1)
+    }
+}
+
+pub struct Stage {
+    pub kind: StageKind,
+    pub version: Version,
+    /// What the driver compiles. A save that changes only comments or spacing leaves it the same.
+    pub text: String,
+    /// The stage's own file, then those that it includes.
+    pub sources: Vec<Arc<Source>>,
+    pub declarations: Vec<Declaration>,
+    version_line: Option<SourceLine>,
+    lines: Vec<SourceLine>,
+    /// One for each line of `text` after the version.
+    origins: Vec<Origin>,
+}
+
+impl Stage {
+    /// `version` holds unless the source gives its own.
+    pub fn prepare(
+        kind: StageKind,
+        source: &Arc<Source>,
+        version: Version,
+        environment: Environment,
+        reader: &mut Reader,
+    ) -> Result<Self, Diagnostic> {
+        let include::Expanded { version, version_line, lines, sources } =
+            include::expand(source, version, environment, reader)?;
+        let (text, origins) = rewrite::assemble(kind, version, &lines);
+        let declarations = declare::uniforms(&lines);
+        Ok(Self { kind, version, text, sources, declarations, version_line, lines, origins })
+    }
+
+    pub fn start(&self) -> Span {
+        Span::new(&self.sources[0], 0..0)
+    }
+
+    /// The place of a driver's message. A name that the message quotes beats the driver's column,
+    /// which macros shift and most drivers leave out.
+    pub(super) fn place(&self, line: usize, column: Option<usize>, quoted: &[&str]) -> Span {
+        let Some(index) = line.checked_sub(2) else {
+            return self.version_line.as_ref().map_or_else(|| self.start(), SourceLine::span);
+        };
+        let Some(origin) = self.origins.get(index).or(self.origins.last()) else { return self.start() };
+        let source_line = &self.lines[origin.line];
+        let past_the_end = index >= self.origins.len();
+        let wanted = match column {
+            _ if past_the_end => origin.bytes.end,
+            column => origin.bytes.start.saturating_add(column.unwrap_or(1).saturating_sub(1)),
+        };
+        let candidates = || tokens(&source_line.line.text).filter(|(at, _)| origin.bytes.contains(at));
+        let distance =
+            |&(at, token): &(usize, &str)| at.saturating_sub(wanted) + wanted.saturating_sub(at + token.len() - 1);
+        let named = quoted.iter().find_map(|name| candidates().filter(|(_, token)| token == name).min_by_key(distance));
+        match named.or_else(|| candidates().min_by_key(distance)) {
+            Some((at, token)) => source_line.span_of(at..at + token.len()),
+            None => source_line.span(),
+        }
+    }
+
+    /// Where `name` first stands in the code.
+    pub fn find(&self, name: &str) -> Option<Span> {
+        self.lines.iter().filter(|line| line.active && line.line.text.contains(name)).find_map(|line| {
+            let (at, _) = tokens(&line.line.text).find(|(_, token)| *token == name)?;
+            Some(line.span_of(at..at + name.len()))
+        })
+    }
+
+    /// The first of these files, as a fragment stage.
+    #[cfg(test)]
+    pub fn of_texts(files: &[(&str, &str)]) -> Self {
+        let mut reader = Reader::in_memory(files);
+        let source = reader.read(files[0].0.as_ref()).unwrap();
+        let environment = Environment { folders: &[], has_extension: &|_| false };
+        Self::prepare(StageKind::Fragment, &source, Version::DEFAULT, environment, &mut reader).unwrap()
+    }
+}

@@ -1,0 +1,86 @@
+//! The live window's clock.
+
+use std::time::Instant;
+
+#[derive(Debug)]
+pub struct Clock {
+    pub playing: bool,
+    pub speed: f64,
+    time: f64,
+    delta: f64,
+    frame: i64,
+    fps: f64,
+    /// When the last frame began. `None` while no frames are being drawn, so that gaps do not count.
+    last_tick: Option<Instant>,
+}
+
+impl Clock {
+    /// `fps` sets the length of a step.
+    pub fn new(time: f64, fps: f64) -> Self {
+        let mut clock = Self { playing: true, speed: 1.0, time: 0.0, delta: 0.0, frame: 0, fps, last_tick: None };
+        clock.seek(time);
+        clock
+    }
+
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    pub fn delta(&self) -> f64 {
+        self.delta
+    }
+
+    pub fn frame(&self) -> i64 {
+        self.frame
+    }
+
+    /// Moves on to a frame that begins `now`. The first after a seek or a hold stays where the clock is.
+    pub fn tick(&mut self, now: Instant) {
+        if let Some(last) = self.last_tick.replace(now) {
+            self.delta = now.duration_since(last).as_secs_f64() * self.speed;
+            self.time += self.delta;
+            self.frame = self.frame.saturating_add(1);
+        }
+    }
+
+    pub fn hold(&mut self) {
+        self.last_tick = None;
+    }
+
+    pub fn seek(&mut self, time: f64) {
+        (self.time, self.delta, self.frame) = (time, 1.0 / self.fps, (time * self.fps).round() as i64);
+        self.hold();
+    }
+
+    /// Pauses, and moves by whole frames, though not back past zero.
+    pub fn step(&mut self, frames: i64) {
+        self.playing = false;
+        self.delta = 1.0 / self.fps;
+        self.time = (self.time + frames as f64 * self.delta).max(self.time.min(0.0));
+        self.frame = self.frame.saturating_add(frames).max(0);
+        self.hold();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Duration;
+
+    #[test]
+    fn time_follows_speed_and_skips_gaps() {
+        let start = Instant::now();
+        let mut clock = Clock::new(1.0, 4.0);
+        clock.speed = 0.5;
+        clock.tick(start);
+        assert_eq!((clock.time(), clock.frame()), (1.0, 4));
+        clock.tick(start + Duration::from_secs(2));
+        clock.hold();
+        clock.tick(start + Duration::from_secs(60));
+        assert_eq!((clock.time(), clock.delta(), clock.frame()), (2.0, 1.0, 5));
+        clock.step(1);
+        assert_eq!((clock.time(), clock.frame(), clock.playing), (2.25, 6, false));
+        clock.step(-100);
+        assert_eq!((clock.time(), clock.frame()), (0.0, 0));
+    }
+}

@@ -1,0 +1,70 @@
+//! The pointer, in whole pixels of the picture from its bottom left.
+
+use glam::{Vec2, Vec4};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mouse {
+    pub hover: Vec2,
+    dragged_to: Vec2,
+    pressed_at: Vec2,
+    held: bool,
+    /// No frame has seen this press yet. It outlasts the release, so a quick click is never lost.
+    fresh_press: bool,
+}
+
+impl Mouse {
+    pub fn held_at(place: Vec2) -> Self {
+        Self { hover: place, dragged_to: place, pressed_at: place, held: true, fresh_press: false }
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.held
+    }
+
+    pub fn move_to(&mut self, place: Vec2) {
+        self.hover = place;
+        if self.held {
+            self.dragged_to = place;
+        }
+    }
+
+    pub fn press(&mut self, place: Vec2) {
+        *self = Self { fresh_press: true, ..Self::held_at(place) };
+    }
+
+    pub fn release(&mut self) {
+        self.held = false;
+    }
+
+    pub fn frame_begun(&mut self) {
+        self.fresh_press = false;
+    }
+
+    /// Shadertoy's `iMouse`.
+    pub fn drag(&self) -> Vec4 {
+        let signed = |positive: bool, length: f32| if positive { length } else { 0.0 - length };
+        let (down, at) = (self.held || self.fresh_press, self.pressed_at);
+        Vec4::from((self.dragged_to, signed(down, at.x), signed(self.fresh_press, at.y)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::{vec2, vec4};
+
+    #[test]
+    fn a_drag_follows_shadertoys_rules() {
+        let mut mouse = Mouse::default();
+        mouse.move_to(vec2(9.0, 9.0));
+        assert_eq!(mouse.drag(), Vec4::ZERO);
+        mouse.press(vec2(1.0, 2.0));
+        assert_eq!(mouse.drag(), vec4(1.0, 2.0, 1.0, 2.0));
+        mouse.frame_begun();
+        mouse.move_to(vec2(3.0, 4.0));
+        assert_eq!(mouse.drag(), vec4(3.0, 4.0, 1.0, -2.0));
+        mouse.release();
+        mouse.move_to(vec2(5.0, 6.0));
+        assert_eq!(mouse.drag(), vec4(3.0, 4.0, -1.0, -2.0));
+    }
+}

@@ -1,0 +1,22 @@
+//! A live GLSL playground. `docs/architecture.md` shows how these modules fit together.
+#![deny(unsafe_code)]
+
+pub mod app;
+pub mod cli;
+pub mod diagnostic;
+pub mod export;
+pub mod files;
+pub mod gl;
+pub mod glsl;
+pub mod input;
+pub mod playground;
+pub mod project;
+pub mod render;
+pub mod watch;
+
+/// Property tests run the same cases every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

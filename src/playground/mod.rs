@@ -1,0 +1,82 @@
+//! An open project: loads it, rebuilds it when its files change, and keeps what was tuned.
+
+mod drawer;
+mod live;
+mod tuning;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use crate::diagnostic::Diagnostic;
+use crate::files::Reader;
+use crate::gl;
+use crate::project::{Home, Override};
+use crate::render::{Pipeline, Programs};
+
+pub use live::{Event, Live};
+pub use tuning::Tuning;
+
+/// What to open, and what the command line adds to it.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub home: Home,
+    pub include: Vec<PathBuf>,
+    pub overrides: Vec<Override>,
+}
+
+impl Options {
+    pub fn of(file: &Path) -> Self {
+        Self { home: Home::of(file), include: Vec::new(), overrides: Vec::new() }
+    }
+}
+
+/// The outcome of reading and compiling.
+#[derive(Clone)]
+pub struct Build {
+    /// `None` if there is an error among the diagnostics.
+    pub pipeline: Option<Arc<Pipeline>>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The size that the project asks for.
+    pub size: Option<UVec2>,
+}
+
+pub struct Playground {
+    options: Options,
+    programs: Programs,
+    read: Reader,
+}
+
+impl Playground {
+    pub fn new(gl: &gl::Context, options: Options) -> Self {
+        Self { options, programs: Programs::new(gl), read: Reader::default() }
+    }
+
+    /// Builds from the files as they are now, and says whether they differ from the last build's.
+    /// Only shaders whose code is new are compiled.
+    pub fn build(&mut self) -> Result<(Build, bool), gl::Error> {
+        let mut reader = Reader::default();
+        let build = match self.options.home.read(&mut reader) {
+            Ok(project) => {
+                let folders = [&self.options.include[..], &project.include].concat();
+                let (pipeline, diagnostics) =
+                    self.programs.build(&project, &folders, &self.options.overrides, &mut reader)?;
+                Build { pipeline: pipeline.map(Arc::new), diagnostics, size: project.size }
+            }
+            Err(error) => Build { pipeline: None, diagnostics: vec![error], size: None },
+        };
+        let changed = reader != self.read;
+        self.read = reader;
+        Ok((build, changed))
+    }
+
+    /// Every path that the last build looked at, whether or not a file was there.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.read.paths()
+    }
+
+    pub fn compile_count(&self) -> usize {
+        self.programs.compile_count
+    }
+}

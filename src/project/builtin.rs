@@ -1,0 +1,85 @@
+//! The built-in sources of uniform values, and the uniform names that ask for them.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    Resolution,
+    Time,
+    Delta,
+    Frame,
+    Date,
+    Mouse,
+    MouseUv,
+    Drag,
+    Model,
+    View,
+    Projection,
+    Eye,
+}
+
+/// Each source, its name, and its other spellings in lower case with no prefix or underscores.
+const SOURCES: [(Builtin, &str, &[&str]); 12] = [
+    (Builtin::Resolution, "resolution", &[]),
+    (Builtin::Time, "time", &["globaltime"]),
+    (Builtin::Delta, "delta", &["timedelta", "deltatime"]),
+    (Builtin::Frame, "frame", &["frameindex"]),
+    (Builtin::Date, "date", &[]),
+    (Builtin::Mouse, "mouse", &[]),
+    (Builtin::MouseUv, "mouse_uv", &["mouseuv"]),
+    (Builtin::Drag, "drag", &[]),
+    (Builtin::Model, "model", &["modelmatrix"]),
+    (Builtin::View, "view", &["viewmatrix"]),
+    (Builtin::Projection, "projection", &["projectionmatrix"]),
+    (Builtin::Eye, "eye", &["cameraposition"]),
+];
+
+impl Builtin {
+    pub fn names() -> [&'static str; 12] {
+        SOURCES.map(|(_, name, _)| name)
+    }
+
+    pub fn name(self) -> &'static str {
+        SOURCES[self as usize].1
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        SOURCES.iter().find(|source| source.1 == name).map(|source| source.0)
+    }
+
+    /// The source that a uniform of this name gets when nothing says otherwise.
+    pub fn matching(uniform: &str) -> Option<Self> {
+        match uniform {
+            "iMouse" => return Some(Self::Drag),
+            "mouse" => return Some(Self::MouseUv),
+            _ => {}
+        }
+        let unprefixed =
+            uniform.strip_prefix(['u', 'i']).filter(|rest| rest.starts_with(|c: char| c == '_' || c.is_uppercase()));
+        let word = unprefixed.unwrap_or(uniform).replace('_', "").to_lowercase();
+        SOURCES.iter().find(|(_, name, others)| *name == word || others.contains(&&*word)).map(|source| source.0)
+    }
+
+    /// Whether it changes with the clock.
+    pub fn moves(self) -> bool {
+        matches!(self, Self::Time | Self::Delta | Self::Frame | Self::Date)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Builtin::{self, *};
+
+    #[test]
+    fn usual_spellings_match() {
+        for name in ["uTime", "u_time", "iTime", "time"] {
+            assert_eq!(Builtin::matching(name), Some(Time));
+        }
+        let others =
+            ["iMouse", "mouse", "u_mouse", "uMouseUv", "iTimeDelta", "uTimeScale", "itime"].map(Builtin::matching);
+        assert_eq!(others, [Some(Drag), Some(MouseUv), Some(Mouse), Some(MouseUv), Some(Delta), None, None]);
+    }
+
+    #[test]
+    fn every_name_leads_back_to_itself() {
+        assert_eq!(Builtin::names().map(|name| Builtin::named(name).unwrap().name()), Builtin::names());
+    }
+}

@@ -1,0 +1,186 @@
+//! Writes tuned values into a project file, leaving the rest of it as it is.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use super::read::ProjectFile;
+use super::{Home, Setting, Slot, split_element};
+use crate::diagnostic::{Diagnostic, Source};
+use crate::files::{self, ReadError};
+
+const BOM: &str = "\u{feff}";
+
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub slot: Slot,
+    pub value: toml_edit::Value,
+    /// What the file said when the value was tuned. If it now says otherwise, the file wins.
+    pub replaces: Option<Setting>,
+}
+
+/// Applies `edits` to the file as it is now, in one atomic step. Says which of them were written.
+pub fn save(home: &Home, edits: &[Edit]) -> Result<Vec<bool>, Diagnostic> {
+    let path = &home.project;
+    let failure =
+        |cause: &dyn std::fmt::Display| Diagnostic::error(format!("cannot save values: {cause}")).in_file(path);
+    let bytes = match (files::read_bytes(path, files::MAX_TEXT_BYTES), &home.shader) {
+        (Err(ReadError::Missing), Some(shader)) => {
+            let name = toml_edit::value(&*shader.file_name().unwrap_or_default().to_string_lossy());
+            format!("[[pass]]\nfragment = {name}\n").into_bytes()
+        }
+        (read, _) => read.map_err(|error| failure(&error))?,
+    };
+    let (saved_as, _, lossy) = encoding_rs::UTF_8.decode(&bytes);
+    if lossy {
+        return Err(failure(&"the file is not UTF-8, and rewriting it would damage its accents; save it as UTF-8"));
+    }
+    let source = Source::new(path, files::decode(&bytes).map_err(|error| failure(&error))?);
+    let (mut text, written) = apply(&source, edits)?;
+    if saved_as.contains("\r\n") {
+        text = text.replace('\n', "\r\n");
+    }
+    if bytes.starts_with(BOM.as_bytes()) {
+        text.insert_str(0, BOM);
+    }
+    files::replace(path, text.as_bytes()).map_err(|error| failure(&error))?;
+    Ok(written)
+}
+
+fn apply(source: &Arc<Source>, edits: &[Edit]) -> Result<(String, Vec<bool>), Diagnostic> {
+    let file = ProjectFile::parse(source)?;
+    let names = file.pass_names(source)?;
+    let mut document: DocumentMut =
+        source.text.parse().map_err(|error| Diagnostic::error(error).in_file(&source.path))?;
+    let mut tables = HashMap::new();
+    let mut write = |edit: &Edit| {
+        let pass = match &edit.slot.pass {
+            Some(pass) => Some(names.iter().position(|name| name == pass)?),
+            None => None,
+        };
+        let mut value = edit.value.clone();
+        let uniforms = tables.entry(pass).or_insert_with(|| file.uniforms(pass, source));
+        if uniforms.written(&edit.slot.name, leaves(&mut value).len()) != edit.replaces {
+            return None;
+        }
+        put(uniforms_table(&mut document, pass)?, &edit.slot.name, value);
+        Some(())
+    };
+    let written = edits.iter().map(|edit| write(edit).is_some()).collect();
+    Ok((document.to_string(), written))
+}
+
+fn uniforms_table(document: &mut DocumentMut, pass: Option<usize>) -> Option<&mut dyn TableLike> {
+    let owner = match pass {
+        Some(index) => document.get_mut("pass")?.get_mut(index)?,
+        None => document.as_item_mut(),
+    };
+    let empty =
+        if owner.is_inline_table() { toml_edit::value(toml_edit::InlineTable::new()) } else { toml_edit::table() };
+    owner.as_table_like_mut()?.entry("uniforms").or_insert(empty).as_table_like_mut()
+}
+
+fn put(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
+    let mut new = leaves(&mut value);
+    // Number by number where it can be, which keeps a list's layout and comments.
+    for (key, index) in std::iter::once((name, 0)).chain(split_element(name)) {
+        let Some(old) = table.get_mut(key).and_then(value_of) else { continue };
+        let mut old = leaves(old);
+        let fits = key != name || old.len() == new.len();
+        if let Some(old) = old.chunks_exact_mut(new.len()).nth(index).filter(|_| fits) {
+            return old.iter_mut().zip(&mut new).for_each(|(old, new)| overwrite(old, new));
+        }
+    }
+    match table.get_mut(name).and_then(Item::as_table_like_mut) {
+        Some(hints) => insert(hints, "value", value),
+        None => insert(table, name, value),
+    }
+}
+
+fn insert(table: &mut dyn TableLike, key: &str, value: toml_edit::Value) {
+    if let Some(old) = table.get_mut(key).and_then(Item::as_value_mut) {
+        return overwrite(old, &value);
+    }
+    // In `{ a = 1 }` the blank before the brace belongs to the last value, and would end up before a comma.
+    if let Some(last) = table.iter_mut().last().and_then(|(_, item)| item.as_value_mut())
+        && last.decor().suffix().and_then(|suffix| suffix.as_str()) == Some(" ")
+    {
+        last.decor_mut().set_suffix("");
+    }
+    table.insert(key, Item::Value(value));
+}
+
+fn overwrite(old: &mut toml_edit::Value, new: &toml_edit::Value) {
+    let number = |value: &toml_edit::Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
+    if number(old).is_none() || number(old) != number(new) {
+        let decor = old.decor().clone();
+        *old = new.clone();
+        *old.decor_mut() = decor;
+    }
+}
+
+/// A uniform's value, whether it stands alone or in a table of hints.
+fn value_of(item: &mut Item) -> Option<&mut toml_edit::Value> {
+    if item.is_table_like() { item.as_table_like_mut()?.get_mut("value")?.as_value_mut() } else { item.as_value_mut() }
+}
+
+fn leaves(value: &mut toml_edit::Value) -> Vec<&mut toml_edit::Value> {
+    match value {
+        toml_edit::Value::Array(list) => list.iter_mut().flat_map(leaves).collect(),
+        leaf => vec![leaf],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edit(pass: Option<&str>, name: &str, value: &str, replaces: &[f64]) -> Edit {
+        let slot = Slot { pass: pass.map(Into::into), name: name.into() };
+        Edit { slot, value: value.parse().unwrap(), replaces: (!replaces.is_empty()).then(|| replaces.to_vec().into()) }
+    }
+
+    #[test]
+    fn values_go_where_they_came_from_and_all_else_stays() {
+        let before = "# title\n[uniforms]\nb   = 1   # why\na = { value = [1, 2], range = [0, 9] }\nr = { range = [0, 1] }\n\
+                      w = [\n  [1, 2], # first\n  [3, 4],\n]\n\n[[pass]]\nfragment = 'x.frag'\nuniforms = { b = 2 }\n\n[[pass]]\nfragment = 'y.frag'\n";
+        let after = "# title\n[uniforms]\nb   = 0.5   # why\na = { value = [1, 7.5], range = [0, 9] }\nr = { range = [0, 1], value = 0.25 }\n\
+                     w = [\n  [1, 2], # first\n  [5, 6],\n]\n\"l[0].on\" = true\n\n[[pass]]\nfragment = 'x.frag'\nuniforms = { b = 3 }\n\n\
+                     [[pass]]\nfragment = 'y.frag'\n\n[pass.uniforms]\nc = 4\n";
+        let edits = [
+            edit(None, "b", "0.5", &[1.0]),
+            edit(None, "a", "[1.0, 7.5]", &[1.0, 2.0]),
+            edit(None, "r", "0.25", &[]),
+            edit(None, "w[1]", "[5, 6]", &[3.0, 4.0]),
+            edit(None, "l[0].on", "true", &[]),
+            edit(Some("x"), "b", "3", &[2.0]),
+            edit(Some("y"), "c", "4", &[]),
+        ];
+        assert_eq!(apply(&Source::new("p", before), &edits).unwrap(), (after.to_owned(), vec![true; 7]));
+    }
+
+    #[test]
+    fn an_edit_made_meanwhile_wins() {
+        let text = "[uniforms]\na = 2\nb = 'time'\n";
+        let edits = [edit(None, "a", "9", &[1.0]), edit(None, "b", "9", &[]), edit(Some("gone"), "c", "9", &[])];
+        assert_eq!(apply(&Source::new("p", text), &edits).unwrap(), (text.to_owned(), vec![false; 3]));
+    }
+
+    #[test]
+    fn a_file_keeps_its_mark_and_line_ends_and_is_never_damaged() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::of(&folder.path().join("a.toml"));
+        let saved = |bytes: &[u8]| {
+            std::fs::write(&home.project, bytes).unwrap();
+            (save(&home, &[edit(None, "a", "2", &[1.0])]).is_ok(), std::fs::read(&home.project).unwrap())
+        };
+        assert_eq!(
+            saved("\u{feff}[uniforms]\r\na = 1 # é\r\n".as_bytes()),
+            (true, "\u{feff}[uniforms]\r\na = 2 # é\r\n".into())
+        );
+        for untouchable in [&b"[uniforms]\na = 1 # \xe9\n"[..], b"[uniforms\na = 1"] {
+            assert_eq!(saved(untouchable), (false, untouchable.to_vec()));
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Reads TOML into our types, with errors in users' words at users' lines.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+
+use crate::diagnostic::suggestion;
+
+pub struct TomlError {
+    pub range: Range<usize>,
+    pub message: String,
+}
+
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TomlError> {
+    toml::from_str(text)
+        .map_err(|error| TomlError { range: error.span().unwrap_or(0..0), message: reword(error.message()) })
+}
+
+/// serde lists the keys that it knows only inside its message.
+fn reword(message: &str) -> String {
+    let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    match (message.split(" `").next(), &quoted[..]) {
+        (Some("unknown field"), [typed, known @ ..]) => format!("unknown key `{typed}`{}", suggestion(typed, known)),
+        (Some("unknown variant"), [typed, known @ ..]) => {
+            format!("unknown choice `{typed}`{}", suggestion(typed, known))
+        }
+        (Some("missing field"), [key]) => format!("this needs a `{key}` key"),
+        _ if message.starts_with("missing escaped value") || message.starts_with("too few unicode value digits") => {
+            format!("{message}; write a path with `/`, or in single quotes")
+        }
+        _ => [
+            ("sequence", "list"),
+            ("map", "table"),
+            ("an array", "a list"),
+            ("f32", "a number"),
+            ("f64", "a number"),
+            ("i64", "a whole number"),
+        ]
+        .iter()
+        .fold(message.to_owned(), |message, (serde, ours)| message.replace(&format!(" {serde}"), &format!(" {ours}"))),
+    }
+}

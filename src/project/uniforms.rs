@@ -1,0 +1,255 @@
+//! What a project, a comment or `--set` says about a uniform.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::toml_error;
+use crate::diagnostic::{Diagnostic, Span, nearest};
+
+/// Components in GLSL's order, matrices by column. An `f64` holds any bool, int, uint or float exactly.
+pub type Value = Vec<f64>;
+
+/// Where a control's value is saved: under this name, in a pass's `uniforms` or else the project's.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slot {
+    pub pass: Option<String>,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Setting {
+    /// Names a source.
+    Name(String),
+    Control(Hints),
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct Hints {
+    #[serde(default, deserialize_with = "value")]
+    pub value: Option<Value>,
+    #[serde(default, deserialize_with = "range")]
+    pub range: Option<[f64; 2]>,
+    #[serde(default, deserialize_with = "color")]
+    pub color: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub setting: Setting,
+    /// `None` for one from the command line.
+    pub span: Option<Span>,
+}
+
+impl Entry {
+    pub fn error(&self, message: String) -> Diagnostic {
+        match &self.span {
+            Some(span) => span.error(message),
+            None => Diagnostic::error(format!("--set: {message}")),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Uniforms(pub BTreeMap<String, Entry>);
+
+impl Uniforms {
+    /// The entries that speak of `name`: its own, then its array's, which comes with the element's index.
+    pub fn about(&self, name: &str) -> impl Iterator<Item = (&Entry, Option<usize>)> {
+        let array = split_element(name).and_then(|(array, index)| Some((self.0.get(array)?, Some(index))));
+        self.0.get(name).map(|entry| (entry, None)).into_iter().chain(array)
+    }
+
+    /// What is written here for `name`, which has so many components, short of hints.
+    pub fn written(&self, name: &str, components: usize) -> Option<Setting> {
+        self.about(name).find_map(|(entry, index)| match (&entry.setting, index) {
+            (Setting::Name(_), _) => Some(entry.setting.clone()),
+            (Setting::Control(hints), None) => hints.value.clone().map(Setting::from),
+            (Setting::Control(hints), Some(index)) => {
+                Some(hints.value.as_ref()?.chunks(components).nth(index)?.to_vec().into())
+            }
+        })
+    }
+}
+
+/// `("weights", 2)` for `weights[2]`.
+pub fn split_element(name: &str) -> Option<(&str, usize)> {
+    let (array, index) = name.strip_suffix(']')?.rsplit_once('[')?;
+    Some((array, index.parse().ok()?))
+}
+
+impl From<Value> for Setting {
+    fn from(value: Value) -> Self {
+        Self::Control(Hints { value: Some(value), ..Hints::default() })
+    }
+}
+
+impl Hints {
+    /// The hints in a declaration's comment. Prose gives none; what looks like a slip gives a warning.
+    pub fn from_comment(comment: &Span) -> Result<Option<Self>, Diagnostic> {
+        #[derive(Deserialize)]
+        struct Wrapper {
+            hints: Hints,
+        }
+        const OPENING: &str = "hints = {";
+        let text = &comment.source.text[comment.range.clone()];
+        let first_key = text.split_once('=').map_or("", |(key, _)| key.trim());
+        if nearest(first_key, ["value", "range", "color"]).is_none() {
+            return Ok(None);
+        }
+        let wrapped = format!("{OPENING}{}\n}}", text.replace('\u{a0}', "  "));
+        toml_error::parse(&wrapped).map(|Wrapper { hints }| Some(hints)).map_err(|error| {
+            let in_file = |at: usize| comment.range.start + at.saturating_sub(OPENING.len()).min(text.len());
+            let span = Span::new(&comment.source, in_file(error.range.start)..in_file(error.range.end));
+            span.warning(format!("this comment does not describe a control: {}", error.message))
+        })
+    }
+}
+
+/// Numbers and bools, alone or in lists of any depth.
+struct Numbers(Value);
+
+impl<'de> Deserialize<'de> for Numbers {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match deserializer.deserialize_any(SettingVisitor("a number, a bool or a list of them"))? {
+            Setting::Control(Hints { value: Some(value), range: None, color: None }) => Ok(Self(value)),
+            _ => Err(D::Error::custom("expected a number, a bool or a list of them")),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Setting {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(SettingVisitor("a value, a source's name, or a table such as { value = 0.5, range = [0, 1] }"))
+    }
+}
+
+/// Holds the words for what is expected. An untagged enum would lose the places of errors.
+struct SettingVisitor(&'static str);
+
+impl<'de> Visitor<'de> for SettingVisitor {
+    type Value = Setting;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+
+    fn visit_bool<E: Error>(self, flag: bool) -> Result<Setting, E> {
+        self.visit_f64(flag.into())
+    }
+
+    fn visit_i64<E: Error>(self, whole: i64) -> Result<Setting, E> {
+        self.visit_f64(whole as f64)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Setting, E> {
+        if number.is_nan() { Err(E::custom("`nan` is not a value")) } else { Ok(vec![number].into()) }
+    }
+
+    fn visit_str<E: Error>(self, name: &str) -> Result<Setting, E> {
+        Ok(Setting::Name(name.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Setting, A::Error> {
+        let mut value = Value::new();
+        while let Some(Numbers(item)) = list.next_element()? {
+            value.extend(item);
+        }
+        Ok(value.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Setting, A::Error> {
+        Hints::deserialize(MapAccessDeserializer::new(table)).map(Setting::Control)
+    }
+}
+
+fn value<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Numbers::deserialize(deserializer).map(|numbers| Some(numbers.0))
+}
+
+fn range<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[f64; 2]>, D::Error> {
+    match Numbers::deserialize(deserializer)?.0[..] {
+        [low, high] if low < high && (high - low).is_finite() => Ok(Some([low, high])),
+        _ => Err(D::Error::custom("a range is two numbers, the lower first, as in [0, 1]")),
+    }
+}
+
+fn color<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
+    let advice = "`color` is true or false; a struct's member goes by its quoted name, as in \"uLight.color\"";
+    bool::deserialize(deserializer).map(Some).map_err(|_| D::Error::custom(advice))
+}
+
+/// One `--set [PASS:]NAME=VALUE`.
+#[derive(Clone, Debug)]
+pub struct Override {
+    pub slot: Slot,
+    pub setting: Setting,
+}
+
+impl FromStr for Override {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.rsplit_once('=').ok_or("expected NAME=VALUE, as in uGain=0.5 or uTint=1,0.5,0")?;
+        let (pass, name) = name.rsplit_once(':').map_or((None, name), |(pass, name)| (Some(pass.to_owned()), name));
+        let number = |item: &str| match item.trim_matches(['[', ']', ' ']) {
+            "true" => Ok(1.0),
+            "false" => Ok(0.0),
+            item => item
+                .parse()
+                .ok()
+                .filter(|number: &f64| !number.is_nan())
+                .ok_or(format!("`{item}` is not a number or a bool")),
+        };
+        let setting = match value.split(',').map(number).collect::<Result<Value, _>>() {
+            Ok(value) => value.into(),
+            Err(_) if value.starts_with(char::is_alphabetic) && !value.contains(',') => Setting::Name(value.to_owned()),
+            Err(message) => return Err(message),
+        };
+        Ok(Self { slot: Slot { pass, name: name.trim().to_owned() }, setting })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Source;
+    use proptest::prelude::*;
+
+    fn hints(comment: &str) -> Result<Option<Hints>, Diagnostic> {
+        Hints::from_comment(&Span::new(&Source::new("f", format!("//{comment}")), 2..2 + comment.len()))
+    }
+
+    #[test]
+    fn a_comment_is_hints_prose_or_a_slip() {
+        let full = Hints { value: Some(vec![1.0, 0.5]), range: Some([0.0, 2.0]), color: Some(false) };
+        assert_eq!(hints(" value = [1, 0.5], range = [0, 2], color = false # why"), Ok(Some(full)));
+        assert_eq!(hints(" x = time, y = delta"), Ok(None));
+        assert_eq!(hints(" how bright"), Ok(None));
+        let slip = hints(" value = 1, rnage = [0, 2]").unwrap_err();
+        assert!(slip.message.ends_with("unknown key `rnage`; did you mean `range`?"), "{slip}");
+        assert_eq!(slip.location().unwrap(), "f:1:15");
+    }
+
+    #[test]
+    fn overrides_take_passes_lists_bools_and_sources() {
+        let parsed = |text: &str| text.parse::<Override>().map(|set| (set.slot.pass, set.slot.name, set.setting));
+        assert_eq!(parsed("blur:uR=.5, -2,true"), Ok((Some("blur".into()), "uR".into(), vec![0.5, -2.0, 1.0].into())));
+        assert_eq!(parsed("uT=time"), Ok((None, "uT".into(), Setting::Name("time".into()))));
+        assert!(parsed("uT").is_err() && parsed("uT=1,,2").is_err());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn a_faulty_comment_is_reported_on_its_own_line(rest in "[\\[\\]{}=,é\"#a1. \u{a0}]{0,20}") {
+            if let Err(warning) = hints(&format!("value ={rest}")) {
+                prop_assert_eq!(warning.place.unwrap().line, 1);
+            }
+        }
+    }
+}

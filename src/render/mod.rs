@@ -1,0 +1,13 @@
+//! A built pipeline and a frame's inputs in, a picture out.
+
+mod bind;
+mod control;
+mod frame;
+mod pipeline;
+mod slices;
+mod sources;
+mod unused;
+
+pub use control::{Control, Shown};
+pub use frame::{Frame, Renderer, Request};
+pub use pipeline::{Pipeline, Programs};

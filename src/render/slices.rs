@@ -1,0 +1,80 @@
+//! Cuts a full-screen pass into slices short enough that other drawing gets its turn.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use glam::{UVec2, uvec2};
+
+use crate::gl::Rect;
+
+/// Whole bins of a software rasteriser, and enough of them for its threads to share.
+const TILE: UVec2 = uvec2(256, 64);
+/// The height of a strip, the least that is drawn. Even, so that derivatives see whole quads.
+const STRIP: u32 = 4;
+const STRIPS_PER_TILE: u32 = TILE.y / STRIP;
+pub const STRIP_PIXELS: u32 = TILE.x * STRIP;
+
+/// A picture as a list of strips. Tiles come in a scattered order, so that the cost of the first few
+/// foretells the rest even when the sky is cheap and the ground is dear.
+pub struct Strips {
+    size: UVec2,
+    columns: u32,
+    tiles: u32,
+    stride: u32,
+}
+
+impl Strips {
+    pub fn new(size: UVec2) -> Self {
+        let columns = size.x.div_ceil(TILE.x);
+        let tiles = columns * size.y.div_ceil(TILE.y);
+        let coprime = |&stride: &u32| (2..=stride).all(|factor| stride % factor != 0 || !tiles.is_multiple_of(factor));
+        let stride = ((tiles as f32 * 0.618) as u32..).find(coprime).unwrap_or(1);
+        Self { size, columns, tiles, stride }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.tiles * STRIPS_PER_TILE
+    }
+
+    /// The rectangles that these strips cover.
+    pub fn rects(&self, strips: Range<u32>) -> impl Iterator<Item = Rect> {
+        (strips.start / STRIPS_PER_TILE..strips.end.div_ceil(STRIPS_PER_TILE)).filter_map(move |nth| {
+            let tile = nth * self.stride % self.tiles;
+            let corner = uvec2(tile % self.columns, tile / self.columns) * TILE;
+            let row = |strip: u32| strip.saturating_sub(nth * STRIPS_PER_TILE).min(STRIPS_PER_TILE) * STRIP;
+            let (min, max) =
+                (corner + uvec2(0, row(strips.start)), (corner + uvec2(TILE.x, row(strips.end))).min(self.size));
+            (min.y < max.y).then(|| Rect { min: min.as_ivec2(), size: max - min })
+        })
+    }
+}
+
+/// How many strips the next slice should have, given how the last one went.
+pub fn next_length(last: u32, took: Duration, budget: Duration) -> u32 {
+    // A small sample says little, so trust grows by steps.
+    const MAX_GROWTH: f64 = 8.0;
+    (f64::from(last) * budget.div_duration_f64(took).min(MAX_GROWTH)) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn any_slicing_covers_each_pixel_once(width in 1..800u32, height in 1..200u32, length in 1..40u32) {
+            let strips = Strips::new(uvec2(width, height));
+            let mut times_drawn = vec![0u8; (width * height) as usize];
+            for start in (0..strips.count()).step_by(length as usize) {
+                for Rect { min, size } in strips.rects(start..(start + length).min(strips.count())) {
+                    for y in min.y as u32..min.y as u32 + size.y {
+                        times_drawn[(y * width + min.x as u32) as usize..][..size.x as usize].iter_mut().for_each(|count| *count += 1);
+                    }
+                }
+            }
+            prop_assert!(times_drawn.iter().all(|&count| count == 1));
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! A set of paths in, "something changed" out, as soon as a save is complete and no sooner.
+
+mod points;
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant, SystemTime};
+
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use points::Points;
+
+/// How long a file may stay missing, empty or open for writing before that counts as its new state.
+const PATIENCE: Duration = Duration::from_millis(500);
+/// How long after a write a file counts as complete, on systems that do not say when it is closed.
+const WRITE_SETTLE: Duration = if cfg!(target_os = "linux") { PATIENCE } else { Duration::from_millis(10) };
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// Events can be lost, and some mounts give none, so files are also looked at this often.
+const BACKSTOP_INTERVAL: Duration = Duration::from_secs(1);
+/// Polling compares the content of files up to this size, since a coarse time stamp can hide a save.
+const POLLED_CONTENT: u64 = 1 << 20;
+
+enum Message {
+    Event(Event),
+    Wake,
+}
+
+/// Ends a [`Watcher::wait`] from another thread.
+pub struct Waker(Sender<Message>);
+
+impl Waker {
+    pub fn wake(&self) {
+        let _ = self.0.send(Message::Wake);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+    content: u64,
+}
+
+pub struct Watcher {
+    /// `None` when polling.
+    events: Option<RecommendedWatcher>,
+    sender: Sender<Message>,
+    inbox: Receiver<Message>,
+    /// Each watched path as it was when last reported.
+    stamps: HashMap<PathBuf, Option<Stamp>>,
+    points: Points,
+    /// Paths that have changed, each with the time at which its writer is taken to have finished.
+    changed: HashMap<PathBuf, Instant>,
+    last_change: Instant,
+    next_scan: Instant,
+    woken: bool,
+}
+
+impl Watcher {
+    /// Polls if asked to, or if the system has no watches left.
+    pub fn new(poll: bool) -> Self {
+        let (sender, inbox) = mpsc::channel();
+        let forward = sender.clone();
+        let handler = move |event: notify::Result<Event>| drop(event.map(|event| forward.send(Message::Event(event))));
+        // Opening and reading are left out, so our own reads raise nothing.
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let events = if poll { None } else { RecommendedWatcher::new(handler, config).ok() };
+        let now = Instant::now();
+        Self {
+            events,
+            sender,
+            inbox,
+            stamps: HashMap::new(),
+            points: Points::default(),
+            changed: HashMap::new(),
+            last_change: now,
+            next_scan: now,
+            woken: false,
+        }
+    }
+
+    pub fn waker(&self) -> Waker {
+        Waker(self.sender.clone())
+    }
+
+    /// Watches exactly these paths, which need not exist. Says whether any is new: the caller should
+    /// then read again, as it may have changed between the last read and now.
+    pub fn watch<'a>(&mut self, paths: impl Iterator<Item = &'a Path>) -> bool {
+        let mut earlier = std::mem::take(&mut self.stamps);
+        let mut any_new = false;
+        for path in paths {
+            let known = earlier.remove(path);
+            any_new |= known.is_none();
+            self.stamps.insert(path.to_owned(), known.unwrap_or_else(|| self.stamp(path)));
+        }
+        self.changed.retain(|path, _| self.stamps.contains_key(path));
+        if any_new || !earlier.is_empty() {
+            self.follow(false);
+        }
+        any_new
+    }
+
+    /// Blocks until a save is complete or the waker is used, and returns when the save ended.
+    pub fn wait(&mut self) -> Instant {
+        loop {
+            self.receive_until(Instant::now());
+            let ready_at = self.changed.iter().map(|(path, &finished)| self.ready_at(path, finished)).max();
+            if std::mem::take(&mut self.woken) {
+                return Instant::now();
+            }
+            if ready_at.is_some_and(|at| at <= Instant::now()) {
+                for path in std::mem::take(&mut self.changed).into_keys() {
+                    let stamp = self.stamp(&path);
+                    self.stamps.insert(path, stamp);
+                }
+                return self.last_change;
+            }
+            self.receive_until(ready_at.map_or(self.next_scan, |at| at.min(self.next_scan)));
+        }
+    }
+
+    /// Whether another change begins within `time`.
+    pub fn stirs_within(&mut self, time: Duration) -> bool {
+        let deadline = Instant::now() + time;
+        while self.changed.is_empty() && Instant::now() < deadline {
+            self.receive_until(deadline);
+        }
+        if self.changed.is_empty() {
+            self.scan();
+        }
+        !self.changed.is_empty()
+    }
+
+    fn ready_at(&self, path: &Path, finished: Instant) -> Instant {
+        // Editors move a file aside or empty it on the way to saving it.
+        let has_content = |stamp: Option<Stamp>| stamp.is_some_and(|stamp| stamp.length > 0);
+        let (before, now) = (self.stamps[path], self.stamp(path));
+        if !has_content(now) && before != now { finished.max(self.last_change + PATIENCE) } else { finished }
+    }
+
+    /// Takes in the first message to come before `deadline`, and all that are queued behind it.
+    fn receive_until(&mut self, mut deadline: Instant) {
+        loop {
+            match self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(Message::Event(event)) => self.note(&event),
+                Ok(Message::Wake) => self.woken = true,
+                Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => break,
+            }
+            deadline = Instant::now();
+        }
+        if Instant::now() >= self.next_scan {
+            self.scan();
+        }
+    }
+
+    fn note(&mut self, event: &Event) {
+        let now = Instant::now();
+        let mut rerouted = event.need_rescan();
+        for at in &event.paths {
+            rerouted |= self.points.is_on_the_way(at);
+            for path in self.points.files_at(at) {
+                let finished = match event.kind {
+                    EventKind::Access(AccessKind::Close(AccessMode::Write))
+                    | EventKind::Modify(ModifyKind::Name(_))
+                    | EventKind::Remove(_) => now,
+                    EventKind::Access(_) => continue,
+                    EventKind::Modify(ModifyKind::Metadata(_)) => self.changed.get(path).copied().unwrap_or(now),
+                    EventKind::Create(_) if at.is_symlink() => now,
+                    _ => now + WRITE_SETTLE,
+                };
+                self.changed.insert(path.clone(), finished);
+                self.last_change = now;
+                rerouted |= at.is_symlink();
+            }
+        }
+        if rerouted {
+            self.follow(true);
+            self.scan();
+        }
+    }
+
+    /// Looks at every path, for changes that raised no event.
+    fn scan(&mut self) {
+        let now = Instant::now();
+        let differs =
+            |&(path, then): &(&PathBuf, &Option<Stamp>)| !self.changed.contains_key(path) && self.stamp(path) != *then;
+        let unannounced: Vec<_> = self.stamps.iter().filter(differs).map(|(path, _)| path.clone()).collect();
+        if !unannounced.is_empty() {
+            self.last_change = now;
+            // Long enough for the events of a save that has just begun to arrive.
+            self.changed.extend(unannounced.into_iter().map(|path| (path, now + Duration::from_millis(5))));
+            self.follow(true);
+        }
+        self.next_scan = now + if self.events.is_some() { BACKSTOP_INTERVAL } else { POLL_INTERVAL };
+    }
+
+    /// Watches the folders that the paths now lead through. With `renew`, those of the same name too,
+    /// which may have been deleted and made again.
+    fn follow(&mut self, renew: bool) {
+        let Some(events) = &mut self.events else { return };
+        let earlier: HashSet<_> = std::mem::replace(&mut self.points, Points::of(self.stamps.keys())).folders;
+        // A folder that vanishes meanwhile or cannot be watched is left to the backstop.
+        for gone in earlier.difference(&self.points.folders) {
+            let _ = events.unwatch(gone);
+        }
+        for folder in self.points.folders.iter().filter(|folder| renew || !earlier.contains(*folder)) {
+            let _ = events.watch(folder, RecursiveMode::NonRecursive);
+        }
+    }
+
+    fn stamp(&self, path: &Path) -> Option<Stamp> {
+        let metadata = path.metadata().ok()?;
+        let mut content = DefaultHasher::new();
+        if self.events.is_none() && metadata.is_file() && metadata.len() <= POLLED_CONTENT {
+            content.write(&std::fs::read(path).unwrap_or_default());
+        }
+        Some(Stamp { length: metadata.len(), modified: metadata.modified().ok(), content: content.finish() })
+    }
+}
