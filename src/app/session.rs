@@ -56,8 +56,8 @@ impl Session {
         }
     }
 
-    /// Call when a frame of the current pipeline is whole.
-    pub fn drawn(&mut self) {
+    /// Call when the last build has got as far as it will.
+    pub fn reloaded(&mut self) {
         if let Some(saved_at) = self.saved_at.take() {
             let verb = if self.reload_time.replace(saved_at.elapsed()).is_some() { "reloaded" } else { "loaded" };
             if !self.has_errors() {

@@ -197,7 +197,7 @@ impl Viewer {
                         .map(|shown| &shown.request.pipeline)
                         .zip(self.session.pipeline.as_ref());
                     if pipelines.is_some_and(|(shown, current)| Arc::ptr_eq(shown, current)) {
-                        self.session.drawn();
+                        self.session.reloaded();
                     }
                     self.take_screenshot();
                 }
@@ -231,8 +231,8 @@ impl Viewer {
             self.session.clock.hold();
         }
         if hidden {
-            // The wait for a picture that nobody can see is not a reload's time.
-            self.session.saved_at = None;
+            // No picture will come to end a reload, and the terminal should still hear of it.
+            self.session.reloaded();
             return None;
         }
         let scale = if self.screenshot_wanted { 1.0 } else { self.view.scale };

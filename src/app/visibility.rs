@@ -17,7 +17,8 @@ pub struct Visibility {
 
 impl Visibility {
     pub fn new(window: &Window) -> Self {
-        Self { occluded: false, away: false, checked: None, mapping: x11::Mapping::of(window) }
+        // The first picture is drawn while the window manager is still placing the window.
+        Self { occluded: false, away: false, checked: Some(Instant::now()), mapping: x11::Mapping::of(window) }
     }
 
     /// Call for any event that could mean that the window is back.

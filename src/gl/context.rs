@@ -1,6 +1,6 @@
 //! The driver's functions, its description, and the state that belongs to no object.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{IVec2, UVec2};
 use glow::HasContext;
@@ -13,6 +13,8 @@ pub struct Context {
     pub(super) raw: Arc<glow::Context>,
     /// `glGetGraphicsResetStatus`, which glow lacks.
     reset_status: Option<unsafe extern "system" fn() -> u32>,
+    /// Programs that were dropped, on whichever thread.
+    retired: Arc<Mutex<Vec<glow::Program>>>,
 }
 
 /// Pixels from the bottom left.
@@ -54,7 +56,7 @@ impl Context {
         let reset_status = unsafe {
             std::mem::transmute::<*const std::ffi::c_void, Option<unsafe extern "system" fn() -> u32>>(address)
         };
-        Ok(Self { raw: Arc::new(raw), reset_status })
+        Ok(Self { raw: Arc::new(raw), reset_status, retired: Arc::default() })
     }
 
     fn text(&self, parameter: u32) -> String {
@@ -94,6 +96,16 @@ impl Context {
 
     pub(super) fn is_mesa(&self) -> bool {
         self.raw.version().vendor_info.contains("Mesa")
+    }
+
+    pub(super) fn retire(&self, program: glow::Program) {
+        self.retired.lock().unwrap_or_else(PoisonError::into_inner).push(program);
+    }
+
+    /// Call on the thread that compiles. Mesa's software driver crashes if another deletes a program.
+    pub fn delete_retired_programs(&self) {
+        let retired = std::mem::take(&mut *self.retired.lock().unwrap_or_else(PoisonError::into_inner));
+        retired.into_iter().for_each(|program| unsafe { self.raw.delete_program(program) });
     }
 
     pub fn set_scissor(&self, rect: Option<Rect>) {

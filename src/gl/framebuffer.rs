@@ -10,7 +10,8 @@ pub struct Framebuffer(Object<glow::Framebuffer>);
 
 impl Framebuffer {
     pub fn new(gl: &Context) -> Result<Self, Error> {
-        Object::new(gl, unsafe { gl.raw.create_framebuffer() }, glow::Context::delete_framebuffer).map(Self)
+        Object::new(gl, unsafe { gl.raw.create_framebuffer() }, |gl, name| unsafe { gl.raw.delete_framebuffer(name) })
+            .map(Self)
     }
 
     /// Attaching anew each time is also what makes another context's drawing visible here.

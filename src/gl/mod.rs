@@ -1,8 +1,8 @@
 //! OpenGL behind safe types. All of the crate's `unsafe` is here.
 //!
 //! Every call needs a current context. [`Headless`], [`WindowContext`] and [`Worker`] each keep one
-//! current on their thread, and are the only sources of a [`Context`]. Shaders, buffers and textures
-//! may move between the threads of one window; framebuffers and vertex arrays may not.
+//! current on their thread, and are the only sources of a [`Context`]. Textures and fences may
+//! move between the threads of one window. All else is used where it was made.
 #![allow(unsafe_code)]
 
 mod context;

@@ -5,15 +5,11 @@ use super::{Context, Error};
 pub struct Object<Name: Copy> {
     pub gl: Context,
     pub name: Name,
-    delete: unsafe fn(&glow::Context, Name),
+    delete: fn(&Context, Name),
 }
 
 impl<Name: Copy> Object<Name> {
-    pub fn new(
-        gl: &Context,
-        created: Result<Name, String>,
-        delete: unsafe fn(&glow::Context, Name),
-    ) -> Result<Self, Error> {
+    pub fn new(gl: &Context, created: Result<Name, String>, delete: fn(&Context, Name)) -> Result<Self, Error> {
         Ok(Self { gl: gl.clone(), name: created.map_err(Error::Refused)?, delete })
     }
 
@@ -24,6 +20,6 @@ impl<Name: Copy> Object<Name> {
 
 impl<Name: Copy> Drop for Object<Name> {
     fn drop(&mut self) {
-        unsafe { (self.delete)(&self.gl.raw, self.name) };
+        (self.delete)(&self.gl, self.name);
     }
 }

@@ -36,22 +36,18 @@ pub struct Shader {
 
 impl Shader {
     pub fn compile(gl: &Context, stages: &[(StageKind, String)]) -> Result<Compiled, Error> {
-        let (mut objects, mut stage_logs) = (Vec::new(), Vec::new());
-        for (kind, text) in stages {
-            let (object, mut log) = compile_stage(gl, *kind, text)?;
-            // Mesa skips a text that is in its disk cache, and with it the warnings.
-            if log.text.is_empty() && gl.is_mesa() {
-                log = compile_stage(gl, *kind, &format!("{text}// {}\n", RandomState::new().hash_one(0)))?.1;
-            }
-            objects.push(object);
-            stage_logs.push(log);
-        }
-        if stage_logs.iter().any(|log| log.failed) {
-            return Ok(Compiled { stage_logs, link_log: None, shader: None });
-        }
-        let (program, log) = link(gl, &objects)?;
-        let shader = (!log.failed).then(|| Arc::new(Self::reflect(program)));
-        Ok(Compiled { stage_logs, link_log: Some(log), shader })
+        let stages = stages.iter().map(|(kind, text)| compile_stage(gl, *kind, text)).collect::<Result<Vec<_>, _>>()?;
+        let failed = |stage: &Object<glow::Shader>| unsafe { !gl.raw.get_shader_compile_status(stage.name) };
+        let (program, link_log) = if stages.iter().any(failed) { None } else { Some(link(gl, &stages)?) }.unzip();
+        // Read after linking, which is when Mesa compiles a text that it has seen before.
+        let log =
+            |stage: &Object<_>| Log { failed: failed(stage), text: unsafe { gl.raw.get_shader_info_log(stage.name) } };
+        let linked = program.filter(|_| link_log.as_ref().is_some_and(|log| !log.failed));
+        Ok(Compiled {
+            stage_logs: stages.iter().map(log).collect(),
+            link_log,
+            shader: linked.map(Self::reflect).map(Arc::new),
+        })
     }
 
     fn reflect(program: Object<glow::Program>) -> Self {
@@ -76,26 +72,29 @@ impl Shader {
     }
 }
 
-fn compile_stage(gl: &Context, kind: StageKind, text: &str) -> Result<(Object<glow::Shader>, Log), Error> {
+fn compile_stage(gl: &Context, kind: StageKind, text: &str) -> Result<Object<glow::Shader>, Error> {
     let kind = match kind {
         StageKind::Vertex => glow::VERTEX_SHADER,
         StageKind::Fragment => glow::FRAGMENT_SHADER,
     };
     unsafe {
-        let stage = Object::new(gl, gl.raw.create_shader(kind), glow::Context::delete_shader)?;
+        let stage = Object::new(gl, gl.raw.create_shader(kind), |gl, name| gl.raw.delete_shader(name))?;
         gl.raw.shader_source(stage.name, text);
         gl.raw.compile_shader(stage.name);
-        let log =
-            Log { failed: !gl.raw.get_shader_compile_status(stage.name), text: gl.raw.get_shader_info_log(stage.name) };
-        Ok((stage, log))
+        Ok(stage)
     }
 }
 
 fn link(gl: &Context, stages: &[Object<glow::Shader>]) -> Result<(Object<glow::Program>, Log), Error> {
     unsafe {
-        let program = Object::new(gl, gl.raw.create_program(), glow::Context::delete_program)?;
+        let program = Object::new(gl, gl.raw.create_program(), Context::retire)?;
         for (location, name) in (0..).zip(ATTRIBUTES) {
             gl.raw.bind_attrib_location(program.name, location, name);
+        }
+        // A program from Mesa's disk cache has no warnings. A binding that was never seen avoids that
+        // cache, and still lets the driver reuse its machine code, which is where the time goes.
+        if gl.is_mesa() {
+            gl.raw.bind_attrib_location(program.name, 0, &format!("shaderpad_{}", RandomState::new().hash_one(0)));
         }
         stages.iter().for_each(|stage| gl.raw.attach_shader(program.name, stage.name));
         gl.raw.link_program(program.name);
@@ -118,6 +117,7 @@ mod tests {
     fn no_object_outlives_a_build_however_it_ends() {
         let Headless { gl, .. } = &Headless::new().unwrap();
         let live = || {
+            gl.delete_retired_programs();
             let names = (1..100).filter_map(NonZeroU32::new);
             names
                 .filter(|&name| unsafe {

@@ -18,7 +18,8 @@ impl Texture {
         if size.max_element() > limit {
             return Err(Error::TooLarge { size, limit });
         }
-        let object = Object::new(gl, unsafe { gl.raw.create_texture() }, glow::Context::delete_texture)?;
+        let object =
+            Object::new(gl, unsafe { gl.raw.create_texture() }, |gl, name| unsafe { gl.raw.delete_texture(name) })?;
         let (width, height, empty) = (size.x as i32, size.y as i32, glow::PixelUnpackData::Slice(None));
         unsafe {
             gl.raw.bind_texture(glow::TEXTURE_2D, Some(object.name));

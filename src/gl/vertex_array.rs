@@ -19,8 +19,11 @@ impl VertexArray {
 
     pub fn full_screen_triangle(gl: &Context) -> Result<Self, Error> {
         let vertices = [[-1.0, -1.0, 0.0, 0.0], [3.0, -1.0, 2.0, 0.0], [-1.0, 3.0, 0.0, 2.0f32]];
-        let array = Object::new(gl, unsafe { gl.raw.create_vertex_array() }, glow::Context::delete_vertex_array)?;
-        let buffer = Object::new(gl, unsafe { gl.raw.create_buffer() }, glow::Context::delete_buffer)?;
+        let array = Object::new(gl, unsafe { gl.raw.create_vertex_array() }, |gl, name| unsafe {
+            gl.raw.delete_vertex_array(name)
+        })?;
+        let buffer =
+            Object::new(gl, unsafe { gl.raw.create_buffer() }, |gl, name| unsafe { gl.raw.delete_buffer(name) })?;
         unsafe {
             gl.raw.bind_vertex_array(Some(array.name));
             gl.raw.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name));

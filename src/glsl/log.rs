@@ -33,12 +33,13 @@ static SHAPES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
 
 static COUNT_OR_RULE: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r"^-*$|^ERROR: (error\(#273\) )?\d+ compilation errors?\.|failed to (compile|link) with the following errors:$",
+        r"^[-.]*$|^ERROR: (error\(#273\) )?\d+ compilation errors?\.|failed to (compile|link) with the following errors:$",
     )
 });
 static HEADING: LazyLock<Regex> =
     LazyLock::new(|| regex(r"^(Vertex|Fragment|Geometry|Compute|Link|Tessellation \w+) info$"));
-static QUOTED: LazyLock<Regex> = LazyLock::new(|| regex(r#"[`'"]([^`'"\s(]+)"#));
+/// The names in a message. Mesa leaves a varying's unquoted.
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?:[`'"]|varying\s)([^`'"\s(]+)"#));
 
 #[derive(Debug, PartialEq)]
 struct Entry<'a> {

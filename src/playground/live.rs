@@ -1,10 +1,11 @@
-//! The threads behind a window. One watches and compiles, one draws, and neither can hold up the panel.
+//! The threads behind a window. One watches files, one compiles and draws, and neither can hold up the panel.
 
-use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
-use super::drawer::{self, Job};
-use super::{Build, Options, Playground};
+use super::worker::{self, Drawing, Job, Report};
+use super::{Build, Options};
 use crate::gl::{self, Fence, Texture, WindowContext};
 use crate::project::Home;
 use crate::render::{Frame, Request};
@@ -12,6 +13,8 @@ use crate::watch::{Waker, Watcher};
 
 /// How long an error is held back, in case it comes from a file that is still being written.
 const ERROR_GRACE: Duration = Duration::from_millis(60);
+/// Drivers' compilers recurse deeply.
+const WORKER_STACK: usize = 64 << 20;
 
 pub enum Event {
     Built {
@@ -19,15 +22,14 @@ pub enum Event {
         build: Build,
         saved_at: Instant,
     },
-    /// The outcome of the request with this number. One that a later request overtook has none.
+    /// The outcome of the request with this number. One that a later request or build overtook has none.
     Drawn(u64, Result<Box<Frame>, gl::Error>),
-    /// A thread cannot go on.
+    /// The worker cannot go on.
     Failed(gl::Error),
 }
 
 pub struct Live {
     gl: gl::Context,
-    opens: Sender<Options>,
     waker: Waker,
     jobs: Sender<Job>,
     requests: u64,
@@ -41,26 +43,32 @@ impl Live {
         poll: bool,
         notify: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, gl::Error> {
-        let (opens, opened) = mpsc::channel();
-        let watcher = Watcher::new(poll);
-        let waker = watcher.waker();
-        spawn("build", window.worker()?, notify.clone(), move |gl, notify| {
-            keep_building(gl, options, watcher, &opened, notify)
-        })?;
         let (jobs, queued) = mpsc::channel();
-        spawn("draw", window.worker()?, notify, move |gl, notify| drawer::keep_drawing(gl, &queued, notify))?;
-        Ok(Self { gl: window.gl.clone(), opens, waker, jobs, requests: 0, spare: None })
+        let (context, tell) = (window.worker()?, notify.clone());
+        let work = move || {
+            context.run(|gl| worker::work(gl, options, &queued, &tell)).map_err(|error| tell(Event::Failed(error)))
+        };
+        std::thread::Builder::new()
+            .name("worker".into())
+            .stack_size(WORKER_STACK)
+            .spawn(work)
+            .map_err(|_| gl::Error::OutOfMemory)?;
+
+        let (watcher, builds) = (Watcher::new(poll), jobs.clone());
+        let waker = watcher.waker();
+        std::thread::spawn(move || build_on_saves(watcher, &builds, notify));
+        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None })
     }
 
     pub fn open(&self, options: Options) {
-        let _ = self.opens.send(options);
+        let _ = self.jobs.send(Job::Open(options));
         self.waker.wake();
     }
 
     /// Asks for a frame, abandoning any that is under way. Returns the request's number.
     pub fn draw(&mut self, request: Request) -> u64 {
         self.requests += 1;
-        let _ = self.jobs.send(Job { number: self.requests, request, spare: self.spare.take() });
+        let _ = self.jobs.send(Job::Draw(Drawing { number: self.requests, request, spare: self.spare.take() }));
         self.requests
     }
 
@@ -70,44 +78,20 @@ impl Live {
     }
 }
 
-fn spawn(
-    name: &str,
-    worker: gl::Worker,
-    notify: impl Fn(Event) + Send + 'static,
-    work: impl FnOnce(&gl::Context, &dyn Fn(Event)) -> Result<(), gl::Error> + Send + 'static,
-) -> Result<(), gl::Error> {
-    // Drivers' compilers recurse deeply, and expect the stack of a main thread.
-    let thread = std::thread::Builder::new().name(name.into()).stack_size(64 << 20);
-    let spawned =
-        thread.spawn(move || worker.run(|gl| work(gl, &notify)).map_err(|error| notify(Event::Failed(error))));
-    spawned.map(drop).map_err(|_| gl::Error::OutOfMemory)
-}
-
-fn keep_building(
-    gl: &gl::Context,
-    options: Options,
-    mut watcher: Watcher,
-    opened: &Receiver<Options>,
-    notify: &dyn Fn(Event),
-) -> Result<(), gl::Error> {
-    let mut playground = Playground::new(gl, options);
+/// Asks for one build at a time, so saves that come meanwhile merge into the next. Ends with the worker.
+fn build_on_saves(mut watcher: Watcher, jobs: &Sender<Job>, notify: impl Fn(Event)) -> Option<()> {
     let (mut saved_at, mut untold) = (Instant::now(), false);
     loop {
-        let (build, changed) = playground.build()?;
+        let (reply, replied) = mpsc::channel();
+        jobs.send(Job::Build(reply)).ok()?;
+        let Report { home, build, changed, paths } = replied.recv().ok()?;
         untold |= changed;
         if untold && (build.pipeline.is_some() || !watcher.stirs_within(ERROR_GRACE)) {
-            notify(Event::Built { home: playground.options.home.clone(), build, saved_at });
+            notify(Event::Built { home, build, saved_at });
             untold = false;
         }
-        if !watcher.watch(playground.paths()) {
+        if !watcher.watch(paths.iter().map(PathBuf::as_path)) {
             saved_at = watcher.wait();
-        }
-        loop {
-            match opened.try_recv() {
-                Ok(options) => playground = Playground::new(gl, options),
-                Err(TryRecvError::Empty) => break,
-                Err(TryRecvError::Disconnected) => return Ok(()),
-            }
         }
     }
 }

@@ -1,8 +1,8 @@
 //! An open project: loads it, rebuilds it when its files change, and keeps what was tuned.
 
-mod drawer;
 mod live;
 mod tuning;
+mod worker;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -124,7 +124,9 @@ impl<'de> Deserialize<'de> for Numbers {
 
 impl<'de> Deserialize<'de> for Setting {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(SettingVisitor("a value, a source's name, or a table such as { value = 0.5, range = [0, 1] }"))
+        deserializer.deserialize_any(SettingVisitor(
+            "a value, a source's name, or a table such as { value = 0.5, range = [0, 1] }",
+        ))
     }
 }
 

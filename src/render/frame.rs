@@ -16,6 +16,10 @@ use crate::project::{Blend, Value};
 /// A GPU needs this many pixels at once to keep its cores busy.
 const LEAST_GPU_SLICE: u32 = 256 * 1024;
 
+/// The same picture as no blending. Mesa's software driver compiles each shader twice unless it blends,
+/// so this halves the wait after a save, and it draws no slower.
+const REPLACE: Blending = Blending { color: [Factor::One, Factor::Zero], alpha: [Factor::One, Factor::Zero] };
+
 /// Everything that a picture is a function of.
 #[derive(Clone)]
 pub struct Request {
@@ -65,6 +69,7 @@ pub struct Renderer {
     triangle: VertexArray,
     slice_time: Duration,
     least_slice: u32,
+    software: bool,
     paces: Vec<Pace>,
     /// Seconds a pixel in the last whole frame, if that had the same shaders.
     pixel_time: Option<f64>,
@@ -79,6 +84,7 @@ impl Renderer {
             triangle: VertexArray::full_screen_triangle(gl)?,
             slice_time,
             least_slice: if gl.is_software() { 1 } else { LEAST_GPU_SLICE / slices::STRIP_PIXELS },
+            software: gl.is_software(),
             paces: Vec::new(),
             pixel_time: None,
         })
@@ -174,7 +180,7 @@ impl Renderer {
         if let Some(color) = pass.clear {
             self.gl.clear(color);
         }
-        self.gl.set_blending(blending(pass.blend));
+        self.gl.set_blending(blending(pass.blend).or(self.software.then_some(REPLACE)));
         pass.shader.bind();
         for (index, (feed, uniform)) in pass.feeds.iter().zip(&pass.shader.uniforms).enumerate() {
             match *feed {

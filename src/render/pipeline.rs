@@ -52,6 +52,7 @@ pub struct Programs {
 
 impl Programs {
     pub fn new(gl: &gl::Context) -> Self {
+        gl.delete_retired_programs();
         Self { gl: gl.clone(), latest: HashMap::new(), last_good: HashMap::new(), compile_count: 0 }
     }
 
@@ -77,8 +78,6 @@ impl Programs {
                 Err(error) => diagnostics.push(error),
             }
         }
-        // Another context may draw with the programs next.
-        gl.finish()?;
 
         let linked: Vec<_> =
             built.iter().map(|(pass, stages, shader)| Linked { pass, stages, uniforms: &shader.uniforms }).collect();

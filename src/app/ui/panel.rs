@@ -1,6 +1,6 @@
 //! The side panel's layout, and its header.
 
-use egui::{Align, CursorIcon, Label, Layout, Rect, RichText, Sense, Stroke, Ui, vec2};
+use egui::{Align, CursorIcon, Label, Layout, Rect, RichText, Sense, Ui, vec2};
 
 use super::theme::{self, MARGIN, ROW, dim};
 use super::{Screen, footer, plural, within};
@@ -48,7 +48,7 @@ impl Screen<'_> {
             self.view.panel_points = (rect.right() - pointer.x).round().clamp(*WIDTHS.start(), *WIDTHS.end());
         }
         let color = if grip.hovered() || grip.dragged() { theme::ACCENT } else { theme::RULE };
-        root.painter().vline(rect.left() + 0.5, rect.y_range(), Stroke::new(1.0, color));
+        root.painter_at(rect).rect_filled(rect.with_max_x(rect.left() + 1.0), 0.0, color);
     }
 
     fn header(&mut self, ui: &mut Ui) {

@@ -34,6 +34,8 @@ pub fn context() -> egui::Context {
         // Fades would cost frames, and delay what they bring in.
         style.animation_time = 0.0;
         style.interaction.selectable_labels = false;
+        // The panel must not take clicks from the edge of the picture.
+        style.interaction.interact_radius = 0.0;
         style.spacing.item_spacing = vec2(GAP, GAP);
         style.spacing.interact_size = vec2(ROW, ROW);
         style.spacing.button_padding = vec2(7.0, 2.0);

@@ -1,0 +1,138 @@
+//! A scratch folder in which commands run with no display.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::harness::{Color, near, vec3};
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_shaderpad");
+pub const RED: Color = [200, 30, 20];
+pub const GREEN: Color = [20, 190, 40];
+pub const BLUE: Color = [30, 10, 210];
+
+/// A fragment shader with `declarations` from line 2 on, whose colour is this `vec3` expression.
+pub fn shader(declarations: &str, color: &str) -> String {
+    format!("#version 330 core\n{declarations}\nout vec4 outColor;\nvoid main() {{ outColor = vec4({color}, 1.0); }}\n")
+}
+
+pub fn flat(color: Color) -> String {
+    shader("", &vec3(color))
+}
+
+pub fn preset(name: &str) -> String {
+    format!("{}/projects/{name}.toml", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub struct Folder(tempfile::TempDir);
+
+pub struct Outcome {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Outcome {
+        self.run_with(arguments, &[])
+    }
+
+    pub fn run_with(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Outcome {
+        let mut command = Command::new(PROGRAM);
+        command.args(arguments).current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        let output = command.envs(environment.iter().copied()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Outcome {
+            status: output.status.code().expect("ended by a signal"),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    pub fn render(&self, arguments: &[&str]) -> Picture {
+        let outcome = self.run(&[&["render", "-o", "out.png"], arguments].concat());
+        assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+        Picture::read(&self.path("out.png"))
+    }
+
+    /// The colour at the bottom left of a small picture.
+    pub fn color(&self, arguments: &[&str]) -> Color {
+        self.render(&[arguments, &["--size", "4x4"]].concat()).pixel(0, 0)
+    }
+
+    /// The first line that a failing `check` prints.
+    pub fn first_error(&self, arguments: &[&str]) -> String {
+        let outcome = self.run(&[&["check"], arguments].concat());
+        assert_ne!(outcome.status, 0, "{}", outcome.stdout);
+        outcome.stderr.lines().next().unwrap().to_owned()
+    }
+}
+
+pub struct Picture {
+    pub size: (u32, u32),
+    rgb: Vec<u8>,
+}
+
+impl Picture {
+    pub fn read(path: &Path) -> Self {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap())).read_info().unwrap();
+        let mut rgb = vec![0; reader.output_buffer_size().unwrap()];
+        let info = reader.next_frame(&mut rgb).unwrap();
+        assert_eq!(info.color_type, png::ColorType::Rgb);
+        Self { size: (info.width, info.height), rgb }
+    }
+
+    /// Counted from the bottom left.
+    pub fn pixel(&self, x: u32, y: u32) -> Color {
+        self.rgb.as_chunks().0[((self.size.1 - 1 - y) * self.size.0 + x) as usize]
+    }
+
+    #[track_caller]
+    pub fn assert_is(&self, expected: impl Fn(u32, u32) -> Color) {
+        for (x, y) in (0..self.size.1).flat_map(|y| (0..self.size.0).map(move |x| (x, y))) {
+            assert!(
+                near(self.pixel(x, y), expected(x, y)),
+                "at {x},{y}: {:?}, not {:?}",
+                self.pixel(x, y),
+                expected(x, y)
+            );
+        }
+    }
+}
+
+#[track_caller]
+pub fn assert_near(actual: Color, expected: Color) {
+    assert!(near(actual, expected), "{actual:?}, not {expected:?}");
+}
+
+pub fn bytes(color: [f64; 3]) -> Color {
+    color.map(|component| (component.clamp(0.0, 1.0) * 255.0).round() as u8)
+}
+
+/// The grid preset at its defaults, from its definition.
+pub fn grid((width, height): (u32, u32), x: u32, y: u32) -> Color {
+    let p = [(x, width), (y, height)].map(|(pixel, side)| f64::from(pixel) + 0.5 - f64::from(side) / 2.0);
+    let line = |size: f64| 2.0 - (p[0] - 0.5).rem_euclid(size).min((p[1] - 0.5).rem_euclid(size)).clamp(1.0, 2.0);
+    let grey = (line(160.0) / 2.0).max(line(80.0) / 8.0);
+    let [green, red] = p.map(|p| (1.0 - (p + 0.5).abs() / 4.0).clamp(0.0, 1.0));
+    bytes([red, green, 0.0].map(|axis| grey + (axis - grey) * red.max(green)))
+}

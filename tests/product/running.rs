@@ -1,0 +1,133 @@
+//! The program's window, open on a private display.
+
+use std::process::Command;
+use std::time::Duration;
+
+use crate::folder::{Folder, PROGRAM};
+use crate::harness::{Color, Display, Point, Process, near, sleep_ms, wait_for};
+
+/// Only a bound on hanging. How fast things happen is the benchmark's business.
+const PATIENCE: Duration = Duration::from_secs(30);
+pub const PICTURE: Point = (400, 600);
+pub const PANEL_WIDTH: u32 = 320;
+/// On the picture, clear of the log and of passing messages.
+pub const SPOT: Point = (20, 120);
+pub const ERROR_RED: Color = [255, 110, 110];
+
+pub struct Running {
+    pub process: Process,
+    pub window: u32,
+    pub display: Display,
+    pub folder: Folder,
+}
+
+impl Running {
+    /// With a picture of [`PICTURE`] pixels at the screen's top left.
+    pub fn open(folder: Folder, arguments: &[&str]) -> Self {
+        let size = format!("{}x{}", PICTURE.0, PICTURE.1);
+        Self::open_on(Display::new((1100, 700)), folder, |command| _ = command.args(arguments).args(["--size", &size]))
+    }
+
+    pub fn open_on(display: Display, folder: Folder, prepare: impl FnOnce(&mut Command)) -> Self {
+        let mut command = display.command(PROGRAM);
+        command.current_dir(folder.path("")).stderr(std::fs::File::create(folder.path("stderr")).unwrap());
+        display.warp((display.size.0 - 1, display.size.1 - 1));
+        prepare(&mut command);
+        let mut running = Self { process: Process::spawn(&mut command), window: 0, display, folder };
+        running.window = running
+            .until("a window", || running.display.xdotool("search --onlyvisible --name shaderpad$").parse().ok());
+        running.until("the first build", || (!running.stderr().is_empty()).then_some(()));
+        running.display.xdotool(&format!("windowfocus --sync {}", running.window));
+        running
+    }
+
+    pub fn stderr(&self) -> String {
+        self.folder.read("stderr")
+    }
+
+    #[track_caller]
+    pub fn until<T>(&self, what: &str, probe: impl FnMut() -> Option<T>) -> T {
+        match wait_for(PATIENCE, Duration::from_millis(5), probe) {
+            Some((found, _)) => found,
+            None => panic!(
+                "never saw {what}; the picture is {:?}, and the terminal has:\n{}",
+                self.display.pixel(SPOT),
+                self.stderr()
+            ),
+        }
+    }
+
+    #[track_caller]
+    pub fn until_that(&self, what: &str, mut holds: impl FnMut() -> bool) {
+        self.until(what, || holds().then_some(()));
+    }
+
+    #[track_caller]
+    pub fn shows_at(&self, point: Point, color: Color) {
+        self.until_that(&format!("{color:?} at {point:?}"), || near(self.display.pixel(point), color));
+    }
+
+    #[track_caller]
+    pub fn shows(&self, color: Color) {
+        self.shows_at(SPOT, color);
+    }
+
+    #[track_caller]
+    pub fn prints(&self, text: &str) {
+        self.until_that(text, || self.stderr().contains(text));
+    }
+
+    /// The colour of the picture, once it has stopped changing.
+    pub fn settled(&self) -> Color {
+        self.until("a steady picture", || {
+            let before = self.display.pixel(SPOT);
+            sleep_ms(400);
+            (self.display.pixel(SPOT) == before).then_some(before)
+        })
+    }
+
+    /// A point of the log's first error, if that is on the screen.
+    pub fn error_in_log(&self) -> Option<Point> {
+        self.display.find(ERROR_RED, 1).find(|&(x, _)| x < PICTURE.0)
+    }
+
+    pub fn key(&self, keys: &str) {
+        self.display.xdotool(&format!("key --delay 60 {keys}"));
+    }
+
+    pub fn move_to(&self, (x, y): Point) {
+        self.display.xdotool(&format!("mousemove {x} {y} sleep 0.1"));
+    }
+
+    pub fn click(&self, point: Point) {
+        self.move_to(point);
+        self.display.xdotool("click 1 sleep 0.2");
+    }
+
+    pub fn drag(&self, from: Point, to: Point) {
+        self.move_to(from);
+        self.display.xdotool("mousedown 1 sleep 0.2");
+        self.move_to(to);
+        self.display.xdotool("sleep 0.2 mouseup 1 sleep 0.1");
+    }
+
+    pub fn exit_status(&mut self) -> i32 {
+        let exited = wait_for(PATIENCE, Duration::from_millis(5), || self.process.0.try_wait().unwrap());
+        exited.expect("the program did not end").0.code().expect("ended by a signal")
+    }
+
+    /// Passes once the program has used no CPU for a whole second.
+    #[track_caller]
+    pub fn comes_to_rest(&self) {
+        self.until_that("an idle program", || {
+            let before = self.process.cpu_time();
+            sleep_ms(1000);
+            self.process.cpu_time() == before
+        });
+    }
+}
+
+/// A place in the panel, from its top left.
+pub fn in_panel(x: u32, y: u32) -> Point {
+    (PICTURE.0 + x, y)
+}
