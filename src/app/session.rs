@@ -78,6 +78,10 @@ impl Session {
         }
     }
 
+    pub fn is_loading(&self) -> bool {
+        self.pipeline.is_none() && self.diagnostics.is_empty()
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }

@@ -27,6 +27,7 @@ use crate::gl::{self, Framebuffer, Overlay, Rect, WindowContext};
 use crate::input::{Clock, Mouse};
 use crate::playground::{Event, Live};
 use crate::project::DEFAULT_SIZE;
+use crate::render::Screen;
 use pointer::Pointer;
 
 /// After a good save the panel waits this long for the picture, rather than take time from it.
@@ -44,10 +45,12 @@ pub struct Viewer {
     /// When the panel next needs painting.
     repaint_at: Option<Instant>,
     painted_at: Instant,
+    opened_at: Instant,
     screenshot_wanted: bool,
     closed: bool,
     egui: egui_winit::State,
     overlay: Overlay,
+    screen: Screen,
     framebuffer: Framebuffer,
     context: WindowContext,
 }
@@ -125,12 +128,14 @@ impl Viewer {
             pointer: Pointer::default(),
             visibility: Visibility::new(window),
             rescue,
-            repaint_at: Some(Instant::now()),
+            repaint_at: None,
             painted_at: Instant::now(),
+            opened_at: Instant::now(),
             screenshot_wanted: false,
             closed: false,
             egui,
             overlay: Overlay::new(&context.gl)?,
+            screen: Screen::new(&context.gl)?,
             framebuffer: Framebuffer::new(&context.gl)?,
             context,
         };
@@ -157,6 +162,11 @@ impl Viewer {
     pub fn window_event(&mut self, event: WindowEvent) -> Result<(), Diagnostic> {
         self.visibility.stirred();
         match event {
+            // The first paint is slow, and would hold up the request for the first picture.
+            WindowEvent::RedrawRequested if self.session.is_loading() && self.opened_at.elapsed() < PICTURE_WAIT => {
+                self.repaint_at = Some(self.opened_at + PICTURE_WAIT);
+                return Ok(());
+            }
             WindowEvent::RedrawRequested => return Ok(self.paint()?),
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => self.measure(),
             WindowEvent::Moved(_) => self.frames.period = period(self.context.window.current_monitor()),
@@ -177,7 +187,11 @@ impl Viewer {
             Event::Built { home, .. } if home != self.session.home => {}
             Event::Built { build, saved_at, .. } => {
                 let earlier_size = self.session.size;
-                self.repaint_after(if build.pipeline.is_some() { PICTURE_WAIT } else { Duration::ZERO });
+                self.repaint_after(if build.pipeline.is_some() && !self.session.is_loading() {
+                    PICTURE_WAIT
+                } else {
+                    Duration::ZERO
+                });
                 self.session.built(build, saved_at);
                 self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
                 self.rescue.keep(&self.session.home, self.session.tuning.unsaved());
@@ -289,7 +303,7 @@ impl Viewer {
     fn paint_picture(&self) {
         let (gl, area) = (&self.context.gl, self.view.area());
         let fill = |x: u32, size: UVec2, color: egui::Color32| {
-            gl.set_scissor(Some(Rect { min: uvec2(x, 0).as_ivec2(), size }));
+            gl.draw_into_window(Rect { min: uvec2(x, 0).as_ivec2(), size });
             gl.clear(color.to_normalized_gamma_f32());
         };
         let picture = self.frames.shown.as_ref().zip(self.view.placement());
@@ -297,8 +311,7 @@ impl Viewer {
             fill(0, area, ui::BACKDROP);
         }
         if let Some((frame, place)) = picture {
-            gl.set_scissor(None);
-            self.framebuffer.show(&frame.picture, place);
+            self.screen.show(&frame.picture, place);
         }
         fill(area.x, self.view.window - uvec2(area.x, 0), ui::PANEL);
     }

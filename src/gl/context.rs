@@ -116,6 +116,15 @@ impl Context {
         }
     }
 
+    /// Sends later draws to this part of the window.
+    pub fn draw_into_window(&self, place: Rect) {
+        self.set_scissor(Some(place));
+        unsafe {
+            self.raw.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
+            self.raw.viewport(place.min.x, place.min.y, place.size.x as i32, place.size.y as i32);
+        }
+    }
+
     pub fn set_blending(&self, blending: Option<Blending>) {
         unsafe {
             let Some(Blending { color, alpha }) = blending else { return self.raw.disable(glow::BLEND) };

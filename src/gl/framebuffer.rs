@@ -1,6 +1,5 @@
-//! Draws into, reads and shows textures.
+//! Draws into textures, and reads them.
 
-use glam::UVec2;
 use glow::HasContext;
 
 use super::object::Object;
@@ -43,28 +42,5 @@ impl Framebuffer {
             self.0.raw().read_pixels(min.x, min.y, size.x as i32, size.y as i32, glow::RGBA, glow::UNSIGNED_BYTE, into)
         };
         pixels
-    }
-
-    /// Copies `texture` to a part of the window. Enlarged pixels stay square.
-    pub fn show(&self, texture: &Texture, place: Rect) {
-        self.attach(glow::READ_FRAMEBUFFER, texture);
-        let shrunk = UVec2::cmplt(place.size, texture.size()).any();
-        let (from, min, max) = (texture.size().as_ivec2(), place.min, place.min + place.size.as_ivec2());
-        let filter = if shrunk { glow::LINEAR } else { glow::NEAREST };
-        unsafe {
-            self.0.raw().bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
-            self.0.raw().blit_framebuffer(
-                0,
-                0,
-                from.x,
-                from.y,
-                min.x,
-                min.y,
-                max.x,
-                max.y,
-                glow::COLOR_BUFFER_BIT,
-                filter,
-            );
-        }
     }
 }

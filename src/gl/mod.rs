@@ -22,7 +22,7 @@ pub use framebuffer::Framebuffer;
 pub use headless::Headless;
 pub use overlay::Overlay;
 pub use shader::{Compiled, Log, Shader};
-pub use texture::Texture;
+pub use texture::{Filter, Texture};
 pub use uniform::Uniform;
 pub use vertex_array::VertexArray;
 pub use window::{WindowContext, Worker};

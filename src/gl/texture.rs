@@ -6,6 +6,13 @@ use glow::HasContext;
 use super::object::Object;
 use super::{Context, Error};
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
+pub enum Filter {
+    Nearest = glow::NEAREST,
+    Linear = glow::LINEAR,
+}
+
 pub struct Texture {
     pub(super) object: Object<glow::Texture>,
     size: UVec2,
@@ -23,7 +30,7 @@ impl Texture {
         let (width, height, empty) = (size.x as i32, size.y as i32, glow::PixelUnpackData::Slice(None));
         unsafe {
             gl.raw.bind_texture(glow::TEXTURE_2D, Some(object.name));
-            gl.raw.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
+            gl.raw.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MAX_LEVEL, 0);
             gl.raw.tex_image_2d(
                 glow::TEXTURE_2D,
                 0,
@@ -31,7 +38,7 @@ impl Texture {
                 width,
                 height,
                 0,
-                glow::BGRA,
+                glow::RGBA,
                 glow::UNSIGNED_BYTE,
                 empty,
             );
@@ -39,6 +46,23 @@ impl Texture {
         }
         gl.check()?;
         Ok(Self { object, size })
+    }
+
+    pub fn bind(&self, unit: u32, filter: Filter) {
+        let (raw, clamp) = (self.object.raw(), glow::CLAMP_TO_EDGE);
+        let parameters = [
+            (glow::TEXTURE_MIN_FILTER, filter as u32),
+            (glow::TEXTURE_MAG_FILTER, filter as u32),
+            (glow::TEXTURE_WRAP_S, clamp),
+            (glow::TEXTURE_WRAP_T, clamp),
+        ];
+        unsafe {
+            raw.active_texture(glow::TEXTURE0 + unit);
+            raw.bind_texture(glow::TEXTURE_2D, Some(self.object.name));
+            parameters
+                .into_iter()
+                .for_each(|(name, value)| raw.tex_parameter_i32(glow::TEXTURE_2D, name, value as i32));
+        }
     }
 
     pub fn size(&self) -> UVec2 {

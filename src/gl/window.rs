@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use glam::UVec2;
-use glow::HasContext;
+
 use glutin::config::{ColorBufferType, Config, ConfigTemplateBuilder, GlConfig};
 use glutin::context::{NotCurrentContext, NotCurrentGlContext, PossiblyCurrentContext};
 use glutin::display::{GetGlDisplay, GlDisplay};
@@ -81,14 +81,7 @@ impl WindowContext {
         }
     }
 
-    /// Shows what was drawn, opaque whatever alpha it has.
     pub fn present(&self) -> Result<(), Error> {
-        if self.config.alpha_size() > 0 {
-            self.gl.set_scissor(None);
-            unsafe { self.gl.raw.color_mask(false, false, false, true) };
-            self.gl.clear([1.0; 4]);
-            unsafe { self.gl.raw.color_mask(true, true, true, true) };
-        }
         self.window.pre_present_notify();
         self.surface.swap_buffers(&self.current).map_err(|error| match error.error_kind() {
             glutin::error::ErrorKind::ContextLost => Error::Lost,

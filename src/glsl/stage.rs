@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::declare::{self, Declaration};
 use super::include::{self, Environment};
 use super::lines::{self, Line};
-use super::rewrite::{self, Origin};
+use super::rewrite;
 use super::tokens::tokens;
 use super::types::StageKind;
 use crate::diagnostic::{Diagnostic, Source, Span};
@@ -82,9 +82,8 @@ pub struct Stage {
     pub sources: Vec<Arc<Source>>,
     pub declarations: Vec<Declaration>,
     version_line: Option<SourceLine>,
-    lines: Vec<SourceLine>,
     /// One for each line of `text` after the version.
-    origins: Vec<Origin>,
+    lines: Vec<SourceLine>,
 }
 
 impl Stage {
@@ -98,9 +97,14 @@ impl Stage {
     ) -> Result<Self, Diagnostic> {
         let include::Expanded { version, version_line, lines, sources } =
             include::expand(source, version, environment, reader)?;
-        let (text, origins) = rewrite::assemble(kind, version, &lines);
+        let text = rewrite::plain(version, &lines);
         let declarations = declare::uniforms(&lines);
-        Ok(Self { kind, version, text, sources, declarations, version_line, lines, origins })
+        Ok(Self { kind, version, text, sources, declarations, version_line, lines })
+    }
+
+    /// The text for drawing at a lower scale, if that differs.
+    pub fn scaled_text(&self) -> Option<String> {
+        rewrite::scaled(self.version, &self.lines).filter(|_| self.kind == StageKind::Fragment)
     }
 
     pub fn start(&self) -> Span {
@@ -113,14 +117,10 @@ impl Stage {
         let Some(index) = line.checked_sub(2) else {
             return self.version_line.as_ref().map_or_else(|| self.start(), SourceLine::span);
         };
-        let Some(origin) = self.origins.get(index).or(self.origins.last()) else { return self.start() };
-        let source_line = &self.lines[origin.line];
-        let past_the_end = index >= self.origins.len();
-        let wanted = match column {
-            _ if past_the_end => origin.bytes.end,
-            column => origin.bytes.start.saturating_add(column.unwrap_or(1).saturating_sub(1)),
-        };
-        let candidates = || tokens(&source_line.line.text).filter(|(at, _)| origin.bytes.contains(at));
+        let Some(source_line) = self.lines.get(index).or(self.lines.last()) else { return self.start() };
+        let text = &source_line.line.text;
+        let wanted = if index < self.lines.len() { column.unwrap_or(1).clamp(1, text.len()) - 1 } else { text.len() };
+        let candidates = || tokens(text);
         let distance =
             |&(at, token): &(usize, &str)| at.saturating_sub(wanted) + wanted.saturating_sub(at + token.len() - 1);
         let named = quoted.iter().find_map(|name| candidates().filter(|(_, token)| token == name).min_by_key(distance));

@@ -55,11 +55,14 @@ pub fn work(gl: &gl::Context, options: Options, jobs: &Receiver<Job>, notify: im
                 Job::Draw(drawing) => wanted = Some(drawing),
                 Job::Build(reply) => {
                     let (build, changed) = playground.build()?;
-                    if changed && build.pipeline.is_some() {
-                        (newest, unfinished) = (build.pipeline.clone(), None);
-                    }
+                    let fresh = build.pipeline.clone().filter(|_| changed);
                     let paths = playground.paths().map(Into::into).collect();
                     let _ = reply.send(Report { home: playground.options.home.clone(), build, changed, paths });
+                    if let Some(pipeline) = fresh {
+                        // The window may be in the middle of a paint, and ask for the frame only after it.
+                        renderer.warm_up(&pipeline);
+                        (newest, unfinished) = (Some(pipeline), None);
+                    }
                 }
             }
         }

@@ -6,7 +6,7 @@ use super::control::{Control, Shown};
 use super::sources;
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::gl::Uniform;
-use crate::glsl::{Declaration, PIXEL_SCALE, Scalar, Stage, Type};
+use crate::glsl::{Declaration, Scalar, Stage, Type};
 use crate::project::{Builtin, Entry, Hints, Override, Pass, Project, Setting, Slot, Uniforms, Value, split_element};
 
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,6 @@ pub enum Feed {
     Source(Builtin),
     /// An index into the pipeline's controls.
     Control(usize),
-    PixelScale,
 }
 
 /// A pass that linked.
@@ -48,9 +47,9 @@ pub fn bind(
     let mut wanted = Vec::new();
     for (pass_index, linked) in passes.iter().enumerate() {
         let layers = Layers::new(project, linked, overrides, diagnostics);
-        let mut feeds = vec![Feed::PixelScale; linked.uniforms.len()];
-        let mut in_order: Vec<_> =
-            linked.uniforms.iter().enumerate().filter(|(_, uniform)| uniform.name != PIXEL_SCALE).collect();
+        // Controls get their indices below, once those of all passes are known.
+        let mut feeds = vec![Feed::Control(0); linked.uniforms.len()];
+        let mut in_order: Vec<_> = linked.uniforms.iter().enumerate().collect();
         in_order.sort_by_key(|(_, uniform)| {
             layers.declarations.get(root(&uniform.name)).map_or(usize::MAX, |found| found.0)
         });

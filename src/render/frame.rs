@@ -3,13 +3,14 @@
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
 use super::bind::Feed;
 use super::pipeline::{Pass, Pipeline};
+use super::program::Program;
 use super::slices::{self, Strips};
 use super::sources;
-use crate::gl::{self, Blending, Factor, Framebuffer, Rect, Shader, Texture, VertexArray};
+use crate::gl::{self, Blending, Factor, Framebuffer, Rect, Texture, Uniform, VertexArray};
 use crate::input::Inputs;
 use crate::project::{Blend, Value};
 
@@ -58,7 +59,7 @@ pub struct Frame {
 
 /// What is known of a pass's cost.
 struct Pace {
-    shader: Weak<Shader>,
+    program: Weak<Program>,
     /// Strips in its next slice. `None` until the shader has been drawn.
     slice_length: Option<u32>,
 }
@@ -70,6 +71,7 @@ pub struct Renderer {
     slice_time: Duration,
     least_slice: u32,
     software: bool,
+    scale: f32,
     paces: Vec<Pace>,
     /// Seconds a pixel in the last whole frame, if that had the same shaders.
     pixel_time: Option<f64>,
@@ -85,6 +87,7 @@ impl Renderer {
             slice_time,
             least_slice: if gl.is_software() { 1 } else { LEAST_GPU_SLICE / slices::STRIP_PIXELS },
             software: gl.is_software(),
+            scale: 1.0,
             paces: Vec::new(),
             pixel_time: None,
         })
@@ -96,12 +99,16 @@ impl Renderer {
         let picture =
             spare.filter(|spare| spare.size() == size).map_or_else(|| Texture::picture(&self.gl, size), Ok)?;
         let mut earlier = std::mem::take(&mut self.paces).into_iter();
+        // Another scale may mean another shader.
+        let same_scale = std::mem::replace(&mut self.scale, request.scale) == request.scale;
         for pass in &request.pipeline.passes {
-            let shader = Arc::downgrade(&pass.shader);
-            self.paces.push(earlier.next().filter(|pace| pace.shader.ptr_eq(&shader)).unwrap_or_else(|| {
-                self.pixel_time = None;
-                Pace { shader, slice_length: None }
-            }));
+            let program = Arc::downgrade(&pass.program);
+            self.paces.push(earlier.next().filter(|pace| same_scale && pace.program.ptr_eq(&program)).unwrap_or_else(
+                || {
+                    self.pixel_time = None;
+                    Pace { program, slice_length: None }
+                },
+            ));
         }
         self.framebuffer.draw_into(&picture);
         self.gl.set_scissor(None);
@@ -116,7 +123,7 @@ impl Renderer {
         if self.pixel_time.is_some_and(|time| time * pixels < 2.0 * self.slice_time.as_secs_f64()) {
             let started = Instant::now();
             for pass in &pipeline.passes {
-                self.start_pass(pass, frame);
+                self.start_pass(pass, frame)?;
                 self.triangle.draw();
             }
             self.gl.finish()?;
@@ -133,6 +140,30 @@ impl Renderer {
         Ok(whole)
     }
 
+    /// Has the driver finish compiling `pipeline`, which it does at the first draw, without touching a pixel.
+    pub fn warm_up(&self, pipeline: &Pipeline) {
+        if self.paces.is_empty() {
+            return;
+        }
+        self.gl.set_scissor(Some(Rect::default()));
+        for pass in &pipeline.passes {
+            // A failure will be met again, and reported, by the frame itself.
+            if self.bind_pass(pass, DVec2::splat(self.scale.into()), |_, _| [0.0; 16]).is_ok() {
+                self.triangle.draw();
+            }
+        }
+    }
+
+    fn bind_pass(
+        &self,
+        pass: &Pass,
+        pixel_scale: DVec2,
+        value: impl Fn(usize, &Uniform) -> [f64; 16],
+    ) -> Result<(), gl::Error> {
+        self.gl.set_blending(blending(pass.blend).or(self.software.then_some(REPLACE)));
+        pass.program.bind(&self.gl, pixel_scale, value)
+    }
+
     pub fn draw(&mut self, request: Request) -> Result<Frame, gl::Error> {
         let mut frame = self.begin(request, None)?;
         while !self.advance(&mut frame)? {}
@@ -147,7 +178,7 @@ impl Renderer {
     fn draw_slice(&mut self, pass: &Pass, frame: &mut Frame) -> Result<(), gl::Error> {
         let started = Instant::now();
         if frame.strip == 0 {
-            self.start_pass(pass, frame);
+            self.start_pass(pass, frame)?;
         }
         let strips = Strips::new(frame.picture.size());
         let known = self.paces[frame.pass].slice_length;
@@ -175,22 +206,16 @@ impl Renderer {
         Ok(())
     }
 
-    fn start_pass(&self, pass: &Pass, Frame { request, picture, .. }: &Frame) {
+    fn start_pass(&self, pass: &Pass, Frame { request, picture, .. }: &Frame) -> Result<(), gl::Error> {
         self.gl.set_scissor(None);
         if let Some(color) = pass.clear {
             self.gl.clear(color);
         }
-        self.gl.set_blending(blending(pass.blend).or(self.software.then_some(REPLACE)));
-        pass.shader.bind();
-        for (index, (feed, uniform)) in pass.feeds.iter().zip(&pass.shader.uniforms).enumerate() {
-            match *feed {
-                Feed::Control(control) => pass.shader.set(index, &request.values[control]),
-                Feed::Source(source) => pass.shader.set(index, &sources::value(source, uniform.kind, &request.inputs)),
-                Feed::PixelScale => {
-                    pass.shader.set(index, &(request.inputs.size.as_dvec2() / picture.size().as_dvec2()).to_array())
-                }
-            }
-        }
+        let pixel_scale = request.inputs.size.as_dvec2() / picture.size().as_dvec2();
+        self.bind_pass(pass, pixel_scale, |index, uniform| match pass.feeds[index] {
+            Feed::Control(control) => std::array::from_fn(|at| request.values[control].get(at).copied().unwrap_or(0.0)),
+            Feed::Source(source) => sources::value(source, uniform.kind, &request.inputs),
+        })
     }
 }
 

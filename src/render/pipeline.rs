@@ -6,13 +6,17 @@ use std::sync::Arc;
 
 use super::bind::{self, Feed, Linked};
 use super::control::{Control, Shown};
+use super::program::{Program, Texts};
 use super::unused;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::Reader;
-use crate::gl::{self, Compiled, Shader, VertexArray};
+use crate::gl::{self, Compiled, VertexArray};
 use crate::glsl::{self, Environment, Stage, StageKind, Version};
 use crate::input::Inputs;
 use crate::project::{self, Blend, Override, Project};
+
+pub(super) const FULL_SCREEN_VERTEX: &str = include_str!("../../shaders/fullscreen.vert");
+const FULL_SCREEN_NAME: &str = "(built in) fullscreen.vert";
 
 pub struct Pipeline {
     pub(super) passes: Vec<Pass>,
@@ -21,7 +25,7 @@ pub struct Pipeline {
 }
 
 pub(super) struct Pass {
-    pub shader: Arc<Shader>,
+    pub program: Arc<Program>,
     pub feeds: Vec<Feed>,
     pub clear: Option<[f32; 4]>,
     pub blend: Blend,
@@ -39,13 +43,11 @@ impl Pipeline {
     }
 }
 
-type Texts = Vec<(StageKind, String)>;
-
 /// The driver's work on the last build and on the last good one, by the text that it was given.
 pub struct Programs {
     gl: gl::Context,
-    latest: HashMap<Texts, Arc<Compiled>>,
-    last_good: HashMap<Texts, Arc<Compiled>>,
+    latest: HashMap<Texts, Arc<Program>>,
+    last_good: HashMap<Texts, Arc<Program>>,
     /// How many programs the driver has been asked for.
     pub compile_count: usize,
 }
@@ -71,16 +73,16 @@ impl Programs {
         for pass in &project.passes {
             match prepare(pass, environment, reader) {
                 Ok(stages) => {
-                    let compiled = self.compile(&stages, &earlier)?;
-                    diagnostics.extend(messages(&compiled, &stages));
-                    built.extend(compiled.shader.clone().map(|shader| (pass, stages, shader)));
+                    let program = self.compile(&stages, &earlier)?;
+                    diagnostics.extend(messages(&program.compiled, &stages));
+                    built.extend(program.compiled.shader.clone().map(|shader| (pass, stages, shader, program)));
                 }
                 Err(error) => diagnostics.push(error),
             }
         }
 
         let linked: Vec<_> =
-            built.iter().map(|(pass, stages, shader)| Linked { pass, stages, uniforms: &shader.uniforms }).collect();
+            built.iter().map(|(pass, stages, shader, _)| Linked { pass, stages, uniforms: &shader.uniforms }).collect();
         let bindings = bind::bind(project, &linked, overrides, &mut diagnostics);
         if linked.len() == project.passes.len() {
             diagnostics.extend(unused::check_entries(project, &linked));
@@ -99,22 +101,18 @@ impl Programs {
         self.last_good = self.latest.clone();
         let passes = built.into_iter().zip(bindings.feeds);
         let passes = passes
-            .map(|((pass, _, shader), feeds)| Pass { shader, feeds, clear: pass.clear, blend: pass.blend })
+            .map(|((pass, .., program), feeds)| Pass { program, feeds, clear: pass.clear, blend: pass.blend })
             .collect();
         Ok((Some(Pipeline { passes, controls: bindings.controls, shown: bindings.shown }), diagnostics))
     }
 
-    fn compile(
-        &mut self,
-        stages: &[Stage],
-        earlier: &HashMap<Texts, Arc<Compiled>>,
-    ) -> Result<Arc<Compiled>, gl::Error> {
+    fn compile(&mut self, stages: &[Stage], earlier: &HashMap<Texts, Arc<Program>>) -> Result<Arc<Program>, gl::Error> {
         let texts: Texts = stages.iter().map(|stage| (stage.kind, stage.text.clone())).collect();
         let compiled = match [&self.latest, earlier, &self.last_good].iter().find_map(|known| known.get(&texts)) {
             Some(known) => known.clone(),
             None => {
                 self.compile_count += 1;
-                Arc::new(Shader::compile(&self.gl, &texts)?)
+                Arc::new(Program::compile(&self.gl, stages, &texts)?)
             }
         };
         self.latest.insert(texts, compiled.clone());
@@ -124,7 +122,7 @@ impl Programs {
 
 fn prepare(pass: &project::Pass, environment: Environment, reader: &mut Reader) -> Result<Vec<Stage>, Diagnostic> {
     let fragment = Stage::prepare(StageKind::Fragment, &pass.fragment, Version::DEFAULT, environment, reader)?;
-    let built_in = || Source::new("(built in) fullscreen.vert", include_str!("../../shaders/fullscreen.vert"));
+    let built_in = || Source::new(FULL_SCREEN_NAME, FULL_SCREEN_VERTEX);
     let vertex = pass.vertex.clone().unwrap_or_else(built_in);
     Ok(vec![Stage::prepare(StageKind::Vertex, &vertex, fragment.version, environment, reader)?, fragment])
 }
@@ -134,7 +132,7 @@ fn messages(compiled: &Compiled, stages: &[Stage]) -> Vec<Diagnostic> {
     let fragment_failed = compiled.stage_logs.last().is_some_and(|log| log.failed);
     for (log, stage) in compiled.stage_logs.iter().zip(stages) {
         // A borrowed `#version` that is at fault is reported where the user wrote it.
-        if !(fragment_failed && stage.sources[0].path.starts_with("(built in) fullscreen.vert")) {
+        if !(fragment_failed && stage.sources[0].path.starts_with(FULL_SCREEN_NAME)) {
             messages.extend(glsl::compile_diagnostics(&log.text, stage, log.failed));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::bind::{Linked, root, unknown_source};
 use crate::diagnostic::{Diagnostic, nearest, suggestion};
-use crate::glsl::{PIXEL_SCALE, words};
+use crate::glsl::words;
 use crate::project::{Builtin, Override, Project, Setting, split_element};
 
 /// The names in some passes.
@@ -18,7 +18,7 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     fn of(passes: impl Iterator<Item = &'a Linked<'a>> + Clone) -> Self {
         let uniforms = passes.clone().flat_map(|linked| linked.uniforms).map(|uniform| uniform.name.as_str());
-        let active: BTreeSet<_> = uniforms.filter(|name| *name != PIXEL_SCALE).collect();
+        let active: BTreeSet<_> = uniforms.collect();
         let stages = passes.flat_map(|linked| linked.stages);
         let texts = stages.clone().flat_map(|stage| &stage.sources).map(|source| source.text.as_str());
         let after_keyword = texts.clone().flat_map(|text| text.split("uniform ").skip(1));

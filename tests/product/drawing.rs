@@ -1,5 +1,12 @@
 //! Pictures, against values worked out here.
 
+use std::time::Duration;
+
+use shaderpad::gl::Headless;
+use shaderpad::input::Inputs;
+use shaderpad::playground::{Options, Playground};
+use shaderpad::render::{Renderer, Request};
+
 use crate::folder::*;
 
 #[test]
@@ -29,7 +36,8 @@ fn passes_blend_in_order_and_touch_each_pixel_once() {
     let code = "#version 330\nuniform vec4 u; out vec4 c; void main() { c = u; }";
     let folder = Folder::with(&[("a.frag", code)]);
     let (under, over, alpha) = ([0.2, 0.4, 0.6], [0.4, 0.2, 0.1], 0.25);
-    let formulas: [(&str, &dyn Fn(f64, f64) -> f64); 5] = [
+    type Formula<'a> = &'a dyn Fn(f64, f64) -> f64;
+    let formulas: [(&str, Formula); 5] = [
         ("none", &|_, over| over),
         ("alpha", &|under, over| over * alpha + under * (1.0 - alpha)),
         ("premultiplied", &|under, over| over + under * (1.0 - alpha)),
@@ -61,7 +69,9 @@ fn a_vertex_stage_of_ones_own_gets_the_triangle_over_black() {
 }
 
 #[test]
-fn frag_coord_works_in_every_version_and_place() {
+fn frag_coord_counts_the_pictures_pixels_in_every_version_and_at_any_scale() {
+    let headless = Headless::new().unwrap();
+    let mut renderer = Renderer::new(&headless.gl, Duration::from_secs(1)).unwrap();
     let modern = "out vec4 c; void main() { c = vec4(gl_FragCoord.xy / 8.0, 0, 1); }";
     let old = "#ifdef GL_ES\nprecision mediump float;\n#endif\nvoid main() { gl_FragColor = vec4(gl_FragCoord.xy / 8.0, 0, 1); }";
     for code in [
@@ -74,7 +84,20 @@ fn frag_coord_works_in_every_version_and_place() {
         "#version 330\n#define P gl_FragCoord.xy\nvec2 p = P; out vec4 c; void main() { c = vec4(p / 8.0, 0, 1); }"
             .to_owned(),
     ] {
-        let picture = Folder::with(&[("a.frag", &code)]).render(&["a.frag", "--size", "8x8"]);
-        picture.assert_is(|x, y| bytes([(f64::from(x) + 0.5) / 8.0, (f64::from(y) + 0.5) / 8.0, 0.0]));
+        let folder = Folder::with(&[("a.frag", &code)]);
+        let pipeline = Playground::new(&headless.gl, Options::of(&folder.path("a.frag")))
+            .build()
+            .unwrap()
+            .0
+            .pipeline
+            .expect(&code);
+        for (scale, centre) in [(1.0, 0.5), (0.25, 2.0)] {
+            let inputs = Inputs::offline(glam::uvec2(8, 8), 0.0, 60.0, None);
+            let frame = renderer.draw(Request { scale, ..Request::untuned(pipeline.clone(), inputs) }).unwrap();
+            assert_near(
+                *renderer.read(&frame.picture).first_chunk().unwrap(),
+                bytes([centre / 8.0, centre / 8.0, 0.0]),
+            );
+        }
     }
 }

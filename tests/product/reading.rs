@@ -10,7 +10,8 @@ fn any_way_of_saving_gives_the_same_picture() {
     let project = "# é\n[[pass]]\nfragment = '我的 shaders\\a.frag'\n";
     let utf16 =
         |text: &str, order: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
-    let ways: [&dyn Fn(&str) -> Vec<u8>; 7] = [
+    type Way<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let ways: [Way; 7] = [
         &|text| text.into(),
         &|text| format!("\u{feff}{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),

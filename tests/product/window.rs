@@ -192,13 +192,20 @@ fn a_window_manager_gives_fullscreen_on_top_and_minimising() {
     let mut openbox = display.command("openbox");
     let _manager = Process::spawn(
         openbox
-            .args(["--startup", "touch ready"])
-            .current_dir(folder.path(""))
+            .args(["--startup", &format!("touch {}", folder.path("ready").display())])
             .stdout(Stdio::null())
             .stderr(Stdio::null()),
     );
-    wait_for(Duration::from_secs(30), Duration::from_millis(20), || folder.path("ready").metadata().ok())
-        .expect("openbox did not start");
+    // Openbox finishes starting only when it gets an event.
+    let poked = || {
+        display
+            .command("xdotool")
+            .args(["set_num_desktops", "2"])
+            .output()
+            .ok()
+            .and(folder.path("ready").metadata().ok())
+    };
+    wait_for(Duration::from_secs(30), Duration::from_millis(20), poked).expect("openbox did not start");
     let running = Running::open_on(display, folder, |command| _ = command.args(["a.frag", "--size", "400x500"]));
     running.key("t");
     running.until_that("on top", || running.display.has_state(running.window, "ABOVE"));
