@@ -8,7 +8,7 @@ use glam::{DVec2, UVec2};
 use super::bind::Feed;
 use super::pipeline::{Pass, Pipeline};
 use super::program::Program;
-use super::slices::{self, Strips};
+use super::slices::{self, Pacer, Strips};
 use super::sources;
 use crate::gl::{self, Blending, Factor, Framebuffer, Rect, Texture, Uniform, VertexArray};
 use crate::input::Inputs;
@@ -60,8 +60,7 @@ pub struct Frame {
 /// What is known of a pass's cost.
 struct Pace {
     program: Weak<Program>,
-    /// Strips in its next slice. `None` until the shader has been drawn.
-    slice_length: Option<u32>,
+    pacer: Pacer,
 }
 
 pub struct Renderer {
@@ -106,7 +105,7 @@ impl Renderer {
             self.paces.push(earlier.next().filter(|pace| same_scale && pace.program.ptr_eq(&program)).unwrap_or_else(
                 || {
                     self.pixel_time = None;
-                    Pace { program, slice_length: None }
+                    Pace { program, pacer: Pacer::default() }
                 },
             ));
         }
@@ -129,7 +128,7 @@ impl Renderer {
             self.gl.finish()?;
             (frame.draw_time, frame.pass) = (started.elapsed(), pipeline.passes.len());
             // If this frame turned out slow, what was learnt from quick ones no longer holds.
-            self.paces.iter_mut().for_each(|pace| pace.slice_length = Some(self.least_slice));
+            self.paces.iter_mut().for_each(|pace| pace.pacer.distrust());
         } else {
             self.draw_slice(&pipeline.passes[frame.pass], frame)?;
         }
@@ -181,9 +180,8 @@ impl Renderer {
             self.start_pass(pass, frame)?;
         }
         let strips = Strips::new(frame.picture.size());
-        let known = self.paces[frame.pass].slice_length;
-        let length = known.unwrap_or(self.least_slice);
-        let slice = frame.strip..(frame.strip + length).min(strips.count());
+        let length = self.paces[frame.pass].pacer.next_length(self.slice_time).max(self.least_slice);
+        let slice = frame.strip..frame.strip.saturating_add(length).min(strips.count());
         if slice == (0..strips.count()) {
             self.triangle.draw();
         } else {
@@ -194,13 +192,7 @@ impl Renderer {
         }
         self.gl.finish()?;
 
-        // Drivers leave most of a compile to the first draw, so its time says nothing of the next.
-        let took = if known.is_some() { started.elapsed() } else { Duration::ZERO };
-        frame.draw_time += took;
-        let next = slices::next_length(slice.end - slice.start, took, self.slice_time);
-        let cut_short = slice.end - slice.start < length && took < self.slice_time;
-        self.paces[frame.pass].slice_length =
-            Some(if cut_short { length } else { next.clamp(self.least_slice, strips.count().max(self.least_slice)) });
+        frame.draw_time += self.paces[frame.pass].pacer.record(slice.end - slice.start, started.elapsed());
         (frame.pass, frame.strip) =
             if slice.end == strips.count() { (frame.pass + 1, 0) } else { (frame.pass, slice.end) };
         Ok(())

@@ -49,17 +49,57 @@ impl Strips {
     }
 }
 
-/// How many strips the next slice should have, given how the last one went.
-pub fn next_length(last: u32, took: Duration, budget: Duration) -> u32 {
-    // A small sample says little, so trust grows by steps.
-    const MAX_GROWTH: f64 = 8.0;
-    (f64::from(last) * budget.div_duration_f64(took).min(MAX_GROWTH)) as u32
+/// Chooses the length of one pass's slices from the time that earlier ones took.
+#[derive(Default)]
+pub struct Pacer {
+    /// Strips in the last slice, and the dearest recent strip's seconds. `None` until the first draw.
+    known: Option<(u32, f64)>,
+}
+
+impl Pacer {
+    /// A small sample says little, so trust grows by steps.
+    const MAX_GROWTH: u32 = 8;
+    /// How much of a dear strip is remembered after a slice. Its neighbours are still to come.
+    const MEMORY: f64 = 0.97;
+
+    pub fn next_length(&self, budget: Duration) -> u32 {
+        self.known
+            .map_or(1, |(last, cost)| ((budget.as_secs_f64() / cost) as u32).min(last.saturating_mul(Self::MAX_GROWTH)))
+    }
+
+    /// Returns the part of `took` that was drawing. Drivers leave most of a compile to the first draw.
+    pub fn record(&mut self, strips: u32, took: Duration) -> Duration {
+        let Some((last, cost)) = self.known else {
+            self.known = Some((strips, 0.0));
+            return Duration::ZERO;
+        };
+        // A few strips' time is mostly the fixed cost of a slice, and is soon outweighed.
+        let remembered = if strips > 2 * last { 0.0 } else { cost * Self::MEMORY };
+        self.known = Some((strips.max(last), remembered.max(took.as_secs_f64() / f64::from(strips))));
+        took
+    }
+
+    /// Forgets the cost, which has turned out to vary.
+    pub fn distrust(&mut self) {
+        self.known = Some((1, 0.0));
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use proptest::prelude::*;
+
+    #[test]
+    fn slices_grow_to_the_budget_and_stay_short_after_a_dear_one() {
+        let (mut pacer, budget) = (Pacer::default(), Duration::from_millis(10));
+        let mut draw = |microseconds_a_strip: u32| {
+            let length = pacer.next_length(budget);
+            pacer.record(length, Duration::from_micros(1) * microseconds_a_strip * length);
+            length
+        };
+        assert_eq!([30, 30, 30, 30, 300, 30, 30].map(&mut draw), [1, 8, 64, 333, 333, 33, 34]);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]
