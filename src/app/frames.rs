@@ -17,8 +17,8 @@ pub struct Frames {
     pub live: Live,
     /// The last whole frame.
     pub shown: Option<Box<Frame>>,
-    /// `shown` has not reached the screen yet. A hidden Wayland window stops here, as it is never asked to paint.
-    pub unpresented: bool,
+    /// Since when `shown` has been waiting for the screen. A hidden Wayland window stops here, as it is never asked to paint.
+    pub unpresented: Option<Instant>,
     /// The time between the display's frames.
     pub period: Duration,
     /// Smoothed, so that the panel's figure can be read.
@@ -35,7 +35,7 @@ impl Frames {
         Self {
             live,
             shown: None,
-            unpresented: false,
+            unpresented: None,
             period,
             draw_time: Duration::ZERO,
             last: None,
@@ -64,7 +64,7 @@ impl Frames {
             }
             let due = match self.pending {
                 Some((_, since)) if tuned || last.inputs.time != wanted.inputs.time => since + PATIENCE,
-                None if !self.unpresented => self.next_at,
+                None if self.unpresented.is_none() => self.next_at,
                 _ => return None,
             };
             if now < due {
@@ -100,8 +100,15 @@ impl Frames {
         if let Some(earlier) = self.shown.replace(frame) {
             self.live.recycle(earlier.picture);
         }
-        self.unpresented = true;
+        self.unpresented = Some(Instant::now());
         Ok(true)
+    }
+
+    pub fn presenting(&mut self, session: &mut Session) {
+        // So long a wait means that the window was hidden.
+        if self.unpresented.take().is_some_and(|since| since.elapsed() > PATIENCE) {
+            session.clock.hold();
+        }
     }
 
     /// Whether a frame is expected within about a period, so that a repaint may as well wait for it.

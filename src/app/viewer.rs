@@ -253,7 +253,7 @@ impl Viewer {
         let frame_at = size.and_then(|size| self.frames.pump(&mut self.session, size, scale, now));
 
         let spacing = self.frames.period.mul_f32(if self.frames.is_flowing(&self.session) { 1.25 } else { 0.5 });
-        let paint_at = if self.frames.unpresented {
+        let paint_at = if self.frames.unpresented.is_some() {
             Some(now)
         } else {
             self.repaint_at.map(|at| at.max(self.painted_at + spacing))
@@ -265,7 +265,8 @@ impl Viewer {
     }
 
     fn paint(&mut self) -> Result<(), gl::Error> {
-        (self.repaint_at, self.frames.unpresented) = (None, false);
+        self.repaint_at = None;
+        self.frames.presenting(&mut self.session);
         if self.view.window.min_element() == 0 {
             return Ok(());
         }

@@ -218,3 +218,34 @@ fn a_window_manager_gives_fullscreen_on_top_and_minimising() {
     running.display.xdotool(&format!("windowminimize --sync {}", running.window));
     running.comes_to_rest();
 }
+
+#[test]
+fn a_hidden_wayland_window_rests_and_still_reloads_and_quits() {
+    let (display, folder) =
+        (Display::new((800, 500)), Folder::with(&[("a.frag", MOVING), ("cover.frag", &flat(BLUE))]));
+    let start = |program: &str, arguments: &str, log: &str| {
+        let mut command = display.command(program);
+        command.args(arguments.split(' ')).current_dir(folder.path("")).env("XDG_RUNTIME_DIR", folder.path(""));
+        if program == PROGRAM {
+            command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "socket");
+        }
+        Process::spawn(command.stderr(std::fs::File::create(folder.path(log)).unwrap()))
+    };
+    // The kiosk shell shows the newest window alone.
+    let options = "--backend=x11-backend.so --shell=kiosk-shell.so --use-pixman --no-config --socket=socket --width=800 --height=500";
+    let _compositor = start("weston", options, "weston");
+    wait_for(Duration::from_secs(30), Duration::from_millis(20), || folder.path("socket").metadata().ok())
+        .expect("weston did not start");
+    let process = start(PROGRAM, "a.frag", "stderr");
+    wait_for(Duration::from_secs(30), Duration::from_millis(20), || (display.pixel(SPOT)[1] == 255).then_some(()))
+        .expect("no picture");
+    let _cover = start(PROGRAM, "cover.frag", "cover");
+
+    let mut running = Running { process, window: 0, display, folder };
+    running.shows(BLUE);
+    running.comes_to_rest();
+    running.folder.write("a.frag", flat(RED));
+    running.prints("reloaded");
+    running.process.signal("INT");
+    assert_eq!(running.exit_status(), 130);
+}

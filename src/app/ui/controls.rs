@@ -102,9 +102,16 @@ fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iter
     for index in indices {
         // Fine steps near zero, coarse ones for large numbers.
         let scale = control.range.map_or(value[index].abs().clamp(1.0, 1e30), |[low, high]| high - low);
+        // A field that is entered and left again must not round its value to the digits shown.
+        let exact = value[index];
+        let parse = move |text: &str| {
+            if text == short(exact) { Some(exact) } else { text.trim().replace(',', ".").parse().ok() }
+        };
         let field = DragValue::new(&mut value[index]).clip_text(true);
         let field = match control.kind.scalar {
-            Scalar::Float => field.speed(scale / 250.0).custom_formatter(|number, _| short(number)),
+            Scalar::Float => {
+                field.speed(scale / 250.0).custom_formatter(|number, _| short(number)).custom_parser(parse)
+            }
             _ => field.speed((scale / 250.0).max(0.1)).max_decimals(0),
         };
         changed |= ui.add_sized(vec2(width, ROW), field).changed();

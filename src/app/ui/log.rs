@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 /// The height assumed for a message that has not been in view yet.
 const UNSEEN_HEIGHT: f32 = 36.0;
 /// Characters of a long source line that are shown before the marked place.
-const LEAD: usize = 60;
+const LEAD: usize = 100;
 
 impl Screen<'_> {
     pub(super) fn log(&mut self, context: &Context, picture: Rect) {

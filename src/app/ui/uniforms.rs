@@ -70,10 +70,10 @@ fn tunable(ui: &mut Ui, control: &Control, tuning: &mut Tuning) {
 }
 
 fn built_in(ui: &mut Ui, shown: &Shown, value: &[f64]) {
-    let whole = shown.kind.scalar != Scalar::Float || value.iter().all(|number| number.fract() == 0.0);
-    let column = |numbers: &[f64]| {
-        numbers.iter().map(|number| format!("{number:.*}", if whole { 0 } else { 3 })).collect::<Vec<_>>().join(", ")
+    let number = |number: &f64| {
+        format!("{number:.*}", if shown.kind.scalar != Scalar::Float || number.fract() == 0.0 { 0 } else { 3 })
     };
+    let column = |numbers: &[f64]| numbers.iter().map(number).collect::<Vec<_>>().join(", ");
     let text = value.chunks(shown.kind.rows).map(column).collect::<Vec<_>>().join("\n");
     ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
         ui.label(RichText::new(&shown.name).monospace())
