@@ -221,28 +221,31 @@ fn a_window_manager_gives_fullscreen_on_top_and_minimising() {
 
 #[test]
 fn a_hidden_wayland_window_rests_and_still_reloads_and_quits() {
-    let (display, folder) =
-        (Display::new((800, 500)), Folder::with(&[("a.frag", MOVING), ("cover.frag", &flat(BLUE))]));
-    let start = |program: &str, arguments: &str, log: &str| {
+    let code = shader("uniform float uTime;", "gl_FragCoord.y < 100.0 ? vec3(fract(uTime)) : vec3(1, 0, 1)");
+    let (display, folder) = (Display::new((800, 500)), Folder::with(&[("a.frag", &code)]));
+    let command = |program: &str, arguments: &str| {
         let mut command = display.command(program);
         command.args(arguments.split(' ')).current_dir(folder.path("")).env("XDG_RUNTIME_DIR", folder.path(""));
-        if program == PROGRAM {
-            command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "socket");
-        }
-        Process::spawn(command.stderr(std::fs::File::create(folder.path(log)).unwrap()))
+        command
     };
-    // The kiosk shell shows the newest window alone.
-    let options = "--backend=x11-backend.so --shell=kiosk-shell.so --use-pixman --no-config --socket=socket --width=800 --height=500";
-    let _compositor = start("weston", options, "weston");
+    let options = "--backend=x11-backend.so --use-pixman --no-config --socket=socket --width=800 --height=500";
+    let _compositor = Process::spawn(command("weston", options).stderr(Stdio::null()));
     wait_for(Duration::from_secs(30), Duration::from_millis(20), || folder.path("socket").metadata().ok())
         .expect("weston did not start");
-    let process = start(PROGRAM, "a.frag", "stderr");
-    wait_for(Duration::from_secs(30), Duration::from_millis(20), || (display.pixel(SPOT)[1] == 255).then_some(()))
-        .expect("no picture");
-    let _cover = start(PROGRAM, "cover.frag", "cover");
+    let stderr = std::fs::File::create(folder.path("stderr")).unwrap();
+    let process = Process::spawn(
+        command(PROGRAM, "a.frag --size 300x200 --no-panel")
+            .env_remove("DISPLAY")
+            .env("WAYLAND_DISPLAY", "socket")
+            .stderr(stderr),
+    );
 
     let mut running = Running { process, window: 0, display, folder };
-    running.shows(BLUE);
+    let corner = || running.display.find([255, 0, 255], 1).next();
+    let (x, y) = running.until("the picture", corner);
+    // The title bar's button for minimising.
+    running.click((x + 300 - 93, y - 18));
+    running.until_that("the window go", || corner().is_none());
     running.comes_to_rest();
     running.folder.write("a.frag", flat(RED));
     running.prints("reloaded");
