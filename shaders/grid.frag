@@ -1,7 +1,8 @@
 #version 330 core
-// A grid with two levels of lines and coloured axes, about the picture's centre.
+// A grid with two levels of lines and coloured axes, about the origin of a 2D camera.
 
 uniform vec2 uResolution;
+uniform mat4 uView;  // A 2D camera's view takes world units to pixels from the centre.
 
 uniform float uCell;        // value = 160, range = [8, 400]
 uniform int uSubdivisions;  // value = 2, range = [1, 10]
@@ -14,21 +15,25 @@ uniform vec3 uYAxisColor;   // value = [0, 1, 0]
 
 out vec4 outColor;
 
-// 1 on the lines of a grid with cells of this size, 0 between them.
+// 1 on the lines of a grid with cells of this many pixels, 0 between them.
 float line(vec2 p, float size) {
-    // mod(), nudged so that rounding in the division cannot drop a line.
-    vec2 g = p - 0.5 - size * floor((p - 0.49) / size);
-    return 2.0 - clamp(min(g.x, g.y), 1.0, 2.0);
+    // Each line stands on a whole pixel, so all are equally wide at any zoom.
+    vec2 pan = uView[3].xy;
+    vec2 g = p - 0.5 - floor(size * floor((p - pan) / size + 0.5) + pan + 0.5);
+    vec2 cover = step(0.0, g) * (2.0 - clamp(g, 1.0, 2.0));
+    // Lines that crowd together fade out.
+    return max(cover.x, cover.y) * smoothstep(2.0, 8.0, size);
 }
 
 void main() {
     vec2 p = gl_FragCoord.xy - uResolution / 2.0;
 
-    float major = line(p, uCell);
-    float minor = line(p, uCell / float(uSubdivisions));
+    float cell = uCell * uView[0][0];
+    float major = line(p, cell);
+    float minor = line(p, cell / float(uSubdivisions));
     vec3 grid = major > 0.0 ? mix(uBackground, uMajorColor, major) : mix(uBackground, uMinorColor, minor);
 
-    vec2 axis = clamp(1.0 - abs(p.yx + 0.5) / uAxisWidth, 0.0, 1.0);
+    vec2 axis = clamp(1.0 - abs(p - floor(uView[3].xy + 0.5) + 0.5).yx / uAxisWidth, 0.0, 1.0);
     vec3 axes = axis.x * uXAxisColor + axis.y * uYAxisColor;
 
     outColor = vec4(mix(grid, axes, max(axis.x, axis.y)), 1.0);

@@ -2,6 +2,7 @@
 #![deny(unsafe_code)]
 
 pub mod app;
+pub mod asset;
 pub mod cli;
 pub mod diagnostic;
 pub mod export;
@@ -9,6 +10,7 @@ pub mod files;
 pub mod gl;
 pub mod glsl;
 pub mod input;
+pub mod mesh;
 pub mod playground;
 pub mod project;
 pub mod render;

@@ -14,6 +14,9 @@ pub enum Action {
     ScaleSpeed(f64),
     Save,
     Screenshot,
+    ResetCamera,
+    /// What is drawn at this pixel.
+    Pick(glam::Vec2),
     TogglePanel,
     ToggleLog,
     ToggleKeys,
@@ -47,7 +50,27 @@ const fn command(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND, key)
 }
 
-pub static BINDINGS: [Binding; 15] = [
+/// What the mouse does on the picture.
+pub const GESTURES: [(&str, &str); 5] = [
+    ("Click", "Pick a triangle or a sprite"),
+    ("Drag", "Orbit in 3D, pan in 2D"),
+    ("Shift+drag", "Pan (or the middle button)"),
+    ("Right drag", "Look around; fly with W A S D Q E"),
+    ("Scroll", "Zoom"),
+];
+
+/// Which keys the panel needs for itself.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Focus {
+    #[default]
+    None,
+    /// A widget was reached with Tab.
+    Widget,
+    /// Text is being typed, or a popup is open.
+    Typing,
+}
+
+pub static BINDINGS: [Binding; 16] = [
     Binding { keys: &[plain(Key::Space)], action: Action::PlayOrPause, meaning: "Play or pause" },
     Binding { keys: &[plain(Key::ArrowRight)], action: Action::Step(1), meaning: "Step forward" },
     Binding { keys: &[plain(Key::ArrowLeft)], action: Action::Step(-1), meaning: "Step back" },
@@ -56,6 +79,7 @@ pub static BINDINGS: [Binding; 15] = [
     Binding { keys: &[plain(Key::ArrowDown)], action: Action::ScaleSpeed(0.5), meaning: "Halve the speed" },
     Binding { keys: &[command(Key::S)], action: Action::Save, meaning: "Save tuned values" },
     Binding { keys: &[plain(Key::P), plain(Key::F12)], action: Action::Screenshot, meaning: "Save a screenshot" },
+    Binding { keys: &[plain(Key::C)], action: Action::ResetCamera, meaning: "Reset the camera" },
     Binding { keys: &[plain(Key::H)], action: Action::TogglePanel, meaning: "Hide or show the panel" },
     Binding { keys: &[plain(Key::L)], action: Action::ToggleLog, meaning: "Hide or show the log" },
     Binding { keys: &[plain(Key::F), plain(Key::F11)], action: Action::ToggleFullscreen, meaning: "Fullscreen" },
@@ -65,15 +89,18 @@ pub static BINDINGS: [Binding; 15] = [
     Binding { keys: &[command(Key::Q)], action: Action::Leave(Leaving::Quit), meaning: "Quit" },
 ];
 
-/// The actions of the keys just pressed. While the user is `typing`, only those with Ctrl count.
-pub fn pressed(events: &[Event], typing: bool) -> Vec<Action> {
+/// The actions of the keys just pressed.
+pub fn pressed(events: &[Event], focus: Focus) -> Vec<Action> {
     let action = |event: &Event| {
         let Event::Key { key, pressed: true, repeat, modifiers, .. } = *event else { return None };
         let matches = |shortcut: &KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
         };
         let action = &BINDINGS.iter().find(|binding| binding.keys.iter().any(matches))?.action;
-        ((!typing || modifiers.command) && (!repeat || matches!(action, Action::Step(_)))).then(|| action.clone())
+        let works_widgets =
+            matches!(key, Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown | Key::Escape);
+        let free = modifiers.command || focus == Focus::None || focus == Focus::Widget && !works_widgets;
+        (free && (!repeat || matches!(action, Action::Step(_)))).then(|| action.clone())
     };
     events.iter().filter_map(action).collect()
 }

@@ -56,7 +56,7 @@ impl Frames {
             Arc::ptr_eq(&last.pipeline, &wanted.pipeline) && last.inputs.size == size && last.scale == scale
         };
         if let Some(last) = self.last.as_ref().filter(same_setup) {
-            let tuned = last.values != wanted.values;
+            let tuned = last.values != wanted.values || last.skipped != wanted.skipped;
             if self.failed
                 || !(tuned || session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs))
             {

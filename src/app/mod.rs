@@ -18,7 +18,7 @@ use winit::window::WindowId;
 
 use crate::diagnostic::Diagnostic;
 use crate::playground::{Event, Options};
-use rescue::Rescue;
+
 use viewer::Viewer;
 
 pub use editor::Editor;
@@ -49,7 +49,8 @@ pub fn run(settings: Settings) -> Diagnostic {
             ));
         }
     };
-    let mut app = App { settings, proxy: event_loop.create_proxy(), rescue: Rescue::on_interrupt(), viewer: None };
+    rescue::stand_by();
+    let mut app = App { settings, proxy: event_loop.create_proxy(), viewer: None };
     let failure = event_loop.run_app(&mut app).err().map(Diagnostic::error);
     app.end(failure)
 }
@@ -87,14 +88,14 @@ pub fn connect() -> Result<EventLoop<Event>, String> {
 struct App {
     settings: Settings,
     proxy: EventLoopProxy<Event>,
-    rescue: Rescue,
+
     viewer: Option<Viewer>,
 }
 
 impl App {
     fn end(&self, failure: Option<Diagnostic>) -> ! {
         failure.iter().for_each(Diagnostic::print);
-        self.rescue.exit(u8::from(failure.is_some()))
+        rescue::exit(u8::from(failure.is_some()))
     }
 
     fn with_viewer(&mut self, work: impl FnOnce(&mut Viewer) -> Result<(), Diagnostic>) {
@@ -109,7 +110,7 @@ impl App {
 impl ApplicationHandler<Event> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.viewer.is_none() {
-            match Viewer::open(event_loop, &self.settings, self.proxy.clone(), self.rescue.clone()) {
+            match Viewer::open(event_loop, &self.settings, self.proxy.clone()) {
                 Ok(viewer) => self.viewer = Some(viewer),
                 Err(error) => self.end(Some(error.into())),
             }

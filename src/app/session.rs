@@ -1,14 +1,17 @@
 //! What the window knows of the open file.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
+use super::view::View;
 use crate::diagnostic::{Diagnostic, print_line};
-use crate::input::{Clock, Inputs, Mouse};
+use crate::input::{Clock, Inputs, Motion, Mouse};
+use crate::mesh::Hit;
 use crate::playground::{Build, Tuning};
-use crate::project::Home;
+use crate::project::{Home, Value};
 use crate::render::{Pipeline, Request};
 
 pub struct Session {
@@ -19,6 +22,10 @@ pub struct Session {
     pub tuning: Tuning,
     pub clock: Clock,
     pub mouse: Mouse,
+    /// Passes that are switched off.
+    pub skipped: HashSet<String>,
+    /// With the name of its mesh.
+    pub picked: Option<(String, Hit)>,
     /// The size that the project last asked for.
     pub size: Option<UVec2>,
     /// When the save ended whose picture has yet to come.
@@ -36,6 +43,8 @@ impl Session {
             tuning: Tuning::default(),
             clock,
             mouse: Mouse::default(),
+            skipped: HashSet::new(),
+            picked: None,
             size: None,
             saved_at: None,
             reload_time: None,
@@ -51,7 +60,13 @@ impl Session {
         build.diagnostics.iter().for_each(Diagnostic::print);
         self.diagnostics = build.diagnostics;
         if let Some(pipeline) = build.pipeline {
-            self.tuning.reloaded(&pipeline.controls);
+            for edit in self.tuning.reloaded(&pipeline.controls) {
+                print_line(format_args!(
+                    "the tuned {} = {} gave way to the saved file",
+                    edit.slot.to_string().escape_debug(),
+                    edit.value
+                ));
+            }
             (self.pipeline, self.size, self.saved_at) = (Some(pipeline), build.size, Some(saved_at));
         }
     }
@@ -104,10 +119,30 @@ impl Session {
         Inputs { size, time: clock.time(), delta: clock.delta(), frame: clock.frame(), date: *date, mouse: *mouse }
     }
 
+    pub fn values(&self, pipeline: &Pipeline) -> Vec<Value> {
+        pipeline.controls.iter().map(|control| self.tuning.value(control).clone()).collect()
+    }
+
     /// The frame that shows things as they stand.
     pub fn request(&self, size: UVec2, scale: f32) -> Option<Request> {
         let pipeline = self.pipeline.clone()?;
-        let values = pipeline.controls.iter().map(|control| self.tuning.value(control).clone()).collect();
-        Some(Request { pipeline, inputs: self.inputs(size), values, scale })
+        let skipped =
+            (0..pipeline.passes.len()).filter(|&index| self.skipped.contains(&pipeline.passes[index].name)).collect();
+        Some(Request { values: self.values(&pipeline), pipeline, inputs: self.inputs(size), skipped, scale })
+    }
+
+    pub fn move_camera(&mut self, motion: Motion, view: &View) {
+        let Some((pipeline, size)) = self.pipeline.clone().zip(view.picture_size()) else { return };
+        let Some(rig) = pipeline.main_camera() else { return };
+        let mut camera = rig.camera(&self.values(&pipeline));
+        camera.apply(motion, size);
+        rig.values(&camera).for_each(|(control, value)| self.tuning.set(&pipeline.controls[control], &value));
+    }
+
+    pub fn reset_camera(&mut self) {
+        let Some(pipeline) = &self.pipeline else { return };
+        for &control in pipeline.main_camera().iter().flat_map(|rig| rig.controls.iter().flatten()) {
+            self.tuning.set(&pipeline.controls[control], &pipeline.controls[control].base);
+        }
     }
 }

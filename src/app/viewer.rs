@@ -16,7 +16,7 @@ use winit::window::Window;
 use super::Settings;
 use super::action::{Action, Leaving};
 use super::frames::Frames;
-use super::rescue::Rescue;
+use super::rescue;
 use super::session::Session;
 use super::ui::{self, Chrome};
 use super::view::{PANEL_POINTS, View};
@@ -28,7 +28,7 @@ use crate::input::{Clock, Mouse};
 use crate::playground::{Event, Live};
 use crate::project::DEFAULT_SIZE;
 use crate::render::Screen;
-use pointer::Pointer;
+use pointer::{Gesture, Pointer};
 
 /// After a good save the panel waits this long for the picture, rather than take time from it.
 const PICTURE_WAIT: Duration = Duration::from_millis(100);
@@ -41,7 +41,7 @@ pub struct Viewer {
     frames: Frames,
     pointer: Pointer,
     visibility: Visibility,
-    rescue: Rescue,
+
     /// When the panel next needs painting.
     repaint_at: Option<Instant>,
     painted_at: Instant,
@@ -73,7 +73,6 @@ impl Viewer {
         event_loop: &ActiveEventLoop,
         settings: &Settings,
         proxy: EventLoopProxy<Event>,
-        rescue: Rescue,
     ) -> Result<Self, gl::Error> {
         let mut session = Session::new(settings.options.home.clone(), Clock::new(settings.time, settings.fps));
         session.clock.playing = !settings.paused;
@@ -127,7 +126,6 @@ impl Viewer {
             frames: Frames::new(live, period(monitor)),
             pointer: Pointer::default(),
             visibility: Visibility::new(window),
-            rescue,
             repaint_at: None,
             painted_at: Instant::now(),
             opened_at: Instant::now(),
@@ -174,7 +172,11 @@ impl Viewer {
             WindowEvent::CloseRequested => self.perform(Action::Leave(Leaving::Quit)),
             WindowEvent::DroppedFile(ref path) => self.perform(Action::Leave(Leaving::Open(path.clone()))),
             WindowEvent::Destroyed => self.closed = true,
-            _ => self.pointer.event(&event, &self.view, self.egui.egui_ctx(), &mut self.session.mouse),
+            _ => match self.pointer.event(&event, &self.view, self.egui.egui_ctx(), &mut self.session.mouse) {
+                Some(Gesture::Camera(motion)) => self.session.move_camera(motion, &self.view),
+                Some(Gesture::Click(pixel)) => self.perform(Action::Pick(pixel)),
+                None => {}
+            },
         }
         if !self.closed && self.egui.on_window_event(&self.context.window, &event).repaint {
             self.repaint_after(Duration::ZERO);
@@ -194,7 +196,7 @@ impl Viewer {
                 });
                 self.session.built(build, saved_at);
                 self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
-                self.rescue.keep(&self.session.home, self.session.tuning.unsaved());
+                rescue::keep(&self.session.home, self.session.tuning.unsaved());
                 if let Some(size) =
                     self.session.size.filter(|size| self.settings.size.is_none() && Some(*size) != earlier_size)
                 {
@@ -273,16 +275,21 @@ impl Viewer {
         let (egui, sample) = (self.egui.egui_ctx().clone(), self.sample());
         let mut actions = Vec::new();
         let mut output = egui.run_ui(self.egui.take_egui_input(&self.context.window), |root| {
-            let frame_time = self.frames.shown.as_ref().map(|_| self.frames.draw_time);
+            let (frame, frame_time) = (self.frames.shown.as_deref(), self.frames.draw_time);
             ui::Screen {
                 session: &mut self.session,
                 view: &mut self.view,
                 chrome: &mut self.chrome,
+                frame,
                 frame_time,
                 sample,
                 actions: &mut actions,
             }
             .show(root);
+            if let Some(motion) = root.input(pointer::flight).filter(|_| self.pointer.is_flying()) {
+                self.session.move_camera(motion, &self.view);
+                root.ctx().request_repaint();
+            }
         });
         self.egui.handle_platform_output(&self.context.window, output.platform_output);
         self.repaint_after(
@@ -295,7 +302,7 @@ impl Viewer {
         self.context.present()?;
         self.painted_at = Instant::now();
 
-        self.rescue.keep(&self.session.home, self.session.tuning.unsaved());
+        rescue::keep(&self.session.home, self.session.tuning.unsaved());
         actions.into_iter().for_each(|action| self.perform(action));
         Ok(())
     }

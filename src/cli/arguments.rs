@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
@@ -94,6 +95,12 @@ pub struct Render {
     /// The PNG file to write
     #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(png_path))]
     pub output: PathBuf,
+    /// Draw frames A up to but not including B; OUT then holds a pattern such as %04d
+    #[arg(long, value_name = "A..B", conflicts_with = "time", value_parser = frames)]
+    pub frames: Option<Range<u32>>,
+    /// Print times, draw calls and triangles as JSON
+    #[arg(long)]
+    pub stats: bool,
     #[command(flatten)]
     pub moment: Moment,
     #[command(flatten)]
@@ -164,6 +171,12 @@ fn size(text: &str) -> Result<UVec2, String> {
         .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
     let (width, height) = sides.ok_or("expected a width and a height, as in 1280x720")?;
     checked_size(width, height)
+}
+
+fn frames(text: &str) -> Result<Range<u32>, &'static str> {
+    let range =
+        text.split_once("..").and_then(|(first, end)| Some(first.trim().parse().ok()?..end.trim().parse().ok()?));
+    range.filter(|range| !range.is_empty()).ok_or("expected a first frame and a later end, as in 0..60")
 }
 
 fn point(text: &str) -> Result<Vec2, String> {

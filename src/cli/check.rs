@@ -10,7 +10,7 @@ pub fn run(arguments: &Check) -> Result<Status, Diagnostic> {
     let headless = Headless::new()?;
     let mut worst = Status::Success;
     for file in &arguments.files {
-        let (build, _) = Playground::new(&headless.gl, arguments.loading.options(file)).build()?;
+        let (build, _) = Playground::new(&headless.gl, arguments.loading.options(file))?.build()?;
         let ok = build.pipeline.is_some();
         if arguments.json {
             let diagnostics: Vec<_> = build.diagnostics.iter().map(Diagnostic::json).collect();

@@ -15,9 +15,11 @@ pub fn run(New { dir, from }: &New) -> Result<Status, Diagnostic> {
             Diagnostic::error("this exists already, so nothing was written; choose another folder").in_file(path)
         );
     }
-    std::fs::create_dir_all(dir).map_err(|error| cannot_write(dir, error))?;
+
     for (path, bytes) in &files {
-        files::create_new(path, bytes).map_err(|error| cannot_write(path, error))?;
+        std::fs::create_dir_all(files::folder_of(path))
+            .and_then(|()| files::create_new(path, bytes))
+            .map_err(|error| cannot_write(path, error))?;
         output(path.display());
     }
     let project = dir.join(Home::IN_FOLDER).display().to_string();

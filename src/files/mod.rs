@@ -1,5 +1,7 @@
 //! Users' files: finding them as they were typed, reading them as they were saved, replacing them safely.
 
+mod blobs;
+mod cache;
 mod locate;
 mod write;
 
@@ -11,6 +13,8 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Source, Span};
 
+pub use blobs::Blobs;
+pub use cache::Cache;
 pub use locate::{folder_of, typed_path};
 pub use write::{create_new, replace};
 
@@ -77,6 +81,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
 #[derive(Default)]
 pub struct Reader {
     tried: BTreeMap<PathBuf, Result<Arc<Source>, ReadError>>,
+    pub blobs: Blobs,
 }
 
 impl Reader {
@@ -84,7 +89,12 @@ impl Reader {
     #[cfg(test)]
     pub fn in_memory(files: &[(&str, &str)]) -> Self {
         let entry = |&(path, text): &(&str, &str)| (path.into(), Ok(Source::new(path, text)));
-        Self { tried: files.iter().map(entry).collect() }
+        Self { tried: files.iter().map(entry).collect(), blobs: Blobs::default() }
+    }
+
+    /// A reader for the next build, which need not read large files that have not changed.
+    pub fn next(&self) -> Self {
+        Self { tried: BTreeMap::new(), blobs: self.blobs.next() }
     }
 
     pub fn read(&mut self, path: &Path) -> Result<Arc<Source>, ReadError> {
@@ -113,14 +123,14 @@ impl Reader {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.tried.keys().map(PathBuf::as_path)
+        self.tried.keys().map(PathBuf::as_path).chain(self.blobs.paths().filter(|path| !self.tried.contains_key(*path)))
     }
 }
 
 /// Two readers are equal when they tried the same paths and found the same there.
 impl PartialEq for Reader {
     fn eq(&self, other: &Self) -> bool {
-        self.tried == other.tried
+        self.tried == other.tried && self.blobs == other.blobs
     }
 }
 

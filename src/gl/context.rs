@@ -1,20 +1,39 @@
 //! The driver's functions, its description, and the state that belongs to no object.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::ThreadId;
 
 use glam::{IVec2, UVec2};
 use glow::HasContext;
 use glutin::display::{Display, GlDisplay};
 
 use super::Error;
+use crate::project::{Cull, Sampling};
 
 #[derive(Clone)]
 pub struct Context {
     pub(super) raw: Arc<glow::Context>,
     /// `glGetGraphicsResetStatus`, which glow lacks.
     reset_status: Option<unsafe extern "system" fn() -> u32>,
-    /// Programs that were dropped, on whichever thread.
-    retired: Arc<Mutex<Vec<glow::Program>>>,
+    own: Arc<PerThread>,
+}
+
+type Deletion = Box<dyn FnOnce(&glow::Context) + Send>;
+
+/// What belongs to one context rather than to those that share objects.
+struct PerThread {
+    thread: ThreadId,
+    /// Objects that were dropped on another thread.
+    retired: Mutex<Vec<Deletion>>,
+    /// There are few ways of sampling, so these are kept for good.
+    samplers: Mutex<HashMap<Sampling, Option<glow::Sampler>>>,
+}
+
+impl PerThread {
+    fn here() -> Arc<Self> {
+        Arc::new(Self { thread: std::thread::current().id(), retired: Mutex::default(), samplers: Mutex::default() })
+    }
 }
 
 /// Pixels from the bottom left.
@@ -56,7 +75,7 @@ impl Context {
         let reset_status = unsafe {
             std::mem::transmute::<*const std::ffi::c_void, Option<unsafe extern "system" fn() -> u32>>(address)
         };
-        Ok(Self { raw: Arc::new(raw), reset_status, retired: Arc::default() })
+        Ok(Self { raw: Arc::new(raw), reset_status, own: PerThread::here() })
     }
 
     fn text(&self, parameter: u32) -> String {
@@ -76,7 +95,7 @@ impl Context {
             ("GLSL", self.text(glow::SHADING_LANGUAGE_VERSION)),
             ("Largest picture", format!("{0}x{0}", self.max_side())),
             ("Uniform components", self.number(glow::MAX_FRAGMENT_UNIFORM_COMPONENTS).to_string()),
-            ("Texture units", self.number(glow::MAX_TEXTURE_IMAGE_UNITS).to_string()),
+            ("Texture units", self.texture_units().to_string()),
         ]
     }
 
@@ -98,14 +117,51 @@ impl Context {
         self.raw.version().vendor_info.contains("Mesa")
     }
 
-    pub(super) fn retire(&self, program: glow::Program) {
-        self.retired.lock().unwrap_or_else(PoisonError::into_inner).push(program);
+    /// The same functions, for a context that is current on this thread.
+    pub(super) fn for_this_thread(&self) -> Self {
+        Self { own: PerThread::here(), ..self.clone() }
     }
 
-    /// Call on the thread that compiles. Mesa's software driver crashes if another deletes a program.
-    pub fn delete_retired_programs(&self) {
-        let retired = std::mem::take(&mut *self.retired.lock().unwrap_or_else(PoisonError::into_inner));
-        retired.into_iter().for_each(|program| unsafe { self.raw.delete_program(program) });
+    /// Deletes an object now, or else at the next [`Self::delete_retired`]. Vertex arrays exist only in their own
+    /// context, and Mesa's software driver crashes if another deletes a program.
+    pub(super) fn on_own_thread(&self, delete: impl FnOnce(&glow::Context) + Send + 'static) {
+        if std::thread::current().id() == self.own.thread {
+            delete(&self.raw);
+        } else {
+            self.own.retired.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(delete));
+        }
+    }
+
+    pub fn delete_retired(&self) {
+        let retired = std::mem::take(&mut *self.own.retired.lock().unwrap_or_else(PoisonError::into_inner));
+        retired.into_iter().for_each(|delete| delete(&self.raw));
+    }
+
+    pub(super) fn sampler(&self, sampling: Sampling) -> Option<glow::Sampler> {
+        let mut samplers = self.own.samplers.lock().unwrap_or_else(PoisonError::into_inner);
+        *samplers.entry(sampling).or_insert_with(|| super::texture::make_sampler(&self.raw, sampling))
+    }
+
+    pub fn texture_units(&self) -> usize {
+        self.number(glow::MAX_TEXTURE_IMAGE_UNITS) as usize
+    }
+
+    fn switch(&self, feature: u32, on: bool) {
+        unsafe { if on { self.raw.enable(feature) } else { self.raw.disable(feature) } }
+    }
+
+    /// A `mirrored` mesh has its winding turned around.
+    pub fn set_faces(&self, depth: bool, cull: Cull, mirrored: bool, wireframe: bool) {
+        self.switch(glow::DEPTH_TEST, depth);
+        self.switch(glow::CULL_FACE, cull != Cull::None);
+        self.switch(glow::PROGRAM_POINT_SIZE, true);
+        unsafe {
+            // A later pass can then draw over the same surface.
+            self.raw.depth_func(glow::LEQUAL);
+            self.raw.cull_face(if cull == Cull::Front { glow::FRONT } else { glow::BACK });
+            self.raw.front_face(if mirrored { glow::CW } else { glow::CCW });
+            self.raw.polygon_mode(glow::FRONT_AND_BACK, if wireframe { glow::LINE } else { glow::FILL });
+        }
     }
 
     pub fn set_scissor(&self, rect: Option<Rect>) {
@@ -133,11 +189,11 @@ impl Context {
         }
     }
 
-    /// Fills the scissor rectangle, or all of the bound framebuffer.
+    /// Fills the scissor rectangle, or all of the bound framebuffer, and resets its depth.
     pub fn clear(&self, [r, g, b, a]: [f32; 4]) {
         unsafe {
             self.raw.clear_color(r, g, b, a);
-            self.raw.clear(glow::COLOR_BUFFER_BIT);
+            self.raw.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
         }
     }
 
@@ -187,10 +243,4 @@ impl Drop for Fence {
     fn drop(&mut self) {
         unsafe { self.gl.raw.delete_sync(self.raw) };
     }
-}
-
-/// Ends the process without the driver's exit handlers, which hang or crash while another thread
-/// is still inside a compile or a draw.
-pub fn exit_now(status: u8) -> ! {
-    unsafe { libc::_exit(status.into()) }
 }

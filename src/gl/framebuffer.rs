@@ -9,8 +9,7 @@ pub struct Framebuffer(Object<glow::Framebuffer>);
 
 impl Framebuffer {
     pub fn new(gl: &Context) -> Result<Self, Error> {
-        Object::new(gl, unsafe { gl.raw.create_framebuffer() }, |gl, name| unsafe { gl.raw.delete_framebuffer(name) })
-            .map(Self)
+        Object::new(gl, unsafe { gl.raw.create_framebuffer() }, glow::Context::delete_framebuffer).map(Self)
     }
 
     /// Attaching anew each time is also what makes another context's drawing visible here.
@@ -28,8 +27,18 @@ impl Framebuffer {
     }
 
     /// Sends later draws to all of `texture`.
-    pub fn draw_into(&self, texture: &Texture) {
+    pub fn draw_into(&self, texture: &Texture, depth: Option<&Texture>) {
         self.attach(glow::DRAW_FRAMEBUFFER, texture);
+        let depth = depth.map(|depth| depth.object.name);
+        unsafe {
+            self.0.raw().framebuffer_texture_2d(
+                glow::DRAW_FRAMEBUFFER,
+                glow::DEPTH_ATTACHMENT,
+                glow::TEXTURE_2D,
+                depth,
+                0,
+            )
+        };
         unsafe { self.0.raw().viewport(0, 0, texture.size().x as i32, texture.size().y as i32) };
     }
 

@@ -2,11 +2,13 @@
 //!
 //! Every call needs a current context. [`Headless`], [`WindowContext`] and [`Worker`] each keep one
 //! current on their thread, and are the only sources of a [`Context`]. Textures and fences may
-//! move between the threads of one window. All else is used where it was made.
+//! move between the threads of one window. All else is used where it was made, but may be dropped anywhere.
 #![allow(unsafe_code)]
 
+mod buffer;
 mod context;
 mod create;
+mod exit;
 mod framebuffer;
 mod headless;
 mod object;
@@ -17,14 +19,16 @@ mod uniform;
 mod vertex_array;
 mod window;
 
-pub use context::{Blending, Context, Factor, Fence, Rect, exit_now};
+pub use buffer::Buffer;
+pub use context::{Blending, Context, Factor, Fence, Rect};
+pub use exit::{exit_now, on_foreign_exit};
 pub use framebuffer::Framebuffer;
 pub use headless::Headless;
 pub use overlay::Overlay;
-pub use shader::{Compiled, Log, Shader};
-pub use texture::{Filter, Texture};
+pub use shader::{Compiled, Input, Log, Shader};
+pub use texture::Texture;
 pub use uniform::Uniform;
-pub use vertex_array::VertexArray;
+pub use vertex_array::{Connection, Elements, VertexArray};
 pub use window::{WindowContext, Worker};
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -2,14 +2,18 @@
 
 use super::{Context, Error};
 
-pub struct Object<Name: Copy> {
+pub struct Object<Name: Copy + Send + 'static> {
     pub gl: Context,
     pub name: Name,
-    delete: fn(&Context, Name),
+    delete: unsafe fn(&glow::Context, Name),
 }
 
-impl<Name: Copy> Object<Name> {
-    pub fn new(gl: &Context, created: Result<Name, String>, delete: fn(&Context, Name)) -> Result<Self, Error> {
+impl<Name: Copy + Send + 'static> Object<Name> {
+    pub fn new(
+        gl: &Context,
+        created: Result<Name, String>,
+        delete: unsafe fn(&glow::Context, Name),
+    ) -> Result<Self, Error> {
         Ok(Self { gl: gl.clone(), name: created.map_err(Error::Refused)?, delete })
     }
 
@@ -18,8 +22,9 @@ impl<Name: Copy> Object<Name> {
     }
 }
 
-impl<Name: Copy> Drop for Object<Name> {
+impl<Name: Copy + Send + 'static> Drop for Object<Name> {
     fn drop(&mut self) {
-        (self.delete)(&self.gl, self.name);
+        let Self { name, delete, .. } = *self;
+        self.gl.on_own_thread(move |raw| unsafe { delete(raw, name) });
     }
 }

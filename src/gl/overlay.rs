@@ -19,6 +19,8 @@ impl Overlay {
         shapes: &[egui::ClippedPrimitive],
         textures: &mut egui::TexturesDelta,
     ) {
+        // egui sets its filters on its textures, which a sampler would override.
+        unsafe { glow::HasContext::bind_sampler(&**self.0.gl(), 0, None) };
         self.0.paint_and_update_textures(size.into(), pixels_per_point, shapes, textures);
     }
 }

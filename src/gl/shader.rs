@@ -7,9 +7,9 @@ use glow::HasContext;
 
 use super::object::Object;
 use super::uniform::{self, Uniform};
-use super::vertex_array::ATTRIBUTES;
+
 use super::{Context, Error};
-use crate::glsl::StageKind;
+use crate::glsl::{StageKind, Type};
 
 pub struct Log {
     pub text: String,
@@ -28,17 +28,29 @@ pub struct Compiled {
 pub struct Shader {
     program: Object<glow::Program>,
     pub uniforms: Vec<Uniform>,
-    /// Active uniforms that take no plain value.
-    pub resources: Vec<String>,
-    /// The vertex stage's inputs, with their locations.
-    pub attributes: Vec<(String, u32)>,
+    pub inputs: Vec<Input>,
+    /// Active uniforms and inputs of types that cannot be fed.
+    pub unsupported: Vec<String>,
+}
+
+/// An input of the vertex stage.
+pub struct Input {
+    pub name: String,
+    pub kind: Type,
+    pub location: u32,
 }
 
 impl Shader {
     pub fn compile(gl: &Context, stages: &[(StageKind, String)]) -> Result<Compiled, Error> {
+        Self::compile_like(gl, stages, &[])
+    }
+
+    /// Gives its inputs the same locations as these, so that it can draw from the same vertex array.
+    pub fn compile_like(gl: &Context, stages: &[(StageKind, String)], inputs: &[Input]) -> Result<Compiled, Error> {
         let stages = stages.iter().map(|(kind, text)| compile_stage(gl, *kind, text)).collect::<Result<Vec<_>, _>>()?;
         let failed = |stage: &Object<glow::Shader>| unsafe { !gl.raw.get_shader_compile_status(stage.name) };
-        let (program, link_log) = if stages.iter().any(failed) { None } else { Some(link(gl, &stages)?) }.unzip();
+        let (program, link_log) =
+            if stages.iter().any(failed) { None } else { Some(link(gl, &stages, inputs)?) }.unzip();
         // Read after linking, which is when Mesa compiles a text that it has seen before.
         let log =
             |stage: &Object<_>| Log { failed: failed(stage), text: unsafe { gl.raw.get_shader_info_log(stage.name) } };
@@ -52,13 +64,19 @@ impl Shader {
 
     fn reflect(program: Object<glow::Program>) -> Self {
         let (raw, name) = (program.raw(), program.name);
-        let (uniforms, resources) = uniform::reflect(raw, name);
-        let attribute = |index| unsafe {
-            let input = raw.get_active_attribute(name, index)?.name;
-            raw.get_attrib_location(name, &input).map(|location| (input, location))
-        };
-        let attributes = (0..unsafe { raw.get_active_attributes(name) }).filter_map(attribute).collect();
-        Self { program, uniforms, resources, attributes }
+        let ((uniforms, mut unsupported), mut inputs) = (uniform::reflect(raw, name), Vec::new());
+        for active in (0..unsafe { raw.get_active_attributes(name) })
+            .filter_map(|index| unsafe { raw.get_active_attribute(name, index) })
+        {
+            // Built-in inputs have no location.
+            let Some(location) = (unsafe { raw.get_attrib_location(name, &active.name) }) else { continue };
+            match uniform::value_type(active.atype).filter(|_| active.size == 1) {
+                Some(kind) => inputs.push(Input { name: active.name, kind, location }),
+                None => unsupported.push(active.name),
+            }
+        }
+        inputs.sort_by_key(|input| input.location);
+        Self { program, uniforms, inputs, unsupported }
     }
 
     /// Uses this shader for later draws.
@@ -78,17 +96,21 @@ fn compile_stage(gl: &Context, kind: StageKind, text: &str) -> Result<Object<glo
         StageKind::Fragment => glow::FRAGMENT_SHADER,
     };
     unsafe {
-        let stage = Object::new(gl, gl.raw.create_shader(kind), |gl, name| gl.raw.delete_shader(name))?;
+        let stage = Object::new(gl, gl.raw.create_shader(kind), glow::Context::delete_shader)?;
         gl.raw.shader_source(stage.name, text);
         gl.raw.compile_shader(stage.name);
         Ok(stage)
     }
 }
 
-fn link(gl: &Context, stages: &[Object<glow::Shader>]) -> Result<(Object<glow::Program>, Log), Error> {
+fn link(
+    gl: &Context,
+    stages: &[Object<glow::Shader>],
+    inputs: &[Input],
+) -> Result<(Object<glow::Program>, Log), Error> {
     unsafe {
-        let program = Object::new(gl, gl.raw.create_program(), Context::retire)?;
-        for (location, name) in (0..).zip(ATTRIBUTES) {
+        let program = Object::new(gl, gl.raw.create_program(), glow::Context::delete_program)?;
+        for (location, name) in inputs.iter().map(|input| (input.location, input.name.as_str())) {
             gl.raw.bind_attrib_location(program.name, location, name);
         }
         // A program from Mesa's disk cache has no warnings. A binding that was never seen avoids that
@@ -117,7 +139,6 @@ mod tests {
     fn no_object_outlives_a_build_however_it_ends() {
         let Headless { gl, .. } = &Headless::new().unwrap();
         let live = || {
-            gl.delete_retired_programs();
             let names = (1..100).filter_map(NonZeroU32::new);
             names
                 .filter(|&name| unsafe {

@@ -10,12 +10,14 @@ use crate::glsl::Type;
 pub struct Uniform {
     pub name: String,
     pub kind: Type,
+    /// A sampler2D. Its value is a texture unit.
+    pub sampler: bool,
     /// Its initialiser's value, else zeros.
     pub initial: Vec<f64>,
     location: glow::UniformLocation,
 }
 
-fn value_type(gl_type: u32) -> Option<Type> {
+pub(super) fn value_type(gl_type: u32) -> Option<Type> {
     let vectors = [
         (Float, [glow::FLOAT, glow::FLOAT_VEC2, glow::FLOAT_VEC3, glow::FLOAT_VEC4]),
         (Int, [glow::INT, glow::INT_VEC2, glow::INT_VEC3, glow::INT_VEC4]),
@@ -32,14 +34,17 @@ fn value_type(gl_type: u32) -> Option<Type> {
     vector.or_else(|| matrices.iter().find_map(|(columns, types)| Some(Type::matrix(*columns, place(types)? + 2))))
 }
 
-/// The active uniforms that hold values, and the names of the others: samplers, members of blocks and the like.
+/// The active uniforms that hold values, and the names of the others: members of blocks and the like.
 pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Uniform>, Vec<String>) {
     let (mut values, mut others) = (Vec::new(), Vec::new());
     let all = (0..unsafe { gl.get_active_uniforms(program) })
         .filter_map(|index| unsafe { gl.get_active_uniform(program, index) });
     for active in all.filter(|active| !active.name.starts_with("gl_")) {
         let locate = |name: &str| unsafe { gl.get_uniform_location(program, name) };
-        let Some(kind) = value_type(active.utype).filter(|_| locate(&active.name).is_some()) else {
+        let sampler = active.utype == glow::SAMPLER_2D;
+        let Some(kind) =
+            value_type(if sampler { glow::INT } else { active.utype }).filter(|_| locate(&active.name).is_some())
+        else {
             others.push(active.name);
             continue;
         };
@@ -49,7 +54,7 @@ pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Unifor
         };
         values.extend(names.into_iter().filter_map(|name| {
             let location = locate(&name)?;
-            Some(Uniform { name, kind, initial: current_value(gl, program, &location, kind), location })
+            Some(Uniform { name, kind, sampler, initial: current_value(gl, program, &location, kind), location })
         }));
     }
     (values, others)

@@ -1,45 +1,126 @@
-//! Vertex data.
+//! Connects buffers to a shader's inputs, and draws from them.
+
+use std::ops::Range;
 
 use glow::HasContext;
 
 use super::object::Object;
-use super::{Context, Error};
+use super::{Buffer, Context, Error, Input};
+use crate::glsl::Scalar;
+use crate::mesh::{Attribute, Layout};
+use crate::project::{Component, Rate, Topology};
 
-/// The names that are bound to locations 0 to 4, unless a shader places them itself.
-pub(super) const ATTRIBUTES: [&str; 5] = ["aPosition", "aNormal", "aUv", "aColor", "aTangent"];
-
-pub struct VertexArray {
-    array: Object<glow::VertexArray>,
-    _buffer: Object<glow::Buffer>,
+/// An attribute of a buffer, feeding an input.
+pub struct Connection<'a> {
+    pub buffer: &'a Buffer,
+    pub layout: &'a Layout,
+    pub attribute: &'a Attribute,
+    pub input: &'a Input,
 }
 
-impl VertexArray {
-    /// The attributes of [`Self::full_screen_triangle`], with their locations.
-    pub const TRIANGLE_ATTRIBUTES: [(&str, u32); 2] = [("aPosition", 0), ("aUv", 2)];
+/// What one call draws.
+pub enum Elements {
+    Vertices(Range<u32>),
+    /// Of 32 bits.
+    Indices(Range<u32>),
+    /// The first `count` 16 bit indices, each with `base` added.
+    Batch {
+        count: u32,
+        base: u32,
+    },
+}
 
-    pub fn full_screen_triangle(gl: &Context) -> Result<Self, Error> {
-        let vertices = [[-1.0, -1.0, 0.0, 0.0], [3.0, -1.0, 2.0, 0.0], [-1.0, 3.0, 0.0, 2.0f32]];
-        let array = Object::new(gl, unsafe { gl.raw.create_vertex_array() }, |gl, name| unsafe {
-            gl.raw.delete_vertex_array(name)
-        })?;
-        let buffer =
-            Object::new(gl, unsafe { gl.raw.create_buffer() }, |gl, name| unsafe { gl.raw.delete_buffer(name) })?;
+pub struct VertexArray(Object<glow::VertexArray>);
+
+impl VertexArray {
+    pub fn new(gl: &Context, connections: &[Connection], indices: Option<&Buffer>) -> Result<Self, Error> {
+        let array = Object::new(gl, unsafe { gl.raw.create_vertex_array() }, glow::Context::delete_vertex_array)?;
         unsafe {
             gl.raw.bind_vertex_array(Some(array.name));
-            gl.raw.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name));
-            gl.raw.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(&vertices), glow::STATIC_DRAW);
-            for ((_, location), offset) in Self::TRIANGLE_ATTRIBUTES.into_iter().zip([0, 8]) {
-                gl.raw.enable_vertex_attrib_array(location);
-                gl.raw.vertex_attrib_pointer_f32(location, 2, glow::FLOAT, false, 16, offset);
+            gl.raw.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, indices.map(|buffer| buffer.0.name));
+        }
+        for Connection { buffer, layout, attribute, input } in connections {
+            // A matrix takes a location for each column.
+            let (count, stride, kind) =
+                (attribute.count / input.kind.columns, layout.stride as i32, component(attribute.component));
+            for (location, column) in (input.location..).zip(0..input.kind.columns) {
+                let offset = (attribute.offset + column * count * attribute.component.bytes()) as i32;
+                unsafe {
+                    gl.raw.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.0.name));
+                    gl.raw.enable_vertex_attrib_array(location);
+                    gl.raw.vertex_attrib_divisor(location, u32::from(layout.rate == Rate::Instance));
+                    if input.kind.scalar == Scalar::Float {
+                        gl.raw.vertex_attrib_pointer_f32(
+                            location,
+                            count as i32,
+                            kind,
+                            attribute.normalized,
+                            stride,
+                            offset,
+                        );
+                    } else {
+                        gl.raw.vertex_attrib_pointer_i32(location, count as i32, kind, stride, offset);
+                    }
+                }
             }
         }
-        Ok(Self { array, _buffer: buffer })
+        gl.check().map(|()| Self(array))
     }
 
-    pub fn draw(&self) {
+    /// Uses it for later draws. `constants` are for locations that no buffer feeds.
+    pub fn bind(&self, constants: &[(u32, [f32; 4])]) {
         unsafe {
-            self.array.raw().bind_vertex_array(Some(self.array.name));
-            self.array.raw().draw_arrays(glow::TRIANGLES, 0, 3);
+            self.0.raw().bind_vertex_array(Some(self.0.name));
+            constants.iter().for_each(|(location, value)| self.0.raw().vertex_attrib_4_f32_slice(*location, value));
         }
+    }
+
+    /// It must be bound.
+    pub fn draw(&self, topology: Topology, elements: Elements, instances: u32) {
+        let mode = match topology {
+            Topology::Triangles => glow::TRIANGLES,
+            Topology::TriangleStrip => glow::TRIANGLE_STRIP,
+            Topology::TriangleFan => glow::TRIANGLE_FAN,
+            Topology::Lines => glow::LINES,
+            Topology::LineStrip => glow::LINE_STRIP,
+            Topology::LineLoop => glow::LINE_LOOP,
+            Topology::Points => glow::POINTS,
+        };
+        let (raw, instances) = (self.0.raw(), instances as i32);
+        unsafe {
+            match elements {
+                Elements::Vertices(run) => {
+                    raw.draw_arrays_instanced(mode, run.start as i32, run.len() as i32, instances)
+                }
+                Elements::Indices(run) => raw.draw_elements_instanced(
+                    mode,
+                    run.len() as i32,
+                    glow::UNSIGNED_INT,
+                    4 * run.start as i32,
+                    instances,
+                ),
+                Elements::Batch { count, base } => raw.draw_elements_instanced_base_vertex(
+                    mode,
+                    count as i32,
+                    glow::UNSIGNED_SHORT,
+                    0,
+                    instances,
+                    base as i32,
+                ),
+            }
+        }
+    }
+}
+
+fn component(component: Component) -> u32 {
+    match component {
+        Component::F32 => glow::FLOAT,
+        Component::F16 => glow::HALF_FLOAT,
+        Component::I8 => glow::BYTE,
+        Component::U8 => glow::UNSIGNED_BYTE,
+        Component::I16 => glow::SHORT,
+        Component::U16 => glow::UNSIGNED_SHORT,
+        Component::I32 => glow::INT,
+        Component::U32 => glow::UNSIGNED_INT,
     }
 }

@@ -101,6 +101,6 @@ impl Worker {
     /// Runs `work` with the context current on this thread.
     pub fn run<T>(self, work: impl FnOnce(&Context) -> Result<T, Error>) -> Result<T, Error> {
         let _current = create::current_without_surface(self.context)?;
-        work(&self.gl)
+        work(&self.gl.for_this_thread())
     }
 }

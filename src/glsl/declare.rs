@@ -26,11 +26,14 @@ pub(super) fn uniforms(lines: &[SourceLine]) -> Vec<Declaration> {
         }
         let comment = here.line.comment.clone().map(|range| Span::new(&here.source, range));
         let origins = lines::origins(&here.source.text, here.line.start);
+        let earlier_lines = found.len();
         let line: Vec<_> = tokens(&here.line.text).collect();
         let ahead = |index: usize| line.get(index).map(|&(_, token)| token);
         for (index, &(at, token)) in line.iter().enumerate() {
             let Some(first) = open else {
                 open = (token == "uniform").then_some(found.len());
+                // A comment belongs to the last declaration on its line.
+                found[earlier_lines..].iter_mut().filter(|_| open.is_some()).for_each(|earlier| earlier.comment = None);
                 (nesting, in_initialiser) = (0, false);
                 continue;
             };
@@ -80,7 +83,7 @@ mod tests {
         let text = "layout(location = 1) uniform highp float a; // one\n\
                     uniform vec2 b = vec2(K, 1), // two\n c[4]; /* three */\n\
                     uniform float[2] d = float[](1.0,\n 2.0); // four\n\
-                    uniform Block { float inside; };\n\
+                    uniform Block { float inside; };\nuniform int f; uniform int g; // six\n\
                     // uniform float commented;\n#if 0\nuniform float skipped;\n#endif\n\
                     uniform struct S { int x; } e;\nfloat plain; // five\n";
         let found: Vec<_> = Stage::of_texts(&[("m", text)])
@@ -93,6 +96,8 @@ mod tests {
             ("b", None, Some("two")),
             ("c", Some(4), Some("three")),
             ("d", None, Some("four")),
+            ("f", None, None),
+            ("g", None, Some("six")),
             ("e", None, None),
         ];
         assert_eq!(found, expected);

@@ -108,7 +108,12 @@ impl Expander<'_> {
         let mut conditionals: Vec<Conditional> = Vec::new();
         for line in &file.lines {
             let active = conditionals.last().is_none_or(|innermost| innermost.active);
-            let here = SourceLine { source: file.source.clone(), line: line.clone(), active };
+            let mut here = SourceLine { source: file.source.clone(), line: line.clone(), active };
+            // The driver would deny having these, so a test for one asks about a macro that is always there.
+            if matches!(line.directive(), Some(("if" | "ifdef" | "ifndef" | "elif", _))) {
+                here.line.text =
+                    INCLUDE_EXTENSIONS.iter().fold(here.line.text, |text, name| text.replace(name, "__VERSION__"));
+            }
             self.bytes += line.text.len();
             self.line_count += 1;
             if self.bytes > MAX_EXPANDED_BYTES || self.line_count > MAX_EXPANDED_LINES {
@@ -327,7 +332,7 @@ mod tests {
     #[test]
     fn includes_in_comments_and_dead_branches_are_not_read() {
         let main = "// #include \"no\"\n/*\n#include \"no\"\n*/\n#if 0\n#if 1\n#include \"no\"\n#endif\n\
-                    #elif defined GL_ARB_here && __VERSION__ >= 330\n#include \"x\"\n#else\n#include \"no\"\n#endif";
+                    #elif defined GL_ARB_here && GL_GOOGLE_include_directive && __VERSION__ >= 330\n#include \"x\"\n#else\n#include \"no\"\n#endif";
         assert_eq!(code(&[("m", main), ("x", "yes")]), "yes");
     }
 

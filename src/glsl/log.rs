@@ -33,7 +33,7 @@ static SHAPES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
 
 static COUNT_OR_RULE: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r"^[-.]*$|^ERROR: (error\(#273\) )?\d+ compilation errors?\.|failed to (compile|link) with the following errors:$",
+        r"^-*$|^ERROR: (error\(#273\) )?\d+ compilation errors?\.|failed to (compile|link) with the following errors:$",
     )
 });
 static HEADING: LazyLock<Regex> =
@@ -54,7 +54,10 @@ struct Entry<'a> {
 
 impl Entry<'_> {
     fn quoted(&self) -> Vec<&str> {
-        QUOTED.captures_iter(&self.text).filter_map(|found| Some(found.get(1)?.as_str())).collect()
+        QUOTED
+            .captures_iter(self.text.split("expecting").next().unwrap_or_default())
+            .filter_map(|found| Some(found.get(1)?.as_str()))
+            .collect()
     }
 
     fn diagnostic(&self) -> Diagnostic {
@@ -64,7 +67,10 @@ impl Entry<'_> {
 
 fn parse(log: &str) -> Vec<Entry<'_>> {
     let (mut entries, mut heading) = (Vec::<Entry>::new(), "");
-    for line in log.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\0')) {
+    // Mesa puts the full stop of some warnings after their line end.
+    for line in
+        log.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\0').trim_start_matches('.'))
+    {
         if COUNT_OR_RULE.is_match(line) {
             continue;
         }
@@ -170,6 +176,10 @@ mod tests {
                 "lib.glsl:3:26: error: Use of undeclared identifier 'oops'",
             ),
             ("0:3: S0032: no default precision for 'b'", "lib.glsl:3:8: error: S0032: no default precision for 'b'"),
+            (
+                "0:3(1): error: unexpected FLOAT, expecting '=' or ';'",
+                "lib.glsl:3:2: error: unexpected FLOAT, expecting '=' or ';'",
+            ),
             ("0:5(1): error: unexpected end of file", "main.frag:6:14: error: unexpected end of file"),
             ("something new", "main.frag: note: something new"),
         ] {

@@ -8,10 +8,20 @@ pub const PIXEL_SCALE: &str = "shaderpad_pixelScale";
 
 const FRAG_COORD: &str = "gl_FragCoord";
 
-/// The version, then one line for each of `lines`.
+/// The version, then `lines`, numbered from 2.
 pub(super) fn plain(version: Version, lines: &[SourceLine]) -> String {
     let mut text = format!("{version}\n");
-    lines.iter().for_each(|line| push_line(&mut text, &line.line.text));
+    let takes_arguments = |line: &SourceLine| matches!(line.line.directive(), Some(("define", rest)) if rest.split(' ').next().is_some_and(|name| name.contains('(')));
+    let (has_macros, mut open) = (lines.iter().any(takes_arguments), 0);
+    for (index, line) in lines.iter().enumerate() {
+        push_line(&mut text, &line.line.text);
+        let was_open = open;
+        open = line.parentheses_after(open);
+        // Mesa loses count of the lines inside a macro's call. Before 330, `#line` numbers its own line.
+        if has_macros && was_open > 0 && open == 0 {
+            text += &format!("#line {}\n", index + 2 + usize::from(version.number >= 330 || version.is_es()));
+        }
+    }
     text
 }
 

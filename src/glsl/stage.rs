@@ -13,6 +13,9 @@ use super::types::StageKind;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::Reader;
 
+/// How far past a message's line its quoted name is looked for.
+const MAX_CALL_LINES: usize = 50;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Version {
     pub number: u32,
@@ -63,6 +66,17 @@ pub(super) struct SourceLine {
 impl SourceLine {
     pub fn span(&self) -> Span {
         self.span_of(0..self.line.text.len())
+    }
+
+    fn find(&self, name: &str) -> Option<Span> {
+        let (at, _) = tokens(&self.line.text).find(|(_, token)| *token == name)?;
+        Some(self.span_of(at..at + name.len()))
+    }
+
+    /// How many parentheses are open after this line, if so many were before it.
+    pub fn parentheses_after(&self, open: usize) -> usize {
+        let code = if self.active && self.line.directive().is_none() { &self.line.text[..] } else { "" };
+        (open + code.matches('(').count()).saturating_sub(code.matches(')').count())
     }
 
     /// Where these bytes of the cleaned line stand in the file.
@@ -124,18 +138,35 @@ impl Stage {
         let distance =
             |&(at, token): &(usize, &str)| at.saturating_sub(wanted) + wanted.saturating_sub(at + token.len() - 1);
         let named = quoted.iter().find_map(|name| candidates().filter(|(_, token)| token == name).min_by_key(distance));
+        if named.is_none() {
+            // A fault inside a macro's call is reported at the line where the call begins.
+            let mut open = source_line.parentheses_after(0);
+            let mut call = self.lines.iter().skip(index + 1).take(MAX_CALL_LINES).take_while(|line| {
+                let inside = open > 0;
+                open = line.parentheses_after(open);
+                inside
+            });
+            if let Some(span) = call.find_map(|line| quoted.iter().find_map(|name| line.find(name))) {
+                return span;
+            }
+        }
         match named.or_else(|| candidates().min_by_key(distance)) {
             Some((at, token)) => source_line.span_of(at..at + token.len()),
             None => source_line.span(),
         }
     }
 
+    /// Whether `name` is declared with `layout(location = …)`.
+    pub fn gives_location(&self, name: &str) -> bool {
+        let code = self.lines.iter().filter(|line| line.active && line.line.directive().is_none());
+        let before =
+            code.flat_map(|line| tokens(&line.line.text)).map(|(_, token)| token).take_while(|token| *token != name);
+        before.fold(false, |placed, token| token == "layout" || placed && token != ";")
+    }
+
     /// Where `name` first stands in the code.
     pub fn find(&self, name: &str) -> Option<Span> {
-        self.lines.iter().filter(|line| line.active && line.line.text.contains(name)).find_map(|line| {
-            let (at, _) = tokens(&line.line.text).find(|(_, token)| *token == name)?;
-            Some(line.span_of(at..at + name.len()))
-        })
+        self.lines.iter().filter(|line| line.active && line.line.text.contains(name)).find_map(|line| line.find(name))
     }
 
     /// The first of these files, as a fragment stage.

@@ -1,11 +1,13 @@
 //! A frame's inputs: everything that a picture depends on besides the project.
 
+mod camera;
 mod clock;
 mod mouse;
 
 use glam::{UVec2, Vec2};
 use jiff::civil::{DateTime, date};
 
+pub use camera::{Camera, FLAT_DEPTH, Motion};
 pub use clock::Clock;
 pub use mouse::Mouse;
 

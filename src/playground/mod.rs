@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 use crate::gl;
 use crate::project::{Home, Override};
-use crate::render::{Pipeline, Programs};
+use crate::render::{Builder, Pipeline};
 
 pub use live::{Event, Live};
 pub use tuning::Tuning;
@@ -44,24 +44,24 @@ pub struct Build {
 
 pub struct Playground {
     options: Options,
-    programs: Programs,
+    builder: Builder,
     read: Reader,
 }
 
 impl Playground {
-    pub fn new(gl: &gl::Context, options: Options) -> Self {
-        Self { options, programs: Programs::new(gl), read: Reader::default() }
+    pub fn new(gl: &gl::Context, options: Options) -> Result<Self, gl::Error> {
+        Ok(Self { options, builder: Builder::new(gl)?, read: Reader::default() })
     }
 
     /// Builds from the files as they are now, and says whether they differ from the last build's.
-    /// Only shaders whose code is new are compiled.
+    /// Only what is new is compiled or loaded.
     pub fn build(&mut self) -> Result<(Build, bool), gl::Error> {
-        let mut reader = Reader::default();
+        let mut reader = self.read.next();
         let build = match self.options.home.read(&mut reader) {
             Ok(project) => {
                 let folders = [&self.options.include[..], &project.include].concat();
                 let (pipeline, diagnostics) =
-                    self.programs.build(&project, &folders, &self.options.overrides, &mut reader)?;
+                    self.builder.build(&project, &folders, &self.options.overrides, &mut reader)?;
                 Build { pipeline: pipeline.map(Arc::new), diagnostics, size: project.size }
             }
             Err(error) => Build { pipeline: None, diagnostics: vec![error], size: None },
@@ -76,7 +76,8 @@ impl Playground {
         self.read.paths()
     }
 
-    pub fn compile_count(&self) -> usize {
-        self.programs.compile_count
+    /// How many programs have been compiled, and how many textures and meshes made.
+    pub fn work_done(&self) -> (usize, usize) {
+        self.builder.work_done()
     }
 }

@@ -1,23 +1,35 @@
 //! Values that were tuned in the panel: what survives a reload, and what is still to be saved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
 use crate::project::{self, Edit, Home, Slot, Value};
 use crate::render::Control;
 
+#[derive(Clone)]
 struct Tuned {
-    /// As the files last described it.
+    /// As the files last described it, or as a save has since made it.
     control: Control,
     value: Value,
-    /// What was written to the project, until a reload brings it back.
-    saved: Option<Value>,
+    /// What it would be after a restart.
+    stored: Value,
 }
 
 impl Tuned {
-    fn is_unsaved(&self) -> bool {
-        self.value != *self.saved.as_ref().unwrap_or(&self.control.base)
+    fn edit(&self) -> Edit {
+        Edit {
+            slot: self.control.slot.clone(),
+            value: as_toml(self.control.kind, &self.value),
+            replaces: self.control.written.clone(),
+        }
+    }
+
+    /// Whether the files still give what they gave when this was tuned or saved.
+    fn still_fits(&self, now: &Control) -> bool {
+        let then = &self.control;
+        let unedited = (then.derived || now.derived) && then.written == now.written;
+        then.kind == now.kind && (unedited || now.base == then.base || now.base == self.stored)
     }
 }
 
@@ -35,43 +47,66 @@ impl Tuning {
     }
 
     pub fn set(&mut self, control: &Control, value: &[f64]) {
-        if value.iter().any(|number| number.is_nan()) {
+        let value: Value = value
+            .iter()
+            .take(control.kind.components())
+            .map(|&number| Control::nearest(control.kind, number))
+            .collect();
+        if value != control.base && !value.iter().all(|number| number.is_finite()) {
             return;
         }
-        let value = value.iter().map(|&number| Control::nearest(control.kind, number)).collect();
         match self.tuned.get_mut(&control.slot).filter(|tuned| tuned.control.kind == control.kind) {
             Some(tuned) => tuned.value = value,
             None => {
-                drop(self.tuned.insert(control.slot.clone(), Tuned { control: control.clone(), value, saved: None }))
+                drop(self.tuned.insert(
+                    control.slot.clone(),
+                    Tuned { control: control.clone(), value, stored: control.base.clone() },
+                ))
             }
         }
     }
 
-    /// Follows a reload. A value gives way if the files changed it; one whose uniform is gone waits for its return.
-    pub fn reloaded(&mut self, controls: &[Control]) {
+    /// Follows a reload. A value whose uniform is gone waits for its return. One that the files have changed
+    /// gives way, and is returned if it was not saved.
+    pub fn reloaded(&mut self, controls: &[Control]) -> Vec<Edit> {
+        let mut earlier = std::mem::take(&mut self.tuned);
+        earlier.retain(|_, tuned| tuned.value != tuned.control.base || tuned.value != tuned.stored);
+        let mut by_name = BTreeMap::<_, Vec<_>>::new();
+        earlier.values().for_each(|tuned| by_name.entry(&tuned.control.slot.name).or_default().push(tuned));
+        let (mut met, mut kept) = (BTreeSet::new(), BTreeSet::new());
         for control in controls {
-            let Some(tuned) = self.tuned.get_mut(&control.slot) else { continue };
-            if tuned.saved.as_ref() == Some(&control.base) {
-                (tuned.control, tuned.saved) = (control.clone(), None);
-            } else if (tuned.control.kind, &tuned.control.base) != (control.kind, &control.base) {
-                self.tuned.remove(&control.slot);
-            } else if tuned.saved.is_none() {
-                tuned.control = control.clone();
+            // A control changes its slot when passes come to agree or disagree about it.
+            let moved = |then: &Control| {
+                then.passes.iter().any(|pass| control.passes.contains(pass))
+                    && controls.iter().all(|now| now.slot != then.slot)
+            };
+            let namesakes = by_name.get(&control.slot.name).into_iter().flatten();
+            for tuned in namesakes.filter(|tuned| tuned.control.slot == control.slot || moved(&tuned.control)) {
+                met.insert(&tuned.control.slot);
+                if tuned.still_fits(control) && !self.tuned.contains_key(&control.slot) {
+                    kept.insert(&tuned.control.slot);
+                    // `--set` can hide a saved value from `base`.
+                    let saved = control.written == Some(tuned.value.clone().into());
+                    let stored = if saved { &tuned.value } else { &control.base }.clone();
+                    self.tuned.insert(
+                        control.slot.clone(),
+                        Tuned { control: control.clone(), value: tuned.value.clone(), stored },
+                    );
+                }
             }
         }
+        self.tuned.extend(
+            earlier.iter().filter(|(slot, _)| !met.contains(slot)).map(|(slot, tuned)| (slot.clone(), tuned.clone())),
+        );
+        met.difference(&kept)
+            .map(|slot| &earlier[*slot])
+            .filter(|tuned| tuned.value != tuned.stored)
+            .map(Tuned::edit)
+            .collect()
     }
 
     pub fn unsaved(&self) -> Vec<Edit> {
-        let edit = |tuned: &Tuned| Edit {
-            slot: tuned.control.slot.clone(),
-            value: as_toml(tuned.control.kind, &tuned.value),
-            replaces: tuned.saved.clone().map(Into::into).or_else(|| tuned.control.written.clone()),
-        };
-        self.tuned.values().filter(|tuned| tuned.is_unsaved()).map(edit).collect()
-    }
-
-    pub fn unsaved_count(&self) -> usize {
-        self.tuned.values().filter(|tuned| tuned.is_unsaved()).count()
+        self.tuned.values().filter(|tuned| tuned.value != tuned.stored).map(Tuned::edit).collect()
     }
 
     /// Writes what is unsaved. Returns the edits that gave way to one made in the file meanwhile.
@@ -80,7 +115,7 @@ impl Tuning {
         let mut passed_over = Vec::new();
         for (written, edit) in project::save(home, &edits)?.into_iter().zip(edits) {
             if let Some(tuned) = self.tuned.get_mut(&edit.slot).filter(|_| written) {
-                tuned.saved = Some(tuned.value.clone());
+                (tuned.stored, tuned.control.written) = (tuned.value.clone(), Some(tuned.value.clone().into()));
             } else {
                 self.tuned.remove(&edit.slot);
                 passed_over.push(edit);
@@ -107,10 +142,20 @@ fn as_toml(kind: Type, value: &[f64]) -> toml_edit::Value {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::project::Table;
 
     fn control(base: f64) -> Control {
-        let (slot, kind) = (Slot { pass: None, name: "uGain".into() }, Type::vector(Scalar::Float, 1));
-        Control { slot, kind, base: vec![base], range: None, color: false, written: None }
+        let (slot, kind) = (Slot { table: Table::Uniforms, name: "uGain".into() }, Type::vector(Scalar::Float, 1));
+        Control {
+            slot,
+            kind,
+            base: vec![base],
+            range: None,
+            color: false,
+            written: None,
+            derived: false,
+            passes: vec!["a".into(), "b".into()],
+        }
     }
 
     #[test]
@@ -119,9 +164,45 @@ mod tests {
         tuning.set(&control(1.0), &[f64::from(0.1f32)]);
         tuning.reloaded(&[]);
         tuning.reloaded(&[control(1.0)]);
-        assert_eq!((tuning.value(&control(1.0))[0], tuning.unsaved_count()), (0.1, 1));
+        assert_eq!((tuning.value(&control(1.0))[0], tuning.unsaved().len()), (0.1, 1));
         tuning.reloaded(&[control(2.0)]);
-        assert_eq!((tuning.value(&control(2.0))[0], tuning.unsaved_count()), (2.0, 0));
+        assert_eq!((tuning.value(&control(2.0))[0], tuning.unsaved().len()), (2.0, 0));
+    }
+
+    #[test]
+    fn a_value_follows_its_pass_when_a_shared_control_splits_and_merges() {
+        let own = |pass: &str, base| Control {
+            slot: Slot { table: Table::PassUniforms(pass.into()), name: "uGain".into() },
+            passes: vec![pass.into()],
+            ..control(base)
+        };
+        let mut tuning = Tuning::default();
+        tuning.set(&control(1.0), &[5.0]);
+        let split = [own("a", 1.0), own("b", 2.0)];
+        tuning.reloaded(&split);
+        assert_eq!((split.each_ref().map(|control| tuning.value(control)[0]), tuning.unsaved().len()), ([5.0, 2.0], 1));
+        tuning.reloaded(&[control(1.0)]);
+        assert_eq!((tuning.value(&control(1.0))[0], tuning.unsaved().len()), (5.0, 1));
+        assert_eq!(tuning.reloaded(&[control(3.0)]).len(), 1);
+    }
+
+    #[test]
+    fn a_slip_in_a_comment_does_not_cost_the_value() {
+        let mut tuning = Tuning::default();
+        tuning.set(&control(1.0), &[5.0]);
+        tuning.reloaded(&[Control { derived: true, ..control(0.0) }]);
+        tuning.reloaded(&[control(1.0)]);
+        assert_eq!(tuning.value(&control(1.0)), &[5.0]);
+    }
+
+    #[test]
+    fn a_save_that_was_undone_in_the_file_is_unsaved_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut tuning = Tuning::default();
+        tuning.set(&control(1.0), &[5.0]);
+        tuning.save(&Home::of(&folder.path().join("a.frag"))).unwrap();
+        tuning.reloaded(&[control(1.0)]);
+        assert_eq!(tuning.unsaved().iter().map(|edit| &edit.replaces).collect::<Vec<_>>(), [&None]);
     }
 
     #[test]
@@ -132,7 +213,7 @@ mod tests {
         for value in [0.5, 0.25] {
             tuning.set(&control(1.0), &[value]);
             assert!(tuning.save(&home).unwrap().is_empty());
-            assert_eq!(tuning.unsaved_count(), 0);
+            assert_eq!(tuning.unsaved().len(), 0);
         }
         tuning.set(&control(1.0), &[3.0]);
         tuning.reloaded(&[control(0.25)]);

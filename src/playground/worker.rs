@@ -37,21 +37,21 @@ pub struct Report {
 }
 
 pub fn work(gl: &gl::Context, options: Options, jobs: &Receiver<Job>, notify: impl Fn(Event)) -> Result<(), gl::Error> {
-    let mut playground = Playground::new(gl, options);
+    let mut playground = Playground::new(gl, options)?;
     let mut renderer = Renderer::new(gl, SLICE_TIME)?;
     let mut newest: Option<Arc<Pipeline>> = None;
     let mut unfinished: Option<(u64, Frame)> = None;
     loop {
         let mut awaited = None;
         if unfinished.is_none() {
-            gl.delete_retired_programs();
+            gl.delete_retired();
             let Ok(job) = jobs.recv() else { return Ok(()) };
             awaited = Some(job);
         }
         let mut wanted = None;
         for job in awaited.into_iter().chain(jobs.try_iter()) {
             match job {
-                Job::Open(options) => playground = Playground::new(gl, options),
+                Job::Open(options) => playground = Playground::new(gl, options)?,
                 Job::Draw(drawing) => wanted = Some(drawing),
                 Job::Build(reply) => {
                     let (build, changed) = playground.build()?;
@@ -60,7 +60,8 @@ pub fn work(gl: &gl::Context, options: Options, jobs: &Receiver<Job>, notify: im
                     let _ = reply.send(Report { home: playground.options.home.clone(), build, changed, paths });
                     if let Some(pipeline) = fresh {
                         // The window may be in the middle of a paint, and ask for the frame only after it.
-                        renderer.warm_up(&pipeline);
+                        // A failure will be met again, and reported, by the frame itself.
+                        let _ = renderer.warm_up(&pipeline);
                         (newest, unfinished) = (Some(pipeline), None);
                     }
                 }

@@ -1,55 +1,149 @@
 //! The project as plain data: reading it, and saving tuned values into it.
 
 mod builtin;
+mod camera;
+mod mesh;
+mod pass;
 pub mod preset;
 mod read;
 mod save;
+mod sprite;
+mod texture;
 mod toml_error;
 mod uniforms;
+mod vertices;
 
+use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{UVec2, uvec2};
-use serde::Deserialize;
+use glam::{UVec2, Vec4, uvec2};
+pub use toml::Spanned;
 
-use crate::diagnostic::Source;
+use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
+use crate::files;
 
 pub use builtin::Builtin;
+pub use camera::{Camera, CameraKind, MAIN_CAMERA};
+pub use mesh::{Lines, MAX_INSTANCES, Mesh, Primitive, Shape, Terrain};
+pub use pass::{Blend, Cull, Pass};
 pub use read::Home;
 pub use save::{Edit, save};
-pub use uniforms::{Entry, Hints, Override, Setting, Slot, Uniforms, Value, split_element};
+pub use sprite::{Scatter, Sprite};
+pub use texture::{Filter, Sampling, Texture, Wrap};
+pub use uniforms::{Entry, Hints, Override, Setting, Slot, Table, Uniforms, Value, split_element};
+pub use vertices::{AttributeSpec, BufferSpec, Component, Data, Rate, Topology, Vertices};
 
 pub const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 pub const MAX_SIDE: u32 = 16_384;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Project {
+    pub origin: Origin,
     pub size: Option<UVec2>,
     pub include: Vec<PathBuf>,
     pub uniforms: Uniforms,
     pub passes: Vec<Pass>,
+    pub textures: BTreeMap<String, Texture>,
+    pub meshes: BTreeMap<String, Mesh>,
+    pub cameras: BTreeMap<String, Camera>,
 }
 
-#[derive(Debug)]
-pub struct Pass {
-    pub name: String,
-    pub fragment: Arc<Source>,
-    pub vertex: Option<Arc<Source>>,
-    pub uniforms: Uniforms,
-    pub clear: Option<[f32; 4]>,
-    pub blend: Blend,
-}
+/// The file that a project's [`Spanned`] values stand in. They compare equal wherever they stand.
+#[derive(Clone, Debug)]
+pub struct Origin(Arc<Source>);
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum Blend {
-    #[default]
-    None,
-    Alpha,
-    Premultiplied,
-    Add,
-    Multiply,
+impl Origin {
+    pub fn start(&self) -> Span {
+        Span::new(&self.0, 0..0)
+    }
+
+    pub fn span<T>(&self, value: &Spanned<T>) -> Span {
+        Span::new(&self.0, value.span())
+    }
+
+    pub fn error<T>(&self, value: &Spanned<T>, message: impl Display) -> Diagnostic {
+        self.span(value).error(message)
+    }
+
+    /// Where a path that the project gives leads.
+    pub fn path(&self, typed: &Spanned<String>) -> Result<PathBuf, Diagnostic> {
+        if typed.get_ref().contains(char::is_control) {
+            return Err(self
+                .error(typed, "a backslash here is read as an escape; write the path with `/`, or in single quotes"));
+        }
+        Ok(files::folder_of(&self.0.path).join(files::typed_path(typed.get_ref())))
+    }
+
+    /// The error for a file that the project names and that cannot be used.
+    pub fn unreadable(&self, typed: &Spanned<String>, cause: impl Display) -> Diagnostic {
+        self.error(typed, format!("cannot read `{typed}`: {cause}"))
+    }
+
+    /// Turns a value that may be absent into what `convert` makes of it, or into an error that says what was `expected`.
+    fn convert<T, U>(
+        &self,
+        value: &Option<Spanned<T>>,
+        expected: &str,
+        convert: impl FnOnce(&T) -> Option<U>,
+    ) -> Result<Option<U>, Diagnostic> {
+        value
+            .as_ref()
+            .map(|value| convert(value.get_ref()).ok_or_else(|| self.error(value, format!("expected {expected}"))))
+            .transpose()
+    }
+
+    fn within<T: Copy + Display + PartialOrd>(
+        &self,
+        value: &Option<Spanned<T>>,
+        low: T,
+        high: T,
+    ) -> Result<Option<T>, Diagnostic> {
+        self.convert(value, &format!("a number from {low} to {high}"), |&number| {
+            (low <= number && number <= high).then_some(number)
+        })
+    }
+
+    /// Like [`Self::convert`], for a number or a list of them, which must all be finite.
+    fn numbers<U>(
+        &self,
+        value: &Option<Spanned<uniforms::Numbers>>,
+        expected: &str,
+        convert: impl FnOnce(&[f32]) -> Option<U>,
+    ) -> Result<Option<U>, Diagnostic> {
+        self.convert(value, expected, |numbers| {
+            let numbers: Vec<_> = numbers.0.iter().map(|&number| number as f32).collect();
+            convert(&numbers).filter(|_| numbers.iter().all(|number| number.is_finite()))
+        })
+    }
+
+    fn color(&self, value: &Option<Spanned<uniforms::Numbers>>) -> Result<Option<Vec4>, Diagnostic> {
+        self.numbers(value, "a colour, [r, g, b] or [r, g, b, a]", |numbers| match *numbers {
+            [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
+            [r, g, b, a] => Some(Vec4::new(r, g, b, a)),
+            _ => None,
+        })
+    }
+
+    /// Checks that `name` is one of the project's things of this `kind`.
+    fn known<T>(
+        &self,
+        name: &Spanned<String>,
+        kind: &str,
+        known: &BTreeMap<Spanned<String>, T>,
+    ) -> Result<String, Diagnostic> {
+        if known.contains_key(name) {
+            return Ok(name.get_ref().clone());
+        }
+        let names: Vec<_> = known.keys().map(|known| known.get_ref().as_str()).collect();
+        let advice = if names.is_empty() {
+            format!("; describe it under `[{kind}.NAME]`")
+        } else {
+            suggestion(name.get_ref(), &names)
+        };
+        Err(self.error(name, format!("there is no {kind} named `{name}`{advice}")))
+    }
 }
 
 pub fn checked_size(width: i64, height: i64) -> Result<UVec2, String> {

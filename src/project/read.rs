@@ -7,9 +7,13 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Blend, Entry, Pass, Project, Setting, Uniforms, checked_size, toml_error};
+use super::camera::CameraTable;
+use super::mesh::MeshTable;
+use super::pass::PassTable;
+use super::uniforms::UniformsTable;
+use super::{Builtin, Origin, Pass, Project, Table, Texture, Uniforms, checked_size, toml_error};
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::files::{self, ReadError, Reader};
+use crate::files::{ReadError, Reader};
 
 const MAX_PASSES: usize = 1000;
 
@@ -41,59 +45,64 @@ impl Home {
 
     pub fn read(&self, reader: &mut Reader) -> Result<Project, Diagnostic> {
         match (reader.read(&self.project), &self.shader) {
-            (Ok(source), _) => ProjectFile::parse(&source)?.resolve(&source, reader),
+            (Ok(source), shader) => {
+                let project = ProjectFile::parse(&source).and_then(|(file, origin)| file.resolve(origin, reader))?;
+                let mut stages = project.passes.iter().flat_map(|pass| [&pass.fragment, &pass.vertex]).flatten();
+                let unused = shader.as_ref().filter(move |shader| {
+                    !stages.any(|stage| stage.path.canonicalize().ok() == shader.canonicalize().ok())
+                });
+                match unused {
+                    Some(shader) => Err(project
+                        .origin
+                        .start()
+                        .error(format!("this is the project of `{}`, but no pass draws that", shader.display()))),
+                    None => Ok(project),
+                }
+            }
             (Err(ReadError::Missing), Some(shader)) => {
                 let fragment = reader.read(shader).map_err(|error| error.about(shader))?;
-                let pass = Pass {
-                    name: stem(shader),
-                    fragment,
-                    vertex: None,
+                Ok(Project {
+                    origin: Origin(fragment.clone()),
+                    size: None,
+                    include: Vec::new(),
                     uniforms: Uniforms::default(),
-                    clear: None,
-                    blend: Blend::None,
-                };
-                Ok(Project { passes: vec![pass], ..Project::default() })
+                    passes: vec![Pass { name: stem(shader), fragment: Some(fragment), ..Pass::default() }],
+                    textures: BTreeMap::new(),
+                    meshes: BTreeMap::new(),
+                    cameras: BTreeMap::new(),
+                })
             }
             (Err(error), _) => Err(error.about(&self.project)),
         }
     }
 }
 
-fn stem(path: &Path) -> String {
+pub(super) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
-
-type UniformsTable = BTreeMap<Spanned<String>, Setting>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ProjectFile {
     size: Option<Spanned<Vec<i64>>>,
     #[serde(default)]
-    include: Vec<String>,
+    include: Vec<Spanned<String>>,
     #[serde(default)]
     uniforms: UniformsTable,
     #[serde(default, deserialize_with = "pass_list")]
-    pass: Vec<PassTable>,
+    pass: Vec<Spanned<PassTable>>,
+    #[serde(default)]
+    pub texture: BTreeMap<Spanned<String>, Texture>,
+    #[serde(default)]
+    pub mesh: BTreeMap<Spanned<String>, MeshTable>,
+    #[serde(default)]
+    pub camera: BTreeMap<Spanned<String>, CameraTable>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a pass")]
-struct PassTable {
-    name: Option<Spanned<String>>,
-    fragment: Spanned<String>,
-    vertex: Option<Spanned<String>>,
-    #[serde(default)]
-    uniforms: UniformsTable,
-    clear: Option<Spanned<Vec<f32>>>,
-    #[serde(default)]
-    blend: Blend,
-}
-
-fn pass_list<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<PassTable>, D::Error> {
+fn pass_list<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Spanned<PassTable>>, D::Error> {
     struct List;
     impl<'de> serde::de::Visitor<'de> for List {
-        type Value = Vec<PassTable>;
+        type Value = Vec<Spanned<PassTable>>;
 
         fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
             f.write_str("passes, each under `[[pass]]` with two brackets")
@@ -107,90 +116,88 @@ fn pass_list<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Pa
 }
 
 impl ProjectFile {
-    pub(super) fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        toml_error::parse(&source.text).map_err(|error| Span::new(source, error.range).error(error.message))
+    pub fn parse(source: &Arc<Source>) -> Result<(Self, Origin), Diagnostic> {
+        let file =
+            toml_error::parse(&source.text).map_err(|error| Span::new(source, error.range).error(error.message))?;
+        Ok((file, Origin(source.clone())))
     }
 
-    /// Each pass's name: its own, else its shader's, numbered if that is taken.
-    pub(super) fn pass_names(&self, source: &Arc<Source>) -> Result<Vec<String>, Diagnostic> {
+    /// Each pass's name: its own, else its default, numbered if that is taken.
+    pub fn pass_names(&self, origin: &Origin) -> Result<Vec<String>, Diagnostic> {
         if let Some(extra) = self.pass.get(MAX_PASSES) {
-            return Err(Span::new(source, extra.fragment.span())
-                .error(format!("a project may have at most {MAX_PASSES} passes")));
+            return Err(origin.error(extra, format!("a project may have at most {MAX_PASSES} passes")));
         }
         let mut taken = HashSet::new();
-        for name in self.pass.iter().filter_map(|pass| pass.name.as_ref()) {
+        for name in self.pass.iter().filter_map(|pass| pass.get_ref().name.as_ref()) {
             if !taken.insert(name.get_ref().clone()) {
-                return Err(Span::new(source, name.span()).error(format!("another pass is named `{name}`")));
+                return Err(origin.error(name, format!("another pass is named `{name}`")));
             }
         }
-        let name = |pass: &PassTable| match &pass.name {
-            Some(name) => name.get_ref().clone(),
-            None => {
-                let stem = stem(&files::typed_path(pass.fragment.get_ref()));
-                let numbered = (2..).map(|number| format!("{stem}-{number}"));
-                std::iter::once(stem.clone())
-                    .chain(numbered)
-                    .find(|name| taken.insert(name.clone()))
-                    .unwrap_or_default()
-            }
+        let name = |pass: &Spanned<PassTable>| {
+            let stem = pass
+                .get_ref()
+                .default_name()
+                .ok_or_else(|| origin.error(pass, "a pass needs a `fragment` key, or meshes to `draw`"))?;
+            let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
+            let own = pass.get_ref().name.as_ref().map(|name| name.get_ref().clone());
+            Ok(own.or_else(|| candidates.find(|name| taken.insert(name.clone()))).unwrap_or_default())
         };
-        Ok(self.pass.iter().map(name).collect())
+        self.pass.iter().map(name).collect()
     }
 
-    /// The `uniforms` of the pass at this index, or of the project.
-    pub(super) fn uniforms(&self, pass: Option<usize>, source: &Arc<Source>) -> Uniforms {
-        let table = pass.map_or(&self.uniforms, |index| &self.pass[index].uniforms);
-        let entry = |(name, setting): (&Spanned<String>, &Setting)| {
-            (name.get_ref().clone(), Entry { setting: setting.clone(), span: Some(Span::new(source, name.span())) })
-        };
-        Uniforms(table.iter().map(entry).collect())
+    /// What `table` holds now. `None` if its owner is gone.
+    pub fn written(&self, table: &Table, pass_names: &[String], origin: &Origin) -> Option<Uniforms> {
+        Some(match table {
+            Table::Uniforms => Uniforms::of_table(&self.uniforms, origin),
+            Table::PassUniforms(name) => Uniforms::of_table(
+                &self.pass[pass_names.iter().position(|known| known == name)?].get_ref().uniforms,
+                origin,
+            ),
+            Table::MeshUniforms(name) => Uniforms::of_table(&self.mesh.get(name.as_str())?.uniforms, origin),
+            Table::Mesh(name) => self.mesh.get(name.as_str())?.written(),
+            Table::Camera(name) => self.camera.get(name.as_str()).map(CameraTable::written).unwrap_or_default(),
+        })
     }
 
-    fn resolve(&self, source: &Arc<Source>, reader: &mut Reader) -> Result<Project, Diagnostic> {
+    fn resolve(&self, origin: Origin, reader: &mut Reader) -> Result<Project, Diagnostic> {
         if self.pass.is_empty() {
-            return Err(Span::new(source, 0..0)
+            return Err(origin
+                .start()
                 .error("the project has no pass; add `[[pass]]` and `fragment = \"shader.frag\"`"));
         }
-        let folder = files::folder_of(&source.path);
-        let mut stage = |name: &Spanned<String>| {
-            let (typed, span) = (files::typed_path(name.get_ref()), Span::new(source, name.span()));
-            if name.get_ref().contains(char::is_control) {
-                return Err(
-                    span.error("a backslash here is read as an escape; write the path with `/`, or in single quotes")
-                );
-            }
-            reader.find(&[folder.join(&typed)]).map_err(|error| error.named_at(&span, &typed))
-        };
+        if let Some(name) = self.texture.keys().find(|name| Builtin::named(name.get_ref()).is_some()) {
+            return Err(origin.error(name, format!("`{name}` is the name of a built-in source; choose another")));
+        }
         let size = |size: &Spanned<Vec<i64>>| {
             let checked = match size.get_ref()[..] {
                 [width, height] => checked_size(width, height),
                 _ => Err("a size is [width, height]".into()),
             };
-            checked.map_err(|message| Span::new(source, size.span()).error(message))
+            checked.map_err(|message| origin.error(size, message))
         };
-        let color = |color: &Spanned<Vec<f32>>| match color.get_ref()[..] {
-            [r, g, b] => Ok([r, g, b, 1.0]),
-            [r, g, b, a] => Ok([r, g, b, a]),
-            _ => Err(Span::new(source, color.span()).error("a colour is [r, g, b] or [r, g, b, a]")),
-        };
-        let mut passes = Vec::new();
-        for (index, (table, name)) in self.pass.iter().zip(self.pass_names(source)?).enumerate() {
-            passes.push(Pass {
-                name,
-                fragment: stage(&table.fragment)?,
-                vertex: table.vertex.as_ref().map(&mut stage).transpose()?,
-                uniforms: self.uniforms(Some(index), source),
-                clear: table.clear.as_ref().map(color).transpose()?,
-                blend: table.blend,
-            });
-        }
+        let passes = self
+            .pass
+            .iter()
+            .zip(self.pass_names(&origin)?)
+            .map(|(table, name)| table.get_ref().resolve(name, self, &origin, reader));
         Ok(Project {
             size: self.size.as_ref().map(size).transpose()?,
-            include: self.include.iter().map(|name| folder.join(files::typed_path(name))).collect(),
-            uniforms: self.uniforms(None, source),
-            passes,
+            include: self.include.iter().map(|name| origin.path(name)).collect::<Result<_, _>>()?,
+            uniforms: Uniforms::of_table(&self.uniforms, &origin),
+            passes: passes.collect::<Result<_, _>>()?,
+            textures: resolve_each(&self.texture, |texture| Ok(texture.clone()))?,
+            meshes: resolve_each(&self.mesh, |mesh| mesh.resolve(self, &origin))?,
+            cameras: resolve_each(&self.camera, |camera| camera.resolve(&origin))?,
+            origin,
         })
     }
+}
+
+fn resolve_each<T, U>(
+    tables: &BTreeMap<Spanned<String>, T>,
+    resolve: impl Fn(&T) -> Result<U, Diagnostic>,
+) -> Result<BTreeMap<String, U>, Diagnostic> {
+    tables.iter().map(|(name, table)| Ok((name.get_ref().clone(), resolve(table)?))).collect()
 }
 
 #[cfg(test)]
@@ -207,7 +214,7 @@ mod tests {
     fn passes_get_distinct_names_and_paths_follow_the_project() {
         let project = read(&format!("include = ['lib']\n{PASS}{PASS}{PASS}name = 'x-2'")).unwrap();
         assert_eq!(project.passes.iter().map(|pass| &pass.name).collect::<Vec<_>>(), ["x", "x-3", "x-2"]);
-        assert_eq!(project.passes[0].fragment.text, "code");
+        assert_eq!(project.passes[0].fragment.as_ref().unwrap().text, "code");
         assert_eq!(project.include, [Path::new("p/lib")]);
     }
 
@@ -215,7 +222,7 @@ mod tests {
     fn faults_are_placed_and_explained() {
         for (text, location, ending) in [
             ("[[pass]]\nfragmnet = 'a'", "2:1", "unknown key `fragmnet`; did you mean `fragment`?"),
-            ("[[pass]]\nname = 'a'", "1:1", "this needs a `fragment` key"),
+            ("[[pass]]\nname = 'a'", "1:1", "needs a `fragment` key, or meshes to `draw`"),
             ("[pass]\nfragment = 'a'", "1:1", "each under `[[pass]]` with two brackets"),
             ("[[pass]]\nfragment = 'gone'", "2:12", "cannot read `gone`: there is no such file"),
             ("[[pass]]\nfragment = \"s\\grid.frag\"", "2:15", "write a path with `/`, or in single quotes"),
@@ -226,6 +233,25 @@ mod tests {
             (&format!("{PASS}[uniforms]\nu = {{ value = 1, rnage = [0, 1] }}"), "4:18", "did you mean `range`?"),
             (&format!("{PASS}[uniforms]\nu = {{ range = [2, 1] }}"), "4:15", "the lower first, as in [0, 1]"),
             (&format!("{PASS}[uniforms]\nuLight.color = [1, 1, 1]"), "4:16", "as in \"uLight.color\""),
+            (
+                "[[pass]]\ndraw = ['bal']\n[mesh.ball]\nkind = 'sphere'",
+                "2:9",
+                "there is no mesh named `bal`; did you mean `ball`?",
+            ),
+            (&format!("{PASS}[mesh.m]\nkind = 'cube'\nrows = 2"), "5:8", "`rows` is only for meshes of kind `lines`"),
+            (&format!("{PASS}[mesh.m]\nkind = 'model'"), "4:8", "a model needs a `file` key"),
+            (
+                &format!("{PASS}[mesh.m]\nkind = 'sprites'\n[[mesh.m.sprite]]\ntexture = 't'"),
+                "6:11",
+                "describe it under `[texture.NAME]`",
+            ),
+            (
+                &format!("{PASS}[mesh.m]\nkind = 'sprites'\n[[mesh.m.sprite]]\nscatter.count = 9000000"),
+                "5:1",
+                "limit of 8000000 sprites",
+            ),
+            (&format!("{PASS}[camera.c]\neye = [1, 1]\nlook_at = [1, 1, 0]"), "4:7", "at another place than `look_at`"),
+            (&format!("{PASS}[texture.time]\nfile = 'a'"), "3:10", "choose another"),
             ("", "1:1", "`fragment = \"shader.frag\"`"),
         ] {
             let error = read(text).unwrap_err();

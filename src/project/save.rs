@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::read::ProjectFile;
-use super::{Home, Setting, Slot, split_element};
+use super::{Home, Setting, Slot, Table, split_element};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::{self, ReadError};
 
@@ -49,36 +49,59 @@ pub fn save(home: &Home, edits: &[Edit]) -> Result<Vec<bool>, Diagnostic> {
 }
 
 fn apply(source: &Arc<Source>, edits: &[Edit]) -> Result<(String, Vec<bool>), Diagnostic> {
-    let file = ProjectFile::parse(source)?;
-    let names = file.pass_names(source)?;
+    let (file, origin) = ProjectFile::parse(source)?;
+    let names = file.pass_names(&origin)?;
     let mut document: DocumentMut =
         source.text.parse().map_err(|error| Diagnostic::error(error).in_file(&source.path))?;
     let mut tables = HashMap::new();
     let mut write = |edit: &Edit| {
-        let pass = match &edit.slot.pass {
-            Some(pass) => Some(names.iter().position(|name| name == pass)?),
-            None => None,
-        };
-        let mut value = edit.value.clone();
-        let uniforms = tables.entry(pass).or_insert_with(|| file.uniforms(pass, source));
+        let (table, mut value) = (&edit.slot.table, edit.value.clone());
+        let uniforms = tables.entry(table.clone()).or_insert_with(|| file.written(table, &names, &origin)).as_ref()?;
         if uniforms.written(&edit.slot.name, leaves(&mut value).len()) != edit.replaces {
             return None;
         }
-        put(uniforms_table(&mut document, pass)?, &edit.slot.name, value);
+        put(find_table(&mut document, table, &names)?, &edit.slot.name, value);
         Some(())
     };
     let written = edits.iter().map(|edit| write(edit).is_some()).collect();
-    Ok((document.to_string(), written))
+    // Comments at the end belong to the last table there was, so new ones go after them.
+    let (text, trailing) = (document.to_string(), document.trailing().as_str().unwrap_or_default().to_owned());
+    document.set_trailing("");
+    let body = document.to_string();
+    let last_header = |text: &str| text.lines().rfind(|line| line.starts_with('[')).map(str::to_owned);
+    let added = last_header(&body)
+        .filter(|header| !source.text.contains(header))
+        .and_then(|header| body.rfind(&format!("\n{header}")));
+    Ok((added.map_or(text, |at| [&body[..at], &trailing, &body[at..]].concat()), written))
 }
 
-fn uniforms_table(document: &mut DocumentMut, pass: Option<usize>) -> Option<&mut dyn TableLike> {
-    let owner = match pass {
-        Some(index) => document.get_mut("pass")?.get_mut(index)?,
-        None => document.as_item_mut(),
+/// Makes the table if it is not there yet.
+fn find_table<'a>(
+    document: &'a mut DocumentMut,
+    table: &Table,
+    pass_names: &[String],
+) -> Option<&'a mut dyn TableLike> {
+    let root = document.as_item_mut();
+    let (mut item, keys) = match table {
+        Table::Uniforms => (root, vec!["uniforms"]),
+        Table::PassUniforms(name) => {
+            (root.get_mut("pass")?.get_mut(pass_names.iter().position(|known| known == name)?)?, vec!["uniforms"])
+        }
+        Table::MeshUniforms(name) => (root, vec!["mesh", name, "uniforms"]),
+        Table::Mesh(name) => (root, vec!["mesh", name]),
+        Table::Camera(name) => (root, vec!["camera", name]),
     };
-    let empty =
-        if owner.is_inline_table() { toml_edit::value(toml_edit::InlineTable::new()) } else { toml_edit::table() };
-    owner.as_table_like_mut()?.entry("uniforms").or_insert(empty).as_table_like_mut()
+    for key in keys {
+        let mut headless = toml_edit::Table::new();
+        headless.set_implicit(true);
+        let empty = if item.is_inline_table() {
+            toml_edit::value(toml_edit::InlineTable::new())
+        } else {
+            Item::Table(headless)
+        };
+        item = item.as_table_like_mut()?.entry(key).or_insert(empty);
+    }
+    item.as_table_like_mut()
 }
 
 fn put(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
@@ -137,7 +160,8 @@ mod tests {
     use super::*;
 
     fn edit(pass: Option<&str>, name: &str, value: &str, replaces: &[f64]) -> Edit {
-        let slot = Slot { pass: pass.map(Into::into), name: name.into() };
+        let slot =
+            Slot { table: pass.map_or(Table::Uniforms, |pass| Table::PassUniforms(pass.into())), name: name.into() };
         Edit { slot, value: value.parse().unwrap(), replaces: (!replaces.is_empty()).then(|| replaces.to_vec().into()) }
     }
 
@@ -158,6 +182,19 @@ mod tests {
             edit(Some("y"), "c", "4", &[]),
         ];
         assert_eq!(apply(&Source::new("p", before), &edits).unwrap(), (after.to_owned(), vec![true; 7]));
+    }
+
+    #[test]
+    fn a_new_table_goes_after_the_last_ones_comments() {
+        let before = "[[pass]]\nfragment = 'x'\n# clear = [0, 0, 0]\n";
+        let camera = Edit {
+            slot: Slot { table: Table::Camera("main".into()), name: "zoom".into() },
+            ..edit(None, "", "2", &[])
+        };
+        assert_eq!(
+            apply(&Source::new("p", before), &[camera]).unwrap().0,
+            format!("{before}\n[camera.main]\nzoom = 2\n")
+        );
     }
 
     #[test]

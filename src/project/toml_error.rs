@@ -35,6 +35,9 @@ fn reword(message: &str) -> String {
             ("f32", "a number"),
             ("f64", "a number"),
             ("i64", "a whole number"),
+            ("u32", "a whole number from 0"),
+            ("u64", "a whole number from 0"),
+            ("usize", "a whole number from 0"),
         ]
         .iter()
         .fold(message.to_owned(), |message, (serde, ours)| message.replace(&format!(" {serde}"), &format!(" {ours}"))),

@@ -2,22 +2,50 @@
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
+use regex_lite::{Captures, Regex};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::toml_error;
+use super::{Origin, Spanned, toml_error};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 
 /// Components in GLSL's order, matrices by column. An `f64` holds any bool, int, uint or float exactly.
 pub type Value = Vec<f64>;
 
-/// Where a control's value is saved: under this name, in a pass's `uniforms` or else the project's.
+/// Where a control's value is saved.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Slot {
-    pub pass: Option<String>,
+    pub table: Table,
     pub name: String,
+}
+
+/// A table of the project file, with the name of its owner.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Table {
+    Uniforms,
+    PassUniforms(String),
+    MeshUniforms(String),
+    Mesh(String),
+    Camera(String),
+}
+
+impl Table {
+    pub fn holds_uniforms(&self) -> bool {
+        !matches!(self, Self::Mesh(_) | Self::Camera(_))
+    }
+}
+
+impl std::fmt::Display for Slot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.table {
+            Table::Uniforms => f.write_str(&self.name),
+            Table::PassUniforms(owner) | Table::MeshUniforms(owner) => write!(f, "{owner}:{}", self.name),
+            Table::Mesh(owner) | Table::Camera(owner) => write!(f, "{owner}.{}", self.name),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +85,24 @@ impl Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Uniforms(pub BTreeMap<String, Entry>);
 
+pub(super) type UniformsTable = BTreeMap<Spanned<String>, Setting>;
+
 impl Uniforms {
+    pub(super) fn of_table(table: &UniformsTable, origin: &Origin) -> Self {
+        let entry = |(name, setting): (&Spanned<String>, &Setting)| {
+            (name.get_ref().clone(), Entry { setting: setting.clone(), span: Some(origin.span(name)) })
+        };
+        Self(table.iter().map(entry).collect())
+    }
+
+    /// Keys of a mesh or a camera, which are tuned and saved as uniforms are.
+    pub(super) fn of_keys<const N: usize>(keys: [(&str, &Option<Spanned<Numbers>>); N]) -> Self {
+        let entry = |(name, value): (&str, &Option<Spanned<Numbers>>)| {
+            Some((name.to_owned(), Entry { setting: value.as_ref()?.get_ref().0.clone().into(), span: None }))
+        };
+        Self(keys.into_iter().filter_map(entry).collect())
+    }
+
     /// The entries that speak of `name`: its own, then its array's, which comes with the element's index.
     pub fn about(&self, name: &str) -> impl Iterator<Item = (&Entry, Option<usize>)> {
         let array = split_element(name).and_then(|(array, index)| Some((self.0.get(array)?, Some(index))));
@@ -101,7 +146,14 @@ impl Hints {
         if nearest(first_key, ["value", "range", "color"]).is_none() {
             return Ok(None);
         }
-        let wrapped = format!("{OPENING}{}\n}}", text.replace('\u{a0}', "  "));
+        // Numbers may be written as in GLSL, and a remark may follow a second `//`.
+        static NUMBER: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(\d*)\.(\d*)([eE][-+]?\d+)?f?").expect("the pattern is a tested constant"));
+        let hints = text.split("//").next().unwrap_or_default().replace('\u{a0}', "  ");
+        let hints = NUMBER.replace_all(&hints, |found: &Captures| {
+            found[0].trim_end_matches('f').parse::<f64>().map_or(found[0].to_owned(), |number| format!("{number:?}"))
+        });
+        let wrapped = format!("{OPENING}{hints}\n}}");
         toml_error::parse(&wrapped).map(|Wrapper { hints }| Some(hints)).map_err(|error| {
             let in_file = |at: usize| comment.range.start + at.saturating_sub(OPENING.len()).min(text.len());
             let span = Span::new(&comment.source, in_file(error.range.start)..in_file(error.range.end));
@@ -111,7 +163,8 @@ impl Hints {
 }
 
 /// Numbers and bools, alone or in lists of any depth.
-struct Numbers(Value);
+#[derive(Clone, Debug, PartialEq)]
+pub struct Numbers(pub Value);
 
 impl<'de> Deserialize<'de> for Numbers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -197,7 +250,9 @@ impl FromStr for Override {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, value) = text.rsplit_once('=').ok_or("expected NAME=VALUE, as in uGain=0.5 or uTint=1,0.5,0")?;
-        let (pass, name) = name.rsplit_once(':').map_or((None, name), |(pass, name)| (Some(pass.to_owned()), name));
+        let (table, name) = name
+            .rsplit_once(':')
+            .map_or((Table::Uniforms, name), |(pass, name)| (Table::PassUniforms(pass.to_owned()), name));
         let number = |item: &str| match item.trim_matches(['[', ']', ' ']) {
             "true" => Ok(1.0),
             "false" => Ok(0.0),
@@ -212,7 +267,7 @@ impl FromStr for Override {
             Err(_) if value.starts_with(char::is_alphabetic) && !value.contains(',') => Setting::Name(value.to_owned()),
             Err(message) => return Err(message),
         };
-        Ok(Self { slot: Slot { pass, name: name.trim().to_owned() }, setting })
+        Ok(Self { slot: Slot { table, name: name.trim().to_owned() }, setting })
     }
 }
 
@@ -229,7 +284,8 @@ mod tests {
     #[test]
     fn a_comment_is_hints_prose_or_a_slip() {
         let full = Hints { value: Some(vec![1.0, 0.5]), range: Some([0.0, 2.0]), color: Some(false) };
-        assert_eq!(hints(" value = [1, 0.5], range = [0, 2], color = false # why"), Ok(Some(full)));
+        assert_eq!(hints(" value = [1, 0.5], range = [0, 2], color = false # why"), Ok(Some(full.clone())));
+        assert_eq!(hints("value = [1.f, .5], range = [0., 2.0], color = false // why"), Ok(Some(full)));
         assert_eq!(hints(" x = time, y = delta"), Ok(None));
         assert_eq!(hints(" how bright"), Ok(None));
         let slip = hints(" value = 1, rnage = [0, 2]").unwrap_err();
@@ -239,9 +295,12 @@ mod tests {
 
     #[test]
     fn overrides_take_passes_lists_bools_and_sources() {
-        let parsed = |text: &str| text.parse::<Override>().map(|set| (set.slot.pass, set.slot.name, set.setting));
-        assert_eq!(parsed("blur:uR=.5, -2,true"), Ok((Some("blur".into()), "uR".into(), vec![0.5, -2.0, 1.0].into())));
-        assert_eq!(parsed("uT=time"), Ok((None, "uT".into(), Setting::Name("time".into()))));
+        let parsed = |text: &str| text.parse::<Override>().map(|set| (set.slot.table, set.slot.name, set.setting));
+        assert_eq!(
+            parsed("blur:uR=.5, -2,true"),
+            Ok((Table::PassUniforms("blur".into()), "uR".into(), vec![0.5, -2.0, 1.0].into()))
+        );
+        assert_eq!(parsed("uT=time"), Ok((Table::Uniforms, "uT".into(), Setting::Name("time".into()))));
         assert!(parsed("uT").is_err() && parsed("uT=1,,2").is_err());
     }
 

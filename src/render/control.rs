@@ -1,11 +1,10 @@
 //! The uniforms that the panel lists.
 
-use super::sources;
 use crate::glsl::{Scalar, Type};
-use crate::input::Inputs;
+
 use crate::project::{Builtin, Setting, Slot, Value};
 
-/// A uniform that the user can tune.
+/// A uniform, or a key of a mesh or a camera, that the user can tune.
 #[derive(Clone, Debug)]
 pub struct Control {
     pub slot: Slot,
@@ -16,6 +15,10 @@ pub struct Control {
     pub color: bool,
     /// What the project file says in its slot.
     pub written: Option<Setting>,
+    /// Whether `base` was worked out rather than given, so that a change of it is no edit of this value.
+    pub derived: bool,
+    /// The passes that it feeds, if it is a uniform.
+    pub passes: Vec<String>,
 }
 
 /// A uniform that a built-in source feeds.
@@ -24,12 +27,11 @@ pub struct Shown {
     pub name: String,
     pub kind: Type,
     pub source: Builtin,
-}
-
-impl Shown {
-    pub fn value(&self, inputs: &Inputs) -> Value {
-        sources::value(self.source, self.kind, inputs)[..self.kind.components()].to_vec()
-    }
+    /// False if only a default shader has it.
+    pub listed: bool,
+    pub(super) camera: Option<usize>,
+    /// The first that reads it.
+    pub(super) draw: usize,
 }
 
 impl Control {

@@ -1,21 +1,27 @@
 //! Draws a frame as a job that can be left between slices, with its inputs fixed when it begins.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use glam::{DVec2, UVec2};
 
 use super::bind::Feed;
-use super::pipeline::{Pass, Pipeline};
+use super::pipeline::{Draw, Pipeline};
+use super::plan::{Call, Counts, Plan};
 use super::program::Program;
+use super::resources::GpuMesh;
 use super::slices::{self, Pacer, Strips};
 use super::sources;
-use crate::gl::{self, Blending, Factor, Framebuffer, Rect, Texture, Uniform, VertexArray};
+use crate::gl::{self, Blending, Factor, Framebuffer, Rect, Texture};
 use crate::input::Inputs;
+use crate::mesh::{Moment, Part};
 use crate::project::{Blend, Value};
 
 /// A GPU needs this many pixels at once to keep its cores busy.
 const LEAST_GPU_SLICE: u32 = 256 * 1024;
+/// A draw with so few triangles costs by its pixels, and is sliced into tiles. A larger one is sliced by call.
+const MOST_TILED_TRIANGLES: usize = 64;
 
 /// The same picture as no blending. Mesa's software driver compiles each shader twice unless it blends,
 /// so this halves the wait after a save, and it draws no slower.
@@ -28,6 +34,8 @@ pub struct Request {
     pub inputs: Inputs,
     /// One for each of the pipeline's controls.
     pub values: Vec<Value>,
+    /// The indices of passes that are switched off.
+    pub skipped: Vec<usize>,
     /// Drawn pixels for each of the picture's own, along a side.
     pub scale: f32,
 }
@@ -39,8 +47,13 @@ impl Request {
             values: pipeline.controls.iter().map(|control| control.base.clone()).collect(),
             pipeline,
             inputs,
+            skipped: Vec::new(),
             scale: 1.0,
         }
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { time: self.inputs.time, size: self.inputs.size }
     }
 
     fn drawn_size(&self) -> UVec2 {
@@ -53,118 +66,177 @@ pub struct Frame {
     pub picture: Texture,
     /// The time spent drawing, without what the driver took to finish compiling.
     pub draw_time: Duration,
-    pass: usize,
-    strip: u32,
+    /// For each pass.
+    pub counts: Vec<Counts>,
+    /// Each pass's share of `draw_time`, if the frame was drawn in slices.
+    pub pass_times: Vec<Duration>,
+    /// How many vertex buffers had to be written.
+    pub uploads: usize,
+    /// One for each draw.
+    plans: Vec<Plan>,
+    /// The next draw, and the next of its strips or calls.
+    next: (usize, u32),
+    /// How many passes have had their turn to clear.
+    started_passes: usize,
 }
 
-/// What is known of a pass's cost.
+/// What is known of a draw's cost.
 struct Pace {
-    program: Weak<Program>,
+    of: (Weak<Program>, Weak<GpuMesh>, u32),
     pacer: Pacer,
 }
 
 pub struct Renderer {
     gl: gl::Context,
     framebuffer: Framebuffer,
-    triangle: VertexArray,
+    depth: Option<Texture>,
     slice_time: Duration,
-    least_slice: u32,
     software: bool,
+    /// Whether even a quick frame waits for each pass, which gives [`Frame::pass_times`].
+    pub times_passes: bool,
     scale: f32,
     paces: Vec<Pace>,
-    /// Seconds a pixel in the last whole frame, if that had the same shaders.
-    pixel_time: Option<f64>,
+    /// The pixels and the seconds of the last whole frame, if that drew the same things.
+    last_whole: Option<(f64, f64)>,
 }
 
 impl Renderer {
     /// A slice should keep the driver busy for about `slice_time`.
     pub fn new(gl: &gl::Context, slice_time: Duration) -> Result<Self, gl::Error> {
+        let (framebuffer, software) = (Framebuffer::new(gl)?, gl.is_software());
         Ok(Self {
             gl: gl.clone(),
-            framebuffer: Framebuffer::new(gl)?,
-            triangle: VertexArray::full_screen_triangle(gl)?,
+            framebuffer,
+            depth: None,
             slice_time,
-            least_slice: if gl.is_software() { 1 } else { LEAST_GPU_SLICE / slices::STRIP_PIXELS },
-            software: gl.is_software(),
+            software,
+            times_passes: false,
             scale: 1.0,
             paces: Vec::new(),
-            pixel_time: None,
+            last_whole: None,
         })
     }
 
     /// Draws into `spare` if that has the right size.
     pub fn begin(&mut self, request: Request, spare: Option<Texture>) -> Result<Frame, gl::Error> {
-        let size = request.drawn_size();
+        let (size, pipeline) = (request.drawn_size(), &request.pipeline);
         let picture =
             spare.filter(|spare| spare.size() == size).map_or_else(|| Texture::picture(&self.gl, size), Ok)?;
-        let mut earlier = std::mem::take(&mut self.paces).into_iter();
+        let plans: Vec<_> = pipeline.draws.iter().map(|draw| Plan::new(draw, &request)).collect();
+
         // Another scale may mean another shader.
         let same_scale = std::mem::replace(&mut self.scale, request.scale) == request.scale;
-        for pass in &request.pipeline.passes {
-            let program = Arc::downgrade(&pass.program);
-            self.paces.push(earlier.next().filter(|pace| same_scale && pace.program.ptr_eq(&program)).unwrap_or_else(
-                || {
-                    self.pixel_time = None;
-                    Pace { program, pacer: Pacer::default() }
-                },
-            ));
+        let mut earlier = std::mem::take(&mut self.paces).into_iter();
+        let mut counts = vec![Counts::default(); pipeline.passes.len()];
+        for (draw, plan) in pipeline.draws.iter().zip(&plans) {
+            let of = (
+                Arc::downgrade(&draw.program),
+                Arc::downgrade(&draw.gpu),
+                if plan.calls.is_empty() { 0 } else { plan.instances },
+            );
+            let same =
+                |pace: &Pace| same_scale && pace.of.0.ptr_eq(&of.0) && pace.of.1.ptr_eq(&of.1) && pace.of.2 == of.2;
+            self.paces.push(earlier.next().filter(same).unwrap_or_else(|| {
+                self.last_whole = None;
+                Pace { of, pacer: Pacer::default() }
+            }));
+            counts[draw.pass].draw_calls += plan.calls.len();
+            counts[draw.pass].triangles += plan.triangles * plan.instances as usize;
         }
-        self.framebuffer.draw_into(&picture);
+
+        self.aim_at(&picture, pipeline)?;
+        if self.last_whole.is_none() {
+            self.compile_now(&request)?;
+        }
         self.gl.set_scissor(None);
         self.gl.clear([0.0, 0.0, 0.0, 1.0]);
-        Ok(Frame { request, picture, draw_time: Duration::ZERO, pass: 0, strip: 0 })
+        let pass_times = vec![Duration::ZERO; counts.len()];
+        Ok(Frame {
+            request,
+            picture,
+            draw_time: Duration::ZERO,
+            counts,
+            pass_times,
+            uploads: 0,
+            plans,
+            next: (0, 0),
+            started_passes: 0,
+        })
+    }
+
+    fn aim_at(&mut self, picture: &Texture, pipeline: &Pipeline) -> Result<(), gl::Error> {
+        let needed = pipeline.draws.iter().any(|draw| draw.state.depth);
+        let kept = self.depth.take().filter(|depth| needed && depth.size() == picture.size());
+        self.depth = if needed && kept.is_none() { Some(Texture::depth(&self.gl, picture.size())?) } else { kept };
+        self.framebuffer.draw_into(picture, self.depth.as_ref());
+        Ok(())
+    }
+
+    /// Has the driver finish compiling a new `pipeline` before its first frame is asked for.
+    pub fn warm_up(&mut self, pipeline: &Arc<Pipeline>) -> Result<(), gl::Error> {
+        let picture = Texture::picture(&self.gl, UVec2::ONE)?;
+        let depth = pipeline
+            .draws
+            .iter()
+            .any(|draw| draw.state.depth)
+            .then(|| Texture::depth(&self.gl, UVec2::ONE))
+            .transpose()?;
+        self.framebuffer.draw_into(&picture, depth.as_ref());
+        let inputs = Inputs::offline(crate::project::DEFAULT_SIZE, 0.0, 1.0, None);
+        self.compile_now(&Request { scale: self.scale, ..Request::untuned(pipeline.clone(), inputs) })
+    }
+
+    /// Drivers leave most of a compile to the first draw. These draws touch no pixel.
+    fn compile_now(&self, request: &Request) -> Result<(), gl::Error> {
+        self.gl.set_scissor(Some(Rect::default()));
+        for draw in &request.pipeline.draws {
+            let plan = Plan::new(draw, request);
+            // A software driver compiles again for each way of sampling, and for each kind of primitive.
+            let mut seen = HashSet::new();
+            for Call { run, part } in &plan.calls {
+                let Part { topology, picture, .. } = &draw.gpu.mesh.parts[*part];
+                let way = picture.as_ref().map(|picture| {
+                    (picture.sampling, picture.format, picture.size.map(|side| side.is_power_of_two().into()))
+                });
+                if seen.insert((*topology as u8, way)) {
+                    self.bind(draw, &plan, request)?;
+                    Call { run: run.start..run.end.min(run.start + 3), part: *part }.make(draw, 1);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Draws the next slice of the frame that was begun last, and waits for it. Says whether the frame is whole.
     pub fn advance(&mut self, frame: &mut Frame) -> Result<bool, gl::Error> {
-        let pipeline = frame.request.pipeline.clone();
+        let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
         let pixels = frame.picture.size().as_dvec2().element_product();
-        if self.pixel_time.is_some_and(|time| time * pixels < 2.0 * self.slice_time.as_secs_f64()) {
-            let started = Instant::now();
-            for pass in &pipeline.passes {
-                self.start_pass(pass, frame)?;
-                self.triangle.draw();
+        let quick =
+            |(then, seconds): (f64, f64)| seconds * (pixels / then).max(1.0) < 2.0 * self.slice_time.as_secs_f64();
+        if !self.times_passes && self.last_whole.is_some_and(quick) {
+            for (index, draw) in pipeline.draws.iter().enumerate() {
+                self.start_draw(index, frame)?;
+                frame.plans[index].calls.iter().for_each(|call| call.make(draw, frame.plans[index].instances));
             }
-            self.gl.finish()?;
-            (frame.draw_time, frame.pass) = (started.elapsed(), pipeline.passes.len());
-            // If this frame turned out slow, what was learnt from quick ones no longer holds.
-            self.paces.iter_mut().for_each(|pace| pace.pacer.distrust());
-        } else {
-            self.draw_slice(&pipeline.passes[frame.pass], frame)?;
+            frame.next = (pipeline.draws.len(), 0);
+            // If this frame turns out slow, what was learnt from quick ones no longer holds.
+            self.paces.iter_mut().for_each(|pace| pace.pacer = Pacer::default());
+        } else if let Some(draw) = pipeline.draws.get(frame.next.0) {
+            self.draw_slice(draw, frame)?;
+            frame.pass_times[draw.pass] += started.elapsed();
         }
-        let whole = frame.pass == pipeline.passes.len();
+        let whole = frame.next.0 == pipeline.draws.len();
         if whole {
-            self.pixel_time = Some(frame.draw_time.as_secs_f64() / pixels);
+            self.start_passes(pipeline.passes.len(), frame);
+            self.gl.finish()?;
         }
+        frame.draw_time += started.elapsed();
+        self.last_whole = if whole { Some((pixels, frame.draw_time.as_secs_f64())) } else { self.last_whole };
         Ok(whole)
     }
 
-    /// Has the driver finish compiling `pipeline`, which it does at the first draw, without touching a pixel.
-    pub fn warm_up(&self, pipeline: &Pipeline) {
-        if self.paces.is_empty() {
-            return;
-        }
-        self.gl.set_scissor(Some(Rect::default()));
-        for pass in &pipeline.passes {
-            // A failure will be met again, and reported, by the frame itself.
-            if self.bind_pass(pass, DVec2::splat(self.scale.into()), |_, _| [0.0; 16]).is_ok() {
-                self.triangle.draw();
-            }
-        }
-    }
-
-    fn bind_pass(
-        &self,
-        pass: &Pass,
-        pixel_scale: DVec2,
-        value: impl Fn(usize, &Uniform) -> [f64; 16],
-    ) -> Result<(), gl::Error> {
-        self.gl.set_blending(blending(pass.blend).or(self.software.then_some(REPLACE)));
-        pass.program.bind(&self.gl, pixel_scale, value)
-    }
-
-    pub fn draw(&mut self, request: Request) -> Result<Frame, gl::Error> {
-        let mut frame = self.begin(request, None)?;
+    pub fn draw(&mut self, request: Request, spare: Option<Texture>) -> Result<Frame, gl::Error> {
+        let mut frame = self.begin(request, spare)?;
         while !self.advance(&mut frame)? {}
         Ok(frame)
     }
@@ -174,39 +246,75 @@ impl Renderer {
         self.framebuffer.read(picture, Rect { size: picture.size(), ..Rect::default() })
     }
 
-    fn draw_slice(&mut self, pass: &Pass, frame: &mut Frame) -> Result<(), gl::Error> {
-        let started = Instant::now();
-        if frame.strip == 0 {
-            self.start_pass(pass, frame)?;
+    fn draw_slice(&mut self, draw: &Draw, frame: &mut Frame) -> Result<(), gl::Error> {
+        let (index, first) = frame.next;
+        if first == 0 {
+            self.start_draw(index, frame)?;
         }
-        let strips = Strips::new(frame.picture.size());
-        let length = self.paces[frame.pass].pacer.next_length(self.slice_time).max(self.least_slice);
-        let slice = frame.strip..frame.strip.saturating_add(length).min(strips.count());
-        if slice == (0..strips.count()) {
-            self.triangle.draw();
-        } else {
-            for rect in strips.rects(slice.clone()) {
-                self.gl.set_scissor(Some(rect));
-                self.triangle.draw();
+        let (Plan { calls, instances, triangles, .. }, started) = (&frame.plans[index], Instant::now());
+        let tiled = calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(&(triangles * *instances as usize));
+        let strips = tiled.then(|| Strips::new(frame.picture.size()));
+        let least = if tiled && !self.software { LEAST_GPU_SLICE / slices::STRIP_PIXELS } else { 1 };
+        let (pacer, count) = (&mut self.paces[index].pacer, strips.as_ref().map_or(calls.len() as u32, Strips::count));
+        let slice = first..first.saturating_add(pacer.next_length(self.slice_time).max(least)).min(count);
+        match &strips {
+            None => calls[slice.start as usize..slice.end as usize].iter().for_each(|call| call.make(draw, *instances)),
+            Some(_) if slice == (0..count) => calls[0].make(draw, *instances),
+            Some(strips) => {
+                for rect in strips.rects(slice.clone()) {
+                    self.gl.set_scissor(Some(rect));
+                    calls[0].make(draw, *instances);
+                }
             }
         }
-        self.gl.finish()?;
-
-        frame.draw_time += self.paces[frame.pass].pacer.record(slice.end - slice.start, started.elapsed());
-        (frame.pass, frame.strip) =
-            if slice.end == strips.count() { (frame.pass + 1, 0) } else { (frame.pass, slice.end) };
+        if !slice.is_empty() {
+            self.gl.finish()?;
+            pacer.record(slice.end - slice.start, started.elapsed());
+        }
+        frame.next = if slice.end == count { (index + 1, 0) } else { (index, slice.end) };
         Ok(())
     }
 
-    fn start_pass(&self, pass: &Pass, Frame { request, picture, .. }: &Frame) -> Result<(), gl::Error> {
+    /// Does the clearing of the passes before `end` that have not had their turn, as one with no mesh may clear too.
+    fn start_passes(&self, end: usize, frame: &mut Frame) {
         self.gl.set_scissor(None);
-        if let Some(color) = pass.clear {
-            self.gl.clear(color);
+        for index in std::mem::replace(&mut frame.started_passes, end)..end {
+            if let Some(color) =
+                frame.request.pipeline.passes[index].clear.filter(|_| !frame.request.skipped.contains(&index))
+            {
+                self.gl.clear(color.into());
+            }
         }
-        let pixel_scale = request.inputs.size.as_dvec2() / picture.size().as_dvec2();
-        self.bind_pass(pass, pixel_scale, |index, uniform| match pass.feeds[index] {
-            Feed::Control(control) => std::array::from_fn(|at| request.values[control].get(at).copied().unwrap_or(0.0)),
-            Feed::Source(source) => sources::value(source, uniform.kind, &request.inputs),
+    }
+
+    fn start_draw(&self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
+        let pipeline = frame.request.pipeline.clone();
+        let draw = &pipeline.draws[index];
+        self.start_passes(draw.pass + 1, frame);
+        if frame.plans[index].calls.is_empty() {
+            return Ok(());
+        }
+        frame.uploads += draw.gpu.refresh(frame.request.moment());
+        self.bind(draw, &frame.plans[index], &frame.request)
+    }
+
+    fn bind(&self, draw: &Draw, plan: &Plan, request: &Request) -> Result<(), gl::Error> {
+        let (state, inputs) = (draw.state, &request.inputs);
+        self.gl.set_blending(blending(state.blend).or(self.software.then_some(REPLACE)));
+        self.gl.set_faces(state.depth, state.cull, plan.transforms.model.determinant() < 0.0, state.wireframe);
+        draw.attributes.bind();
+        let padded = |value: &Value| std::array::from_fn(|at| value.get(at).copied().unwrap_or(0.0));
+        let pixel_scale: DVec2 = inputs.size.as_dvec2() / request.drawn_size().as_dvec2();
+        draw.program.bind(&self.gl, pixel_scale, |index, uniform| match &draw.feeds[index] {
+            Feed::Control(control) => padded(&request.values[*control]),
+            Feed::Constant(value) => padded(value),
+            Feed::Source(source, None) => sources::value(*source, uniform.kind, inputs, &plan.transforms),
+            Feed::Source(source, named) => sources::value(
+                *source,
+                uniform.kind,
+                inputs,
+                &request.pipeline.transforms(draw, *named, &request.values, inputs.size),
+            ),
         })
     }
 }

@@ -8,7 +8,39 @@ use glam::DVec2;
 use crate::gl::{self, Compiled, Shader, Uniform};
 use crate::glsl::{PIXEL_SCALE, Stage, StageKind};
 
-pub type Texts = Vec<(StageKind, String)>;
+type Texts = Vec<(StageKind, String)>;
+
+/// The driver's work on this build, the one before, and the last good one, by the text that it was given.
+#[derive(Default)]
+pub struct Programs {
+    current: HashMap<Texts, Arc<Program>>,
+    previous: HashMap<Texts, Arc<Program>>,
+    last_good: HashMap<Texts, Arc<Program>>,
+    pub compile_count: usize,
+}
+
+impl Programs {
+    pub fn compile(&mut self, gl: &gl::Context, stages: &[Stage]) -> Result<Arc<Program>, gl::Error> {
+        let texts: Texts = stages.iter().map(|stage| (stage.kind, stage.text.clone())).collect();
+        let program = match [&self.current, &self.previous, &self.last_good].iter().find_map(|known| known.get(&texts))
+        {
+            Some(known) => known.clone(),
+            None => {
+                self.compile_count += 1;
+                Arc::new(Program::compile(gl, stages, &texts)?)
+            }
+        };
+        self.current.insert(texts, program.clone());
+        Ok(program)
+    }
+
+    pub fn end_build(&mut self, good: bool) {
+        self.previous = std::mem::take(&mut self.current);
+        if good {
+            self.last_good = self.previous.clone();
+        }
+    }
+}
 
 pub struct Program {
     pub compiled: Compiled,
@@ -23,7 +55,7 @@ struct Scaled {
 }
 
 impl Program {
-    pub fn compile(gl: &gl::Context, stages: &[Stage], texts: &Texts) -> Result<Self, gl::Error> {
+    fn compile(gl: &gl::Context, stages: &[Stage], texts: &Texts) -> Result<Self, gl::Error> {
         let scaled: Texts = stages
             .iter()
             .map(|stage| (stage.kind, stage.scaled_text().unwrap_or_else(|| stage.text.clone())))
@@ -64,7 +96,7 @@ impl Program {
 
 impl Scaled {
     fn compile(gl: &gl::Context, texts: &Texts, exact: &Shader) -> Result<Self, gl::Error> {
-        let shader = Shader::compile(gl, texts)?
+        let shader = Shader::compile_like(gl, texts, &exact.inputs)?
             .shader
             .ok_or_else(|| gl::Error::Refused("compiling this shader for a lower scale; use 100%".into()))?;
         let indices: HashMap<_, _> =

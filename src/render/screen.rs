@@ -3,24 +3,40 @@
 
 use std::sync::Arc;
 
-use super::pipeline::FULL_SCREEN_VERTEX;
-use crate::gl::{self, Filter, Rect, Shader, Texture, VertexArray};
+use super::defaults::FULL_SCREEN_VERTEX;
+use crate::gl::{self, Buffer, Connection, Elements, Rect, Shader, Texture, VertexArray};
 use crate::glsl::{StageKind, Version};
+use crate::mesh::{Mesh, Moment};
+use crate::project::{Filter, Sampling, Topology};
 
+/// Runs a fragment shader over the viewport, with no project around it.
 pub struct Screen {
     gl: gl::Context,
-    shader: Arc<Shader>,
+    pub shader: Arc<Shader>,
     triangle: VertexArray,
+    _vertices: Buffer,
 }
 
 impl Screen {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
-        let vertex = (StageKind::Vertex, format!("{}\n{FULL_SCREEN_VERTEX}", Version::DEFAULT));
-        let shader =
-            Shader::compile(gl, &[vertex, (StageKind::Fragment, include_str!("../../shaders/show.frag").into())])?
-                .shader;
-        let shader = shader.ok_or_else(|| gl::Error::Refused("compiling the window's own shader".into()))?;
-        Ok(Self { gl: gl.clone(), shader, triangle: VertexArray::full_screen_triangle(gl)? })
+        Self::with_shader(gl, include_str!("../../shaders/show.frag"))
+    }
+
+    pub fn with_shader(gl: &gl::Context, fragment: &str) -> Result<Self, gl::Error> {
+        let vertex = (StageKind::Vertex, format!("{}\n{}", Version::DEFAULT, FULL_SCREEN_VERTEX.1));
+        let shader = Shader::compile(gl, &[vertex, (StageKind::Fragment, fragment.into())])?.shader;
+        let shader = shader.ok_or_else(|| gl::Error::Refused("compiling a shader of our own".into()))?;
+        let mesh = Mesh::full_screen_triangle();
+        let (buffer, layout) = (Buffer::new(gl, &mesh.bytes(0, Moment::default()))?, &mesh.buffers[0].layout);
+        let position = |input| Connection { buffer: &buffer, layout, attribute: &layout.attributes[0], input };
+        let triangle = VertexArray::new(gl, &shader.inputs.iter().map(position).collect::<Vec<_>>(), None)?;
+        Ok(Self { gl: gl.clone(), shader, triangle, _vertices: buffer })
+    }
+
+    /// The shader must be bound.
+    pub fn draw(&self) {
+        self.triangle.bind(&[]);
+        self.triangle.draw(Topology::Triangles, Elements::Vertices(0..3), 1);
     }
 
     /// Enlarged pixels stay square.
@@ -28,7 +44,8 @@ impl Screen {
         self.gl.draw_into_window(place);
         self.gl.set_blending(None);
         self.shader.bind();
-        picture.bind(0, if place.size.cmplt(picture.size()).any() { Filter::Linear } else { Filter::Nearest });
-        self.triangle.draw();
+        let filter = if place.size.cmplt(picture.size()).any() { Filter::Linear } else { Filter::Nearest };
+        picture.bind(0, Sampling { filter, ..Sampling::default() });
+        self.draw();
     }
 }

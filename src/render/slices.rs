@@ -49,17 +49,17 @@ impl Strips {
     }
 }
 
-/// Chooses the length of one pass's slices from the time that earlier ones took.
+/// Chooses how many strips or calls go into a draw's slices, from the time that earlier ones took.
 #[derive(Default)]
 pub struct Pacer {
-    /// Strips in the last slice, and the dearest recent strip's seconds. `None` until the first draw.
+    /// Pieces in the longest slice so far, and the dearest recent piece's seconds. `None` until the first draw.
     known: Option<(u32, f64)>,
 }
 
 impl Pacer {
     /// A small sample says little, so trust grows by steps.
     const MAX_GROWTH: u32 = 8;
-    /// How much of a dear strip is remembered after a slice. Its neighbours are still to come.
+    /// How much of a dear piece is remembered after a slice. Its neighbours are still to come.
     const MEMORY: f64 = 0.97;
 
     pub fn next_length(&self, budget: Duration) -> u32 {
@@ -67,21 +67,11 @@ impl Pacer {
             .map_or(1, |(last, cost)| ((budget.as_secs_f64() / cost) as u32).min(last.saturating_mul(Self::MAX_GROWTH)))
     }
 
-    /// Returns the part of `took` that was drawing. Drivers leave most of a compile to the first draw.
-    pub fn record(&mut self, strips: u32, took: Duration) -> Duration {
-        let Some((last, cost)) = self.known else {
-            self.known = Some((strips, 0.0));
-            return Duration::ZERO;
-        };
-        // A few strips' time is mostly the fixed cost of a slice, and is soon outweighed.
-        let remembered = if strips > 2 * last { 0.0 } else { cost * Self::MEMORY };
-        self.known = Some((strips.max(last), remembered.max(took.as_secs_f64() / f64::from(strips))));
-        took
-    }
-
-    /// Forgets the cost, which has turned out to vary.
-    pub fn distrust(&mut self) {
-        self.known = Some((1, 0.0));
+    pub fn record(&mut self, pieces: u32, took: Duration) {
+        let (last, cost) = self.known.unwrap_or_default();
+        // A few pieces' time is mostly the fixed cost of a slice, and is soon outweighed.
+        let remembered = if pieces > 2 * last { 0.0 } else { cost * Self::MEMORY };
+        self.known = Some((pieces.max(last), remembered.max(took.as_secs_f64() / f64::from(pieces))));
     }
 }
 

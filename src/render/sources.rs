@@ -2,6 +2,7 @@
 
 use glam::{DVec4, Mat4};
 
+use super::scene::Transforms;
 use crate::glsl::{Scalar, Type};
 use crate::input::Inputs;
 use crate::project::Builtin;
@@ -26,7 +27,7 @@ pub fn misfit(source: Builtin, kind: Type) -> Option<&'static str> {
 }
 
 /// The source's value, in the first `kind.components()` numbers.
-pub fn value(source: Builtin, kind: Type, inputs: &Inputs) -> [f64; 16] {
+pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transforms) -> [f64; 16] {
     let Inputs { size, date, mouse, .. } = inputs;
     let vector = match source {
         Builtin::Resolution => DVec4::from((size.as_dvec2(), 1.0, 0.0)),
@@ -40,9 +41,10 @@ pub fn value(source: Builtin, kind: Type, inputs: &Inputs) -> [f64; 16] {
         Builtin::Mouse => DVec4::from((mouse.hover.as_dvec2(), 0.0, 0.0)),
         Builtin::MouseUv => DVec4::from((mouse.hover.as_dvec2() / size.as_dvec2(), 0.0, 0.0)),
         Builtin::Drag => mouse.drag().as_dvec4(),
-        // The full-screen triangle is in clip space already.
-        Builtin::Eye => DVec4::W,
-        Builtin::Model | Builtin::View | Builtin::Projection => return matrix(Mat4::IDENTITY, kind),
+        Builtin::Eye => transforms.eye.as_dvec3().extend(1.0),
+        Builtin::Model => return matrix(transforms.model, kind),
+        Builtin::View => return matrix(transforms.view, kind),
+        Builtin::Projection => return matrix(transforms.projection, kind),
     };
     std::array::from_fn(|index| vector[index % 4])
 }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::bind::{Linked, root, unknown_source};
+use super::bind::{Linked, Sources, root};
 use crate::diagnostic::{Diagnostic, nearest, suggestion};
 use crate::glsl::words;
-use crate::project::{Builtin, Override, Project, Setting, split_element};
+use crate::project::{Override, Setting, Table, split_element};
 
-/// The names in some passes.
+/// The names in some draws.
 struct Names<'a> {
     active: BTreeSet<&'a str>,
     /// Variables that are declared as uniforms, if only in a comment.
@@ -15,14 +15,21 @@ struct Names<'a> {
     mentioned: HashSet<&'a str>,
 }
 
+fn active<'a>(draws: impl IntoIterator<Item = &'a Linked<'a>>) -> impl Iterator<Item = &'a str> {
+    draws.into_iter().flat_map(|linked| &linked.shader.uniforms).map(|uniform| uniform.name.as_str())
+}
+
 impl<'a> Names<'a> {
-    fn of(passes: impl Iterator<Item = &'a Linked<'a>> + Clone) -> Self {
-        let uniforms = passes.clone().flat_map(|linked| linked.uniforms).map(|uniform| uniform.name.as_str());
-        let active: BTreeSet<_> = uniforms.collect();
-        let stages = passes.flat_map(|linked| linked.stages);
+    fn of(draws: impl Iterator<Item = &'a Linked<'a>> + Clone) -> Self {
+        let active: BTreeSet<_> = active(draws.clone()).collect();
+        let stages = draws.flat_map(|linked| linked.stages);
         let texts = stages.clone().flat_map(|stage| &stage.sources).map(|source| source.text.as_str());
-        let after_keyword = texts.clone().flat_map(|text| text.split("uniform ").skip(1));
-        let declared = (after_keyword.filter_map(|rest| rest.split([';', '\n']).next()).flat_map(words))
+        let statements = texts
+            .clone()
+            .flat_map(|text| text.split("uniform ").skip(1))
+            .filter_map(|rest| rest.split([';', '\n', '=']).next());
+        // The first word after the keyword is the type.
+        let declared = (statements.flat_map(|statement| words(statement).skip(1)))
             .chain(stages.flat_map(|stage| &stage.declarations).map(|declaration| declaration.name.as_str()))
             .chain(active.iter().copied().map(root))
             .collect();
@@ -34,17 +41,30 @@ impl<'a> Names<'a> {
     }
 }
 
-fn is_active(name: &str, passes: &[Linked]) -> bool {
-    let mut active = passes.iter().flat_map(|linked| linked.uniforms);
-    active.any(|uniform| uniform.name == name || split_element(&uniform.name).is_some_and(|(array, _)| array == name))
+fn is_active(name: &str, draws: &[Linked]) -> bool {
+    active(draws).any(|active| active == name || split_element(active).is_some_and(|(array, _)| array == name))
+}
+
+/// Why `name` can feed nothing, though its variable is active: it names too much of it, or too little.
+pub fn wrong_shape(name: &str, draws: &[Linked]) -> Option<String> {
+    let steps = |name: &str| name.chars().filter(|c| matches!(c, '.' | '[')).collect::<String>();
+    let mut kin = active(draws).filter(|active| root(active) == root(name) && !is_active(name, draws)).peekable();
+    let example = *kin.peek()?;
+    let could_be_optimised_out = |active: &str| {
+        steps(name).contains('.') && steps(active).starts_with(&steps(name)[..1]) && steps(active).contains('.')
+            || steps(active) == steps(name)
+    };
+    (!kin.any(could_be_optimised_out))
+        .then(|| format!("`{name}` is not a value that can be set; name it as in `{example}`"))
 }
 
 /// An error for each `--set` that can have no effect on any version of these shaders.
-pub fn check_overrides(overrides: &[Override], passes: &[Linked]) -> Vec<Diagnostic> {
+pub fn check_overrides(overrides: &[Override], draws: &[Linked]) -> Vec<Diagnostic> {
     let check = |Override { slot, .. }: &Override| {
-        let chosen = passes.iter().filter(|linked| slot.pass.as_ref().is_none_or(|name| *name == linked.pass.name));
-        if let Some(name) = slot.pass.as_ref().filter(|_| chosen.clone().next().is_none()) {
-            let known: Vec<_> = passes.iter().map(|linked| linked.pass.name.as_str()).collect();
+        let pass = if let Table::PassUniforms(pass) = &slot.table { Some(pass) } else { None };
+        let chosen = draws.iter().filter(|linked| pass.is_none_or(|name| *name == linked.pass.name));
+        if let Some(name) = pass.filter(|_| chosen.clone().next().is_none()) {
+            let known: Vec<_> = draws.iter().map(|linked| linked.pass.name.as_str()).collect();
             return Some(format!("there is no pass named `{name}`{}", suggestion(name, &known)));
         }
         let (name, names) = (&slot.name, Names::of(chosen.clone()));
@@ -57,38 +77,37 @@ pub fn check_overrides(overrides: &[Override], passes: &[Linked]) -> Vec<Diagnos
             (index >= length).then(|| format!("`{array}` has {length} elements, so there is no `{name}`"))
         });
         let known: Vec<_> = names.active.iter().copied().collect();
-        let member = known.iter().find(|known| {
-            known.strip_prefix(name.as_str()).is_some_and(|rest| rest.contains('.') && rest.starts_with(['.', '[']))
-        });
-        beyond.or_else(|| member.map(|member| format!("`{name}` is set member by member, as in `{member}`"))).or_else(
-            || {
-                (!names.declares(name))
-                    .then(|| format!("no shader declares a uniform named `{name}`{}", suggestion(name, &known)))
-            },
-        )
+        let undeclared = || {
+            (!names.declares(name))
+                .then(|| format!("no shader declares a uniform named `{name}`{}", suggestion(name, &known)))
+        };
+        beyond.or_else(|| wrong_shape(name, draws)).or_else(undeclared)
     };
     overrides.iter().filter_map(check).map(|message| Diagnostic::error(format!("--set: {message}"))).collect()
 }
 
 /// Faults in the project's entries for uniforms that are not active. Their values are never errors.
-pub fn check_entries(project: &Project, passes: &[Linked]) -> Vec<Diagnostic> {
-    let mut names = None;
-    let mut found = Vec::new();
-    let tables = passes.iter().map(|linked| &linked.pass.uniforms).chain([&project.uniforms]);
-    for (name, entry) in tables.flat_map(|table| &table.0).filter(|(name, _)| !is_active(name, passes)) {
+pub fn check_entries(sources: &Sources, draws: &[Linked]) -> Vec<Diagnostic> {
+    let (project, mut names, mut found) = (sources.project, None, Vec::new());
+    let tables = project
+        .passes
+        .iter()
+        .map(|pass| &pass.uniforms)
+        .chain(project.meshes.values().map(|mesh| &mesh.uniforms))
+        .chain([&project.uniforms]);
+    for (name, entry) in tables.flat_map(|table| &table.0).filter(|(name, _)| !is_active(name, draws)) {
         let Some(span) = &entry.span else { continue };
-        if let Setting::Name(source) = &entry.setting
-            && Builtin::named(source).is_none()
-        {
-            found.push(span.error(unknown_source(source)));
+        if let Setting::Name(source) = &entry.setting {
+            found.extend(sources.named(source).err().map(|message| span.error(message)));
         }
-        let names = names.get_or_insert_with(|| Names::of(passes.iter()));
-        if !names.declares(name)
-            && let Some(near) =
-                nearest(name, names.active.iter().copied().filter(|near| !project.uniforms.0.contains_key(*near)))
-        {
-            found.push(span.warning(format!("no shader declares `{name}`; did you mean `{near}`?")));
-        }
+        let names = names.get_or_insert_with(|| Names::of(draws.iter()));
+        let unset = names.active.iter().copied().filter(|near| !project.uniforms.0.contains_key(*near));
+        let misspelt = || {
+            nearest(name, unset)
+                .filter(|_| !names.declares(name))
+                .map(|near| format!("no shader declares `{name}`; did you mean `{near}`?"))
+        };
+        found.extend(wrong_shape(name, draws).or_else(misspelt).map(|message| span.warning(message)));
     }
     found
 }

@@ -86,6 +86,7 @@ fn frag_coord_counts_the_pictures_pixels_in_every_version_and_at_any_scale() {
     ] {
         let folder = Folder::with(&[("a.frag", &code)]);
         let pipeline = Playground::new(&headless.gl, Options::of(&folder.path("a.frag")))
+            .unwrap()
             .build()
             .unwrap()
             .0
@@ -93,7 +94,7 @@ fn frag_coord_counts_the_pictures_pixels_in_every_version_and_at_any_scale() {
             .expect(&code);
         for (scale, centre) in [(1.0, 0.5), (0.25, 2.0)] {
             let inputs = Inputs::offline(glam::uvec2(8, 8), 0.0, 60.0, None);
-            let frame = renderer.draw(Request { scale, ..Request::untuned(pipeline.clone(), inputs) }).unwrap();
+            let frame = renderer.draw(Request { scale, ..Request::untuned(pipeline.clone(), inputs) }, None).unwrap();
             assert_near(
                 *renderer.read(&frame.picture).first_chunk().unwrap(),
                 bytes([centre / 8.0, centre / 8.0, 0.0]),

@@ -11,6 +11,8 @@ fn errors_point_at_the_users_line_and_column() {
         ("#define LONG (1.0 + 2.0 + 3.0)\nfloat f() { return LONG + oops + 1.0; }", "2:27"),
         ("float f() { return 1.0 + \\\n   oops; }", "2:4"),
         ("\n#error stop", "2:"),
+        ("#define M(a, b) (a + b)\nfloat g = M(1.0,\n\n2.0\n);\nfloat h;\nfloat f() { return oops; }", "7:20"),
+        ("#define M(a, b) (a + b)\nfloat f() { return M(1.0,\n  oops); }", "3:3"),
         ("float f() { return  1.0  + ; }", "1:28"),
         ("float oops();\nfloat f() { return oops(); }", "1:7"),
         ("\nin float oops;\nfloat f() { return oops; }", "2:10"),
@@ -50,6 +52,13 @@ fn warnings_are_kept_even_when_the_driver_has_cached_the_shader() {
             outcome.stderr
         );
     }
+}
+
+#[test]
+fn a_copied_project_that_draws_another_shader_is_refused() {
+    let folder =
+        Folder::with(&[("a.frag", &flat(RED)), ("b.frag", "broken"), ("b.frag.toml", "[[pass]]\nfragment = 'a.frag'")]);
+    assert!(folder.first_error(&["b.frag"]).ends_with("the project of `b.frag`, but no pass draws that"));
 }
 
 #[test]

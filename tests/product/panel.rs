@@ -96,6 +96,13 @@ fn an_interrupt_prints_the_unsaved_values() {
 }
 
 #[test]
+fn a_lost_display_prints_the_unsaved_values() {
+    let running = tuned("a.toml");
+    running.display.xdotool(&format!("windowkill {}", running.window));
+    running.prints("uGain = 1.0");
+}
+
+#[test]
 fn each_kind_of_control_edits_its_uniform() {
     let running = Running::open(Folder::with(&[("a.frag", &flat(RED))]), &["a.frag"]);
     let show = |declaration: &str, color: &str, at_first| {

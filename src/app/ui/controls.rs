@@ -7,6 +7,7 @@ use egui::{Align, DragValue, Layout, Sense, Slider, SliderClamping, Stroke, Ui, 
 use super::theme::{self, GAP, ROW};
 use super::within;
 use crate::glsl::{Scalar, Type};
+use crate::project::{Slot, Table};
 use crate::render::Control;
 
 const NUMBER_WIDTH: f32 = 66.0;
@@ -25,7 +26,7 @@ fn widget(control: &Control) -> Widget {
     match control.range {
         _ if control.kind.scalar == Scalar::Bool => Widget::Checkboxes,
         _ if control.color => Widget::Color,
-        _ if control.kind == Type::vector(Scalar::Float, 2) => Widget::Pad,
+        _ if control.kind == Type::vector(Scalar::Float, 2) && control.slot.table.holds_uniforms() => Widget::Pad,
         Some(range) if !control.kind.is_matrix() => Widget::Sliders(range),
         _ => Widget::Drags,
     }
@@ -98,16 +99,19 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
 /// Fields to drag or type in, sharing the width that is left.
 fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iterator<Item = usize> + Clone) -> bool {
     let width = ((ui.available_width() + GAP) / indices.clone().count() as f32 - GAP).max(ROW);
-    let mut changed = false;
+    let (mut changed, degrees) =
+        (false, matches!(&control.slot, Slot { table: Table::Mesh(_), name } if name == "rotation"));
     for index in indices {
         // Fine steps near zero, coarse ones for large numbers.
-        let scale = control.range.map_or(value[index].abs().clamp(1.0, 1e30), |[low, high]| high - low);
+        let scale = control
+            .range
+            .map_or(value[index].abs().clamp(if degrees { 100.0 } else { 1.0 }, 1e30), |[low, high]| high - low);
         // A field that is entered and left again must not round its value to the digits shown.
         let exact = value[index];
         let parse = move |text: &str| {
             if text == short(exact) { Some(exact) } else { text.trim().replace(',', ".").parse().ok() }
         };
-        let field = DragValue::new(&mut value[index]).clip_text(true);
+        let field = DragValue::new(&mut value[index]).clip_text(true).update_while_editing(false);
         let field = match control.kind.scalar {
             Scalar::Float => {
                 field.speed(scale / 250.0).custom_formatter(|number, _| short(number)).custom_parser(parse)
@@ -120,7 +124,7 @@ fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iter
 }
 
 /// Few enough digits to fit a field.
-fn short(number: f64) -> String {
+pub fn short(number: f64) -> String {
     let exact = number.to_string();
     match number.abs() {
         _ if exact.len() <= 7 => exact,

@@ -6,7 +6,7 @@ use egui::{Align, Align2, Button, Context, Grid, Id, Key, Layout, Modal, Rect, R
 
 use super::theme::{self, MARGIN, dim};
 use super::{Screen, plural};
-use crate::app::action::{Action, BINDINGS, Leaving};
+use crate::app::action::{Action, BINDINGS, Focus, GESTURES, Leaving};
 
 const NAMES_LISTED: usize = 6;
 
@@ -32,15 +32,17 @@ impl Screen<'_> {
         let modal = Modal::new(Id::unique("keys")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
             ui.heading("Keys");
             ui.add_space(8.0);
-            Grid::new("bindings").spacing(vec2(28.0, 2.0)).show(ui, |ui| {
-                for binding in &BINDINGS {
-                    let keys: Vec<_> = binding
-                        .keys
-                        .iter()
+            Grid::new("bindings").spacing(vec2(28.0, 0.0)).show(ui, |ui| {
+                let names = |keys: &[_]| {
+                    keys.iter()
                         .map(|key| context.format_shortcut(key).replace("Questionmark", "?"))
-                        .collect();
-                    ui.label(RichText::new(keys.join(", ")).monospace().color(theme::ACCENT));
-                    ui.label(binding.meaning);
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                };
+                let keys = BINDINGS.iter().map(|binding| (names(binding.keys), binding.meaning));
+                for (input, meaning) in keys.chain(GESTURES.map(|(gesture, meaning)| (gesture.to_owned(), meaning))) {
+                    ui.label(RichText::new(input).monospace().color(theme::ACCENT));
+                    ui.label(meaning);
                     ui.end_row();
                 }
             });
@@ -52,8 +54,8 @@ impl Screen<'_> {
 
     fn unsaved(&mut self, context: &Context) {
         let unsaved = self.session.tuning.unsaved();
-        let mut names: Vec<_> = unsaved.iter().take(NAMES_LISTED).map(|edit| edit.slot.name.as_str()).collect();
-        names.extend((unsaved.len() > NAMES_LISTED).then_some("…"));
+        let mut names: Vec<_> = unsaved.iter().take(NAMES_LISTED).map(|edit| edit.slot.to_string()).collect();
+        names.extend((unsaved.len() > NAMES_LISTED).then(|| "…".into()));
         let next = if self.chrome.leaving == Some(Leaving::Quit) { "quitting" } else { "opening another file" };
         Modal::new(Id::unique("unsaved")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
             ui.set_width(400.0);
@@ -63,7 +65,7 @@ impl Screen<'_> {
             ui.label(RichText::new(names.join(", ")).monospace().color(theme::ACCENT));
             ui.label(dim(format!("Saving writes to {}.", self.session.home.project.display())));
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-                let enter = !self.chrome.typing && ui.input(|input| input.key_pressed(Key::Enter));
+                let enter = self.chrome.focus == Focus::None && ui.input(|input| input.key_pressed(Key::Enter));
                 let answers = [
                     (ui.add(Button::new("Save").fill(theme::SELECTED)).clicked() || enter, Action::SaveAndLeave),
                     (ui.button("Cancel").clicked(), Action::Escape),

@@ -39,7 +39,7 @@ impl Screen<'_> {
             }
         });
         row(ui, "Frame", |ui| {
-            let Some(time) = self.frame_time else { return };
+            let Some(time) = self.frame.map(|_| self.frame_time) else { return };
             ui.monospace(format!("{:.1} ms", time.as_secs_f64() * 1000.0))
                 .on_hover_text("The time to draw the picture");
             if self.session.moves() {

@@ -6,6 +6,8 @@ mod footer;
 mod icons;
 mod log;
 mod panel;
+mod scene;
+mod table;
 mod theme;
 mod transport;
 mod uniforms;
@@ -14,9 +16,12 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
-use super::action::{self, Action, Leaving};
+use super::action::{self, Action, Focus, Leaving};
 use super::session::Session;
 use super::view::View;
+use crate::mesh::Hit;
+use crate::project::Table;
+use crate::render::Frame;
 
 pub use theme::{BACKDROP, PANEL, context};
 pub use transport::SPEEDS;
@@ -31,11 +36,21 @@ pub struct Chrome {
     /// Waits for an answer about unsaved values.
     pub leaving: Option<Leaving>,
     flash: Option<(String, Instant)>,
-    /// Whether keys went to a widget or a popup in the last pass. By the next, Escape has already closed it.
-    typing: bool,
+    /// As it was in the last pass. By the next, Escape has already ended it.
+    focus: Focus,
+    /// Whether the panel shows the scene rather than the uniforms.
+    on_scene: bool,
+    /// The mesh or camera whose controls are shown.
+    opened: Option<Table>,
+    pub table: Option<table::Page>,
 }
 
 impl Chrome {
+    pub fn show_pick(&mut self, mesh: &str, hit: &Hit) {
+        (self.on_scene, self.opened) = (true, Some(Table::Mesh(mesh.into())));
+        self.table = self.table.as_ref().map(|_| table::Page::showing(Some(hit)));
+    }
+
     /// Shows a message for a moment.
     pub fn flash(&mut self, message: String) {
         let reading_time = Duration::from_millis(1500 + 25 * message.len() as u64);
@@ -55,7 +70,9 @@ pub struct Screen<'a> {
     pub session: &'a mut Session,
     pub view: &'a mut View,
     pub chrome: &'a mut Chrome,
-    pub frame_time: Option<Duration>,
+    /// The one that is shown.
+    pub frame: Option<&'a Frame>,
+    pub frame_time: Duration,
     pub sample: Option<Sample>,
     pub actions: &'a mut Vec<Action>,
 }
@@ -63,7 +80,7 @@ pub struct Screen<'a> {
 impl Screen<'_> {
     pub fn show(mut self, root: &mut egui::Ui) {
         let context = root.ctx().clone();
-        self.actions.extend(context.input(|input| action::pressed(&input.events, self.chrome.typing)));
+        self.actions.extend(context.input(|input| action::pressed(&input.events, self.chrome.focus)));
         self.view.pixels_per_point = context.pixels_per_point();
 
         let (picture, panel) =
@@ -71,9 +88,14 @@ impl Screen<'_> {
         if self.view.panel {
             self.panel(root, panel);
         }
+        self.table(&context, picture);
         self.log(&context, picture);
         self.dialogs(&context, picture);
-        self.chrome.typing = context.egui_wants_keyboard_input() || context.any_popup_open();
+        self.chrome.focus = match () {
+            () if context.text_edit_focused() || context.any_popup_open() => Focus::Typing,
+            () if context.egui_wants_keyboard_input() => Focus::Widget,
+            () => Focus::None,
+        };
     }
 
     /// Asks for `action` if this was clicked, and names its key in a tooltip.
@@ -87,6 +109,11 @@ impl Screen<'_> {
 /// Lays widgets out in a part of `ui` without moving its cursor.
 fn within(ui: &mut egui::Ui, salt: impl egui::AsIdSalt, rect: egui::Rect, layout: egui::Layout) -> egui::Ui {
     ui.new_child(egui::UiBuilder::new().id_salt(salt).max_rect(rect).layout(layout))
+}
+
+/// With commas between the thousands.
+fn grouped(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }
 
 fn plural(count: usize, noun: &str) -> String {

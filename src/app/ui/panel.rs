@@ -1,6 +1,6 @@
 //! The side panel's layout, and its header.
 
-use egui::{Align, CursorIcon, Label, Layout, Rect, RichText, Sense, Ui, vec2};
+use egui::{Align, Button, CursorIcon, Label, Layout, Rect, RichText, Sense, Ui, vec2};
 
 use super::theme::{self, MARGIN, ROW, dim};
 use super::{Screen, footer, plural, within};
@@ -26,17 +26,41 @@ impl Screen<'_> {
         ui.separator();
         self.transport(ui);
         ui.separator();
-        self.uniforms_heading(ui);
+        self.pages(ui);
         // The scroll bar floats in the margin.
         let list = ui.available_rect_before_wrap().with_max_x(rect.right() - 1.0);
-        egui::ScrollArea::vertical().auto_shrink(false).show(&mut within(ui, "list", list, column), |ui| {
-            ui.set_max_width(body.width().max(0.0));
-            self.uniforms(ui);
-            if !pinned_footer {
-                self.footer(ui);
+        egui::ScrollArea::vertical().id_salt(self.chrome.on_scene).auto_shrink(false).show(
+            &mut within(ui, "list", list, column),
+            |ui| {
+                ui.set_max_width(body.width().max(0.0));
+                match self.session.pipeline.clone() {
+                    Some(pipeline) if self.chrome.on_scene => self.scene(ui, &pipeline),
+                    Some(pipeline) => self.uniforms(ui, &pipeline),
+                    None => {}
+                }
+                if !pinned_footer {
+                    self.footer(ui);
+                }
+            },
+        );
+        self.edge(root, rect);
+    }
+
+    fn pages(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            for (on_scene, title) in [(false, "Uniforms"), (true, "Scene")] {
+                let shown = self.chrome.on_scene == on_scene;
+                let title = RichText::new(title).color(if shown { egui::Color32::WHITE } else { theme::DIM });
+                if ui.add(Button::new(title).frame_when_inactive(shown)).clicked() {
+                    self.chrome.on_scene = on_scene;
+                }
+            }
+            let unsaved = self.session.tuning.unsaved().len();
+            if unsaved > 0 {
+                let save = Button::new(format!("Save {}", plural(unsaved, "value"))).fill(theme::SELECTED);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.bind(ui.add(save), Action::Save));
             }
         });
-        self.edge(root, rect);
     }
 
     /// The left edge, which can be dragged.

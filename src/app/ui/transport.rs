@@ -29,6 +29,7 @@ impl Screen<'_> {
             let field = DragValue::new(&mut time)
                 .speed(0.02)
                 .fixed_decimals(2)
+                .update_while_editing(false)
                 .suffix(" s")
                 .range(0.0..=1e9)
                 .clamp_existing_to_range(false);

@@ -1,51 +1,43 @@
 //! The list of uniforms. Only rows in view are laid out, so its length costs little.
 
-use egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
+use egui::{Align, Label, Layout, RichText, Ui, vec2};
 
 use super::icons::{self, Icon};
 use super::theme::{self, GAP, ROW, dim, section};
-use super::{Screen, controls, plural, within};
-use crate::app::action::Action;
+use super::{Screen, controls, within};
+
 use crate::glsl::Scalar;
 use crate::playground::Tuning;
-use crate::render::{Control, Shown};
+use crate::render::{Control, Pipeline, Shown};
 
 const HEADING: f32 = 16.0;
 
 impl Screen<'_> {
-    pub(super) fn uniforms_heading(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            ui.label(section("Uniforms"));
-            let unsaved = self.session.tuning.unsaved_count();
-            if unsaved > 0 {
-                let save = Button::new(format!("Save {}", plural(unsaved, "value"))).fill(theme::SELECTED);
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.bind(ui.add(save), Action::Save));
-            }
-        });
-    }
-
-    pub(super) fn uniforms(&mut self, ui: &mut Ui) {
-        let Some(pipeline) = self.session.pipeline.clone() else { return };
-        if pipeline.controls.is_empty() {
+    pub(super) fn uniforms(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
+        let mut controls = pipeline.controls.iter().filter(|control| control.slot.table.holds_uniforms()).peekable();
+        if controls.peek().is_none() {
             ui.label(dim("Declare one, and it gets a control here:"));
             ui.label(dim("uniform float uGain; // range = [0, 2]").monospace());
         }
-        for control in &pipeline.controls {
-            let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEADING + controls::height(control) + 3.0));
-            if ui.is_rect_visible(rect) {
-                tunable(
-                    &mut within(ui, &control.slot, rect, Layout::top_down(Align::Min)),
-                    control,
-                    &mut self.session.tuning,
-                );
-            }
-        }
-        if !pipeline.shown.is_empty() {
+        controls.for_each(|control| control_row(ui, control, &mut self.session.tuning));
+
+        let mut listed = pipeline.shown.iter().filter(|shown| shown.listed).peekable();
+        if listed.peek().is_some() {
             ui.separator();
             ui.label(section("Built in"));
-            let inputs = self.session.inputs(self.view.picture_size().unwrap_or(glam::UVec2::ONE));
-            pipeline.shown.iter().for_each(|shown| built_in(ui, shown, &shown.value(&inputs)));
+            let (inputs, values) = (
+                self.session.inputs(self.view.picture_size().unwrap_or(glam::UVec2::ONE)),
+                self.session.values(pipeline),
+            );
+            listed.for_each(|shown| built_in(ui, shown, &pipeline.shown_value(shown, &inputs, &values)));
         }
+    }
+}
+
+pub fn control_row(ui: &mut Ui, control: &Control, tuning: &mut Tuning) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEADING + controls::height(control) + 3.0));
+    if ui.is_rect_visible(rect) {
+        tunable(&mut within(ui, (&control.slot, control.kind), rect, Layout::top_down(Align::Min)), control, tuning);
     }
 }
 
@@ -59,8 +51,7 @@ fn tunable(ui: &mut Ui, control: &Control, tuning: &mut Tuning) {
     if tuned && icons::button(line, Icon::Reset, vec2(ROW, HEADING)).on_hover_text("Reset").clicked() {
         tuning.set(control, &control.base);
     }
-    let name =
-        control.slot.pass.as_ref().map_or(control.slot.name.clone(), |pass| format!("{pass}:{}", control.slot.name));
+    let name = if control.slot.table.holds_uniforms() { control.slot.to_string() } else { control.slot.name.clone() };
     let name = RichText::new(name).monospace().color(if tuned { theme::ACCENT } else { theme::TEXT });
     line.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(name).truncate()));
 

@@ -9,12 +9,14 @@ use winit::window::{Fullscreen, WindowLevel};
 use super::{Viewer, title};
 use crate::app::action::{Action, Leaving};
 use crate::app::editor::Editor;
+use crate::app::rescue;
 use crate::app::session::Session;
 use crate::app::ui::SPEEDS;
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::gl::Rect;
 use crate::input::Clock;
 use crate::playground::Options;
+use crate::project::Table;
 use crate::{export, files};
 
 impl Viewer {
@@ -41,6 +43,18 @@ impl Viewer {
                 self.chrome.log_open = !self.chrome.log_open;
                 self.chrome.log_pinned = self.chrome.log_open && !self.session.has_errors();
             }
+            Action::ResetCamera => self.session.reset_camera(),
+            Action::Pick(pixel) => {
+                let request = self.frames.shown.as_ref().map(|frame| &frame.request);
+                self.session.picked = request.and_then(|request| {
+                    request
+                        .pick(pixel)
+                        .map(|picked| (request.pipeline.scene.meshes[picked.mesh].name.clone(), picked.hit))
+                });
+                if let Some((name, hit)) = &self.session.picked {
+                    self.chrome.show_pick(name, hit);
+                }
+            }
             Action::ToggleKeys => self.chrome.keys_open = !self.chrome.keys_open,
             Action::ToggleFullscreen => {
                 self.view.fullscreen = !self.view.fullscreen;
@@ -52,6 +66,8 @@ impl Viewer {
             }
             Action::Escape => {
                 let closed_a_dialog = self.chrome.leaving.take().is_some() | std::mem::take(&mut self.chrome.keys_open);
+                let closed_a_dialog =
+                    closed_a_dialog || self.chrome.table.take().is_some() || self.session.picked.take().is_some();
                 if !closed_a_dialog && self.view.fullscreen {
                     self.perform(Action::ToggleFullscreen);
                 }
@@ -63,7 +79,12 @@ impl Viewer {
                 }
             }
             Action::Edit(_) => {}
-            Action::Leave(leaving) if self.session.tuning.unsaved_count() == 0 => self.leave(leaving),
+            // Looking around is not worth a question. The camera's place is still printed.
+            Action::Leave(leaving)
+                if self.session.tuning.unsaved().iter().all(|edit| matches!(edit.slot.table, Table::Camera(_))) =>
+            {
+                self.leave(leaving)
+            }
             Action::Leave(leaving) => {
                 self.chrome.leaving = Some(leaving);
                 window.set_minimized(false);
@@ -88,17 +109,17 @@ impl Viewer {
     /// Says whether it worked.
     fn save(&mut self) -> bool {
         let Session { tuning, home, .. } = &mut self.session;
-        if tuning.unsaved_count() == 0 {
+        if tuning.unsaved().is_empty() {
             self.chrome.flash("No tuned values to save".into());
             return true;
         }
         let outcome = tuning.save(home);
-        self.rescue.keep(home, tuning.unsaved());
+        rescue::keep(home, tuning.unsaved());
         let mut message = format!("Saved in {}", home.project.display());
         match outcome {
             Ok(passed_over) => {
                 for edit in passed_over {
-                    message += &format!("; not `{}` = {}, as the file has changed there", edit.slot.name, edit.value);
+                    message += &format!("; not `{}` = {}, as the file has changed there", edit.slot, edit.value);
                 }
                 self.announce(message);
                 true
@@ -113,7 +134,7 @@ impl Viewer {
 
     fn leave(&mut self, leaving: Leaving) {
         let Leaving::Open(path) = leaving else { return self.closed = true };
-        self.rescue.tell();
+        rescue::tell();
         let options = Options { include: self.settings.options.include.clone(), ..Options::of(&path) };
         self.session = Session::new(options.home.clone(), Clock::new(0.0, self.settings.fps));
         self.context.window.set_title(&title(&self.session));

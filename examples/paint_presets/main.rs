@@ -1,0 +1,28 @@
+//! Makes everything in `projects/assets/`: `cargo run --release --example paint_presets`.
+
+mod island;
+mod lighthouse;
+mod pictures;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("projects/assets");
+    for (name, image) in [
+        ("island.png", image::DynamicImage::from(island::island(800, 5))),
+        ("walker.png", pictures::walker().into()),
+        ("scenery.png", pictures::scenery().into()),
+        ("spark.png", pictures::spark().into()),
+        ("tiles.png", pictures::tiles().into()),
+        ("ground.png", pictures::ground().into()),
+        ("water.png", pictures::water().into()),
+    ] {
+        std::fs::write(folder.join(name), png(&image)?)?;
+    }
+    Ok(std::fs::write(folder.join("lighthouse.glb"), lighthouse::glb(&png(&pictures::tower().into())?))?)
+}
+
+fn png(image: &image::DynamicImage) -> image::ImageResult<Vec<u8>> {
+    use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+    let mut bytes = Vec::new();
+    image.write_with_encoder(PngEncoder::new_with_quality(&mut bytes, CompressionType::Best, FilterType::Adaptive))?;
+    Ok(bytes)
+}

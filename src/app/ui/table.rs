@@ -1,0 +1,173 @@
+//! The open mesh's data as a table, read back through its layout.
+
+use egui::{Align, Align2, Button, Context, DragValue, Grid, Layout, Rect, RichText, Slider, Stroke, Ui, pos2, vec2};
+
+use super::controls::short;
+use super::theme::{self, MARGIN, dim};
+use super::{Screen, grouped};
+use crate::mesh::{Hit, Indices, Mesh, Moment};
+use crate::project::{Rate, Table};
+
+const ROWS: usize = 8;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Content {
+    #[default]
+    Vertices,
+    Instances,
+    Indices,
+}
+
+/// Only the rows in view are read, so a mesh's size costs nothing.
+#[derive(Default)]
+pub struct Page {
+    content: Content,
+    first: usize,
+    /// Scrolling that has not yet made a whole row.
+    scrolled: f32,
+}
+
+impl Page {
+    pub fn showing(hit: Option<&Hit>) -> Self {
+        Self { first: hit.and_then(|hit| hit.vertices.into_iter().min()).unwrap_or(0) as usize, ..Self::default() }
+    }
+}
+
+pub fn describe(mesh: &Mesh, hit: &Hit) -> String {
+    match mesh.sprite_of(hit.triangle / 2) {
+        Some(sprite) => format!("Sprite {sprite}, quad {}", grouped(hit.triangle / 2)),
+        None => format!("Triangle {}", grouped(hit.triangle)),
+    }
+}
+
+impl Screen<'_> {
+    pub(super) fn table(&mut self, context: &Context, picture: Rect) {
+        let (Some(Table::Mesh(name)), Some(frame)) = (&self.chrome.opened, self.frame) else { return };
+        let Some(index) = frame.request.pipeline.scene.meshes.iter().position(|placed| placed.name == *name) else {
+            return;
+        };
+        let (mesh, hit) = (
+            frame.request.pipeline.scene.meshes[index].mesh(),
+            self.session.picked.as_ref().filter(|(picked, _)| picked == name).map(|(_, hit)| hit),
+        );
+        if let Some((corners, place)) = hit.and_then(|hit| frame.request.outline(index, hit)).zip(self.view.placement())
+        {
+            let on_screen =
+                |share: glam::Vec2| (place.min.as_vec2() + share * place.size.as_vec2()) / self.view.pixels_per_point;
+            let points: Vec<_> =
+                corners.into_iter().map(on_screen).map(|point| pos2(point.x, picture.bottom() - point.y)).collect();
+            let painter = context.layer_painter(egui::LayerId::background()).with_clip_rect(picture);
+            for stroke in [Stroke::new(4.0, theme::BACKDROP), Stroke::new(2.0, theme::WARNING)] {
+                points
+                    .iter()
+                    .zip(points.iter().cycle().skip(1))
+                    .for_each(|(&from, &to)| _ = painter.line_segment([from, to], stroke));
+            }
+        }
+
+        let Some(page) = &mut self.chrome.table else { return };
+        let mut close = false;
+        egui::Area::new(egui::Id::unique("table"))
+            .pivot(Align2::LEFT_TOP)
+            .default_pos(picture.min + vec2(MARGIN, MARGIN))
+            .constrain_to(picture)
+            .show(context, |ui| {
+                theme::card(context).show(ui, |ui| {
+                    ui.set_width(
+                        (picture.width() - 4.0 * MARGIN - 2.0)
+                            .clamp(200.0, 170.0 * mesh.attributes().count().max(3) as f32 + 140.0),
+                    );
+                    close = page.header(ui, name, mesh);
+                    egui::ScrollArea::horizontal().show(ui, |ui| page.rows(ui, mesh, frame.request.moment(), hit));
+                });
+            });
+        self.chrome.table.take_if(|_| close);
+    }
+}
+
+impl Page {
+    fn count(mesh: &Mesh, content: Content) -> Option<usize> {
+        match (content, &mesh.indices) {
+            (Content::Vertices, _) => mesh.row_count(Rate::Vertex),
+            (Content::Instances, _) => mesh.row_count(Rate::Instance),
+            (Content::Indices, Indices::List(list)) => Some(list.len().div_ceil(3)),
+            (Content::Indices, _) => None,
+        }
+    }
+
+    /// Says whether the user closed the table.
+    fn header(&mut self, ui: &mut Ui, name: &str, mesh: &Mesh) -> bool {
+        let close = ui.horizontal(|ui| {
+            ui.label(RichText::new(format!("{name} ")).monospace().color(egui::Color32::WHITE));
+            for (content, title) in
+                [(Content::Vertices, "Vertices"), (Content::Instances, "Instances"), (Content::Indices, "Indices")]
+            {
+                if Self::count(mesh, content).is_some()
+                    && ui.add(Button::new(title).selected(self.content == content)).clicked()
+                {
+                    *self = Self { content, ..Self::default() };
+                }
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button("Close").clicked()).inner
+        });
+        let count = Self::count(mesh, self.content).unwrap_or(0);
+        if ui.rect_contains_pointer(ui.max_rect().with_max_y(ui.max_rect().top() + 300.0)) {
+            self.scrolled -= ui.input(|input| input.smooth_scroll_delta.y) / 16.0;
+            (self.first, self.scrolled) =
+                (self.first.saturating_add_signed(self.scrolled as isize), self.scrolled.fract());
+        }
+        let last = count.saturating_sub(ROWS);
+        self.first = self.first.min(last);
+        if last > 0 {
+            ui.horizontal(|ui| {
+                ui.label(dim("From row"));
+                ui.add_sized(vec2(80.0, theme::ROW), DragValue::new(&mut self.first).range(0..=last));
+                ui.label(dim(format!("of {} ", grouped(count))));
+                ui.spacing_mut().slider_width = ui.available_width();
+                ui.add(Slider::new(&mut self.first, 0..=last).show_value(false).smart_aim(false));
+            });
+        }
+        close.inner
+    }
+
+    fn rows(&self, ui: &mut Ui, mesh: &Mesh, moment: Moment, hit: Option<&Hit>) {
+        let rate = if self.content == Content::Instances { Rate::Instance } else { Rate::Vertex };
+        let columns: Vec<_> = mesh
+            .attributes()
+            .filter(|(buffer, _)| self.content != Content::Indices && mesh.buffers[*buffer].layout.rate == rate)
+            .collect();
+        Grid::new(("rows", self.content as u8)).spacing(vec2(16.0, 0.0)).min_row_height(17.0).show(ui, |ui| {
+            ui.label("");
+            for (_, attribute) in &columns {
+                let stored = format!(
+                    "{} × {}{}",
+                    attribute.count,
+                    attribute.component.name(),
+                    if attribute.normalized { " normalized" } else { "" }
+                );
+                ui.label(RichText::new(format!("{}\n{stored}", attribute.name)).monospace().color(theme::ACCENT));
+            }
+            ui.end_row();
+            for row in self.first..(self.first + ROWS).min(Self::count(mesh, self.content).unwrap_or(0)) {
+                let picked =
+                    hit.is_some_and(|hit| self.content == Content::Vertices && hit.vertices.contains(&(row as u32)));
+                let cell = |numbers: &mut dyn Iterator<Item = f64>| {
+                    let text: String = numbers
+                        .map(|number| format!("{:<7} ", short(if number.abs() < 1e-6 { 0.0 } else { number })))
+                        .collect();
+                    RichText::new(text).monospace().color(if picked { theme::WARNING } else { theme::TEXT })
+                };
+                ui.label(dim(row.to_string()).monospace());
+                if let (Content::Indices, Indices::List(list)) = (self.content, &mesh.indices) {
+                    ui.monospace(
+                        list.iter().skip(3 * row).take(3).map(|index| format!("{index:<9}")).collect::<String>(),
+                    );
+                }
+                for &(buffer, attribute) in &columns {
+                    ui.label(cell(&mut attribute.read(&mesh.row(buffer, row, moment))));
+                }
+                ui.end_row();
+            }
+        });
+    }
+}

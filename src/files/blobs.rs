@@ -1,0 +1,91 @@
+//! Images, models and other large files. Only a fingerprint of each is kept.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::{ReadError, locate, read_bytes};
+
+const MAX_BYTES: u64 = 2 << 30;
+/// The coarsest time stamps in use. A file read this soon after a save could be saved again under the same one.
+const STAMP_GRAIN: Duration = Duration::from_secs(2);
+
+pub(super) type Fingerprint = Result<u64, ReadError>;
+
+#[derive(Clone)]
+struct Seen {
+    fingerprint: Fingerprint,
+    /// The file's length and last change, if they can be trusted to change with it.
+    stamp: Option<(u64, SystemTime)>,
+}
+
+#[derive(Default)]
+pub struct Blobs {
+    seen: BTreeMap<PathBuf, Seen>,
+    earlier: BTreeMap<PathBuf, Seen>,
+    /// Every path that was asked about, in order.
+    pub(super) asked: Vec<(PathBuf, Fingerprint)>,
+}
+
+fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = path.metadata().ok()?;
+    // Unlike the time of modification, this cannot be set back by a copy.
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        SystemTime::UNIX_EPOCH
+            .checked_add(Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32))?
+    };
+    #[cfg(not(unix))]
+    let changed = metadata.modified().ok()?;
+    Some((metadata.len(), changed))
+}
+
+impl Blobs {
+    pub(super) fn next(&self) -> Self {
+        Self { earlier: self.seen.clone(), ..Self::default() }
+    }
+
+    /// Reads `path`, or else the file that differs from it in letter case alone.
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        match self.read_exactly(path) {
+            Err(ReadError::Missing) => self.read_exactly(&locate::ignoring_case(path)?),
+            read => read,
+        }
+    }
+
+    fn read_exactly(&mut self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        let stamp = stamp(path).filter(|(_, changed)| changed.elapsed().is_ok_and(|age| age > STAMP_GRAIN));
+        let bytes = read_bytes(path, MAX_BYTES);
+        let fingerprint =
+            bytes.as_ref().map(|bytes| foldhash::quality::FixedState::default().hash_one(bytes)).map_err(Clone::clone);
+        self.note(path, Seen { fingerprint, stamp });
+        bytes
+    }
+
+    fn note(&mut self, path: &Path, seen: Seen) {
+        self.asked.push((path.to_owned(), seen.fingerprint.clone()));
+        self.seen.insert(path.to_owned(), seen);
+    }
+
+    pub(super) fn fingerprint(&mut self, path: &Path) -> &Fingerprint {
+        let unchanged = || self.earlier.get(path).filter(|seen| seen.stamp.is_some() && seen.stamp == stamp(path));
+        match self.seen.get(path).or_else(unchanged).cloned() {
+            Some(seen) => self.note(path, seen),
+            None => drop(self.read_exactly(path)),
+        }
+        &self.seen[path].fingerprint
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.seen.keys().map(PathBuf::as_path)
+    }
+}
+
+impl PartialEq for Blobs {
+    fn eq(&self, other: &Self) -> bool {
+        self.paths().eq(other.paths())
+            && self.seen.values().zip(other.seen.values()).all(|(a, b)| a.fingerprint == b.fingerprint)
+    }
+}

@@ -1,0 +1,264 @@
+//! glTF 2 and GLB: the default scene in its rest pose, with base colours and their textures.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::Engine;
+use glam::{Affine2, Mat3, Mat4, Vec2, Vec3, Vec4};
+use gltf::accessor::{DataType, Dimensions};
+use gltf::mesh::{Mode, Semantic};
+use gltf::texture::{MagFilter, WrappingMode};
+
+use super::Beside;
+use crate::asset::{self, Picture};
+use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
+use crate::project::{Filter, Sampling, Topology, Wrap};
+
+/// Extensions that change how geometry or images are stored. Those that only change looks can be passed over.
+const UNREADABLE: [&str; 4] =
+    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_mesh_quantization", "KHR_texture_basisu"];
+
+struct Loader<'a, 'b> {
+    beside: &'a mut Beside<'b>,
+    buffers: Vec<Vec<u8>>,
+    /// By texture, and by whether its alpha counts.
+    pictures: HashMap<(usize, bool), Arc<Picture>>,
+}
+
+pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
+    let damaged = |error| format!("the glTF data is damaged or not version 2 ({error})");
+    let text = if bytes.starts_with(b"glTF") { None } else { crate::files::decode(bytes).ok() };
+    // The library subtracts the header's length from this field unchecked.
+    if text.is_none()
+        && bytes.get(8..).and_then(|rest| rest.first_chunk()).is_none_or(|&length| u32::from_le_bytes(length) < 12)
+    {
+        return Err("the glTF data is cut short".into());
+    }
+    let gltf::Gltf { document, mut blob } =
+        gltf::Gltf::from_slice_without_validation(text.as_ref().map_or(bytes, |text| text.as_bytes()))
+            .map_err(damaged)?;
+    let mut json = document.into_json();
+    if let Some(name) =
+        std::mem::take(&mut json.extensions_required).iter().find(|name| UNREADABLE.contains(&name.as_str()))
+    {
+        return Err(format!("it needs the extension {name}; export it without compression"));
+    }
+    // The library's own checks index with these before they check them.
+    let mut accessors =
+        json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    if accessors.any(|index| index.value() >= json.accessors.len())
+        || json.images.iter().any(|image| image.uri.is_none() && image.buffer_view.is_none())
+    {
+        return Err("it refers to data that it does not have".into());
+    }
+    json.images
+        .iter_mut()
+        .for_each(|image| _ = image.mime_type.get_or_insert(gltf::json::image::MimeType("image/png".into())));
+    let document = gltf::Document::from_json(json).map_err(damaged)?;
+
+    let mut loader = Loader { beside, buffers: Vec::new(), pictures: HashMap::new() };
+    for buffer in document.buffers() {
+        let bytes = match buffer.source() {
+            gltf::buffer::Source::Bin => blob.take().ok_or("its binary part is missing")?,
+            gltf::buffer::Source::Uri(uri) => loader.fetch(uri)?,
+        };
+        loader.buffers.push(bytes);
+    }
+
+    let scene = document.default_scene().or_else(|| document.scenes().next());
+    let mut pending: Vec<_> = scene.iter().flat_map(gltf::Scene::nodes).map(|node| (node, Mat4::IDENTITY)).collect();
+    let mut placed: Vec<_> = document.meshes().filter(|_| scene.is_none()).map(|mesh| (mesh, Mat4::IDENTITY)).collect();
+    let mut visited = HashSet::new();
+    while let Some((node, parent)) = pending.pop() {
+        if !visited.insert(node.index()) {
+            return Err(format!("node {} is its own ancestor, or has two parents", node.index()));
+        }
+        let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
+        // A skinned mesh is placed by its joints, not by its node.
+        placed.extend(node.mesh().map(|mesh| (mesh, if node.skin().is_some() { Mat4::IDENTITY } else { transform })));
+        pending.extend(node.children().map(|child| (child, transform)));
+    }
+    let (mut surfaces, mut values) = (Vec::new(), 0);
+    for (mesh, transform) in placed.into_iter().rev() {
+        for primitive in mesh.primitives() {
+            let surface = loader.surface(&primitive, transform)?;
+            values += surface.positions.len().max(surface.indices.len() / 6);
+            if values > MAX_VERTICES {
+                return Err(too_many_vertices());
+            }
+            surfaces.push(surface);
+        }
+    }
+    Ok(surfaces)
+}
+
+/// glTF's factors are linear, and default shaders write colours to the screen as they are.
+fn encoded(linear: [f32; 4]) -> Vec4 {
+    let encode =
+        |channel: f32| if channel <= 0.003_130_8 { 12.92 * channel } else { 1.055 * channel.powf(1.0 / 2.4) - 0.055 };
+    Vec4::from(linear).truncate().map(encode).extend(linear[3])
+}
+
+impl Loader<'_, '_> {
+    fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
+        match uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+            Some((_, data)) => base64::engine::general_purpose::STANDARD
+                .decode(data)
+                .map_err(|error| format!("data inside it is damaged ({error})")),
+            None => self.beside.read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
+        }
+    }
+
+    fn view(&self, view: &gltf::buffer::View) -> Result<&[u8], String> {
+        let bytes = self.buffers[view.buffer().index()].get(view.offset()..).and_then(|rest| rest.get(..view.length()));
+        bytes.ok_or_else(|| format!("buffer view {} reaches past its buffer", view.index()))
+    }
+
+    /// The library's reader panics on an accessor of the wrong type or size.
+    fn check(&self, accessor: &gltf::Accessor, shapes: &[Dimensions], types: &[DataType]) -> Result<(), String> {
+        let fits = |view: &gltf::buffer::View, offset: usize, count: usize, size: usize| {
+            let stride = view.stride().unwrap_or(size);
+            let end =
+                count.checked_sub(1).and_then(|last| last.checked_mul(stride)?.checked_add(size)?.checked_add(offset));
+            stride >= size && end.zip(self.view(view).ok()).is_some_and(|(end, bytes)| end <= bytes.len())
+        };
+        let sound = shapes.contains(&accessor.dimensions())
+            && types.contains(&accessor.data_type())
+            && (1..=6 * MAX_VERTICES).contains(&accessor.count())
+            && accessor.view().is_none_or(|view| fits(&view, accessor.offset(), accessor.count(), accessor.size()))
+            && accessor.sparse().is_none_or(|sparse| {
+                let (indices, values) = (sparse.indices(), sparse.values());
+                fits(&indices.view(), indices.offset(), sparse.count(), indices.index_type().size())
+                    && fits(&values.view(), values.offset(), sparse.count(), accessor.size())
+            });
+        if sound {
+            Ok(())
+        } else {
+            Err(format!("accessor {} has the wrong type, or reaches past its data", accessor.index()))
+        }
+    }
+
+    fn surface(&mut self, primitive: &gltf::Primitive, transform: Mat4) -> Result<Surface, String> {
+        use {DataType::*, Dimensions as D};
+        for (semantic, accessor) in primitive.attributes() {
+            match semantic {
+                Semantic::Positions | Semantic::Normals => self.check(&accessor, &[D::Vec3], &[F32])?,
+                Semantic::Tangents => self.check(&accessor, &[D::Vec4], &[F32])?,
+                Semantic::TexCoords(_) => self.check(&accessor, &[D::Vec2], &[F32, U8, U16])?,
+                Semantic::Colors(_) => self.check(&accessor, &[D::Vec3, D::Vec4], &[F32, U8, U16])?,
+                _ => {}
+            }
+        }
+        primitive.indices().map_or(Ok(()), |accessor| self.check(&accessor, &[D::Scalar], &[U8, U16, U32]))?;
+
+        let material = primitive.material();
+        let (translucent, base) =
+            (material.alpha_mode() != gltf::material::AlphaMode::Opaque, material.pbr_metallic_roughness());
+        let texture = base.base_color_texture();
+        let picture = texture.as_ref().map(|info| self.picture(&info.texture(), translucent)).transpose()?;
+        let moved = texture.as_ref().and_then(|info| info.texture_transform());
+        let set = moved
+            .as_ref()
+            .and_then(|moved| moved.tex_coord())
+            .or(texture.as_ref().map(|info| info.tex_coord()))
+            .unwrap_or(0);
+        let to_uv = moved.map_or(Affine2::IDENTITY, |moved| {
+            Affine2::from_scale_angle_translation(moved.scale().into(), -moved.rotation(), moved.offset().into())
+        });
+        // glTF counts v from the top.
+        let to_uv = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y) * to_uv;
+
+        let reader = primitive.reader(|buffer| self.buffers.get(buffer.index()).map(Vec::as_slice));
+        let (linear, mirrored) = (Mat3::from_mat4(transform), transform.determinant() < 0.0);
+        let (for_normals, handedness) = (linear.inverse().transpose(), if mirrored { -1.0 } else { 1.0 });
+        let positions: Vec<_> = reader
+            .read_positions()
+            .into_iter()
+            .flatten()
+            .map(|position| transform.transform_point3(position.into()))
+            .collect();
+        let elements = reader
+            .read_indices()
+            .map_or_else(|| (0..positions.len() as u32).collect(), |indices| indices.into_u32().collect());
+        let (topology, mut indices) = as_list(primitive.mode(), elements);
+        if mirrored && topology == Topology::Triangles {
+            indices.as_chunks_mut::<3>().0.iter_mut().for_each(|face| face.swap(1, 2));
+        }
+        let opaque = |color: Vec4| if translucent { color } else { color.with_w(1.0) };
+        Ok(Surface {
+            positions,
+            normals: reader
+                .read_normals()
+                .into_iter()
+                .flatten()
+                .map(|normal| (for_normals * Vec3::from(normal)).normalize_or_zero())
+                .collect(),
+            uvs: reader
+                .read_tex_coords(set)
+                .into_iter()
+                .flat_map(|uvs| uvs.into_f32())
+                .map(|uv| to_uv.transform_point2(uv.into()))
+                .collect(),
+            colors: reader
+                .read_colors(0)
+                .into_iter()
+                .flat_map(|colors| colors.into_rgba_f32())
+                .map(encoded)
+                .map(opaque)
+                .collect(),
+            tangents: reader
+                .read_tangents()
+                .into_iter()
+                .flatten()
+                .map(|[x, y, z, w]| (linear * Vec3::new(x, y, z)).normalize_or_zero().extend(w * handedness))
+                .collect(),
+            indices,
+            topology,
+            tint: Some(opaque(encoded(base.base_color_factor()))),
+            picture,
+            translucent,
+            faceted: true,
+        })
+    }
+
+    fn picture(&mut self, texture: &gltf::Texture, translucent: bool) -> Result<Arc<Picture>, String> {
+        if let Some(known) = self.pictures.get(&(texture.index(), translucent)) {
+            return Ok(known.clone());
+        }
+        let bytes = match texture.source().source() {
+            gltf::image::Source::View { view, .. } => self.view(&view)?.to_vec(),
+            gltf::image::Source::Uri { uri, .. } => self.fetch(uri)?,
+        };
+        let mut image = asset::decode(&bytes, Path::new(""), self.beside.max_side)
+            .map_err(|cause| format!("image {}: {cause}", texture.source().index()))?;
+        if !translucent && image.color().has_alpha() {
+            image = image.into_rgb8().into();
+        }
+        let sampler = texture.sampler();
+        let wrap = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
+            WrappingMode::ClampToEdge => Wrap::Clamp,
+            WrappingMode::MirroredRepeat => Wrap::Mirror,
+            WrappingMode::Repeat => Wrap::Repeat,
+        });
+        let filter = if sampler.mag_filter() == Some(MagFilter::Nearest) { Filter::Nearest } else { Filter::Mipmap };
+        let picture = Arc::new(Picture::new(image, Sampling { filter, wrap }, false));
+        Ok(self.pictures.entry((texture.index(), translucent)).or_insert(picture).clone())
+    }
+}
+
+/// Strips and fans become lists, so that normals can be made for them.
+fn as_list(mode: Mode, elements: Vec<u32>) -> (Topology, Vec<u32>) {
+    let triangles = |corners: fn(usize) -> [usize; 3]| {
+        (0..elements.len().saturating_sub(2)).flat_map(corners).map(|at| elements[at]).collect()
+    };
+    match mode {
+        Mode::TriangleStrip => (Topology::Triangles, triangles(|nth| [nth, nth + 1 + nth % 2, nth + 2 - nth % 2])),
+        Mode::TriangleFan => (Topology::Triangles, triangles(|nth| [0, nth + 1, nth + 2])),
+        Mode::Triangles => (Topology::Triangles, elements),
+        Mode::Points => (Topology::Points, elements),
+        Mode::Lines => (Topology::Lines, elements),
+        Mode::LineStrip => (Topology::LineStrip, elements),
+        Mode::LineLoop => (Topology::LineLoop, elements),
+    }
+}

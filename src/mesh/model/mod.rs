@@ -1,0 +1,96 @@
+//! Loads model files, centred and scaled to reach from -1 to 1.
+
+mod gltf;
+mod obj;
+mod ply;
+mod stl;
+
+use std::path::Path;
+
+use glam::{Vec3, Vec4};
+
+use super::surface::{self, Surface};
+use super::{Bounds, Materials, Mesh};
+use crate::files::{self, Blobs};
+
+/// What a format's reader may use besides the file's bytes.
+struct Beside<'a> {
+    folder: &'a Path,
+    blobs: &'a mut Blobs,
+    max_side: u32,
+    warnings: Vec<String>,
+}
+
+impl Beside<'_> {
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
+        self.blobs
+            .read(&self.folder.join(files::typed_path(name)))
+            .map_err(|error| format!("it needs `{name}`, and {error}"))
+    }
+}
+
+pub fn load(path: &Path, color: Vec4, Materials { blobs, max_side, .. }: Materials) -> Result<Mesh, String> {
+    let read = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+        "gltf" | "glb" => gltf::read,
+        "obj" => obj::read,
+        "stl" => stl::read,
+        "ply" => ply::read,
+        _ => return Err("a model's name must end in .gltf, .glb, .obj, .stl or .ply".into()),
+    };
+    let bytes = blobs.read(path).map_err(|error| error.to_string())?;
+    let mut beside = Beside { folder: files::folder_of(path), blobs, max_side, warnings: Vec::new() };
+    let mut surfaces: Vec<Surface> = read(&bytes, &mut beside)?;
+    surfaces.retain(|surface| !surface.indices.is_empty());
+    surfaces.iter().try_for_each(Surface::check)?;
+
+    let bounds = Bounds::around(surfaces.iter().flat_map(|surface| surface.positions.iter().copied()))
+        .ok_or("it holds nothing to draw")?;
+    let reach = Some((bounds.max - bounds.center()).max_element()).filter(|&reach| reach > 0.0).unwrap_or(1.0);
+    surfaces
+        .iter_mut()
+        .flat_map(|surface| &mut surface.positions)
+        .for_each(|position| *position = (*position - bounds.center()) / reach);
+    Ok(Mesh { warnings: beside.warnings, ..surface::join(surfaces, color, false)? })
+}
+
+/// Appends a polygon's triangles, which keep its winding. It may be concave.
+fn triangulate(polygon: &[u32], positions: &[Vec3], triangles: &mut Vec<u32>) {
+    let corners = || polygon.iter().map(|&index| positions.get(index as usize).copied().unwrap_or_default());
+    let fan = || (2..polygon.len()).flat_map(|last| [0, last - 1, last]);
+    if polygon.len() <= 3 {
+        return triangles.extend(fan().map(|corner| polygon[corner]));
+    }
+    let points: Vec<_> = corners().collect();
+    let area = |[a, b, c]: [usize; 3]| (points[b] - points[a]).cross(points[c] - points[a]);
+    let normal: Vec3 = (2..points.len()).map(|last| area([0, last - 1, last])).sum();
+    if !normal.is_finite() || (2..points.len()).all(|last| area([0, last - 1, last]).dot(normal) >= 0.0) {
+        return triangles.extend(fan().map(|corner| polygon[corner]));
+    }
+    let (u, v) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();
+    let flat: Vec<f64> = points.iter().flat_map(|point| [point.dot(u).into(), point.dot(v).into()]).collect();
+    for &[a, b, c] in earcutr::earcut(&flat, &[], 2).unwrap_or_else(|_| fan().collect()).as_chunks().0 {
+        triangles.extend(
+            if area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] }.map(|corner| polygon[corner]),
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn a_star_shaped_polygon_keeps_its_area_and_winding(radii in prop::collection::vec(0.1..5.0f32, 4..12)) {
+            let step = std::f32::consts::TAU / radii.len() as f32;
+            let points: Vec<_> = radii.iter().enumerate().map(|(index, radius)| (*radius * glam::Vec2::from_angle(step * index as f32)).extend(1.0)).collect();
+            let expected: f32 = (0..radii.len()).map(|index| radii[index] * radii[(index + 1) % radii.len()] * step.sin()).sum();
+            let mut triangles = Vec::new();
+            triangulate(&(0..points.len() as u32).collect::<Vec<_>>(), &points, &mut triangles);
+            let areas: Vec<_> = triangles.as_chunks().0.iter().map(|face: &[u32; 3]| face.map(|index| points[index as usize])).map(|[a, b, c]| (b - a).cross(c - a).z).collect();
+            prop_assert!(areas.iter().all(|&area| area > -1e-4) && (areas.iter().sum::<f32>() - expected).abs() < 1e-3);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! PLY, as text or binary: faces, or else a cloud of points.
+
+use glam::{Vec2, Vec3, Vec4};
+use ply_rs_bw::parser::Parser;
+use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
+
+use super::{Beside, triangulate};
+use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
+use crate::project::Topology;
+
+/// A vertex or a face.
+struct Element {
+    position: Vec3,
+    normal: Vec3,
+    uv: Vec2,
+    color: [f32; 4],
+    corners: Vec<u32>,
+}
+
+impl PropertyAccess for Element {
+    fn new() -> Self {
+        Self { position: Vec3::ZERO, normal: Vec3::ZERO, uv: Vec2::ZERO, color: [1.0; 4], corners: Vec::new() }
+    }
+
+    fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
+        let number = property.to_f32_lossy().unwrap_or(0.0);
+        let shade = match property {
+            Property::Float(_) | Property::Double(_) => number,
+            Property::UShort(_) => number / 65535.0,
+            _ => number / 255.0,
+        };
+        match name.trim_start_matches("diffuse_").trim_start_matches("texture_") {
+            "x" => self.position.x = number,
+            "y" => self.position.y = number,
+            "z" => self.position.z = number,
+            "nx" => self.normal.x = number,
+            "ny" => self.normal.y = number,
+            "nz" => self.normal.z = number,
+            "s" | "u" => self.uv.x = number,
+            "t" | "v" => self.uv.y = number,
+            "red" => self.color[0] = shade,
+            "green" => self.color[1] = shade,
+            "blue" => self.color[2] = shade,
+            // A negative index is reported later, as out of range.
+            "vertex_indices" | "vertex_index" => self.corners = property.to_u32_list().unwrap_or(vec![u32::MAX; 3]),
+            _ => return PropertyAccessResult::Ignored,
+        }
+        PropertyAccessResult::Set
+    }
+}
+
+pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let (parser, damaged) = (Parser::<Element>::new(), |error| format!("the PLY data is damaged ({error})"));
+    // An element with no properties takes no bytes, so its count alone must be checked.
+    let header = parser.read_ply_header(&mut &*bytes).map_err(damaged)?;
+    if header
+        .elements
+        .values()
+        .any(|element| element.count > if element.properties.is_empty() { bytes.len() } else { 2 * MAX_VERTICES })
+    {
+        return Err(too_many_vertices());
+    }
+    let ply = parser.read_ply(&mut &*bytes).map_err(damaged)?;
+    let elements = |name: &str| ply.payload.get(name).map_or(&[][..], Vec::as_slice);
+    let vertices = elements("vertex").iter();
+    let mut surface = Surface {
+        positions: vertices.clone().map(|vertex| vertex.position).collect(),
+        normals: vertices.clone().map(|vertex| vertex.normal).collect(),
+        uvs: vertices.clone().map(|vertex| vertex.uv).collect(),
+        colors: vertices.map(|vertex| Vec4::from(vertex.color)).collect(),
+        ..Surface::default()
+    };
+    elements("face").iter().for_each(|face| triangulate(&face.corners, &surface.positions, &mut surface.indices));
+    if surface.indices.is_empty() {
+        (surface.indices, surface.topology) = ((0..surface.positions.len() as u32).collect(), Topology::Points);
+    }
+    Ok(vec![surface])
+}

@@ -1,0 +1,280 @@
+//! `[mesh.NAME]`.
+
+use glam::{Vec3, Vec4};
+use serde::Deserialize;
+
+use super::camera::point;
+use super::read::ProjectFile;
+use super::sprite::{MAX_SPRITES, SpriteTable};
+use super::uniforms::{Numbers, UniformsTable};
+use super::vertices::BufferTable;
+use super::{AttributeSpec, BufferSpec, Component, Data, Origin, Rate, Spanned, Sprite, Topology, Uniforms, Vertices};
+use crate::diagnostic::Diagnostic;
+
+pub const MAX_INSTANCES: u32 = 16_000_000;
+
+#[derive(Debug)]
+pub struct Mesh {
+    pub shape: Spanned<Shape>,
+    pub color: Option<Vec4>,
+    pub texture: Option<String>,
+    /// A terrain's second picture.
+    pub sea_texture: Option<String>,
+    pub position: Vec3,
+    /// Degrees about X, then Y, then Z.
+    pub rotation: Vec3,
+    pub scale: Vec3,
+    pub instances: Option<Spanned<u32>>,
+    pub uniforms: Uniforms,
+    /// The keys that the panel can change, as the file has them.
+    pub written: Uniforms,
+}
+
+/// All that a mesh's vertices depend on, but for its colour and the files that it names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Lines(Lines),
+    Sprites(Vec<Spanned<Sprite>>),
+    Terrain(Terrain),
+    Vertices(Vertices),
+    Model(Spanned<String>),
+    /// With its number of segments, if given.
+    Primitive(Primitive, Option<u32>),
+    Points(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lines {
+    pub columns: u32,
+    pub rows: u32,
+    pub width: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Terrain {
+    pub heightmap: Spanned<String>,
+    pub sea_level: u8,
+    pub merge: bool,
+    pub skip_unseen: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Primitive {
+    Quad,
+    Plane,
+    Cube,
+    Sphere,
+    Torus,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Lines,
+    Sprites,
+    Terrain,
+    Vertices,
+    Model,
+    Quad,
+    Plane,
+    Cube,
+    Sphere,
+    Torus,
+    Points,
+}
+
+type Key<T> = Option<Spanned<T>>;
+
+/// The keys of every kind in one table, since serde loses places in a tagged enum.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a mesh")]
+pub(super) struct MeshTable {
+    kind: Spanned<Kind>,
+    position: Key<Numbers>,
+    rotation: Key<Numbers>,
+    scale: Key<Numbers>,
+    instances: Key<Numbers>,
+    color: Key<Numbers>,
+    texture: Key<String>,
+    #[serde(default)]
+    pub uniforms: UniformsTable,
+    columns: Key<u32>,
+    rows: Key<u32>,
+    width: Key<f32>,
+    sprite: Key<Vec<Spanned<SpriteTable>>>,
+    heightmap: Key<String>,
+    sea_level: Key<u32>,
+    sea_texture: Key<String>,
+    merge: Key<bool>,
+    skip_unseen: Key<bool>,
+    layout: Key<Vec<Spanned<AttributeSpec>>>,
+    data: Key<Vec<Spanned<Numbers>>>,
+    buffer: Key<Vec<BufferTable>>,
+    indices: Key<Vec<Spanned<Numbers>>>,
+    index_file: Key<String>,
+    index_type: Key<Component>,
+    topology: Key<Topology>,
+    file: Key<String>,
+    segments: Key<u32>,
+    count: Key<u32>,
+}
+
+fn given<T: Copy>(key: &Key<T>) -> Option<T> {
+    key.as_ref().map(|value| *value.get_ref())
+}
+
+impl MeshTable {
+    pub fn written(&self) -> Uniforms {
+        Uniforms::of_keys([
+            ("position", &self.position),
+            ("rotation", &self.rotation),
+            ("scale", &self.scale),
+            ("instances", &self.instances),
+        ])
+    }
+
+    pub fn resolve(&self, file: &ProjectFile, origin: &Origin) -> Result<Mesh, Diagnostic> {
+        self.check_keys(origin)?;
+        let texture =
+            |name: &Key<String>| name.as_ref().map(|name| origin.known(name, "texture", &file.texture)).transpose();
+        let rotation = origin.numbers(&self.rotation, "degrees about Z, or [x, y, z]", |numbers| match *numbers {
+            [z] => Some(Vec3::Z * z),
+            _ => <[f32; 3]>::try_from(numbers).ok().map(Vec3::from),
+        })?;
+        let scale = origin.numbers(&self.scale, "a number, [x, y] or [x, y, z]", |numbers| match *numbers {
+            [all] => Some(Vec3::splat(all)),
+            [x, y] => Some(Vec3::new(x, y, 1.0)),
+            _ => point(numbers),
+        })?;
+        let instances =
+            origin.numbers(&self.instances, &format!("a whole number from 0 to {MAX_INSTANCES}"), |numbers| {
+                match *numbers {
+                    [count] if count == (count as u32).min(MAX_INSTANCES) as f32 => Some(count as u32),
+                    _ => None,
+                }
+            })?;
+        Ok(Mesh {
+            shape: Spanned::new(self.kind.span(), self.shape(origin, texture)?),
+            color: origin.color(&self.color)?,
+            texture: texture(&self.texture)?,
+            sea_texture: texture(&self.sea_texture)?,
+            position: origin.numbers(&self.position, "[x, y] or [x, y, z]", point)?.unwrap_or(Vec3::ZERO),
+            rotation: rotation.unwrap_or(Vec3::ZERO),
+            scale: scale.unwrap_or(Vec3::ONE),
+            instances: self.instances.as_ref().zip(instances).map(|(key, count)| Spanned::new(key.span(), count)),
+            uniforms: Uniforms::of_table(&self.uniforms, origin),
+            written: self.written(),
+        })
+    }
+
+    fn kind_name(kind: Kind) -> String {
+        format!("{kind:?}").to_lowercase()
+    }
+
+    fn check_keys(&self, origin: &Origin) -> Result<(), Diagnostic> {
+        macro_rules! places {
+            ($($key:ident),+) => {
+                vec![$((stringify!($key), self.$key.as_ref().map(Spanned::span))),+]
+            };
+        }
+        let owners: [(&[Kind], _); 7] = [
+            (&[Kind::Lines], places!(columns, rows, width)),
+            (&[Kind::Sprites], places!(sprite)),
+            (&[Kind::Terrain], places!(heightmap, sea_level, sea_texture, merge, skip_unseen)),
+            (&[Kind::Vertices], places!(layout, data, buffer, indices, index_file, index_type, topology)),
+            (&[Kind::Model, Kind::Vertices], places!(file)),
+            (&[Kind::Quad, Kind::Plane, Kind::Cube, Kind::Sphere, Kind::Torus], places!(segments)),
+            (&[Kind::Points], places!(count)),
+        ];
+        for (kinds, keys) in owners.into_iter().filter(|(kinds, _)| !kinds.contains(self.kind.get_ref())) {
+            if let Some((key, place)) = keys.into_iter().find_map(|(key, place)| Some((key, place?))) {
+                let kinds: Vec<_> = kinds.iter().copied().map(Self::kind_name).collect();
+                return Err(origin.error(
+                    &Spanned::new(place, ()),
+                    format!("`{key}` is only for meshes of kind `{}`", kinds.join("`, `")),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn shape(
+        &self,
+        origin: &Origin,
+        texture: impl Fn(&Key<String>) -> Result<Option<String>, Diagnostic>,
+    ) -> Result<Shape, Diagnostic> {
+        let kind = *self.kind.get_ref();
+        let needed = |value: &Key<String>, key: &str| {
+            value
+                .clone()
+                .ok_or_else(|| origin.error(&self.kind, format!("a {} needs a `{key}` key", Self::kind_name(kind))))
+        };
+        let primitive = |primitive, least| Ok(Shape::Primitive(primitive, origin.within(&self.segments, least, 2048)?));
+        match kind {
+            Kind::Lines => Ok(Shape::Lines(Lines {
+                columns: origin.within(&self.columns, 1, 100_000)?.unwrap_or(8),
+                rows: origin.within(&self.rows, 1, 100_000)?.unwrap_or(8),
+                width: origin.within(&self.width, 0.0, 10_000.0)?.unwrap_or(1.0),
+            })),
+            Kind::Sprites => {
+                let (mut sprites, mut total) = (Vec::new(), 0u32);
+                for table in self.sprite.iter().flat_map(Spanned::get_ref) {
+                    let sheet = texture(&table.get_ref().texture)?.or(texture(&self.texture)?);
+                    let sprite = table.get_ref().resolve(origin, sheet)?;
+                    total = total.saturating_add(sprite.copies());
+                    if total > MAX_SPRITES {
+                        return Err(origin
+                            .error(table, format!("with this, the mesh passes the limit of {MAX_SPRITES} sprites")));
+                    }
+                    sprites.push(Spanned::new(table.span(), sprite));
+                }
+                Ok(Shape::Sprites(sprites))
+            }
+            Kind::Terrain => Ok(Shape::Terrain(Terrain {
+                heightmap: needed(&self.heightmap, "heightmap")?,
+                sea_level: origin.within(&self.sea_level, 0, 255)?.unwrap_or(0) as u8,
+                merge: given(&self.merge).unwrap_or(true),
+                skip_unseen: given(&self.skip_unseen).unwrap_or(true),
+            })),
+            Kind::Vertices => self.vertices(origin).map(Shape::Vertices),
+            Kind::Model => needed(&self.file, "file").map(Shape::Model),
+            Kind::Quad => primitive(Primitive::Quad, 1),
+            Kind::Plane => primitive(Primitive::Plane, 1),
+            Kind::Cube => primitive(Primitive::Cube, 1),
+            Kind::Sphere => primitive(Primitive::Sphere, 4),
+            Kind::Torus => primitive(Primitive::Torus, 6),
+            Kind::Points => Ok(Shape::Points(origin.within(&self.count, 0, 100_000_000)?.unwrap_or(1000))),
+        }
+    }
+
+    fn vertices(&self, origin: &Origin) -> Result<Vertices, Diagnostic> {
+        let own = self.layout.iter().map(|layout| (layout, Data::of(&self.data, &self.file), Rate::Vertex));
+        let more = self
+            .buffer
+            .iter()
+            .flat_map(Spanned::get_ref)
+            .map(|table| (&table.layout, Data::of(&table.data, &table.file), table.per));
+        let buffer = |(layout, data, rate): (&Spanned<_>, Option<Data>, Rate)| {
+            let data = data.ok_or_else(|| origin.error(layout, "this layout needs either `data` or `file`"))?;
+            Ok(BufferSpec { layout: layout.clone(), data, rate })
+        };
+        let buffers = own.chain(more).map(buffer).collect::<Result<Vec<_>, Diagnostic>>()?;
+        if !buffers.iter().any(|buffer| buffer.rate == Rate::Vertex)
+            || self.layout.is_none() && (self.data.is_some() || self.file.is_some())
+        {
+            return Err(origin.error(&self.kind, "vertices need a `layout`, with `data` or `file`"));
+        }
+        if let Some((_, file)) = self.indices.as_ref().zip(self.index_file.as_ref()) {
+            return Err(origin.error(file, "give either `indices` or `index_file`"));
+        }
+        let unsigned = |&component: &Component| {
+            matches!(component, Component::U8 | Component::U16 | Component::U32).then_some(component)
+        };
+        Ok(Vertices {
+            buffers,
+            indices: Data::of(&self.indices, &self.index_file),
+            index_type: origin.convert(&self.index_type, "`u8`, `u16` or `u32`", unsigned)?.unwrap_or(Component::U32),
+            topology: given(&self.topology).unwrap_or_default(),
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! Matches a vertex shader's inputs with a mesh's attributes.
+
+use super::defaults;
+use super::resources::GpuMesh;
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::gl::{self, Connection, Input, VertexArray};
+use crate::glsl::{Scalar, Stage};
+use crate::mesh::{Attribute, COLOR, POSITION};
+
+pub struct Attributes {
+    pub array: VertexArray,
+    /// For inputs of a default shader that the mesh lacks.
+    constants: Vec<(u32, [f32; 4])>,
+}
+
+impl Attributes {
+    /// `owner` names the mesh in messages, and `error` places one that is no fault of a user's shader.
+    pub fn connect(
+        gl: &gl::Context,
+        gpu: &GpuMesh,
+        owner: &str,
+        stage: &Stage,
+        inputs: &[Input],
+        error: impl Fn(String) -> Diagnostic,
+    ) -> Result<Self, Diagnostic> {
+        let (mesh, default) = (&gpu.mesh, defaults::is_default(stage));
+        let (mut connections, mut constants) = (Vec::new(), Vec::new());
+        for input in inputs {
+            let name = &input.name;
+            let fault = |message: String| match stage.find(name).filter(|_| !default) {
+                Some(span) => span.error(message),
+                None => error(message),
+            };
+            let placed = if default { name == POSITION } else { stage.gives_location(name) };
+            let by_location = || {
+                mesh.attributes().find(|(_, attribute)| {
+                    placed && attribute.location == Some(if default { 0 } else { input.location })
+                })
+            };
+            match mesh.attributes().find(|(_, attribute)| attribute.name == *name).or_else(by_location) {
+                Some((index, attribute)) => {
+                    if let Some(cause) = misfit(attribute, input) {
+                        return Err(fault(format!(
+                            "`{name}` has type {}, and `{}` of {owner} is {} x {}: {cause}",
+                            input.kind,
+                            attribute.name,
+                            attribute.count,
+                            attribute.component.name()
+                        )));
+                    }
+                    connections.push(Connection {
+                        buffer: &gpu.buffers[index],
+                        layout: &mesh.buffers[index].layout,
+                        attribute,
+                        input,
+                    });
+                }
+                None if default && name != POSITION => {
+                    constants.push((input.location, if name == COLOR { [1.0; 4] } else { [0.0, 0.0, 0.0, 1.0] }))
+                }
+                None => {
+                    let names: Vec<_> = mesh.attributes().map(|(_, attribute)| attribute.name.as_str()).collect();
+                    let has = if names.is_empty() {
+                        "no attributes, only `gl_VertexID`".into()
+                    } else {
+                        format!("`{}`", names.join("`, `"))
+                    };
+                    let near = nearest(name, names).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+                    return Err(fault(format!("{owner} has no `{name}`; it has {has}{near}")));
+                }
+            }
+        }
+        let array =
+            VertexArray::new(gl, &connections, gpu.indices.as_deref()).map_err(|cause| error(cause.to_string()))?;
+        Ok(Self { array, constants })
+    }
+
+    pub fn bind(&self) {
+        self.array.bind(&self.constants);
+    }
+}
+
+fn misfit(attribute: &Attribute, input: &Input) -> Option<&'static str> {
+    if input.kind.scalar != Scalar::Float && (attribute.normalized || attribute.component.range().is_none()) {
+        Some("an integer input needs integers that are not normalized")
+    } else if (input.kind.is_matrix() || attribute.count > 4) && attribute.count != input.kind.components() {
+        Some("a matrix needs a number for each of its components")
+    } else {
+        None
+    }
+}

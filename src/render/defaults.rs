@@ -1,0 +1,59 @@
+//! What each kind of mesh brings to a pass that does not say otherwise.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Source;
+use crate::glsl::Stage;
+use crate::mesh::Kind;
+use crate::project::{Blend, Cull, Pass};
+
+const FOLDER: &str = "(built in)";
+
+/// A name under `shaders/`, and its text.
+pub type Builtin = (&'static str, &'static str);
+
+macro_rules! shader {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../../shaders/", $name)))
+    };
+}
+
+pub const FULL_SCREEN_VERTEX: Builtin = shader!("fullscreen.vert");
+
+/// The vertex and the fragment stage.
+pub fn stages(kind: Kind) -> [Builtin; 2] {
+    match kind {
+        Kind::FullScreen => [FULL_SCREEN_VERTEX, shader!("flat.frag")],
+        Kind::Pixels => [shader!("sprite.vert"), shader!("flat.frag")],
+        Kind::Flat | Kind::Solid { .. } => [shader!("mesh.vert"), shader!("mesh.frag")],
+        Kind::Terrain => [shader!("terrain.vert"), shader!("terrain.frag")],
+        Kind::Points => [shader!("points.vert"), shader!("flat.frag")],
+    }
+}
+
+pub fn source((name, text): Builtin) -> Arc<Source> {
+    Source::new(format!("{FOLDER}/{name}"), text)
+}
+
+pub fn is_default(stage: &Stage) -> bool {
+    stage.sources[0].path.starts_with(FOLDER)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct State {
+    pub blend: Blend,
+    pub depth: bool,
+    pub cull: Cull,
+    pub wireframe: bool,
+}
+
+pub fn state(pass: &Pass, kind: Kind) -> State {
+    let blends = matches!(kind, Kind::Pixels | Kind::Solid { translucent: true, .. });
+    let closed = matches!(kind, Kind::Terrain | Kind::Solid { closed: true, .. });
+    State {
+        blend: pass.blend.unwrap_or(if blends { Blend::Alpha } else { Blend::None }),
+        depth: pass.depth.unwrap_or(matches!(kind, Kind::Solid { .. } | Kind::Terrain | Kind::Points)),
+        cull: pass.cull.unwrap_or(if closed { Cull::Back } else { Cull::None }),
+        wireframe: pass.wireframe,
+    }
+}

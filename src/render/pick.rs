@@ -1,0 +1,57 @@
+//! Finds what is drawn at a pixel.
+
+use glam::Vec2;
+
+use super::frame::Request;
+use crate::mesh::{Hit, Ray};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Picked {
+    /// An index into the scene's meshes.
+    pub mesh: usize,
+    pub hit: Hit,
+}
+
+impl Request {
+    /// The corners of a picked triangle, or of its sprite, as shares of the picture from its bottom left.
+    pub fn outline(&self, mesh: usize, hit: &Hit) -> Option<Vec<Vec2>> {
+        let draw = self
+            .pipeline
+            .draws
+            .iter()
+            .rev()
+            .find(|draw| draw.placed == Some(mesh) && !self.skipped.contains(&draw.pass))?;
+        let to_clip = self.pipeline.transforms(draw, None, &self.values, self.inputs.size).to_clip();
+        let corners = draw.gpu.mesh.corners(hit, self.moment())?.into_iter().map(|corner| to_clip * corner.extend(1.0));
+        corners.map(|clip| (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w / 2.0 + 0.5)).collect()
+    }
+
+    /// Meshes are taken to lie where the default vertex stage would put them.
+    pub fn pick(&self, pixel: Vec2) -> Option<Picked> {
+        let (pipeline, size) = (&self.pipeline, self.inputs.size);
+        let point = (pixel.as_dvec2() + 0.5) / size.as_dvec2() * 2.0 - 1.0;
+        let (mut picked, mut depth) = (None, f64::INFINITY);
+        for (index, pass) in pipeline.passes.iter().enumerate().filter(|(index, _)| !self.skipped.contains(index)) {
+            if pass.clear.is_some() {
+                (picked, depth) = (None, f64::INFINITY);
+            }
+            for draw in pipeline.draws.iter().filter(|draw| draw.pass == index) {
+                let Some(mesh) = draw.placed.filter(|&mesh| pipeline.scene.meshes[mesh].instances(&self.values) > 0)
+                else {
+                    continue;
+                };
+                let to_clip = pipeline.transforms(draw, None, &self.values, size).to_clip().as_dmat4();
+                let Some(hit) = draw.gpu.mesh.pick(Ray::through(point, to_clip), self.moment(), draw.state.depth)
+                else {
+                    continue;
+                };
+                let own_depth = to_clip.project_point3(hit.point).z;
+                if draw.state.depth && own_depth > depth {
+                    continue;
+                }
+                (picked, depth) = (Some(Picked { mesh, hit }), if draw.state.depth { own_depth } else { depth });
+            }
+        }
+        picked
+    }
+}
