@@ -15,7 +15,7 @@ const SEA_LEVEL: u8 = 40;
 pub fn run(gl: &Context, folder: &Path) {
     println!("\nterrain: plain, and then with merging and culling");
     println!(
-        "{:>8}{:>12}{:>10}{:>10}{:>12}{:>12}{:>10}{:>10}{:>14}",
+        "{:>8}{:>12}{:>10}{:>10}{:>12}{:>12}{:>10}{:>10}{:>16}",
         "side", "quads", "build ms", "draw ms", "quads", "drawn", "build ms", "draw ms", "plain / merged"
     );
     let islands = [256, 512, 1024, 2048, 4096].map(|side| (side.to_string(), island(side, 12)));
@@ -42,7 +42,7 @@ pub fn run(gl: &Context, folder: &Path) {
         let [plain_quads, quads] = [&plain, &merged].map(|scene| scene.pipeline.scene.meshes[0].mesh().triangles() / 2);
         let drawn = merged.last.as_ref().unwrap().counts[0].triangles / 2;
         println!(
-            "{name:>8}{plain_quads:>12}{plain_build:>10.1}{plain_draw:>10.1}{quads:>12}{drawn:>12}{build:>10.1}{draw:>10.1}{:>14.2}",
+            "{name:>8}{plain_quads:>12}{plain_build:>10.1}{plain_draw:>10.1}{quads:>12}{drawn:>12}{build:>10.1}{draw:>10.1}{:>16.2}",
             plain_draw / draw
         );
     }

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, print_line};
 use crate::input::{Clock, Inputs, Motion, Mouse};
 use crate::mesh::Hit;
 use crate::playground::{Build, Tuning};
-use crate::project::{Home, Value};
+use crate::project::{CameraKind, Home, Value};
 use crate::render::{Pipeline, Request};
 
 pub struct Session {
@@ -131,10 +131,18 @@ impl Session {
         Some(Request { values: self.values(&pipeline), pipeline, inputs: self.inputs(size), skipped, scale })
     }
 
-    pub fn move_camera(&mut self, motion: Motion, view: &View) {
+    pub fn move_camera(&mut self, mut motion: Motion, view: &View) {
         let Some((pipeline, size)) = self.pipeline.clone().zip(view.picture_size()) else { return };
         let Some(rig) = pipeline.main_camera() else { return };
         let mut camera = rig.camera(&self.values(&pipeline));
+        if let Motion::Zoom(factor, _) = &mut motion
+            && camera.kind == CameraKind::Perspective
+            && pipeline.scene.meshes.iter().all(|placed| placed.mesh().is_quick_to_pick())
+            && let Some(ahead) = self.request(size, 1.0).and_then(|request| request.pick(size.as_vec2() / 2.0))
+            && pipeline.scene.meshes[ahead.mesh].mesh().bounds.is_some()
+        {
+            *factor = camera.zoom_short_of(ahead.in_world, *factor);
+        }
         camera.apply(motion, size);
         rig.values(&camera).for_each(|(control, value)| self.tuning.set(&pipeline.controls[control], &value));
     }

@@ -233,6 +233,11 @@ impl Fence {
         Ok(Self { gl: gl.clone(), raw })
     }
 
+    /// Blocks until the fence is passed.
+    pub fn finish(self) {
+        while unsafe { self.gl.raw.client_wait_sync(self.raw, 0, i32::MAX) } == glow::TIMEOUT_EXPIRED {}
+    }
+
     /// Holds back this thread's later GL calls until the fence is passed.
     pub fn wait(self) {
         unsafe { self.gl.raw.wait_sync(self.raw, 0, glow::TIMEOUT_IGNORED) };

@@ -89,6 +89,14 @@ impl Camera {
         }
     }
 
+    /// The zoom that comes `factor` times nearer to a surface which lies on the way to what is looked at.
+    pub fn zoom_short_of(&self, surface: Vec3, factor: f32) -> f32 {
+        let (distance, free) = (self.distance(), self.eye.distance(surface));
+        // Right at the surface there is no coming nearer, and backing away must not take long.
+        let free = if factor < 1.0 { free.max(distance / 50.0) } else { (free - distance / 100.0).max(0.0) };
+        distance / (distance - free.min(distance) * (1.0 - 1.0 / factor))
+    }
+
     pub fn position(&self) -> Vec3 {
         if self.kind == CameraKind::Flat { self.look_at } else { self.eye }
     }

@@ -54,7 +54,7 @@ impl Ray {
         let normal = (b - a).cross(c - a);
         let (to_corner, slope) = (a - self.origin, normal.dot(self.direction));
         let sweep = to_corner.cross(self.direction);
-        let (second, third) = (-sweep.dot(c - a) / slope, sweep.dot(b - a) / slope);
+        let (second, third) = (sweep.dot(c - a) / slope, -sweep.dot(b - a) / slope);
         let (along, shares) = (normal.dot(to_corner) / slope, DVec3::new(1.0 - second - third, second, third));
         (shares.cmpge(DVec3::splat(-1e-9)).all() && (0.0..=1.0).contains(&along)).then_some((along, shares))
     }
@@ -82,6 +82,12 @@ impl Mesh {
                 .then(|| Column { attribute, bytes: self.row(buffer, vertex, moment).into(), stride: 0 }.get(0))
         };
         vertices.into_iter().map(|vertex| corner(vertex as usize)).collect()
+    }
+
+    /// Whether a pick is over within about a frame.
+    pub fn is_quick_to_pick(&self) -> bool {
+        let unbounded = self.parts.iter().filter(|part| part.bounds.is_none());
+        unbounded.map(|part| self.triangles_in(part.topology, part.range.len())).sum::<usize>() < 300_000
     }
 
     /// The nearest triangle on the ray or, if depth does not count, the last that is drawn.

@@ -13,7 +13,7 @@ use super::program::Program;
 use super::resources::GpuMesh;
 use super::slices::{self, Pacer, Strips};
 use super::sources;
-use crate::gl::{self, Blending, Factor, Framebuffer, Rect, Texture};
+use crate::gl::{self, Blending, Factor, Fence, Framebuffer, Rect, Texture};
 use crate::input::Inputs;
 use crate::mesh::{Moment, Part};
 use crate::project::{Blend, Value};
@@ -96,6 +96,8 @@ pub struct Renderer {
     pub times_passes: bool,
     scale: f32,
     paces: Vec<Pace>,
+    /// The end of a slice that was not waited for.
+    under_way: Option<Fence>,
     /// The pixels and the seconds of the last whole frame, if that drew the same things.
     last_whole: Option<(f64, f64)>,
 }
@@ -113,6 +115,7 @@ impl Renderer {
             times_passes: false,
             scale: 1.0,
             paces: Vec::new(),
+            under_way: None,
             last_whole: None,
         })
     }
@@ -207,7 +210,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws the next slice of the frame that was begun last, and waits for it. Says whether the frame is whole.
+    /// Draws the next slice of the frame that was begun last. Says whether the frame is whole.
     pub fn advance(&mut self, frame: &mut Frame) -> Result<bool, gl::Error> {
         let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
         let pixels = frame.picture.size().as_dvec2().element_product();
@@ -268,7 +271,12 @@ impl Renderer {
             }
         }
         if !slice.is_empty() {
-            self.gl.finish()?;
+            // One batch's pixels are left to be filled while the next one's vertices are worked on.
+            let overlapped = (!tiled && slice.end < count).then(|| Fence::new(&self.gl)).transpose()?;
+            std::mem::replace(&mut self.under_way, overlapped).into_iter().for_each(Fence::finish);
+            if self.under_way.is_none() {
+                self.gl.finish()?;
+            }
             pacer.record(slice.end - slice.start, started.elapsed());
         }
         frame.next = if slice.end == count { (index + 1, 0) } else { (index, slice.end) };

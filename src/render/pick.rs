@@ -1,6 +1,6 @@
 //! Finds what is drawn at a pixel.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::frame::Request;
 use crate::mesh::{Hit, Ray};
@@ -10,6 +10,7 @@ pub struct Picked {
     /// An index into the scene's meshes.
     pub mesh: usize,
     pub hit: Hit,
+    pub in_world: Vec3,
 }
 
 impl Request {
@@ -40,7 +41,8 @@ impl Request {
                 else {
                     continue;
                 };
-                let to_clip = pipeline.transforms(draw, None, &self.values, size).to_clip().as_dmat4();
+                let transforms = pipeline.transforms(draw, None, &self.values, size);
+                let to_clip = transforms.to_clip().as_dmat4();
                 let Some(hit) = draw.gpu.mesh.pick(Ray::through(point, to_clip), self.moment(), draw.state.depth)
                 else {
                     continue;
@@ -49,7 +51,10 @@ impl Request {
                 if draw.state.depth && own_depth > depth {
                     continue;
                 }
-                (picked, depth) = (Some(Picked { mesh, hit }), if draw.state.depth { own_depth } else { depth });
+                (picked, depth) = (
+                    Some(Picked { mesh, hit, in_world: transforms.model.transform_point3(hit.point.as_vec3()) }),
+                    if draw.state.depth { own_depth } else { depth },
+                );
             }
         }
         picked

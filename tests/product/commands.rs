@@ -98,3 +98,15 @@ fn doctor_describes_the_driver_or_says_what_to_install() {
         assert_eq!((outcome.status, (outcome.stdout + &outcome.stderr).contains("apt install libegl1")), (1, true));
     }
 }
+
+#[test]
+fn frames_are_numbered_and_an_input_is_never_replaced() {
+    let project = "size = [4, 4]\ntexture.t.file = 'in.png'\n[[pass]]\nfragment = 'a.frag'";
+    let folder = Folder::with(&[("a.frag", &shader("uniform float uTime;", "vec3(uTime)")), ("a.toml", project)]);
+    folder.paint("in.png", (1, 1), |_, _| opaque(RED));
+    let outcome = folder.run(&["render", "a.toml", "--frames", "1..3", "--fps", "5", "-o", "f%03d.png", "--stats"]);
+    assert_eq!(serde_json::from_str::<Value>(&outcome.stdout).unwrap()["frames"], 2);
+    assert_eq!(["f001.png", "f002.png"].map(|name| Picture::read(&folder.path(name)).pixel(0, 0)[0]), [51, 102]);
+    assert_eq!(folder.run(&["render", "a.toml", "--frames", "1..3", "-o", "f.png"]).status, 2);
+    assert!(folder.run(&["render", "a.toml", "-o", "./in.png"]).stderr.contains("the project reads this file"));
+}

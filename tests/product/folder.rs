@@ -74,6 +74,32 @@ impl Folder {
         Picture::read(&self.path("out.png"))
     }
 
+    /// Draws this text as `a.toml`.
+    pub fn draw(&self, project: &str, arguments: &[&str]) -> Picture {
+        self.write("a.toml", project);
+        self.render(&[&["a.toml"], arguments].concat())
+    }
+
+    /// What `render --stats` says of this project. The picture is left in `out.png`.
+    pub fn stats(&self, project: &str) -> serde_json::Value {
+        self.write("a.toml", project);
+        let outcome = self.run(&["render", "a.toml", "-o", "out.png", "--stats"]);
+        serde_json::from_str(&outcome.stdout).expect(&outcome.stderr)
+    }
+
+    /// Checks that this project fails at `place`, for a cause with these words.
+    #[track_caller]
+    pub fn assert_refused(&self, project: &str, place: &str, cause: &str) {
+        self.write("a.toml", project);
+        let error = self.first_error(&["a.toml"]);
+        assert!(error.starts_with(place) && error.contains(cause), "{error}");
+    }
+
+    /// `pixel` counts rows from the top.
+    pub fn paint(&self, name: &str, (width, height): (u32, u32), pixel: impl Fn(u32, u32) -> [u8; 4]) {
+        image::RgbaImage::from_fn(width, height, |x, y| pixel(x, y).into()).save(self.path(name)).unwrap();
+    }
+
     /// The colour at the bottom left of a small picture.
     pub fn color(&self, arguments: &[&str]) -> Color {
         self.render(&[arguments, &["--size", "4x4"]].concat()).pixel(0, 0)
@@ -106,6 +132,16 @@ impl Picture {
         self.rgb.as_chunks().0[((self.size.1 - 1 - y) * self.size.0 + x) as usize]
     }
 
+    /// Like [`Self::assert_is`], with rows counted from the top.
+    #[track_caller]
+    pub fn assert_from_top(&self, expected: impl Fn(u32, u32) -> Color) {
+        self.assert_is(|x, y| expected(x, self.size.1 - 1 - y));
+    }
+
+    pub fn pixels(&self) -> &[Color] {
+        self.rgb.as_chunks().0
+    }
+
     #[track_caller]
     pub fn assert_is(&self, expected: impl Fn(u32, u32) -> Color) {
         for (x, y) in (0..self.size.1).flat_map(|y| (0..self.size.0).map(move |x| (x, y))) {
@@ -122,6 +158,10 @@ impl Picture {
 #[track_caller]
 pub fn assert_near(actual: Color, expected: Color) {
     assert!(near(actual, expected), "{actual:?}, not {expected:?}");
+}
+
+pub fn opaque([r, g, b]: Color) -> [u8; 4] {
+    [r, g, b, 255]
 }
 
 pub fn bytes(color: [f64; 3]) -> Color {

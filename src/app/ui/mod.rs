@@ -42,12 +42,14 @@ pub struct Chrome {
     on_scene: bool,
     /// The mesh or camera whose controls are shown.
     opened: Option<Table>,
+    /// Whether to scroll to it.
+    reveal: bool,
     pub table: Option<table::Page>,
 }
 
 impl Chrome {
     pub fn show_pick(&mut self, mesh: &str, hit: &Hit) {
-        (self.on_scene, self.opened) = (true, Some(Table::Mesh(mesh.into())));
+        (self.on_scene, self.reveal, self.opened) = (true, true, Some(Table::Mesh(mesh.into())));
         self.table = self.table.as_ref().map(|_| table::Page::showing(Some(hit)));
     }
 

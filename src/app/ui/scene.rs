@@ -1,5 +1,6 @@
 //! The panel's second page: passes, meshes and cameras.
 
+use egui::style::ScrollAnimation;
 use egui::{Align, Button, Label, Layout, RichText, Ui};
 
 use super::theme::{self, dim, section};
@@ -8,6 +9,9 @@ use super::{Screen, grouped};
 use crate::app::action::Action;
 use crate::project::{CameraKind, MAIN_CAMERA, Table};
 use crate::render::{Pipeline, Placed, Rig};
+
+/// About how high a mesh's row is with its controls.
+const OPEN_HEIGHT: f32 = 225.0;
 
 /// A name at the left, and what `right` adds at the right.
 fn line(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui)) {
@@ -62,11 +66,19 @@ impl Screen<'_> {
     fn heading(&mut self, ui: &mut Ui, table: Table, name: &str, detail: String) -> bool {
         let open = self.chrome.opened.as_ref() == Some(&table);
         let button = Button::new(RichText::new(name).monospace())
-            .right_text(dim(detail))
+            .right_text(if open { RichText::new(detail) } else { dim(detail) })
             .selected(open)
             .truncate()
             .min_size(egui::vec2(ui.available_width(), 22.0));
-        if ui.add(button).clicked() {
+        let response = ui.add(button);
+        if open && std::mem::take(&mut self.chrome.reveal) {
+            ui.scroll_to_rect_animation(
+                response.rect.with_max_y(response.rect.top() + OPEN_HEIGHT),
+                None,
+                ScrollAnimation::none(),
+            );
+        }
+        if response.clicked() {
             self.chrome.opened = (!open).then_some(table);
         }
         open

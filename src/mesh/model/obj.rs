@@ -21,7 +21,7 @@ fn text(bytes: &[u8]) -> Result<String, String> {
 }
 
 pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
-    let source = text(bytes)?;
+    let (source, line_numbers) = simplified(&text(bytes)?);
     let shared = RefCell::new(beside);
     let library = |name: &Path| {
         let (beside, name) = (&mut **shared.borrow_mut(), name.to_string_lossy());
@@ -45,7 +45,8 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     };
     let mut rest = source.as_bytes();
     let (models, materials) = tobj::load_obj_buf(&mut rest, &OPTIONS, library).map_err(|error| {
-        let line = source[..source.len() - rest.len()].lines().count();
+        let line =
+            line_numbers.get(source[..source.len() - rest.len()].lines().count().saturating_sub(1)).unwrap_or(&1);
         format!("the OBJ data is damaged at or before line {line} ({error})")
     })?;
     let (beside, materials) = (shared.into_inner(), materials.unwrap_or_default());
@@ -94,6 +95,30 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
         surfaces.push(cloud(&source));
     }
     Ok(surfaces)
+}
+
+/// The same model in the forms that the library reads rightly, and the line of the file that each of its lines came from.
+fn simplified(source: &str) -> (String, Vec<usize>) {
+    let colored = |line: &str| line.starts_with("v ") && line.split_whitespace().count() >= 7;
+    let any_colored = source.lines().any(colored);
+    let (mut text, mut numbers) = (String::with_capacity(source.len()), Vec::new());
+    for (number, line) in (1..).zip(source.lines().map(str::trim)) {
+        let mut push = |words: &[&str]| {
+            words.iter().for_each(|word| text.extend([word, " "]));
+            text.push('\n');
+            numbers.push(number);
+        };
+        let words = || line.split_whitespace().collect::<Vec<_>>();
+        match line.split_whitespace().next() {
+            // It would fill a line of several segments as a polygon, and skip points.
+            Some("l") => words()[1..].windows(2).for_each(|ends| push(&["l", ends[0], ends[1]])),
+            Some("p") => words()[1..].iter().for_each(|point| push(&["f", point])),
+            Some("usemtl") if line == "usemtl" => push(&["usemtl", "(none)"]),
+            Some("v") if any_colored && words().len() == 4 => push(&[line, "1 1 1"]),
+            _ => push(&[line]),
+        }
+    }
+    (text, numbers)
 }
 
 /// The library gives only vertices that a face uses. A scan may have no faces.

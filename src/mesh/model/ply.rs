@@ -51,6 +51,17 @@ impl PropertyAccess for Element {
 
 pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    // Some exporters write remarks in the header without the word `comment`.
+    let end = bytes.windows(10).position(|window| window == b"end_header").ok_or("it has no PLY header")?;
+    let known = |line: &&[u8]| {
+        ["ply", "format", "element", "property"].iter().any(|word| line.trim_ascii_start().starts_with(word.as_bytes()))
+    };
+    let mut header: Vec<_> = bytes[..end]
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(|line| if known(&line) { line } else { b"comment\n" })
+        .collect();
+    header.push(&bytes[end..]);
+    let bytes = &header.concat()[..];
     let (parser, damaged) = (Parser::<Element>::new(), |error| format!("the PLY data is damaged ({error})"));
     // An element with no properties takes no bytes, so its count alone must be checked.
     let header = parser.read_ply_header(&mut &*bytes).map_err(damaged)?;
