@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, print_line};
 use crate::input::{Clock, Inputs, Motion, Mouse};
 use crate::mesh::Hit;
 use crate::playground::{Build, Tuning};
-use crate::project::{CameraKind, Home, Value};
+use crate::project::{CameraKind, Home, Table, Value};
 use crate::render::{Pipeline, Request};
 
 pub struct Session {
@@ -67,6 +67,17 @@ impl Session {
                     edit.value
                 ));
             }
+            let mesh = |pipeline: &Pipeline, name: &str| {
+                pipeline
+                    .scene
+                    .meshes
+                    .iter()
+                    .find(|placed| placed.name == name)
+                    .map(|placed| std::ptr::from_ref(placed.mesh()))
+            };
+            self.picked.take_if(|(name, _)| {
+                self.pipeline.as_ref().and_then(|earlier| mesh(earlier, name)) != mesh(&pipeline, name)
+            });
             (self.pipeline, self.size, self.saved_at) = (Some(pipeline), build.size, Some(saved_at));
         }
     }
@@ -145,6 +156,22 @@ impl Session {
         }
         camera.apply(motion, size);
         rig.values(&camera).for_each(|(control, value)| self.tuning.set(&pipeline.controls[control], &value));
+    }
+
+    /// A camera that frames the meshes would follow one that was moved and saved, and seem to undo the move.
+    pub fn pin_framing(&mut self) {
+        let Some(pipeline) = &self.pipeline else { return };
+        if self
+            .tuning
+            .unsaved()
+            .iter()
+            .any(|edit| matches!(edit.slot.table, Table::Mesh(_)) && edit.slot.name != "instances")
+        {
+            let rigs = pipeline.scene.cameras.iter().filter(|rig| rig.kind() != CameraKind::Flat);
+            let framing =
+                rigs.flat_map(|rig| rig.controls[..2].iter().flatten()).map(|&control| &pipeline.controls[control]);
+            framing.filter(|control| control.written.is_none()).for_each(|control| self.tuning.pin(control));
+        }
     }
 
     pub fn reset_camera(&mut self) {

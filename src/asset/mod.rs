@@ -63,6 +63,10 @@ pub fn decode(bytes: &[u8], name: &Path, max_side: u32) -> Result<DynamicImage, 
         image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(ImageFormat::from_path(name).ok());
     let format =
         format.filter(ImageFormat::reading_enabled).ok_or("it is not a PNG, JPEG, HDR, EXR, TGA, BMP or WebP image")?;
+    // The decoder would fill the missing part with grey.
+    if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
+        return Err("the image is damaged: it is cut short".into());
+    }
     let damaged =
         |error: image::ImageError| format!("the image is damaged or not supported ({})", error.to_string().trim());
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
@@ -79,6 +83,16 @@ pub fn decode(bytes: &[u8], name: &Path, max_side: u32) -> Result<DynamicImage, 
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     image.apply_orientation(orientation);
     Ok(image)
+}
+
+/// Whether an end marker follows the scan. Segments before it are stepped over, as a thumbnail has its own end.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    // 0xda starts the scan, and 0xff is padding.
+    while let [0xff, 0xc0..=0xd9 | 0xdb..=0xfe, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }
 
 pub fn read(path: &Path, blobs: &mut Blobs, max_side: u32) -> Result<DynamicImage, String> {
@@ -129,7 +143,10 @@ impl Picture {
 
     /// The nearest pixel, as a shader would get it.
     pub fn sample(&self, uv: Vec2) -> Vec4 {
-        let UVec2 { x, y } = (uv * self.size.as_vec2()).as_uvec2().min(self.size - 1);
+        self.texel((uv * self.size.as_vec2()).as_uvec2().min(self.size - 1))
+    }
+
+    pub fn texel(&self, UVec2 { x, y }: UVec2) -> Vec4 {
         let length = self.format.pixel_bytes();
         let pixel = &self.bytes[(y as usize * self.size.x as usize + x as usize) * length..][..length];
         Vec4::from(std::array::from_fn(|channel| match self.format {

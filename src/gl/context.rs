@@ -249,3 +249,18 @@ impl Drop for Fence {
         unsafe { self.gl.raw.delete_sync(self.raw) };
     }
 }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gl::Headless;
+
+    #[test]
+    fn a_reset_of_the_gpu_is_reported_at_the_next_wait() {
+        extern "system" fn guilty() -> u32 {
+            glow::GUILTY_CONTEXT_RESET
+        }
+        let Headless { gl, .. } = &Headless::new().unwrap();
+        assert!(gl.reset_status.is_some() && gl.finish().is_ok());
+        assert!(matches!(Context { reset_status: Some(guilty), ..gl.clone() }.finish(), Err(Error::Lost)));
+    }
+}

@@ -45,6 +45,8 @@ pub enum Error {
     Lost,
     #[error("the driver refused a call: {0}")]
     Refused(String),
+    #[error("the thread that draws has failed, which is a fault in shaderpad")]
+    WorkerPanicked,
 }
 
 const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {

@@ -2,6 +2,7 @@
 //!
 //! Each cell gets a border of its own edge pixels, so no filter can reach a neighbour.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -11,11 +12,16 @@ use crate::asset::{Format, Picture};
 use crate::project::{Filter, Sampling};
 
 const MAX_BYTES: usize = 2 << 30;
-/// A mipmap at this level is the last whose pixels stay within a cell's border.
-const LAST_LEVEL: u32 = 4;
 
-/// Sheets can share a page if they have these in common.
-pub type Family = (Filter, Format);
+/// Cells can share a page if they have these in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Family {
+    pub filter: Filter,
+    /// A sheet's own, or `F32`, which can hold any.
+    pub format: Format,
+    /// The smallest mipmap. Borders are a pixel wide at this level.
+    pub last_level: u32,
+}
 
 pub struct Cell<'a> {
     pub family: Family,
@@ -30,8 +36,8 @@ pub struct Placed {
     pub corner: UVec2,
 }
 
-fn border((filter, _): Family) -> u32 {
-    if filter == Filter::Mipmap { 1 << LAST_LEVEL } else { 1 }
+fn border(family: Family) -> u32 {
+    1 << family.last_level
 }
 
 impl Cell<'_> {
@@ -81,18 +87,18 @@ pub fn pack(cells: &[Cell], max_side: u32) -> Result<Vec<Placed>, String> {
         places[index] = (number, corner);
     }
 
-    let length = |page: &Page| page.used.as_usizevec2().element_product() * page.family.1.pixel_bytes();
+    let length = |page: &Page| page.used.as_usizevec2().element_product() * page.family.format.pixel_bytes();
     if pages.iter().map(length).sum::<usize>() > MAX_BYTES {
         return Err(format!("the sprites' different sources take more than the limit of {} MiB", MAX_BYTES >> 20));
     }
     let blank = |page: &Page| {
-        let (filter, format) = page.family;
+        let Family { filter, format, last_level } = page.family;
         Picture {
             size: page.used,
             format,
             bytes: vec![0; length(page)],
             sampling: Sampling { filter, ..Sampling::default() },
-            last_level: LAST_LEVEL,
+            last_level,
         }
     };
     let mut pictures: Vec<_> = pages.iter().map(blank).collect();
@@ -113,13 +119,19 @@ fn copy(cell: &Cell, page: &mut Picture, corner: UVec2) {
     let (padded, border) = (cell.padded(), border(cell.family));
     for y in 0..padded.y {
         let row = cell.pixels.y + y.saturating_sub(border).min(cell.pixels.w - 1);
-        let from = cell.sheet.map_or(&white[..], |sheet| {
-            &sheet.bytes[offset(sheet.size, cell.pixels.x, row)..][..cell.pixels.z as usize * pixel]
-        });
+        let from: Cow<[u8]> = match cell.sheet {
+            None => (&white).into(),
+            Some(sheet) if sheet.format == page.format => {
+                sheet.bytes[offset(sheet.size, cell.pixels.x, row)..][..cell.pixels.z as usize * pixel].into()
+            }
+            Some(sheet) => (0..cell.pixels.z)
+                .flat_map(|x| bytemuck::cast::<_, [u8; 16]>(sheet.texel(uvec2(cell.pixels.x + x, row))))
+                .collect(),
+        };
         let to = &mut page.bytes[offset(page.size, corner.x, corner.y + y)..][..padded.x as usize * pixel];
         let (left, rest) = to.split_at_mut(border as usize * pixel);
         let (middle, right) = rest.split_at_mut(from.len());
-        middle.copy_from_slice(from);
+        middle.copy_from_slice(&from);
         left.chunks_mut(pixel).for_each(|to| to.copy_from_slice(&from[..pixel]));
         right.chunks_mut(pixel).for_each(|to| to.copy_from_slice(&from[from.len() - pixel..]));
     }
@@ -136,10 +148,10 @@ mod tests {
         #[test]
         fn every_cell_keeps_its_pixels_and_a_border_of_them(rectangles in prop::collection::vec((0..8u32, 0..8u32, 1..9u32, 1..9u32, any::<bool>()), 1..30)) {
             let sheet = Picture { size: uvec2(16, 16), bytes: (0..=255).flat_map(|byte| [byte; 4]).collect(), ..Picture::white() };
-            let cell = |&(x, y, width, height, nearest)| Cell { family: (if nearest { Filter::Nearest } else { Filter::Linear }, Format::U8), sheet: Some(&sheet), pixels: UVec4::new(x, y, width, height) };
+            let cell = |&(x, y, width, height, nearest)| Cell { family: Family { filter: if nearest { Filter::Nearest } else { Filter::Linear }, format: Format::U8, last_level: 0 }, sheet: Some(&sheet), pixels: UVec4::new(x, y, width, height) };
             let cells: Vec<_> = rectangles.iter().map(cell).collect();
             for (cell, Placed { page, corner }) in cells.iter().zip(pack(&cells, 24).unwrap()) {
-                prop_assert!(page.size.max_element() <= 24 && page.sampling.filter == cell.family.0);
+                prop_assert!(page.size.max_element() <= 24 && page.sampling.filter == cell.family.filter);
                 let size = cell.pixels.zw().as_ivec2();
                 for at in (-1..=size.y).flat_map(|y| (-1..=size.x).map(move |x| ivec2(x, y))) {
                     let (from, to) = (cell.pixels.xy().as_ivec2() + at.clamp(IVec2::ZERO, size - 1), corner.as_ivec2() + at);

@@ -48,7 +48,7 @@ pub enum Kind {
     FullScreen,
     /// Sprites and lines, in pixels from the top left.
     Pixels,
-    /// Vertices with two coordinates, which are clip space unless the project has a camera.
+    /// Vertices with two coordinates, which are clip space unless their pass's camera is 2D or is named.
     Flat,
     Solid {
         closed: bool,
@@ -83,6 +83,8 @@ pub struct Part {
     pub bounds: Option<Bounds>,
     /// The normal of all its faces, if they share one.
     pub facing: Option<Vec3>,
+    /// The centre of a part that blends. Those are drawn last, the farthest first.
+    pub blended_at: Option<Vec3>,
 }
 
 /// What changing vertices depend on.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec4, Vec2, Vec4, Vec4Swizzles, uvec4, vec2};
 use rayon::prelude::*;
 
-use super::atlas::{self, Cell};
+use super::atlas::{self, Cell, Family};
 use super::{
     Attribute, Buffer, COLOR, Changing, Indices, Kind, Materials, Mesh, Moment, POSITION, Part, UV, color_bytes,
 };
@@ -20,6 +20,9 @@ const POSITIONS: usize = 0;
 const SPRITES_A_TASK: usize = 8192;
 /// Screen pixels by which a cell's edge is drawn in where it has no border, to be safe from rounding.
 const INSET: f32 = 1.0 / 64.0;
+
+/// The last mipmap of an atlas. The least leaves room to zoom out.
+const ATLAS_LEVELS: std::ops::RangeInclusive<u32> = 4..=10;
 
 pub struct Sprites {
     /// As the file has them.
@@ -136,9 +139,11 @@ fn looks(sprites: &[Spanned<Sprite>], order: &[usize], materials: &Materials) ->
     }
 
     // A sprite's frames lie side by side, each with its border. One without a sheet joins the page before it.
-    let family_of = |sheet: &Arc<Picture>| (sheet.sampling.filter, sheet.format);
-    let mut family =
-        order.iter().find_map(|&index| looks[index].picture.as_ref()).map_or((Filter::Nearest, Format::U8), family_of);
+    let families = families(&looks, &sources);
+    let family_of = |sheet: &Arc<Picture>| families[&sheet.sampling.filter];
+    let Some(mut family) = order.iter().find_map(|&index| looks[index].picture.as_ref()).map(family_of) else {
+        return Ok(looks);
+    };
     let (mut cells, mut known, mut cells_of) = (Vec::new(), HashMap::new(), vec![Vec::new(); looks.len()]);
     for &index in order {
         let sheet = sheet(sprites[index].get_ref());
@@ -168,6 +173,25 @@ fn looks(sprites: &[Spanned<Sprite>], order: &[usize], materials: &Materials) ->
         look.picture = Some(page.clone());
     }
     Ok(looks)
+}
+
+/// The kind of page for each filter that the sprites use.
+fn families(looks: &[Look], sources: &[Vec<UVec4>]) -> HashMap<Filter, Family> {
+    let mut families = HashMap::new();
+    for (look, frames, sheet) in
+        looks.iter().zip(sources).filter_map(|(look, frames)| Some((look, frames, look.picture.as_ref()?)))
+    {
+        let filter = sheet.sampling.filter;
+        let family = families.entry(filter).or_insert(Family { filter, format: sheet.format, last_level: 0 });
+        family.format = if family.format == sheet.format { sheet.format } else { Format::F32 };
+        if filter == Filter::Mipmap {
+            // Wide borders cost memory, so levels go only as deep as this sprite is shrunk.
+            let source = frames[0].zw().as_vec2();
+            let shrunk = (source / look.size).min(source).max_element().log2().ceil() as u32;
+            family.last_level = family.last_level.max(shrunk.clamp(*ATLAS_LEVELS.start(), *ATLAS_LEVELS.end()));
+        }
+    }
+    families
 }
 
 /// Each frame's rectangle in the sheet, from its bottom left.

@@ -127,12 +127,11 @@ impl Surface {
 }
 
 /// The surfaces must have passed [`Surface::check`].
-pub fn join(mut surfaces: Vec<Surface>, color: Vec4, closed: bool) -> Result<Mesh, String> {
+pub fn join(surfaces: Vec<Surface>, color: Vec4, closed: bool) -> Result<Mesh, String> {
     let sizes = [(POSITION, 3), (NORMAL, 3), (UV, 2), (COLOR, 4), (TANGENT, 4)];
     let layout = Layout::new(Rate::Vertex, sizes.map(|(name, count)| Attribute::new(name, Component::F32, count)));
     let bounds = Bounds::around(surfaces.iter().flat_map(|surface| surface.positions.iter().copied()));
     let kind = Kind::Solid { closed, translucent: surfaces.iter().any(|surface| surface.translucent) };
-    surfaces.sort_by_key(|surface| surface.translucent);
 
     let (mut bytes, mut indices, mut parts) = (Vec::new(), Vec::new(), Vec::new());
     for mut surface in surfaces {
@@ -158,11 +157,13 @@ pub fn join(mut surfaces: Vec<Surface>, color: Vec4, closed: bool) -> Result<Mes
             bytes.extend_from_slice(bytemuck::bytes_of(&(tint * *surface.colors.get(index).unwrap_or(&Vec4::ONE))));
             bytes.extend_from_slice(bytemuck::bytes_of(surface.tangents.get(index).unwrap_or(&Vec4::W)));
         }
+        let blended_at = surface.translucent.then(|| Bounds::around(surface.positions)).flatten().map(Bounds::center);
         indices.extend(surface.indices.iter().map(|index| first as u32 + index));
         parts.push(Part {
             range: start..indices.len() as u32,
             topology: surface.topology,
             picture: surface.picture,
+            blended_at,
             ..Part::default()
         });
     }

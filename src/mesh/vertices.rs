@@ -1,5 +1,7 @@
 //! Builds a mesh from the user's own layout and data, checking that they agree.
 
+use glam::Vec4;
+
 use super::{
     Attribute, Bounds, Buffer, COLOR, Indices, Kind, Layout, Materials, Mesh, Moment, POSITION, Part, STANDARD,
 };
@@ -13,7 +15,7 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
     let origin = materials.origin;
     let (mut buffers, mut earlier) = (Vec::<Buffer>::new(), Vec::new());
     for spec in &vertices.buffers {
-        let layout = layout(spec, &mut earlier, origin)?;
+        let layout = layout(spec, vertices, &mut earlier, origin)?;
         let bytes = match &spec.data {
             Data::File(name) => read(name, layout.stride, "rows", &mut materials)?,
             Data::Rows(rows) => {
@@ -39,10 +41,7 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
     let mut mesh = Mesh::new(Kind::Flat, buffers, Indices::None, Vec::new());
     let count = mesh.row_count(Rate::Vertex).unwrap_or(0);
     if let Some(color) = description.color {
-        if earlier.iter().any(|attribute| attribute.name == COLOR) {
-            return Err(origin.error(&description.shape, format!("this mesh has both `color` and `{COLOR}`; keep one")));
-        }
-        mesh.buffers.push(Buffer::of([Attribute::new(COLOR, Component::F32, 4)], &vec![color; count]));
+        tint(&mut mesh, color, count);
     }
 
     let indices =
@@ -70,17 +69,49 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
     Ok(mesh)
 }
 
+/// Gives the mesh an `aColor` of `color`, times the one that it has.
+fn tint(mesh: &mut Mesh, color: Vec4, vertices: usize) {
+    let mut tinted = Attribute::new(COLOR, Component::F32, 4);
+    let (mut rate, mut colors) = (Rate::Vertex, vec![color; vertices]);
+    for Buffer { layout, bytes, .. } in &mut mesh.buffers {
+        let Some(own) = layout.attributes.iter_mut().find(|attribute| attribute.name == COLOR) else { continue };
+        let times_color = |row| {
+            let mut channels = own.read(row);
+            color * Vec4::from([0.0, 0.0, 0.0, 1.0].map(|absent| channels.next().unwrap_or(absent) as f32))
+        };
+        (rate, colors) =
+            (layout.rate, bytes.iter().flat_map(|bytes| bytes.chunks(layout.stride)).map(times_color).collect());
+        (own.name, tinted.location) = (format!("{COLOR} as written"), own.location.take());
+    }
+    mesh.buffers.push(Buffer::new(Layout::new(rate, [tinted]), bytemuck::cast_slice(&colors).to_vec()));
+}
+
 /// `earlier` gathers the attributes of all the mesh's buffers.
-fn layout(spec: &BufferSpec, earlier: &mut Vec<Attribute>, origin: &Origin) -> Result<Layout, Diagnostic> {
+fn layout(
+    spec: &BufferSpec,
+    all: &Vertices,
+    earlier: &mut Vec<Attribute>,
+    origin: &Origin,
+) -> Result<Layout, Diagnostic> {
     let first = earlier.len();
     for written in spec.layout.get_ref() {
         let project::AttributeSpec { name, component, count, normalized, location } = written.get_ref();
         let mut attribute =
             Attribute { normalized: *normalized, ..Attribute::new(name, *component, count.unwrap_or(1)) };
-        // With no location or standard name, it is found by its place in the order.
-        let taken = |location| earlier.iter().any(|other| other.location == Some(location));
-        let in_order = Some(earlier.len() as u32).filter(|&place| !taken(place) && !STANDARD.contains(&name.as_str()));
-        attribute.location = location.or(attribute.location).or(in_order);
+        // A location that is given comes first, then a standard name's, then the attribute's place in the order.
+        let others = || {
+            all.buffers
+                .iter()
+                .flat_map(|buffer| buffer.layout.get_ref())
+                .map(Spanned::get_ref)
+                .filter(|other| other.name != *name)
+        };
+        let taken = |place: u32| others().any(|other| other.location == Some(place));
+        let standard = |place: u32| {
+            others().any(|other| other.location.is_none() && STANDARD.get(place as usize) == Some(&other.name.as_str()))
+        };
+        let in_order = Some(earlier.len() as u32).filter(|&place| !standard(place));
+        attribute.location = location.or(attribute.location.or(in_order).filter(|&place| !taken(place)));
         let fault = match () {
             () if !matches!(attribute.count, 1..=4 | 9 | 16) => "`count` is 1 to 4, or 9 or 16 for a matrix".into(),
             () if *normalized && component.range().is_none() => "only integers can be normalized".into(),

@@ -1,5 +1,6 @@
 //! The threads behind a window. One watches files, one compiles and draws, and neither can hold up the panel.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
@@ -46,7 +47,10 @@ impl Live {
         let (jobs, queued) = mpsc::channel();
         let (context, tell) = (window.worker()?, notify.clone());
         let work = move || {
-            context.run(|gl| worker::work(gl, options, &queued, &tell)).map_err(|error| tell(Event::Failed(error)))
+            let outcome =
+                catch_unwind(AssertUnwindSafe(|| context.run(|gl| worker::work(gl, options, &queued, &tell))));
+            // Otherwise the window would go on with a picture that no save can change.
+            outcome.unwrap_or(Err(gl::Error::WorkerPanicked)).map_err(|error| tell(Event::Failed(error)))
         };
         std::thread::Builder::new()
             .name("worker".into())

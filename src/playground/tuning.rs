@@ -66,6 +66,12 @@ impl Tuning {
         }
     }
 
+    /// Makes the next save write this control's value, though it has not changed.
+    pub fn pin(&mut self, control: &Control) {
+        let value = self.value(control).clone();
+        self.tuned.insert(control.slot.clone(), Tuned { control: control.clone(), value, stored: Vec::new() });
+    }
+
     /// Follows a reload. A value whose uniform is gone waits for its return. One that the files have changed
     /// gives way, and is returned if it was not saved.
     pub fn reloaded(&mut self, controls: &[Control]) -> Vec<Edit> {

@@ -80,7 +80,13 @@ impl PassTable {
     ) -> Result<Pass, Diagnostic> {
         let mut stage =
             |name: &Spanned<String>| reader.find(&[origin.path(name)?]).map_err(|error| origin.unreadable(name, error));
-        let camera = self.camera.as_ref().filter(|name| name.get_ref() != MAIN_CAMERA);
+        let camera = |name: &Spanned<String>| {
+            if name.get_ref() == MAIN_CAMERA {
+                Ok(MAIN_CAMERA.into())
+            } else {
+                origin.known(name, "camera", &file.camera)
+            }
+        };
         Ok(Pass {
             name,
             fragment: self.fragment.as_ref().map(&mut stage).transpose()?,
@@ -90,7 +96,7 @@ impl PassTable {
                 .as_ref()
                 .map(|names| names.iter().map(|name| origin.known(name, "mesh", &file.mesh)).collect())
                 .transpose()?,
-            camera: camera.map(|name| origin.known(name, "camera", &file.camera)).transpose()?,
+            camera: self.camera.as_ref().map(camera).transpose()?,
             uniforms: Uniforms::of_table(&self.uniforms, origin),
             clear: origin.color(&self.clear)?,
             blend: self.blend,

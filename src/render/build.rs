@@ -18,7 +18,7 @@ use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 use crate::gl::{self, Compiled};
 use crate::glsl::{self, Environment, Stage, StageKind, Version};
-use crate::project::{self, MAIN_CAMERA, Override, Project};
+use crate::project::{self, Override, Project};
 
 pub struct Builder {
     gl: gl::Context,
@@ -149,8 +149,7 @@ impl Builder {
                         .mesh
                         .and_then(|(name, _)| scene.meshes.binary_search_by_key(&name, |placed| &placed.name).ok()),
                     gpu: linked.gpu.clone(),
-                    camera: scene
-                        .heeded(kind, scene.camera_named(linked.pass.camera.as_deref().unwrap_or(MAIN_CAMERA))),
+                    camera: scene.heeded(kind, linked.pass.camera.as_deref()),
                     program: program.clone(),
                     attributes,
                     state: defaults::state(linked.pass, kind),

@@ -23,6 +23,10 @@ const LEAST_GPU_SLICE: u32 = 256 * 1024;
 /// A draw with so few triangles costs by its pixels, and is sliced into tiles. A larger one is sliced by call.
 const MOST_TILED_TRIANGLES: usize = 64;
 
+/// More than this many small meshes in a row are sliced by mesh, not each by itself.
+const CROWD: usize = 4;
+const MOST_SMALL_TRIANGLES: usize = 8192;
+
 /// The same picture as no blending. Mesa's software driver compiles each shader twice unless it blends,
 /// so this halves the wait after a save, and it draws no slower.
 const REPLACE: Blending = Blending { color: [Factor::One, Factor::Zero], alpha: [Factor::One, Factor::Zero] };
@@ -96,6 +100,7 @@ pub struct Renderer {
     pub times_passes: bool,
     scale: f32,
     paces: Vec<Pace>,
+    crowd: Pacer,
     /// The end of a slice that was not waited for.
     under_way: Option<Fence>,
     /// The pixels and the seconds of the last whole frame, if that drew the same things.
@@ -115,6 +120,7 @@ impl Renderer {
             times_passes: false,
             scale: 1.0,
             paces: Vec::new(),
+            crowd: Pacer::default(),
             under_way: None,
             last_whole: None,
         })
@@ -149,6 +155,7 @@ impl Renderer {
 
         self.aim_at(&picture, pipeline)?;
         if self.last_whole.is_none() {
+            self.crowd = Pacer::default();
             self.compile_now(&request)?;
         }
         self.gl.set_scissor(None);
@@ -217,15 +224,24 @@ impl Renderer {
         let quick =
             |(then, seconds): (f64, f64)| seconds * (pixels / then).max(1.0) < 2.0 * self.slice_time.as_secs_f64();
         if !self.times_passes && self.last_whole.is_some_and(quick) {
-            for (index, draw) in pipeline.draws.iter().enumerate() {
-                self.start_draw(index, frame)?;
-                frame.plans[index].calls.iter().for_each(|call| call.make(draw, frame.plans[index].instances));
-            }
-            frame.next = (pipeline.draws.len(), 0);
+            self.draw_whole(pipeline.draws.len(), frame)?;
             // If this frame turns out slow, what was learnt from quick ones no longer holds.
             self.paces.iter_mut().for_each(|pace| pace.pacer = Pacer::default());
         } else if let Some(draw) = pipeline.draws.get(frame.next.0) {
-            self.draw_slice(draw, frame)?;
+            let small = |index: &usize| {
+                pipeline.draws[*index].pass == draw.pass
+                    && frame.plans[*index].calls.len() <= 1
+                    && frame.plans[*index].triangles * frame.plans[*index].instances as usize <= MOST_SMALL_TRIANGLES
+            };
+            let crowd = (frame.next.0..pipeline.draws.len()).take_while(small);
+            if crowd.clone().nth(CROWD).is_some() {
+                let count = crowd.take(self.crowd.next_length(self.slice_time).max(1) as usize).count();
+                self.draw_whole(frame.next.0 + count, frame)?;
+                self.gl.finish()?;
+                self.crowd.record(count as u32, started.elapsed());
+            } else {
+                self.draw_slice(draw, frame)?;
+            }
             frame.pass_times[draw.pass] += started.elapsed();
         }
         let whole = frame.next.0 == pipeline.draws.len();
@@ -247,6 +263,16 @@ impl Renderer {
     /// RGBA bytes, bottom row first.
     pub fn read(&self, picture: &Texture) -> Vec<u8> {
         self.framebuffer.read(picture, Rect { size: picture.size(), ..Rect::default() })
+    }
+
+    /// Makes every call of the draws up to `end`, without waiting.
+    fn draw_whole(&self, end: usize, frame: &mut Frame) -> Result<(), gl::Error> {
+        for index in std::mem::replace(&mut frame.next, (end, 0)).0..end {
+            self.start_draw(index, frame)?;
+            let (draw, plan) = (&frame.request.pipeline.draws[index], &frame.plans[index]);
+            plan.calls.iter().for_each(|call| call.make(draw, plan.instances));
+        }
+        Ok(())
     }
 
     fn draw_slice(&mut self, draw: &Draw, frame: &mut Frame) -> Result<(), gl::Error> {

@@ -55,7 +55,13 @@ impl Plan {
         let drawn = instances > 0 && !request.skipped.contains(&draw.pass);
 
         let mut runs = Vec::<Call>::new();
-        for (index, part) in mesh.parts.iter().enumerate().filter(|(_, part)| drawn && !unseen(part)) {
+        let mut parts: Vec<_> = mesh.parts.iter().enumerate().filter(|(_, part)| drawn && !unseen(part)).collect();
+        let nearness = |part: &Part| {
+            part.blended_at
+                .map_or(f32::NEG_INFINITY, |centre| (transforms.view * transforms.model).transform_point3(centre).z)
+        };
+        parts.sort_by(|a, b| nearness(a.1).total_cmp(&nearness(b.1)));
+        for (index, part) in parts {
             let picture = |part: &Part| part.picture.as_ref().map(std::sync::Arc::as_ptr);
             let alike = |other: &Part| {
                 is_list(part.topology) && other.topology == part.topology && picture(other) == picture(part)

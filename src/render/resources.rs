@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::Vec4;
 
 use crate::asset::{self, Picture, Shared};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{Blobs, Cache};
 use crate::gl::{self, Buffer, Texture};
 use crate::mesh::{Indices, Materials, Mesh, Moment, quads};
@@ -100,7 +100,10 @@ impl Resources {
                 GpuPicture::upload(gl, Arc::new(Picture::of_texture(image, texture)))
                     .map_err(|error| origin.unreadable(&texture.file, error))
             };
-            match self.textures.get(name, texture.clone(), blobs, make) {
+            match self
+                .textures
+                .get(name, texture.clone(), blobs, |blobs| guarded(|| make(blobs), origin.span(&texture.file)))
+            {
                 Ok(picture) => drop(loaded.textures.insert(name.clone(), picture)),
                 Err(error) => diagnostics.push(error),
             }
@@ -114,13 +117,15 @@ impl Resources {
             let named = sprites.iter().filter_map(|sprite| sprite.get_ref().texture.as_ref());
             let sheets: BTreeMap<_, _> =
                 named.map(|name| (name.clone(), Shared(loaded.textures[name].picture.clone()))).collect();
-            let make = |blobs: &mut Blobs| {
+            let mut make = |blobs: &mut Blobs| {
                 let mesh = Mesh::build(described, Materials { origin, blobs, sheets: &sheets, max_side })?;
                 upload(gl, mesh, &mut self.quad_indices, &loaded.textures)
                     .map(Arc::new)
                     .map_err(|error| origin.error(&described.shape, error))
             };
-            match self.meshes.get(name, (shape.clone(), described.color, sheets.clone()), blobs, make) {
+            match self.meshes.get(name, (shape.clone(), described.color, sheets.clone()), blobs, |blobs| {
+                guarded(|| make(blobs), origin.span(&described.shape))
+            }) {
                 Ok(made) => {
                     diagnostics.extend(
                         made.mesh.warnings.iter().map(|warning| origin.span(&described.shape).warning(warning)),
@@ -134,6 +139,12 @@ impl Resources {
         self.meshes.retain(|name| project.meshes.contains_key(name));
         (loaded.meshes.len() == project.meshes.len()).then_some(loaded)
     }
+}
+
+/// A library that panics on a file must not take the window with it.
+fn guarded<T>(load: impl FnOnce() -> Result<T, Diagnostic>, place: Span) -> Result<T, Diagnostic> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(load))
+        .unwrap_or_else(|_| Err(place.error("the reader of this file failed; the file may be damaged")))
 }
 
 /// `quad_indices` is made when it is first needed. A picture that is among `textures` is not uploaded again.

@@ -23,8 +23,7 @@ pub struct Placed {
 
 pub struct Rig {
     pub name: String,
-    /// Whether the project describes it, as opposed to getting it for its 3D meshes.
-    described: bool,
+
     camera: Camera,
     /// Its controls: eye, look_at and zoom, where its kind has them.
     pub controls: [Option<usize>; 3],
@@ -138,12 +137,7 @@ impl Scene {
                 Some(keys.add("look_at", Scalar::Float, &camera.look_at.to_array()[..if flat { 2 } else { 3 }])),
                 (camera.kind != CameraKind::Perspective).then(|| keys.add("zoom", Scalar::Float, &[camera.zoom])),
             ];
-            scene.cameras.push(Rig {
-                name: name.clone(),
-                described: project.cameras.contains_key(name),
-                camera,
-                controls,
-            });
+            scene.cameras.push(Rig { name: name.clone(), camera, controls });
         }
         scene
     }
@@ -152,12 +146,15 @@ impl Scene {
         self.cameras.iter().position(|rig| rig.name == name)
     }
 
-    /// The camera, if a mesh of this kind heeds it.
-    pub(super) fn heeded(&self, kind: Kind, camera: Option<usize>) -> Option<usize> {
-        camera.filter(|&index| match kind {
-            Kind::Pixels => self.cameras[index].camera.kind == CameraKind::Flat,
-            Kind::Flat => self.cameras[index].described,
-            _ => true,
+    /// The camera that a mesh of this kind heeds, in a pass that may have `named` one.
+    pub(super) fn heeded(&self, kind: Kind, named: Option<&str>) -> Option<usize> {
+        self.camera_named(named.unwrap_or(MAIN_CAMERA)).filter(|&index| {
+            let flat = self.cameras[index].camera.kind == CameraKind::Flat;
+            match kind {
+                Kind::Pixels => flat,
+                Kind::Flat => flat || named.is_some(),
+                _ => true,
+            }
         })
     }
 

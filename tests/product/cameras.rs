@@ -154,3 +154,23 @@ fn a_click_goes_through_a_sprites_clear_parts() {
         running.shows_at(corner, HIGHLIGHT);
     }
 }
+
+#[test]
+fn saving_a_moved_mesh_leaves_the_picture_as_it_is() {
+    let project = "[[pass]]\ndraw = ['cube', 'overlay']\nfragment = 'a.frag'\n[mesh.cube]\nkind = 'cube'\ncolor = [0, 0, 1]\n\
+                   [mesh.overlay]\nkind = 'vertices'\nlayout = [{ name = 'aPosition', count = 2 }]\ndata = [[-1, 1], [-1, 0.5], [0, 1]]\ncolor = [0, 1, 0]\n";
+    let running = Running::open(
+        Folder::with(&[("a.toml", project), ("a.frag", &shader("in vec4 vColor;", "vColor.rgb"))]),
+        &["a.toml"],
+    );
+    running.shows_at((200, 300), [0, 0, 255]);
+    running.click((200, 300));
+    running.click(in_panel(50, POSITION_ROW));
+    running.display.xdotool("key ctrl+a type 2");
+    running.key("Return");
+    running.shows_at((150, 300), [0; 3]);
+    running.key("ctrl+s");
+    running.prints("reloaded");
+    let saved = running.folder.render(&["a.toml", "--size", "400x600"]);
+    assert_eq!([saved.pixel(150, 300), saved.pixel(380, 260), saved.pixel(5, 590)], [[0; 3], [0, 0, 255], [0, 255, 0]]);
+}

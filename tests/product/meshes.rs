@@ -168,3 +168,24 @@ fn every_kind_takes_a_fragment_stage_in_any_modern_version() {
         assert_eq!(folder.run(&["check", "a.toml"]).stderr, "");
     }
 }
+
+#[test]
+fn color_multiplies_a_meshs_own_and_a_location_has_one_owner() {
+    let folder = Folder::with(&[(
+        "a.vert",
+        &vertex_shader("layout(location = 0) in vec2 p; in vec4 aColor;", "p", "aColor.rgb"),
+    )]);
+    let mesh = format!(
+        "color = [0.5, 1, 0]\nlayout = [{{ name = 'w' }}, {POSITION}, {{ name = 'aColor', count = 3 }}]\ndata = [[9, -1, -1, 0.8, 0.2, 1], [9, 3, -1, 0.8, 0.2, 1], [9, -1, 3, 0.8, 0.2, 1]]"
+    );
+    folder.draw(&format!("{HEAD}vertex = 'a.vert'\n{VERTICES}{mesh}"), &[]).assert_is(|_, _| [102, 51, 0]);
+}
+
+#[test]
+fn a_crowd_of_meshes_is_drawn_once_each() {
+    let meshes: String = (0..50)
+        .map(|index| format!("m{index} = {{ kind = 'quad', scale = 9, color = [{}, 0, 0] }}\n", 3.0 / 255.0))
+        .collect();
+    let names: Vec<_> = (0..50).map(|index| format!("m{index}")).collect();
+    flat_scene(&format!("draw = {names:?}\nblend = 'add'"), &meshes).assert_is(|_, _| [150, 0, 0]);
+}

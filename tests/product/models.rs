@@ -1,5 +1,7 @@
 //! Model files in each format, written here.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use base64::Engine;
 use serde_json::{Value, json};
 
@@ -27,7 +29,7 @@ fn gltf(buffer: &mut Vec<u8>) -> Value {
     json!({
         "asset": { "version": "2.0" },
         "scenes": [{ "nodes": [0] }],
-        "nodes": [{ "rotation": [0, 0, -0.707_106_78, 0.707_106_78], "children": [1] }, { "scale": [-2, 2, 1], "mesh": 0 }],
+        "nodes": [{ "rotation": [0, 0, -FRAC_1_SQRT_2, FRAC_1_SQRT_2], "children": [1] }, { "scale": [-2, 2, 1], "mesh": 0 }],
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": 0 }] }],
         "materials": [{}],
         "accessors": [
@@ -49,7 +51,7 @@ fn every_format() -> Vec<(&'static str, Vec<u8>)> {
     let obj = lines("v ", OUTLINE) + "f 1 2 3 4 5 6\n";
     let facets: String = faces
         .iter()
-        .map(|&face| format!("facet normal 0 0 0\nouter loop\n{}endloop\nendfacet\n", lines("vertex ", face)))
+        .map(|&face| format!("facet normal -1.#IND00 0 0\nouter loop\n{}endloop\nendfacet\n", lines("vertex ", face)))
         .collect();
     let binary_faces = faces.iter().flat_map(|face| [&[0; 12], bytemuck::cast_slice(face), &[0; 2]].concat());
     let header = |format| {
@@ -71,7 +73,12 @@ fn every_format() -> Vec<(&'static str, Vec<u8>)> {
         ),
         ("a.stl", format!("\u{feff}solid\r\n{facets}endsolid\r\n").into()),
         ("binary.stl", format!("{:80}\x04\0\0\0", "solid in name only\n").bytes().chain(binary_faces).collect()),
-        ("a.ply", (header("ascii") + &lines("", OUTLINE) + "6 0 1 2 3 4 5\n").replace('\n', "\r\n").into()),
+        (
+            "a.ply",
+            (header("ascii") + &lines("", OUTLINE).replace(" 5\n", " 5.\n") + "\n6 0 1 2 3 4 5\n")
+                .replace('\n', "\r")
+                .into(),
+        ),
         (
             "binary.ply",
             [header("binary_little_endian").as_bytes(), bytemuck::cast_slice(&OUTLINE), &[6, 0, 1, 2, 3, 4, 5]]
@@ -122,6 +129,33 @@ fn base_colours_and_their_textures_are_upright() {
         let picture = folder.draw(&format!("{PROJECT}file = '{name}'"), &[]);
         picture.assert_is(|x, y| if is_inside(x, y) { [texel(x, 0)[0], texel(0, 11 - y)[1], blue] } else { [0; 3] });
     }
+}
+
+#[test]
+fn gltf_masks_are_cut_and_blended_parts_go_far_to_near() {
+    let folder = Folder::with(&[]);
+    let mut buffer = Vec::new();
+    let mut document = gltf(&mut buffer);
+    let material = |mode, color: [f64; 4]| json!({ "alphaMode": mode, "extensions": { "KHR_materials_pbrSpecularGlossiness": { "diffuseFactor": color } } });
+    document["materials"] = json!([
+        material("MASK", [0.0, 0.0, 1.0, 0.3]),
+        material("BLEND", [0.0, 1.0, 0.0, 0.4]),
+        material("BLEND", [1.0, 0.0, 0.0, 1.0])
+    ]);
+    document["meshes"] =
+        (0..3).map(|index| json!({ "primitives": [{ "attributes": { "POSITION": 0 }, "material": index }] })).collect();
+    document["nodes"] =
+        (0..3).map(|index| json!({ "mesh": index, "translation": [0, 0, -0.2 * f64::from(index)] })).collect();
+    document["scenes"] = json!([{ "nodes": [0, 1, 2] }, {}]);
+    folder.write("a.glb", glb(&document, &buffer));
+    folder.write(
+        "a.frag",
+        "#version 330\nin vec4 vColor; out vec4 c; void main() { c = vColor; if (c.a == 0.0) discard; }",
+    );
+    assert_near(
+        folder.draw(&format!("{PROJECT}file = 'a.glb'").replace("cull = 'back'", ""), &[]).pixel(6, 4),
+        [153, 102, 0],
+    );
 }
 
 #[test]

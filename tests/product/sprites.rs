@@ -189,3 +189,13 @@ fn lines_keep_their_width_at_any_size() {
     }
     assert_eq!(folder.stats(text)["meshes"][0]["triangles"], 2 * (5 + 3));
 }
+
+#[test]
+fn sheets_of_any_depth_share_a_call_and_keep_their_small_mipmaps() {
+    let folder = sheets();
+    image::ImageBuffer::from_pixel(2, 2, image::Rgb([0u16, 32_896, 65_535])).save(folder.path("c.png")).unwrap();
+    folder.paint("b.png", (128, 128), |x, _| opaque([if x % 64 < 32 { 0 } else { 200 }; 3]));
+    let sprites = "{ texture = 'b', dest = [0, 0, 2, 2] }, { texture = 'c', dest = [2, 0] }, { texture = 'b', dest = [4, 0, 2, 2] }";
+    assert_eq!(folder.stats(&project((6, 2), "mipmap", sprites))["passes"][0]["draw_calls"], 1);
+    Picture::read(&folder.path("out.png")).assert_is(|x, _| if x / 2 == 1 { [0, 128, 255] } else { [100; 3] });
+}

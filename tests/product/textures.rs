@@ -103,9 +103,16 @@ fn a_bad_image_or_name_is_an_error_at_its_place() {
     folder.paint("wide.png", (40_000, 1), |_, _| [0; 4]);
     folder.paint("whole.png", (64, 64), |x, y| [(x * y) as u8; 4]);
     folder.write("cut.png", &std::fs::read(folder.path("whole.png")).unwrap()[..200]);
-    for (file, cause) in
-        [("gone.png", "no such file"), ("cut.png", "damaged"), ("a.frag", "not a PNG"), ("wide.png", "it is 40000x1")]
-    {
+    image::open(folder.path("whole.png")).unwrap().to_rgb8().save(folder.path("whole.jpg")).unwrap();
+    let jpeg = std::fs::read(folder.path("whole.jpg")).unwrap();
+    folder.write("cut.jpg", &jpeg[..jpeg.len() * 2 / 3]);
+    for (file, cause) in [
+        ("cut.jpg", "cut short"),
+        ("gone.png", "no such file"),
+        ("cut.png", "damaged"),
+        ("a.frag", "not a PNG"),
+        ("wide.png", "it is 40000x1"),
+    ] {
         folder.assert_refused(&project("[1, 1]", &format!("file = '{file}'")), "a.toml:5:8", cause);
     }
     let renamed = project("[1, 1]", "file = 'whole.png'").replace("texture.t", "texture.photo");

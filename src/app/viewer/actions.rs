@@ -108,6 +108,7 @@ impl Viewer {
 
     /// Says whether it worked.
     fn save(&mut self) -> bool {
+        self.session.pin_framing();
         let Session { tuning, home, .. } = &mut self.session;
         if tuning.unsaved().is_empty() {
             self.chrome.flash("No tuned values to save".into());

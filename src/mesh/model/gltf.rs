@@ -7,6 +7,7 @@ use std::sync::Arc;
 use base64::Engine;
 use glam::{Affine2, Mat3, Mat4, Vec2, Vec3, Vec4};
 use gltf::accessor::{DataType, Dimensions};
+use gltf::material::AlphaMode;
 use gltf::mesh::{Mode, Semantic};
 use gltf::texture::{MagFilter, WrappingMode};
 
@@ -15,48 +16,15 @@ use crate::asset::{self, Picture};
 use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
 use crate::project::{Filter, Sampling, Topology, Wrap};
 
-/// Extensions that change how geometry or images are stored. Those that only change looks can be passed over.
-const UNREADABLE: [&str; 4] =
-    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_mesh_quantization", "KHR_texture_basisu"];
-
 struct Loader<'a, 'b> {
     beside: &'a mut Beside<'b>,
     buffers: Vec<Vec<u8>>,
-    /// By texture, and by whether its alpha counts.
-    pictures: HashMap<(usize, bool), Arc<Picture>>,
+    /// By texture, and by the least alpha that counts as solid if it is not blended.
+    pictures: HashMap<(usize, Option<u8>), Arc<Picture>>,
 }
 
 pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
-    let damaged = |error| format!("the glTF data is damaged or not version 2 ({error})");
-    let text = if bytes.starts_with(b"glTF") { None } else { crate::files::decode(bytes).ok() };
-    // The library subtracts the header's length from this field unchecked.
-    if text.is_none()
-        && bytes.get(8..).and_then(|rest| rest.first_chunk()).is_none_or(|&length| u32::from_le_bytes(length) < 12)
-    {
-        return Err("the glTF data is cut short".into());
-    }
-    let gltf::Gltf { document, mut blob } =
-        gltf::Gltf::from_slice_without_validation(text.as_ref().map_or(bytes, |text| text.as_bytes()))
-            .map_err(damaged)?;
-    let mut json = document.into_json();
-    if let Some(name) =
-        std::mem::take(&mut json.extensions_required).iter().find(|name| UNREADABLE.contains(&name.as_str()))
-    {
-        return Err(format!("it needs the extension {name}; export it without compression"));
-    }
-    // The library's own checks index with these before they check them.
-    let mut accessors =
-        json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
-    if accessors.any(|index| index.value() >= json.accessors.len())
-        || json.images.iter().any(|image| image.uri.is_none() && image.buffer_view.is_none())
-    {
-        return Err("it refers to data that it does not have".into());
-    }
-    json.images
-        .iter_mut()
-        .for_each(|image| _ = image.mime_type.get_or_insert(gltf::json::image::MimeType("image/png".into())));
-    let document = gltf::Document::from_json(json).map_err(damaged)?;
-
+    let (document, mut blob) = super::gltf_document::parse(bytes, &mut beside.warnings)?;
     let mut loader = Loader { beside, buffers: Vec::new(), pictures: HashMap::new() };
     for buffer in document.buffers() {
         let bytes = match buffer.source() {
@@ -153,10 +121,13 @@ impl Loader<'_, '_> {
         primitive.indices().map_or(Ok(()), |accessor| self.check(&accessor, &[D::Scalar], &[U8, U16, U32]))?;
 
         let material = primitive.material();
-        let (translucent, base) =
-            (material.alpha_mode() != gltf::material::AlphaMode::Opaque, material.pbr_metallic_roughness());
+        let (translucent, base) = (material.alpha_mode() == AlphaMode::Blend, material.pbr_metallic_roughness());
+        let cutoff =
+            if material.alpha_mode() == AlphaMode::Mask { material.alpha_cutoff().unwrap_or(0.5) } else { 0.0 };
+        let alpha = base.base_color_factor()[3];
+        let solid_from = (!translucent).then(|| (255.0 * cutoff / alpha).ceil() as u8);
         let texture = base.base_color_texture();
-        let picture = texture.as_ref().map(|info| self.picture(&info.texture(), translucent)).transpose()?;
+        let picture = texture.as_ref().map(|info| self.picture(&info.texture(), solid_from)).transpose()?;
         let moved = texture.as_ref().and_then(|info| info.texture_transform());
         let set = moved
             .as_ref()
@@ -185,7 +156,7 @@ impl Loader<'_, '_> {
         if mirrored && topology == Topology::Triangles {
             indices.as_chunks_mut::<3>().0.iter_mut().for_each(|face| face.swap(1, 2));
         }
-        let opaque = |color: Vec4| if translucent { color } else { color.with_w(1.0) };
+        let opaque = |color: Vec4| if translucent { color } else { color.with_w(f32::from(color.w >= cutoff)) };
         Ok(Surface {
             positions,
             normals: reader
@@ -222,8 +193,8 @@ impl Loader<'_, '_> {
         })
     }
 
-    fn picture(&mut self, texture: &gltf::Texture, translucent: bool) -> Result<Arc<Picture>, String> {
-        if let Some(known) = self.pictures.get(&(texture.index(), translucent)) {
+    fn picture(&mut self, texture: &gltf::Texture, solid_from: Option<u8>) -> Result<Arc<Picture>, String> {
+        if let Some(known) = self.pictures.get(&(texture.index(), solid_from)) {
             return Ok(known.clone());
         }
         let bytes = match texture.source().source() {
@@ -232,8 +203,10 @@ impl Loader<'_, '_> {
         };
         let mut image = asset::decode(&bytes, Path::new(""), self.beside.max_side)
             .map_err(|cause| format!("image {}: {cause}", texture.source().index()))?;
-        if !translucent && image.color().has_alpha() {
-            image = image.into_rgb8().into();
+        if let Some(solid_from) = solid_from.filter(|_| image.color().has_alpha()) {
+            let mut pixels = image.into_rgba8();
+            pixels.pixels_mut().for_each(|pixel| pixel[3] = if pixel[3] >= solid_from { u8::MAX } else { 0 });
+            image = pixels.into();
         }
         let sampler = texture.sampler();
         let wrap = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
@@ -243,7 +216,7 @@ impl Loader<'_, '_> {
         });
         let filter = if sampler.mag_filter() == Some(MagFilter::Nearest) { Filter::Nearest } else { Filter::Mipmap };
         let picture = Arc::new(Picture::new(image, Sampling { filter, wrap }, false));
-        Ok(self.pictures.entry((texture.index(), translucent)).or_insert(picture).clone())
+        Ok(self.pictures.entry((texture.index(), solid_from)).or_insert(picture).clone())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Loads model files, centred and scaled to reach from -1 to 1.
 
 mod gltf;
+mod gltf_document;
 mod obj;
 mod ply;
 mod stl;

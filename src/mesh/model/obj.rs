@@ -1,145 +1,275 @@
 //! Wavefront OBJ, with the diffuse colours and textures of its materials.
+//!
+//! Read here because `tobj` fills polylines, panics on a one-number colour, refuses trailing comments and names no line.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::{Beside, triangulate};
 use crate::asset::{self, Picture};
 use crate::files;
-use crate::mesh::surface::Surface;
+use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
 use crate::project::{Filter, Sampling, Topology, Wrap};
 
-const OPTIONS: tobj::LoadOptions =
-    tobj::LoadOptions { single_index: true, triangulate: false, ignore_points: false, ignore_lines: false };
+/// Each line's number, its first word, and the rest without a comment.
+fn statements(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
+    (1..).zip(text.lines()).map(|(number, line)| {
+        let line = line.split(" #").next().unwrap_or_default().trim();
+        let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        (number, keyword, rest.trim_start())
+    })
+}
 
 fn text(bytes: &[u8]) -> Result<String, String> {
     Ok(files::decode(bytes).map_err(|error| error.to_string())?.replace("\\\n", " "))
 }
 
-pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
-    let (source, line_numbers) = simplified(&text(bytes)?);
-    let shared = RefCell::new(beside);
-    let library = |name: &Path| {
-        let (beside, name) = (&mut **shared.borrow_mut(), name.to_string_lossy());
-        let read = beside.read(&name).and_then(|bytes| text(&bytes));
-        let parsed = read.and_then(|text| {
-            tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| format!("`{name}` is damaged ({error})"))
-        });
-        // Models often travel without their materials, and are still worth seeing.
-        let (mut materials, names) = parsed.unwrap_or_else(|cause| {
-            beside.warnings.push(format!("drawn without materials: {cause}"));
-            Default::default()
-        });
-        let folder = files::folder_of(&files::typed_path(&name)).to_owned();
-        for texture in materials.iter_mut().filter_map(|material| material.diffuse_texture.as_mut()) {
-            // Options such as `-s 1 1 1` come before the name.
-            let name =
-                if texture.starts_with('-') { texture.rsplit(' ').next().unwrap_or_default() } else { &texture[..] };
-            *texture = folder.join(files::typed_path(name)).to_string_lossy().into_owned();
-        }
-        Ok((materials, names))
-    };
-    let mut rest = source.as_bytes();
-    let (models, materials) = tobj::load_obj_buf(&mut rest, &OPTIONS, library).map_err(|error| {
-        let line =
-            line_numbers.get(source[..source.len() - rest.len()].lines().count().saturating_sub(1)).unwrap_or(&1);
-        format!("the OBJ data is damaged at or before line {line} ({error})")
-    })?;
-    let (beside, materials) = (shared.into_inner(), materials.unwrap_or_default());
+/// From `least` to `N` numbers, padded with zeros, and how many there were.
+fn numbers<const N: usize>(text: &str, least: usize) -> Result<([f64; N], usize), String> {
+    let (mut numbers, mut count) = ([0.0; N], 0);
+    for (number, word) in numbers.iter_mut().zip(text.split_whitespace()) {
+        *number = word.parse().map_err(|_| format!("`{word}` is not a number"))?;
+        count += 1;
+    }
+    if count < least { Err(format!("it needs {least} numbers")) } else { Ok((numbers, count)) }
+}
 
-    let (mut surfaces, mut pictures) = (Vec::new(), HashMap::new());
-    for tobj::Model { mesh, .. } in models {
-        let material = mesh.material_id.and_then(|index| materials.get(index));
-        let texture = material.and_then(|material| material.diffuse_texture.as_ref());
-        let picture = texture.and_then(|name| pictures.entry(name).or_insert_with(|| picture(name, beside)).clone());
-        let triples = |numbers: &[f32]| numbers.as_chunks().0.iter().copied().map(Vec3::from).collect::<Vec<_>>();
-        // A list that only some vertices have is no use.
-        let whole = |numbers: &[f32], each: usize| {
-            if numbers.len() == mesh.positions.len() / 3 * each { numbers.to_vec() } else { Vec::new() }
+#[derive(Default)]
+struct Lists {
+    /// Positions are kept from here, since an f32 cannot tell survey coordinates apart.
+    origin: Option<DVec3>,
+    positions: Vec<Vec3>,
+    colors: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    normals: Vec<Vec3>,
+}
+
+/// Indices of a position, a uv and a normal.
+type Corner = (u32, Option<u32>, Option<u32>);
+
+/// What is drawn with one material and one topology.
+struct Group<'a> {
+    material: &'a str,
+    topology: Topology,
+    corners: Vec<Corner>,
+}
+
+impl Lists {
+    fn corner(&self, word: &str) -> Result<Corner, String> {
+        let mut fields = word.split('/');
+        let mut index = |count: usize| {
+            let Some(field) = fields.next().filter(|field| !field.is_empty()) else { return Ok(None) };
+            let index = field.parse::<i64>().map(|index| if index < 0 { count as i64 + index } else { index - 1 });
+            index
+                .ok()
+                .filter(|index| (0..count as i64).contains(index))
+                .map(|index| Some(index as u32))
+                .ok_or_else(|| format!("the index {field} is out of range: there are {count} so far"))
         };
-        let surface = Surface {
-            positions: triples(&mesh.positions),
-            normals: triples(&whole(&mesh.normals, 3)),
-            uvs: whole(&mesh.texcoords, 2).as_chunks().0.iter().copied().map(Vec2::from).collect(),
-            colors: triples(&whole(&mesh.vertex_color, 3)).iter().map(|color| color.extend(1.0)).collect(),
-            tint: material
-                .and_then(|material| material.diffuse)
-                .filter(|_| picture.is_none())
-                .map(|color| Vec3::from(color).extend(1.0)),
-            picture,
-            ..Surface::default()
-        };
-        let [mut points, mut lines, mut triangles] = [Vec::new(), Vec::new(), Vec::new()];
-        let (mut corners, mut arities) = (&mesh.indices[..], mesh.face_arities.iter());
-        while let Some(face) = corners.split_off(..arities.next().map_or(3, |&arity| arity.max(1) as usize)) {
-            match face.len() {
-                1 => points.extend(face),
-                2 => lines.extend(face),
-                _ => triangulate(face, &surface.positions, &mut triangles),
+        let (position, uv, normal) = (index(self.positions.len())?, index(self.uvs.len()), index(self.normals.len()));
+        // Exporters write indices into lists that they leave out.
+        let unless_absent = |index: Result<_, _>, absent: bool| if absent { Ok(None) } else { index };
+        Ok((
+            position.ok_or("a corner has no position")?,
+            unless_absent(uv, self.uvs.is_empty())?,
+            unless_absent(normal, self.normals.is_empty())?,
+        ))
+    }
+
+    fn add(&mut self, keyword: &str, rest: &str) -> Result<(), String> {
+        match keyword {
+            "v" => {
+                let ([x, y, z, r, g, b], count) = numbers(rest, 3)?;
+                let position = DVec3::new(x, y, z);
+                self.origin = self.origin.or(Some(position).filter(|position| position.is_finite()));
+                self.positions.push((position - self.origin.unwrap_or_default()).as_vec3());
+                self.colors.push(if count == 6 { DVec3::new(r, g, b).as_vec3() } else { Vec3::NAN });
             }
+            "vt" => self.uvs.push(numbers::<2>(rest, 1)?.0.map(|number| number as f32).into()),
+            "vn" => self.normals.push(DVec3::from(numbers::<3>(rest, 3)?.0).as_vec3()),
+            _ => {}
         }
-        let kinds = [(Topology::Triangles, triangles), (Topology::Lines, lines), (Topology::Points, points)];
-        surfaces.extend(
-            kinds.into_iter().filter(|(_, indices)| !indices.is_empty()).map(|(topology, indices)| Surface {
-                topology,
-                indices,
-                ..surface.clone()
-            }),
-        );
+        Ok(())
     }
-    if surfaces.is_empty() {
-        surfaces.push(cloud(&source));
+
+    fn surface(&self, group: &Group, full_color: f32) -> Surface {
+        let mut surface = Surface { topology: group.topology, ..Surface::default() };
+        let all_have_normals = group.corners.iter().all(|corner| corner.2.is_some());
+        let mut known = HashMap::with_hasher(foldhash::fast::RandomState::default());
+        for &corner @ (position, uv, normal) in &group.corners {
+            let index = *known.entry(corner).or_insert_with(|| {
+                let color = self.colors[position as usize] / full_color;
+                surface.positions.push(self.positions[position as usize]);
+                surface.colors.push(if color.is_nan() { Vec3::ONE } else { color }.extend(1.0));
+                surface.uvs.push(uv.map_or(Vec2::ZERO, |uv| self.uvs[uv as usize]));
+                surface.normals.extend(normal.filter(|_| all_have_normals).map(|normal| self.normals[normal as usize]));
+                surface.positions.len() as u32 - 1
+            });
+            surface.indices.push(index);
+        }
+        surface
     }
-    Ok(surfaces)
 }
 
-/// The same model in the forms that the library reads rightly, and the line of the file that each of its lines came from.
-fn simplified(source: &str) -> (String, Vec<usize>) {
-    let colored = |line: &str| line.starts_with("v ") && line.split_whitespace().count() >= 7;
-    let any_colored = source.lines().any(colored);
-    let (mut text, mut numbers) = (String::with_capacity(source.len()), Vec::new());
-    for (number, line) in (1..).zip(source.lines().map(str::trim)) {
-        let mut push = |words: &[&str]| {
-            words.iter().for_each(|word| text.extend([word, " "]));
-            text.push('\n');
-            numbers.push(number);
-        };
-        let words = || line.split_whitespace().collect::<Vec<_>>();
-        match line.split_whitespace().next() {
-            // It would fill a line of several segments as a polygon, and skip points.
-            Some("l") => words()[1..].windows(2).for_each(|ends| push(&["l", ends[0], ends[1]])),
-            Some("p") => words()[1..].iter().for_each(|point| push(&["f", point])),
-            Some("usemtl") if line == "usemtl" => push(&["usemtl", "(none)"]),
-            Some("v") if any_colored && words().len() == 4 => push(&[line, "1 1 1"]),
-            _ => push(&[line]),
+/// The lists, the groups and the `mtllib` lines.
+fn parse(text: &str) -> Result<(Lists, Vec<Group<'_>>, Vec<&str>), String> {
+    let (mut lists, mut groups, mut libraries) = (Lists::default(), Vec::<Group>::new(), Vec::new());
+    let (mut material, mut group_of) = ("", HashMap::new());
+    for (number, keyword, rest) in statements(text) {
+        let at_line = |cause| format!("line {number}: {cause}");
+        match keyword {
+            "mtllib" => libraries.push(rest),
+            "usemtl" => material = rest,
+            "f" | "l" | "p" => {
+                let corners = rest
+                    .split_whitespace()
+                    .map(|word| lists.corner(word))
+                    .collect::<Result<Vec<_>, _>>()
+                    .map_err(at_line)?;
+                let count = corners.len() as u32;
+                let (topology, order): (_, Vec<_>) = match (keyword, count) {
+                    ("p", _) | (_, ..2) => (Topology::Points, (0..count).collect()),
+                    ("l", _) | (_, 2) => (Topology::Lines, (1..count).flat_map(|end| [end - 1, end]).collect()),
+                    _ => {
+                        let (points, mut order): (Vec<_>, _) =
+                            (corners.iter().map(|corner| lists.positions[corner.0 as usize]).collect(), Vec::new());
+                        triangulate(&(0..count).collect::<Vec<_>>(), &points, &mut order);
+                        (Topology::Triangles, order)
+                    }
+                };
+                let group = *group_of.entry((material, topology as u8)).or_insert_with(|| {
+                    groups.push(Group { material, topology, corners: Vec::new() });
+                    groups.len() - 1
+                });
+                groups[group].corners.extend(order.iter().map(|&nth| corners[nth as usize]));
+            }
+            _ => lists.add(keyword, rest).map_err(at_line)?,
+        }
+        if lists.positions.len() > MAX_VERTICES {
+            return Err(too_many_vertices());
         }
     }
-    (text, numbers)
+    // A scan may have no faces.
+    if groups.is_empty() {
+        groups.push(Group {
+            material,
+            topology: Topology::Points,
+            corners: (0..lists.positions.len() as u32).map(|index| (index, None, None)).collect(),
+        });
+    }
+    Ok((lists, groups, libraries))
 }
 
-/// The library gives only vertices that a face uses. A scan may have no faces.
-fn cloud(source: &str) -> Surface {
-    let position = |line: &str| {
-        let mut numbers = line.trim_start().strip_prefix("v ")?.split_whitespace().map(|word| word.parse().ok());
-        Some(Vec3::new(numbers.next()??, numbers.next()??, numbers.next()??))
+pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
+    let source = text(bytes)?;
+    let (lists, groups, libraries) = parse(&source)?;
+    let mut materials = HashMap::new();
+    // A line holds one name with spaces in it, or several names.
+    for name in libraries.iter().flat_map(|line| line.split_inclusive(".mtl ")).map(str::trim) {
+        match beside.read(name).and_then(|bytes| text(&bytes)) {
+            Ok(library) => read_materials(&library, files::folder_of(&files::typed_path(name)), &mut materials),
+            // Models often travel without their materials, and are still worth seeing.
+            Err(cause) => beside.warnings.push(format!("drawn without materials: {cause}")),
+        }
+    }
+    let full_color = if lists.colors.iter().any(|color| color.max_element() > 2.0) { 255.0 } else { 1.0 };
+    let mut pictures = HashMap::new();
+    let surface = |group: &Group| {
+        let material = materials.get(group.material);
+        let texture = material.and_then(|material| material.texture.as_ref());
+        let picture = texture.and_then(|name| pictures.entry(name).or_insert_with(|| picture(name, beside)).clone());
+        let tint =
+            material.and_then(|material| material.color).filter(|_| picture.is_none()).map(|color| color.extend(1.0));
+        Surface { tint, picture, ..lists.surface(group, full_color) }
     };
-    let positions: Vec<_> = source.lines().filter_map(position).collect();
-    Surface {
-        indices: (0..positions.len() as u32).collect(),
-        positions,
-        topology: Topology::Points,
-        ..Surface::default()
+    Ok(groups.iter().map(surface).collect())
+}
+
+#[derive(Default)]
+struct Material {
+    color: Option<Vec3>,
+    /// Relative to the model.
+    texture: Option<String>,
+}
+
+fn read_materials(library: &str, folder: &Path, materials: &mut HashMap<String, Material>) {
+    let mut name = "";
+    for (_, keyword, rest) in statements(library) {
+        match &*keyword.to_lowercase() {
+            "newmtl" => name = rest,
+            "kd" => {
+                let color = numbers::<3>(rest, 1).ok().map(|(rgb, count)| if count == 3 { rgb } else { [rgb[0]; 3] });
+                materials.entry(name.into()).or_default().color = color.map(|rgb| DVec3::from(rgb).as_vec3());
+            }
+            "map_kd" if !rest.is_empty() => {
+                // Options, such as `-s 1 1 1` or `-clamp on`, come before the name.
+                let is_option =
+                    |word: &&str| word.starts_with('-') || word.parse::<f64>().is_ok() || matches!(*word, "on" | "off");
+                let file: Vec<_> =
+                    rest.split(' ').skip_while(|word| rest.starts_with('-') && is_option(word)).collect();
+                materials.entry(name.into()).or_default().texture =
+                    Some(folder.join(files::typed_path(&file.join(" "))).to_string_lossy().into_owned());
+            }
+            _ => {}
+        }
     }
 }
 
 fn picture(name: &str, beside: &mut Beside) -> Option<Arc<Picture>> {
-    let decoded = beside.read(name).and_then(|bytes| {
+    // Exporters write paths from the artist's own machine.
+    let bytes = beside
+        .read(name)
+        .or_else(|cause| beside.read(name.rsplit(['/', '\\']).next().unwrap_or(name)).map_err(|_| cause));
+    let decoded = bytes.and_then(|bytes| {
         asset::decode(&bytes, Path::new(name), beside.max_side).map_err(|cause| format!("`{name}`: {cause}"))
     });
     let image = decoded.map_err(|cause| beside.warnings.push(format!("drawn without a texture: {cause}"))).ok()?;
     Some(Arc::new(Picture::new(image, Sampling { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] }, false)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn files_as_exporters_write_them_are_understood() {
+        let text = "v 500000.25 5400000 0 255 0 0 255 # far\nv 500000.5\t5400000.125 0\nv 500000.25 5400001 0\nvt .5\nf 1/1/1 -2/1/1 -1/1/1 # tri";
+        let (lists, groups, _) = parse(text).unwrap();
+        let surface = lists.surface(&groups[0], 255.0);
+        assert_eq!(surface.positions, [Vec3::ZERO, Vec3::new(0.25, 0.125, 0.0), Vec3::Y]);
+        assert_eq!(
+            (surface.colors[0].truncate(), surface.colors[1].truncate(), surface.uvs[2]),
+            (Vec3::X, Vec3::ONE, Vec2::new(0.5, 0.0))
+        );
+        assert_eq!(
+            parse("v 0 0 0\n\nf 1 1 2").err().unwrap(),
+            "line 3: the index 2 is out of range: there are 1 so far"
+        );
+
+        let mut materials = HashMap::new();
+        read_materials(
+            "newmtl a b\nKd 0.5\nKa\nmap_Bump\nmap_Kd -s 1 1 1 my tex.png",
+            Path::new("lib"),
+            &mut materials,
+        );
+        assert_eq!(
+            (materials["a b"].color, materials["a b"].texture.as_deref().map(Path::new)),
+            (Some(Vec3::splat(0.5)), Some(Path::new("lib/my tex.png")))
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn any_statements_give_sound_surfaces_or_a_line(rest in "((v|vt|vn|f|l|p|usemtl)( -?[1-3](/[1-2]?){0,2}){0,5}\n){0,5}") {
+            match parse(&format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\n{rest}")) {
+                Ok((lists, groups, _)) => prop_assert!(groups.iter().all(|group| lists.surface(group, 1.0).check().is_ok())),
+                Err(message) => prop_assert!(message.starts_with("line ")),
+            }
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! PLY, as text or binary: faces, or else a cloud of points.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use ply_rs_bw::parser::Parser;
 use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
 
@@ -10,7 +10,7 @@ use crate::project::Topology;
 
 /// A vertex or a face.
 struct Element {
-    position: Vec3,
+    position: DVec3,
     normal: Vec3,
     uv: Vec2,
     color: [f32; 4],
@@ -19,20 +19,21 @@ struct Element {
 
 impl PropertyAccess for Element {
     fn new() -> Self {
-        Self { position: Vec3::ZERO, normal: Vec3::ZERO, uv: Vec2::ZERO, color: [1.0; 4], corners: Vec::new() }
+        Self { position: DVec3::ZERO, normal: Vec3::ZERO, uv: Vec2::ZERO, color: [1.0; 4], corners: Vec::new() }
     }
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
         let number = property.to_f32_lossy().unwrap_or(0.0);
+        let precise = if let Property::Double(precise) = property { precise } else { number.into() };
         let shade = match property {
             Property::Float(_) | Property::Double(_) => number,
             Property::UShort(_) => number / 65535.0,
             _ => number / 255.0,
         };
         match name.trim_start_matches("diffuse_").trim_start_matches("texture_") {
-            "x" => self.position.x = number,
-            "y" => self.position.y = number,
-            "z" => self.position.z = number,
+            "x" => self.position.x = precise,
+            "y" => self.position.y = precise,
+            "z" => self.position.z = precise,
             "nx" => self.normal.x = number,
             "ny" => self.normal.y = number,
             "nz" => self.normal.z = number,
@@ -49,8 +50,19 @@ impl PropertyAccess for Element {
     }
 }
 
+/// Without the blank lines, and the numbers such as `.5` and `1.`, that the library refuses.
+fn plain(text: &str) -> String {
+    let word = |word: &str| match word.parse::<f64>() {
+        Ok(number) if word.ends_with('.') || word.trim_start_matches(['-', '+']).starts_with('.') => number.to_string(),
+        _ => word.to_owned(),
+    };
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    lines.map(|line| line.split_whitespace().map(word).collect::<Vec<_>>().join(" ") + "\n").collect()
+}
+
 pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let text = crate::files::decode(bytes).ok().filter(|text| text.contains("format ascii")).map(|text| plain(&text));
+    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
     // Some exporters write remarks in the header without the word `comment`.
     let end = bytes.windows(10).position(|window| window == b"end_header").ok_or("it has no PLY header")?;
     let known = |line: &&[u8]| {
@@ -75,8 +87,11 @@ pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
     let ply = parser.read_ply(&mut &*bytes).map_err(damaged)?;
     let elements = |name: &str| ply.payload.get(name).map_or(&[][..], Vec::as_slice);
     let vertices = elements("vertex").iter();
+    // An f32 cannot tell survey coordinates apart.
+    let origin =
+        vertices.clone().map(|vertex| vertex.position).find(|position| position.is_finite()).unwrap_or_default();
     let mut surface = Surface {
-        positions: vertices.clone().map(|vertex| vertex.position).collect(),
+        positions: vertices.clone().map(|vertex| (vertex.position - origin).as_vec3()).collect(),
         normals: vertices.clone().map(|vertex| vertex.normal).collect(),
         uvs: vertices.clone().map(|vertex| vertex.uv).collect(),
         colors: vertices.map(|vertex| Vec4::from(vertex.color)).collect(),

@@ -26,6 +26,9 @@ pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
                 .lines()
                 .map(str::to_lowercase)
                 .filter(|line| !line.trim_start().trim_start_matches("end").starts_with("solid"));
+            // Normals are made anew, and some exporters write them as `-1.#IND`.
+            let facets = facets
+                .map(|line| if line.trim_start().starts_with("facet") { "facet normal 0 0 0".into() } else { line });
             format!("solid all\n{}\nendsolid all\n", facets.collect::<Vec<_>>().join("\n")).into_bytes()
         }
         Some(_) => return Err("it is not a whole STL file, from `solid` to `endsolid`".into()),
