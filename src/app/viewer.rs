@@ -202,6 +202,8 @@ impl Viewer {
                 {
                     self.resize_picture(size);
                 }
+                // At once, or a paint that is already due would come before the request for the picture.
+                self.schedule();
             }
             Event::Drawn(number, frame) => match self.frames.arrived(number, frame) {
                 Ok(false) => {}
