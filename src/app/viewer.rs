@@ -100,6 +100,11 @@ impl Viewer {
         let area = too_large.map_or(size, |room| size.min(room * 3 / 4));
         let attributes =
             Window::default_attributes().with_title(title(&session)).with_inner_size(physical(view.window_for(area)));
+        let interface = ui::context();
+        let fonts = std::thread::spawn({
+            let interface = interface.clone();
+            move || ui::load_fonts(&interface)
+        });
         let context = WindowContext::new(event_loop, attributes)?;
         let live =
             Live::start(&context, settings.options.clone(), settings.poll, move |event| drop(proxy.send_event(event)))?;
@@ -109,14 +114,15 @@ impl Viewer {
         if guessed != view.pixels_per_point {
             let _ = window.request_inner_size(physical(view.window_for(area)));
         }
-        let max_side = Some(context.gl.max_side() as usize);
+        let mut overlay = Overlay::new(&context.gl)?;
+        overlay.paint(UVec2::ONE, 1.0, &[], &mut fonts.join().unwrap_or_default());
         let egui = egui_winit::State::new(
-            ui::context(),
+            interface,
             egui::ViewportId::ROOT,
             window,
             Some(view.pixels_per_point),
             None,
-            max_side,
+            Some(ui::MAX_TEXTURE_SIDE),
         );
         let mut viewer = Self {
             settings: settings.clone(),
@@ -132,7 +138,7 @@ impl Viewer {
             screenshot_wanted: false,
             closed: false,
             egui,
-            overlay: Overlay::new(&context.gl)?,
+            overlay,
             screen: Screen::new(&context.gl)?,
             framebuffer: Framebuffer::new(&context.gl)?,
             context,

@@ -23,7 +23,7 @@ use crate::mesh::Hit;
 use crate::project::Table;
 use crate::render::Frame;
 
-pub use theme::{BACKDROP, PANEL, context};
+pub use theme::{BACKDROP, MAX_TEXTURE_SIDE, PANEL, context, load_fonts};
 pub use transport::SPEEDS;
 
 /// What is open over the picture.

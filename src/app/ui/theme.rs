@@ -66,6 +66,15 @@ pub fn context() -> egui::Context {
     context
 }
 
+/// The side of egui's font texture, which any driver of OpenGL 3.3 in use allows.
+pub const MAX_TEXTURE_SIDE: usize = 4096;
+
+/// Has egui load its fonts, which takes 10 ms. Returns the textures that it then expects.
+pub fn load_fonts(context: &egui::Context) -> egui::TexturesDelta {
+    let input = egui::RawInput { max_texture_side: Some(MAX_TEXTURE_SIDE), ..Default::default() };
+    context.run_ui(input, |ui| _ = (ui.label("a"), ui.monospace("a"))).textures_delta
+}
+
 pub fn dim(text: impl Into<String>) -> RichText {
     RichText::new(text).color(DIM)
 }
