@@ -1,5 +1,5 @@
 // The default vertex stage of sprites and lines. aPosition is in pixels from the top left.
-uniform mat4 uModel, uView, uProjection;
+uniform mat4 uModel, uMvp;
 
 in vec2 aPosition;
 in vec2 aUv;
@@ -15,5 +15,5 @@ void main() {
     vNormal = vec3(0.0, 0.0, 1.0);
     vUv = aUv;
     vColor = aColor;
-    gl_Position = uProjection * (uView * vec4(vPosition, 1.0));
+    gl_Position = uMvp * vec4(aPosition, 0.0, 1.0);
 }

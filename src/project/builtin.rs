@@ -13,11 +13,13 @@ pub enum Builtin {
     Model,
     View,
     Projection,
+    /// The three matrices as one.
+    Mvp,
     Eye,
 }
 
 /// Each source, its name, and its other spellings in lower case with no prefix or underscores.
-const SOURCES: [(Builtin, &str, &[&str]); 12] = [
+const SOURCES: [(Builtin, &str, &[&str]); 13] = [
     (Builtin::Resolution, "resolution", &[]),
     (Builtin::Time, "time", &["globaltime"]),
     (Builtin::Delta, "delta", &["timedelta", "deltatime"]),
@@ -29,11 +31,12 @@ const SOURCES: [(Builtin, &str, &[&str]); 12] = [
     (Builtin::Model, "model", &["modelmatrix"]),
     (Builtin::View, "view", &["viewmatrix"]),
     (Builtin::Projection, "projection", &["projectionmatrix"]),
+    (Builtin::Mvp, "mvp", &["modelviewprojection", "modelviewprojectionmatrix"]),
     (Builtin::Eye, "eye", &["cameraposition"]),
 ];
 
 impl Builtin {
-    pub fn names() -> [&'static str; 12] {
+    pub fn names() -> [&'static str; 13] {
         SOURCES.map(|(_, name, _)| name)
     }
 

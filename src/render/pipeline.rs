@@ -69,7 +69,7 @@ impl Pipeline {
     /// The camera that the mouse moves, if that would change the picture.
     pub fn main_camera(&self) -> Option<&Rig> {
         let main = self.scene.camera_named(MAIN_CAMERA)?;
-        let reads = |draw: &Draw, feed: &Feed| matches!(*feed, Feed::Source(Builtin::View | Builtin::Projection | Builtin::Eye, named) if named.or(draw.camera) == Some(main));
+        let reads = |draw: &Draw, feed: &Feed| matches!(*feed, Feed::Source(Builtin::View | Builtin::Projection | Builtin::Mvp | Builtin::Eye, named) if named.or(draw.camera) == Some(main));
         self.draws.iter().any(|draw| draw.feeds.iter().any(|feed| reads(draw, feed))).then(|| &self.scene.cameras[main])
     }
 

@@ -21,7 +21,9 @@ pub fn misfit(source: Builtin, kind: Type) -> Option<&'static str> {
         Builtin::Mouse | Builtin::Drag => (vector(2..=4), "a vec2, vec3 or vec4"),
         Builtin::MouseUv => (float && vector(2..=4), "a vec2, vec3 or vec4"),
         Builtin::Eye => (float && vector(3..=4), "a vec3 or vec4"),
-        Builtin::Model | Builtin::View | Builtin::Projection => (kind.columns >= 3 && kind.rows >= 3, "a mat4 or mat3"),
+        Builtin::Model | Builtin::View | Builtin::Projection | Builtin::Mvp => {
+            (kind.columns >= 3 && kind.rows >= 3, "a mat4 or mat3")
+        }
     };
     (!fits).then_some(wanted)
 }
@@ -43,6 +45,7 @@ pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transfor
         Builtin::Drag => mouse.drag().as_dvec4(),
         Builtin::Eye => transforms.eye.as_dvec3().extend(1.0),
         Builtin::Model => return matrix(transforms.model, kind),
+        Builtin::Mvp => return matrix(transforms.to_clip(), kind),
         Builtin::View => return matrix(transforms.view, kind),
         Builtin::Projection => return matrix(transforms.projection, kind),
     };
