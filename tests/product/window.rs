@@ -221,14 +221,15 @@ fn a_window_manager_gives_fullscreen_on_top_and_minimising() {
 
 #[test]
 fn a_hidden_wayland_window_rests_and_still_reloads_and_quits() {
-    let code = shader("uniform float uTime;", "gl_FragCoord.y < 100.0 ? vec3(fract(uTime)) : vec3(1, 0, 1)");
-    let (display, folder) = (Display::new((800, 500)), Folder::with(&[("a.frag", &code)]));
+    let (display, folder) = (Display::new((800, 500)), Folder::with(&[("a.frag", MOVING)]));
     let command = |program: &str, arguments: &str| {
         let mut command = display.command(program);
         command.args(arguments.split(' ')).current_dir(folder.path("")).env("XDG_RUNTIME_DIR", folder.path(""));
         command
     };
-    let options = "--backend=x11-backend.so --use-pixman --no-config --socket=socket --width=800 --height=500";
+    // Once idle, the compositor blanks the screen and asks for no more frames, as it does for a minimised window.
+    let options =
+        "--idle-time=3 --backend=x11-backend.so --use-pixman --no-config --socket=socket --width=800 --height=500";
     let _compositor = Process::spawn(command("weston", options).stderr(Stdio::null()));
     wait_for(Duration::from_secs(30), Duration::from_millis(20), || folder.path("socket").metadata().ok())
         .expect("weston did not start");
@@ -241,11 +242,7 @@ fn a_hidden_wayland_window_rests_and_still_reloads_and_quits() {
     );
 
     let mut running = Running { process, window: 0, display, folder };
-    let corner = || running.display.find([255, 0, 255], 1).next();
-    let (x, y) = running.until("the picture", corner);
-    // The title bar's button for minimising.
-    running.click((x + 300 - 93, y - 18));
-    running.until_that("the window go", || corner().is_none());
+    running.prints("loaded");
     running.comes_to_rest();
     running.folder.write("a.frag", flat(RED));
     running.prints("reloaded");
