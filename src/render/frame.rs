@@ -60,6 +60,10 @@ impl Request {
         Moment { time: self.inputs.time, size: self.inputs.size }
     }
 
+    fn plans(&self) -> Vec<Plan> {
+        self.pipeline.draws.iter().map(|draw| Plan::new(draw, self)).collect()
+    }
+
     fn drawn_size(&self) -> UVec2 {
         (self.inputs.size.as_vec2() * self.scale).ceil().as_uvec2().max(UVec2::ONE)
     }
@@ -86,7 +90,9 @@ pub struct Frame {
 
 /// What is known of a draw's cost.
 struct Pace {
-    of: (Weak<Program>, Weak<GpuMesh>, u32),
+    program: Weak<Program>,
+    mesh: Weak<GpuMesh>,
+    instances: u32,
     pacer: Pacer,
 }
 
@@ -131,32 +137,30 @@ impl Renderer {
         let (size, pipeline) = (request.drawn_size(), &request.pipeline);
         let picture =
             spare.filter(|spare| spare.size() == size).map_or_else(|| Texture::picture(&self.gl, size), Ok)?;
-        let plans: Vec<_> = pipeline.draws.iter().map(|draw| Plan::new(draw, &request)).collect();
+        let plans = request.plans();
 
         // Another scale may mean another shader.
         let same_scale = std::mem::replace(&mut self.scale, request.scale) == request.scale;
         let mut earlier = std::mem::take(&mut self.paces).into_iter();
         let mut counts = vec![Counts::default(); pipeline.passes.len()];
         for (draw, plan) in pipeline.draws.iter().zip(&plans) {
-            let of = (
-                Arc::downgrade(&draw.program),
-                Arc::downgrade(&draw.gpu),
-                if plan.calls.is_empty() { 0 } else { plan.instances },
-            );
-            let same =
-                |pace: &Pace| same_scale && pace.of.0.ptr_eq(&of.0) && pace.of.1.ptr_eq(&of.1) && pace.of.2 == of.2;
+            let (program, mesh) = (Arc::downgrade(&draw.program), Arc::downgrade(&draw.gpu));
+            let instances = if plan.calls.is_empty() { 0 } else { plan.instances };
+            let same = |pace: &Pace| {
+                same_scale && pace.program.ptr_eq(&program) && pace.mesh.ptr_eq(&mesh) && pace.instances == instances
+            };
             self.paces.push(earlier.next().filter(same).unwrap_or_else(|| {
                 self.last_whole = None;
-                Pace { of, pacer: Pacer::default() }
+                Pace { program, mesh, instances, pacer: Pacer::default() }
             }));
             counts[draw.pass].draw_calls += plan.calls.len();
-            counts[draw.pass].triangles += plan.triangles * plan.instances as usize;
+            counts[draw.pass].triangles += plan.triangles;
         }
 
         self.aim_at(&picture, pipeline)?;
         if self.last_whole.is_none() {
             self.crowd = Pacer::default();
-            self.compile_now(&request)?;
+            self.compile_now(&request, &plans)?;
         }
         self.gl.set_scissor(None);
         self.gl.clear([0.0, 0.0, 0.0, 1.0]);
@@ -175,7 +179,7 @@ impl Renderer {
     }
 
     fn aim_at(&mut self, picture: &Texture, pipeline: &Pipeline) -> Result<(), gl::Error> {
-        let needed = pipeline.draws.iter().any(|draw| draw.state.depth);
+        let needed = pipeline.uses_depth();
         let kept = self.depth.take().filter(|depth| needed && depth.size() == picture.size());
         self.depth = if needed && kept.is_none() { Some(Texture::depth(&self.gl, picture.size())?) } else { kept };
         self.framebuffer.draw_into(picture, self.depth.as_ref());
@@ -185,22 +189,17 @@ impl Renderer {
     /// Has the driver finish compiling a new `pipeline` before its first frame is asked for.
     pub fn warm_up(&mut self, pipeline: &Arc<Pipeline>) -> Result<(), gl::Error> {
         let picture = Texture::picture(&self.gl, UVec2::ONE)?;
-        let depth = pipeline
-            .draws
-            .iter()
-            .any(|draw| draw.state.depth)
-            .then(|| Texture::depth(&self.gl, UVec2::ONE))
-            .transpose()?;
+        let depth = pipeline.uses_depth().then(|| Texture::depth(&self.gl, UVec2::ONE)).transpose()?;
         self.framebuffer.draw_into(&picture, depth.as_ref());
         let inputs = Inputs::offline(crate::project::DEFAULT_SIZE, 0.0, 1.0, None);
-        self.compile_now(&Request { scale: self.scale, ..Request::untuned(pipeline.clone(), inputs) })
+        let request = Request { scale: self.scale, ..Request::untuned(pipeline.clone(), inputs) };
+        self.compile_now(&request, &request.plans())
     }
 
     /// Drivers leave most of a compile to the first draw. These draws touch no pixel.
-    fn compile_now(&self, request: &Request) -> Result<(), gl::Error> {
+    fn compile_now(&self, request: &Request, plans: &[Plan]) -> Result<(), gl::Error> {
         self.gl.set_scissor(Some(Rect::default()));
-        for draw in &request.pipeline.draws {
-            let plan = Plan::new(draw, request);
+        for (draw, plan) in request.pipeline.draws.iter().zip(plans) {
             // A software driver compiles again for each way of sampling, and for each kind of primitive.
             let mut seen = HashSet::new();
             for Call { run, part } in &plan.calls {
@@ -209,7 +208,7 @@ impl Renderer {
                     (picture.sampling, picture.format, picture.size.map(|side| side.is_power_of_two().into()))
                 });
                 if seen.insert((*topology as u8, way)) {
-                    self.bind(draw, &plan, request)?;
+                    self.bind(draw, plan, request)?;
                     Call { run: run.start..run.end.min(run.start + 3), part: *part }.make(draw, 1);
                 }
             }
@@ -231,7 +230,7 @@ impl Renderer {
             let small = |index: &usize| {
                 pipeline.draws[*index].pass == draw.pass
                     && frame.plans[*index].calls.len() <= 1
-                    && frame.plans[*index].triangles * frame.plans[*index].instances as usize <= MOST_SMALL_TRIANGLES
+                    && frame.plans[*index].triangles <= MOST_SMALL_TRIANGLES
             };
             let crowd = (frame.next.0..pipeline.draws.len()).take_while(small);
             if crowd.clone().nth(CROWD).is_some() {
@@ -281,7 +280,7 @@ impl Renderer {
             self.start_draw(index, frame)?;
         }
         let (Plan { calls, instances, triangles, .. }, started) = (&frame.plans[index], Instant::now());
-        let tiled = calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(&(triangles * *instances as usize));
+        let tiled = calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(triangles);
         let strips = tiled.then(|| Strips::new(frame.picture.size()));
         let least = if tiled && !self.software { LEAST_GPU_SLICE / slices::STRIP_PIXELS } else { 1 };
         let (pacer, count) = (&mut self.paces[index].pacer, strips.as_ref().map_or(calls.len() as u32, Strips::count));

@@ -54,6 +54,10 @@ impl Pipeline {
         self.shown.iter().any(|shown| shown.source.moves()) || self.meshes_move()
     }
 
+    pub(super) fn uses_depth(&self) -> bool {
+        self.draws.iter().any(|draw| draw.state.depth)
+    }
+
     fn meshes_move(&self) -> bool {
         self.draws.iter().any(|draw| draw.gpu.mesh.moves())
     }

@@ -26,7 +26,7 @@ pub struct Plan {
     pub transforms: Transforms,
     pub instances: u32,
     pub calls: Vec<Call>,
-    /// In one instance.
+    /// In all instances together.
     pub triangles: usize,
 }
 
@@ -81,9 +81,9 @@ impl Plan {
             .into_iter()
             .flat_map(|Call { run, part }| quads::batches(run, length(part)).map(move |run| Call { run, part }))
             .collect();
-        let triangles =
+        let each: usize =
             calls.iter().map(|call| mesh.triangles_in(mesh.parts[call.part].topology, call.run.len())).sum();
-        Self { transforms, instances, calls, triangles }
+        Self { transforms, instances, calls, triangles: each * instances as usize }
     }
 }
 
