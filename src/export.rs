@@ -19,3 +19,12 @@ pub fn png(size: UVec2, rgba: &[u8]) -> io::Result<Vec<u8>> {
     writer.finish()?;
     Ok(file)
 }
+
+/// The same pixels as an EXR, with their alpha and their whole range.
+pub fn exr(size: UVec2, rgba: &[f32]) -> io::Result<Vec<u8>> {
+    let top_down = rgba.chunks(size.x as usize * 4).rev().flatten().copied().collect();
+    let image = image::Rgba32FImage::from_raw(size.x, size.y, top_down).ok_or(io::ErrorKind::InvalidInput)?;
+    let mut file = io::Cursor::new(Vec::new());
+    image.write_to(&mut file, image::ImageFormat::OpenExr).map_err(io::Error::other)?;
+    Ok(file.into_inner())
+}

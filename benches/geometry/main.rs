@@ -1,7 +1,8 @@
-//! Times sprites and terrain. `docs/speed.md` has the method.
+//! Times sprites, terrain and pipelines of passes. `docs/speed.md` has the method.
 
 #[path = "../../examples/paint_presets/island.rs"]
 mod island;
+mod passes;
 mod sprites;
 mod terrain;
 
@@ -19,8 +20,9 @@ use shaderpad::render::{Frame, Pipeline, Renderer, Request};
 struct Scene {
     pipeline: Arc<Pipeline>,
     renderer: Renderer,
-    last: Option<Frame>,
-    time: f64,
+    last: Option<Box<Frame>>,
+    frame: u32,
+    size: glam::UVec2,
 }
 
 impl Scene {
@@ -29,13 +31,22 @@ impl Scene {
         std::fs::write(&path, project).unwrap();
         let (build, _) = Playground::new(gl, Options::of(&path)).unwrap().build().unwrap();
         let pipeline = build.pipeline.unwrap_or_else(|| panic!("{}", build.diagnostics[0]));
-        Self { pipeline, renderer: Renderer::new(gl, Duration::from_millis(8)).unwrap(), last: None, time: 0.0 }
+        Self {
+            pipeline,
+            renderer: Renderer::new(gl, Duration::from_millis(8)).unwrap(),
+            last: None,
+            frame: 0,
+            size: DEFAULT_SIZE,
+        }
     }
 
     fn draw(&mut self) {
-        self.time += 1.0 / 60.0;
-        let request = Request::untuned(self.pipeline.clone(), Inputs::offline(DEFAULT_SIZE, self.time, 60.0, None));
-        self.last = Some(self.renderer.draw(request, self.last.take().map(|frame| frame.picture)).unwrap());
+        self.frame += 1;
+        let request = Request::untuned(
+            self.pipeline.clone(),
+            Inputs::offline(self.size, f64::from(self.frame) / 60.0, 60.0, None),
+        );
+        self.last = Some(self.renderer.draw(request, self.last.take()).unwrap());
     }
 }
 
@@ -61,6 +72,9 @@ fn main() {
     let wanted = |name: &str| std::env::args().skip(1).filter(|word| !word.starts_with('-')).all(|word| word == name);
     if wanted("sprites") {
         sprites::run(&headless.gl, folder.path());
+    }
+    if wanted("passes") {
+        passes::run(&headless.gl, folder.path());
     }
     if wanted("terrain") {
         terrain::run(&headless.gl, folder.path());

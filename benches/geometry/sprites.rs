@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use shaderpad::gl::{
-    Blending, Buffer, Connection, Context, Elements, Factor, Framebuffer, Shader, Texture, VertexArray,
-};
+use shaderpad::gl::{Buffer, Connection, Context, Elements, Framebuffer, Shader, Texture, VertexArray};
 use shaderpad::glsl::StageKind;
 use shaderpad::mesh::{Mesh, Moment, quads};
-use shaderpad::project::{Cull, DEFAULT_SIZE, Topology};
+use shaderpad::project::{Blend, DEFAULT_SIZE, State, Topology};
 
 use crate::{Scene, race};
 
@@ -43,11 +41,8 @@ fn bare(gl: &Context, mesh: &Mesh, quads_a_call: u32) -> impl FnMut() + use<> {
         framebuffer.draw_into(&target, None);
         gl.set_scissor(None);
         gl.clear([0.0, 0.0, 0.0, 1.0]);
-        gl.set_faces(false, Cull::None, false, false);
-        gl.set_blending(Some(Blending {
-            color: [Factor::SourceAlpha, Factor::OneMinusSourceAlpha],
-            alpha: [Factor::One, Factor::OneMinusSourceAlpha],
-        }));
+        gl.set_state(&State::PLAIN, false);
+        gl.set_blending(Some(Blend::ALPHA));
         shader.bind();
         sheet.bind(0, picture.sampling);
         array.bind(&[]);

@@ -1,8 +1,10 @@
-//! Makes everything in `projects/assets/`: `cargo run --release --example paint_presets`.
+//! Makes everything in `projects/assets/` and `projects/thumbnails/`: `cargo run --release --example paint_presets`.
 
 mod island;
 mod lighthouse;
+mod music;
 mod pictures;
+mod thumbnails;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("projects/assets");
@@ -17,7 +19,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     ] {
         std::fs::write(folder.join(name), png(&image)?)?;
     }
-    Ok(std::fs::write(folder.join("lighthouse.glb"), lighthouse::glb(&png(&pictures::tower().into())?))?)
+    std::fs::write(folder.join("lighthouse.glb"), lighthouse::glb(&png(&pictures::tower().into())?))?;
+    std::fs::write(folder.join("loop.wav"), music::wav())?;
+    thumbnails::draw(&folder.join(".."))
 }
 
 fn png(image: &image::DynamicImage) -> image::ImageResult<Vec<u8>> {

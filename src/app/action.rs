@@ -20,6 +20,12 @@ pub enum Action {
     TogglePanel,
     ToggleLog,
     ToggleKeys,
+    ToggleGallery,
+    ToggleSound,
+    /// A preset's index, and the folder in which to make one for its copy.
+    OpenPreset(usize, PathBuf),
+    /// For this component of this control.
+    LearnMidi(crate::project::Slot, usize),
     ToggleFullscreen,
     ToggleOnTop,
     Escape,
@@ -70,7 +76,7 @@ pub enum Focus {
     Typing,
 }
 
-pub static BINDINGS: [Binding; 16] = [
+pub static BINDINGS: [Binding; 18] = [
     Binding { keys: &[plain(Key::Space)], action: Action::PlayOrPause, meaning: "Play or pause" },
     Binding { keys: &[plain(Key::ArrowRight)], action: Action::Step(1), meaning: "Step forward" },
     Binding { keys: &[plain(Key::ArrowLeft)], action: Action::Step(-1), meaning: "Step back" },
@@ -84,13 +90,16 @@ pub static BINDINGS: [Binding; 16] = [
     Binding { keys: &[plain(Key::L)], action: Action::ToggleLog, meaning: "Hide or show the log" },
     Binding { keys: &[plain(Key::F), plain(Key::F11)], action: Action::ToggleFullscreen, meaning: "Fullscreen" },
     Binding { keys: &[plain(Key::T)], action: Action::ToggleOnTop, meaning: "Always on top" },
+    Binding { keys: &[plain(Key::M)], action: Action::ToggleSound, meaning: "Mute or unmute" },
+    Binding { keys: &[plain(Key::G)], action: Action::ToggleGallery, meaning: "Show the presets" },
     Binding { keys: &[plain(Key::F1), plain(Key::Questionmark)], action: Action::ToggleKeys, meaning: "List the keys" },
     Binding { keys: &[plain(Key::Escape)], action: Action::Escape, meaning: "Close a dialog, or leave fullscreen" },
     Binding { keys: &[command(Key::Q)], action: Action::Leave(Leaving::Quit), meaning: "Quit" },
 ];
 
-/// The actions of the keys just pressed.
-pub fn pressed(events: &[Event], focus: Focus) -> Vec<Action> {
+/// The actions of the keys just pressed. Where a shader reads the keyboard, plain keys are `shared` with it, and
+/// act only with Alt.
+pub fn pressed(events: &[Event], focus: Focus, shared: bool) -> Vec<Action> {
     let action = |event: &Event| {
         let Event::Key { key, pressed: true, repeat, modifiers, .. } = *event else { return None };
         let matches = |shortcut: &KeyboardShortcut| {
@@ -100,7 +109,9 @@ pub fn pressed(events: &[Event], focus: Focus) -> Vec<Action> {
         let works_widgets =
             matches!(key, Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown | Key::Escape);
         let free = modifiers.command || focus == Focus::None || focus == Focus::Widget && !works_widgets;
-        (free && (!repeat || matches!(action, Action::Step(_)))).then(|| action.clone())
+        let ours =
+            !shared || modifiers.alt || modifiers.command || matches!(key, Key::Escape | Key::F1 | Key::F11 | Key::F12);
+        (free && ours && (!repeat || matches!(action, Action::Step(_)))).then(|| action.clone())
     };
     events.iter().filter_map(action).collect()
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 
 use super::session::Session;
-use crate::gl;
+use crate::diagnostic::Diagnostic;
 use crate::playground::Live;
 use crate::render::{Frame, Request};
 
@@ -17,6 +17,7 @@ pub struct Frames {
     pub live: Live,
     /// The last whole frame.
     pub shown: Option<Box<Frame>>,
+    pub shown_number: u64,
     /// Since when `shown` has been waiting for the screen. A hidden Wayland window stops here, as it is never asked to paint.
     pub unpresented: Option<Instant>,
     /// The time between the display's frames.
@@ -35,6 +36,7 @@ impl Frames {
         Self {
             live,
             shown: None,
+            shown_number: 0,
             unpresented: None,
             period,
             draw_time: Duration::ZERO,
@@ -51,12 +53,19 @@ impl Frames {
 
     /// Asks for a frame if one is due. Returns when to be called again, if not at the next event.
     pub fn pump(&mut self, session: &mut Session, size: UVec2, scale: f32, now: Instant) -> Option<Instant> {
+        // A pause takes hold one frame late. That frame's starting state is kept, so it can be drawn again.
+        let unrepeatable = |last: &Request| {
+            last.pipeline.keeps_state && !last.repeatable && last.inputs.frame == session.clock.frame()
+        };
+        if !session.clock.playing && session.clock.frame() > 0 && self.last.as_ref().is_some_and(unrepeatable) {
+            session.clock.step(1);
+        }
         let mut wanted = session.request(size, scale)?;
         let same_setup = |last: &&Request| {
             Arc::ptr_eq(&last.pipeline, &wanted.pipeline) && last.inputs.size == size && last.scale == scale
         };
         if let Some(last) = self.last.as_ref().filter(same_setup) {
-            let tuned = last.values != wanted.values || last.skipped != wanted.skipped;
+            let tuned = last.values != wanted.values || last.skipped != wanted.skipped || last.look != wanted.look;
             if self.failed
                 || !(tuned || session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs))
             {
@@ -76,6 +85,7 @@ impl Frames {
             wanted.inputs = session.inputs(size);
         }
         session.mouse.frame_begun();
+        session.keyboard.frame_begun();
         // A little early, so that a swap that waits for the display sets the pace where there is one.
         let period = self.period.mul_f32(0.98);
         self.next_at =
@@ -85,7 +95,7 @@ impl Frames {
     }
 
     /// Takes a worker's answer. Says whether it is to the latest request.
-    pub fn arrived(&mut self, number: u64, frame: Result<Box<Frame>, gl::Error>) -> Result<bool, gl::Error> {
+    pub fn arrived(&mut self, number: u64, frame: Result<Box<Frame>, Diagnostic>) -> Result<bool, Diagnostic> {
         if self.pending.take_if(|(latest, _)| *latest == number).is_none() {
             return Ok(false);
         }
@@ -97,9 +107,13 @@ impl Frames {
                 && shown.picture.size() == frame.picture.size()
         });
         self.draw_time = if steady && same { (self.draw_time * 7 + frame.draw_time) / 8 } else { frame.draw_time };
-        if let Some(earlier) = self.shown.replace(frame) {
-            self.live.recycle(earlier.picture);
+        // The spare must not keep an old pipeline alive, nor the camera that it turned on.
+        let request = frame.request.clone();
+        if let Some(mut earlier) = self.shown.replace(frame) {
+            earlier.request = request;
+            self.live.recycle(earlier);
         }
+        self.shown_number = number;
         self.unpresented = Some(Instant::now());
         Ok(true)
     }

@@ -3,6 +3,8 @@
 mod action;
 mod editor;
 mod frames;
+mod inspection;
+mod remote;
 mod rescue;
 mod session;
 mod ui;
@@ -17,6 +19,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use crate::diagnostic::Diagnostic;
+use crate::input::{Consent, Remote, listen_for_osc};
 use crate::playground::{Event, Options};
 
 use viewer::Viewer;
@@ -26,7 +29,10 @@ pub use editor::Editor;
 /// How the command line wants the window to start.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    pub options: Options,
+    /// `None` for the gallery.
+    pub options: Option<Options>,
+    pub consent: Consent,
+    pub osc: Option<std::net::SocketAddr>,
     pub size: Option<UVec2>,
     pub fixed: bool,
     pub scale: f32,
@@ -38,17 +44,30 @@ pub struct Settings {
     pub poll: bool,
 }
 
-/// Shows the window until it is closed, then ends the process. Returns only if there is no display.
+/// What other threads have to tell the window's.
+pub enum Message {
+    Worker(Event),
+    Remote(Remote),
+}
+
+/// Shows the window until it is closed, then ends the process. Returns only if it cannot start.
 pub fn run(settings: Settings) -> Diagnostic {
     let event_loop = match connect() {
         Ok(event_loop) => event_loop,
         Err(cause) => {
-            let file = settings.options.home.opened().display();
+            let file = settings.options.map_or("FILE".into(), |options| options.home.opened().display().to_string());
             return Diagnostic::error(format!(
-                "cannot open a window: {cause}\nThese need no display: `shaderpad render {file} -o out.png`, `shaderpad check {file}`"
+                "cannot open a window: {cause}\nThese need no display: `shaderpad render {file} -o out.png`, `shaderpad check {file}`, `shaderpad --help`"
             ));
         }
     };
+    if let Some(address) = settings.osc {
+        let proxy = event_loop.create_proxy();
+        match listen_for_osc(address, move |remote| drop(proxy.send_event(Message::Remote(remote)))) {
+            Ok(bound) => crate::diagnostic::print_line(format_args!("listening for OSC on {bound}")),
+            Err(error) => return Diagnostic::error(format!("cannot listen for OSC on {address}: {error}")),
+        }
+    }
     rescue::stand_by();
     let mut app = App { settings, proxy: event_loop.create_proxy(), viewer: None };
     let failure = event_loop.run_app(&mut app).err().map(Diagnostic::error);
@@ -56,7 +75,7 @@ pub fn run(settings: Settings) -> Diagnostic {
 }
 
 /// Connects to the desktop, or says why that cannot be done.
-pub fn connect() -> Result<EventLoop<Event>, String> {
+pub fn connect() -> Result<EventLoop<Message>, String> {
     const LIBRARIES: &str =
         "On Debian or Ubuntu, a window needs: apt install libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0";
     let named = |variable| std::env::var_os(variable).is_some_and(|name| !name.is_empty());
@@ -87,7 +106,7 @@ pub fn connect() -> Result<EventLoop<Event>, String> {
 
 struct App {
     settings: Settings,
-    proxy: EventLoopProxy<Event>,
+    proxy: EventLoopProxy<Message>,
 
     viewer: Option<Viewer>,
 }
@@ -107,7 +126,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler<Event> for App {
+impl ApplicationHandler<Message> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.viewer.is_none() {
             match Viewer::open(event_loop, &self.settings, self.proxy.clone()) {
@@ -121,8 +140,14 @@ impl ApplicationHandler<Event> for App {
         self.with_viewer(|viewer| viewer.window_event(event));
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, event: Event) {
-        self.with_viewer(|viewer| viewer.worker_event(event));
+    fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
+        self.with_viewer(|viewer| match message {
+            Message::Worker(event) => viewer.worker_event(event),
+            Message::Remote(remote) => {
+                viewer.obey(remote);
+                Ok(())
+            }
+        });
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {

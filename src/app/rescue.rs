@@ -31,6 +31,7 @@ pub extern "C" fn tell() {
     for Edit { slot, value, .. } in unsaved {
         let place = match slot.table {
             Table::Uniforms => String::new(),
+            Table::Midi => "  # in [midi]".into(),
             Table::PassUniforms(name) => format!("  # in the uniforms of the pass {name:?}"),
             Table::MeshUniforms(name) => format!("  # in the uniforms of the mesh {name:?}"),
             Table::Mesh(name) => format!("  # in the mesh {name:?}"),

@@ -1,18 +1,21 @@
 //! What the window knows of the open file.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
+use super::inspection::Inspection;
 use super::view::View;
 use crate::diagnostic::{Diagnostic, print_line};
-use crate::input::{Clock, Inputs, Motion, Mouse};
+use crate::gl::{Texture, TextureSpec};
+use crate::input::{Clock, Consent, Inputs, Keyboard, Motion, Mouse};
 use crate::mesh::Hit;
 use crate::playground::{Build, Tuning};
-use crate::project::{CameraKind, Home, Table, Value};
-use crate::render::{Pipeline, Request};
+use crate::project::{CameraKind, Home, Slot, Table, Value};
+use crate::render::{Frame, Look, Pipeline, Request};
 
 pub struct Session {
     pub home: Home,
@@ -22,6 +25,21 @@ pub struct Session {
     pub tuning: Tuning,
     pub clock: Clock,
     pub mouse: Mouse,
+    pub keyboard: Keyboard,
+    /// For this file alone.
+    pub consent: Consent,
+    /// The sensors that the user has been asked about.
+    pub asked: Consent,
+    pub muted: bool,
+    /// The control, and the component of it, that the next MIDI controller to move will tune.
+    pub learning: Option<(Slot, usize)>,
+    /// The frame that the state has reached, while it is on its way to the clock's.
+    pub catching_up: Option<i64>,
+    pub inspection: Option<Inspection>,
+    /// The buffer whose table is open, and the rows in view.
+    pub rows: Option<(String, Range<usize>)>,
+    /// The resources whose thumbnails are in view.
+    pub thumbnails: Vec<String>,
     /// Passes that are switched off.
     pub skipped: HashSet<String>,
     /// With the name of its mesh.
@@ -43,6 +61,15 @@ impl Session {
             tuning: Tuning::default(),
             clock,
             mouse: Mouse::default(),
+            keyboard: Keyboard::default(),
+            consent: Consent::default(),
+            asked: Consent::default(),
+            muted: false,
+            learning: None,
+            catching_up: None,
+            inspection: None,
+            rows: None,
+            thumbnails: Vec::new(),
             skipped: HashSet::new(),
             picked: None,
             size: None,
@@ -60,7 +87,12 @@ impl Session {
         build.diagnostics.iter().for_each(Diagnostic::print);
         self.diagnostics = build.diagnostics;
         if let Some(pipeline) = build.pipeline {
-            for edit in self.tuning.reloaded(&pipeline.controls) {
+            self.inspection.take_if(|open| {
+                pipeline.resource_named(&open.name).is_none_or(|resource| pipeline.buffer(resource).is_some())
+            });
+            let controls: Vec<_> =
+                pipeline.controls.iter().chain(pipeline.knobs.iter().map(|(_, knob)| knob)).cloned().collect();
+            for edit in self.tuning.reloaded(&controls) {
                 print_line(format_args!(
                     "the tuned {} = {} gave way to the saved file",
                     edit.slot.to_string().escape_debug(),
@@ -98,8 +130,8 @@ impl Session {
 
     /// Adds a message that no build gave. It lasts until the next.
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        diagnostic.print();
         if !self.diagnostics.contains(&diagnostic) {
+            diagnostic.print();
             self.diagnostics.push(diagnostic);
         }
     }
@@ -127,7 +159,17 @@ impl Session {
 
     pub fn inputs(&self, size: UVec2) -> Inputs {
         let Self { clock, date, mouse, .. } = self;
-        Inputs { size, time: clock.time(), delta: clock.delta(), frame: clock.frame(), date: *date, mouse: *mouse }
+        Inputs {
+            size,
+            time: clock.time(),
+            delta: clock.delta(),
+            frame: clock.frame(),
+            fps: clock.fps(),
+            date: *date,
+            mouse: *mouse,
+            keyboard: self.keyboard,
+            consent: self.consent,
+        }
     }
 
     pub fn values(&self, pipeline: &Pipeline) -> Vec<Value> {
@@ -139,7 +181,29 @@ impl Session {
         let pipeline = self.pipeline.clone()?;
         let skipped =
             (0..pipeline.passes.len()).filter(|&index| self.skipped.contains(&pipeline.passes[index].name)).collect();
-        Some(Request { values: self.values(&pipeline), pipeline, inputs: self.inputs(size), skipped, scale })
+        let look = Look {
+            thumbnails: self
+                .thumbnails
+                .iter()
+                .filter_map(|name| pipeline.resource_named(name))
+                .filter(|&resource| pipeline.buffer(resource).is_none())
+                .collect(),
+            whole: self.inspection.as_ref().and_then(|open| Some((pipeline.resource_named(&open.name)?, open.layer))),
+            rows: self.rows.as_ref().and_then(|(name, rows)| Some((pipeline.resource_named(name)?, rows.clone()))),
+        };
+        let (values, repeatable) = (self.values(&pipeline).into(), !self.clock.playing);
+        Some(Request { values, pipeline, inputs: self.inputs(size), skipped, scale, repeatable, look })
+    }
+
+    /// The bits of the inspected picture and what it is, if `frame` has them.
+    pub fn inspected<'a>(&self, frame: &'a Frame) -> Option<(&'a Texture, TextureSpec)> {
+        let (Request { pipeline, look, inputs, .. }, name) = (&frame.request, &self.inspection.as_ref()?.name);
+        let (resource, _) = look.whole.filter(|(resource, _)| pipeline.resources[*resource].name == *name)?;
+        frame.sights.whole.as_ref().zip(pipeline.spec(resource, inputs.size))
+    }
+
+    pub fn reads_keyboard(&self) -> bool {
+        self.pipeline.as_ref().is_some_and(|pipeline| pipeline.reads_keyboard())
     }
 
     pub fn move_camera(&mut self, mut motion: Motion, view: &View) {

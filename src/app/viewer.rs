@@ -1,6 +1,9 @@
 //! Joins the window, the workers and the panel: events in, paints out.
 
 mod actions;
+mod devices;
+mod keys;
+mod picture;
 mod pointer;
 
 use std::sync::Arc;
@@ -13,7 +16,6 @@ use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::monitor::MonitorHandle;
 use winit::window::Window;
 
-use super::Settings;
 use super::action::{Action, Leaving};
 use super::frames::Frames;
 use super::rescue;
@@ -21,13 +23,15 @@ use super::session::Session;
 use super::ui::{self, Chrome};
 use super::view::{PANEL_POINTS, View};
 use super::visibility::Visibility;
+use super::{Message, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
-use crate::gl::{self, Framebuffer, Overlay, Rect, WindowContext};
-use crate::input::{Clock, Mouse};
+use crate::gl::{self, Framebuffer, Overlay, WindowContext};
+use crate::input::{Clock, Mouse, Remote};
 use crate::playground::{Event, Live};
-use crate::project::DEFAULT_SIZE;
+use crate::project::{DEFAULT_SIZE, Home};
 use crate::render::Screen;
+use devices::Devices;
 use pointer::{Gesture, Pointer};
 
 /// After a good save the panel waits this long for the picture, rather than take time from it.
@@ -51,6 +55,9 @@ pub struct Viewer {
     egui: egui_winit::State,
     overlay: Overlay,
     screen: Screen,
+    /// Made when a texture is first inspected.
+    inspecting: Option<Screen>,
+    devices: Devices,
     framebuffer: Framebuffer,
     context: WindowContext,
 }
@@ -72,9 +79,13 @@ impl Viewer {
     pub fn open(
         event_loop: &ActiveEventLoop,
         settings: &Settings,
-        proxy: EventLoopProxy<Event>,
+        proxy: EventLoopProxy<Message>,
     ) -> Result<Self, gl::Error> {
-        let mut session = Session::new(settings.options.home.clone(), Clock::new(settings.time, settings.fps));
+        let nothing_yet = Home { project: "presets".into(), shader: None };
+        let home = settings.options.as_ref().map_or(nothing_yet, |options| options.home.clone());
+        let mut session = Session::new(home, Clock::new(settings.time, settings.fps));
+        session.consent = settings.consent;
+        let devices = Devices::new(proxy.clone());
         session.clock.playing = !settings.paused;
         session.mouse = settings.mouse.map(Mouse::held_at).unwrap_or_default();
         session.size = session.home.read(&mut Reader::default()).ok().and_then(|project| project.size);
@@ -106,8 +117,9 @@ impl Viewer {
             move || ui::load_fonts(&interface)
         });
         let context = WindowContext::new(event_loop, attributes)?;
-        let live =
-            Live::start(&context, settings.options.clone(), settings.poll, move |event| drop(proxy.send_event(event)))?;
+        let live = Live::start(&context, settings.options.clone(), settings.poll, move |event| {
+            drop(proxy.send_event(Message::Worker(event)))
+        })?;
 
         let window = &context.window;
         let guessed = std::mem::replace(&mut view.pixels_per_point, window.scale_factor() as f32);
@@ -128,7 +140,7 @@ impl Viewer {
             settings: settings.clone(),
             session,
             view,
-            chrome: Chrome::default(),
+            chrome: Chrome::new(settings.options.is_none()),
             frames: Frames::new(live, period(monitor)),
             pointer: Pointer::default(),
             visibility: Visibility::new(window),
@@ -140,6 +152,8 @@ impl Viewer {
             egui,
             overlay,
             screen: Screen::new(&context.gl)?,
+            inspecting: None,
+            devices,
             framebuffer: Framebuffer::new(&context.gl)?,
             context,
         };
@@ -178,6 +192,16 @@ impl Viewer {
             WindowEvent::CloseRequested => self.perform(Action::Leave(Leaving::Quit)),
             WindowEvent::DroppedFile(ref path) => self.perform(Action::Leave(Leaving::Open(path.clone()))),
             WindowEvent::Destroyed => self.closed = true,
+            WindowEvent::Focused(false) => self.session.keyboard.release_all(),
+            WindowEvent::KeyboardInput { ref event, is_synthetic, .. } => match keys::code(event) {
+                Some(code) if !event.state.is_pressed() => self.session.keyboard.release(code),
+                Some(code) if !is_synthetic && self.chrome.keys_reach_shader() => self.session.keyboard.press(code),
+                _ => {}
+            },
+            WindowEvent::MouseInput { state: winit::event::ElementState::Pressed, .. }
+            | WindowEvent::MouseWheel { .. }
+            | WindowEvent::PinchGesture { .. }
+                if !self.shows_picture() => {}
             _ => match self.pointer.event(&event, &self.view, self.egui.egui_ctx(), &mut self.session.mouse) {
                 Some(Gesture::Camera(motion)) => self.session.move_camera(motion, &self.view),
                 Some(Gesture::Click(pixel)) => self.perform(Action::Pick(pixel)),
@@ -201,6 +225,7 @@ impl Viewer {
                     Duration::ZERO
                 });
                 self.session.built(build, saved_at);
+                self.devices.adopt(&mut self.session);
                 self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
                 rescue::keep(&self.session.home, self.session.tuning.unsaved());
                 if let Some(size) =
@@ -211,9 +236,27 @@ impl Viewer {
                 // At once, or a paint that is already due would come before the request for the picture.
                 self.schedule();
             }
+            Event::CatchingUp(reached) => {
+                self.session.catching_up = Some(reached);
+                self.session.clock.hold();
+                self.repaint_after(Duration::ZERO);
+            }
             Event::Drawn(number, frame) => match self.frames.arrived(number, frame) {
                 Ok(false) => {}
                 Ok(true) => {
+                    self.session.catching_up = None;
+                    for note in self
+                        .frames
+                        .shown
+                        .iter()
+                        .flat_map(|shown| &shown.notes)
+                        .filter(|note| !self.session.diagnostics.contains(note))
+                        .cloned()
+                        .collect::<Vec<_>>()
+                    {
+                        self.chrome.log_open |= note.is_error();
+                        self.session.report(note);
+                    }
                     let pipelines = self
                         .frames
                         .shown
@@ -225,11 +268,17 @@ impl Viewer {
                     }
                     self.take_screenshot();
                 }
-                Err(error) => self.fail(error.into()),
+                Err(error) => self.fail(error),
             },
             Event::Failed(error) => return Err(error.into()),
         }
         Ok(())
+    }
+
+    pub fn obey(&mut self, remote: Remote) {
+        self.session.obey(remote);
+        rescue::keep(&self.session.home, self.session.tuning.unsaved());
+        self.repaint_after(Duration::ZERO);
     }
 
     fn fail(&mut self, error: Diagnostic) {
@@ -250,10 +299,12 @@ impl Viewer {
     pub fn schedule(&mut self) -> Option<Instant> {
         let now = Instant::now();
         let hidden = self.visibility.is_hidden(&self.context.window);
-        let size = self.view.picture_size().filter(|_| !hidden);
+        let size = self.view.picture_size().filter(|_| !hidden && self.chrome.gallery.is_none());
         if size.is_none() || !self.session.is_animating() {
             self.session.clock.hold();
         }
+        self.devices
+            .follow(&self.session, size.is_some() && self.session.is_animating() && self.session.catching_up.is_none());
         if hidden {
             // No picture will come to end a reload, and the terminal should still hear of it.
             self.session.reloaded();
@@ -290,6 +341,8 @@ impl Viewer {
                 chrome: &mut self.chrome,
                 frame,
                 frame_time,
+                frame_number: self.frames.shown_number,
+                framebuffer: &self.framebuffer,
                 sample,
                 actions: &mut actions,
             }
@@ -304,7 +357,7 @@ impl Viewer {
             output.viewport_output.values().map(|viewport| viewport.repaint_delay).min().unwrap_or(Duration::MAX),
         );
 
-        self.paint_picture();
+        self.paint_picture()?;
         let shapes = egui.tessellate(output.shapes, output.pixels_per_point);
         self.overlay.paint(self.view.window, output.pixels_per_point, &shapes, &mut output.textures_delta);
         self.context.present()?;
@@ -313,30 +366,5 @@ impl Viewer {
         rescue::keep(&self.session.home, self.session.tuning.unsaved());
         actions.into_iter().for_each(|action| self.perform(action));
         Ok(())
-    }
-
-    /// Fills the window behind the panel's widgets. Clearing is far cheaper than blending on a software driver.
-    fn paint_picture(&self) {
-        let (gl, area) = (&self.context.gl, self.view.area());
-        let fill = |x: u32, size: UVec2, color: egui::Color32| {
-            gl.draw_into_window(Rect { min: uvec2(x, 0).as_ivec2(), size });
-            gl.clear(color.to_normalized_gamma_f32());
-        };
-        let picture = self.frames.shown.as_ref().zip(self.view.placement());
-        if picture.is_none_or(|(_, place)| place.size != area) {
-            fill(0, area, ui::BACKDROP);
-        }
-        if let Some((frame, place)) = picture {
-            self.screen.show(&frame.picture, place);
-        }
-        fill(area.x, self.view.window - uvec2(area.x, 0), ui::PANEL);
-    }
-
-    fn sample(&self) -> Option<ui::Sample> {
-        let pixel = self.pointer.pixel(&self.view, self.egui.egui_ctx())?;
-        let picture = &self.frames.shown.as_ref()?.picture;
-        let texel = (pixel + 0.5) / self.view.picture_size()?.as_vec2() * picture.size().as_vec2();
-        let color = self.framebuffer.read(picture, Rect { min: texel.as_ivec2(), size: UVec2::ONE });
-        Some(ui::Sample { pixel: pixel.as_uvec2(), color: [color[0], color[1], color[2]] })
     }
 }

@@ -1,167 +1,18 @@
-//! Images, decoded.
+//! Images, video and sound, decoded.
 
-use std::io::Cursor;
-use std::path::Path;
-use std::sync::Arc;
+mod clip;
+mod cube;
+pub mod ffmpeg;
+mod pattern;
+mod picture;
+mod sound;
+mod spectrum;
+mod texture;
+mod video;
 
-use glam::{UVec2, Vec2, Vec4};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-
-use crate::files::Blobs;
-use crate::project::{self, Sampling};
-
-/// Decoded pixels may take this much, whatever the driver allows.
-const MAX_BYTES: u64 = 2 << 30;
-
-/// The type of each of a pixel's four channels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Format {
-    U8,
-    /// Turned to linear when it is sampled.
-    Srgb8,
-    U16,
-    F32,
-}
-
-impl Format {
-    pub fn pixel_bytes(self) -> usize {
-        match self {
-            Self::U8 | Self::Srgb8 => 4,
-            Self::U16 => 8,
-            Self::F32 => 16,
-        }
-    }
-
-    pub fn white(self) -> Vec<u8> {
-        if self == Self::F32 { bytemuck::bytes_of(&[1.0f32; 4]).into() } else { vec![u8::MAX; self.pixel_bytes()] }
-    }
-}
-
-pub struct Picture {
-    pub size: UVec2,
-    pub format: Format,
-    /// RGBA, bottom row first, so that uv (0, 0) is the bottom left.
-    pub bytes: Vec<u8>,
-    pub sampling: Sampling,
-    /// The smallest mipmap that may be used.
-    pub last_level: u32,
-}
-
-/// A picture that is equal only to itself.
-#[derive(Clone)]
-pub struct Shared(pub Arc<Picture>);
-
-impl PartialEq for Shared {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-/// Decodes an image and turns it as its EXIF data says. `name` is for formats that have no signature.
-pub fn decode(bytes: &[u8], name: &Path, max_side: u32) -> Result<DynamicImage, String> {
-    let format =
-        image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(ImageFormat::from_path(name).ok());
-    let format =
-        format.filter(ImageFormat::reading_enabled).ok_or("it is not a PNG, JPEG, HDR, EXR, TGA, BMP or WebP image")?;
-    // The decoder would fill the missing part with grey.
-    if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
-        return Err("the image is damaged: it is cut short".into());
-    }
-    let damaged =
-        |error: image::ImageError| format!("the image is damaged or not supported ({})", error.to_string().trim());
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.no_limits();
-    let mut decoder = reader.into_decoder().map_err(damaged)?;
-    let (width, height) = decoder.dimensions();
-    if width.max(height) > max_side || width.min(height) == 0 {
-        return Err(format!("it is {width}x{height}, and the limit here is 1 to {max_side} pixels a side"));
-    }
-    if decoder.total_bytes() > MAX_BYTES {
-        return Err(format!("its pixels take more than the limit of {} MiB", MAX_BYTES >> 20));
-    }
-    let orientation = decoder.orientation().map_err(damaged)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    image.apply_orientation(orientation);
-    Ok(image)
-}
-
-/// Whether an end marker follows the scan. Segments before it are stepped over, as a thumbnail has its own end.
-fn jpeg_is_whole(bytes: &[u8]) -> bool {
-    let mut rest = bytes.get(2..).unwrap_or_default();
-    // 0xda starts the scan, and 0xff is padding.
-    while let [0xff, 0xc0..=0xd9 | 0xdb..=0xfe, high, low, ..] = *rest {
-        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
-    }
-    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
-}
-
-pub fn read(path: &Path, blobs: &mut Blobs, max_side: u32) -> Result<DynamicImage, String> {
-    decode(&blobs.read(path).map_err(|error| error.to_string())?, path, max_side)
-}
-
-fn to_linear(encoded: f32) -> f32 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
-}
-
-impl Picture {
-    pub fn white() -> Self {
-        Self {
-            size: UVec2::ONE,
-            format: Format::U8,
-            bytes: Format::U8.white(),
-            sampling: Sampling::default(),
-            last_level: 0,
-        }
-    }
-
-    pub fn new(mut image: DynamicImage, sampling: Sampling, srgb: bool) -> Self {
-        image.apply_orientation(image::metadata::Orientation::FlipVertical);
-        let (size, color) = (UVec2::new(image.width(), image.height()), image.color());
-        let (format, bytes) = match color.bytes_per_pixel() / color.channel_count() {
-            1 => (if srgb { Format::Srgb8 } else { Format::U8 }, image.into_rgba8().into_raw()),
-            2 if !srgb => (Format::U16, bytemuck::cast_slice(&image.into_rgba16()).into()),
-            _ => {
-                // GL decodes sRGB only from 8 bits.
-                let mut pixels = image.into_rgba32f();
-                pixels
-                    .pixels_mut()
-                    .filter(|_| srgb)
-                    .flat_map(|pixel| &mut pixel.0[..3])
-                    .for_each(|channel| *channel = to_linear(*channel));
-                (Format::F32, bytemuck::cast_slice(&pixels).into())
-            }
-        };
-        Self { size, format, bytes, sampling, last_level: size.max_element().ilog2() }
-    }
-
-    pub fn of_texture(mut image: DynamicImage, texture: &project::Texture) -> Self {
-        if texture.flip {
-            image.apply_orientation(image::metadata::Orientation::FlipVertical);
-        }
-        Self::new(image, Sampling { filter: texture.filter, wrap: [texture.wrap; 2] }, texture.srgb)
-    }
-
-    /// The nearest pixel, as a shader would get it.
-    pub fn sample(&self, uv: Vec2) -> Vec4 {
-        self.texel((uv * self.size.as_vec2()).as_uvec2().min(self.size - 1))
-    }
-
-    pub fn texel(&self, UVec2 { x, y }: UVec2) -> Vec4 {
-        let length = self.format.pixel_bytes();
-        let pixel = &self.bytes[(y as usize * self.size.x as usize + x as usize) * length..][..length];
-        Vec4::from(std::array::from_fn(|channel| match self.format {
-            Format::Srgb8 if channel < 3 => to_linear(f32::from(pixel[channel]) / 255.0),
-            Format::U8 | Format::Srgb8 => f32::from(pixel[channel]) / 255.0,
-            Format::U16 => f32::from(bytemuck::pod_read_unaligned::<[u16; 4]>(pixel)[channel]) / 65535.0,
-            Format::F32 => bytemuck::pod_read_unaligned::<[f32; 4]>(pixel)[channel],
-        }))
-    }
-
-    /// Its colour from afar, judged by up to 64x64 pixels.
-    pub fn mean(&self) -> Vec4 {
-        let steps = self.size.min(UVec2::splat(64));
-        let places =
-            (0..steps.y).flat_map(|y| (0..steps.x).map(move |x| (UVec2::new(x, y).as_vec2() + 0.5) / steps.as_vec2()));
-        places.map(|uv| self.sample(uv)).sum::<Vec4>() / steps.element_product() as f32
-    }
-}
+pub use clip::Clip;
+pub use pattern::random;
+pub use picture::{Format, Picture, Shared, decode, read};
+pub use sound::Sound;
+pub use spectrum::{Analyser, SAMPLE_RATE};
+pub use texture::{Limits, Recording, load};

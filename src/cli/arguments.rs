@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -10,18 +11,13 @@ use glam::{UVec2, Vec2};
 use crate::app::Settings;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::files::ReadError;
+use crate::input::{Consent, Sensor};
 use crate::playground::Options;
 use crate::project::preset::PRESETS;
 use crate::project::{Override, checked_size};
 
 #[derive(Parser)]
-#[command(
-    version,
-    about,
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    arg_required_else_help = true
-)]
+#[command(version, about, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -43,8 +39,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Window {
-    /// A project, a folder that holds project.toml, or a fragment shader, to show live
-    #[arg(required = true)]
+    /// A project, a folder that holds project.toml, or a fragment shader, to show live [default: a gallery of presets]
     file: Option<PathBuf>,
     #[command(flatten)]
     moment: Moment,
@@ -65,6 +60,9 @@ pub struct Window {
     /// Look for saves ten times a second, for mounts that report none
     #[arg(long)]
     poll: bool,
+    /// Take OSC messages on this UDP port, from this machine only; or on ADDRESS:PORT
+    #[arg(long, value_name = "PORT", value_parser = address)]
+    osc: Option<SocketAddr>,
 }
 
 #[derive(Args)]
@@ -92,12 +90,15 @@ pub struct Check {
 pub struct Render {
     /// A project or a fragment shader
     pub file: PathBuf,
-    /// The PNG file to write
-    #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(png_path))]
+    /// The file to write: .png, or with --target also .exr for exact values and .bin for a buffer
+    #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(output_path))]
     pub output: PathBuf,
     /// Draw frames A up to but not including B; OUT then holds a pattern such as %04d
     #[arg(long, value_name = "A..B", conflicts_with = "time", value_parser = frames)]
     pub frames: Option<Range<u32>>,
+    /// Write this target, texture or buffer instead of the screen
+    #[arg(long, value_name = "NAME")]
+    pub target: Option<String>,
     /// Print times, draw calls and triangles as JSON
     #[arg(long)]
     pub stats: bool,
@@ -121,6 +122,15 @@ pub struct Moment {
     /// The pointer's pixel from the bottom left, with the button held
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
     pub mouse: Option<Vec2>,
+    /// Let the project turn these on
+    #[arg(long, value_name = "DEVICE", value_delimiter = ',')]
+    pub allow: Vec<Sensor>,
+}
+
+impl Moment {
+    pub fn consent(&self) -> Consent {
+        self.allow.iter().fold(Consent::default(), |consent, &sensor| consent.with(sensor))
+    }
 }
 
 #[derive(Args)]
@@ -141,19 +151,41 @@ impl Loading {
 
 impl Window {
     pub fn settings(self) -> Result<Settings, Diagnostic> {
-        let Self { file, moment: Moment { size, time, fps, mouse }, loading, fixed, scale, paused, no_panel, poll } =
-            self;
-        let options = loading.options(&file.unwrap_or_default());
+        let consent = self.moment.consent();
+        let Self {
+            file,
+            moment: Moment { size, time, fps, mouse, .. },
+            loading,
+            fixed,
+            scale,
+            paused,
+            no_panel,
+            poll,
+            osc,
+        } = self;
+        let options = file.map(|file| loading.options(&file));
         // A window waits for a fix to what is in a file, but a mistyped name is best told at once.
-        let file = options.home.opened();
-        if !file.exists() {
+        if let Some(file) = options.as_ref().map(|options| options.home.opened()).filter(|file| !file.exists()) {
             let mut error = ReadError::Missing.about(file);
             if let Some(command) = nearest(&file.to_string_lossy(), ["new", "check", "render", "doctor"]) {
                 error.message += &format!("; did you mean `shaderpad {command}`?");
             }
             return Err(error);
         }
-        Ok(Settings { options, size, fixed, scale: scale as f32, time, fps, mouse, paused, panel: !no_panel, poll })
+        Ok(Settings {
+            options,
+            consent,
+            osc,
+            size,
+            fixed,
+            scale: scale as f32,
+            time,
+            fps,
+            mouse,
+            paused,
+            panel: !no_panel,
+            poll,
+        })
     }
 }
 
@@ -184,7 +216,16 @@ fn point(text: &str) -> Result<Vec2, String> {
     Ok(Vec2::new(number(x, -1e6, 1e6)? as f32, number(y, -1e6, 1e6)? as f32))
 }
 
-fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    if is_png { Ok(path) } else { Err("the extension picks the format, and must be .png") }
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    on_loopback
+        .or(text.parse())
+        .map_err(|_| "expected a port such as 9000, or an address and a port such as 0.0.0.0:9000")
+}
+
+fn output_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let known = ["png", "exr", "bin"]
+        .iter()
+        .any(|known| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known)));
+    if known { Ok(path) } else { Err("the extension picks the format, and must be .png, .exr or .bin") }
 }

@@ -12,7 +12,6 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::app;
-use crate::diagnostic::Diagnostic;
 use crate::playground::Build;
 use arguments::{Cli, Command};
 
@@ -53,15 +52,4 @@ pub fn run() -> ExitCode {
 /// Writes a line of results. A reader that has seen enough, such as `head`, is no fault.
 fn output(line: impl std::fmt::Display) {
     let _ = writeln!(std::io::stdout(), "{line}");
-}
-
-fn cannot_write(path: &std::path::Path, error: std::io::Error) -> Diagnostic {
-    // tempfile's own text names the temporary file.
-    let cause = if error.kind() == std::io::ErrorKind::NotFound {
-        "its folder does not exist".into()
-    } else {
-        error.to_string()
-    };
-    Diagnostic::error(format!("cannot write this: {}", cause.split(" at path ").next().unwrap_or_default()))
-        .in_file(path)
 }

@@ -1,19 +1,21 @@
 //! `shaderpad render`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
 
 use super::arguments::{Moment, Render};
-use super::{Status, cannot_write, output};
-use crate::diagnostic::Diagnostic;
+use super::{Status, output};
+use crate::diagnostic::{Diagnostic, suggestion};
+use crate::export;
+use crate::files::{self, cannot_write, numbered};
 use crate::gl::Headless;
+use crate::glsl::Scalar;
 use crate::input::Inputs;
 use crate::playground::Playground;
 use crate::project::DEFAULT_SIZE;
-use crate::render::{Frame, Renderer, Request};
-use crate::{export, files};
+use crate::render::{Frame, Pipeline, Renderer, Request};
 
 /// Well under the two seconds after which a system may reset the GPU.
 const SLICE_TIME: Duration = Duration::from_millis(250);
@@ -29,7 +31,22 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
     build.diagnostics.iter().for_each(Diagnostic::print);
     let Some(pipeline) = build.pipeline.clone() else { return Ok(Status::of(&build)) };
 
-    let Moment { size, time, fps, mouse } = arguments.moment;
+    let (Moment { size, time, fps, mouse, .. }, consent) = (&arguments.moment, arguments.moment.consent());
+    let (size, time, fps, mouse) = (*size, *time, *fps, *mouse);
+    if let Some((sensor, place)) = pipeline.sensors().find(|(sensor, _)| !consent.allows(*sensor)) {
+        return Err(
+            place.error(format!("this would turn on the {0}; if you want that, add `--allow {0}`", sensor.name()))
+        );
+    }
+    let subject = match Subject::of(arguments, &pipeline) {
+        Ok(subject) => subject,
+        Err(cause) => {
+            Diagnostic::error(cause).print();
+            return Ok(Status::WrongCall);
+        }
+    };
+    // State moves on by whole frames.
+    let time = if pipeline.keeps_state { (time * fps).round() / fps } else { time };
     let size = size.or(build.size).unwrap_or(DEFAULT_SIZE);
     let mut renderer = Renderer::new(&headless.gl, SLICE_TIME)?;
     renderer.times_passes = arguments.stats;
@@ -39,7 +56,8 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
         .into_iter()
         .flatten()
         .filter_map(|number| Some((f64::from(number) / fps, numbered(&arguments.output, number)?)));
-    let (mut last, mut times) = (None::<Frame>, Vec::new());
+    let (mut last, mut times) = (None::<Box<Frame>>, Vec::new());
+    let mut told = std::collections::HashSet::new();
     for (time, path) in sequence.chain(arguments.frames.is_none().then(|| (time, arguments.output.clone()))) {
         if path
             .canonicalize()
@@ -49,12 +67,14 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
                 .in_file(&path));
         }
         let frame = renderer.draw(
-            Request::untuned(pipeline.clone(), Inputs::offline(size, time, fps, mouse)),
-            last.map(|frame| frame.picture),
+            Request::untuned(pipeline.clone(), Inputs { consent, ..Inputs::offline(size, time, fps, mouse) }),
+            last,
         )?;
-        export::png(size, &renderer.read(&frame.picture))
-            .and_then(|png| files::replace(&path, &png))
-            .map_err(|error| cannot_write(&path, error))?;
+        frame.notes.iter().filter(|note| told.insert((*note).clone())).for_each(Diagnostic::print);
+        if frame.notes.iter().any(Diagnostic::is_error) {
+            return Ok(Status::Fault);
+        }
+        subject.write(&frame, &mut renderer, &path)?;
         times.push((frame.draw_time, frame.pass_times.clone()));
         last = Some(frame);
     }
@@ -64,12 +84,64 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
     Ok(Status::Success)
 }
 
-/// `pattern` with its `%d` or `%04d` filled in.
-fn numbered(pattern: &Path, number: u32) -> Option<PathBuf> {
-    let (before, rest) = pattern.file_name()?.to_str()?.rsplit_once('%')?;
-    let (digits, after) = rest.split_once('d')?;
-    let width = if digits.is_empty() { 0 } else { usize::from(digits.parse::<u8>().ok()?) };
-    Some(pattern.with_file_name(format!("{before}{number:0width$}{after}")))
+/// What is written. Each index is into the pipeline's resources.
+enum Subject {
+    Screen,
+    Picture { resource: usize, exact: bool },
+    Buffer(usize),
+}
+
+impl Subject {
+    fn of(arguments: &Render, pipeline: &Pipeline) -> Result<Self, String> {
+        let extension = arguments.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let Some(name) = &arguments.target else {
+            return if extension == "png" {
+                Ok(Self::Screen)
+            } else {
+                Err(format!("a .{extension} file needs --target"))
+            };
+        };
+        let known: Vec<_> = pipeline.resources.iter().map(|resource| resource.name.as_str()).collect();
+        let resource = pipeline
+            .resource_named(name)
+            .ok_or_else(|| format!("--target: there is no target named `{name}`{}", suggestion(name, &known)))?;
+        match (pipeline.buffer(resource).is_some(), extension == "bin") {
+            (true, true) => Ok(Self::Buffer(resource)),
+            (false, false) => Ok(Self::Picture { resource, exact: extension == "exr" }),
+            (true, false) => Err(format!("--target: `{name}` is a buffer, so OUT must end in .bin")),
+            (false, true) => Err(format!("--target: `{name}` is a picture, so OUT must end in .png or .exr")),
+        }
+    }
+
+    fn write(&self, frame: &Frame, renderer: &mut Renderer, path: &Path) -> Result<(), Diagnostic> {
+        let Request { pipeline, inputs, .. } = &frame.request;
+        let bytes = match *self {
+            Self::Screen => export::png(inputs.size, &renderer.read(&frame.picture)),
+            Self::Buffer(resource) => {
+                Ok(pipeline.buffer(resource).map(|held| held.buffer.read(0..held.length)).unwrap_or_default())
+            }
+            Self::Picture { resource, exact } => {
+                let Some(spec) = pipeline.spec(resource, inputs.size) else { return Ok(()) };
+                // Faces and layers lie one below another, the first at the top.
+                let (mut values, size) = (Vec::new(), spec.size.truncate() * glam::uvec2(1, spec.size.z));
+                for layer in (0..spec.size.z).rev() {
+                    let bits = renderer.read_layer(frame, resource, layer)?;
+                    let grey = spec.format.channels == 1 && !exact;
+                    let channels = bits
+                        .chunks(4)
+                        .flat_map(|pixel| (0..4).map(move |channel| pixel[if grey { 0 } else { channel }]));
+                    values.extend(channels.map(|bits| Scalar::of(spec.format).of_bits(bits) as f32));
+                }
+                let white = if spec.format.is_integer() { 1.0 } else { 255.0 };
+                if exact {
+                    export::exr(size, &values)
+                } else {
+                    export::png(size, &values.iter().map(|value| (value * white).round() as u8).collect::<Vec<_>>())
+                }
+            }
+        };
+        bytes.and_then(|bytes| files::replace(path, &bytes)).map_err(|error| cannot_write(path, error))
+    }
 }
 
 /// `times` has each frame's time, and its passes'.

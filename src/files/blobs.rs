@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::{ReadError, locate, read_bytes};
 
 const MAX_BYTES: u64 = 2 << 30;
+const MOST_HASHED_BYTES: u64 = 64 << 20;
 /// The coarsest time stamps in use. A file read this soon after a save could be saved again under the same one.
 const STAMP_GRAIN: Duration = Duration::from_secs(2);
 
@@ -42,6 +43,15 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     Some((metadata.len(), changed))
 }
 
+fn hash(content: impl std::hash::Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(content)
+}
+
+/// The fingerprint of a file that is too large to read only for that.
+fn by_stamp(path: &Path) -> Option<u64> {
+    stamp(path).filter(|&(length, _)| length > MOST_HASHED_BYTES).map(hash)
+}
+
 impl Blobs {
     pub(super) fn next(&self) -> Self {
         Self { earlier: self.seen.clone(), ..Self::default() }
@@ -55,11 +65,19 @@ impl Blobs {
         }
     }
 
+    /// Where [`Self::read`] would find `path`, for a file that something else is to read. It is watched all the same.
+    pub fn locate(&mut self, path: &Path) -> Result<PathBuf, ReadError> {
+        let found = match self.fingerprint(path) {
+            Err(ReadError::Missing) => locate::ignoring_case(path)?,
+            _ => path.to_owned(),
+        };
+        self.fingerprint(&found).clone().map(|_| found)
+    }
+
     fn read_exactly(&mut self, path: &Path) -> Result<Vec<u8>, ReadError> {
         let stamp = stamp(path).filter(|(_, changed)| changed.elapsed().is_ok_and(|age| age > STAMP_GRAIN));
         let bytes = read_bytes(path, MAX_BYTES);
-        let fingerprint =
-            bytes.as_ref().map(|bytes| foldhash::quality::FixedState::default().hash_one(bytes)).map_err(Clone::clone);
+        let fingerprint = by_stamp(path).map_or_else(|| bytes.as_ref().map(hash).map_err(Clone::clone), Ok);
         self.note(path, Seen { fingerprint, stamp });
         bytes
     }
@@ -71,7 +89,8 @@ impl Blobs {
 
     pub(super) fn fingerprint(&mut self, path: &Path) -> &Fingerprint {
         let unchanged = || self.earlier.get(path).filter(|seen| seen.stamp.is_some() && seen.stamp == stamp(path));
-        match self.seen.get(path).or_else(unchanged).cloned() {
+        let huge = || by_stamp(path).map(|fingerprint| Seen { fingerprint: Ok(fingerprint), stamp: None });
+        match self.seen.get(path).or_else(unchanged).cloned().or_else(huge) {
             Some(seen) => self.note(path, seen),
             None => drop(self.read_exactly(path)),
         }

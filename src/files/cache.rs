@@ -13,13 +13,15 @@ struct Made<Recipe, Value> {
 
 pub struct Cache<Recipe, Value> {
     by_name: HashMap<String, Made<Recipe, Value>>,
+    /// What the last good build used, where a later one that failed made something else.
+    displaced: HashMap<String, Made<Recipe, Value>>,
     /// How many times a value had to be made.
     pub misses: usize,
 }
 
 impl<Recipe, Value> Default for Cache<Recipe, Value> {
     fn default() -> Self {
-        Self { by_name: HashMap::new(), misses: 0 }
+        Self { by_name: HashMap::new(), displaced: HashMap::new(), misses: 0 }
     }
 }
 
@@ -32,21 +34,30 @@ impl<Recipe: PartialEq, Value: Clone> Cache<Recipe, Value> {
         blobs: &mut Blobs,
         make: impl FnOnce(&mut Blobs) -> Result<Value, E>,
     ) -> Result<Value, E> {
-        let current = |made: &&Made<_, _>| {
+        let mut current = |made: &Made<_, _>| {
             made.recipe == recipe && made.files.iter().all(|(path, then)| blobs.fingerprint(path) == then)
         };
-        if let Some(made) = self.by_name.get(name).filter(current) {
+        if self.displaced.get(name).is_some_and(&mut current) {
+            self.by_name.extend(self.displaced.remove_entry(name));
+        }
+        if let Some(made) = self.by_name.get(name).filter(|made| current(made)) {
             return Ok(made.value.clone());
         }
         self.misses += 1;
         let first = blobs.asked.len();
         let value = make(blobs)?;
-        self.by_name
-            .insert(name.to_owned(), Made { recipe, files: blobs.asked[first..].to_vec(), value: value.clone() });
+        let made = Made { recipe, files: blobs.asked[first..].to_vec(), value: value.clone() };
+        if let Some(earlier) = self.by_name.insert(name.to_owned(), made) {
+            self.displaced.entry(name.to_owned()).or_insert(earlier);
+        }
         Ok(value)
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
-        self.by_name.retain(|name, _| keep(name));
+    /// A build that is not `good` drops nothing, since a buffer's content would be lost to a slip.
+    pub fn settle(&mut self, good: bool, keep: impl Fn(&str) -> bool) {
+        if good {
+            self.displaced.clear();
+            self.by_name.retain(|name, _| keep(name));
+        }
     }
 }

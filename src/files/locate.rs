@@ -15,6 +15,14 @@ pub fn typed_path(text: &str) -> PathBuf {
     text.replace('\\', "/").into()
 }
 
+/// `pattern` with its `%d` or `%04d` filled in.
+pub fn numbered(pattern: &Path, number: u32) -> Option<PathBuf> {
+    let (before, rest) = pattern.file_name()?.to_str()?.rsplit_once('%')?;
+    let (digits, after) = rest.split_once('d')?;
+    let width = if digits.is_empty() { 0 } else { usize::from(digits.parse::<u8>().ok()?) };
+    Some(pattern.with_file_name(format!("{before}{number:0width$}{after}")))
+}
+
 /// `path` without its `.` and `dir/..` steps, unless `dir` is a link, whose parent lies elsewhere.
 pub(super) fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();

@@ -15,8 +15,8 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 
 pub use blobs::Blobs;
 pub use cache::Cache;
-pub use locate::{folder_of, typed_path};
-pub use write::{create_new, replace};
+pub use locate::{folder_of, numbered, typed_path};
+pub use write::{cannot_write, create_new, replace};
 
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use super::folder_of;
+use crate::diagnostic::Diagnostic;
 
 /// Puts `bytes` at `path` in one step, through a symlink, keeping an existing file's permissions.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -34,6 +35,14 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn create_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stage(path, bytes)?.persist_noclobber(path)?;
     Ok(())
+}
+
+pub fn cannot_write(path: &Path, error: io::Error) -> Diagnostic {
+    // tempfile's own text names the temporary file.
+    let cause =
+        if error.kind() == io::ErrorKind::NotFound { "its folder does not exist".into() } else { error.to_string() };
+    Diagnostic::error(format!("cannot write this: {}", cause.split(" at path ").next().unwrap_or_default()))
+        .in_file(path)
 }
 
 fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {

@@ -19,7 +19,9 @@ pub fn context(
         let mut attributes = ContextAttributesBuilder::new()
             .with_profile(GlProfile::Core)
             .with_context_api(ContextApi::OpenGl(Some(Version::new(major, minor))))
-            .with_robustness(robustness);
+            .with_robustness(robustness)
+            // A driver may keep its messages from any other.
+            .with_debug(true);
         if let Some(shared) = shared {
             attributes = attributes.with_sharing(shared);
         }

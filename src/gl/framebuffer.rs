@@ -1,9 +1,14 @@
-//! Draws into textures, and reads them.
+//! Draws into textures, copies between them, and reads them.
 
+use glam::UVec2;
 use glow::HasContext;
 
 use super::object::Object;
 use super::{Context, Error, Rect, Texture};
+use crate::project::Dimension;
+
+/// What every driver offers.
+pub const MAX_OUTPUTS: usize = 8;
 
 pub struct Framebuffer(Object<glow::Framebuffer>);
 
@@ -12,44 +17,140 @@ impl Framebuffer {
         Object::new(gl, unsafe { gl.raw.create_framebuffer() }, glow::Context::delete_framebuffer).map(Self)
     }
 
+    /// With no `layer`, all of them are attached. It must be bound.
+    fn attach(&self, binding: u32, point: u32, texture: Option<&Texture>, layer: Option<u32>) {
+        let (raw, name) = (self.0.raw(), texture.map(|texture| texture.object.name));
+        unsafe {
+            match (texture.map(|texture| texture.spec.dimension), layer) {
+                (Some(Dimension::Cube), Some(face)) => {
+                    raw.framebuffer_texture_2d(binding, point, glow::TEXTURE_CUBE_MAP_POSITIVE_X + face, name, 0)
+                }
+                (Some(Dimension::Volume | Dimension::Array), Some(layer)) => {
+                    raw.framebuffer_texture_layer(binding, point, name, 0, layer as i32)
+                }
+                _ => raw.framebuffer_texture(binding, point, name, 0),
+            }
+        }
+    }
+
     /// Attaching anew each time is also what makes another context's drawing visible here.
-    fn attach(&self, binding: u32, texture: &Texture) {
+    fn hold_only(&self, binding: u32, texture: Option<&Texture>, layer: u32) {
+        let is_depth = |texture: &&Texture| texture.spec.format.is_depth();
+        let color = texture.filter(|texture| !is_depth(texture));
+        let used = if color.is_some() { glow::COLOR_ATTACHMENT0 } else { glow::NONE };
         unsafe {
             self.0.raw().bind_framebuffer(binding, Some(self.0.name));
-            self.0.raw().framebuffer_texture_2d(
-                binding,
-                glow::COLOR_ATTACHMENT0,
-                glow::TEXTURE_2D,
-                Some(texture.object.name),
-                0,
-            );
+            if binding == glow::READ_FRAMEBUFFER {
+                self.0.raw().read_buffer(used)
+            } else {
+                self.0.raw().draw_buffer(used)
+            }
         }
+        self.attach(binding, glow::COLOR_ATTACHMENT0, color, Some(layer));
+        self.attach(binding, glow::DEPTH_STENCIL_ATTACHMENT, texture.filter(is_depth), Some(layer));
     }
 
     /// Sends later draws to all of `texture`.
     pub fn draw_into(&self, texture: &Texture, depth: Option<&Texture>) {
-        self.attach(glow::DRAW_FRAMEBUFFER, texture);
-        let depth = depth.map(|depth| depth.object.name);
-        unsafe {
-            self.0.raw().framebuffer_texture_2d(
-                glow::DRAW_FRAMEBUFFER,
-                glow::DEPTH_ATTACHMENT,
-                glow::TEXTURE_2D,
-                depth,
-                0,
-            )
-        };
-        unsafe { self.0.raw().viewport(0, 0, texture.size().x as i32, texture.size().y as i32) };
+        self.hold_only(glow::DRAW_FRAMEBUFFER, Some(texture), 0);
+        self.attach(glow::DRAW_FRAMEBUFFER, glow::DEPTH_STENCIL_ATTACHMENT, depth, None);
+        self.bind(texture.size());
     }
 
-    /// RGBA bytes, bottom row first.
-    pub fn read(&self, texture: &Texture, Rect { min, size }: Rect) -> Vec<u8> {
-        let mut pixels = vec![0; size.x as usize * size.y as usize * 4];
-        self.attach(glow::READ_FRAMEBUFFER, texture);
-        let into = glow::PixelPackData::Slice(Some(&mut pixels));
+    /// One that draws into these textures for good. There are at most [`MAX_OUTPUTS`] colours.
+    pub fn of<'a>(
+        gl: &Context,
+        textures: impl Iterator<Item = &'a Texture>,
+        layer: Option<u32>,
+    ) -> Result<Self, Error> {
+        let (framebuffer, mut colors) = (Self::new(gl)?, Vec::new());
+        framebuffer.hold_only(glow::DRAW_FRAMEBUFFER, None, 0);
+        for texture in textures {
+            let next = glow::COLOR_ATTACHMENT0 + colors.len() as u32;
+            let point = if texture.spec.format.is_depth() { glow::DEPTH_STENCIL_ATTACHMENT } else { next };
+            colors.extend((point == next).then_some(next));
+            framebuffer.attach(glow::DRAW_FRAMEBUFFER, point, Some(texture), layer);
+        }
         unsafe {
-            self.0.raw().read_pixels(min.x, min.y, size.x as i32, size.y as i32, glow::RGBA, glow::UNSIGNED_BYTE, into)
+            if colors.is_empty() {
+                // OpenGL 3.3 counts a read buffer with nothing attached as a fault.
+                framebuffer.0.raw().bind_framebuffer(glow::READ_FRAMEBUFFER, Some(framebuffer.0.name));
+                gl.raw.read_buffer(glow::NONE);
+            }
+            gl.raw.draw_buffers(&colors);
+            match gl.raw.check_framebuffer_status(glow::DRAW_FRAMEBUFFER) {
+                glow::FRAMEBUFFER_COMPLETE => Ok(framebuffer),
+                status => Err(Error::Refused(format!("drawing into targets of these formats (status {status:#06x})"))),
+            }
+        }
+    }
+
+    pub fn bind(&self, size: UVec2) {
+        unsafe {
+            self.0.raw().bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(self.0.name));
+            self.0.raw().viewport(0, 0, size.x as i32, size.y as i32);
+        }
+    }
+
+    /// Four channels a pixel, bottom row first: bytes from an RGBA8 texture, or words from an RGBA32UI one.
+    pub fn read<T: bytemuck::Pod>(&self, texture: &Texture, Rect { min, size }: Rect) -> Vec<T> {
+        let (channels, channel) = match (size_of::<T>(), texture.spec.format.is_integer()) {
+            (1, false) => (glow::RGBA, glow::UNSIGNED_BYTE),
+            (4, true) => (glow::RGBA_INTEGER, glow::UNSIGNED_INT),
+            _ => unreachable!("the type must suit the texture"),
         };
+        let mut pixels = vec![T::zeroed(); size.x as usize * size.y as usize * 4];
+        self.hold_only(glow::READ_FRAMEBUFFER, Some(texture), 0);
+        let into = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut pixels)));
+        unsafe { self.0.raw().read_pixels(min.x, min.y, size.x as i32, size.y as i32, channels, channel, into) };
         pixels
+    }
+}
+
+/// Copies and clears whole textures. It leaves no framebuffer bound that could be drawn into.
+pub struct Copier {
+    gl: Context,
+    from: Framebuffer,
+    to: Framebuffer,
+}
+
+impl Copier {
+    pub fn new(gl: &Context) -> Result<Self, Error> {
+        Ok(Self { gl: gl.clone(), from: Framebuffer::new(gl)?, to: Framebuffer::new(gl)? })
+    }
+
+    /// The part that they share at the bottom left. They have one format. Several samples become their mean.
+    pub fn copy(&self, from: &Texture, to: &Texture) {
+        let [x, y, layers] = from.spec.size.min(to.spec.size).as_ivec3().to_array();
+        let planes = if to.spec.format.is_depth() {
+            glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT
+        } else {
+            glow::COLOR_BUFFER_BIT
+        };
+        self.gl.set_scissor(None);
+        self.gl.unmask();
+        for layer in 0..layers as u32 {
+            self.from.hold_only(glow::READ_FRAMEBUFFER, Some(from), layer);
+            self.to.hold_only(glow::DRAW_FRAMEBUFFER, Some(to), layer);
+            unsafe { self.gl.raw.blit_framebuffer(0, 0, x, y, 0, 0, x, y, planes, glow::NEAREST) };
+        }
+        self.release();
+    }
+
+    /// To zeros, or to the farthest depth.
+    pub fn clear(&self, texture: &Texture) {
+        self.gl.set_scissor(None);
+        for layer in 0..texture.spec.size.z {
+            self.to.hold_only(glow::DRAW_FRAMEBUFFER, Some(texture), layer);
+            self.gl.clear_output(0, texture.spec.format, [0.0; 4]);
+        }
+        self.release();
+    }
+
+    /// An attachment would keep a texture alive, and Mesa complains of a bound framebuffer that has none.
+    fn release(&self) {
+        self.from.hold_only(glow::READ_FRAMEBUFFER, None, 0);
+        self.to.hold_only(glow::DRAW_FRAMEBUFFER, None, 0);
+        unsafe { self.gl.raw.bind_framebuffer(glow::FRAMEBUFFER, None) };
     }
 }

@@ -33,7 +33,9 @@ impl Headless {
         let config = unsafe { display.find_configs(template.build()) }?.next();
         let config = config.ok_or_else(|| Error::NoContext("the driver has no desktop OpenGL".into()))?;
         let current = super::create::current_without_surface(super::create::context(&config, None, None)?)?;
-        Ok(Self { gl: unsafe { Context::load(&display) }?, _current: Box::new(current) })
+        let gl = unsafe { Context::load(&display) }?;
+        gl.prepare();
+        Ok(Self { gl, _current: Box::new(current) })
     }
 }
 
@@ -45,6 +47,7 @@ impl Headless {
         let hidden = winit::window::Window::default_attributes().with_visible(false);
         let window =
             super::WindowContext::open(|display, template, pick| display.build(&event_loop, template, pick), hidden)?;
+        window.gl.prepare();
         Ok(Self { gl: window.gl.clone(), _current: Box::new((window, event_loop)) })
     }
 }

@@ -5,28 +5,36 @@
 //! move between the threads of one window. All else is used where it was made, but may be dropped anywhere.
 #![allow(unsafe_code)]
 
+mod block;
 mod buffer;
 mod context;
 mod create;
 mod exit;
 mod framebuffer;
 mod headless;
+mod limits;
+mod messages;
 mod object;
 mod overlay;
 mod shader;
+mod state;
 mod texture;
 mod uniform;
 mod vertex_array;
 mod window;
 
+pub use block::{Block, Cell, Column};
 pub use buffer::Buffer;
-pub use context::{Blending, Context, Factor, Fence, Rect};
+pub use context::{Context, Fence};
 pub use exit::{exit_now, on_foreign_exit};
-pub use framebuffer::Framebuffer;
+pub use framebuffer::{Copier, Framebuffer, MAX_OUTPUTS};
 pub use headless::Headless;
+pub use limits::{Feature, Limit};
+pub use messages::Message;
 pub use overlay::Overlay;
 pub use shader::{Compiled, Input, Log, Shader};
-pub use texture::Texture;
+pub use state::Rect;
+pub use texture::{Texture, TextureSpec};
 pub use uniform::Uniform;
 pub use vertex_array::{Connection, Elements, VertexArray};
 pub use window::{WindowContext, Worker};
@@ -35,8 +43,8 @@ pub use window::{WindowContext, Worker};
 pub enum Error {
     #[error("cannot get an OpenGL 3.3 context: {0}\n{DRIVER_ADVICE}")]
     NoContext(String),
-    #[error("a picture of {}x{} is larger than this driver's limit of {limit} pixels a side", size.x, size.y)]
-    TooLarge { size: glam::UVec2, limit: u32 },
+    #[error("{0}")]
+    TooLarge(String),
     #[error("the driver is out of memory")]
     OutOfMemory,
     #[error(

@@ -1,14 +1,15 @@
 //! Compiles and links stages into a program, keeping every log.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use glam::UVec3;
 use glow::HasContext;
 
 use super::object::Object;
-use super::uniform::{self, Uniform};
+use super::uniform::{self, Home, Uniform};
 
-use super::{Context, Error};
+use super::{Block, Buffer, Context, Error, block};
 use crate::glsl::{StageKind, Type};
 
 pub struct Log {
@@ -28,6 +29,9 @@ pub struct Compiled {
 pub struct Shader {
     program: Object<glow::Program>,
     pub uniforms: Vec<Uniform>,
+    pub blocks: Vec<Block>,
+    /// For each uniform block: what its members were set to, and a buffer for that.
+    members: Vec<(Mutex<Vec<u8>>, Buffer)>,
     pub inputs: Vec<Input>,
     /// Active uniforms and inputs of types that cannot be fed.
     pub unsupported: Vec<String>,
@@ -42,15 +46,21 @@ pub struct Input {
 
 impl Shader {
     pub fn compile(gl: &Context, stages: &[(StageKind, String)]) -> Result<Compiled, Error> {
-        Self::compile_like(gl, stages, &[])
+        Self::compile_like(gl, stages, &[], &[])
     }
 
     /// Gives its inputs the same locations as these, so that it can draw from the same vertex array.
-    pub fn compile_like(gl: &Context, stages: &[(StageKind, String)], inputs: &[Input]) -> Result<Compiled, Error> {
+    /// `outputs` get locations in their order, which linkers need not keep.
+    pub fn compile_like(
+        gl: &Context,
+        stages: &[(StageKind, String)],
+        inputs: &[Input],
+        outputs: &[String],
+    ) -> Result<Compiled, Error> {
         let stages = stages.iter().map(|(kind, text)| compile_stage(gl, *kind, text)).collect::<Result<Vec<_>, _>>()?;
         let failed = |stage: &Object<glow::Shader>| unsafe { !gl.raw.get_shader_compile_status(stage.name) };
         let (program, link_log) =
-            if stages.iter().any(failed) { None } else { Some(link(gl, &stages, inputs)?) }.unzip();
+            if stages.iter().any(failed) { None } else { Some(link(gl, &stages, inputs, outputs)?) }.unzip();
         // Read after linking, which is when Mesa compiles a text that it has seen before.
         let log =
             |stage: &Object<_>| Log { failed: failed(stage), text: unsafe { gl.raw.get_shader_info_log(stage.name) } };
@@ -58,11 +68,11 @@ impl Shader {
         Ok(Compiled {
             stage_logs: stages.iter().map(log).collect(),
             link_log,
-            shader: linked.map(Self::reflect).map(Arc::new),
+            shader: linked.map(Self::reflect).transpose()?.map(Arc::new),
         })
     }
 
-    fn reflect(program: Object<glow::Program>) -> Self {
+    fn reflect(program: Object<glow::Program>) -> Result<Self, Error> {
         let (raw, name) = (program.raw(), program.name);
         let ((uniforms, mut unsupported), mut inputs) = (uniform::reflect(raw, name), Vec::new());
         for active in (0..unsafe { raw.get_active_attributes(name) })
@@ -76,7 +86,23 @@ impl Shader {
             }
         }
         inputs.sort_by_key(|input| input.location);
-        Self { program, uniforms, inputs, unsupported }
+        let blocks = block::reflect(&program.gl, name);
+        let own = |block: &Block| Ok((Mutex::new(vec![0; block.least_bytes]), Buffer::new(&program.gl, &[])?));
+        let members = blocks.iter().filter(|block| !block.storage).map(own).collect::<Result<_, Error>>()?;
+        Ok(Self { program, uniforms, blocks, members, inputs, unsupported })
+    }
+
+    pub fn output_location(&self, name: &str) -> Option<usize> {
+        unsafe { self.program.raw().get_frag_data_location(self.program.name, name) }.try_into().ok()
+    }
+
+    /// Only for a compute shader.
+    pub fn group_size(&self) -> UVec3 {
+        let mut size = [1; 3];
+        if let Some(get) = self.program.gl.extra.get_program {
+            unsafe { get(self.program.name.0.get(), glow::COMPUTE_WORK_GROUP_SIZE, size.as_mut_ptr()) };
+        }
+        glam::IVec3::from(size).as_uvec3()
     }
 
     /// Uses this shader for later draws.
@@ -86,14 +112,34 @@ impl Shader {
 
     /// Sets the uniform at `index` in [`Self::uniforms`]. The shader must be bound.
     pub fn set(&self, index: usize, value: &[f64]) {
-        self.uniforms[index].set(self.program.raw(), value);
+        match &self.uniforms[index].home {
+            Home::Location(location) => self.uniforms[index].set(self.program.raw(), location, value),
+            Home::Block(block, cell) => {
+                cell.write(value, &mut self.members[*block].0.lock().unwrap_or_else(PoisonError::into_inner))
+            }
+        }
+    }
+
+    /// Feeds the block at `index` in [`Self::blocks`] from `buffer`, else from what its members were set to.
+    pub fn feed_block(&self, index: usize, buffer: Option<&Buffer>) {
+        let own = || {
+            self.members.get(index).map(|(bytes, own)| {
+                own.replace(&bytes.lock().unwrap_or_else(PoisonError::into_inner));
+                own
+            })
+        };
+        buffer.or_else(own).inspect(|buffer| buffer.bind_to(&self.blocks[index]));
     }
 }
 
 fn compile_stage(gl: &Context, kind: StageKind, text: &str) -> Result<Object<glow::Shader>, Error> {
     let kind = match kind {
         StageKind::Vertex => glow::VERTEX_SHADER,
+        StageKind::TessControl => glow::TESS_CONTROL_SHADER,
+        StageKind::TessEval => glow::TESS_EVALUATION_SHADER,
+        StageKind::Geometry => glow::GEOMETRY_SHADER,
         StageKind::Fragment => glow::FRAGMENT_SHADER,
+        StageKind::Compute => glow::COMPUTE_SHADER,
     };
     unsafe {
         let stage = Object::new(gl, gl.raw.create_shader(kind), glow::Context::delete_shader)?;
@@ -107,12 +153,14 @@ fn link(
     gl: &Context,
     stages: &[Object<glow::Shader>],
     inputs: &[Input],
+    outputs: &[String],
 ) -> Result<(Object<glow::Program>, Log), Error> {
     unsafe {
         let program = Object::new(gl, gl.raw.create_program(), glow::Context::delete_program)?;
         for (location, name) in inputs.iter().map(|input| (input.location, input.name.as_str())) {
             gl.raw.bind_attrib_location(program.name, location, name);
         }
+        (0..).zip(outputs).for_each(|(location, name)| gl.raw.bind_frag_data_location(program.name, location, name));
         // A program from Mesa's disk cache has no warnings. A binding that was never seen avoids that
         // cache, and still lets the driver reuse its machine code, which is where the time goes.
         if gl.is_mesa() {

@@ -1,91 +1,192 @@
 //! Textures.
 
-use glam::UVec2;
-use glow::HasContext;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use glam::{UVec2, UVec3};
+use glow::{HasContext, PixelUnpackData};
 
 use super::object::Object;
 use super::{Context, Error};
-use crate::asset::{Format, Picture};
-use crate::project::{Filter, Sampling, Wrap};
+use crate::asset::Picture;
+use crate::project::{Dimension, Filter, Format, Sampling, Storage, Wrap};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TextureSpec {
+    /// Width, height, and faces or layers.
+    pub size: UVec3,
+    pub dimension: Dimension,
+    pub format: Format,
+    pub samples: u32,
+    /// The smallest mipmap. They are made when they are first sampled.
+    pub last_level: u32,
+}
+
+impl TextureSpec {
+    pub fn flat(size: UVec2, format: Format) -> Self {
+        Self { size: size.extend(1), dimension: Dimension::Flat, format, samples: 1, last_level: 0 }
+    }
+
+    pub fn of(picture: &Picture) -> Self {
+        let (size, last_level) = (picture.size.extend(picture.layers), picture.last_level.max(picture.layers.ilog2()));
+        Self { size, dimension: picture.dimension, format: picture.format.stored(), samples: 1, last_level }
+    }
+
+    /// The one that stands best for all. Of a cube map, it is the face ahead.
+    pub fn middle_layer(&self) -> u32 {
+        if self.dimension == Dimension::Cube { 5 } else { self.size.z / 2 }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.size.as_u64vec3().element_product() * self.format.pixel_bytes() as u64 * u64::from(self.samples)
+    }
+
+    pub(super) fn binding(&self) -> u32 {
+        match self.dimension {
+            Dimension::Flat if self.samples > 1 => glow::TEXTURE_2D_MULTISAMPLE,
+            Dimension::Flat => glow::TEXTURE_2D,
+            Dimension::Cube => glow::TEXTURE_CUBE_MAP,
+            Dimension::Volume => glow::TEXTURE_3D,
+            Dimension::Array => glow::TEXTURE_2D_ARRAY,
+        }
+    }
+}
+
+/// GL's names for how it is stored, for its channels, and for their type.
+fn constants(format: Format) -> [u32; 3] {
+    use glow::*;
+    let (stored, channel) = match format.storage {
+        Storage::Unorm8 => ([R8, RG8, RGBA8], UNSIGNED_BYTE),
+        Storage::Unorm16 => ([R16, RG16, RGBA16], UNSIGNED_SHORT),
+        Storage::F16 => ([R16F, RG16F, RGBA16F], HALF_FLOAT),
+        Storage::F32 => ([R32F, RG32F, RGBA32F], FLOAT),
+        Storage::U8 => ([R8UI, RG8UI, RGBA8UI], UNSIGNED_BYTE),
+        Storage::U16 => ([R16UI, RG16UI, RGBA16UI], UNSIGNED_SHORT),
+        Storage::U32 => ([R32UI, RG32UI, RGBA32UI], UNSIGNED_INT),
+        Storage::I8 => ([R8I, RG8I, RGBA8I], BYTE),
+        Storage::I16 => ([R16I, RG16I, RGBA16I], SHORT),
+        Storage::I32 => ([R32I, RG32I, RGBA32I], INT),
+        Storage::Srgb8 => return [SRGB8_ALPHA8, RGBA, UNSIGNED_BYTE],
+        Storage::Depth24 => return [DEPTH24_STENCIL8, DEPTH_STENCIL, UNSIGNED_INT_24_8],
+        Storage::Depth32 => return [DEPTH32F_STENCIL8, DEPTH_STENCIL, FLOAT_32_UNSIGNED_INT_24_8_REV],
+    };
+    let channels = if format.is_integer() { [RED_INTEGER, RG_INTEGER, RGBA_INTEGER] } else { [RED, RG, RGBA] };
+    [stored[format.channels / 2], channels[format.channels / 2], channel]
+}
 
 pub struct Texture {
     pub(super) object: Object<glow::Texture>,
-    size: UVec2,
+    pub spec: TextureSpec,
+    stale_mipmaps: AtomicBool,
 }
 
 impl Texture {
     /// An 8 bit RGBA texture to draw a picture into.
     pub fn picture(gl: &Context, size: UVec2) -> Result<Self, Error> {
-        Self::new(gl, size, [glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE], None, 0)
-    }
-
-    pub fn depth(gl: &Context, size: UVec2) -> Result<Self, Error> {
-        Self::new(gl, size, [glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT, glow::UNSIGNED_INT], None, 0)
+        Self::new(gl, TextureSpec::flat(size, Format::RGBA8))
     }
 
     pub fn upload(gl: &Context, picture: &Picture) -> Result<Self, Error> {
-        let (stored, channel) = match picture.format {
-            Format::U8 => (glow::RGBA8, glow::UNSIGNED_BYTE),
-            Format::Srgb8 => (glow::SRGB8_ALPHA8, glow::UNSIGNED_BYTE),
-            Format::U16 => (glow::RGBA16, glow::UNSIGNED_SHORT),
-            Format::F32 => (glow::RGBA32F, glow::FLOAT),
-        };
-        assert_eq!(picture.bytes.len(), picture.size.as_usizevec2().element_product() * picture.format.pixel_bytes());
-        let last_level = if picture.sampling.filter == Filter::Mipmap { picture.last_level } else { 0 };
-        Self::new(gl, picture.size, [stored, glow::RGBA, channel], Some(&picture.bytes), last_level)
+        let texture = Self::new(gl, TextureSpec::of(picture))?;
+        texture.write(&picture.bytes);
+        gl.check().map(|()| texture)
     }
 
-    fn new(
-        gl: &Context,
-        size: UVec2,
-        [stored, channels, channel]: [u32; 3],
-        bytes: Option<&[u8]>,
-        last_level: u32,
-    ) -> Result<Self, Error> {
-        let limit = gl.max_side();
-        if size.max_element() > limit {
-            return Err(Error::TooLarge { size, limit });
-        }
+    /// What it holds is undefined.
+    pub fn new(gl: &Context, spec: TextureSpec) -> Result<Self, Error> {
+        gl.check_texture(&spec)?;
         let object = Object::new(gl, unsafe { gl.raw.create_texture() }, glow::Context::delete_texture)?;
+        let (raw, binding, [stored, channels, channel]) = (&gl.raw, spec.binding(), constants(spec.format));
+        let ([x, y, z], stored, none) =
+            (spec.size.as_ivec3().to_array(), stored as i32, || PixelUnpackData::Slice(None));
         unsafe {
-            gl.raw.bind_texture(glow::TEXTURE_2D, Some(object.name));
-            gl.raw.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MAX_LEVEL, last_level as i32);
-            gl.raw.tex_image_2d(
-                glow::TEXTURE_2D,
-                0,
-                stored as i32,
-                size.x as i32,
-                size.y as i32,
-                0,
-                channels,
-                channel,
-                glow::PixelUnpackData::Slice(bytes),
-            );
-            if last_level > 0 {
-                gl.raw.generate_mipmap(glow::TEXTURE_2D);
+            raw.bind_texture(binding, Some(object.name));
+            match spec.dimension {
+                _ if spec.samples > 1 => raw.tex_image_2d_multisample(binding, spec.samples as i32, stored, x, y, true),
+                Dimension::Flat | Dimension::Cube => {
+                    faces(&spec).for_each(|face| raw.tex_image_2d(face, 0, stored, x, y, 0, channels, channel, none()))
+                }
+                _ => raw.tex_image_3d(binding, 0, stored, x, y, z, 0, channels, channel, none()),
             }
-            gl.raw.bind_texture(glow::TEXTURE_2D, None);
+            if spec.samples == 1 {
+                // As an image it has no sampler object, and must be complete by its own filters.
+                raw.tex_parameter_i32(binding, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
+                raw.tex_parameter_i32(binding, glow::TEXTURE_MAG_FILTER, glow::NEAREST as i32);
+                raw.tex_parameter_i32(binding, glow::TEXTURE_MAX_LEVEL, spec.last_level as i32);
+            }
+            raw.bind_texture(binding, None);
         }
         gl.check()?;
-        Ok(Self { object, size })
+        Ok(Self { object, spec, stale_mipmaps: true.into() })
+    }
+
+    /// Replaces all of it.
+    pub fn write(&self, bytes: &[u8]) {
+        let (raw, spec, [_, channels, channel]) = (self.object.raw(), &self.spec, constants(self.spec.format));
+        assert_eq!(bytes.len() as u64, spec.bytes());
+        let ([x, y, z], data) = (spec.size.as_ivec3().to_array(), |bytes| PixelUnpackData::Slice(Some(bytes)));
+        unsafe {
+            raw.bind_texture(spec.binding(), Some(self.object.name));
+            if matches!(spec.dimension, Dimension::Flat | Dimension::Cube) {
+                for (face, bytes) in faces(spec).zip(bytes.chunks(bytes.len() / z as usize)) {
+                    raw.tex_sub_image_2d(face, 0, 0, 0, x, y, channels, channel, data(bytes));
+                }
+            } else {
+                raw.tex_sub_image_3d(spec.binding(), 0, 0, 0, 0, x, y, z, channels, channel, data(bytes));
+            }
+        }
+        self.touch();
+    }
+
+    /// Call when it has been drawn into.
+    pub fn touch(&self) {
+        self.stale_mipmaps.store(true, Ordering::Relaxed);
     }
 
     pub fn size(&self) -> UVec2 {
-        self.size
+        self.spec.size.truncate()
+    }
+
+    /// No two textures that exist at once have the same.
+    pub fn id(&self) -> u32 {
+        self.object.name.0.get()
     }
 
     pub fn bind(&self, unit: u32, sampling: Sampling) {
+        self.bind_comparing(unit, sampling, false);
+    }
+
+    /// A shadow sampler needs `compares`.
+    pub fn bind_comparing(&self, unit: u32, sampling: Sampling, compares: bool) {
         let raw = self.object.raw();
         unsafe {
             raw.active_texture(glow::TEXTURE0 + unit);
-            raw.bind_texture(glow::TEXTURE_2D, Some(self.object.name));
-            raw.bind_sampler(unit, self.object.gl.sampler(sampling));
+            raw.bind_texture(self.spec.binding(), Some(self.object.name));
+            if sampling.filter == Filter::Mipmap && self.stale_mipmaps.swap(false, Ordering::Relaxed) {
+                raw.generate_mipmap(self.spec.binding());
+            }
+            raw.bind_sampler(unit, self.object.gl.sampler(sampling, compares));
         }
+    }
+
+    pub fn bind_image(&self, unit: u32) {
+        let ([stored, ..], layered) = (constants(self.spec.format), self.spec.dimension != Dimension::Flat);
+        unsafe {
+            self.object.raw().bind_image_texture(unit, Some(self.object.name), 0, layered, 0, glow::READ_WRITE, stored)
+        };
     }
 }
 
+fn faces(spec: &TextureSpec) -> std::ops::Range<u32> {
+    let first = if spec.dimension == Dimension::Cube { glow::TEXTURE_CUBE_MAP_POSITIVE_X } else { glow::TEXTURE_2D };
+    first..first + spec.size.z
+}
+
 /// A sampler object, so that one draw can read a texture in two ways.
-pub(super) fn make_sampler(raw: &glow::Context, Sampling { filter, wrap }: Sampling) -> Option<glow::Sampler> {
+pub(super) fn make_sampler(
+    raw: &glow::Context,
+    Sampling { filter, wrap }: Sampling,
+    compares: bool,
+) -> Option<glow::Sampler> {
     let (shrunk, enlarged) = match filter {
         Filter::Nearest => (glow::NEAREST, glow::NEAREST),
         Filter::Linear => (glow::LINEAR, glow::LINEAR),
@@ -102,6 +203,8 @@ pub(super) fn make_sampler(raw: &glow::Context, Sampling { filter, wrap }: Sampl
         (glow::TEXTURE_MAG_FILTER, enlarged),
         (glow::TEXTURE_WRAP_S, u),
         (glow::TEXTURE_WRAP_T, v),
+        (glow::TEXTURE_WRAP_R, v),
+        (glow::TEXTURE_COMPARE_MODE, if compares { glow::COMPARE_REF_TO_TEXTURE } else { glow::NONE }),
     ] {
         unsafe { raw.sampler_parameter_i32(sampler, name, value as i32) };
     }

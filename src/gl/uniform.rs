@@ -2,19 +2,57 @@
 
 use glow::HasContext;
 
+use super::Cell;
 use crate::glsl::Scalar::{Bool, Float, Int, Uint};
-use crate::glsl::Type;
+use crate::glsl::{Opaque, Type, Usage};
+use crate::project::Dimension;
 
 /// A uniform that holds one value. An array gives one for each element, a struct one for each member.
 #[derive(Clone, Debug)]
 pub struct Uniform {
     pub name: String,
     pub kind: Type,
-    /// A sampler2D. Its value is a texture unit.
-    pub sampler: bool,
+    /// For a sampler or an image, whose value is a unit.
+    pub opaque: Option<Opaque>,
     /// Its initialiser's value, else zeros.
     pub initial: Vec<f64>,
-    location: glow::UniformLocation,
+    pub(super) home: Home,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Home {
+    Location(glow::UniformLocation),
+    Block(usize, Cell),
+}
+
+fn opaque_type(gl_type: u32) -> Option<Opaque> {
+    use glow::*;
+    let dimensions = [Dimension::Flat, Dimension::Cube, Dimension::Volume, Dimension::Array];
+    let table = [
+        (Usage::Sampler, Float, [SAMPLER_2D, SAMPLER_CUBE, SAMPLER_3D, SAMPLER_2D_ARRAY]),
+        (Usage::Sampler, Int, [INT_SAMPLER_2D, INT_SAMPLER_CUBE, INT_SAMPLER_3D, INT_SAMPLER_2D_ARRAY]),
+        (
+            Usage::Sampler,
+            Uint,
+            [
+                UNSIGNED_INT_SAMPLER_2D,
+                UNSIGNED_INT_SAMPLER_CUBE,
+                UNSIGNED_INT_SAMPLER_3D,
+                UNSIGNED_INT_SAMPLER_2D_ARRAY,
+            ],
+        ),
+        (Usage::Shadow, Float, [SAMPLER_2D_SHADOW, SAMPLER_CUBE_SHADOW, NONE, SAMPLER_2D_ARRAY_SHADOW]),
+        (Usage::Image, Float, [IMAGE_2D, IMAGE_CUBE, IMAGE_3D, IMAGE_2D_ARRAY]),
+        (Usage::Image, Int, [INT_IMAGE_2D, INT_IMAGE_CUBE, INT_IMAGE_3D, INT_IMAGE_2D_ARRAY]),
+        (
+            Usage::Image,
+            Uint,
+            [UNSIGNED_INT_IMAGE_2D, UNSIGNED_INT_IMAGE_CUBE, UNSIGNED_INT_IMAGE_3D, UNSIGNED_INT_IMAGE_2D_ARRAY],
+        ),
+    ];
+    table.into_iter().find_map(|(usage, scalar, types)| {
+        Some(Opaque { usage, scalar, dimension: dimensions[types.iter().position(|&known| known == gl_type)?] })
+    })
 }
 
 pub(super) fn value_type(gl_type: u32) -> Option<Type> {
@@ -34,17 +72,14 @@ pub(super) fn value_type(gl_type: u32) -> Option<Type> {
     vector.or_else(|| matrices.iter().find_map(|(columns, types)| Some(Type::matrix(*columns, place(types)? + 2))))
 }
 
-/// The active uniforms that hold values, and the names of the others: members of blocks and the like.
+/// The active uniforms that can be fed, and the names of the others.
 pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Uniform>, Vec<String>) {
     let (mut values, mut others) = (Vec::new(), Vec::new());
     let all = (0..unsafe { gl.get_active_uniforms(program) })
-        .filter_map(|index| unsafe { gl.get_active_uniform(program, index) });
-    for active in all.filter(|active| !active.name.starts_with("gl_")) {
-        let locate = |name: &str| unsafe { gl.get_uniform_location(program, name) };
-        let sampler = active.utype == glow::SAMPLER_2D;
-        let Some(kind) =
-            value_type(if sampler { glow::INT } else { active.utype }).filter(|_| locate(&active.name).is_some())
-        else {
+        .filter_map(|index| Some((index, unsafe { gl.get_active_uniform(program, index) }?)));
+    for (index, active) in all.filter(|(_, active)| !active.name.starts_with("gl_")) {
+        let opaque = opaque_type(active.utype);
+        let Some(kind) = value_type(if opaque.is_some() { glow::INT } else { active.utype }) else {
             others.push(active.name);
             continue;
         };
@@ -52,9 +87,29 @@ pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Unifor
             Some(array) => (0..active.size).map(|index| format!("{array}[{index}]")).collect(),
             None => vec![active.name],
         };
-        values.extend(names.into_iter().filter_map(|name| {
-            let location = locate(&name)?;
-            Some(Uniform { name, kind, sampler, initial: current_value(gl, program, &location, kind), location })
+        let fact = |name| unsafe { gl.get_active_uniforms_parameter(program, &[index], name)[0] };
+        let block = usize::try_from(fact(glow::UNIFORM_BLOCK_INDEX)).ok();
+        values.extend(names.into_iter().enumerate().filter_map(|(element, name)| {
+            let (initial, home) = if let Some(block) = block {
+                let [offset, stride, matrix_stride, row_major] = [
+                    glow::UNIFORM_OFFSET,
+                    glow::UNIFORM_ARRAY_STRIDE,
+                    glow::UNIFORM_MATRIX_STRIDE,
+                    glow::UNIFORM_IS_ROW_MAJOR,
+                ]
+                .map(|name| fact(name) as usize);
+                (
+                    vec![0.0; kind.components()],
+                    Home::Block(
+                        block,
+                        Cell { kind, offset: offset + element * stride, matrix_stride, row_major: row_major != 0 },
+                    ),
+                )
+            } else {
+                let location = unsafe { gl.get_uniform_location(program, &name) }?;
+                (current_value(gl, program, &location, kind), Home::Location(location))
+            };
+            Some(Uniform { name, kind, opaque, initial, home })
         }));
     }
     (values, others)
@@ -82,10 +137,15 @@ fn current_value(gl: &glow::Context, program: glow::Program, location: &glow::Un
 }
 
 impl Uniform {
+    /// The index of the block that it is a member of.
+    pub fn block(&self) -> Option<usize> {
+        if let Home::Block(block, _) = self.home { Some(block) } else { None }
+    }
+
     /// Its program must be in use. Missing components are zeros.
-    pub(super) fn set(&self, gl: &glow::Context, value: &[f64]) {
+    pub(super) fn set(&self, gl: &glow::Context, location: &glow::UniformLocation, value: &[f64]) {
         let padded: [f64; 16] = std::array::from_fn(|index| value.get(index).copied().unwrap_or(0.0));
-        let (at, count) = (Some(&self.location), self.kind.components());
+        let (at, count) = (Some(location), self.kind.components());
         let (floats, ints, uints) = (padded.map(|x| x as f32), padded.map(|x| x as i32), padded.map(|x| x as u32));
         let (floats, ints, uints) = (&floats[..count], &ints[..count], &uints[..count]);
         unsafe {

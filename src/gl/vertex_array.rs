@@ -19,7 +19,12 @@ pub struct Connection<'a> {
 }
 
 /// What one call draws.
-pub enum Elements {
+pub enum Elements<'a> {
+    /// As much as the command at the start of this buffer says.
+    Indirect {
+        command: &'a Buffer,
+        indexed: bool,
+    },
     Vertices(Range<u32>),
     /// Of 32 bits.
     Indices(Range<u32>),
@@ -85,10 +90,23 @@ impl VertexArray {
             Topology::LineStrip => glow::LINE_STRIP,
             Topology::LineLoop => glow::LINE_LOOP,
             Topology::Points => glow::POINTS,
+            Topology::LinesAdjacency => glow::LINES_ADJACENCY,
+            Topology::LineStripAdjacency => glow::LINE_STRIP_ADJACENCY,
+            Topology::TrianglesAdjacency => glow::TRIANGLES_ADJACENCY,
+            Topology::TriangleStripAdjacency => glow::TRIANGLE_STRIP_ADJACENCY,
+            Topology::Patches => glow::PATCHES,
         };
         let (raw, instances) = (self.0.raw(), instances as i32);
         unsafe {
             match elements {
+                Elements::Indirect { command, indexed } => {
+                    raw.bind_buffer(glow::DRAW_INDIRECT_BUFFER, Some(command.0.name));
+                    if indexed {
+                        raw.draw_elements_indirect_offset(mode, glow::UNSIGNED_INT, 0)
+                    } else {
+                        raw.draw_arrays_indirect_offset(mode, 0)
+                    }
+                }
                 Elements::Vertices(run) => {
                     raw.draw_arrays_instanced(mode, run.start as i32, run.len() as i32, instances)
                 }

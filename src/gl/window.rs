@@ -101,6 +101,7 @@ impl Worker {
     /// Runs `work` with the context current on this thread.
     pub fn run<T>(self, work: impl FnOnce(&Context) -> Result<T, Error>) -> Result<T, Error> {
         let _current = create::current_without_surface(self.context)?;
+        self.gl.prepare();
         work(&self.gl.for_this_thread())
     }
 }

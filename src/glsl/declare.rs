@@ -20,6 +20,8 @@ pub(super) fn uniforms(lines: &[SourceLine]) -> Vec<Declaration> {
     // The index in `found` at which the unfinished declaration began.
     let mut open = None;
     let (mut nesting, mut in_initialiser) = (0, false);
+    // A block's members are declarations too. A struct's are not.
+    let (mut is_struct, mut in_block, mut had_block) = (false, false, false);
     for here in lines.iter().filter(|line| line.active && line.line.directive().is_none()) {
         if open.is_none() && !here.line.text.contains("uniform") {
             continue;
@@ -34,14 +36,21 @@ pub(super) fn uniforms(lines: &[SourceLine]) -> Vec<Declaration> {
                 open = (token == "uniform").then_some(found.len());
                 // A comment belongs to the last declaration on its line.
                 found[earlier_lines..].iter_mut().filter(|_| open.is_some()).for_each(|earlier| earlier.comment = None);
-                (nesting, in_initialiser) = (0, false);
+                (nesting, in_initialiser, is_struct, had_block) = (0, false, false, false);
                 continue;
             };
             match token {
+                "struct" => is_struct = true,
+                "{" if nesting == 0 && !is_struct && !in_initialiser => (in_block, had_block) = (true, true),
+                "}" if nesting == 0 => in_block = false,
                 "(" | "[" | "{" => nesting += 1,
                 ")" | "]" | "}" => nesting -= 1,
                 _ if nesting != 0 => {}
                 "=" | "," => in_initialiser = token == "=",
+                ";" if in_block => {}
+                _ if had_block && !in_block && is_name(token) => {
+                    found[first..].iter_mut().for_each(|member| member.name.insert_str(0, &format!("{token}.")))
+                }
                 ";" => {
                     if let [only] = &mut found[first..] {
                         only.comment = only.comment.take().or_else(|| comment.clone());
@@ -96,6 +105,7 @@ mod tests {
             ("b", None, Some("two")),
             ("c", Some(4), Some("three")),
             ("d", None, Some("four")),
+            ("inside", None, None),
             ("f", None, None),
             ("g", None, Some("six")),
             ("e", None, None),

@@ -24,6 +24,8 @@ const INCLUDE_EXTENSIONS: [&str; 3] =
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
     pub folders: &'a [PathBuf],
+    /// Each as it follows `#define`, with the place that gave it.
+    pub defines: &'a [(String, Span)],
     pub has_extension: &'a dyn Fn(&str) -> bool,
 }
 
@@ -55,6 +57,11 @@ pub(super) fn expand(
         output: Expanded { version, version_line: None, lines: Vec::new(), sources: Vec::new() },
     };
     expander.set_version(version);
+    for (text, span) in environment.defines {
+        expander.macros.define(text);
+        let line = Line { text: format!("#define {text}"), start: span.range.start, comment: None };
+        expander.output.lines.push(SourceLine { source: span.source.clone(), line, active: true });
+    }
     let file = expander.parse(root)?;
     expander.file(&file)?;
     Ok(expander.output)
@@ -300,7 +307,8 @@ mod tests {
     fn expanded(files: &[(&str, &str)]) -> Result<Expanded, Diagnostic> {
         let mut reader = Reader::in_memory(files);
         let root = reader.read(Path::new(files[0].0)).unwrap();
-        let environment = Environment { folders: &["search".into()], has_extension: &|name| name == "GL_ARB_here" };
+        let environment =
+            Environment { folders: &["search".into()], defines: &[], has_extension: &|name| name == "GL_ARB_here" };
         expand(&root, Version::DEFAULT, environment, &mut reader)
     }
 

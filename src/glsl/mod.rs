@@ -2,6 +2,7 @@
 
 mod condition;
 mod declare;
+mod globals;
 mod include;
 mod lines;
 mod log;
@@ -11,10 +12,12 @@ mod stage;
 mod tokens;
 mod types;
 
+pub use crate::project::StageKind;
 pub use declare::Declaration;
+pub use globals::{Access, Global};
 pub use include::Environment;
 pub use log::{compile_diagnostics, link_diagnostics};
 pub use rewrite::PIXEL_SCALE;
 pub use stage::{Stage, Version};
 pub use tokens::words;
-pub use types::{Scalar, StageKind, Type};
+pub use types::{Opaque, Scalar, Type, Usage};

@@ -4,12 +4,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::StageKind;
 use super::declare::{self, Declaration};
+use super::globals::{self, Access, Global};
 use super::include::{self, Environment};
 use super::lines::{self, Line};
 use super::rewrite;
 use super::tokens::tokens;
-use super::types::StageKind;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::Reader;
 
@@ -26,13 +27,23 @@ impl Version {
     /// For a shader that names none.
     pub const DEFAULT: Self = Self { number: 330, profile: "core" };
 
+    /// For a stage of this kind that names none, in a pass whose other stages name none.
+    pub fn usual(kind: StageKind) -> Self {
+        let number = match kind {
+            StageKind::Compute => 430,
+            StageKind::TessControl | StageKind::TessEval => 410,
+            _ => Self::DEFAULT.number,
+        };
+        Self { number, ..Self::DEFAULT }
+    }
+
     pub(super) fn parse(text: &str) -> Option<Self> {
         let (number, profile) = text.split_once(' ').unwrap_or((text, ""));
         let profile = ["", "core", "compatibility", "es"].into_iter().find(|known| *known == profile)?;
         Some(Self { number: number.parse().ok()?, profile })
     }
 
-    pub(super) fn is_es(self) -> bool {
+    pub fn is_es(self) -> bool {
         self.number == 100 || self.profile == "es"
     }
 
@@ -95,6 +106,7 @@ pub struct Stage {
     /// The stage's own file, then those that it includes.
     pub sources: Vec<Arc<Source>>,
     pub declarations: Vec<Declaration>,
+    pub globals: Vec<Global>,
     version_line: Option<SourceLine>,
     /// One for each line of `text` after the version.
     lines: Vec<SourceLine>,
@@ -113,7 +125,7 @@ impl Stage {
             include::expand(source, version, environment, reader)?;
         let text = rewrite::plain(version, &lines);
         let declarations = declare::uniforms(&lines);
-        Ok(Self { kind, version, text, sources, declarations, version_line, lines })
+        Ok(Self { kind, version, text, sources, declarations, globals: globals::scan(&lines), version_line, lines })
     }
 
     /// The text for drawing at a lower scale, if that differs.
@@ -158,10 +170,25 @@ impl Stage {
 
     /// Whether `name` is declared with `layout(location = …)`.
     pub fn gives_location(&self, name: &str) -> bool {
-        let code = self.lines.iter().filter(|line| line.active && line.line.directive().is_none());
-        let before =
-            code.flat_map(|line| tokens(&line.line.text)).map(|(_, token)| token).take_while(|token| *token != name);
-        before.fold(false, |placed, token| token == "layout" || placed && token != ";")
+        self.globals.iter().any(|global| global.name == name && global.has("location"))
+    }
+
+    /// Its `out` variables.
+    pub fn outputs(&self) -> impl Iterator<Item = &Global> {
+        self.globals
+            .iter()
+            .filter(|global| global.has("out") && !global.name.is_empty() && !global.name.starts_with("gl_"))
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.lines.iter().any(|line| {
+            line.active && line.line.text.contains(name) && super::words(&line.line.text).any(|word| word == name)
+        })
+    }
+
+    /// What this stage may do to a storage block or an image that it declares.
+    pub fn access(&self, global: &Global) -> Access {
+        globals::access(global, &self.lines)
     }
 
     /// Where `name` first stands in the code.
@@ -174,7 +201,7 @@ impl Stage {
     pub fn of_texts(files: &[(&str, &str)]) -> Self {
         let mut reader = Reader::in_memory(files);
         let source = reader.read(files[0].0.as_ref()).unwrap();
-        let environment = Environment { folders: &[], has_extension: &|_| false };
+        let environment = Environment { folders: &[], defines: &[], has_extension: &|_| false };
         Self::prepare(StageKind::Fragment, &source, Version::DEFAULT, environment, &mut reader).unwrap()
     }
 }

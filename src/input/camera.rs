@@ -133,6 +133,14 @@ impl Camera {
         }
     }
 
+    /// The view and the projection from its place through one face of a cube map.
+    pub fn through_face(&self, face: u32) -> (Mat4, Mat4) {
+        let forward = Vec3::AXES[face as usize / 2] * if face.is_multiple_of(2) { 1.0 } else { -1.0 };
+        let up = if forward.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z * forward.y };
+        let square = Self { kind: CameraKind::Perspective, fov: std::f32::consts::FRAC_PI_2, ..*self };
+        (view::look_to_mat4(self.position(), forward, up), square.projection(UVec2::splat(2)))
+    }
+
     pub fn apply(&mut self, motion: Motion, size: UVec2) {
         let ((right, up), pixel) = (self.axes(), self.pixel(size));
         let on_screen = |pixels: Vec2| (right * pixels.x + up * pixels.y) * pixel;

@@ -26,8 +26,17 @@ impl Clock {
         self.time
     }
 
+    /// With what has passed since the last frame began.
+    pub fn time_now(&self) -> f64 {
+        self.time + self.last_tick.map_or(0.0, |last| last.elapsed().as_secs_f64() * self.speed)
+    }
+
     pub fn delta(&self) -> f64 {
         self.delta
+    }
+
+    pub fn fps(&self) -> f64 {
+        self.fps
     }
 
     pub fn frame(&self) -> i64 {

@@ -17,6 +17,13 @@ impl Mouse {
         Self { hover: place, dragged_to: place, pressed_at: place, held: true, fresh_press: false }
     }
 
+    pub fn scaled(self, factor: Vec2) -> Self {
+        let [hover, dragged_to, pressed_at] =
+            [self.hover, self.dragged_to, self.pressed_at].map(|place| (place * factor).floor());
+        // The sign of a press's place says whether the button is held, and zero has none.
+        Self { hover, dragged_to, pressed_at: pressed_at.max(self.pressed_at.min(Vec2::splat(0.5))), ..self }
+    }
+
     pub fn is_held(&self) -> bool {
         self.held
     }

@@ -94,6 +94,8 @@ pub fn pack(cells: &[Cell], max_side: u32) -> Result<Vec<Placed>, String> {
     let blank = |page: &Page| {
         let Family { filter, format, last_level } = page.family;
         Picture {
+            dimension: crate::project::Dimension::Flat,
+            layers: 1,
             size: page.used,
             format,
             bytes: vec![0; length(page)],

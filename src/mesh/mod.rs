@@ -61,7 +61,9 @@ pub enum Kind {
 pub struct Buffer {
     pub layout: Layout,
     pub rows: usize,
-    /// `None` if it depends on the moment.
+    /// The project's buffer that holds the rows, which only the GPU then knows.
+    pub from: Option<String>,
+    /// `None` if it depends on the moment, or is `from` elsewhere.
     bytes: Option<Vec<u8>>,
 }
 
@@ -101,7 +103,7 @@ enum Changing {
 
 impl Buffer {
     fn new(layout: Layout, bytes: Vec<u8>) -> Self {
-        Self { rows: bytes.len() / layout.stride, layout, bytes: Some(bytes) }
+        Self { rows: bytes.len() / layout.stride, layout, from: None, bytes: Some(bytes) }
     }
 
     fn of<T: bytemuck::NoUninit>(attributes: impl IntoIterator<Item = Attribute>, rows: &[T]) -> Self {
@@ -109,7 +111,7 @@ impl Buffer {
     }
 
     fn changing(attributes: impl IntoIterator<Item = Attribute>, rows: usize) -> Self {
-        Self { layout: Layout::new(Rate::Vertex, attributes), rows, bytes: None }
+        Self { layout: Layout::new(Rate::Vertex, attributes), rows, from: None, bytes: None }
     }
 }
 
@@ -119,6 +121,8 @@ pub struct Materials<'a> {
     pub blobs: &'a mut Blobs,
     /// The project's textures that its sprites name.
     pub sheets: &'a BTreeMap<String, Shared>,
+    /// The lengths of the project's buffers.
+    pub buffers: &'a BTreeMap<String, usize>,
     pub max_side: u32,
 }
 
@@ -164,7 +168,7 @@ impl Mesh {
     /// As much of `moment` as a buffer depends on. The buffer is the same whenever this is.
     pub fn relevant(&self, buffer: usize, moment: Moment) -> Moment {
         match &self.changing {
-            _ if self.buffers[buffer].bytes.is_some() => Moment::default(),
+            _ if self.buffers[buffer].bytes.is_some() || self.buffers[buffer].from.is_some() => Moment::default(),
             Some(Changing::Sprites(sprites)) => sprites.relevant(buffer, moment),
             _ => Moment { time: 0.0, ..moment },
         }

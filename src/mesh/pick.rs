@@ -65,7 +65,8 @@ impl Mesh {
     fn standard(&self, name: &str) -> Option<(usize, &Attribute)> {
         let per_vertex = || self.attributes().filter(|(buffer, _)| self.buffers[*buffer].layout.rate == Rate::Vertex);
         let placed = || per_vertex().find(|(_, attribute)| name == POSITION && attribute.location == Some(0));
-        per_vertex().find(|(_, attribute)| attribute.name == name).or_else(placed)
+        let found = per_vertex().find(|(_, attribute)| attribute.name == name).or_else(placed);
+        found.filter(|(buffer, _)| self.buffers[*buffer].from.is_none())
     }
 
     pub(super) fn column(&self, name: &str, moment: Moment) -> Option<Column<'_>> {

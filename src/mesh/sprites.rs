@@ -11,7 +11,7 @@ use super::atlas::{self, Cell, Family};
 use super::{
     Attribute, Buffer, COLOR, Changing, Indices, Kind, Materials, Mesh, Moment, POSITION, Part, UV, color_bytes,
 };
-use crate::asset::{Format, Picture};
+use crate::asset::{Format, Picture, random};
 use crate::diagnostic::Diagnostic;
 use crate::project::{Component, Filter, Spanned, Sprite};
 
@@ -217,14 +217,6 @@ fn frame_pixels(sprite: &Sprite, sheet: Option<&Arc<Picture>>) -> Result<Vec<UVe
     Ok((0..sprite.frames)
         .map(|frame| uvec4(source.x + frame * source.z, size.y - bottom as u32, source.z, source.w))
         .collect())
-}
-
-/// SplitMix64, from 0 to 1. Written out because a project must scatter the same way in every release.
-fn random(state: &mut u64) -> f32 {
-    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let mixed = (*state ^ *state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    ((mixed ^ mixed >> 31) >> 40) as f32 / (1 << 24) as f32
 }
 
 impl Look {

@@ -16,17 +16,32 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
     let (mut buffers, mut earlier) = (Vec::<Buffer>::new(), Vec::new());
     for spec in &vertices.buffers {
         let layout = layout(spec, vertices, &mut earlier, origin)?;
-        let bytes = match &spec.data {
-            Data::File(name) => read(name, layout.stride, "rows", &mut materials)?,
+        let buffer = match &spec.data {
+            Data::Buffer(name) => {
+                let length = materials.buffers[name.get_ref()];
+                if !length.is_multiple_of(layout.stride) {
+                    let cause = format!("its {length} bytes are not a whole number of rows of {} bytes", layout.stride);
+                    return Err(origin.error(
+                        name,
+                        format!(
+                            "`{name}` does not fit the layout: {cause}; list the block's padding as attributes too"
+                        ),
+                    ));
+                }
+                Buffer { rows: length / layout.stride, layout, from: Some(name.get_ref().clone()), bytes: None }
+            }
+            Data::File(name) => {
+                let bytes = read(name, layout.stride, "rows", &mut materials)?;
+                Buffer::new(layout, bytes)
+            }
             Data::Rows(rows) => {
                 let mut bytes = Vec::new();
                 rows.get_ref().iter().try_for_each(|row| {
                     layout.write(&row.get_ref().0, &mut bytes).map_err(|message| origin.error(row, message))
                 })?;
-                bytes
+                Buffer::new(layout, bytes)
             }
         };
-        let buffer = Buffer::new(layout, bytes);
         if let Some(other) = buffers.iter().find(|other| other.layout.rate == spec.rate && other.rows != buffer.rows) {
             return Err(origin.error(
                 &spec.data.place(),
@@ -40,8 +55,18 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
     }
     let mut mesh = Mesh::new(Kind::Flat, buffers, Indices::None, Vec::new());
     let count = mesh.row_count(Rate::Vertex).unwrap_or(0);
+    let unknown = |name: &str| {
+        mesh.attributes().find(|(buffer, attribute)| attribute.name == name && mesh.buffers[*buffer].from.is_some())
+    };
+    let solid = unknown(POSITION).is_some_and(|(_, positions)| positions.count >= 3);
     if let Some(color) = description.color {
+        if unknown(COLOR).is_some() {
+            return Err(origin.error(&description.shape, "`color` cannot tint an `aColor` that comes from a buffer"));
+        }
         tint(&mut mesh, color, count);
+    }
+    if solid {
+        (mesh.kind, mesh.bounds) = (Kind::Solid { closed: false, translucent: false }, Some(Bounds::UNIT));
     }
 
     let indices =
@@ -52,7 +77,7 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
         Topology::Lines => (2, "lines"),
         _ => (1, ""),
     };
-    if !elements.is_multiple_of(corners) {
+    if !elements.is_multiple_of(corners) && description.indirect.is_none() {
         let (data, noun) =
             vertices.indices.as_ref().map_or((&vertices.buffers[0].data, "rows"), |data| (data, "indices"));
         return Err(origin.error(
@@ -161,7 +186,7 @@ fn indices(
             .iter()
             .flat_map(|row| row.get_ref().0.iter().map(|&index| checked(index, &Spanned::new(row.span(), ()))))
             .collect(),
-        Data::File(name) => read(name, component.bytes(), "indices", materials)?
+        Data::File(name) | Data::Buffer(name) => read(name, component.bytes(), "indices", materials)?
             .chunks(component.bytes())
             .map(|bytes| checked(component.read(bytes), &data.place()))
             .collect(),

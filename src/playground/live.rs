@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::worker::{self, Drawing, Job, Report};
 use super::{Build, Options};
-use crate::gl::{self, Fence, Texture, WindowContext};
+use crate::diagnostic::Diagnostic;
+use crate::gl::{self, Fence, WindowContext};
 use crate::project::Home;
 use crate::render::{Frame, Request};
 use crate::watch::{Waker, Watcher};
@@ -24,7 +25,9 @@ pub enum Event {
         saved_at: Instant,
     },
     /// The outcome of the request with this number. One that a later request or build overtook has none.
-    Drawn(u64, Result<Box<Frame>, gl::Error>),
+    Drawn(u64, Result<Box<Frame>, Diagnostic>),
+    /// The state has been moved on to this frame, on its way to the one that was asked for.
+    CatchingUp(i64),
     /// The worker cannot go on.
     Failed(gl::Error),
 }
@@ -34,13 +37,13 @@ pub struct Live {
     waker: Waker,
     jobs: Sender<Job>,
     requests: u64,
-    spare: Option<(Texture, Fence)>,
+    spare: Option<(Box<Frame>, Fence)>,
 }
 
 impl Live {
     pub fn start(
         window: &WindowContext,
-        options: Options,
+        options: Option<Options>,
         poll: bool,
         notify: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, gl::Error> {
@@ -64,7 +67,8 @@ impl Live {
         Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None })
     }
 
-    pub fn open(&self, options: Options) {
+    pub fn open(&mut self, options: Options) {
+        self.spare = None;
         let _ = self.jobs.send(Job::Open(options));
         self.waker.wake();
     }
@@ -76,9 +80,9 @@ impl Live {
         self.requests
     }
 
-    /// Takes back a picture that is no longer shown, to be drawn into again.
-    pub fn recycle(&mut self, picture: Texture) {
-        self.spare = Fence::new(&self.gl).ok().map(|fence| (picture, fence));
+    /// Takes back a frame that is no longer shown, to be drawn into again.
+    pub fn recycle(&mut self, frame: Box<Frame>) {
+        self.spare = Fence::new(&self.gl).ok().map(|fence| (frame, fence));
     }
 }
 
@@ -88,7 +92,10 @@ fn build_on_saves(mut watcher: Watcher, jobs: &Sender<Job>, notify: impl Fn(Even
     loop {
         let (reply, replied) = mpsc::channel();
         jobs.send(Job::Build(reply)).ok()?;
-        let Report { home, build, changed, paths } = replied.recv().ok()?;
+        let Some(Report { home, build, changed, paths }) = replied.recv().ok()? else {
+            saved_at = watcher.wait();
+            continue;
+        };
         untold |= changed;
         if untold && (build.pipeline.is_some() || !watcher.stirs_within(ERROR_GRACE)) {
             notify(Event::Built { home, build, saved_at });

@@ -4,19 +4,21 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{Build, Event, Options, Playground};
-use crate::gl::{self, Fence, Texture};
+use crate::gl::{self, Fence};
 use crate::project::Home;
-use crate::render::{Frame, Pipeline, Renderer, Request};
+use crate::render::{Failure, Frame, Pipeline, Renderer, Request};
 
 /// The panel's own drawing waits behind each slice, a few times a repaint.
 const SLICE_TIME: Duration = Duration::from_millis(8);
+const PROGRESS_PERIOD: Duration = Duration::from_millis(200);
 
 pub enum Job {
     Open(Options),
-    Build(Sender<Report>),
+    /// The answer is `None` while nothing is open.
+    Build(Sender<Option<Report>>),
     /// Overtakes any earlier one.
     Draw(Drawing),
 }
@@ -24,8 +26,8 @@ pub enum Job {
 pub struct Drawing {
     pub number: u64,
     pub request: Request,
-    /// A picture to draw into, once the window's context has passed the fence.
-    pub spare: Option<(Texture, Fence)>,
+    /// A frame to draw into, once the window's context has passed the fence.
+    pub spare: Option<(Box<Frame>, Fence)>,
 }
 
 pub struct Report {
@@ -36,28 +38,40 @@ pub struct Report {
     pub paths: Vec<PathBuf>,
 }
 
-pub fn work(gl: &gl::Context, options: Options, jobs: &Receiver<Job>, notify: impl Fn(Event)) -> Result<(), gl::Error> {
-    let mut playground = Playground::new(gl, options)?;
+pub fn work(
+    gl: &gl::Context,
+    options: Option<Options>,
+    jobs: &Receiver<Job>,
+    notify: impl Fn(Event),
+) -> Result<(), gl::Error> {
+    let mut playground = options.map(|options| Playground::new(gl, options)).transpose()?;
     let mut renderer = Renderer::new(gl, SLICE_TIME)?;
     let mut newest: Option<Arc<Pipeline>> = None;
-    let mut unfinished: Option<(u64, Frame)> = None;
+    let mut unfinished: Option<(u64, Box<Frame>)> = None;
+    let (mut wanted, mut told_at) = (None::<Drawing>, Instant::now());
     loop {
         let mut awaited = None;
-        if unfinished.is_none() {
+        if unfinished.is_none() && wanted.is_none() {
             gl.delete_retired();
             let Ok(job) = jobs.recv() else { return Ok(()) };
             awaited = Some(job);
         }
-        let mut wanted = None;
         for job in awaited.into_iter().chain(jobs.try_iter()) {
             match job {
-                Job::Open(options) => playground = Playground::new(gl, options)?,
+                Job::Open(options) => {
+                    (playground, renderer) = (Some(Playground::new(gl, options)?), Renderer::new(gl, SLICE_TIME)?);
+                    (newest, unfinished) = (None, None);
+                }
                 Job::Draw(drawing) => wanted = Some(drawing),
                 Job::Build(reply) => {
+                    let Some(playground) = &mut playground else {
+                        let _ = reply.send(None);
+                        continue;
+                    };
                     let (build, changed) = playground.build()?;
                     let fresh = build.pipeline.clone().filter(|_| changed);
                     let paths = playground.paths().map(Into::into).collect();
-                    let _ = reply.send(Report { home: playground.options.home.clone(), build, changed, paths });
+                    let _ = reply.send(Some(Report { home: playground.options.home.clone(), build, changed, paths }));
                     if let Some(pipeline) = fresh {
                         // The window may be in the middle of a paint, and ask for the frame only after it.
                         // A failure will be met again, and reported, by the frame itself.
@@ -69,23 +83,32 @@ pub fn work(gl: &gl::Context, options: Options, jobs: &Receiver<Job>, notify: im
         }
 
         // The window is about to ask for the newest build, so an older one is not worth the driver's time.
-        let is_current =
-            |drawing: &Drawing| newest.as_ref().is_some_and(|newest| Arc::ptr_eq(newest, &drawing.request.pipeline));
-        let (number, frame) = match (wanted.filter(is_current), unfinished.take()) {
+        wanted.take_if(|drawing| newest.as_ref().is_none_or(|newest| !Arc::ptr_eq(newest, &drawing.request.pipeline)));
+        let can_leave = unfinished.as_ref().is_none_or(|(_, frame)| renderer.can_leave(frame));
+        let (number, frame) = match (wanted.take_if(|_| can_leave), unfinished.take()) {
             (Some(Drawing { number, request, spare }), abandoned) => {
-                let returned = spare.map(|(picture, fence)| {
+                let returned = spare.map(|(frame, fence)| {
                     fence.wait();
-                    picture
+                    frame
                 });
-                (number, renderer.begin(request, returned.or(abandoned.map(|(_, frame)| frame.picture))))
+                (number, renderer.begin(request, returned.or(abandoned.map(|(_, frame)| frame))))
             }
             (None, Some((number, frame))) => (number, Ok(frame)),
             (None, None) => continue,
         };
         match frame.and_then(|mut frame| Ok((renderer.advance(&mut frame)?, frame))) {
-            Ok((false, frame)) => unfinished = Some((number, frame)),
-            Err(gl::Error::Lost) => return Err(gl::Error::Lost),
-            outcome => notify(Event::Drawn(number, outcome.map(|(_, frame)| Box::new(frame)))),
+            Ok((false, frame)) => {
+                if let Some(reached) = renderer.catching_up(&frame).filter(|_| told_at.elapsed() > PROGRESS_PERIOD) {
+                    notify(Event::CatchingUp(reached));
+                    told_at = Instant::now();
+                }
+                unfinished = Some((number, frame));
+            }
+            Err(Failure::Driver(gl::Error::Lost)) => return Err(gl::Error::Lost),
+            outcome => {
+                notify(Event::Drawn(number, outcome.map(|(_, frame)| frame).map_err(Into::into)));
+                told_at = Instant::now();
+            }
         }
     }
 }

@@ -8,7 +8,9 @@ use super::read::ProjectFile;
 use super::sprite::{MAX_SPRITES, SpriteTable};
 use super::uniforms::{Numbers, UniformsTable};
 use super::vertices::BufferTable;
-use super::{AttributeSpec, BufferSpec, Component, Data, Origin, Rate, Spanned, Sprite, Topology, Uniforms, Vertices};
+use super::{
+    AttributeSpec, BufferSpec, Component, Data, Origin, Rate, Spanned, Sprite, Topology, Uniforms, Vertices, given,
+};
 use crate::diagnostic::Diagnostic;
 
 pub const MAX_INSTANCES: u32 = 16_000_000;
@@ -25,6 +27,8 @@ pub struct Mesh {
     pub rotation: Vec3,
     pub scale: Vec3,
     pub instances: Option<Spanned<u32>>,
+    /// A buffer that says how much to draw.
+    pub indirect: Option<Spanned<String>>,
     pub uniforms: Uniforms,
     /// The keys that the panel can change, as the file has them.
     pub written: Uniforms,
@@ -94,6 +98,7 @@ pub(super) struct MeshTable {
     rotation: Key<Numbers>,
     scale: Key<Numbers>,
     instances: Key<Numbers>,
+    indirect: Key<String>,
     color: Key<Numbers>,
     texture: Key<String>,
     #[serde(default)]
@@ -109,6 +114,7 @@ pub(super) struct MeshTable {
     skip_unseen: Key<bool>,
     layout: Key<Vec<Spanned<AttributeSpec>>>,
     data: Key<Vec<Spanned<Numbers>>>,
+    from: Key<String>,
     buffer: Key<Vec<BufferTable>>,
     indices: Key<Vec<Spanned<Numbers>>>,
     index_file: Key<String>,
@@ -117,10 +123,6 @@ pub(super) struct MeshTable {
     file: Key<String>,
     segments: Key<u32>,
     count: Key<u32>,
-}
-
-fn given<T: Copy>(key: &Key<T>) -> Option<T> {
-    key.as_ref().map(|value| *value.get_ref())
 }
 
 impl MeshTable {
@@ -153,10 +155,20 @@ impl MeshTable {
                     _ => None,
                 }
             })?;
+        let more = self.buffer.iter().flat_map(Spanned::get_ref).map(|table| &table.from);
+        for name in more.chain([&self.from, &self.indirect]).flatten() {
+            origin.known(name, "buffer", &file.buffer)?;
+        }
         Ok(Mesh {
+            indirect: self.indirect.clone(),
             shape: Spanned::new(self.kind.span(), self.shape(origin, texture)?),
             color: origin.color(&self.color)?,
-            texture: texture(&self.texture)?,
+            texture: match &self.texture {
+                Some(name) if file.target.contains_key(name) && *self.kind.get_ref() != Kind::Sprites => {
+                    Some(name.get_ref().clone())
+                }
+                name => texture(name)?,
+            },
             sea_texture: texture(&self.sea_texture)?,
             position: origin.numbers(&self.position, "[x, y] or [x, y, z]", point)?.unwrap_or(Vec3::ZERO),
             rotation: rotation.unwrap_or(Vec3::ZERO),
@@ -181,7 +193,7 @@ impl MeshTable {
             (&[Kind::Lines], places!(columns, rows, width)),
             (&[Kind::Sprites], places!(sprite)),
             (&[Kind::Terrain], places!(heightmap, sea_level, sea_texture, merge, skip_unseen)),
-            (&[Kind::Vertices], places!(layout, data, buffer, indices, index_file, index_type, topology)),
+            (&[Kind::Vertices], places!(layout, data, from, buffer, indices, index_file, index_type, topology)),
             (&[Kind::Model, Kind::Vertices], places!(file)),
             (&[Kind::Quad, Kind::Plane, Kind::Cube, Kind::Sphere, Kind::Torus], places!(segments)),
             (&[Kind::Points], places!(count)),
@@ -248,19 +260,20 @@ impl MeshTable {
     }
 
     fn vertices(&self, origin: &Origin) -> Result<Vertices, Diagnostic> {
-        let own = self.layout.iter().map(|layout| (layout, Data::of(&self.data, &self.file), Rate::Vertex));
+        let own = self.layout.iter().map(|layout| (layout, Data::of(&self.data, &self.file, &self.from), Rate::Vertex));
         let more = self
             .buffer
             .iter()
             .flat_map(Spanned::get_ref)
-            .map(|table| (&table.layout, Data::of(&table.data, &table.file), table.per));
+            .map(|table| (&table.layout, Data::of(&table.data, &table.file, &table.from), table.per));
         let buffer = |(layout, data, rate): (&Spanned<_>, Option<Data>, Rate)| {
-            let data = data.ok_or_else(|| origin.error(layout, "this layout needs either `data` or `file`"))?;
+            let data =
+                data.ok_or_else(|| origin.error(layout, "this layout needs one of `data`, `file` and `from`"))?;
             Ok(BufferSpec { layout: layout.clone(), data, rate })
         };
         let buffers = own.chain(more).map(buffer).collect::<Result<Vec<_>, Diagnostic>>()?;
         if !buffers.iter().any(|buffer| buffer.rate == Rate::Vertex)
-            || self.layout.is_none() && (self.data.is_some() || self.file.is_some())
+            || self.layout.is_none() && (self.data.is_some() || self.file.is_some() || self.from.is_some())
         {
             return Err(origin.error(&self.kind, "vertices need a `layout`, with `data` or `file`"));
         }
@@ -272,7 +285,7 @@ impl MeshTable {
         };
         Ok(Vertices {
             buffers,
-            indices: Data::of(&self.indices, &self.index_file),
+            indices: Data::of(&self.indices, &self.index_file, &None),
             index_type: origin.convert(&self.index_type, "`u8`, `u16` or `u32`", unsigned)?.unwrap_or(Component::U32),
             topology: given(&self.topology).unwrap_or_default(),
         })

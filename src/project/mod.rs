@@ -2,12 +2,16 @@
 
 mod builtin;
 mod camera;
+mod format;
+mod keyframes;
 mod mesh;
 mod pass;
 pub mod preset;
 mod read;
 mod save;
 mod sprite;
+mod state;
+mod target;
 mod texture;
 mod toml_error;
 mod uniforms;
@@ -26,12 +30,16 @@ use crate::files;
 
 pub use builtin::Builtin;
 pub use camera::{Camera, CameraKind, MAIN_CAMERA};
+pub use format::{Format, Storage};
+pub use keyframes::{Ease, Keyframes, Track};
 pub use mesh::{Lines, MAX_INSTANCES, Mesh, Primitive, Shape, Terrain};
-pub use pass::{Blend, Cull, Pass};
+pub use pass::{Groups, Pass, StageKind};
 pub use read::Home;
 pub use save::{Edit, save};
 pub use sprite::{Scatter, Sprite};
-pub use texture::{Filter, Sampling, Texture, Wrap};
+pub use state::{Blend, Comparison, Cull, Equation, Factor, Operation, State, Stencil, StencilAction};
+pub use target::{Buffer, Extent, MAX_BUFFER_BYTES, Target};
+pub use texture::{Content, Dimension, Filter, Pattern, Sampler, Sampling, Texture, Wrap};
 pub use uniforms::{Entry, Hints, Override, Setting, Slot, Table, Uniforms, Value, split_element};
 pub use vertices::{AttributeSpec, BufferSpec, Component, Data, Rate, Topology, Vertices};
 
@@ -42,12 +50,42 @@ pub const MAX_SIDE: u32 = 16_384;
 pub struct Project {
     pub origin: Origin,
     pub size: Option<UVec2>,
+    /// Of the screen.
+    pub samples: u32,
     pub include: Vec<PathBuf>,
     pub uniforms: Uniforms,
     pub passes: Vec<Pass>,
     pub textures: BTreeMap<String, Texture>,
+    pub targets: BTreeMap<String, Target>,
+    pub buffers: BTreeMap<String, Spanned<Buffer>>,
     pub meshes: BTreeMap<String, Mesh>,
     pub cameras: BTreeMap<String, Camera>,
+    /// The controller that tunes each component of a uniform.
+    pub midi: Uniforms,
+}
+
+impl Project {
+    /// With nothing but these passes.
+    pub fn of_passes(source: &Arc<Source>, passes: Vec<Pass>) -> Self {
+        Self {
+            origin: Origin(source.clone()),
+            size: None,
+            samples: 1,
+            include: Vec::new(),
+            uniforms: Uniforms::default(),
+            passes,
+            textures: BTreeMap::new(),
+            targets: BTreeMap::new(),
+            buffers: BTreeMap::new(),
+            meshes: BTreeMap::new(),
+            cameras: BTreeMap::new(),
+            midi: Uniforms::default(),
+        }
+    }
+}
+
+fn given<T: Copy>(key: &Option<Spanned<T>>) -> Option<T> {
+    key.as_ref().map(|value| *value.get_ref())
 }
 
 /// The file that a project's [`Spanned`] values stand in. They compare equal wherever they stand.

@@ -1,85 +1,206 @@
 //! `[[pass]]`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{UVec3, Vec4};
 use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
 use super::read::ProjectFile;
 use super::uniforms::{Numbers, UniformsTable};
-use super::{MAIN_CAMERA, Origin, Spanned, Uniforms};
-use crate::diagnostic::{Diagnostic, Source};
+use super::{Blend, Comparison, Cull, MAIN_CAMERA, Origin, Sampler, Spanned, Stencil, Uniforms};
+use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{self, Reader};
 
+const MAX_REPEAT: u32 = 100_000;
+
+/// In the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum StageKind {
+    Vertex,
+    TessControl,
+    TessEval,
+    Geometry,
+    Fragment,
+    Compute,
+}
+
+impl StageKind {
+    /// Its key in a pass.
+    pub fn name(self) -> &'static str {
+        ["vertex", "tess_control", "tess_eval", "geometry", "fragment", "compute"][self as usize]
+    }
+}
+
 /// A stage or a state that is left out is the default of each mesh that is drawn.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Pass {
     pub name: String,
-    pub fragment: Option<Arc<Source>>,
-    pub vertex: Option<Arc<Source>>,
+    pub place: Span,
+    pub stages: BTreeMap<StageKind, Arc<Source>>,
+    /// Each as it follows `#define`.
+    pub defines: Vec<(String, Span)>,
     /// Meshes. `None` for one full-screen triangle.
     pub draw: Option<Vec<String>>,
+    /// Empty for the screen.
+    pub targets: Vec<String>,
     pub camera: Option<String>,
     pub uniforms: Uniforms,
+    /// By the name of a sampler, or of what it reads.
+    pub samplers: BTreeMap<String, Spanned<Sampler>>,
+    pub repeat: Option<u32>,
+    pub once: bool,
+    pub groups: Option<Spanned<Groups>>,
+    /// Vertices in a patch.
+    pub patch: Option<u32>,
     pub clear: Option<Vec4>,
     pub blend: Option<Blend>,
     pub depth: Option<bool>,
+    pub depth_func: Option<Comparison>,
+    pub depth_write: Option<bool>,
+    pub color_write: bool,
+    pub stencil: Option<[Stencil; 2]>,
     pub cull: Option<Cull>,
     pub wireframe: bool,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum Blend {
-    None,
-    Alpha,
-    Premultiplied,
-    Add,
-    Multiply,
+#[derive(Clone, Debug)]
+pub enum Groups {
+    Count(UVec3),
+    /// Enough to cover this target, or as many as this buffer says.
+    Of(String),
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum Cull {
-    None,
-    Back,
-    Front,
+impl Pass {
+    /// A full-screen pass with no stage yet.
+    pub fn new(name: String, place: Span) -> Self {
+        Self {
+            name,
+            place,
+            stages: BTreeMap::new(),
+            defines: Vec::new(),
+            draw: None,
+            targets: Vec::new(),
+            camera: None,
+            uniforms: Uniforms::default(),
+            samplers: BTreeMap::new(),
+            repeat: None,
+            once: false,
+            groups: None,
+            patch: None,
+            clear: None,
+            blend: None,
+            depth: None,
+            depth_func: None,
+            depth_write: None,
+            color_write: true,
+            stencil: None,
+            cull: None,
+            wireframe: false,
+        }
+    }
+
+    pub fn has(&self, stage: StageKind) -> bool {
+        self.stages.contains_key(&stage)
+    }
 }
+
+/// One name, or a list of them.
+struct Names(Vec<String>);
+
+impl<'de> Deserialize<'de> for Names {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Names {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a name, or a list of names")
+    }
+
+    fn visit_str<E: Error>(self, name: &str) -> Result<Self, E> {
+        Ok(Self(vec![name.into()]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(list)).map(Self)
+    }
+}
+
+type Key<T> = Option<Spanned<T>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a pass")]
 pub(super) struct PassTable {
-    pub name: Option<Spanned<String>>,
-    fragment: Option<Spanned<String>>,
-    vertex: Option<Spanned<String>>,
-    draw: Option<Vec<Spanned<String>>>,
-    camera: Option<Spanned<String>>,
+    pub name: Key<String>,
+    fragment: Key<String>,
+    vertex: Key<String>,
+    geometry: Key<String>,
+    tess_control: Key<String>,
+    tess_eval: Key<String>,
+    compute: Key<String>,
+    #[serde(default)]
+    defines: BTreeMap<Spanned<String>, toml::Value>,
+    draw: Key<Vec<Spanned<String>>>,
+    target: Key<Names>,
+    camera: Key<String>,
     #[serde(default)]
     pub uniforms: UniformsTable,
-    clear: Option<Spanned<Numbers>>,
-    blend: Option<Blend>,
-    depth: Option<bool>,
-    cull: Option<Cull>,
     #[serde(default)]
-    wireframe: bool,
+    samplers: BTreeMap<Spanned<String>, Sampler>,
+    repeat: Key<u32>,
+    once: Key<bool>,
+    groups: Key<toml::Value>,
+    patch: Key<u32>,
+    clear: Key<Numbers>,
+    blend: Key<Blend>,
+    depth: Key<bool>,
+    depth_func: Key<Comparison>,
+    depth_write: Key<bool>,
+    color_write: Key<bool>,
+    stencil: Key<Stencil>,
+    stencil_back: Key<Stencil>,
+    cull: Key<Cull>,
+    wireframe: Key<bool>,
 }
 
 impl PassTable {
-    /// Its fragment shader's name, else its first mesh's.
+    /// Its fragment or compute shader's name, else its first mesh's.
     pub fn default_name(&self) -> Option<String> {
-        let shader = self.fragment.as_ref().map(|name| super::read::stem(&files::typed_path(name.get_ref())));
-        shader.or_else(|| Some(self.draw.as_ref()?.first().map_or("pass".into(), |mesh| mesh.get_ref().clone())))
+        let shader = self.fragment.as_ref().or(self.compute.as_ref());
+        let shader = shader.map(|name| super::read::stem(&files::typed_path(name.get_ref())));
+        let mesh = |meshes: &Spanned<Vec<Spanned<String>>>| {
+            meshes.get_ref().first().map_or("pass".into(), |mesh| mesh.get_ref().clone())
+        };
+        shader.or_else(|| self.draw.as_ref().map(mesh))
     }
 
     pub fn resolve(
         &self,
-        name: String,
+        (name, place): (String, Span),
         file: &ProjectFile,
         origin: &Origin,
         reader: &mut Reader,
     ) -> Result<Pass, Diagnostic> {
-        let mut stage =
-            |name: &Spanned<String>| reader.find(&[origin.path(name)?]).map_err(|error| origin.unreadable(name, error));
+        use super::given;
+        self.check_keys(origin)?;
+        let mut stages = BTreeMap::new();
+        for (kind, name) in [
+            (StageKind::Fragment, &self.fragment),
+            (StageKind::Vertex, &self.vertex),
+            (StageKind::TessControl, &self.tess_control),
+            (StageKind::TessEval, &self.tess_eval),
+            (StageKind::Geometry, &self.geometry),
+            (StageKind::Compute, &self.compute),
+        ] {
+            let Some(name) = name else { continue };
+            stages.insert(kind, reader.find(&[origin.path(name)?]).map_err(|error| origin.unreadable(name, error))?);
+        }
         let camera = |name: &Spanned<String>| {
             if name.get_ref() == MAIN_CAMERA {
                 Ok(MAIN_CAMERA.into())
@@ -87,22 +208,149 @@ impl PassTable {
                 origin.known(name, "camera", &file.camera)
             }
         };
+        let meshes = |names: &Spanned<Vec<_>>| {
+            names.get_ref().iter().map(|name| origin.known(name, "mesh", &file.mesh)).collect()
+        };
+        let sampler = |(name, sampler): (&Spanned<String>, &Sampler)| {
+            (name.get_ref().clone(), Spanned::new(name.span(), *sampler))
+        };
+        let (front, back) = (given(&self.stencil), given(&self.stencil_back));
         Ok(Pass {
             name,
-            fragment: self.fragment.as_ref().map(&mut stage).transpose()?,
-            vertex: self.vertex.as_ref().map(&mut stage).transpose()?,
-            draw: self
-                .draw
-                .as_ref()
-                .map(|names| names.iter().map(|name| origin.known(name, "mesh", &file.mesh)).collect())
-                .transpose()?,
+            place,
+            stages,
+            defines: self.defines.iter().map(|(name, value)| define(name, value, origin)).collect::<Result<_, _>>()?,
+            draw: self.draw.as_ref().map(meshes).transpose()?,
+            targets: self.targets(file, origin)?,
             camera: self.camera.as_ref().map(camera).transpose()?,
             uniforms: Uniforms::of_table(&self.uniforms, origin),
+            samplers: self.samplers.iter().map(sampler).collect(),
+            repeat: origin.within(&self.repeat, 1, MAX_REPEAT)?,
+            once: given(&self.once).unwrap_or(false),
+            groups: self.groups.as_ref().map(|key| groups(key, file, origin)).transpose()?,
+            patch: origin.within(&self.patch, 1, 32)?,
             clear: origin.color(&self.clear)?,
-            blend: self.blend,
-            depth: self.depth,
-            cull: self.cull,
-            wireframe: self.wireframe,
+            blend: given(&self.blend),
+            depth: given(&self.depth),
+            depth_func: given(&self.depth_func),
+            depth_write: given(&self.depth_write),
+            color_write: given(&self.color_write).unwrap_or(true),
+            stencil: front.or(back).map(|either| [front.unwrap_or_default(), back.unwrap_or(either)]),
+            cull: given(&self.cull),
+            wireframe: given(&self.wireframe).unwrap_or(false),
         })
     }
+
+    fn check_keys(&self, origin: &Origin) -> Result<(), Diagnostic> {
+        macro_rules! first_of {
+            ($($key:ident),+) => {
+                None$(.or(self.$key.as_ref().map(|key| (stringify!($key), key.span()))))+
+            };
+        }
+        let drawing = first_of!(fragment, vertex, geometry, tess_control, tess_eval, draw, patch, clear, blend)
+            .or(first_of!(depth, depth_func, depth_write, color_write, stencil, stencil_back, cull, wireframe));
+        let (compute, on_screen) = (self.compute.is_some(), self.compute.is_none() && self.target.is_none());
+        let faults = [
+            (drawing, compute, "is for a pass that draws, and this one has `compute`"),
+            (
+                first_of!(target),
+                compute,
+                "is for a pass that draws; a compute shader writes a target as an `image2D` of the same name",
+            ),
+            (first_of!(groups), !compute, "is for a pass with `compute`"),
+            (first_of!(tess_control, patch), self.tess_eval.is_none(), "needs a `tess_eval` stage beside it"),
+            (
+                first_of!(once),
+                on_screen && super::given(&self.once) == Some(true),
+                "needs a `target`, as the screen starts each frame black",
+            ),
+        ];
+        let fault = faults.into_iter().find_map(|(key, wrong, fault)| Some((key.filter(|_| wrong)?, fault)));
+        fault.map_or(Ok(()), |((key, place), fault)| {
+            Err(origin.error(&Spanned::new(place, ()), format!("`{key}` {fault}")))
+        })
+    }
+
+    /// They must all be drawn into at once.
+    fn targets(&self, file: &ProjectFile, origin: &Origin) -> Result<Vec<String>, Diagnostic> {
+        let Some(key) = &self.target else { return Ok(Vec::new()) };
+        let mut earlier = Vec::<(&String, super::Target)>::new();
+        for name in &key.get_ref().0 {
+            let placed = Spanned::new(key.span(), name.clone());
+            if file.texture.contains_key(&placed) {
+                return Err(
+                    origin.error(key, format!("`{name}` is a texture; to draw into it, make it `[target.{name}]`"))
+                );
+            }
+            origin.known(&placed, "target", &file.target)?;
+            let target = file.target[&placed].resolve(&placed, origin)?;
+            for (other_name, other) in &earlier {
+                let fault = match () {
+                    () if *other_name == name => format!("`{name}` is listed twice"),
+                    () if target.format.is_depth() && other.format.is_depth() => {
+                        format!("`{other_name}` and `{name}` both hold depth, and a pass has one depth buffer")
+                    }
+                    () if (other.dimension, other.extent) != (target.dimension, target.extent) => format!(
+                        "`{other_name}` is {} of {}, and `{name}` is {} of {}; give them the same `size` or `scale`",
+                        other.dimension.noun(),
+                        other.extent,
+                        target.dimension.noun(),
+                        target.extent
+                    ),
+                    () if other.samples != target.samples => {
+                        format!("give `{other_name}` and `{name}` the same number of `samples`")
+                    }
+                    () => continue,
+                };
+                return Err(origin.error(key, fault));
+            }
+            earlier.push((name, target));
+        }
+        if earlier.is_empty() {
+            return Err(origin.error(key, "name a target, or leave this out to draw on the screen"));
+        }
+        Ok(key.get_ref().0.clone())
+    }
+}
+
+/// Whatever the value holds, it stays within its own line of the shader.
+fn define(name: &Spanned<String>, value: &toml::Value, origin: &Origin) -> Result<(String, Span), Diagnostic> {
+    let word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    if !name.get_ref().chars().all(word) || !name.get_ref().starts_with(|c: char| !c.is_ascii_digit()) {
+        return Err(origin.error(name, "a macro's name is made of letters, digits and underscores"));
+    }
+    let one_line = |text: &str| {
+        text.chars().all(|c| (' '..='~').contains(&c) && c != '\\') && !text.contains("/*") && !text.contains("//")
+    };
+    let text = match value {
+        toml::Value::Boolean(flag) => u8::from(*flag).to_string(),
+        toml::Value::Integer(whole) => whole.to_string(),
+        toml::Value::Float(number) if number.is_finite() => format!("{number:?}"),
+        toml::Value::String(text) if one_line(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
+        _ => {
+            return Err(
+                origin.error(name, "expected a number, a bool, or one line of GLSL with no comment or backslash")
+            );
+        }
+    };
+    Ok((format!("{name} {text}").trim_end().into(), origin.span(name)))
+}
+
+fn groups(key: &Spanned<toml::Value>, file: &ProjectFile, origin: &Origin) -> Result<Spanned<Groups>, Diagnostic> {
+    let counts = match key.get_ref() {
+        toml::Value::String(name) => {
+            if !file.buffer.contains_key(name.as_str()) {
+                origin.known(&Spanned::new(key.span(), name.clone()), "target", &file.target)?;
+            }
+            return Ok(Spanned::new(key.span(), Groups::Of(name.clone())));
+        }
+        toml::Value::Array(list) => &list[..],
+        single => std::slice::from_ref(single),
+    };
+    let counts: Option<Vec<u32>> = counts.iter().map(|count| count.as_integer()?.try_into().ok()).collect();
+    let counts = counts.filter(|counts| (1..=3).contains(&counts.len()));
+    let counts = counts
+        .ok_or_else(|| origin.error(key, "expected [x, y, z] in whole numbers, or the name of a target or a buffer"))?;
+    let count = std::array::from_fn(|axis| counts.get(axis).copied().unwrap_or(1));
+    Ok(Spanned::new(key.span(), Groups::Count(UVec3::from(count))))
 }

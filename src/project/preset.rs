@@ -1,7 +1,14 @@
 //! The projects that are built into the binary.
 
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Diagnostic;
+use crate::files;
+
 pub struct Preset {
     pub name: &'static str,
+    /// A JPEG.
+    pub thumbnail: &'static [u8],
     project: &'static str,
     /// Each with its path in a copy.
     others: &'static [(&'static str, &'static [u8])],
@@ -12,6 +19,7 @@ macro_rules! preset {
     ($name:literal, [$($shader:literal),*], [$($asset:literal),*]) => {
         Preset {
             name: $name,
+            thumbnail: include_bytes!(concat!("../../projects/thumbnails/", $name, ".jpg")),
             project: include_str!(concat!("../../projects/", $name, ".toml")),
             others: &[
                 $(($shader, include_bytes!(concat!("../../shaders/", $shader))),)*
@@ -23,6 +31,20 @@ macro_rules! preset {
 
 pub static PRESETS: &[Preset] = &[
     preset!("ripples", ["ripples.frag", "palette.glsl"], []),
+    preset!("life", ["life-step.frag", "life-show.frag", "random.glsl"], []),
+    preset!(
+        "reaction",
+        ["reaction-seed.frag", "reaction-step.frag", "reaction-show.frag", "random.glsl", "palette.glsl"],
+        []
+    ),
+    preset!("bloom", ["bloom-scene.frag", "bloom-blur.frag", "bloom-show.frag"], []),
+    preset!("pathtracer", ["pathtracer.frag", "expose.frag", "random.glsl"], []),
+    preset!("shadows", ["shadows.frag", "backdrop.frag"], []),
+    preset!("deferred", ["deferred-surface.frag", "deferred-light.frag"], []),
+    preset!("particles", ["particles.comp", "particles.vert", "particles.frag", "expose.frag", "random.glsl"], []),
+    preset!("tessellation", ["land.tesc", "land.tese", "land.geom", "land.frag", "backdrop.frag"], []),
+    preset!("normals", ["normals.geom", "normals.frag", "backdrop.frag"], []),
+    preset!("audio", ["audio.frag"], ["loop.wav"]),
     preset!("grid", ["grid.frag"], []),
     preset!("grid-scene", ["grid.frag", "flat.frag"], []),
     preset!("grid-3d", ["floor.frag"], ["lighthouse.glb"]),
@@ -37,6 +59,28 @@ pub static PRESETS: &[Preset] = &[
 ];
 
 impl Preset {
+    /// The first sentence of its project.
+    pub fn about(&self) -> &'static str {
+        let line = self.project.lines().next().unwrap_or_default().trim_start_matches("# ");
+        line.split_inclusive(". ").next().unwrap_or(line).trim_end()
+    }
+
+    /// Returns the files that it wrote. It writes none if any of them exists.
+    pub fn copy_into(&self, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        let files: Vec<_> = self.files().into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect();
+        if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+            return Err(
+                Diagnostic::error("this exists already, so nothing was written; choose another folder").in_file(path)
+            );
+        }
+        let write = |(path, bytes): (PathBuf, Vec<u8>)| {
+            let written =
+                std::fs::create_dir_all(files::folder_of(&path)).and_then(|()| files::create_new(&path, &bytes));
+            written.map_err(|error| files::cannot_write(&path, error)).map(|()| path)
+        };
+        files.into_iter().map(write).collect()
+    }
+
     /// The files of a copy that stands alone in one folder, the project first.
     pub fn files(&self) -> Vec<(&'static str, Vec<u8>)> {
         let project = (super::Home::IN_FOLDER, self.project.replace("../shaders/", "").into_bytes());

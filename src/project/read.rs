@@ -10,8 +10,10 @@ use toml::Spanned;
 use super::camera::CameraTable;
 use super::mesh::MeshTable;
 use super::pass::PassTable;
+use super::target::TargetTable;
+use super::texture::TextureTable;
 use super::uniforms::UniformsTable;
-use super::{Builtin, Origin, Pass, Project, Table, Texture, Uniforms, checked_size, toml_error};
+use super::{Buffer, Builtin, Origin, Pass, Project, StageKind, Table, Uniforms, checked_size, toml_error};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{ReadError, Reader};
 
@@ -47,7 +49,7 @@ impl Home {
         match (reader.read(&self.project), &self.shader) {
             (Ok(source), shader) => {
                 let project = ProjectFile::parse(&source).and_then(|(file, origin)| file.resolve(origin, reader))?;
-                let mut stages = project.passes.iter().flat_map(|pass| [&pass.fragment, &pass.vertex]).flatten();
+                let mut stages = project.passes.iter().flat_map(|pass| pass.stages.values());
                 let unused = shader.as_ref().filter(move |shader| {
                     !stages.any(|stage| stage.path.canonicalize().ok() == shader.canonicalize().ok())
                 });
@@ -61,16 +63,9 @@ impl Home {
             }
             (Err(ReadError::Missing), Some(shader)) => {
                 let fragment = reader.read(shader).map_err(|error| error.about(shader))?;
-                Ok(Project {
-                    origin: Origin(fragment.clone()),
-                    size: None,
-                    include: Vec::new(),
-                    uniforms: Uniforms::default(),
-                    passes: vec![Pass { name: stem(shader), fragment: Some(fragment), ..Pass::default() }],
-                    textures: BTreeMap::new(),
-                    meshes: BTreeMap::new(),
-                    cameras: BTreeMap::new(),
-                })
+                let mut pass = Pass::new(stem(shader), Span::new(&fragment, 0..0));
+                pass.stages.insert(StageKind::Fragment, fragment.clone());
+                Ok(Project::of_passes(&fragment, vec![pass]))
             }
             (Err(error), _) => Err(error.about(&self.project)),
         }
@@ -85,6 +80,7 @@ pub(super) fn stem(path: &Path) -> String {
 #[serde(deny_unknown_fields)]
 pub(super) struct ProjectFile {
     size: Option<Spanned<Vec<i64>>>,
+    samples: Option<Spanned<u32>>,
     #[serde(default)]
     include: Vec<Spanned<String>>,
     #[serde(default)]
@@ -92,7 +88,13 @@ pub(super) struct ProjectFile {
     #[serde(default, deserialize_with = "pass_list")]
     pass: Vec<Spanned<PassTable>>,
     #[serde(default)]
-    pub texture: BTreeMap<Spanned<String>, Texture>,
+    pub texture: BTreeMap<Spanned<String>, TextureTable>,
+    #[serde(default)]
+    pub target: BTreeMap<Spanned<String>, TargetTable>,
+    #[serde(default)]
+    pub buffer: BTreeMap<Spanned<String>, Buffer>,
+    #[serde(default)]
+    midi: UniformsTable,
     #[serde(default)]
     pub mesh: BTreeMap<Spanned<String>, MeshTable>,
     #[serde(default)]
@@ -137,7 +139,7 @@ impl ProjectFile {
             let stem = pass
                 .get_ref()
                 .default_name()
-                .ok_or_else(|| origin.error(pass, "a pass needs a `fragment` key, or meshes to `draw`"))?;
+                .ok_or_else(|| origin.error(pass, "a pass needs a `fragment` or `compute` key, or meshes to `draw`"))?;
             let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
             let own = pass.get_ref().name.as_ref().map(|name| name.get_ref().clone());
             Ok(own.or_else(|| candidates.find(|name| taken.insert(name.clone()))).unwrap_or_default())
@@ -149,6 +151,7 @@ impl ProjectFile {
     pub fn written(&self, table: &Table, pass_names: &[String], origin: &Origin) -> Option<Uniforms> {
         Some(match table {
             Table::Uniforms => Uniforms::of_table(&self.uniforms, origin),
+            Table::Midi => Uniforms::of_table(&self.midi, origin),
             Table::PassUniforms(name) => Uniforms::of_table(
                 &self.pass[pass_names.iter().position(|known| known == name)?].get_ref().uniforms,
                 origin,
@@ -165,9 +168,18 @@ impl ProjectFile {
                 .start()
                 .error("the project has no pass; add `[[pass]]` and `fragment = \"shader.frag\"`"));
         }
-        if let Some(name) = self.texture.keys().find(|name| Builtin::named(name.get_ref()).is_some()) {
-            return Err(origin.error(name, format!("`{name}` is the name of a built-in source; choose another")));
+        let mut taken = HashSet::new();
+        for name in self.texture.keys().chain(self.target.keys()).chain(self.buffer.keys()) {
+            let owner = if Builtin::named(name.get_ref()).is_some() {
+                "a built-in source"
+            } else if !taken.insert(name) {
+                "another texture, target or buffer"
+            } else {
+                continue;
+            };
+            return Err(origin.error(name, format!("`{name}` is the name of {owner}; choose another")));
         }
+        let targets = resolve_each(&self.target, |name, target| target.resolve(name, &origin))?;
         let size = |size: &Spanned<Vec<i64>>| {
             let checked = match size.get_ref()[..] {
                 [width, height] => checked_size(width, height),
@@ -179,15 +191,19 @@ impl ProjectFile {
             .pass
             .iter()
             .zip(self.pass_names(&origin)?)
-            .map(|(table, name)| table.get_ref().resolve(name, self, &origin, reader));
+            .map(|(table, name)| table.get_ref().resolve((name, origin.span(table)), self, &origin, reader));
         Ok(Project {
             size: self.size.as_ref().map(size).transpose()?,
             include: self.include.iter().map(|name| origin.path(name)).collect::<Result<_, _>>()?,
             uniforms: Uniforms::of_table(&self.uniforms, &origin),
             passes: passes.collect::<Result<_, _>>()?,
-            textures: resolve_each(&self.texture, |texture| Ok(texture.clone()))?,
-            meshes: resolve_each(&self.mesh, |mesh| mesh.resolve(self, &origin))?,
-            cameras: resolve_each(&self.camera, |camera| camera.resolve(&origin))?,
+            samples: origin.samples(&self.samples)?,
+            textures: resolve_each(&self.texture, |name, texture| texture.resolve(name, &origin))?,
+            targets,
+            buffers: resolve_each(&self.buffer, |name, buffer| buffer.checked(name, &origin))?,
+            midi: Uniforms::of_table(&self.midi, &origin),
+            meshes: resolve_each(&self.mesh, |_, mesh| mesh.resolve(self, &origin))?,
+            cameras: resolve_each(&self.camera, |_, camera| camera.resolve(&origin))?,
             origin,
         })
     }
@@ -195,9 +211,9 @@ impl ProjectFile {
 
 fn resolve_each<T, U>(
     tables: &BTreeMap<Spanned<String>, T>,
-    resolve: impl Fn(&T) -> Result<U, Diagnostic>,
+    resolve: impl Fn(&Spanned<String>, &T) -> Result<U, Diagnostic>,
 ) -> Result<BTreeMap<String, U>, Diagnostic> {
-    tables.iter().map(|(name, table)| Ok((name.get_ref().clone(), resolve(table)?))).collect()
+    tables.iter().map(|(name, table)| Ok((name.get_ref().clone(), resolve(name, table)?))).collect()
 }
 
 #[cfg(test)]
@@ -214,7 +230,7 @@ mod tests {
     fn passes_get_distinct_names_and_paths_follow_the_project() {
         let project = read(&format!("include = ['lib']\n{PASS}{PASS}{PASS}name = 'x-2'")).unwrap();
         assert_eq!(project.passes.iter().map(|pass| &pass.name).collect::<Vec<_>>(), ["x", "x-3", "x-2"]);
-        assert_eq!(project.passes[0].fragment.as_ref().unwrap().text, "code");
+        assert_eq!(project.passes[0].stages[&StageKind::Fragment].text, "code");
         assert_eq!(project.include, [Path::new("p/lib")]);
     }
 
@@ -222,7 +238,7 @@ mod tests {
     fn faults_are_placed_and_explained() {
         for (text, location, ending) in [
             ("[[pass]]\nfragmnet = 'a'", "2:1", "unknown key `fragmnet`; did you mean `fragment`?"),
-            ("[[pass]]\nname = 'a'", "1:1", "needs a `fragment` key, or meshes to `draw`"),
+            ("[[pass]]\nname = 'a'", "1:1", "needs a `fragment` or `compute` key, or meshes to `draw`"),
             ("[pass]\nfragment = 'a'", "1:1", "each under `[[pass]]` with two brackets"),
             ("[[pass]]\nfragment = 'gone'", "2:12", "cannot read `gone`: there is no such file"),
             ("[[pass]]\nfragment = \"s\\grid.frag\"", "2:15", "write a path with `/`, or in single quotes"),

@@ -84,6 +84,7 @@ fn find_table<'a>(
     let root = document.as_item_mut();
     let (mut item, keys) = match table {
         Table::Uniforms => (root, vec!["uniforms"]),
+        Table::Midi => (root, vec!["midi"]),
         Table::PassUniforms(name) => {
             (root.get_mut("pass")?.get_mut(pass_names.iter().position(|known| known == name)?)?, vec!["uniforms"])
         }

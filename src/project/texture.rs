@@ -1,22 +1,72 @@
-//! `[texture.NAME]`.
+//! `[texture.NAME]`, and ways of sampling.
 
+use glam::UVec3;
 use serde::Deserialize;
 
-use super::Spanned;
+use super::uniforms::Numbers;
+use super::{Format, MAX_SIDE, Origin, Spanned};
+use crate::diagnostic::Diagnostic;
 
-#[derive(Clone, Debug, Deserialize, PartialEq)]
-#[serde(deny_unknown_fields, expecting = "a table with a `file` key")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
-    pub file: Spanned<String>,
-    #[serde(default)]
-    pub filter: Filter,
-    #[serde(default)]
-    pub wrap: Wrap,
+    pub content: Spanned<Content>,
+    pub dimension: Dimension,
+    pub sampling: Sampling,
     /// Whether sampling turns its colours from sRGB to linear.
-    #[serde(default)]
     pub srgb: bool,
-    #[serde(default)]
     pub flip: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    /// An image, numbered images, a video or a sound.
+    File {
+        name: Spanned<String>,
+        fps: Option<f32>,
+        layers: Option<u32>,
+    },
+    /// One for each face or layer.
+    Files(Vec<Spanned<String>>),
+    Pattern {
+        pattern: Pattern,
+        size: UVec3,
+        seed: u64,
+    },
+    Keyboard,
+    Webcam {
+        device: u32,
+        size: UVec3,
+    },
+    Microphone,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pattern {
+    Noise,
+    SmoothNoise,
+    Bayer,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "lowercase")]
+pub enum Dimension {
+    #[default]
+    #[serde(rename = "2d")]
+    Flat,
+    Cube,
+    Volume,
+    Array,
+}
+
+impl Dimension {
+    pub fn noun(self) -> &'static str {
+        ["a 2D picture", "a cube map", "a volume", "an array"][self as usize]
+    }
+
+    /// What follows `sampler` or `image` in the name of a GLSL type.
+    pub fn suffix(self) -> &'static str {
+        ["2D", "Cube", "3D", "2DArray"][self as usize]
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
@@ -26,6 +76,18 @@ pub enum Filter {
     #[default]
     Linear,
     Mipmap,
+}
+
+impl Filter {
+    pub fn suits(self, format: Format) -> Result<(), String> {
+        match self {
+            Self::Linear | Self::Mipmap if format.is_integer() => {
+                Err(format!("`{format}` holds integers, whose only filter is `nearest`"))
+            }
+            Self::Mipmap if format.is_depth() => Err("depth has no mipmaps; use `linear` or `nearest`".into()),
+            _ => Ok(()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
@@ -40,6 +102,139 @@ pub enum Wrap {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sampling {
     pub filter: Filter,
-    /// Along u, and along v.
+    /// Along u, and along v and w.
     pub wrap: [Wrap; 2],
+}
+
+/// What one pass changes about the sampling of a texture or a target.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[serde(deny_unknown_fields, expecting = "a table such as { filter = \"nearest\", wrap = \"repeat\" }")]
+pub struct Sampler {
+    pub filter: Option<Filter>,
+    pub wrap: Option<Wrap>,
+}
+
+impl Sampler {
+    pub fn over(self, own: Sampling) -> Sampling {
+        Sampling { filter: self.filter.unwrap_or(own.filter), wrap: self.wrap.map_or(own.wrap, |wrap| [wrap; 2]) }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Source {
+    Noise,
+    SmoothNoise,
+    Bayer,
+    Keyboard,
+    Webcam,
+    Microphone,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `file` key")]
+pub(super) struct TextureTable {
+    file: Option<Spanned<String>>,
+    files: Option<Spanned<Vec<Spanned<String>>>>,
+    source: Option<Spanned<Source>>,
+    kind: Option<Spanned<Dimension>>,
+    filter: Option<Filter>,
+    wrap: Option<Wrap>,
+    #[serde(default)]
+    srgb: bool,
+    #[serde(default)]
+    flip: bool,
+    fps: Option<Spanned<f32>>,
+    layers: Option<Spanned<u32>>,
+    size: Option<Spanned<Numbers>>,
+    seed: Option<Spanned<u64>>,
+    device: Option<Spanned<u32>>,
+}
+
+impl TextureTable {
+    pub fn resolve(&self, name: &Spanned<String>, origin: &Origin) -> Result<Texture, Diagnostic> {
+        let kind = self.kind.as_ref().map(|kind| *kind.get_ref());
+        let mut dimension = kind.unwrap_or_default();
+        let content = match (&self.file, &self.files, &self.source) {
+            (Some(file), None, None) => {
+                let (fps, layers) =
+                    (origin.within(&self.fps, 0.001, 1000.0)?, origin.within(&self.layers, 1, MAX_SIDE)?);
+                Spanned::new(file.span(), Content::File { name: file.clone(), fps, layers })
+            }
+            (None, Some(files), None) => {
+                let fault = match (dimension, files.get_ref().len()) {
+                    (Dimension::Flat, _) => "several files need a `kind`: `cube`, `volume` or `array`",
+                    (Dimension::Cube, count) if count != 6 => "a cube map takes six files: +X, -X, +Y, -Y, +Z, -Z",
+                    (_, 0) => "this needs at least one file",
+                    _ => "",
+                };
+                if !fault.is_empty() {
+                    return Err(origin.error(files, fault));
+                }
+                Spanned::new(files.span(), Content::Files(files.get_ref().clone()))
+            }
+            (None, None, Some(source)) => {
+                let size = origin.extent(&self.size, kind)?;
+                dimension = size.map_or(dimension, |(dimension, _)| dimension);
+                Spanned::new(source.span(), self.made(*source.get_ref(), dimension, size.map(|(_, size)| size)))
+            }
+            _ => return Err(origin.error(name, "a texture needs one of `file`, `files` and `source`")),
+        };
+        self.check_keys(&content, dimension, origin)?;
+        let (filter, wrap) = match content.get_ref() {
+            Content::Keyboard => (Filter::Nearest, Wrap::Clamp),
+            Content::Pattern { pattern: Pattern::Bayer, .. } => (Filter::Nearest, Wrap::Repeat),
+            Content::Pattern { .. } => (Filter::Linear, Wrap::Repeat),
+            _ => Default::default(),
+        };
+        let sampling = Sampling { filter: self.filter.unwrap_or(filter), wrap: [self.wrap.unwrap_or(wrap); 2] };
+        Ok(Texture { content, dimension, sampling, srgb: self.srgb, flip: self.flip })
+    }
+
+    fn made(&self, source: Source, dimension: Dimension, size: Option<UVec3>) -> Content {
+        let pattern = |pattern, side| {
+            let usual = match dimension {
+                Dimension::Flat => UVec3::new(side, side, 1),
+                Dimension::Cube => UVec3::new(side, side, 6),
+                Dimension::Volume | Dimension::Array => UVec3::splat(side.min(32)),
+            };
+            let seed = self.seed.as_ref().map_or(0, |seed| *seed.get_ref());
+            Content::Pattern { pattern, size: size.unwrap_or(usual), seed }
+        };
+        match source {
+            Source::Noise => pattern(Pattern::Noise, 256),
+            Source::SmoothNoise => pattern(Pattern::SmoothNoise, 256),
+            Source::Bayer => pattern(Pattern::Bayer, 8),
+            Source::Keyboard => Content::Keyboard,
+            Source::Microphone => Content::Microphone,
+            Source::Webcam => Content::Webcam {
+                device: self.device.as_ref().map_or(0, |device| *device.get_ref()),
+                size: size.unwrap_or(UVec3::new(640, 480, 1)),
+            },
+        }
+    }
+
+    fn check_keys(&self, content: &Spanned<Content>, dimension: Dimension, origin: &Origin) -> Result<(), Diagnostic> {
+        let (file, pattern, webcam) = match content.get_ref() {
+            Content::File { .. } => (true, false, false),
+            Content::Pattern { .. } => (false, true, false),
+            Content::Webcam { .. } => (false, false, true),
+            _ => Default::default(),
+        };
+        let (flat, stacked) = (dimension == Dimension::Flat, matches!(dimension, Dimension::Volume | Dimension::Array));
+        let keys = [
+            (self.fps.as_ref().map(Spanned::span), file && flat, "`fps` is only for numbered files that play"),
+            (
+                self.layers.as_ref().map(Spanned::span),
+                file && stacked,
+                "`layers` is only for a volume or an array in one file",
+            ),
+            (self.size.as_ref().map(Spanned::span), pattern || webcam, "`size` is only for noise and the webcam"),
+            (self.seed.as_ref().map(Spanned::span), pattern, "`seed` is only for noise"),
+            (self.device.as_ref().map(Spanned::span), webcam, "`device` is only for the webcam"),
+            (Some(content.span()), flat || pattern || self.source.is_none(), "this source gives a 2D picture"),
+        ];
+        let misplaced = keys.into_iter().find_map(|(place, fits, fault)| Some((place.filter(|_| !fits)?, fault)));
+        misplaced.map_or(Ok(()), |(place, fault)| Err(origin.error(&Spanned::new(place, ()), fault)))
+    }
 }

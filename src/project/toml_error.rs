@@ -36,6 +36,7 @@ fn reword(message: &str) -> String {
             ("f64", "a number"),
             ("i64", "a whole number"),
             ("u32", "a whole number from 0"),
+            ("u8", "a whole number from 0 to 255"),
             ("u64", "a whole number from 0"),
             ("usize", "a whole number from 0"),
         ]

@@ -9,7 +9,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Origin, Spanned, toml_error};
+use super::{Ease, Keyframes, Origin, Spanned, toml_error};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 
 /// Components in GLSL's order, matrices by column. An `f64` holds any bool, int, uint or float exactly.
@@ -30,11 +30,12 @@ pub enum Table {
     MeshUniforms(String),
     Mesh(String),
     Camera(String),
+    Midi,
 }
 
 impl Table {
     pub fn holds_uniforms(&self) -> bool {
-        !matches!(self, Self::Mesh(_) | Self::Camera(_))
+        !matches!(self, Self::Mesh(_) | Self::Camera(_) | Self::Midi)
     }
 }
 
@@ -42,6 +43,7 @@ impl std::fmt::Display for Slot {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.table {
             Table::Uniforms => f.write_str(&self.name),
+            Table::Midi => write!(f, "midi.{}", self.name),
             Table::PassUniforms(owner) | Table::MeshUniforms(owner) => write!(f, "{owner}:{}", self.name),
             Table::Mesh(owner) | Table::Camera(owner) => write!(f, "{owner}.{}", self.name),
         }
@@ -64,6 +66,10 @@ pub struct Hints {
     pub range: Option<[f64; 2]>,
     #[serde(default, deserialize_with = "color")]
     pub color: Option<bool>,
+    pub keyframes: Option<Keyframes>,
+    pub ease: Option<Ease>,
+    #[serde(rename = "loop")]
+    pub looped: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -143,7 +149,7 @@ impl Hints {
         const OPENING: &str = "hints = {";
         let text = &comment.source.text[comment.range.clone()];
         let first_key = text.split_once('=').map_or("", |(key, _)| key.trim());
-        if nearest(first_key, ["value", "range", "color"]).is_none() {
+        if nearest(first_key, ["value", "range", "color"]).is_none() && first_key != "keyframes" {
             return Ok(None);
         }
         // Numbers may be written as in GLSL, and a remark may follow a second `//`.
@@ -169,7 +175,14 @@ pub struct Numbers(pub Value);
 impl<'de> Deserialize<'de> for Numbers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match deserializer.deserialize_any(SettingVisitor("a number, a bool or a list of them"))? {
-            Setting::Control(Hints { value: Some(value), range: None, color: None }) => Ok(Self(value)),
+            Setting::Control(Hints {
+                value: Some(value),
+                range: None,
+                color: None,
+                keyframes: None,
+                ease: None,
+                looped: None,
+            }) => Ok(Self(value)),
             _ => Err(D::Error::custom("expected a number, a bool or a list of them")),
         }
     }
@@ -283,7 +296,8 @@ mod tests {
 
     #[test]
     fn a_comment_is_hints_prose_or_a_slip() {
-        let full = Hints { value: Some(vec![1.0, 0.5]), range: Some([0.0, 2.0]), color: Some(false) };
+        let full =
+            Hints { value: Some(vec![1.0, 0.5]), range: Some([0.0, 2.0]), color: Some(false), ..Hints::default() };
         assert_eq!(hints(" value = [1, 0.5], range = [0, 2], color = false # why"), Ok(Some(full.clone())));
         assert_eq!(hints("value = [1.f, .5], range = [0., 2.0], color = false // why"), Ok(Some(full)));
         assert_eq!(hints(" x = time, y = delta"), Ok(None));

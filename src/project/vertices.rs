@@ -25,6 +25,8 @@ pub enum Data {
     Rows(Spanned<Vec<Spanned<Numbers>>>),
     /// Little-endian, with no gaps.
     File(Spanned<String>),
+    /// One of the project's buffers, which shaders may write.
+    Buffer(Spanned<String>),
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
@@ -61,7 +63,7 @@ pub enum Rate {
     Instance,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Topology {
     #[default]
@@ -72,6 +74,12 @@ pub enum Topology {
     LineStrip,
     LineLoop,
     Points,
+    LinesAdjacency,
+    LineStripAdjacency,
+    TrianglesAdjacency,
+    TriangleStripAdjacency,
+    /// Only for a pass that tessellates.
+    Patches,
 }
 
 #[derive(Deserialize)]
@@ -80,21 +88,29 @@ pub(super) struct BufferTable {
     pub layout: Spanned<Vec<Spanned<AttributeSpec>>>,
     pub data: Option<Spanned<Vec<Spanned<Numbers>>>>,
     pub file: Option<Spanned<String>>,
+    pub from: Option<Spanned<String>>,
     #[serde(default)]
     pub per: Rate,
 }
 
 impl Data {
     /// `None` unless exactly one is given.
-    pub(super) fn of(rows: &Option<Spanned<Vec<Spanned<Numbers>>>>, file: &Option<Spanned<String>>) -> Option<Self> {
-        rows.clone().map(Self::Rows).xor(file.clone().map(Self::File))
+    pub(super) fn of(
+        rows: &Option<Spanned<Vec<Spanned<Numbers>>>>,
+        file: &Option<Spanned<String>>,
+        from: &Option<Spanned<String>>,
+    ) -> Option<Self> {
+        let mut given = [rows.clone().map(Self::Rows), file.clone().map(Self::File), from.clone().map(Self::Buffer)]
+            .into_iter()
+            .flatten();
+        given.next().filter(|_| given.next().is_none())
     }
 
     /// Its place in the project.
     pub fn place(&self) -> Spanned<()> {
         match self {
             Self::Rows(rows) => Spanned::new(rows.span(), ()),
-            Self::File(name) => Spanned::new(name.span(), ()),
+            Self::File(name) | Self::Buffer(name) => Spanned::new(name.span(), ()),
         }
     }
 }

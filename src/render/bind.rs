@@ -6,12 +6,14 @@ use std::sync::Arc;
 use super::control::{Control, Shown};
 use super::defaults;
 use super::layers::{Layers, Resolved};
+use super::program::Program;
 use super::resources::{GpuMesh, GpuPicture};
 use super::scene::Scene;
+use super::store::Stores;
 use crate::diagnostic::Diagnostic;
-use crate::gl::Shader;
-use crate::glsl::Stage;
-use crate::project::{self, Builtin, Override, Pass, Project, Table, Value, Wrap};
+use crate::gl::{Shader, Uniform};
+use crate::glsl::{Access, Stage, Usage};
+use crate::project::{self, Builtin, Override, Pass, Project, Sampler, Table, Track, Value};
 
 #[derive(Clone, Debug)]
 pub enum Feed {
@@ -21,18 +23,46 @@ pub enum Feed {
     Control(usize),
     /// A fact about the mesh, or a sampler's unit.
     Constant(Value),
+    Track(Track),
+    /// Which of its repeats, and which face or layer, the pass is at.
+    Iteration,
+    Layer,
 }
 
+/// Where a picture or a buffer is.
+#[derive(Clone)]
+pub enum Provider {
+    Picture(GpuPicture),
+    Store(usize),
+}
+
+impl Provider {
+    pub fn picture(&self) -> Option<&GpuPicture> {
+        if let Self::Picture(picture) = self { Some(picture) } else { None }
+    }
+
+    pub fn store(&self) -> Option<usize> {
+        if let Self::Store(store) = self { Some(*store) } else { None }
+    }
+}
+
+/// What a sampler or an image is given.
 #[derive(Clone)]
 pub struct PictureFeed {
-    pub picture: GpuPicture,
+    pub from: Provider,
     /// Whether a part of the mesh that has a picture of its own uses that instead.
     pub by_part: bool,
-    pub wrap: Option<Wrap>,
+    pub sampler: Sampler,
+    pub usage: Usage,
+    pub access: Access,
+    pub unit: u32,
 }
 
 /// A draw whose shaders linked.
 pub struct Linked<'a> {
+    /// Of its pass.
+    pub index: usize,
+    pub program: &'a Arc<Program>,
     pub pass: &'a Pass,
     pub mesh: Option<(&'a str, &'a project::Mesh)>,
     pub gpu: &'a Arc<GpuMesh>,
@@ -46,15 +76,18 @@ pub struct Sources<'a> {
     pub overrides: &'a [Override],
     pub scene: &'a Scene,
     pub textures: &'a BTreeMap<String, GpuPicture>,
+    pub stores: &'a Stores,
     pub white: &'a GpuPicture,
     /// How many textures a draw may read.
     pub units: usize,
+    pub storage_bytes: usize,
 }
 
 #[derive(Default)]
 pub struct Bound {
     pub feeds: Vec<Feed>,
     pub pictures: Vec<PictureFeed>,
+    pub blocks: Vec<Option<usize>>,
     /// Whether the project feeds a matrix of the default shaders from elsewhere.
     pub moves_matrices: bool,
 }
@@ -78,7 +111,16 @@ pub fn bind(
         let layers = Layers::new(sources, linked, diagnostics);
         let mut bound =
             Bound { feeds: vec![Feed::Constant(Vec::new()); linked.shader.uniforms.len()], ..Bound::default() };
-        let mut in_order: Vec<_> = linked.shader.uniforms.iter().enumerate().collect();
+        let buffer = |block| {
+            layers.buffer(block).unwrap_or_else(|error| {
+                diagnostics.push(error);
+                None
+            })
+        };
+        bound.blocks = linked.shader.blocks.iter().map(buffer).collect();
+        let needs_value = |uniform: &Uniform| uniform.block().is_none_or(|block| bound.blocks[block].is_none());
+        let mut in_order: Vec<_> =
+            linked.shader.uniforms.iter().enumerate().filter(|(_, uniform)| needs_value(uniform)).collect();
         in_order.sort_by_key(|(_, uniform)| layers.order(&uniform.name));
         for (index, uniform) in in_order {
             let resolved = layers.resolve(uniform);
@@ -87,17 +129,19 @@ pub fn bind(
                 usual.is_some() && !matches!(resolved, Ok(Resolved::Source(source, None)) if Some(source) == usual);
             match resolved {
                 Ok(Resolved::Control(control)) => wanted.push((control, draw, index)),
-                Ok(Resolved::Constant(value)) => bound.feeds[index] = Feed::Constant(value),
-                Ok(Resolved::Picture(_)) if bound.pictures.len() == sources.units => {
-                    diagnostics.push(
-                        layers
-                            .place(&uniform.name)
-                            .error(format!("this driver lets a pass read at most {} textures", sources.units)),
-                    );
-                }
+                Ok(Resolved::Fed(feed)) => bound.feeds[index] = feed,
                 Ok(Resolved::Picture(picture)) => {
-                    bound.feeds[index] = Feed::Constant(vec![bound.pictures.len() as f64]);
-                    bound.pictures.push(picture);
+                    let is_image = picture.usage == Usage::Image;
+                    let unit = bound.pictures.iter().filter(|other| (other.usage == Usage::Image) == is_image).count();
+                    if unit == sources.units {
+                        diagnostics.push(
+                            layers
+                                .place(&uniform.name)
+                                .error(format!("this driver lets a pass read at most {unit} textures")),
+                        );
+                    }
+                    bound.feeds[index] = Feed::Constant(vec![unit as f64]);
+                    bound.pictures.push(PictureFeed { unit: unit as u32, ..picture });
                 }
                 Ok(Resolved::Source(source, camera)) => {
                     bound.feeds[index] = Feed::Source(source, camera);

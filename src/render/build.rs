@@ -7,18 +7,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::attributes::Attributes;
-use super::bind::{self, Linked};
-use super::defaults::{self, Builtin};
-use super::pipeline::{Draw, Pass, Pipeline};
+use super::bind::{self, Bound, Linked, Provider};
+use super::pipeline::{Draw, Pass, Pipeline, Resource};
 use super::program::{Program, Programs};
 use super::resources::{Loaded, Resources};
 use super::scene::Scene;
-use super::unused;
+use super::store::Stores;
+use super::wiring::{self, Wiring};
+use super::{control, defaults, stages, unused};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
-use crate::gl::{self, Compiled};
-use crate::glsl::{self, Environment, Stage, StageKind, Version};
-use crate::project::{self, Override, Project};
+use crate::gl::{self, Cell, Column, Feature, Limit};
+use crate::glsl::{Environment, Scalar, Stage, StageKind, Type};
+use crate::project::{self, DEFAULT_SIZE, Dimension, Override, Project};
 
 pub struct Builder {
     gl: gl::Context,
@@ -28,14 +29,14 @@ pub struct Builder {
 }
 
 /// A pass's stages, and what the driver made of them.
-type Prepared = (Rc<[Stage; 2]>, Arc<Program>);
+type Prepared = (Rc<[Stage]>, Arc<Program>);
 
 impl Builder {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
         Ok(Self { gl: gl.clone(), programs: Programs::default(), resources: Resources::new(gl)?, ever_built: false })
     }
 
-    /// How many programs have been compiled, and how many textures and meshes made.
+    /// How many programs have been compiled, and how many textures, buffers and meshes made.
     pub fn work_done(&self) -> (usize, usize) {
         (self.programs.compile_count, self.resources.made())
     }
@@ -52,7 +53,7 @@ impl Builder {
         let pipeline = match self.resources.load(project, &mut reader.blobs, &mut diagnostics) {
             Some(loaded) => {
                 let prepared = self.compile(project, &loaded, folders, reader, &mut diagnostics)?;
-                prepared.map(|prepared| self.assemble(project, &loaded, &prepared, overrides, &mut diagnostics))
+                prepared.and_then(|prepared| self.assemble(project, &loaded, &prepared, overrides, &mut diagnostics))
             }
             None => None,
         };
@@ -61,6 +62,7 @@ impl Builder {
         diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
         let pipeline = pipeline.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         self.programs.end_build(pipeline.is_some());
+        self.resources.end_build(project, pipeline.is_some());
         self.ever_built |= pipeline.is_some();
         Ok((pipeline, diagnostics))
     }
@@ -74,20 +76,23 @@ impl Builder {
         reader: &mut Reader,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<Vec<Prepared>>, gl::Error> {
-        let environment = Environment { folders, has_extension: &|name| self.gl.has_extension(name) };
+        let environment = Environment { folders, defines: &[], has_extension: &|name| self.gl.has_extension(name) };
         let (mut known, mut all) = (HashMap::new(), Vec::new());
         for (index, pass, mesh) in draws(project) {
-            let fallbacks =
-                defaults::stages(mesh.map_or(&self.resources.triangle, |name| &loaded.meshes[name]).mesh.kind);
+            let into_cube = pass.targets.iter().any(|name| project.targets[name].dimension == Dimension::Cube);
+            let fallbacks = defaults::stages(
+                mesh.map_or(&self.resources.triangle, |name| &loaded.meshes[name]).mesh.kind,
+                into_cube,
+            );
             let key = (index, fallbacks.map(|(name, _)| name));
             if let Entry::Vacant(entry) = known.entry(key) {
+                let stages = stages::prepare(pass, fallbacks, environment, reader)
+                    .and_then(|stages| stages::check_features(&self.gl, &stages).map(|()| stages));
                 let mut prepared = None;
-                if let Ok(stages) =
-                    prepare(pass, fallbacks, environment, reader).map_err(|error| diagnostics.push(error))
-                {
+                if let Ok(stages) = stages.map_err(|error| diagnostics.push(error)) {
                     let program = self.programs.compile(&self.gl, &stages)?;
-                    diagnostics.extend(messages(&program.compiled, &stages, project));
-                    prepared = program.compiled.shader.is_some().then(|| (Rc::new(stages), program));
+                    diagnostics.extend(stages::messages(&program.compiled, &stages, &pass.place));
+                    prepared = program.compiled.shader.is_some().then(|| (stages.into(), program));
                 }
                 entry.insert(prepared);
             }
@@ -103,28 +108,37 @@ impl Builder {
         prepared: &[Prepared],
         overrides: &[Override],
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> Pipeline {
+    ) -> Option<Pipeline> {
         let mut controls = Vec::new();
-        let scene = Scene::new(project, loaded, &mut controls, diagnostics);
+        let mut scene = Scene::new(project, loaded, &mut controls, diagnostics);
+        let link = |((index, pass, mesh), (stages, program)): (_, &'_ Prepared)| {
+            (index, pass, mesh, stages.clone(), program.clone())
+        };
+        let parts: Vec<_> = draws(project).zip(prepared).map(link).collect();
         let mut linked = Vec::new();
-        for ((_, pass, mesh), (stages, program)) in draws(project).zip(prepared) {
-            let gpu = mesh.map_or(&self.resources.triangle, |name| &loaded.meshes[name]);
+        for (index, pass, mesh, stages, program) in &parts {
+            let gpu = mesh.map_or(&self.resources.triangle, |name: &String| &loaded.meshes[name]);
             let mesh = mesh.map(|name| (name.as_str(), &project.meshes[name]));
-            linked.extend(program.compiled.shader.as_deref().map(|shader| Linked {
+            linked.push(Linked {
+                index: *index,
                 pass,
                 mesh,
                 gpu,
-                stages: &stages[..],
-                shader,
-            }));
+                stages,
+                program,
+                shader: program.compiled.shader.as_deref()?,
+            });
         }
+        let stores = &mut self.stores(project, loaded, &linked, diagnostics);
         let sources = bind::Sources {
             project,
             overrides,
             scene: &scene,
             textures: &loaded.textures,
+            stores,
             white: &self.resources.white,
-            units: self.gl.texture_units(),
+            units: self.gl.limit(Limit::TextureUnits) as usize,
+            storage_bytes: if self.gl.has(Feature::STORAGE) { self.gl.limit(Limit::StorageBytes) as usize } else { 0 },
         };
         let (bound, shown) = bind::bind(&sources, &linked, &mut controls, diagnostics);
         diagnostics.extend(unused::check_entries(&sources, &linked));
@@ -132,39 +146,103 @@ impl Builder {
         if !self.ever_built {
             diagnostics.extend(unused::check_overrides(overrides, &linked));
         }
+        let knobs = control::knobs(project, &controls, diagnostics);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return None;
+        }
+        let wiring = Wiring { gl: &self.gl, project, stores };
+        let draws = linked.iter().zip(bound).map(|(linked, bound)| self.draw(linked, bound, &scene, &wiring));
+        let draws = all_or_errors(draws, diagnostics)?;
+        let passes = project.passes.iter().enumerate().map(|(index, pass)| {
+            let own = draws.partition_point(|draw| draw.pass < index)..draws.partition_point(|draw| draw.pass <= index);
+            wiring.pass(pass, &linked[own.clone()], &draws[own.clone()], own)
+        });
+        let passes: Vec<Pass> = all_or_errors(passes, diagnostics)?;
+        for draw in draws.iter().rev().filter(|draw| draw.placed.is_some()) {
+            draw.camera.inspect(|&camera| scene.cameras[camera].first_pass = Some(draw.pass));
+        }
+        let streams = loaded.textures.iter().filter(|(_, picture)| picture.changes_ever());
+        Some(Pipeline {
+            keeps_state: stores.find_state(&passes),
+            streams: streams
+                .map(|(name, picture)| (picture.clone(), project.origin.span(&project.textures[name].content)))
+                .collect(),
+            resources: resources(loaded, stores, &linked, &draws),
+            stores: std::mem::take(&mut stores.all),
+            untuned: controls.iter().map(|control| control.base.clone()).collect(),
+            passes,
+            draws,
+            scene,
+            controls,
+            knobs,
+            shown,
+        })
+    }
 
-        let mut made = Vec::new();
-        for (((pass, ..), (_, program)), (linked, bound)) in draws(project).zip(prepared).zip(linked.iter().zip(bound))
+    fn stores(
+        &self,
+        project: &Project,
+        loaded: &Loaded,
+        linked: &[Linked],
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Stores {
+        let mut stores = Stores::new(project, loaded);
+        for linked in
+            linked.iter().filter(|linked| defaults::state(linked.pass, linked.gpu.mesh.kind).needs_depth_buffer())
         {
-            let (kind, vertex) = (linked.gpu.mesh.kind, &linked.stages[0]);
-            let owner = linked.mesh.map_or("the full-screen triangle".into(), |(name, _)| format!("the mesh `{name}`"));
-            let error = |message| {
-                linked.mesh.map_or_else(|| vertex.start(), |(_, mesh)| project.origin.span(&mesh.shape)).error(message)
-            };
-            match Attributes::connect(&self.gl, linked.gpu, &owner, vertex, &linked.shader.inputs, error) {
-                Err(error) => diagnostics.push(error),
-                Ok(attributes) => made.push(Draw {
-                    pass,
-                    placed: linked
-                        .mesh
-                        .and_then(|(name, _)| scene.meshes.binary_search_by_key(&name, |placed| &placed.name).ok()),
-                    gpu: linked.gpu.clone(),
-                    camera: scene.heeded(kind, linked.pass.camera.as_deref()),
-                    program: program.clone(),
-                    attributes,
-                    state: defaults::state(linked.pass, kind),
-                    predictable: defaults::is_default(vertex) && !bound.moves_matrices,
-                    feeds: bound.feeds,
-                    pictures: bound.pictures,
-                }),
+            let outputs = wiring::named_outputs(linked.pass, &stores);
+            if let Some(&color) = outputs.first().filter(|_| !outputs.iter().any(|&store| stores.is_depth(store))) {
+                stores.add_shared_depth(color);
             }
         }
-        let passes = project.passes.iter().map(|pass| Pass { name: pass.name.clone(), clear: pass.clear }).collect();
-        Pipeline { passes, draws: made, scene, controls, shown }
+        for store in stores.all.iter() {
+            let spec = store.spec(project.size.unwrap_or(DEFAULT_SIZE));
+            diagnostics
+                .extend(spec.and_then(|spec| self.gl.check_texture(&spec).err()).map(|error| store.place.error(error)));
+        }
+        stores
+    }
+
+    fn draw(&self, linked: &Linked, bound: Bound, scene: &Scene, wiring: &Wiring) -> Result<Draw, Diagnostic> {
+        let (kind, vertex, origin) = (linked.gpu.mesh.kind, &linked.stages[0], &wiring.project.origin);
+        let owner = linked.mesh.map_or("the full-screen triangle".into(), |(name, _)| format!("the mesh `{name}`"));
+        let error =
+            |message| linked.mesh.map_or_else(|| vertex.start(), |(_, mesh)| origin.span(&mesh.shape)).error(message);
+        let inputs = if vertex.kind == StageKind::Vertex { &linked.shader.inputs[..] } else { &[] };
+        let mut draw = Draw {
+            pass: linked.index,
+            placed: linked
+                .mesh
+                .and_then(|(name, _)| scene.meshes.binary_search_by_key(&name, |placed| &placed.name).ok()),
+            gpu: linked.gpu.clone(),
+            work: super::pipeline::Work::Mesh,
+            camera: scene.heeded(kind, linked.pass.camera.as_deref()),
+            program: linked.program.clone(),
+            attributes: Attributes::connect(&self.gl, linked.gpu, &owner, vertex, inputs, error)?,
+            state: defaults::state(linked.pass, kind),
+            patch: linked.patch(),
+            predictable: linked.has_plain_geometry() && !bound.moves_matrices,
+            can_be_tiled: linked.stages.len() == 2 && !Linked::stores_to_memory(vertex),
+            feeds: bound.feeds,
+            pictures: bound.pictures,
+            blocks: bound.blocks,
+        };
+        draw.work = wiring.work(linked, wiring::first_written_image(&draw))?;
+        draw.can_be_tiled &= draw.work.is_direct();
+        Ok(draw)
     }
 }
 
-/// Each pass with its index, once for each of its meshes. No mesh stands for the full-screen triangle.
+fn all_or_errors<T>(
+    outcomes: impl ExactSizeIterator<Item = Result<T, Diagnostic>>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Vec<T>> {
+    let count = outcomes.len();
+    let made: Vec<_> = outcomes.filter_map(|outcome| outcome.map_err(|error| diagnostics.push(error)).ok()).collect();
+    (made.len() == count).then_some(made)
+}
+
+/// Each pass with its index, once for each of its meshes. No mesh stands for the full-screen triangle, or a dispatch.
 fn draws(project: &Project) -> impl Iterator<Item = (usize, &project::Pass, Option<&String>)> {
     project.passes.iter().enumerate().flat_map(|(index, pass)| {
         let meshes = pass.draw.iter().flatten().map(Some);
@@ -172,55 +250,27 @@ fn draws(project: &Project) -> impl Iterator<Item = (usize, &project::Pass, Opti
     })
 }
 
-/// A stage with no `#version` takes that of the user's other stage.
-fn prepare(
-    pass: &project::Pass,
-    [vertex, fragment]: [Builtin; 2],
-    environment: Environment,
-    reader: &mut Reader,
-) -> Result<[Stage; 2], Diagnostic> {
-    let mut stage = |kind, own: &Option<_>, fallback, version| {
-        Stage::prepare(kind, &own.clone().unwrap_or_else(|| defaults::source(fallback)), version, environment, reader)
-    };
-    if pass.fragment.is_some() {
-        let fragment = stage(StageKind::Fragment, &pass.fragment, fragment, Version::DEFAULT)?;
-        Ok([stage(StageKind::Vertex, &pass.vertex, vertex, fragment.version)?, fragment])
-    } else {
-        let vertex = stage(StageKind::Vertex, &pass.vertex, vertex, Version::DEFAULT)?;
-        let fragment = stage(StageKind::Fragment, &None, fragment, vertex.version)?;
-        Ok([vertex, fragment])
+fn resources(loaded: &Loaded, stores: &Stores, linked: &[Linked], draws: &[Draw]) -> Vec<Resource> {
+    let fed = linked.iter().zip(draws).flat_map(|(linked, draw)| draw.blocks.iter().zip(&linked.shader.blocks));
+    let mut columns = HashMap::<_, &[Column]>::new();
+    for (store, block) in fed.filter_map(|(store, block)| Some(((*store)?, block))) {
+        let known = columns.entry(store).or_default();
+        *known = if known.len() < block.columns.len() { &block.columns } else { known };
     }
-}
-
-fn messages(compiled: &Compiled, stages: &[Stage; 2], project: &Project) -> Vec<Diagnostic> {
-    let own = stages.iter().rev().find(|stage| !defaults::is_default(stage));
-    let blame = own.map_or_else(|| project.origin.start(), Stage::start);
-    let logs = || compiled.stage_logs.iter().zip(stages);
-    // A borrowed `#version` that is at fault is reported only where the user wrote it.
-    let own_failed = logs().any(|(log, stage)| log.failed && !defaults::is_default(stage));
-    let mut messages = Vec::new();
-    for (log, stage) in logs().filter(|(_, stage)| !(own_failed && defaults::is_default(stage))) {
-        messages.extend(glsl::compile_diagnostics(&log.text, stage, log.failed));
-    }
-    if let Some(log) = &compiled.link_log {
-        messages.extend(glsl::link_diagnostics(&log.text, &stages.each_ref(), log.failed));
-    }
-    // Users cannot open a default shader, so its quarrel with their stage is put at theirs.
-    for stage in stages.iter().filter(|stage| defaults::is_default(stage)) {
-        let path = &stage.sources[0].path;
-        for message in messages.iter_mut().filter(|message| message.file.as_ref() == Some(path)) {
-            let text = format!(
-                "with the default {} shader, `{}`: {}",
-                stage.kind.name(),
-                path.file_name().unwrap_or_default().display(),
-                message.message
-            );
-            *message = Diagnostic::new(message.severity, text).at(&blame);
-        }
-    }
-    for name in compiled.shader.iter().flat_map(|shader| &shader.unsupported) {
-        let place = stages.iter().find_map(|stage| stage.find(bind::root(name))).unwrap_or(blame.clone());
-        messages.push(place.error(format!("nothing can feed `{name}`: it must be a sampler2D, or be made of bools, ints, uints and floats, outside any block")));
-    }
-    messages
+    // With no block to go by, each word is shown both ways.
+    let raw = [("as float", Scalar::Float), ("as int", Scalar::Int)].map(|(name, scalar)| {
+        let first = Cell { kind: Type::vector(scalar, 1), offset: 0, matrix_stride: 0, row_major: false };
+        Column { name: name.into(), first, stride: 4, rows: None }
+    });
+    let stored = (1..=stores.named.len()).map(|store| Resource {
+        name: stores.all[store].name.clone(),
+        from: Provider::Store(store),
+        columns: columns.get(&store).copied().filter(|columns| !columns.is_empty()).unwrap_or(&raw).to_vec(),
+    });
+    let textures = loaded.textures.iter().map(|(name, picture)| Resource {
+        name: name.clone(),
+        from: Provider::Picture(picture.clone()),
+        columns: Vec::new(),
+    });
+    stored.chain(textures).collect()
 }

@@ -1,8 +1,9 @@
 //! The uniforms that the panel lists.
 
+use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::{Scalar, Type};
 
-use crate::project::{Builtin, Setting, Slot, Value};
+use crate::project::{Builtin, Hints, Project, Setting, Slot, Table, Value};
 
 /// A uniform, or a key of a mesh or a camera, that the user can tune.
 #[derive(Clone, Debug)]
@@ -45,4 +46,60 @@ impl Control {
             Scalar::Float => (number as f32).to_string().parse().unwrap_or(number),
         }
     }
+}
+
+/// For each uniform that MIDI can tune: its index, and a control for its entry in `[midi]`. A controller
+/// below 0 is none.
+pub(super) fn knobs(
+    project: &Project,
+    controls: &[Control],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<(usize, Control)> {
+    let mut knobs = Vec::new();
+    for (index, control) in controls
+        .iter()
+        .enumerate()
+        .filter(|(_, control)| control.slot.table.holds_uniforms() && !control.kind.is_matrix())
+    {
+        let (name, rows) = (control.slot.to_string(), control.kind.rows);
+        let (entry, mut base) = (project.midi.0.get(&name), vec![-1.0; rows]);
+        let is_controller = |number: &f64| (-1.0..128.0).contains(number) && number.fract() == 0.0;
+        match entry.map(|entry| (entry, &entry.setting)) {
+            Some((_, Setting::Control(Hints { value: Some(value), .. })))
+                if value.len() == rows && value.iter().all(is_controller) =>
+            {
+                base.clone_from(value)
+            }
+            Some((entry, _)) => diagnostics.push(entry.error(format!(
+                "`{name}` has type {}, and takes a controller from 0 to 127, or -1, for each component",
+                control.kind
+            ))),
+            None => {}
+        }
+        let (written, slot) = (entry.map(|_| base.clone().into()), Slot { table: Table::Midi, name });
+        knobs.push((
+            index,
+            Control {
+                slot,
+                kind: Type::vector(Scalar::Int, rows),
+                base,
+                range: None,
+                color: false,
+                written,
+                derived: false,
+                passes: Vec::new(),
+            },
+        ));
+    }
+    let known: Vec<_> = knobs.iter().map(|(_, knob)| knob.slot.name.as_str()).collect();
+    let lack = crate::input::devices::check("MIDI").err();
+    for (nth, (name, span)) in
+        project.midi.0.iter().filter_map(|(name, entry)| Some((name, entry.span.as_ref()?))).enumerate()
+    {
+        diagnostics.extend(lack.as_ref().filter(|_| nth == 0).map(|lack| span.warning(lack)));
+        if !known.contains(&name.as_str()) {
+            diagnostics.push(span.warning(format!("no control is named `{name}`{}", suggestion(name, &known))));
+        }
+    }
+    knobs
 }

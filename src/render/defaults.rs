@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::diagnostic::Source;
 use crate::glsl::Stage;
 use crate::mesh::Kind;
-use crate::project::{Blend, Cull, Pass};
+use crate::project::{Blend, Cull, Pass, State};
 
 const FOLDER: &str = "(built in)";
 
@@ -20,9 +20,14 @@ macro_rules! shader {
 
 pub const FULL_SCREEN_VERTEX: Builtin = shader!("fullscreen.vert");
 
+pub const FACE_FUNCTION: &str = include_str!("../../shaders/face.glsl");
+const CUBE_VERTEX: Builtin =
+    ("cube.vert", concat!(include_str!("../../shaders/face.glsl"), include_str!("../../shaders/cube.vert")));
+
 /// The vertex and the fragment stage.
-pub fn stages(kind: Kind) -> [Builtin; 2] {
+pub fn stages(kind: Kind, into_cube: bool) -> [Builtin; 2] {
     match kind {
+        Kind::FullScreen if into_cube => [CUBE_VERTEX, shader!("flat.frag")],
         Kind::FullScreen => [FULL_SCREEN_VERTEX, shader!("flat.frag")],
         Kind::Pixels => [shader!("sprite.vert"), shader!("flat.frag")],
         Kind::Flat | Kind::Solid { .. } => [shader!("mesh.vert"), shader!("mesh.frag")],
@@ -39,20 +44,20 @@ pub fn is_default(stage: &Stage) -> bool {
     stage.sources[0].path.starts_with(FOLDER)
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct State {
-    pub blend: Blend,
-    pub depth: bool,
-    pub cull: Cull,
-    pub wireframe: bool,
-}
-
 pub fn state(pass: &Pass, kind: Kind) -> State {
     let blends = matches!(kind, Kind::Pixels | Kind::Solid { translucent: true, .. });
     let closed = matches!(kind, Kind::Terrain | Kind::Solid { closed: true, .. });
     State {
-        blend: pass.blend.unwrap_or(if blends { Blend::Alpha } else { Blend::None }),
-        depth: pass.depth.unwrap_or(matches!(kind, Kind::Solid { .. } | Kind::Terrain | Kind::Points)),
+        blend: pass.blend.unwrap_or(if blends { Blend::ALPHA } else { Blend::NONE }),
+        depth: pass.depth.unwrap_or(
+            pass.depth_func.is_some()
+                || pass.depth_write == Some(true)
+                || matches!(kind, Kind::Solid { .. } | Kind::Terrain | Kind::Points),
+        ),
+        depth_func: pass.depth_func.unwrap_or(State::PLAIN.depth_func),
+        depth_write: pass.depth_write.unwrap_or(true),
+        color_write: pass.color_write,
+        stencil: pass.stencil,
         cull: pass.cull.unwrap_or(if closed { Cull::Back } else { Cull::None }),
         wireframe: pass.wireframe,
     }

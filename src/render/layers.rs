@@ -4,27 +4,29 @@ use std::collections::HashMap;
 
 use glam::Vec4;
 
-use super::bind::{Linked, PictureFeed, Sources, root};
+use super::bind::{Feed, Linked, PictureFeed, Sources, root};
 use super::control::Control;
-use super::resources::GpuPicture;
+
 use super::sources;
 use crate::diagnostic::{Diagnostic, Span, suggestion};
 use crate::gl::Uniform;
 use crate::glsl::{Declaration, Scalar, Type};
-use crate::mesh::Kind;
-use crate::project::{Builtin, Entry, Hints, Setting, Shape, Slot, Table, Uniforms, Value, Wrap, split_element};
+
+use crate::project::{
+    Builtin, Dimension, Entry, Hints, Setting, Shape, Slot, Table, Track, Uniforms, Value, split_element,
+};
 
 pub enum Resolved {
     /// With the camera, if one is named.
     Source(Builtin, Option<usize>),
     Picture(PictureFeed),
-    Constant(Value),
+    Fed(Feed),
     Control(Control),
 }
 
 pub struct Layers<'a> {
-    sources: &'a Sources<'a>,
-    linked: &'a Linked<'a>,
+    pub sources: &'a Sources<'a>,
+    pub linked: &'a Linked<'a>,
     set_for_pass: Uniforms,
     set_for_all: Uniforms,
     comments: Uniforms,
@@ -35,22 +37,17 @@ pub struct Layers<'a> {
 }
 
 impl Sources<'_> {
-    /// What a string in the project stands for.
-    pub fn named(&self, name: &str) -> Result<Resolved, String> {
+    /// The source that a string in the project stands for, with the camera if one is named. `None` for a resource.
+    pub fn named(&self, name: &str) -> Result<Option<(Builtin, Option<usize>)>, String> {
         let of_camera = || {
             let (camera, source) = name.rsplit_once('.')?;
             let source = Builtin::named(source)
                 .filter(|source| matches!(source, Builtin::View | Builtin::Projection | Builtin::Eye))?;
-            Some(Resolved::Source(source, Some(self.scene.camera_named(camera)?)))
-        };
-        let texture = || {
-            self.textures
-                .get(name)
-                .map(|picture| Resolved::Picture(PictureFeed { picture: picture.clone(), by_part: false, wrap: None }))
+            Some(Some((source, Some(self.scene.camera_named(camera)?))))
         };
         Builtin::named(name)
-            .map(|source| Resolved::Source(source, None))
-            .or_else(texture)
+            .map(|source| Some((source, None)))
+            .or_else(|| self.resource(name).map(|_| None))
             .or_else(of_camera)
             .ok_or_else(|| {
                 let cameras: Vec<_> = self
@@ -59,14 +56,17 @@ impl Sources<'_> {
                     .iter()
                     .flat_map(|rig| ["view", "projection", "eye"].map(|source| format!("{}.{source}", rig.name)))
                     .collect();
-                let known: Vec<_> =
-                    self.textures.keys().chain(&cameras).map(String::as_str).chain(Builtin::names()).collect();
+                let known: Vec<_> = self
+                    .picture_names()
+                    .chain(self.project.buffers.keys().chain(&cameras).map(String::as_str))
+                    .chain(Builtin::names())
+                    .collect();
                 let advice = if name.parse::<f64>().is_ok() {
                     "; write a number without quotes".into()
                 } else {
                     suggestion(name, &known)
                 };
-                format!("there is no source or texture named `{name}`{advice}")
+                format!("there is no source, texture, target or buffer named `{name}`{advice}")
             })
     }
 }
@@ -104,7 +104,7 @@ impl<'a> Layers<'a> {
     }
 
     pub fn order(&self, name: &str) -> usize {
-        self.declarations.get(root(name)).map_or(usize::MAX, |found| found.0)
+        self.declarations.get(name).or(self.declarations.get(root(name))).map_or(usize::MAX, |found| found.0)
     }
 
     pub fn place(&self, name: &str) -> Span {
@@ -116,7 +116,7 @@ impl<'a> Layers<'a> {
     }
 
     /// The command line and the project, each with the table in which a value from it is saved.
-    fn own(&self) -> impl Iterator<Item = (&Uniforms, Option<Table>)> {
+    pub fn own(&self) -> impl Iterator<Item = (&Uniforms, Option<Table>)> {
         let Linked { pass, mesh, .. } = self.linked;
         let of_pass = || Some(Table::PassUniforms(pass.name.clone()));
         let of_mesh = mesh.map(|(name, mesh)| (&mesh.uniforms, Some(Table::MeshUniforms(name.into()))));
@@ -128,61 +128,48 @@ impl<'a> Layers<'a> {
 
     pub fn resolve(&self, uniform: &Uniform) -> Result<Resolved, Diagnostic> {
         let Uniform { name, kind, .. } = uniform;
-        match self.own().find_map(|(layer, _)| layer.about(name).next()) {
-            Some((entry @ Entry { setting: Setting::Name(source), .. }, _)) => {
+        let entry = self.own().find_map(|(layer, _)| layer.about(name).next()).map(|(entry, _)| entry);
+        if let Some(opaque) = uniform.opaque {
+            return self.picture(name, opaque, entry).map(Resolved::Picture);
+        }
+        match entry {
+            Some(entry @ Entry { setting: Setting::Name(source), .. }) => {
                 self.named(source, uniform).map_err(|message| entry.error(message))
             }
-            Some((entry, _)) if uniform.sampler => {
-                Err(entry.error(format!("`{name}` is a sampler2D, and needs the name of a texture")))
-            }
-            None if uniform.sampler => self.matching_picture(name).map(Resolved::Picture),
             Some(_) => self.control(uniform),
-            None => match Builtin::matching(name).filter(|&source| sources::misfit(source, *kind).is_none()) {
-                Some(source) => Ok(Resolved::Source(source, None)),
-                None => self.fact(name).map_or_else(|| self.control(uniform), |value| Ok(Resolved::Constant(value))),
-            },
+            None => {
+                let own_name = if uniform.block().is_some() { name.rsplit('.').next().unwrap_or(name) } else { name };
+                let source = Builtin::matching(own_name).filter(|&source| sources::misfit(source, *kind).is_none());
+                let fed = || self.count(uniform).or_else(|| self.fact(name).map(Feed::Constant)).map(Resolved::Fed);
+                source
+                    .map(|source| Resolved::Source(source, None))
+                    .or_else(fed)
+                    .map_or_else(|| self.control(uniform), Ok)
+            }
         }
     }
 
-    fn named(&self, source: &str, Uniform { name, kind, sampler, .. }: &Uniform) -> Result<Resolved, String> {
-        let resolved = self.sources.named(source)?;
-        let wanted = match resolved {
-            Resolved::Source(builtin, _) => sources::misfit(builtin, *kind).or(sampler.then_some("a number")),
-            _ => (!sampler).then_some("a sampler2D"),
-        };
-        let kind = if *sampler { "sampler2D".into() } else { kind.to_string() };
-        wanted.map_or(Ok(resolved), |wanted| Err(format!("`{name}` has type {kind}, but `{source}` needs {wanted}")))
-    }
-
-    /// The project's texture that the mesh names for this sampler.
-    fn mesh_texture(&self, sampler: &str) -> Option<&GpuPicture> {
-        let (_, mesh) = self.linked.mesh?;
-        self.sources.textures.get(if sampler == "uSeaTexture" { &mesh.sea_texture } else { &mesh.texture }.as_ref()?)
-    }
-
-    fn matching_picture(&self, name: &str) -> Result<PictureFeed, Diagnostic> {
-        let (kind, of_own_name) = (self.linked.gpu.mesh.kind, self.sources.textures.get(name));
-        if name == "uTexture" || name == "uSeaTexture" && kind == Kind::Terrain {
-            let chosen = self.mesh_texture(name);
-            let sprites = self.linked.gpu.mesh.sprite_of(0).is_some();
-            let wrap = if sprites { Some(Wrap::Clamp) } else { (kind == Kind::Terrain).then_some(Wrap::Repeat) };
-            return Ok(PictureFeed {
-                picture: chosen.or(of_own_name).unwrap_or(self.sources.white).clone(),
-                by_part: sprites || chosen.is_none(),
-                wrap,
-            });
+    fn named(&self, source: &str, Uniform { name, kind, .. }: &Uniform) -> Result<Resolved, String> {
+        let misfit = |wanted| format!("`{name}` has type {kind}, but `{source}` needs {wanted}");
+        match self.sources.named(source)? {
+            Some((builtin, camera)) => sources::misfit(builtin, *kind)
+                .map_or(Ok(Resolved::Source(builtin, camera)), |wanted| Err(misfit(wanted))),
+            None => {
+                Err(misfit(if self.sources.project.buffers.contains_key(source) { "a block" } else { "a sampler2D" }))
+            }
         }
-        of_own_name.map(|picture| PictureFeed { picture: picture.clone(), by_part: false, wrap: None }).ok_or_else(
-            || {
-                let known: Vec<_> = self.sources.textures.keys().map(String::as_str).collect();
-                let advice = if known.is_empty() {
-                    format!("; add `[texture.{name}]` with a `file` to a project")
-                } else {
-                    suggestion(name, &known)
-                };
-                self.place(name).error(format!("there is no texture for `{name}`{advice}"))
-            },
-        )
+    }
+
+    /// What a pass that is drawn several times tells its shaders.
+    fn count(&self, Uniform { name, kind, .. }: &Uniform) -> Option<Feed> {
+        let pass = self.linked.pass;
+        let layered =
+            || pass.targets.iter().any(|name| self.sources.project.targets[name].dimension != Dimension::Flat);
+        match name.as_str() {
+            "uIteration" if kind.components() == 1 && pass.repeat.is_some() => Some(Feed::Iteration),
+            "uLayer" if kind.components() == 1 && layered() => Some(Feed::Layer),
+            _ => None,
+        }
     }
 
     /// What a mesh tells its shaders about itself.
@@ -195,7 +182,9 @@ impl<'a> Layers<'a> {
             ("uSeaLevel", Shape::Terrain(terrain)) => vec![terrain.sea_level.into()],
             ("uPeak", Shape::Terrain(_)) => vec![self.linked.gpu.mesh.bounds?.max.y.into()],
             ("uTextureMean" | "uSeaTextureMean", Shape::Terrain(_)) => color(
-                self.mesh_texture(name.trim_end_matches("Mean")).map_or(Vec4::ONE, |texture| texture.picture.mean()),
+                self.mesh_texture(name.trim_end_matches("Mean"))
+                    .and_then(|name| self.sources.textures.get(name))
+                    .map_or(Vec4::ONE, |texture| texture.picture.mean()),
             ),
             _ => return None,
         })
@@ -207,6 +196,14 @@ impl<'a> Layers<'a> {
         for (layer, table) in self.own().chain([(&self.comments, None)]) {
             for (entry, element) in layer.about(name) {
                 let Setting::Control(hints) = &entry.setting else { continue };
+                if let Some(keyframes) = hints.keyframes.clone().filter(|_| merged.value.is_none()) {
+                    if keyframes.components() != kind.components() || element.is_some() || hints.value.is_some() {
+                        let count = kind.components();
+                        return Err(entry.error(format!("`{name}` has type {kind}, so each keyframe is a time and {count} more, and there is no `value`")));
+                    }
+                    let (ease, looped) = (hints.ease.unwrap_or_default(), hints.looped.unwrap_or(false));
+                    return Ok(Resolved::Fed(Feed::Track(Track { keyframes, ease, looped })));
+                }
                 if let Some(value) = hints.value.as_ref().filter(|_| merged.value.is_none()) {
                     merged.value = self.fit(value, uniform, element).map_err(|message| entry.error(message))?;
                 }

@@ -3,7 +3,9 @@
 use glam::{Vec2, Vec3};
 
 use super::frame::Request;
+use super::pipeline::Draw;
 use crate::mesh::{Hit, Ray};
+use crate::project::{Extent, MAIN_CAMERA};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Picked {
@@ -14,14 +16,22 @@ pub struct Picked {
 }
 
 impl Request {
+    /// Whether a pass's meshes lie on the picture as they are drawn: on the screen, or in a target of the same shape through the same camera.
+    fn is_seen(&self, index: usize) -> bool {
+        let (pipeline, pass) = (&self.pipeline, &self.pipeline.passes[index]);
+        let follows_picture = pass
+            .sized_by
+            .and_then(|store| pipeline.stores[store].target())
+            .is_some_and(|target| matches!(target.extent, Extent::Scaled(_)));
+        let main = |draw: &Draw| draw.camera.is_none_or(|camera| pipeline.scene.cameras[camera].name == MAIN_CAMERA);
+        !self.skipped.contains(&index)
+            && (pass.is_on_screen() || follows_picture && pipeline.draws[pass.draws.clone()].iter().all(main))
+    }
+
     /// The corners of a picked triangle, or of its sprite, as shares of the picture from its bottom left.
     pub fn outline(&self, mesh: usize, hit: &Hit) -> Option<Vec<Vec2>> {
-        let draw = self
-            .pipeline
-            .draws
-            .iter()
-            .rev()
-            .find(|draw| draw.placed == Some(mesh) && !self.skipped.contains(&draw.pass))?;
+        let draw =
+            self.pipeline.draws.iter().rev().find(|draw| draw.placed == Some(mesh) && self.is_seen(draw.pass))?;
         let to_clip = self.pipeline.transforms(draw, None, &self.values, self.inputs.size).to_clip();
         let corners = draw.gpu.mesh.corners(hit, self.moment())?.into_iter().map(|corner| to_clip * corner.extend(1.0));
         corners.map(|clip| (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w / 2.0 + 0.5)).collect()
@@ -31,9 +41,9 @@ impl Request {
     pub fn pick(&self, pixel: Vec2) -> Option<Picked> {
         let (pipeline, size) = (&self.pipeline, self.inputs.size);
         let point = (pixel.as_dvec2() + 0.5) / size.as_dvec2() * 2.0 - 1.0;
-        let (mut picked, mut depth) = (None, f64::INFINITY);
-        for (index, pass) in pipeline.passes.iter().enumerate().filter(|(index, _)| !self.skipped.contains(index)) {
-            if pass.clear.is_some() {
+        let (mut picked, mut depth, mut picked_on_screen) = (None, f64::INFINITY, true);
+        for (index, pass) in pipeline.passes.iter().enumerate().filter(|(index, _)| self.is_seen(*index)) {
+            if pass.clear.is_some() && pass.is_on_screen() && picked_on_screen {
                 (picked, depth) = (None, f64::INFINITY);
             }
             for draw in pipeline.draws.iter().filter(|draw| draw.pass == index) {
@@ -51,6 +61,7 @@ impl Request {
                 if draw.state.depth && own_depth > depth {
                     continue;
                 }
+                picked_on_screen = pass.is_on_screen();
                 (picked, depth) = (
                     Some(Picked { mesh, hit, in_world: transforms.model.transform_point3(hit.point.as_vec3()) }),
                     if draw.state.depth { own_depth } else { depth },

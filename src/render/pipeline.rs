@@ -1,73 +1,211 @@
 //! A project, built and ready to draw.
 
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{UVec2, Vec4};
+use glam::{UVec2, UVec3, Vec4};
 
 use super::attributes::Attributes;
-use super::bind::{Feed, PictureFeed};
+use super::bind::{Feed, PictureFeed, Provider};
 use super::control::{Control, Shown};
-use super::defaults::State;
 use super::program::Program;
-use super::resources::GpuMesh;
+use super::resources::{GpuBuffer, GpuMesh, GpuPicture};
 use super::scene::{Rig, Scene, Transforms};
 use super::sources;
-use crate::input::Inputs;
+use super::store::{SCREEN, Store, Use};
+use crate::asset::Sound;
+use crate::diagnostic::Span;
+use crate::gl::{self, Column, TextureSpec};
+use crate::input::{Inputs, Sensor};
 use crate::mesh::Kind;
-use crate::project::{Builtin, MAIN_CAMERA, Value};
+use crate::project::{Builtin, MAIN_CAMERA, State, Value};
 
 pub struct Pipeline {
     pub passes: Vec<Pass>,
     /// Those of all passes, in order.
     pub(super) draws: Vec<Draw>,
+    pub(super) stores: Vec<Store>,
+    /// The textures that change, each with its place in the project.
+    pub(super) streams: Vec<(GpuPicture, Span)>,
+    /// The project's targets, buffers and textures.
+    pub resources: Vec<Resource>,
+    /// Whether a frame depends on those before it.
+    pub keeps_state: bool,
     pub scene: Scene,
     pub controls: Vec<Control>,
+    /// Their values until they are tuned.
+    pub(super) untuned: Arc<[Value]>,
+    /// For each control that MIDI can tune: its index, and a control that holds the controllers' numbers.
+    pub knobs: Vec<(usize, Control)>,
     pub shown: Vec<Shown>,
+}
+
+pub struct Resource {
+    pub name: String,
+    pub(super) from: Provider,
+    /// A buffer's, as the first block that it feeds has them.
+    pub columns: Vec<Column>,
 }
 
 pub struct Pass {
     pub name: String,
+    pub(super) place: Span,
     pub(super) clear: Option<Vec4>,
+    pub once: bool,
+    pub(super) repeat: u32,
+    /// How many faces or layers it is run for. `None` if its geometry stage chooses them.
+    pub(super) layers: Option<u32>,
+    pub(super) draws: Range<usize>,
+    /// The stores that it draws into: colours in order, and one for depth anywhere among them.
+    pub(super) outputs: Vec<usize>,
+    pub(super) uses: Vec<Use>,
+    /// The store whose size is its resolution. `None` for the picture's.
+    pub(super) sized_by: Option<usize>,
+    pub(super) into_cube: bool,
+    pub(super) all_8_bit: bool,
+    /// Whether its shaders may write buffers or images.
+    pub(super) stores_to_memory: bool,
 }
 
-/// One mesh in one pass.
+/// One mesh in one pass, or a compute pass's dispatch.
 pub(super) struct Draw {
     pub pass: usize,
     /// An index into the scene. `None` for the full-screen triangle.
     pub placed: Option<usize>,
     pub gpu: Arc<GpuMesh>,
+    pub work: Work,
     pub camera: Option<usize>,
     pub program: Arc<Program>,
     pub attributes: Attributes,
     pub state: State,
+    /// Vertices in a patch, if it is tessellated.
+    pub patch: Option<u32>,
     /// One for each of the shader's uniforms.
     pub feeds: Vec<Feed>,
-    /// One for each texture unit.
     pub pictures: Vec<PictureFeed>,
+    /// The store that feeds each of the shader's blocks. `None` for one that its members' values fill.
+    pub blocks: Vec<Option<usize>>,
     /// Whether vertices land where the mesh says, which a user's vertex stage need not respect.
     pub predictable: bool,
+    /// Whether running its vertices again for each tile is cheap, and changes nothing.
+    pub can_be_tiled: bool,
+}
+
+pub(super) enum Work {
+    Mesh,
+    /// As much of the mesh as this buffer says.
+    IndirectMesh(Arc<GpuBuffer>),
+    Dispatch(UVec3),
+    IndirectDispatch(Arc<GpuBuffer>),
+    /// Enough groups of this size to cover a store.
+    Cover(usize, UVec3),
+}
+
+impl Work {
+    pub fn is_direct(&self) -> bool {
+        matches!(self, Self::Mesh)
+    }
+
+    pub fn groups(&self) -> Option<UVec3> {
+        if let Self::Dispatch(groups) = self { Some(*groups) } else { None }
+    }
+
+    pub fn hash_settings(&self, hasher: &mut impl Hasher) {
+        match self {
+            Self::Mesh => {}
+            Self::IndirectMesh(buffer) | Self::IndirectDispatch(buffer) => Arc::as_ptr(buffer).hash(hasher),
+            Self::Dispatch(groups) | Self::Cover(_, groups) => groups.hash(hasher),
+        }
+    }
+}
+
+impl Pass {
+    pub fn is_on_screen(&self) -> bool {
+        self.outputs.first() == Some(&SCREEN)
+    }
+
+    /// How many times its draws are made in a frame.
+    pub(super) fn runs(&self) -> usize {
+        self.repeat as usize * self.layers.unwrap_or(1) as usize
+    }
 }
 
 impl Pipeline {
     /// Whether the picture changes with the clock.
     pub fn moves(&self) -> bool {
-        self.shown.iter().any(|shown| shown.source.moves()) || self.meshes_move()
+        self.keeps_state || self.shown.iter().any(|shown| shown.source.moves()) || self.follows_time()
     }
 
-    pub(super) fn uses_depth(&self) -> bool {
-        self.draws.iter().any(|draw| draw.state.depth)
+    /// Other than through a source.
+    fn follows_time(&self) -> bool {
+        let keyframed = |draw: &Draw| draw.feeds.iter().any(|feed| matches!(feed, Feed::Track(_)));
+        self.draws.iter().any(|draw| draw.gpu.mesh.moves() || keyframed(draw))
+            || self.streams.iter().any(|(picture, _)| !picture.is_keyboard)
     }
 
-    fn meshes_move(&self) -> bool {
-        self.draws.iter().any(|draw| draw.gpu.mesh.moves())
+    pub fn reads_keyboard(&self) -> bool {
+        self.streams.iter().any(|(picture, _)| picture.is_keyboard)
+    }
+
+    /// Each with the place that asks for it.
+    pub fn sensors(&self) -> impl Iterator<Item = (Sensor, &Span)> {
+        self.streams.iter().filter_map(|(picture, place)| Some((picture.sensor?, place)))
+    }
+
+    pub fn sounds(&self) -> impl Iterator<Item = (&Arc<Sound>, &Span)> {
+        self.streams.iter().filter_map(|(picture, place)| Some((picture.sound.as_ref()?, place)))
     }
 
     /// Whether these two give the same picture.
     pub fn same_inputs(&self, a: &Inputs, b: &Inputs) -> bool {
         let value = |shown: &Shown, inputs| sources::value(shown.source, shown.kind, inputs, &Transforms::default());
-        a.size == b.size
-            && (a.time == b.time || !self.meshes_move())
+        (a.size, a.consent) == (b.size, b.consent)
+            && (a.frame == b.frame || !self.keeps_state)
+            && (a.time == b.time || !self.follows_time())
+            && (a.keyboard == b.keyboard || !self.reads_keyboard())
             && self.shown.iter().all(|shown| value(shown, a) == value(shown, b))
+    }
+
+    pub(super) fn state(&self) -> impl Iterator<Item = usize> {
+        (0..self.stores.len()).filter(|&store| self.stores[store].is_state)
+    }
+
+    pub(super) fn size_of(&self, pass: &Pass, picture: UVec2) -> UVec2 {
+        pass.sized_by.and_then(|store| self.stores[store].spec(picture)).map_or(picture, |spec| spec.size.truncate())
+    }
+
+    /// Fills the pass's outputs, which must be bound, if it asks for that.
+    pub(super) fn clear(&self, pass: &Pass, gl: &gl::Context) {
+        let (Some(color), mut index) = (pass.clear, 0) else { return };
+        for target in pass.outputs.iter().filter_map(|&store| self.stores[store].target()) {
+            gl.clear_output(index, target.format, color.into());
+            index += u32::from(!target.format.is_depth());
+        }
+    }
+
+    pub fn resource_named(&self, name: &str) -> Option<usize> {
+        self.resources.iter().position(|resource| resource.name == name)
+    }
+
+    /// `None` for a buffer.
+    pub fn spec(&self, resource: usize, picture: UVec2) -> Option<TextureSpec> {
+        match &self.resources[resource].from {
+            Provider::Picture(picture) => Some(picture.texture.spec),
+            Provider::Store(store) => self.stores[*store].spec(picture),
+        }
+    }
+
+    pub fn buffer(&self, resource: usize) -> Option<&Arc<GpuBuffer>> {
+        self.stores[self.resources.get(resource)?.from.store()?].buffer()
+    }
+
+    pub fn is_texture(&self, resource: usize) -> bool {
+        self.resources[resource].from.picture().is_some()
+    }
+
+    pub fn is_state(&self, resource: usize) -> bool {
+        self.resources[resource].from.store().is_some_and(|store| self.stores[store].is_state)
     }
 
     /// The camera that the mouse moves, if that would change the picture.
@@ -78,19 +216,38 @@ impl Pipeline {
     }
 
     /// As a draw sees them, through its own camera or through the one `named`.
-    pub(super) fn transforms(&self, draw: &Draw, named: Option<usize>, values: &[Value], size: UVec2) -> Transforms {
+    pub(super) fn transforms(&self, draw: &Draw, named: Option<usize>, values: &[Value], picture: UVec2) -> Transforms {
+        self.transforms_for_face(draw, named, values, picture, 0)
+    }
+
+    /// `face` counts only in a pass into a cube map.
+    pub(super) fn transforms_for_face(
+        &self,
+        draw: &Draw,
+        named: Option<usize>,
+        values: &[Value],
+        picture: UVec2,
+        face: u32,
+    ) -> Transforms {
+        let (own, pixels) = (&self.passes[draw.pass], named.is_none() && draw.gpu.mesh.kind == Kind::Pixels);
+        // A shadow map's matrices must be those that it was drawn with.
+        let seen_in =
+            named.and_then(|camera| self.scene.cameras[camera].first_pass).map_or(own, |pass| &self.passes[pass]);
+        let face = (own.into_cube && named.is_none() && !pixels).then_some(face);
         self.scene.transforms(
             draw.placed,
             named.or(draw.camera),
-            named.is_none() && draw.gpu.mesh.kind == Kind::Pixels,
+            (pixels, face),
             values,
-            size,
+            self.size_of(seen_in, picture),
         )
     }
 
     /// The value that a built-in uniform has in the first draw that reads it.
     pub fn shown_value(&self, shown: &Shown, inputs: &Inputs, values: &[Value]) -> Value {
-        let transforms = self.transforms(&self.draws[shown.draw], shown.camera, values, inputs.size);
-        sources::value(shown.source, shown.kind, inputs, &transforms)[..shown.kind.components()].to_vec()
+        let draw = &self.draws[shown.draw];
+        let transforms = self.transforms(draw, shown.camera, values, inputs.size);
+        let inputs = inputs.at_size(self.size_of(&self.passes[draw.pass], inputs.size));
+        sources::value(shown.source, shown.kind, &inputs, &transforms)[..shown.kind.components()].to_vec()
     }
 }

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use glam::Vec4;
+use glam::{UVec3, Vec4};
 
-use super::frame::Request;
-use super::pipeline::Draw;
-use super::resources::GpuPicture;
-use super::scene::Transforms;
-use crate::gl::Elements;
+use super::memory::Memory;
+use super::pipeline::{Draw, Work};
+use super::values::{Run, Setting};
+use crate::gl::{self, Elements};
 use crate::mesh::{Indices, Part, quads};
 use crate::project::{Cull, Topology};
 
@@ -22,8 +21,10 @@ pub struct Call {
     pub part: usize,
 }
 
+#[derive(Default)]
 pub struct Plan {
-    pub transforms: Transforms,
+    /// The parts that are drawn.
+    order: Vec<usize>,
     pub instances: u32,
     pub calls: Vec<Call>,
     /// In all instances together.
@@ -38,10 +39,22 @@ pub struct Counts {
 }
 
 impl Plan {
-    pub fn new(draw: &Draw, request: &Request) -> Self {
-        let (pipeline, mesh) = (&request.pipeline, &draw.gpu.mesh);
-        let transforms = pipeline.transforms(draw, None, &request.values, request.inputs.size);
-        let instances = draw.placed.map_or(1, |placed| pipeline.scene.meshes[placed].instances(&request.values));
+    /// Keeps its memory. A draw that is not `run` gets no calls.
+    pub fn make(&mut self, draw: &Draw, setting: Setting, run: bool) {
+        let (pipeline, mesh) = (&setting.request.pipeline, &draw.gpu.mesh);
+        self.instances =
+            draw.placed.map_or(1, |placed| pipeline.scene.meshes[placed].instances(&setting.request.values));
+        self.calls.clear();
+        self.triangles = 0;
+        if !run || self.instances == 0 {
+            return;
+        }
+        if !draw.work.is_direct() {
+            return self.calls.push(Call { run: 0..0, part: 0 });
+        }
+        let (transforms, instances) = (setting.transforms(draw, None, Run::default()), self.instances);
+        // One plan serves all faces of a cube map.
+        let predictable = draw.predictable && !pipeline.passes[draw.pass].into_cube;
         let to_clip = transforms.to_clip();
         // The one point, perhaps at infinity, that all lines of sight pass through.
         let viewer = to_clip.as_dmat4().inverse().mul_vec4(-Vec4::Z.as_dvec4()).as_vec4();
@@ -50,40 +63,33 @@ impl Plan {
                 draw.state.cull == Cull::Back
                     && part.facing.is_some_and(|normal| crate::mesh::Bounds::faces_away(bounds, normal, viewer))
             };
-            draw.predictable && part.bounds.is_some_and(|bounds| backwards(bounds) || bounds.is_outside(to_clip))
+            predictable && part.bounds.is_some_and(|bounds| backwards(bounds) || bounds.is_outside(to_clip))
         };
-        let drawn = instances > 0 && !request.skipped.contains(&draw.pass);
-
-        let mut runs = Vec::<Call>::new();
-        let mut parts: Vec<_> = mesh.parts.iter().enumerate().filter(|(_, part)| drawn && !unseen(part)).collect();
-        let nearness = |part: &Part| {
-            part.blended_at
+        let nearness = |index: usize| {
+            mesh.parts[index]
+                .blended_at
                 .map_or(f32::NEG_INFINITY, |centre| (transforms.view * transforms.model).transform_point3(centre).z)
         };
-        parts.sort_by(|a, b| nearness(a.1).total_cmp(&nearness(b.1)));
-        for (index, part) in parts {
-            let picture = |part: &Part| part.picture.as_ref().map(std::sync::Arc::as_ptr);
-            let alike = |other: &Part| {
-                is_list(part.topology) && other.topology == part.topology && picture(other) == picture(part)
-            };
-            match runs.last_mut().filter(|last| last.run.end == part.range.start && alike(&mesh.parts[last.part])) {
-                Some(last) => last.run.end = part.range.end,
-                None => runs.push(Call { run: part.range.clone(), part: index }),
-            }
-        }
-        let length = |part: usize| match mesh.indices {
-            Indices::Quads => quads::BATCH,
+        self.order.clear();
+        self.order.extend((0..mesh.parts.len()).filter(|&index| !unseen(&mesh.parts[index])));
+        self.order.sort_unstable_by(|&a, &b| nearness(a).total_cmp(&nearness(b)).then(a.cmp(&b)));
+        let length = |part: usize| match (&mesh.indices, draw.patch) {
+            (Indices::Quads, _) => quads::BATCH,
             // Cutting would change the order of instances, and restart gl_PrimitiveID more than it must.
-            _ if is_list(mesh.parts[part].topology) && instances == 1 => LIST_BATCH,
+            (_, None) if is_list(mesh.parts[part].topology) && instances == 1 => LIST_BATCH,
             _ => u32::MAX,
         };
-        let calls: Vec<_> = runs
-            .into_iter()
-            .flat_map(|Call { run, part }| quads::batches(run, length(part)).map(move |run| Call { run, part }))
-            .collect();
-        let each: usize =
-            calls.iter().map(|call| mesh.triangles_in(mesh.parts[call.part].topology, call.run.len())).sum();
-        Self { transforms, instances, calls, triangles: each * instances as usize }
+        let joined = |&a: &usize, &b: &usize| {
+            let (a, b, picture) =
+                (&mesh.parts[a], &mesh.parts[b], |part: &Part| part.picture.as_ref().map(std::sync::Arc::as_ptr));
+            a.range.end == b.range.start && is_list(a.topology) && a.topology == b.topology && picture(a) == picture(b)
+        };
+        for parts in self.order.chunk_by(joined) {
+            let (part, run) =
+                (parts[0], mesh.parts[parts[0]].range.start..mesh.parts[parts[parts.len() - 1]].range.end);
+            self.triangles += mesh.triangles_in(mesh.parts[part].topology, run.len()) * instances as usize;
+            self.calls.extend(quads::batches(run, length(part)).map(|run| Call { run, part }));
+        }
     }
 }
 
@@ -93,21 +99,24 @@ fn is_list(topology: Topology) -> bool {
 
 impl Call {
     /// The draw's shader and attributes must be bound.
-    pub fn make(&self, draw: &Draw, instances: u32) {
+    pub fn make(&self, gl: &gl::Context, draw: &Draw, instances: u32, setting: Setting, memory: &Memory) {
         let mesh = &draw.gpu.mesh;
-        for (unit, feed) in (0..).zip(&draw.pictures) {
-            let picture: &GpuPicture =
-                draw.gpu.pictures[self.part].as_ref().filter(|_| feed.by_part).unwrap_or(&feed.picture);
-            picture.bind(unit, |sampling| crate::project::Sampling {
-                wrap: feed.wrap.map_or(sampling.wrap, |wrap| [wrap; 2]),
-                ..sampling
-            });
-        }
-        let elements = match mesh.indices {
-            Indices::None => Elements::Vertices(self.run.clone()),
-            Indices::List(_) => Elements::Indices(self.run.clone()),
-            Indices::Quads => Elements::Batch { count: 6 * self.run.len() as u32, base: 4 * self.run.start },
+        setting.bind_pictures(draw, self.part, memory);
+        let elements = match (&draw.work, &mesh.indices) {
+            (Work::Dispatch(groups), _) => return gl.dispatch(*groups),
+            (Work::IndirectDispatch(command), _) => return command.buffer.dispatch(),
+            (Work::Cover(store, group), _) => {
+                let size = memory.read(*store).map_or(UVec3::ZERO, |texture| texture.spec.size);
+                return gl.dispatch((size + *group - 1) / *group);
+            }
+            (Work::IndirectMesh(command), indices) => {
+                Elements::Indirect { command: &command.buffer, indexed: !matches!(indices, Indices::None) }
+            }
+            (_, Indices::None) => Elements::Vertices(self.run.clone()),
+            (_, Indices::List(_)) => Elements::Indices(self.run.clone()),
+            (_, Indices::Quads) => Elements::Batch { count: 6 * self.run.len() as u32, base: 4 * self.run.start },
         };
-        draw.attributes.array.draw(mesh.parts[self.part].topology, elements, instances);
+        let topology = if draw.patch.is_some() { Topology::Patches } else { mesh.parts[self.part].topology };
+        draw.attributes.array.draw(topology, elements, instances);
     }
 }

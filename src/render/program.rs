@@ -44,8 +44,45 @@ impl Programs {
 
 pub struct Program {
     pub compiled: Compiled,
+    naming: Naming,
     scaled_texts: Option<Texts>,
     scaled: OnceLock<Result<Scaled, gl::Error>>,
+}
+
+/// What the source says of names, and the driver does not.
+struct Naming {
+    /// The fragment stage's outputs in order, unless it places them itself.
+    outputs: Vec<String>,
+    /// Each block that has an instance, with that. The driver names members after the block, and users after the instance.
+    instances: Vec<(String, String)>,
+}
+
+impl Naming {
+    fn of(stages: &[Stage]) -> Self {
+        let outputs: Vec<_> =
+            stages.iter().filter(|stage| stage.kind == StageKind::Fragment).flat_map(Stage::outputs).collect();
+        let unplaced = outputs.len() > 1 && !outputs.iter().any(|output| output.has("location") || output.is_array);
+        let blocks = stages
+            .iter()
+            .flat_map(|stage| &stage.globals)
+            .filter(|global| global.has_instance && global.has("uniform") && !global.has("struct"));
+        Self {
+            outputs: outputs.iter().filter(|_| unplaced).map(|output| output.name.clone()).collect(),
+            instances: blocks.map(|block| (format!("{}.", block.name), format!("{}.", block.handles[0]))).collect(),
+        }
+    }
+
+    fn compile(&self, gl: &gl::Context, texts: &Texts, inputs: &[gl::Input]) -> Result<Compiled, gl::Error> {
+        let mut compiled = Shader::compile_like(gl, texts, inputs, &self.outputs)?;
+        let uniforms =
+            compiled.shader.as_mut().and_then(Arc::get_mut).into_iter().flat_map(|shader| &mut shader.uniforms);
+        for uniform in uniforms.filter(|uniform| uniform.block().is_some()) {
+            if let Some((block, instance)) = self.instances.iter().find(|(block, _)| uniform.name.starts_with(block)) {
+                uniform.name.replace_range(..block.len(), instance);
+            }
+        }
+        Ok(compiled)
+    }
 }
 
 struct Scaled {
@@ -60,11 +97,21 @@ impl Program {
             .iter()
             .map(|stage| (stage.kind, stage.scaled_text().unwrap_or_else(|| stage.text.clone())))
             .collect();
+        let naming = Naming::of(stages);
         Ok(Self {
-            compiled: Shader::compile(gl, texts)?,
+            compiled: naming.compile(gl, texts, &[])?,
+            naming,
             scaled_texts: (scaled != *texts).then_some(scaled),
             scaled: OnceLock::new(),
         })
+    }
+
+    pub fn uniforms(&self) -> &[Uniform] {
+        self.compiled.shader.as_ref().map_or(&[], |shader| &shader.uniforms)
+    }
+
+    pub fn block_named(&self, name: &str) -> Option<usize> {
+        self.compiled.shader.as_ref()?.blocks.iter().position(|block| block.name == name)
     }
 
     /// Binds the shader for drawn pixels of this size. `value` gives each of the exact shader's uniforms its value.
@@ -73,15 +120,18 @@ impl Program {
         gl: &gl::Context,
         pixel_scale: DVec2,
         value: impl Fn(usize, &Uniform) -> [f64; 16],
-    ) -> Result<(), gl::Error> {
-        let Some(exact) = &self.compiled.shader else { return Ok(()) };
+    ) -> Result<Option<&Shader>, gl::Error> {
+        let Some(exact) = &self.compiled.shader else { return Ok(None) };
         let Some(texts) = self.scaled_texts.as_ref().filter(|_| pixel_scale != DVec2::ONE) else {
             exact.bind();
             exact.uniforms.iter().enumerate().for_each(|(index, uniform)| exact.set(index, &value(index, uniform)));
-            return Ok(());
+            return Ok(Some(exact));
         };
-        let Scaled { shader, twins } =
-            self.scaled.get_or_init(|| Scaled::compile(gl, texts, exact)).as_ref().map_err(Clone::clone)?;
+        let Scaled { shader, twins } = self
+            .scaled
+            .get_or_init(|| Scaled::compile(gl, texts, exact, &self.naming))
+            .as_ref()
+            .map_err(Clone::clone)?;
         shader.bind();
         for (index, (uniform, twin)) in shader.uniforms.iter().zip(twins).enumerate() {
             match *twin {
@@ -90,13 +140,14 @@ impl Program {
                 None => {}
             }
         }
-        Ok(())
+        Ok(Some(shader))
     }
 }
 
 impl Scaled {
-    fn compile(gl: &gl::Context, texts: &Texts, exact: &Shader) -> Result<Self, gl::Error> {
-        let shader = Shader::compile_like(gl, texts, &exact.inputs)?
+    fn compile(gl: &gl::Context, texts: &Texts, exact: &Shader, naming: &Naming) -> Result<Self, gl::Error> {
+        let shader = naming
+            .compile(gl, texts, &exact.inputs)?
             .shader
             .ok_or_else(|| gl::Error::Refused("compiling this shader for a lower scale; use 100%".into()))?;
         let indices: HashMap<_, _> =

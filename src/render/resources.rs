@@ -1,37 +1,129 @@
-//! A project's textures and meshes on the GPU, each made again only when its files or its description change.
+//! A project's textures, buffers and meshes on the GPU, each made again only when its files or its description change.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec4;
 
-use crate::asset::{self, Picture, Shared};
+use crate::asset::{self, Picture, Recording, Shared, Sound};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{Blobs, Cache};
-use crate::gl::{self, Buffer, Texture};
+use crate::gl::{self, Buffer, Limit, Texture};
+use crate::input::{Inputs, Sensor, Stream, devices};
 use crate::mesh::{Indices, Materials, Mesh, Moment, quads};
-use crate::project::{self, Project, Sampling, Shape};
+use crate::project::{self, Content, Data, Dimension, MAX_BUFFER_BYTES, Origin, Project, Shape, Spanned};
 
 #[derive(Clone)]
 pub struct GpuPicture {
+    /// The first, if it changes.
     pub picture: Arc<Picture>,
-    texture: Arc<Texture>,
+    pub texture: Arc<Texture>,
+    stream: Option<Arc<Mutex<Stream>>>,
+    pub sound: Option<Arc<Sound>>,
+    pub sensor: Option<Sensor>,
+    pub is_keyboard: bool,
 }
 
 impl GpuPicture {
     fn upload(gl: &gl::Context, picture: Arc<Picture>) -> Result<Self, gl::Error> {
-        Ok(Self { texture: Arc::new(Texture::upload(gl, &picture)?), picture })
+        Ok(Self {
+            texture: Arc::new(Texture::upload(gl, &picture)?),
+            picture,
+            stream: None,
+            sound: None,
+            sensor: None,
+            is_keyboard: false,
+        })
     }
 
-    /// `adjust` may change how the picture asks to be sampled.
-    pub fn bind(&self, unit: u32, adjust: impl FnOnce(Sampling) -> Sampling) {
-        self.texture.bind(unit, adjust(self.picture.sampling));
+    fn load(
+        gl: &gl::Context,
+        texture: &project::Texture,
+        origin: &Origin,
+        blobs: &mut Blobs,
+    ) -> Result<Self, Diagnostic> {
+        let (content, fault) =
+            (texture.content.get_ref(), |cause: &dyn std::fmt::Display| origin.error(&texture.content, cause));
+        if *content == Content::Microphone {
+            devices::check("the microphone").map_err(|cause| fault(&cause))?;
+        }
+        let limits = asset::Limits {
+            side: gl.limit(Limit::Side),
+            layers: gl.limit(Limit::Layers).max(gl.limit(Limit::VolumeSide)),
+        };
+        let (picture, recording) = asset::load(texture, origin, blobs, limits)?;
+        let sound = if let Some(Recording::Sound(sound)) = &recording { Some(sound.clone()) } else { None };
+        let stream = Stream::new(texture, &picture, recording).map(|stream| Arc::new(Mutex::new(stream)));
+        let still = Self::upload(gl, Arc::new(picture)).map_err(|error| fault(&error))?;
+        Ok(Self { stream, sound, sensor: Sensor::of(content), is_keyboard: *content == Content::Keyboard, ..still })
+    }
+
+    fn stream(&self) -> Option<MutexGuard<'_, Stream>> {
+        Some(self.stream.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub fn changes_ever(&self) -> bool {
+        self.stream.is_some()
+    }
+
+    /// How many times it has changed.
+    pub fn changes(&self) -> u64 {
+        self.stream().map_or(0, |stream| stream.changes)
+    }
+
+    /// Gives it the picture that it has with these inputs.
+    pub fn refresh(&self, inputs: &Inputs) -> Result<(), String> {
+        if let Some(mut stream) = self.stream()
+            && stream.advance(inputs)?
+        {
+            self.texture.write(&stream.picture.bytes);
+        }
+        Ok(())
+    }
+}
+
+pub struct GpuBuffer {
+    pub buffer: Arc<Buffer>,
+    pub length: usize,
+    /// What it holds at the start, before its zeros.
+    initial: Vec<u8>,
+}
+
+impl GpuBuffer {
+    fn load(
+        gl: &gl::Context,
+        described: &Spanned<project::Buffer>,
+        origin: &Origin,
+        blobs: &mut Blobs,
+    ) -> Result<Self, Diagnostic> {
+        let project::Buffer { bytes, file, data, component } = described.get_ref();
+        let read = |name| blobs.read(&origin.path(name)?).map_err(|error| origin.unreadable(name, error));
+        let mut initial = file.as_ref().map(read).transpose()?.unwrap_or_default();
+        if let Some(data) = data {
+            for &number in &data.get_ref().0 {
+                component.write(number, &mut initial).ok_or_else(|| {
+                    origin.error(data, format!("{number} does not fit the type {}", component.name()))
+                })?;
+            }
+        }
+        let length = bytes.as_ref().map_or(initial.len(), |bytes| *bytes.get_ref() as usize);
+        if initial.len() > length || !(1..=MAX_BUFFER_BYTES as usize).contains(&length) {
+            let most = length.clamp(1, MAX_BUFFER_BYTES as usize);
+            return Err(origin
+                .error(described, format!("its content has {} bytes, and must have from 1 to {most}", initial.len())));
+        }
+        let buffer = Buffer::storage(gl, &initial, length).map_err(|error| origin.error(described, error))?;
+        Ok(Self { buffer: Arc::new(buffer), length, initial })
+    }
+
+    pub fn reset(&self) {
+        self.buffer.reset(&self.initial, self.length);
     }
 }
 
 pub struct GpuMesh {
     pub mesh: Mesh,
-    pub buffers: Vec<Buffer>,
+    pub buffers: Vec<Arc<Buffer>>,
     pub indices: Option<Arc<Buffer>>,
     /// One for each of the mesh's parts.
     pub pictures: Vec<Option<GpuPicture>>,
@@ -40,6 +132,11 @@ pub struct GpuMesh {
 }
 
 impl GpuMesh {
+    /// Those of its parts that change.
+    pub fn live_pictures(&self) -> impl Iterator<Item = &GpuPicture> {
+        self.pictures.iter().flatten().filter(|picture| picture.changes_ever())
+    }
+
     /// Uploads the buffers that are different at `moment`, and says how many they were.
     pub fn refresh(&self, moment: Moment) -> usize {
         let mut holds = self.holds.lock().unwrap_or_else(PoisonError::into_inner);
@@ -55,13 +152,15 @@ impl GpuMesh {
 }
 
 /// All that one build draws with.
+#[derive(Default)]
 pub struct Loaded {
+    pub buffers: BTreeMap<String, Arc<GpuBuffer>>,
     pub textures: BTreeMap<String, GpuPicture>,
     pub meshes: BTreeMap<String, Arc<GpuMesh>>,
 }
 
-/// A shape, its colour, and its sprites' sheets.
-type MeshRecipe = (Shape, Option<Vec4>, BTreeMap<String, Shared>);
+/// A shape, its colour, its sprites' sheets, and the addresses of the buffers that it is from and keeps alive.
+type MeshRecipe = (Shape, Option<Vec4>, BTreeMap<String, Shared>, Vec<usize>);
 
 pub struct Resources {
     gl: gl::Context,
@@ -69,6 +168,7 @@ pub struct Resources {
     pub triangle: Arc<GpuMesh>,
     quad_indices: Option<Arc<Buffer>>,
     textures: Cache<project::Texture, GpuPicture>,
+    buffers: Cache<Spanned<project::Buffer>, Arc<GpuBuffer>>,
     meshes: Cache<MeshRecipe, Arc<GpuMesh>>,
 }
 
@@ -77,55 +177,90 @@ impl Resources {
         Ok(Self {
             gl: gl.clone(),
             white: GpuPicture::upload(gl, Arc::new(Picture::white()))?,
-            triangle: Arc::new(upload(gl, Mesh::full_screen_triangle(), &mut None, &BTreeMap::new())?),
+            triangle: Arc::new(upload(gl, Mesh::full_screen_triangle(), &mut None, &Loaded::default())?),
             quad_indices: None,
             textures: Cache::default(),
+            buffers: Cache::default(),
             meshes: Cache::default(),
         })
     }
 
-    /// How many textures and meshes have been made.
+    /// How many textures, buffers and meshes have been made.
     pub fn made(&self) -> usize {
-        self.textures.misses + self.meshes.misses
+        self.textures.misses + self.buffers.misses + self.meshes.misses
+    }
+
+    /// Forgets what the project no longer has, unless the last good build may still need it.
+    pub fn end_build(&mut self, project: &Project, good: bool) {
+        self.textures.settle(good, |name| project.textures.contains_key(name));
+        self.buffers.settle(good, |name| project.buffers.contains_key(name));
+        self.meshes.settle(good, |name| project.meshes.contains_key(name));
     }
 
     /// `None` if any has a fault, which is among the `diagnostics`.
     pub fn load(&mut self, project: &Project, blobs: &mut Blobs, diagnostics: &mut Vec<Diagnostic>) -> Option<Loaded> {
-        let (gl, origin, max_side) = (&self.gl, &project.origin, self.gl.max_side());
-        let mut loaded = Loaded { textures: BTreeMap::new(), meshes: BTreeMap::new() };
+        let (gl, origin, max_side) = (&self.gl, &project.origin, self.gl.limit(Limit::Side));
+        let mut loaded = Loaded::default();
         for (name, texture) in &project.textures {
             let make = |blobs: &mut Blobs| {
-                let image = asset::read(&origin.path(&texture.file)?, blobs, max_side)
-                    .map_err(|cause| origin.unreadable(&texture.file, cause))?;
-                GpuPicture::upload(gl, Arc::new(Picture::of_texture(image, texture)))
-                    .map_err(|error| origin.unreadable(&texture.file, error))
+                guarded(|| GpuPicture::load(gl, texture, origin, blobs), origin.span(&texture.content))
             };
-            match self
-                .textures
-                .get(name, texture.clone(), blobs, |blobs| guarded(|| make(blobs), origin.span(&texture.file)))
-            {
+            match self.textures.get(name, texture.clone(), blobs, make) {
                 Ok(picture) => drop(loaded.textures.insert(name.clone(), picture)),
                 Err(error) => diagnostics.push(error),
             }
         }
-        if loaded.textures.len() < project.textures.len() {
+        for (name, buffer) in &project.buffers {
+            match self
+                .buffers
+                .get(name, buffer.clone(), blobs, |blobs| GpuBuffer::load(gl, buffer, origin, blobs).map(Arc::new))
+            {
+                Ok(buffer) => drop(loaded.buffers.insert(name.clone(), buffer)),
+                Err(error) => diagnostics.push(error),
+            }
+        }
+        if loaded.textures.len() + loaded.buffers.len() < project.textures.len() + project.buffers.len() {
             return None;
         }
+        let lengths = loaded.buffers.iter().map(|(name, buffer)| (name.clone(), buffer.length)).collect();
         for (name, described) in &project.meshes {
             let shape = described.shape.get_ref();
             let sprites = if let Shape::Sprites(sprites) = shape { &sprites[..] } else { &[] };
             let named = sprites.iter().filter_map(|sprite| sprite.get_ref().texture.as_ref());
             let sheets: BTreeMap<_, _> =
                 named.map(|name| (name.clone(), Shared(loaded.textures[name].picture.clone()))).collect();
+            let specs = if let Shape::Vertices(vertices) = shape { &vertices.buffers[..] } else { &[] };
+            let sources = specs.iter().filter_map(|spec| match &spec.data {
+                Data::Buffer(name) => Some(Arc::as_ptr(&loaded.buffers[name.get_ref()].buffer).addr()),
+                _ => None,
+            });
             let mut make = |blobs: &mut Blobs| {
-                let mesh = Mesh::build(described, Materials { origin, blobs, sheets: &sheets, max_side })?;
-                upload(gl, mesh, &mut self.quad_indices, &loaded.textures)
-                    .map(Arc::new)
-                    .map_err(|error| origin.error(&described.shape, error))
+                let fault = |cause: String| origin.error(&described.shape, cause);
+                if let Some((name, sheet)) = sheets.iter().find(|(_, sheet)| sheet.0.dimension != Dimension::Flat) {
+                    return Err(fault(format!(
+                        "`{name}` is {}, and a sprite needs a 2D picture",
+                        sheet.0.dimension.noun()
+                    )));
+                }
+                let mesh =
+                    Mesh::build(described, Materials { origin, blobs, sheets: &sheets, buffers: &lengths, max_side })?;
+                let made =
+                    upload(gl, mesh, &mut self.quad_indices, &loaded).map_err(|error| fault(error.to_string()))?;
+                let is_packed =
+                    |sheet: &Shared| !made.live_pictures().any(|picture| Arc::ptr_eq(&picture.picture, &sheet.0));
+                match sheets.iter().find(|(name, sheet)| loaded.textures[*name].changes_ever() && is_packed(sheet)) {
+                    Some((name, _)) => Err(fault(format!(
+                        "`{name}` changes, so it cannot share an atlas with other sheets; give its sprites a mesh of their own"
+                    ))),
+                    None => Ok(Arc::new(made)),
+                }
             };
-            match self.meshes.get(name, (shape.clone(), described.color, sheets.clone()), blobs, |blobs| {
-                guarded(|| make(blobs), origin.span(&described.shape))
-            }) {
+            match self.meshes.get(
+                name,
+                (shape.clone(), described.color, sheets.clone(), sources.collect()),
+                blobs,
+                |blobs| guarded(|| make(blobs), origin.span(&described.shape)),
+            ) {
                 Ok(made) => {
                     diagnostics.extend(
                         made.mesh.warnings.iter().map(|warning| origin.span(&described.shape).warning(warning)),
@@ -135,8 +270,7 @@ impl Resources {
                 Err(error) => diagnostics.push(error),
             }
         }
-        self.textures.retain(|name| project.textures.contains_key(name));
-        self.meshes.retain(|name| project.meshes.contains_key(name));
+
         (loaded.meshes.len() == project.meshes.len()).then_some(loaded)
     }
 }
@@ -147,12 +281,12 @@ fn guarded<T>(load: impl FnOnce() -> Result<T, Diagnostic>, place: Span) -> Resu
         .unwrap_or_else(|_| Err(place.error("the reader of this file failed; the file may be damaged")))
 }
 
-/// `quad_indices` is made when it is first needed. A picture that is among `textures` is not uploaded again.
+/// `quad_indices` is made when it is first needed. A picture or a buffer that is `loaded` is not uploaded again.
 fn upload(
     gl: &gl::Context,
     mesh: Mesh,
     quad_indices: &mut Option<Arc<Buffer>>,
-    textures: &BTreeMap<String, GpuPicture>,
+    loaded: &Loaded,
 ) -> Result<GpuMesh, gl::Error> {
     let indices = match (&mesh.indices, &quad_indices) {
         (Indices::None, _) => None,
@@ -163,7 +297,7 @@ fn upload(
         }
     };
     let mut uploaded: HashMap<_, _> =
-        textures.values().map(|known| (Arc::as_ptr(&known.picture), known.clone())).collect();
+        loaded.textures.values().map(|known| (Arc::as_ptr(&known.picture), known.clone())).collect();
     let mut pictures = Vec::new();
     for picture in mesh.parts.iter().map(|part| part.picture.as_ref()) {
         if let Some(new) = picture.filter(|picture| !uploaded.contains_key(&Arc::as_ptr(picture))) {
@@ -172,7 +306,10 @@ fn upload(
         pictures.push(picture.map(|picture| uploaded[&Arc::as_ptr(picture)].clone()));
     }
     let buffers = (0..mesh.buffers.len())
-        .map(|index| Buffer::new(gl, &mesh.bytes(index, Moment::default())))
+        .map(|index| match &mesh.buffers[index].from {
+            Some(name) => Ok(loaded.buffers[name].buffer.clone()),
+            None => Buffer::new(gl, &mesh.bytes(index, Moment::default())).map(Arc::new),
+        })
         .collect::<Result<Vec<_>, _>>()?;
     Ok(GpuMesh { holds: Mutex::new(vec![Moment::default(); buffers.len()]), mesh, buffers, indices, pictures })
 }

@@ -27,6 +27,8 @@ pub struct Rig {
     camera: Camera,
     /// Its controls: eye, look_at and zoom, where its kind has them.
     pub controls: [Option<usize>; 3],
+    /// The first that draws a mesh through it.
+    pub(super) first_pass: Option<usize>,
 }
 
 #[derive(Default)]
@@ -137,7 +139,7 @@ impl Scene {
                 Some(keys.add("look_at", Scalar::Float, &camera.look_at.to_array()[..if flat { 2 } else { 3 }])),
                 (camera.kind != CameraKind::Perspective).then(|| keys.add("zoom", Scalar::Float, &[camera.zoom])),
             ];
-            scene.cameras.push(Rig { name: name.clone(), camera, controls });
+            scene.cameras.push(Rig { name: name.clone(), camera, controls, first_pass: None });
         }
         scene
     }
@@ -158,12 +160,12 @@ impl Scene {
         })
     }
 
-    /// `pixels` says that the mesh is in pixels from the top left.
+    /// `pixels` says that the mesh is in pixels from the top left, and `face` that it is drawn into a cube map.
     pub(super) fn transforms(
         &self,
         mesh: Option<usize>,
         camera: Option<usize>,
-        pixels: bool,
+        (pixels, face): (bool, Option<u32>),
         values: &[Value],
         size: UVec2,
     ) -> Transforms {
@@ -174,6 +176,9 @@ impl Scene {
         if let Some(camera) = camera.map(|index| self.cameras[index].camera(values)) {
             (transforms.view, transforms.projection, transforms.eye) =
                 (camera.view(), camera.projection(size), camera.position());
+            if let Some(face) = face {
+                (transforms.view, transforms.projection) = camera.through_face(face);
+            }
         }
         if pixels {
             let size = size.as_vec2();

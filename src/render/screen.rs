@@ -33,6 +33,17 @@ impl Screen {
         Ok(Self { gl: gl.clone(), shader, triangle, _vertices: buffer })
     }
 
+    /// Uses the shader for later draws, with these values for the uniforms that it has.
+    pub fn bind(&self, values: &[(&str, &[f64])]) {
+        self.shader.bind();
+        for (index, uniform) in self.shader.uniforms.iter().enumerate() {
+            values
+                .iter()
+                .filter(|(name, _)| *name == uniform.name)
+                .for_each(|(_, value)| self.shader.set(index, value));
+        }
+    }
+
     /// The shader must be bound.
     pub fn draw(&self) {
         self.triangle.bind(&[]);

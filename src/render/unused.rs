@@ -16,7 +16,10 @@ struct Names<'a> {
 }
 
 fn active<'a>(draws: impl IntoIterator<Item = &'a Linked<'a>>) -> impl Iterator<Item = &'a str> {
-    draws.into_iter().flat_map(|linked| &linked.shader.uniforms).map(|uniform| uniform.name.as_str())
+    draws.into_iter().flat_map(|linked| {
+        let blocks = linked.shader.blocks.iter().map(|block| &block.name);
+        linked.shader.uniforms.iter().map(|uniform| &uniform.name).chain(blocks).map(String::as_str)
+    })
 }
 
 impl<'a> Names<'a> {
@@ -30,6 +33,14 @@ impl<'a> Names<'a> {
             .filter_map(|rest| rest.split([';', '\n', '=']).next());
         // The first word after the keyword is the type.
         let declared = (statements.flat_map(|statement| words(statement).skip(1)))
+            .chain(
+                stages
+                    .clone()
+                    .flat_map(|stage| &stage.globals)
+                    .filter(|global| !global.handles.is_empty())
+                    .flat_map(|block| block.handles.iter().chain([&block.name]))
+                    .map(String::as_str),
+            )
             .chain(stages.flat_map(|stage| &stage.declarations).map(|declaration| declaration.name.as_str()))
             .chain(active.iter().copied().map(root))
             .collect();
@@ -108,6 +119,19 @@ pub fn check_entries(sources: &Sources, draws: &[Linked]) -> Vec<Diagnostic> {
                 .map(|near| format!("no shader declares `{name}`; did you mean `{near}`?"))
         };
         found.extend(wrong_shape(name, draws).or_else(misspelt).map(|message| span.warning(message)));
+    }
+    for (pass, (name, sampler)) in
+        project.passes.iter().flat_map(|pass| pass.samplers.iter().map(move |entry| (pass, entry)))
+    {
+        let own = draws.iter().filter(|linked| linked.pass.name == pass.name);
+        if sources.resource(name).is_none() && !Names::of(own.clone()).declares(name) {
+            let samplers = own.flat_map(|linked| &linked.shader.uniforms).filter(|uniform| uniform.opaque.is_some());
+            let known: Vec<_> = samplers.map(|uniform| uniform.name.as_str()).chain(sources.picture_names()).collect();
+            found.push(project.origin.error(
+                sampler,
+                format!("there is no sampler, texture or target named `{name}`{}", suggestion(name, &known)),
+            ));
+        }
     }
     found
 }

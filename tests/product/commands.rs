@@ -10,8 +10,8 @@ fn new_writes_each_preset_whole_and_never_overwrites() {
     let folder = Folder::with(&[]);
     for name in PRESETS.iter().map(|preset| preset.name) {
         assert_eq!(folder.run(&["new", name, "--from", name]).status, 0);
-        let original = folder.render(&[&preset(name), "--size", "96x64", "--time", "1"]);
-        folder.render(&[name, "--size", "96x64", "--time", "1"]).assert_is(|x, y| original.pixel(x, y));
+        let original = folder.render(&[&preset(name), "--size", "96x64", "--time", "0.05"]);
+        folder.render(&[name, "--size", "96x64", "--time", "0.05"]).assert_is(|x, y| original.pixel(x, y));
         assert_eq!(folder.run(&["check", name]).stderr, "");
     }
     assert_eq!(

@@ -16,6 +16,11 @@ pub fn shader(declarations: &str, color: &str) -> String {
     format!("#version 330 core\n{declarations}\nout vec4 outColor;\nvoid main() {{ outColor = vec4({color}, 1.0); }}\n")
 }
 
+/// Like [`shader`], for a `vec4` expression.
+pub fn shader4(declarations: &str, value: &str) -> String {
+    format!("#version 330 core\n{declarations}\nout vec4 outColor;\nvoid main() {{ outColor = {value}; }}\n")
+}
+
 pub fn flat(color: Color) -> String {
     shader("", &vec3(color))
 }
@@ -85,6 +90,25 @@ impl Folder {
         self.write("a.toml", project);
         let outcome = self.run(&["render", "a.toml", "-o", "out.png", "--stats"]);
         serde_json::from_str(&outcome.stdout).expect(&outcome.stderr)
+    }
+
+    /// The exact values in a target after this project is drawn, bottom row first.
+    pub fn values(&self, project: &str, target: &str, arguments: &[&str]) -> Vec<[f32; 4]> {
+        self.export(project, &[&["-o", "out.exr", "--target", target], arguments].concat());
+        image::open(self.path("out.exr")).unwrap().flipv().into_rgba32f().pixels().map(|pixel| pixel.0).collect()
+    }
+
+    /// What a buffer holds after this project is drawn.
+    pub fn words<T: bytemuck::Pod>(&self, project: &str, buffer: &str, arguments: &[&str]) -> Vec<T> {
+        self.export(project, &[&["-o", "out.bin", "--target", buffer], arguments].concat());
+        fs::read(self.path("out.bin")).unwrap().chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+    }
+
+    #[track_caller]
+    fn export(&self, project: &str, arguments: &[&str]) {
+        self.write("a.toml", project);
+        let outcome = self.run(&[&["render", "a.toml"], arguments].concat());
+        assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""));
     }
 
     /// Checks that this project fails at `place`, for a cause with these words.

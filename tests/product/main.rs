@@ -3,10 +3,15 @@
 
 mod cameras;
 mod commands;
+mod compute;
 mod drawing;
+mod feedback;
 mod folder;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod inputs;
+mod inspecting;
+mod layered;
 mod meshes;
 mod messages;
 mod models;
@@ -16,6 +21,8 @@ mod rebuilding;
 mod reload;
 mod running;
 mod sprites;
+mod stages;
+mod targets;
 mod terrain;
 mod textures;
 mod uniforms;

@@ -29,6 +29,13 @@ impl Running {
     }
 
     pub fn open_on(display: Display, folder: Folder, prepare: impl FnOnce(&mut Command)) -> Self {
+        let running = Self::start(display, folder, prepare);
+        running.until("the first build", || (!running.stderr().is_empty()).then_some(()));
+        running
+    }
+
+    /// Waits only for the window.
+    pub fn start(display: Display, folder: Folder, prepare: impl FnOnce(&mut Command)) -> Self {
         let mut command = display.command(PROGRAM);
         command.current_dir(folder.path("")).stderr(std::fs::File::create(folder.path("stderr")).unwrap());
         display.warp((display.size.0 - 1, display.size.1 - 1));
@@ -36,7 +43,6 @@ impl Running {
         let mut running = Self { process: Process::spawn(&mut command), window: 0, display, folder };
         running.window = running
             .until("a window", || running.display.xdotool("search --onlyvisible --name shaderpad$").parse().ok());
-        running.until("the first build", || (!running.stderr().is_empty()).then_some(()));
         running.display.xdotool(&format!("windowfocus --sync {}", running.window));
         running
     }

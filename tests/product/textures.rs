@@ -116,7 +116,7 @@ fn a_bad_image_or_name_is_an_error_at_its_place() {
         folder.assert_refused(&project("[1, 1]", &format!("file = '{file}'")), "a.toml:5:8", cause);
     }
     let renamed = project("[1, 1]", "file = 'whole.png'").replace("texture.t", "texture.photo");
-    folder.assert_refused(&renamed, "a.frag:2:19", "no texture for `t`; the choices are `photo`");
+    folder.assert_refused(&renamed, "a.frag:2:19", "no texture for `t`; name one in `uniforms`, as in `t = \"photo\"`");
     assert_eq!(folder.draw(&format!("uniforms.t = 'photo'\n{renamed}"), &["--size", "64x64"]).pixel(3, 58), [15; 3]);
 }
 

@@ -124,7 +124,10 @@ fn a_value_that_does_not_fit_is_an_error_at_its_line() {
         ("n = 0.5", "`n` has type uint, which cannot hold 0.5"),
         ("w = [1, 2, 3]", "`w` has 2 elements, not 3"),
         ("v = 'time'", "`v` has type vec3, but `time` needs a float"),
-        ("v = 'resolutoin'", "there is no source or texture named `resolutoin`; did you mean `resolution`?"),
+        (
+            "v = 'resolutoin'",
+            "there is no source, texture, target or buffer named `resolutoin`; did you mean `resolution`?",
+        ),
     ] {
         folder.write("a.toml", format!("{PASS}[uniforms]\n{value}"));
         assert_eq!(folder.first_error(&["a.toml"]), format!("a.toml:4:1: error: {message}"));

@@ -18,14 +18,45 @@ impl Screen<'_> {
         if self.chrome.leaving.is_some() {
             self.unsaved(context);
         }
+        self.ask_for_sensor(context);
         let now = Instant::now();
         self.chrome.flash.take_if(|(_, until)| *until <= now);
         if let Some((message, until)) = &self.chrome.flash {
             context.request_repaint_after(*until - now);
             banner(context, picture, message);
+        } else if let Some((slot, _)) = &self.session.learning {
+            banner(context, picture, &format!("Move a MIDI control for {slot}, or press Escape"));
         } else if context.input(|input| !input.raw.hovered_files.is_empty()) {
             banner(context, picture, "Drop to open");
         }
+    }
+
+    /// No key answers it, so it cannot be allowed by typing on.
+    fn ask_for_sensor(&mut self, context: &Context) {
+        let session = &mut *self.session;
+        let mut sensors = session.pipeline.iter().flat_map(|pipeline| pipeline.sensors()).map(|(sensor, _)| sensor);
+        let Some(sensor) = sensors.find(|&sensor| !session.consent.allows(sensor) && !session.asked.allows(sensor))
+        else {
+            return;
+        };
+        drop(sensors);
+        Modal::new(Id::unique("sensor")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
+            lay_out_question(ui);
+            ui.heading(format!("Turn on the {}?", sensor.name()));
+            ui.label(dim(format!(
+                "{} asks for it. Starting with --allow {} answers this beforehand.",
+                session.name(),
+                sensor.name()
+            )));
+            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                if ui.add(Button::new("Turn on").fill(theme::SELECTED).sense(egui::Sense::CLICK)).clicked() {
+                    session.consent = session.consent.with(sensor);
+                }
+                if ui.button("Leave off").clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
+                    session.asked = session.asked.with(sensor);
+                }
+            });
+        });
     }
 
     fn keys(&mut self, context: &Context) {
@@ -48,6 +79,7 @@ impl Screen<'_> {
             });
             ui.add_space(8.0);
             ui.label(dim("Drop a shader or a project on the window to open it."));
+            ui.label(dim("If a shader reads the keyboard, hold Alt or point at the panel."));
         });
         self.chrome.keys_open = !modal.backdrop_response.clicked();
     }
@@ -58,9 +90,7 @@ impl Screen<'_> {
         names.extend((unsaved.len() > NAMES_LISTED).then(|| "…".into()));
         let next = if self.chrome.leaving == Some(Leaving::Quit) { "quitting" } else { "opening another file" };
         Modal::new(Id::unique("unsaved")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
-            ui.set_width(400.0);
-            ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
-            ui.spacing_mut().button_padding = vec2(14.0, 5.0);
+            lay_out_question(ui);
             ui.heading(format!("Save {} before {next}?", plural(unsaved.len(), "tuned value")));
             ui.label(RichText::new(names.join(", ")).monospace().color(theme::ACCENT));
             ui.label(dim(format!("Saving writes to {}.", self.session.home.project.display())));
@@ -75,6 +105,12 @@ impl Screen<'_> {
             });
         });
     }
+}
+
+fn lay_out_question(ui: &mut egui::Ui) {
+    ui.set_width(400.0);
+    ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
+    ui.spacing_mut().button_padding = vec2(14.0, 5.0);
 }
 
 fn banner(context: &Context, picture: Rect, message: &str) {

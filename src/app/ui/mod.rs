@@ -1,11 +1,16 @@
 //! All that egui draws: the side panel, and what floats over the picture.
 
+mod buffer;
 mod controls;
 mod dialogs;
 mod footer;
+mod gallery;
 mod icons;
+mod inspector;
 mod log;
 mod panel;
+mod resources;
+mod rows;
 mod scene;
 mod table;
 mod theme;
@@ -23,6 +28,7 @@ use crate::mesh::Hit;
 use crate::project::Table;
 use crate::render::Frame;
 
+pub use gallery::Gallery;
 pub use theme::{BACKDROP, MAX_TEXTURE_SIDE, PANEL, context, load_fonts};
 pub use transport::SPEEDS;
 
@@ -38,8 +44,13 @@ pub struct Chrome {
     flash: Option<(String, Instant)>,
     /// As it was in the last pass. By the next, Escape has already ended it.
     focus: Focus,
-    /// Whether the panel shows the scene rather than the uniforms.
-    on_scene: bool,
+    /// Whether plain keys go to the shader rather than act.
+    keys_shared: bool,
+    tab: Tab,
+    /// It takes the whole window.
+    pub gallery: Option<Gallery>,
+    thumbnails: resources::Thumbnails,
+    buffer_rows: rows::Rows,
     /// The mesh or camera whose controls are shown.
     opened: Option<Table>,
     /// Whether to scroll to it.
@@ -47,9 +58,25 @@ pub struct Chrome {
     pub table: Option<table::Page>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+enum Tab {
+    #[default]
+    Uniforms,
+    Scene,
+    Resources,
+}
+
 impl Chrome {
+    pub fn new(gallery: bool) -> Self {
+        Self { gallery: gallery.then(|| Gallery::new(false)), ..Self::default() }
+    }
+
+    pub fn keys_reach_shader(&self) -> bool {
+        self.keys_shared && self.focus != Focus::Typing
+    }
+
     pub fn show_pick(&mut self, mesh: &str, hit: &Hit) {
-        (self.on_scene, self.reveal, self.opened) = (true, true, Some(Table::Mesh(mesh.into())));
+        (self.tab, self.reveal, self.opened) = (Tab::Scene, true, Some(Table::Mesh(mesh.into())));
         self.table = self.table.as_ref().map(|_| table::Page::showing(Some(hit)));
     }
 
@@ -75,6 +102,8 @@ pub struct Screen<'a> {
     /// The one that is shown.
     pub frame: Option<&'a Frame>,
     pub frame_time: Duration,
+    pub frame_number: u64,
+    pub framebuffer: &'a crate::gl::Framebuffer,
     pub sample: Option<Sample>,
     pub actions: &'a mut Vec<Action>,
 }
@@ -82,17 +111,30 @@ pub struct Screen<'a> {
 impl Screen<'_> {
     pub fn show(mut self, root: &mut egui::Ui) {
         let context = root.ctx().clone();
-        self.actions.extend(context.input(|input| action::pressed(&input.events, self.chrome.focus)));
+
         self.view.pixels_per_point = context.pixels_per_point();
 
         let (picture, panel) =
             root.max_rect().split_left_right_at_x(self.view.area().x as f32 / self.view.pixels_per_point);
-        if self.view.panel {
-            self.panel(root, panel);
+        let on_panel = context.pointer_hover_pos().is_some_and(|pointer| panel.contains(pointer));
+        let (in_gallery, reads_keyboard) = (self.chrome.gallery.is_some(), self.session.reads_keyboard());
+        self.chrome.keys_shared =
+            reads_keyboard && !in_gallery && !on_panel && !context.input(|input| input.modifiers.alt);
+        self.actions
+            .extend(context.input(|input| action::pressed(&input.events, self.chrome.focus, self.chrome.keys_shared)));
+        self.session.thumbnails.clear();
+        if in_gallery {
+            self.gallery(root);
+        } else {
+            self.inspector(root, picture);
+            if self.view.panel {
+                self.panel(root, panel);
+            }
+            self.table(&context, picture);
+            self.buffer(&context, picture);
+            self.log(&context, picture);
         }
-        self.table(&context, picture);
-        self.log(&context, picture);
-        self.dialogs(&context, picture);
+        self.dialogs(&context, if in_gallery { root.max_rect() } else { picture });
         self.chrome.focus = match () {
             () if context.text_edit_focused() || context.any_popup_open() => Focus::Typing,
             () if context.egui_wants_keyboard_input() => Focus::Widget,

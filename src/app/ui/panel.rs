@@ -3,7 +3,7 @@
 use egui::{Align, Button, CursorIcon, Label, Layout, Rect, RichText, Sense, Ui, vec2};
 
 use super::theme::{self, MARGIN, ROW, dim};
-use super::{Screen, footer, plural, within};
+use super::{Screen, Tab, footer, plural, within};
 use crate::app::action::Action;
 use crate::diagnostic::Severity;
 
@@ -29,14 +29,15 @@ impl Screen<'_> {
         self.pages(ui);
         // The scroll bar floats in the margin.
         let list = ui.available_rect_before_wrap().with_max_x(rect.right() - 1.0);
-        egui::ScrollArea::vertical().id_salt(self.chrome.on_scene).auto_shrink(false).show(
+        egui::ScrollArea::vertical().id_salt(self.chrome.tab).auto_shrink(false).show(
             &mut within(ui, "list", list, column),
             |ui| {
                 ui.set_max_width(body.width().max(0.0));
-                match self.session.pipeline.clone() {
-                    Some(pipeline) if self.chrome.on_scene => self.scene(ui, &pipeline),
-                    Some(pipeline) => self.uniforms(ui, &pipeline),
-                    None => {}
+                match (self.session.pipeline.clone(), self.chrome.tab) {
+                    (Some(pipeline), Tab::Uniforms) => self.uniforms(ui, &pipeline),
+                    (Some(pipeline), Tab::Scene) => self.scene(ui, &pipeline),
+                    (Some(pipeline), Tab::Resources) => self.resources(ui, &pipeline),
+                    (None, _) => {}
                 }
                 if !pinned_footer {
                     self.footer(ui);
@@ -48,16 +49,16 @@ impl Screen<'_> {
 
     fn pages(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            for (on_scene, title) in [(false, "Uniforms"), (true, "Scene")] {
-                let shown = self.chrome.on_scene == on_scene;
+            for (tab, title) in [(Tab::Uniforms, "Uniforms"), (Tab::Scene, "Scene"), (Tab::Resources, "Resources")] {
+                let shown = self.chrome.tab == tab;
                 let title = RichText::new(title).color(if shown { egui::Color32::WHITE } else { theme::DIM });
                 if ui.add(Button::new(title).frame_when_inactive(shown)).clicked() {
-                    self.chrome.on_scene = on_scene;
+                    self.chrome.tab = tab;
                 }
             }
             let unsaved = self.session.tuning.unsaved().len();
             if unsaved > 0 {
-                let save = Button::new(format!("Save {}", plural(unsaved, "value"))).fill(theme::SELECTED);
+                let save = Button::new(format!("Save {unsaved}")).fill(theme::SELECTED);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.bind(ui.add(save), Action::Save));
             }
         });
@@ -84,15 +85,20 @@ impl Screen<'_> {
         let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
         let (color, status) = match () {
             () if errors > 0 => (theme::ERROR, plural(errors, "error")),
+            () if self.session.catching_up.is_some() => (theme::DIM, "Catching up".into()),
             () if self.session.pipeline.is_none() || self.session.saved_at.is_some() => {
                 (theme::DIM, "Compiling".into())
             }
             () if warnings > 0 => (theme::WARNING, plural(warnings, "warning")),
+            () if count(Severity::Note) > 0 => (theme::GOOD, plural(count(Severity::Note), "note")),
             () => (theme::GOOD, "Up to date".into()),
         };
         let detail = match self.session.reload_time {
             _ if errors > 0 && self.session.pipeline.is_some() => "showing the last good build".into(),
             _ if errors > 0 => "waiting for a fix".into(),
+            _ if let Some(reached) = self.session.catching_up => {
+                format!("frame {reached} of {}", self.session.clock.frame())
+            }
             Some(time) => format!("last reload {} ms", time.as_millis()),
             None => String::new(),
         };

@@ -1,14 +1,13 @@
 //! The open mesh's data as a table, read back through its layout.
 
-use egui::{Align, Align2, Button, Context, DragValue, Grid, Layout, Rect, RichText, Slider, Stroke, Ui, pos2, vec2};
+use egui::{Align, Align2, Button, Context, Grid, Layout, Rect, RichText, Stroke, Ui, pos2, vec2};
 
 use super::controls::short;
+use super::rows::Rows;
 use super::theme::{self, MARGIN, dim};
 use super::{Screen, grouped};
 use crate::mesh::{Hit, Indices, Mesh, Moment};
 use crate::project::{Rate, Table};
-
-const ROWS: usize = 8;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Content {
@@ -18,18 +17,18 @@ enum Content {
     Indices,
 }
 
-/// Only the rows in view are read, so a mesh's size costs nothing.
 #[derive(Default)]
 pub struct Page {
     content: Content,
-    first: usize,
-    /// Scrolling that has not yet made a whole row.
-    scrolled: f32,
+    rows: Rows,
 }
 
 impl Page {
     pub fn showing(hit: Option<&Hit>) -> Self {
-        Self { first: hit.and_then(|hit| hit.vertices.into_iter().min()).unwrap_or(0) as usize, ..Self::default() }
+        Self {
+            rows: Rows::from(hit.and_then(|hit| hit.vertices.into_iter().min()).unwrap_or(0) as usize),
+            ..Self::default()
+        }
     }
 }
 
@@ -78,7 +77,9 @@ impl Screen<'_> {
                             .clamp(200.0, 170.0 * mesh.attributes().count().max(3) as f32 + 140.0),
                     );
                     close = page.header(ui, name, mesh);
-                    egui::ScrollArea::horizontal().show(ui, |ui| page.rows(ui, mesh, frame.request.moment(), hit));
+                    let rows = page.rows.choose(ui, Page::count(mesh, page.content).unwrap_or(0));
+                    egui::ScrollArea::horizontal()
+                        .show(ui, |ui| page.rows(ui, rows, mesh, frame.request.moment(), hit));
                 });
             });
         self.chrome.table.take_if(|_| close);
@@ -110,27 +111,10 @@ impl Page {
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button("Close").clicked()).inner
         });
-        let count = Self::count(mesh, self.content).unwrap_or(0);
-        if ui.rect_contains_pointer(ui.max_rect().with_max_y(ui.max_rect().top() + 300.0)) {
-            self.scrolled -= ui.input(|input| input.smooth_scroll_delta.y) / 16.0;
-            (self.first, self.scrolled) =
-                (self.first.saturating_add_signed(self.scrolled as isize), self.scrolled.fract());
-        }
-        let last = count.saturating_sub(ROWS);
-        self.first = self.first.min(last);
-        if last > 0 {
-            ui.horizontal(|ui| {
-                ui.label(dim("From row"));
-                ui.add_sized(vec2(80.0, theme::ROW), DragValue::new(&mut self.first).range(0..=last));
-                ui.label(dim(format!("of {} ", grouped(count))));
-                ui.spacing_mut().slider_width = ui.available_width();
-                ui.add(Slider::new(&mut self.first, 0..=last).show_value(false).smart_aim(false));
-            });
-        }
         close.inner
     }
 
-    fn rows(&self, ui: &mut Ui, mesh: &Mesh, moment: Moment, hit: Option<&Hit>) {
+    fn rows(&self, ui: &mut Ui, rows: std::ops::Range<usize>, mesh: &Mesh, moment: Moment, hit: Option<&Hit>) {
         let rate = if self.content == Content::Instances { Rate::Instance } else { Rate::Vertex };
         let columns: Vec<_> = mesh
             .attributes()
@@ -148,7 +132,7 @@ impl Page {
                 ui.label(RichText::new(format!("{}\n{stored}", attribute.name)).monospace().color(theme::ACCENT));
             }
             ui.end_row();
-            for row in self.first..(self.first + ROWS).min(Self::count(mesh, self.content).unwrap_or(0)) {
+            for row in rows {
                 let picked =
                     hit.is_some_and(|hit| self.content == Content::Vertices && hit.vertices.contains(&(row as u32)));
                 let cell = |numbers: &mut dyn Iterator<Item = f64>| {
@@ -164,7 +148,10 @@ impl Page {
                     );
                 }
                 for &(buffer, attribute) in &columns {
-                    ui.label(cell(&mut attribute.read(&mesh.row(buffer, row, moment))));
+                    match &mesh.buffers[buffer].from {
+                        Some(name) => ui.label(dim(format!("see {name}, under Resources"))),
+                        None => ui.label(cell(&mut attribute.read(&mesh.row(buffer, row, moment)))),
+                    };
                 }
                 ui.end_row();
             }

@@ -14,12 +14,24 @@ const HEADING: f32 = 16.0;
 
 impl Screen<'_> {
     pub(super) fn uniforms(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
-        let mut controls = pipeline.controls.iter().filter(|control| control.slot.table.holds_uniforms()).peekable();
+        let mut controls =
+            pipeline.controls.iter().enumerate().filter(|(_, control)| control.slot.table.holds_uniforms()).peekable();
         if controls.peek().is_none() {
             ui.label(dim("Declare one, and it gets a control here:"));
             ui.label(dim("uniform float uGain; // range = [0, 2]").monospace());
         }
-        controls.for_each(|control| control_row(ui, control, &mut self.session.tuning));
+        if self.session.reads_keyboard() {
+            ui.label(dim("Keys go to the shader. Hold Alt for shaderpad's own."));
+        }
+        let mut knobs = pipeline.knobs.iter().peekable();
+        for (index, control) in controls {
+            let heading = ui.cursor().with_max_y(ui.cursor().top() + HEADING);
+            if let Some((_, knob)) = knobs.next_if(|(tuned, _)| *tuned == index).filter(|_| ui.is_rect_visible(heading))
+            {
+                self.midi_menu(ui, heading, control, knob);
+            }
+            control_row(ui, control, &mut self.session.tuning);
+        }
 
         let mut listed = pipeline.shown.iter().filter(|shown| shown.listed).peekable();
         if listed.peek().is_some() {
@@ -31,6 +43,28 @@ impl Screen<'_> {
             );
             listed.for_each(|shown| built_in(ui, shown, &pipeline.shown_value(shown, &inputs, &values)));
         }
+    }
+
+    /// A right click on a control's name opens it.
+    fn midi_menu(&mut self, ui: &Ui, heading: egui::Rect, control: &Control, knob: &Control) {
+        ui.interact(heading, ui.scope_id().with(("midi", &control.slot, control.kind)), egui::Sense::CLICK)
+            .context_menu(|ui| {
+                let controllers = self.session.tuning.value(knob).clone();
+                for (component, (&controller, axis)) in
+                    controllers.iter().zip([" for x", " for y", " for z", " for w"]).enumerate()
+                {
+                    let now = if controller < 0.0 { String::new() } else { format!(" (now {controller})") };
+                    if ui
+                        .button(format!("Learn a MIDI control{}{now}", if controllers.len() > 1 { axis } else { "" }))
+                        .clicked()
+                    {
+                        self.actions.push(crate::app::action::Action::LearnMidi(control.slot.clone(), component));
+                    }
+                }
+                if controllers.iter().any(|&controller| controller >= 0.0) && ui.button("Forget MIDI").clicked() {
+                    self.session.tuning.set(knob, &[-1.0; 4]);
+                }
+            });
     }
 }
 

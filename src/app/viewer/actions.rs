@@ -11,12 +11,13 @@ use crate::app::action::{Action, Leaving};
 use crate::app::editor::Editor;
 use crate::app::rescue;
 use crate::app::session::Session;
-use crate::app::ui::SPEEDS;
+use crate::app::ui::{Gallery, SPEEDS};
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::gl::Rect;
 use crate::input::Clock;
 use crate::playground::Options;
 use crate::project::Table;
+use crate::project::preset::PRESETS;
 use crate::{export, files};
 
 impl Viewer {
@@ -56,6 +57,33 @@ impl Viewer {
                 }
             }
             Action::ToggleKeys => self.chrome.keys_open = !self.chrome.keys_open,
+            Action::ToggleGallery => match &self.chrome.gallery {
+                None => self.chrome.gallery = Some(Gallery::new(true)),
+                Some(_) => drop(self.chrome.gallery.take_if(|gallery| gallery.can_close)),
+            },
+            Action::OpenPreset(index, folder) => {
+                let name = PRESETS[index].name;
+                let names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}")));
+                let copy = names
+                    .map(|name| folder.join(name))
+                    .find(|path| path.symlink_metadata().is_err())
+                    .unwrap_or_default();
+                match PRESETS[index].copy_into(&copy) {
+                    Ok(_) => {
+                        self.announce(format!("Edit the files in {}", copy.display()));
+                        self.perform(Action::Leave(Leaving::Open(copy)));
+                    }
+                    Err(error) => self.announce(error.to_string()),
+                }
+            }
+            Action::ToggleSound => {
+                self.session.muted = !self.session.muted;
+                self.chrome.flash(if self.session.muted { "Muted" } else { "Not muted" }.into());
+            }
+            Action::LearnMidi(slot, component) => match self.devices.listen_for_midi() {
+                Ok(()) => self.session.learning = Some((slot, component)),
+                Err(cause) => self.announce(cause),
+            },
             Action::ToggleFullscreen => {
                 self.view.fullscreen = !self.view.fullscreen;
                 window.set_fullscreen(self.view.fullscreen.then_some(Fullscreen::Borderless(None)));
@@ -66,8 +94,13 @@ impl Viewer {
             }
             Action::Escape => {
                 let closed_a_dialog = self.chrome.leaving.take().is_some() | std::mem::take(&mut self.chrome.keys_open);
-                let closed_a_dialog =
-                    closed_a_dialog || self.chrome.table.take().is_some() || self.session.picked.take().is_some();
+                let closed_a_dialog = closed_a_dialog
+                    || self.chrome.gallery.take_if(|gallery| gallery.can_close).is_some()
+                    || self.session.learning.take().is_some()
+                    || self.session.rows.take().is_some()
+                    || self.session.inspection.take().is_some()
+                    || self.chrome.table.take().is_some()
+                    || self.session.picked.take().is_some();
                 if !closed_a_dialog && self.view.fullscreen {
                     self.perform(Action::ToggleFullscreen);
                 }
@@ -136,9 +169,12 @@ impl Viewer {
     fn leave(&mut self, leaving: Leaving) {
         let Leaving::Open(path) = leaving else { return self.closed = true };
         rescue::tell();
-        let options = Options { include: self.settings.options.include.clone(), ..Options::of(&path) };
+        let include = self.settings.options.iter().flat_map(|options| options.include.clone()).collect();
+        let options = Options { include, ..Options::of(&path) };
+        self.chrome.gallery = None;
         self.session = Session::new(options.home.clone(), Clock::new(0.0, self.settings.fps));
         self.context.window.set_title(&title(&self.session));
+        self.devices.adopt(&mut self.session);
         self.frames.forget();
         self.frames.live.open(options);
     }

@@ -1,0 +1,62 @@
+//! An audio file, decoded whole so that any moment of it is at hand.
+
+use std::io::Cursor;
+
+use symphonia::core::errors::Error;
+use symphonia::core::formats::TrackType;
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::io::MediaSourceStream;
+
+/// About three hours.
+const MAX_SAMPLES: usize = 1 << 29;
+
+pub struct Sound {
+    rate: f64,
+    /// Left and right. Never empty.
+    samples: Vec<[i16; 2]>,
+}
+
+impl Sound {
+    pub fn decode(bytes: Vec<u8>, extension: &str) -> Result<Self, String> {
+        let failure =
+            |error: Error| format!("the sound is damaged, or is not WAV, MP3, Vorbis, FLAC, AAC or AIFF ({error})");
+        let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
+        let mut reader = symphonia::default::get_probe()
+            .probe(Hint::new().with_extension(extension), stream, Default::default(), Default::default())
+            .map_err(failure)?;
+        let track = reader.default_track(TrackType::Audio);
+        let (id, codec) = track
+            .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)))
+            .ok_or("it holds no sound")?;
+        let mut decoder =
+            symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(failure)?;
+        let (mut sound, mut interleaved) = (Self { rate: 0.0, samples: Vec::new() }, Vec::<i16>::new());
+        // As players do, this passes over a bad packet and ends where the file is cut.
+        while let Ok(Some(packet)) = reader.next_packet() {
+            let Some(Ok(audio)) = (packet.track_id == id).then(|| decoder.decode(&packet)) else { continue };
+            let channels = audio.spec().channels().count().max(1);
+            sound.rate = audio.spec().rate().into();
+            audio.copy_to_vec_interleaved(&mut interleaved);
+            sound.samples.extend(interleaved.chunks_exact(channels).map(|all| [all[0], all[1 % channels]]));
+            if sound.samples.len() > MAX_SAMPLES {
+                return Err(format!("it is longer than the limit of {:.0} minutes", sound.seconds() / 60.0));
+            }
+        }
+        if sound.samples.is_empty() || sound.rate == 0.0 { Err("it holds no sound".into()) } else { Ok(sound) }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.samples.len() as f64 / self.rate
+    }
+
+    /// Left and right, from -1 to 1. It is silent before time 0, and starts again when it ends.
+    pub fn at(&self, time: f64) -> [f32; 2] {
+        if time < 0.0 {
+            return [0.0; 2];
+        }
+        let place = time * self.rate;
+        let (index, count) = (place as usize % self.samples.len(), self.samples.len());
+        let [from, to] = [index, (index + 1) % count].map(|index| self.samples[index].map(f32::from));
+        [0, 1].map(|side| (from[side] + (to[side] - from[side]) * (place - (place as u64) as f64) as f32) / 32768.0)
+    }
+}

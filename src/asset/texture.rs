@@ -1,0 +1,192 @@
+//! Makes what a `[texture.NAME]` describes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{UVec2, uvec2};
+use image::DynamicImage;
+
+use super::picture::MAX_BYTES;
+use super::{Clip, Picture, Sound, cube, pattern, read, spectrum, video};
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, Blobs, ReadError};
+use crate::project::{Content, Dimension, Origin, Texture};
+
+const VIDEO_EXTENSIONS: [&str; 14] =
+    ["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "wmv", "flv", "mxf", "y4m"];
+const SOUND_EXTENSIONS: [&str; 9] = ["wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "aif", "aiff"];
+const MAX_NUMBERED_FILES: u32 = 100_000;
+const DEFAULT_FPS: f32 = 30.0;
+
+/// What the driver allows.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub side: u32,
+    pub layers: u32,
+}
+
+/// What a texture shows as time passes.
+pub enum Recording {
+    Clip(Clip),
+    Sound(Arc<Sound>),
+}
+
+/// The picture is the first, or a blank one, of a texture that changes.
+pub fn load(
+    texture: &Texture,
+    origin: &Origin,
+    blobs: &mut Blobs,
+    limits: Limits,
+) -> Result<(Picture, Option<Recording>), Diagnostic> {
+    let blank = |size: UVec2| Picture::of_texture(DynamicImage::new_rgba8(size.x, size.y), texture);
+    let fault = |cause| origin.error(&texture.content, cause);
+    let picture = match texture.content.get_ref() {
+        Content::File { name, fps, layers } => {
+            let loaded = from_file(&origin.path(name)?, *fps, *layers, texture, blobs, limits);
+            return loaded.map_err(|cause| origin.unreadable(name, cause));
+        }
+        Content::Files(names) => {
+            let mut stack = Stack::new(texture, names.len(), limits).map_err(fault)?;
+            for name in names {
+                let pushed = read(&origin.path(name)?, blobs, limits.side).and_then(|image| stack.push(image));
+                pushed.map_err(|cause| origin.unreadable(name, cause))?;
+            }
+            stack.finish()
+        }
+        Content::Pattern { pattern, size, seed } => {
+            check_bytes(size.as_u64vec3().element_product() * 4).map_err(fault)?;
+            let bytes = pattern::bytes(*pattern, *size, *seed);
+            Picture { size: size.truncate(), layers: size.z, dimension: texture.dimension, bytes, ..blank(UVec2::ONE) }
+        }
+        Content::Keyboard => blank(uvec2(256, 3)),
+        Content::Webcam { size, .. } => blank(size.truncate()),
+        Content::Microphone => blank(spectrum::SIZE),
+    };
+    Ok((picture, None))
+}
+
+fn check_bytes(bytes: u64) -> Result<(), String> {
+    (bytes <= MAX_BYTES).then_some(()).ok_or(format!("its pixels take more than the limit of {} MiB", MAX_BYTES >> 20))
+}
+
+fn from_file(
+    path: &Path,
+    fps: Option<f32>,
+    layers: Option<u32>,
+    texture: &Texture,
+    blobs: &mut Blobs,
+    limits: Limits,
+) -> Result<(Picture, Option<Recording>), String> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let flat = texture.dimension == Dimension::Flat;
+    let playing = |mut clip: Clip| Ok((Picture::of_texture(clip.image(0)?, texture), Some(Recording::Clip(clip))));
+    let found = blobs.locate(path);
+    if found == Err(ReadError::Missing) && files::numbered(path, 0).is_some() {
+        let paths = numbered_files(path, blobs)?;
+        if flat {
+            return playing(Clip::sequence(paths, fps.unwrap_or(DEFAULT_FPS).into(), limits.side));
+        }
+        let mut stack = Stack::new(texture, paths.len(), limits)?;
+        for path in &paths {
+            let pushed = read(path, blobs, limits.side).and_then(|image| stack.push(image));
+            pushed.map_err(|cause| format!("{}: {cause}", path.display()))?;
+        }
+        return Ok((stack.finish(), None));
+    }
+    let path = found.map_err(|error| error.to_string())?;
+    if fps.is_some() {
+        return Err("`fps` is only for numbered files, such as `frame-%04d.png`".into());
+    }
+    if flat && VIDEO_EXTENSIONS.contains(&&*extension) {
+        return playing(Clip::Video(video::Video::open(&path, limits.side)?));
+    }
+    let bytes = blobs.read(&path).map_err(|error| error.to_string())?;
+    if flat && SOUND_EXTENSIONS.contains(&&*extension) {
+        let blank = Picture::of_texture(DynamicImage::new_rgba8(spectrum::SIZE.x, spectrum::SIZE.y), texture);
+        return Ok((blank, Some(Recording::Sound(Arc::new(Sound::decode(bytes, &extension)?)))));
+    }
+    let image = super::decode(&bytes, &path, limits.side)?;
+    let images = match texture.dimension {
+        Dimension::Flat => {
+            let clip = if bytes.starts_with(b"GIF8") { Clip::gif(&bytes)? } else { None };
+            return clip.map_or_else(|| Ok((Picture::of_texture(image, texture), None)), playing);
+        }
+        Dimension::Cube => cube::faces_of_panorama(image)?,
+        Dimension::Volume | Dimension::Array => strip(&image, layers)?,
+    };
+    let mut stack = Stack::new(texture, images.len(), limits)?;
+    images.into_iter().try_for_each(|image| stack.push(image))?;
+    Ok((stack.finish(), None))
+}
+
+/// From number 0 or 1, up to the first that is missing.
+fn numbered_files(pattern: &Path, blobs: &mut Blobs) -> Result<Vec<PathBuf>, String> {
+    let mut paths = Vec::new();
+    for (number, path) in
+        (0..=MAX_NUMBERED_FILES).filter_map(|number| Some((number, files::numbered(pattern, number)?)))
+    {
+        match blobs.locate(&path) {
+            Ok(found) => paths.push(found),
+            Err(ReadError::Missing) if number == 0 => {}
+            Err(ReadError::Missing) if paths.is_empty() => {
+                return Err("there is no such file with the number 0 or 1".into());
+            }
+            Err(ReadError::Missing) => return Ok(paths),
+            Err(error) => return Err(format!("{}: {error}", path.display())),
+        }
+    }
+    Err(format!("there are more files than the limit of {MAX_NUMBERED_FILES}"))
+}
+
+/// Layers that lie side by side, or one below another, along the image's longer side.
+fn strip(image: &DynamicImage, layers: Option<u32>) -> Result<Vec<DynamicImage>, String> {
+    let size = uvec2(image.width(), image.height());
+    let (axis, count) = (size.max_position(), layers.unwrap_or(size.max_element() / size.min_element()));
+    if !size[axis].is_multiple_of(count) || layers.is_none() && !size[axis].is_multiple_of(size.min_element()) {
+        return Err(format!("its {} pixels do not divide into {count} layers; give the right `layers`", size[axis]));
+    }
+    let step = UVec2::AXES[axis] * (size[axis] / count);
+    let cell = size - step * (count - 1);
+    Ok((0..count).map(|layer| image.crop_imm(step.x * layer, step.y * layer, cell.x, cell.y)).collect())
+}
+
+/// Gathers faces or layers.
+struct Stack<'a> {
+    texture: &'a Texture,
+    count: usize,
+    whole: Option<Picture>,
+}
+
+impl<'a> Stack<'a> {
+    fn new(texture: &'a Texture, count: usize, limits: Limits) -> Result<Self, String> {
+        match texture.dimension {
+            Dimension::Cube if count != 6 => Err(format!("a cube map takes six files, not {count}")),
+            _ if count > limits.layers as usize => {
+                Err(format!("this driver allows {} layers, not {count}", limits.layers))
+            }
+            _ => Ok(Self { texture, count, whole: None }),
+        }
+    }
+
+    fn push(&mut self, image: DynamicImage) -> Result<(), String> {
+        // A cube map's faces are the one thing that GL stores top row first.
+        let is_cube = self.texture.dimension == Dimension::Cube;
+        let layer = Picture::of_texture(if is_cube { image.flipv() } else { image }, self.texture);
+        let UVec2 { x, y } = layer.size;
+        check_bytes(layer.bytes.len() as u64 * self.count as u64)?;
+        match &mut self.whole {
+            _ if is_cube && x != y => return Err(format!("it is {x}x{y}, and a cube map's faces are square")),
+            None => self.whole = Some(Picture { dimension: self.texture.dimension, ..layer }),
+            Some(whole) => {
+                whole.check_alike(&layer)?;
+                whole.bytes.extend(layer.bytes);
+                whole.layers += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Picture {
+        self.whole.unwrap_or_else(Picture::white)
+    }
+}

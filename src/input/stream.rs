@@ -1,0 +1,126 @@
+//! A texture whose picture is one of a frame's inputs.
+
+use std::sync::Arc;
+
+use super::devices::Microphone;
+use super::webcam::Webcam;
+use super::{Inputs, Keyboard};
+use crate::asset::{Analyser, Clip, Picture, Recording, SAMPLE_RATE, Sound};
+use crate::project::{Content, Texture};
+
+/// What may listen to the user, or look at them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Sensor {
+    Webcam,
+    Microphone,
+}
+
+impl Sensor {
+    pub fn name(self) -> &'static str {
+        ["webcam", "microphone"][self as usize]
+    }
+
+    pub fn of(content: &Content) -> Option<Self> {
+        match content {
+            Content::Webcam { .. } => Some(Self::Webcam),
+            Content::Microphone => Some(Self::Microphone),
+            _ => None,
+        }
+    }
+}
+
+/// The sensors that the user has allowed. Nothing in a file can change it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Consent([bool; 2]);
+
+impl Consent {
+    pub fn with(mut self, sensor: Sensor) -> Self {
+        self.0[sensor as usize] = true;
+        self
+    }
+
+    pub fn allows(self, sensor: Sensor) -> bool {
+        self.0[sensor as usize]
+    }
+}
+
+/// Each with what the picture was last made from. A sensor that failed is not tried again.
+enum Source {
+    Clip(Clip, usize),
+    Sound(Arc<Sound>, Analyser, Option<i64>),
+    Keyboard(Option<Keyboard>),
+    Webcam(u32, Option<Result<Webcam, String>>),
+    Microphone(Analyser, Option<Result<Microphone, String>>),
+}
+
+pub struct Stream {
+    source: Source,
+    texture: Texture,
+    pub picture: Picture,
+    /// How many times the picture has changed.
+    pub changes: u64,
+}
+
+impl Stream {
+    /// `None` for a texture that never changes.
+    pub fn new(texture: &Texture, first: &Picture, recording: Option<Recording>) -> Option<Self> {
+        let source = match (recording, texture.content.get_ref()) {
+            (Some(Recording::Clip(clip)), _) => Source::Clip(clip, 0),
+            (Some(Recording::Sound(sound)), _) => Source::Sound(sound, Analyser::default(), None),
+            (_, Content::Keyboard) => Source::Keyboard(None),
+            (_, Content::Webcam { device, .. }) => Source::Webcam(*device, None),
+            (_, Content::Microphone) => Source::Microphone(Analyser::default(), None),
+            _ => return None,
+        };
+        Some(Self { source, texture: texture.clone(), picture: first.clone(), changes: 0 })
+    }
+
+    /// Says whether the picture changed.
+    pub fn advance(&mut self, inputs: &Inputs) -> Result<bool, String> {
+        if Sensor::of(self.texture.content.get_ref()).is_some_and(|sensor| !inputs.consent.allows(sensor)) {
+            return Ok(false);
+        }
+        let (size, bytes, mut image) = (self.picture.size, &mut self.picture.bytes, None);
+        match &mut self.source {
+            Source::Clip(clip, shown) => {
+                let index = clip.index_at(inputs.time);
+                if std::mem::replace(shown, index) == index {
+                    return Ok(false);
+                }
+                image = Some(clip.image(index)?);
+            }
+            Source::Sound(sound, analyser, heard_until) => {
+                let now = (inputs.time * f64::from(SAMPLE_RATE)).round() as i64;
+                if heard_until.replace(now) == Some(now) {
+                    return Ok(false);
+                }
+                for (sample, index) in analyser.heard.iter_mut().rev().zip((i64::MIN..now).rev()) {
+                    let [left, right] = sound.at(index as f64 / f64::from(SAMPLE_RATE));
+                    *sample = (left + right) / 2.0;
+                }
+                analyser.paint(bytes);
+            }
+            Source::Keyboard(shown) if *shown == Some(inputs.keyboard) => return Ok(false),
+            Source::Keyboard(shown) => shown.insert(inputs.keyboard).paint(bytes),
+            Source::Webcam(device, webcam) => {
+                let webcam = webcam.get_or_insert_with(|| Webcam::start(*device, size)).as_mut();
+                let Some(taken) = webcam.map_err(|cause| cause.clone())?.take()? else { return Ok(false) };
+                image = Some(taken.into());
+            }
+            Source::Microphone(analyser, microphone) => {
+                microphone
+                    .get_or_insert_with(Microphone::start)
+                    .as_ref()
+                    .map_err(Clone::clone)?
+                    .recall(&mut analyser.heard);
+                analyser.paint(bytes);
+            }
+        }
+        if let Some(picture) = image.map(|image| Picture::of_texture(image, &self.texture)) {
+            self.picture.check_alike(&picture)?;
+            self.picture = picture;
+        }
+        self.changes += 1;
+        Ok(true)
+    }
+}

@@ -1,0 +1,149 @@
+//! `[target.NAME]` and `[buffer.NAME]`: what passes write.
+
+use glam::{UVec2, UVec3};
+use serde::Deserialize;
+
+use super::uniforms::Numbers;
+use super::{Dimension, Filter, Format, MAX_SIDE, Origin, Sampling, Spanned, Wrap};
+use crate::diagnostic::{Diagnostic, Span};
+
+pub const MAX_BUFFER_BYTES: u32 = 1 << 30;
+const DEFAULT_CUBE_SIDE: u32 = 512;
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub place: Span,
+    pub format: Format,
+    pub dimension: Dimension,
+    pub extent: Extent,
+    pub samples: u32,
+    pub sampling: Sampling,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    /// Width, height and layers.
+    Fixed(UVec3),
+    /// A share of the picture's size.
+    Scaled(f32),
+}
+
+impl Extent {
+    pub fn size(self, picture: UVec2) -> UVec3 {
+        match self {
+            Self::Fixed(size) => size,
+            Self::Scaled(scale) => (picture.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE).extend(1),
+        }
+    }
+}
+
+impl std::fmt::Display for Extent {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match *self {
+            Self::Fixed(UVec3 { x, y, z: 1 }) => write!(f, "{x}x{y}"),
+            Self::Fixed(UVec3 { x, y, z }) => write!(f, "{x}x{y}x{z}"),
+            Self::Scaled(1.0) => f.write_str("the picture's size"),
+            Self::Scaled(scale) => write!(f, "{scale} times the picture's size"),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a target")]
+pub(super) struct TargetTable {
+    format: Option<Spanned<String>>,
+    kind: Option<Dimension>,
+    size: Option<Spanned<Numbers>>,
+    scale: Option<Spanned<f32>>,
+    samples: Option<Spanned<u32>>,
+    filter: Option<Spanned<Filter>>,
+    #[serde(default)]
+    wrap: Wrap,
+}
+
+impl Origin {
+    /// A `size`, and the kind that it stands for if none is given.
+    pub(super) fn extent(
+        &self,
+        size: &Option<Spanned<Numbers>>,
+        kind: Option<Dimension>,
+    ) -> Result<Option<(Dimension, UVec3)>, Diagnostic> {
+        let form = match kind {
+            None | Some(Dimension::Flat) => "[width, height]",
+            Some(Dimension::Cube) => "the side of a face",
+            Some(Dimension::Volume | Dimension::Array) => "[width, height, layers]",
+        };
+        self.numbers(size, &format!("{form}, in whole numbers from 1 to {MAX_SIDE}"), |numbers| {
+            let whole = |&number: &f32| (number == (number as u32).clamp(1, MAX_SIDE) as f32).then_some(number as u32);
+            match (kind, &numbers.iter().map(whole).collect::<Option<Vec<_>>>()?[..]) {
+                (None | Some(Dimension::Flat), &[x, y]) => Some((Dimension::Flat, UVec3::new(x, y, 1))),
+                (Some(Dimension::Cube), sides @ (&[x] | &[x, _])) if sides.iter().all(|&side| side == x) => {
+                    Some((Dimension::Cube, UVec3::new(x, x, 6)))
+                }
+                (None | Some(Dimension::Volume | Dimension::Array), &[x, y, z]) => {
+                    Some((kind.unwrap_or(Dimension::Volume), UVec3::new(x, y, z)))
+                }
+                _ => None,
+            }
+        })
+    }
+
+    pub(super) fn samples(&self, samples: &Option<Spanned<u32>>) -> Result<u32, Diagnostic> {
+        let usual = |&count: &u32| (count.is_power_of_two() && count <= 32).then_some(count);
+        Ok(self.convert(samples, "1, 2, 4, 8, 16 or 32", usual)?.unwrap_or(1))
+    }
+}
+
+impl TargetTable {
+    pub fn resolve(&self, name: &Spanned<String>, origin: &Origin) -> Result<Target, Diagnostic> {
+        let named = |name: &Spanned<String>| Format::named(name.get_ref()).map_err(|cause| origin.error(name, cause));
+        let format = self.format.as_ref().map_or(Ok(Format::RGBA8), named)?;
+        let scale = origin.within(&self.scale, 0.0001, 16.0)?;
+        let (dimension, extent) = match (origin.extent(&self.size, self.kind)?, self.kind, scale) {
+            (Some((dimension, size)), _, None) => (dimension, Extent::Fixed(size)),
+            (Some(_), _, Some(_)) => return Err(origin.error(name, "give either `size` or `scale`")),
+            (None, None | Some(Dimension::Flat), _) => (Dimension::Flat, Extent::Scaled(scale.unwrap_or(1.0))),
+            (None, Some(Dimension::Cube), None) => {
+                (Dimension::Cube, Extent::Fixed(UVec2::splat(DEFAULT_CUBE_SIDE).extend(6)))
+            }
+            (None, Some(kind), _) => return Err(origin.error(name, format!("{} needs a `size`", kind.noun()))),
+        };
+        let samples = origin.samples(&self.samples)?;
+        if let Some(key) = self.samples.as_ref().filter(|_| samples > 1 && dimension != Dimension::Flat) {
+            return Err(origin.error(key, format!("{} cannot have several samples", dimension.noun())));
+        }
+        if format.is_depth() && dimension == Dimension::Volume {
+            return Err(origin.error(name, "a volume cannot hold depth; use `kind = \"array\"`"));
+        }
+        if let Some(filter) = &self.filter {
+            filter.get_ref().suits(format).map_err(|cause| origin.error(filter, cause))?;
+        }
+        let usual = if format.is_integer() { Filter::Nearest } else { Filter::Linear };
+        let filter = self.filter.as_ref().map_or(usual, |filter| *filter.get_ref());
+        let sampling = Sampling { filter, wrap: [self.wrap; 2] };
+        Ok(Target { place: origin.span(name), format, dimension, extent, samples, sampling })
+    }
+}
+
+/// What it holds at the start: a file or numbers, then zeros up to `bytes`.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(deny_unknown_fields, expecting = "a table with `bytes`, `file` or `data`")]
+pub struct Buffer {
+    pub bytes: Option<Spanned<u32>>,
+    pub file: Option<Spanned<String>>,
+    pub data: Option<Spanned<Numbers>>,
+    /// Of the numbers in `data`.
+    #[serde(default, rename = "type")]
+    pub component: super::Component,
+}
+
+impl Buffer {
+    pub(super) fn checked(&self, name: &Spanned<String>, origin: &Origin) -> Result<Spanned<Self>, Diagnostic> {
+        origin.within(&self.bytes, 1, MAX_BUFFER_BYTES)?;
+        match (&self.bytes, &self.file, &self.data) {
+            (None, None, None) => Err(origin.error(name, "a buffer needs `bytes`, `file` or `data`")),
+            (_, Some(file), Some(_)) => Err(origin.error(file, "give either `file` or `data`")),
+            _ => Ok(Spanned::new(name.span(), self.clone())),
+        }
+    }
+}

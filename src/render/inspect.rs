@@ -1,0 +1,148 @@
+//! Fetches what textures, targets and buffers hold, for showing. Nothing is read unless it is asked for.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+
+use glam::UVec2;
+
+use super::bind::Provider;
+use super::defaults::FACE_FUNCTION;
+use super::frame::Frame;
+use super::memory::Memory;
+use super::pipeline::Pipeline;
+use super::screen::Screen;
+use crate::gl::{self, Cell, Column, Framebuffer, Rect, Texture, TextureSpec};
+use crate::glsl::{Opaque, Scalar, Usage, Version};
+use crate::project::{Dimension, Filter, Format, Sampling, State, Storage, Value};
+
+pub const THUMBNAIL_SIDE: u32 = 96;
+const BITS: Format = Format::rgba(Storage::U32);
+
+/// Each index is into the pipeline's resources.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Look {
+    pub thumbnails: Vec<usize>,
+    /// With its face or layer.
+    pub whole: Option<(usize, u32)>,
+    pub rows: Option<(usize, Range<usize>)>,
+}
+
+/// The answers to a [`Look`]. A pixel is the bits of four numbers.
+#[derive(Default)]
+pub struct Sights {
+    pub thumbnails: Vec<(UVec2, Vec<u32>)>,
+    pub whole: Option<Texture>,
+    /// For each of the buffer's columns, those of the rows that it has.
+    pub columns: Vec<Vec<Value>>,
+}
+
+pub struct Inspector {
+    gl: gl::Context,
+    framebuffer: Framebuffer,
+    fetchers: HashMap<Opaque, Screen>,
+}
+
+impl Column {
+    /// In a buffer of this length.
+    pub fn row_count(&self, bytes: usize) -> usize {
+        let room = bytes.checked_sub(self.first.end()).map_or(0, |rest| rest.checked_div(self.stride).unwrap_or(0) + 1);
+        room.min(self.rows.unwrap_or(usize::MAX))
+    }
+}
+
+impl Inspector {
+    pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
+        Ok(Self { gl: gl.clone(), framebuffer: Framebuffer::new(gl)?, fetchers: HashMap::new() })
+    }
+
+    pub fn look(&mut self, frame: &mut Frame, memory: &Memory) -> Result<(), gl::Error> {
+        let (pipeline, look, sights) = (&frame.request.pipeline, &frame.request.look, &mut frame.sights);
+        sights.thumbnails.clear();
+        for source in look.thumbnails.iter().filter_map(|&resource| texture(pipeline, memory, resource)) {
+            let size =
+                (source.size() * THUMBNAIL_SIDE / source.size().max_element().max(THUMBNAIL_SIDE)).max(UVec2::ONE);
+
+            sights.thumbnails.push((size, self.read(source, source.spec.middle_layer(), size)?));
+        }
+        let spare = sights.whole.take();
+        if let Some((source, layer)) =
+            look.whole.and_then(|(resource, layer)| Some((texture(pipeline, memory, resource)?, layer)))
+        {
+            sights.whole = Some(self.fetch(source, layer, source.size(), spare)?);
+            self.gl.finish()?;
+        }
+        sights.columns.clear();
+        let Some((resource, rows)) = &look.rows else { return Ok(()) };
+        let Some(buffer) = pipeline.buffer(*resource) else { return Ok(()) };
+        for column in &pipeline.resources[*resource].columns {
+            let (length, first) = (column.first.end() - column.first.offset, Cell { offset: 0, ..column.first });
+            // A member that is no array is shown whatever rows are in view.
+            let count = column.row_count(buffer.length);
+            let rows = if column.stride == 0 { 0..1 } else { rows.start..rows.end.min(count) };
+            let starts = rows.map(|row| column.first.offset + row * column.stride);
+            sights.columns.push(starts.map(|start| first.read(&buffer.buffer.read(start..start + length))).collect());
+        }
+        Ok(())
+    }
+
+    pub fn read_layer(
+        &mut self,
+        pipeline: &Pipeline,
+        memory: &Memory,
+        resource: usize,
+        layer: u32,
+    ) -> Result<Vec<u32>, gl::Error> {
+        texture(pipeline, memory, resource).map_or(Ok(Vec::new()), |source| self.read(source, layer, source.size()))
+    }
+
+    fn read(&mut self, source: &Texture, layer: u32, size: UVec2) -> Result<Vec<u32>, gl::Error> {
+        let copy = self.fetch(source, layer, size, None)?;
+        Ok(self.framebuffer.read(&copy, Rect { size, ..Rect::default() }))
+    }
+
+    fn fetch(
+        &mut self,
+        source: &Texture,
+        layer: u32,
+        size: UVec2,
+        spare: Option<Texture>,
+    ) -> Result<Texture, gl::Error> {
+        let kind =
+            Opaque { usage: Usage::Sampler, scalar: Scalar::of(source.spec.format), dimension: source.spec.dimension };
+        let fetcher = match self.fetchers.entry(kind) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(entry) => entry.insert(Screen::with_shader(&self.gl, &fetching(kind))?),
+        };
+        let spec = TextureSpec::flat(size, BITS);
+        let copy = spare.filter(|spare| spare.spec == spec).map_or_else(|| Texture::new(&self.gl, spec), Ok)?;
+        self.framebuffer.draw_into(&copy, None);
+        self.gl.set_scissor(None);
+        self.gl.set_blending(None);
+        self.gl.set_state(&State::PLAIN, false);
+        fetcher.bind(&[("uLayer", &[layer.min(source.spec.size.z - 1).into()])]);
+        source.bind(0, Sampling { filter: Filter::Nearest, ..Sampling::default() });
+        fetcher.draw();
+        Ok(copy)
+    }
+}
+
+fn texture<'a>(pipeline: &'a Pipeline, memory: &'a Memory, resource: usize) -> Option<&'a Texture> {
+    match &pipeline.resources.get(resource)?.from {
+        Provider::Picture(picture) => Some(&picture.texture),
+        Provider::Store(store) => memory.read(*store),
+    }
+}
+
+fn fetching(kind: Opaque) -> String {
+    let place = match kind.dimension {
+        Dimension::Flat => "vUv",
+        // Upright, as a face's file is.
+        Dimension::Cube => "faceDirection(uLayer, vec2(vUv.x, 1.0 - vUv.y))",
+        Dimension::Volume => "vec3(vUv, (float(uLayer) + 0.5) / float(textureSize(uSource, 0).z))",
+        Dimension::Array => "vec3(vUv, uLayer)",
+    };
+    let bits = if kind.scalar == Scalar::Float { "floatBitsToUint" } else { "uvec4" };
+    let (version, main) = (Version::DEFAULT, include_str!("../../shaders/fetch.frag"));
+    format!("{version}\n#define SAMPLER {kind}\n#define PLACE {place}\n#define BITS {bits}\n{FACE_FUNCTION}{main}")
+}

@@ -1,0 +1,309 @@
+//! What a pipeline's stores hold, from frame to frame and from build to build.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::frame::Request;
+use super::pipeline::{Pass, Pipeline};
+use super::resources::GpuBuffer;
+use super::store::{SCREEN, Store};
+use crate::diagnostic::Diagnostic;
+use crate::gl::{self, Buffer, Copier, Framebuffer, MAX_OUTPUTS, Texture, TextureSpec};
+
+struct Surface {
+    /// As it was last drawn.
+    front: Arc<Texture>,
+    /// What a pass draws into while it reads `front`.
+    back: Option<Arc<Texture>>,
+    /// If there is one, passes draw into this, and `front` gets the mean of its samples.
+    multi: Option<Texture>,
+    snapshot: Option<Texture>,
+}
+
+enum Content {
+    Target(Surface),
+    Buffer { buffer: Arc<GpuBuffer>, snapshot: Option<Buffer> },
+}
+
+pub struct Held {
+    content: Content,
+    /// A hash of all that went into it. `None` if that is not known.
+    pub version: Option<u64>,
+    /// The same, of the passes that run once.
+    pub once_version: Option<u64>,
+    snapshot_once_version: Option<u64>,
+}
+
+impl Surface {
+    fn new(gl: &gl::Context, spec: TextureSpec, front: Option<&Arc<Texture>>) -> Result<Self, gl::Error> {
+        let multi = (spec.samples > 1).then(|| Texture::new(gl, spec)).transpose()?;
+        let front =
+            front.cloned().map_or_else(|| Texture::new(gl, TextureSpec { samples: 1, ..spec }).map(Arc::new), Ok)?;
+        Ok(Self { front, back: None, multi, snapshot: None })
+    }
+
+    fn drawn(&self) -> &Texture {
+        self.multi.as_ref().unwrap_or(&self.front)
+    }
+
+    /// Whatever `from` does not cover becomes zeros.
+    fn fill(&self, copier: &Copier, from: Option<&Texture>) {
+        if from.is_none_or(|from| from.spec.size != self.front.spec.size) {
+            copier.clear(self.drawn());
+        }
+        from.inspect(|from| copier.copy(from, self.drawn()));
+        self.resolve(copier);
+    }
+
+    fn resolve(&self, copier: &Copier) {
+        self.multi.as_ref().inspect(|multi| copier.copy(multi, &self.front));
+        self.front.touch();
+    }
+}
+
+/// The textures that are attached, and the layer.
+type Attached = ([u32; MAX_OUTPUTS + 1], Option<u32>);
+
+pub struct Memory {
+    gl: gl::Context,
+    copier: Copier,
+    /// The screen's pictures come and go, so it has no framebuffer of its own.
+    screen: Framebuffer,
+    framebuffers: foldhash::HashMap<Attached, Framebuffer>,
+    /// One for each store of the pipeline that it was last fitted to.
+    pub held: Vec<Held>,
+    names: Vec<String>,
+}
+
+impl Memory {
+    pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
+        let (copier, screen) = (Copier::new(gl)?, Framebuffer::new(gl)?);
+        Ok(Self {
+            gl: gl.clone(),
+            copier,
+            screen,
+            framebuffers: Default::default(),
+            held: Vec::new(),
+            names: Vec::new(),
+        })
+    }
+
+    /// Gives each store what it needs for this request. One that changes size keeps its bottom left.
+    /// If one cannot be had, nothing is lost.
+    pub fn fit(&mut self, request: &Request, picture: &Arc<Texture>) -> Result<(), Diagnostic> {
+        let stores = &request.pipeline.stores;
+        let spec = |store: &Store| store.spec(if store.on_screen { picture.size() } else { request.inputs.size });
+        let fits = |held: &Held, store: &Store| match &held.content {
+            Content::Target(surface) => Some(surface.drawn().spec)
+                .zip(spec(store))
+                .is_some_and(|(has, needs)| TextureSpec { last_level: needs.last_level, ..has } == needs),
+            Content::Buffer { buffer, .. } => store.buffer().is_some_and(|needed| Arc::ptr_eq(buffer, needed)),
+        };
+        let unchanged = self.names.iter().eq(stores.iter().map(|store| &store.name))
+            && self.held.iter().zip(stores).all(|(held, store)| fits(held, store));
+        if !unchanged {
+            let earlier: HashMap<_, _> = self.names.iter().zip(0..).collect();
+            let mut sources = Vec::new();
+            for (index, store) in stores.iter().enumerate() {
+                let old = earlier.get(&store.name).copied();
+                let make = || {
+                    self.make(
+                        store,
+                        spec(store),
+                        (index == SCREEN).then_some(picture),
+                        old.map(|old: usize| &self.held[old]),
+                    )
+                };
+                let new = old.is_none_or(|old| !fits(&self.held[old], store)).then(make).transpose();
+                sources.push((old, new.map_err(|error| store.place.error(error))?));
+            }
+            let mut earlier: Vec<_> = self.held.drain(..).map(Some).collect();
+            self.held.extend(
+                sources.into_iter().filter_map(|(old, new)| inherit(new, old.and_then(|old| earlier[old].take()))),
+            );
+            self.names = stores.iter().map(|store| store.name.clone()).collect();
+            self.framebuffers.clear();
+        }
+        if let Content::Target(screen) = &mut self.held[SCREEN].content {
+            screen.front = picture.clone();
+        }
+        Ok(())
+    }
+
+    fn make(
+        &self,
+        store: &Store,
+        spec: Option<TextureSpec>,
+        picture: Option<&Arc<Texture>>,
+        old: Option<&Held>,
+    ) -> Result<Held, gl::Error> {
+        let (mut once_version, mut snapshot_once_version) = (None, None);
+        let content = match (store.buffer(), spec) {
+            (Some(buffer), _) => Content::Buffer { buffer: buffer.clone(), snapshot: None },
+            (_, spec) => {
+                let surface = Surface::new(&self.gl, spec.expect("a store is a buffer or a target"), picture)?;
+                let kept = old
+                    .and_then(|old| Some((old, old.surface()?.drawn())))
+                    .filter(|(_, old)| alike(old, surface.drawn()));
+                if !store.on_screen {
+                    surface.fill(&self.copier, kept.map(|(_, texture)| texture));
+                    (once_version, snapshot_once_version) =
+                        kept.map_or((None, None), |(old, _)| (old.once_version, old.snapshot_once_version));
+                }
+                Content::Target(surface)
+            }
+        };
+        Ok(Held { content, version: None, once_version, snapshot_once_version })
+    }
+
+    /// Puts back what a store holds at the start: zeros, or a buffer's file.
+    pub fn reset(&self, store: usize) {
+        match &self.held[store].content {
+            Content::Buffer { buffer, .. } => buffer.reset(),
+            Content::Target(surface) if store == SCREEN => {
+                self.screen.draw_into(surface.drawn(), None);
+                self.gl.set_scissor(None);
+                self.gl.clear([0.0, 0.0, 0.0, 1.0]);
+                surface.resolve(&self.copier);
+            }
+            Content::Target(surface) => surface.fill(&self.copier, None),
+        }
+    }
+
+    pub fn restart(&mut self, pipeline: &Pipeline) {
+        for store in pipeline.state() {
+            self.reset(store);
+            self.held[store].once_version = None;
+        }
+    }
+
+    pub fn take_snapshot(&mut self, pipeline: &Pipeline) -> Result<(), gl::Error> {
+        for store in pipeline.state() {
+            let held = &mut self.held[store];
+            held.snapshot_once_version = held.once_version;
+            match &mut held.content {
+                Content::Target(surface) => {
+                    let spec = surface.drawn().spec;
+                    let copy = surface
+                        .snapshot
+                        .take()
+                        .filter(|copy| copy.spec == spec)
+                        .map_or_else(|| Texture::new(&self.gl, spec), Ok)?;
+                    self.copier.copy(surface.drawn(), &copy);
+                    surface.snapshot = Some(copy);
+                }
+                Content::Buffer { buffer, snapshot } => {
+                    let copy = snapshot.take().map_or_else(|| Buffer::storage(&self.gl, &[], buffer.length), Ok)?;
+                    buffer.buffer.copy_to(snapshot.insert(copy), buffer.length);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn restore_snapshot(&mut self, pipeline: &Pipeline) {
+        for store in pipeline.state() {
+            self.held[store].once_version = self.held[store].snapshot_once_version;
+            match &self.held[store].content {
+                Content::Target(surface) => surface.fill(&self.copier, surface.snapshot.as_ref()),
+                Content::Buffer { buffer, snapshot: Some(copy) } => copy.copy_to(&buffer.buffer, buffer.length),
+                Content::Buffer { buffer, .. } => buffer.reset(),
+            }
+        }
+    }
+
+    pub fn drop_snapshot(&mut self) {
+        for held in &mut self.held {
+            held.snapshot_once_version = None;
+            match &mut held.content {
+                Content::Target(surface) => surface.snapshot = None,
+                Content::Buffer { snapshot, .. } => *snapshot = None,
+            }
+        }
+    }
+
+    /// A target as it was last drawn.
+    pub fn read(&self, store: usize) -> Option<&Texture> {
+        Some(&self.held[store].surface()?.front)
+    }
+
+    /// What `pass` writes when it writes this target.
+    pub fn written(&self, store: usize, pass: &Pass) -> Option<&Texture> {
+        let (surface, flips) =
+            (self.held[store].surface()?, pass.uses.iter().any(|used| used.store == store && used.flips()));
+        Some(surface.back.as_deref().filter(|_| flips).unwrap_or(surface.drawn()))
+    }
+
+    /// Call before each time that a pass is run.
+    pub fn open(&mut self, pass: &Pass) -> Result<(), gl::Error> {
+        for used in pass.uses.iter().filter(|used| used.flips()) {
+            let Content::Target(Surface { front, back, multi: None, .. }) = &mut self.held[used.store].content else {
+                continue;
+            };
+            let made = back.take().map_or_else(|| Texture::new(&self.gl, front.spec).map(Arc::new), Ok)?;
+            if !used.covered {
+                self.copier.copy(front, &made);
+            }
+            *back = Some(made);
+        }
+        Ok(())
+    }
+
+    /// Sends later draws to a layer of the pass's outputs, or to all layers. Returns their size.
+    pub fn aim(&mut self, pass: &Pass, layer: Option<u32>) -> Result<UVec2, gl::Error> {
+        let outputs = || pass.outputs.iter().filter_map(|&store| self.written(store, pass));
+        let Some(first) = outputs().next() else { return Ok(UVec2::ONE) };
+        let size = first.size();
+        if pass.is_on_screen() {
+            self.screen.draw_into(first, outputs().nth(1));
+            return Ok(size);
+        }
+        let mut attached: Attached = (Default::default(), layer);
+        attached.0.iter_mut().zip(outputs()).for_each(|(id, texture)| *id = texture.id());
+        if !self.framebuffers.contains_key(&attached) {
+            let framebuffer = Framebuffer::of(&self.gl, outputs(), layer)?;
+            self.framebuffers.insert(attached, framebuffer);
+        }
+        self.framebuffers[&attached].bind(size);
+        Ok(size)
+    }
+
+    /// Call after each time that a pass is run.
+    pub fn close(&mut self, pass: &Pass) {
+        if pass.stores_to_memory {
+            self.gl.barrier();
+        }
+        for used in pass.uses.iter().filter(|used| used.access.writes) {
+            let Content::Target(surface) = &mut self.held[used.store].content else { continue };
+            if let Some(back) = surface.back.as_mut().filter(|_| used.flips()) {
+                std::mem::swap(&mut surface.front, back);
+            }
+            // Nothing can read a shared depth buffer.
+            if used.store == SCREEN || !self.names[used.store].starts_with('\0') {
+                surface.resolve(&self.copier);
+            }
+        }
+    }
+}
+
+impl Held {
+    fn surface(&self) -> Option<&Surface> {
+        if let Content::Target(surface) = &self.content { Some(surface) } else { None }
+    }
+}
+
+/// Whether one can be copied to the other.
+fn alike(a: &Texture, b: &Texture) -> bool {
+    (a.spec.format, a.spec.dimension, a.spec.samples) == (b.spec.format, b.spec.dimension, b.spec.samples)
+}
+
+/// A target that was only resized keeps its snapshot.
+fn inherit(new: Option<Held>, old: Option<Held>) -> Option<Held> {
+    let Some(mut new) = new else { return old };
+    if let (Content::Target(new), Some(Content::Target(old))) = (&mut new.content, old.map(|old| old.content)) {
+        new.snapshot = old.snapshot.filter(|snapshot| alike(snapshot, new.drawn()));
+    }
+    Some(new)
+}

@@ -1,0 +1,302 @@
+//! Draws a frame as a job that can be left between slices, with its inputs fixed when it begins.
+//! If the project keeps state, the frames on the way to it are run first.
+
+mod pacing;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+
+use super::frame::{Frame, Request};
+use super::inspect::Inspector;
+use super::memory::Memory;
+use super::pipeline::Pipeline;
+use super::plan::{Counts, Plan};
+use super::schedule::Schedule;
+use super::slices::Pacer;
+use super::timeline::{ALL_PASSES, Timeline, Way};
+use super::values::{Run, Setting};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::gl::{self, Fence, Framebuffer, Rect, Texture};
+use crate::input::Inputs;
+use pacing::Pace;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Driver(#[from] gl::Error),
+    /// The project asks for more than can be had.
+    #[error(transparent)]
+    Project(#[from] Diagnostic),
+}
+
+impl From<Failure> for Diagnostic {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Driver(error) => error.into(),
+            Failure::Project(diagnostic) => diagnostic,
+        }
+    }
+}
+
+/// What is drawn next.
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    pass: usize,
+    run: Run,
+    /// `None` until the run is begun.
+    draw: Option<usize>,
+    /// Of the draw's strips or calls.
+    piece: u32,
+}
+
+pub struct Renderer {
+    gl: gl::Context,
+    framebuffer: Framebuffer,
+    slice_time: Duration,
+    software: bool,
+    /// Whether even a quick frame waits for each pass, which gives [`Frame::pass_times`].
+    pub times_passes: bool,
+    memory: Memory,
+    timeline: Timeline,
+    schedule: Schedule,
+    inspector: Inspector,
+    /// Of the last frame. While it lives, no new program or mesh can have the address of one of its own.
+    pipeline: Option<Arc<Pipeline>>,
+    scale: f32,
+    /// Of the frame that is being run, which may be on the way to the one that was asked for.
+    inputs: Inputs,
+    /// How many of its passes had moved the state on before it was begun.
+    done_before: usize,
+    cursor: Cursor,
+    /// Of what the cursor's pass draws into.
+    aimed_size: UVec2,
+    /// One of each for each draw.
+    plans: Vec<Plan>,
+    paces: Vec<Pace>,
+    crowd: Pacer,
+    /// The end of a slice that was not waited for.
+    under_way: Option<Fence>,
+    /// What the driver has taken to finish compiling, in this slice.
+    compile_time: Duration,
+}
+
+impl Renderer {
+    /// A slice should keep the driver busy for about `slice_time`.
+    pub fn new(gl: &gl::Context, slice_time: Duration) -> Result<Self, gl::Error> {
+        Ok(Self {
+            gl: gl.clone(),
+            framebuffer: Framebuffer::new(gl)?,
+            slice_time,
+            software: gl.is_software(),
+            times_passes: false,
+            memory: Memory::new(gl)?,
+            timeline: Timeline::default(),
+            schedule: Schedule::default(),
+            inspector: Inspector::new(gl)?,
+            pipeline: None,
+            scale: 1.0,
+            inputs: Inputs::offline(UVec2::ONE, 0.0, 1.0, None),
+            done_before: 0,
+            cursor: Cursor::default(),
+            aimed_size: UVec2::ONE,
+            plans: Vec::new(),
+            paces: Vec::new(),
+            crowd: Pacer::default(),
+            under_way: None,
+            compile_time: Duration::ZERO,
+        })
+    }
+
+    pub fn draw(&mut self, request: Request, spare: Option<Box<Frame>>) -> Result<Box<Frame>, Failure> {
+        let mut frame = self.begin(request, spare)?;
+        while !self.advance(&mut frame)? {}
+        Ok(frame)
+    }
+
+    /// `spare` is a frame that is no longer needed, whose picture and memory can be used again.
+    pub fn begin(&mut self, request: Request, spare: Option<Box<Frame>>) -> Result<Box<Frame>, Failure> {
+        // Whatever a build made the driver say is no pass's doing.
+        self.gl.take_messages();
+        let size = request.drawn_size();
+        let kept = spare.as_ref().map(|spare| spare.picture.clone()).filter(|picture| picture.size() == size);
+        let picture = kept.map_or_else(|| Texture::picture(&self.gl, size).map(Arc::new), Ok)?;
+        self.memory.fit(&request, &picture)?;
+        let mut frame = match spare {
+            Some(mut spare) => {
+                (spare.request, spare.picture) = (request, picture);
+                spare.notes.clear();
+                spare
+            }
+            None => {
+                let (draw_time, counts, pass_times, uploads, notes, sights) = Default::default();
+                Box::new(Frame { request, picture, draw_time, counts, pass_times, uploads, notes, sights })
+            }
+        };
+        self.under_way = None;
+        self.scale = frame.request.scale;
+        self.start_next_frame(&mut frame)?;
+        self.pipeline = Some(frame.request.pipeline.clone());
+        Ok(frame)
+    }
+
+    /// The number of the frame that is being run, if that is still on the way to `frame`.
+    pub fn catching_up(&self, frame: &Frame) -> Option<i64> {
+        (self.inputs.frame < frame.request.inputs.frame).then_some(self.inputs.frame)
+    }
+
+    /// Whether `frame` can be left for another now, with no harm to the state.
+    pub fn can_leave(&self, frame: &Frame) -> bool {
+        let (pipeline, Cursor { pass, run, draw, .. }) = (&frame.request.pipeline, self.cursor);
+        let untouched = |flips| run.iteration == 0 && (flips || run.layer == 0 && draw.is_none());
+        let uses = pipeline
+            .passes
+            .get(pass)
+            .iter()
+            .flat_map(|pass| &pass.uses)
+            .all(|used| !used.access.writes || !pipeline.stores[used.store].is_state || untouched(used.flips()));
+        uses || self.timeline.snapshot == Some(self.inputs.frame)
+    }
+
+    fn start_next_frame(&mut self, frame: &mut Frame) -> Result<(), gl::Error> {
+        let Request { ref pipeline, inputs: wanted, repeatable, .. } = frame.request;
+        let (pipeline, way) = (pipeline.clone(), self.timeline.way_to(wanted.frame));
+        let (number, done) = match way {
+            _ if !pipeline.keeps_state => (wanted.frame, 0),
+            Way::Restart => {
+                self.memory.restart(&pipeline);
+                (wanted.frame.min(0), 0)
+            }
+            Way::Restore => {
+                self.memory.restore_snapshot(&pipeline);
+                (wanted.frame, 0)
+            }
+            Way::Resume(number, done) => (number, done),
+        };
+        let shown = number == wanted.frame;
+        if way != Way::Restore || !pipeline.keeps_state {
+            let takes = pipeline.keeps_state && repeatable && shown && done == 0 && number > 0;
+            if takes {
+                self.memory.take_snapshot(&pipeline)?
+            } else {
+                self.memory.drop_snapshot()
+            }
+            self.timeline.snapshot = takes.then_some(number);
+        }
+        (self.inputs, self.done_before) = (if shown { wanted } else { wanted.at_frame(number) }, done);
+        // Before frame 0 there is no state to go on from.
+        if number >= 0 {
+            self.timeline.reach(number, done)
+        } else {
+            self.timeline = Timeline::default()
+        }
+        for (picture, place) in &pipeline.streams {
+            if let Err(cause) = picture.refresh(&self.inputs) {
+                frame.note(place.error(cause));
+            }
+        }
+        let setting = Setting { request: &frame.request, inputs: &self.inputs };
+        self.schedule.start(setting, &mut self.memory, done, shown);
+        self.plans.resize_with(pipeline.draws.len(), Plan::default);
+        frame.counts.clear();
+        frame.counts.resize(pipeline.passes.len(), Counts::default());
+        for (draw, plan) in pipeline.draws.iter().zip(&mut self.plans) {
+            plan.make(draw, setting, self.schedule.runs[draw.pass]);
+            let (counts, times) = (&mut frame.counts[draw.pass], pipeline.passes[draw.pass].runs());
+            counts.draw_calls += times * plan.calls.len();
+            counts.triangles += times * plan.triangles;
+        }
+        frame.pass_times.clear();
+        frame.pass_times.resize(pipeline.passes.len(), Duration::ZERO);
+        (frame.draw_time, frame.uploads, self.cursor) = (Duration::ZERO, 0, Cursor::default());
+        self.update_paces(&frame.request);
+        Ok(())
+    }
+
+    /// Draws the next slice of the frame that was begun last. Says whether the frame is whole.
+    pub fn advance(&mut self, frame: &mut Frame) -> Result<bool, Failure> {
+        let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
+        self.compile_time = Duration::ZERO;
+        let sliced = self.draw_slice(frame)?;
+        // A pass is not begun before its first slice, so that the frame can be left between passes.
+        let ended = self.settle(frame, false)?.is_none() && self.cursor.pass == pipeline.passes.len();
+        if ended {
+            self.gl.finish()?;
+        }
+        let took = started.elapsed().saturating_sub(self.compile_time);
+        sliced.inspect(|&pass| frame.pass_times[pass] += took);
+        frame.draw_time += took;
+        if !ended {
+            return Ok(false);
+        }
+        self.schedule.finish(&mut self.memory);
+        self.record_frame(frame);
+        if self.inputs.frame >= 0 {
+            self.timeline.reach(self.inputs.frame, ALL_PASSES);
+        }
+        if self.catching_up(frame).is_some() {
+            self.start_next_frame(frame)?;
+            return Ok(false);
+        }
+        self.inspector.look(frame, &self.memory)?;
+        Ok(true)
+    }
+
+    /// Moves the cursor to the next draw, ending runs of passes on the way and, if `begins`, beginning them.
+    fn settle(&mut self, frame: &mut Frame, begins: bool) -> Result<Option<usize>, gl::Error> {
+        let pipeline = frame.request.pipeline.clone();
+        while let Some(pass) = pipeline.passes.get(self.cursor.pass) {
+            let Cursor { pass: index, run, draw, .. } = self.cursor;
+            match draw {
+                Some(draw) if draw < pass.draws.end => return Ok(Some(draw)),
+                Some(_) => {
+                    let mut next = Run { layer: run.layer + 1, ..run };
+                    if next.layer == pass.layers.unwrap_or(1) {
+                        self.memory.close(pass);
+                        next = Run { iteration: run.iteration + 1, layer: 0 };
+                    }
+                    self.cursor = Cursor { pass: index, run: next, ..Cursor::default() };
+                    self.hear(index, frame);
+                }
+                None if !self.schedule.runs[index] || run.iteration == pass.repeat => {
+                    self.cursor = Cursor { pass: index + 1, ..Cursor::default() };
+                    if self.inputs.frame >= 0 {
+                        self.timeline.reach(self.inputs.frame, self.done_before.max(index + 1));
+                    }
+                }
+                None if !begins => break,
+                None => {
+                    if run.layer == 0 {
+                        self.memory.open(pass)?;
+                    }
+                    self.aimed_size = self.memory.aim(pass, pass.layers.map(|_| run.layer))?;
+                    self.gl.set_scissor(None);
+                    pipeline.clear(pass, &self.gl);
+                    self.cursor.draw = Some(pass.draws.start);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Notes what the driver has said since the last time, as being about this pass.
+    fn hear(&self, pass: usize, frame: &mut Frame) {
+        for message in self.gl.take_messages() {
+            let pass = &frame.request.pipeline.passes[pass];
+            let severity = if message.is_error { Severity::Error } else { Severity::Warning };
+            let text = format!("in the pass `{}`, the driver says: {}", pass.name, message.text);
+            frame.note(Diagnostic::new(severity, text).at(&pass.place));
+        }
+    }
+
+    /// RGBA bytes, bottom row first.
+    pub fn read(&self, picture: &Texture) -> Vec<u8> {
+        self.framebuffer.read(picture, Rect { size: picture.size(), ..Rect::default() })
+    }
+
+    /// One layer of a texture or a target as the last frame left it, as the bits of four numbers a pixel.
+    pub fn read_layer(&mut self, frame: &Frame, resource: usize, layer: u32) -> Result<Vec<u32>, gl::Error> {
+        self.inspector.read_layer(&frame.request.pipeline, &self.memory, resource, layer)
+    }
+}

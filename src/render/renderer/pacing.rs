@@ -1,0 +1,222 @@
+//! Makes a frame's calls: all at once if it is known to be quick, else in slices.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::UVec2;
+
+use super::{Cursor, Renderer};
+use crate::gl::{self, Fence, Rect, Texture};
+use crate::input::Inputs;
+use crate::mesh::Part;
+use crate::project::Format;
+use crate::render::frame::{Frame, Request};
+use crate::render::pipeline::{Draw, Pipeline};
+use crate::render::plan::{Call, Plan};
+use crate::render::schedule::hash;
+use crate::render::slices::{self, Pacer, Strips};
+use crate::render::values::{Run, Setting};
+
+/// A GPU needs this many pixels at once to keep its cores busy.
+const LEAST_GPU_SLICE: u32 = 256 * 1024;
+/// A draw with so few triangles costs by its pixels, and is sliced into tiles. A larger one is sliced by call.
+const MOST_TILED_TRIANGLES: usize = 64;
+/// More than this many small meshes in a row are sliced by mesh, not each by itself.
+const CROWD: usize = 4;
+const MOST_SMALL_TRIANGLES: usize = 8192;
+
+/// What is known of a draw's cost.
+#[derive(Default)]
+pub struct Pace {
+    /// A hash of what the cost depends on, but for the picture's size.
+    work: u64,
+    compiled: bool,
+    pacer: Pacer,
+    /// The pixels and the seconds of the last whole frame that it was part of.
+    frame: Option<(f64, f64)>,
+}
+
+fn pixels(frame: &Frame) -> f64 {
+    let offscreen = frame.request.pipeline.passes.iter().any(|pass| !pass.is_on_screen());
+    if offscreen { frame.request.inputs.size } else { frame.picture.size() }.as_dvec2().element_product()
+}
+
+impl Renderer {
+    pub(super) fn update_paces(&mut self, request: &Request) {
+        let pipeline = &request.pipeline;
+        self.paces.resize_with(pipeline.draws.len(), Pace::default);
+        for ((draw, plan), pace) in pipeline.draws.iter().zip(&self.plans).zip(&mut self.paces) {
+            let pass = &pipeline.passes[draw.pass];
+            let size = (pass.runs(), pipeline.size_of(pass, UVec2::splat(1024)), draw.work.groups());
+            // Another scale may mean another shader.
+            let work = hash((
+                Arc::as_ptr(&draw.program),
+                Arc::as_ptr(&draw.gpu),
+                plan.instances,
+                size,
+                request.scale.to_bits(),
+            ));
+            if !plan.calls.is_empty() && pace.work != work {
+                (*pace, self.crowd) = (Pace { work, ..Pace::default() }, Pacer::default());
+            }
+        }
+    }
+
+    fn drawn_paces(&mut self) -> impl Iterator<Item = &mut Pace> {
+        self.paces.iter_mut().zip(&self.plans).filter(|(_, plan)| !plan.calls.is_empty()).map(|(pace, _)| pace)
+    }
+
+    pub(super) fn record_frame(&mut self, frame: &Frame) {
+        self.drawn_paces().for_each(|pace| pace.frame = Some((pixels(frame), frame.draw_time.as_secs_f64())));
+    }
+
+    /// Returns the pass that the slice was of, unless it was the whole frame.
+    pub(super) fn draw_slice(&mut self, frame: &mut Frame) -> Result<Option<usize>, gl::Error> {
+        let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
+        let (pixels, most) = (pixels(frame), 2.0 * self.slice_time.as_secs_f64());
+        let quick = |(then, seconds): (f64, f64)| seconds * (pixels / then).max(1.0) < most;
+        if !self.times_passes && self.drawn_paces().all(|pace| pace.frame.is_some_and(quick)) {
+            while let Some(index) = self.settle(frame, true)? {
+                self.draw_whole(index, frame)?;
+            }
+            // If this frame turns out slow, what was learnt from quick ones no longer holds.
+            self.paces.iter_mut().for_each(|pace| pace.pacer = Pacer::default());
+            return Ok(None);
+        }
+        let Some(first) = self.settle(frame, true)? else { return Ok(None) };
+        let pass = pipeline.draws[first].pass;
+        let small = |index: &usize| {
+            let plan = &self.plans[*index];
+            plan.calls.len() <= 1 && plan.triangles <= MOST_SMALL_TRIANGLES && self.cursor.piece == 0
+        };
+        let crowd = (first..pipeline.passes[pass].draws.end).take_while(small);
+        if crowd.clone().nth(CROWD).is_some() {
+            let count = crowd.take(self.crowd.next_length(self.slice_time).max(1) as usize).count();
+            (first..first + count).try_for_each(|index| self.draw_whole(index, frame))?;
+            self.wait(frame)?;
+            self.crowd.record(count as u32, started.elapsed().saturating_sub(self.compile_time));
+        } else {
+            self.draw_part(first, frame)?;
+        }
+        Ok(Some(pass))
+    }
+
+    fn wait(&self, frame: &mut Frame) -> Result<(), gl::Error> {
+        self.hear(self.cursor.pass, frame);
+        self.gl.finish()
+    }
+
+    /// Makes every call of a draw, without waiting.
+    fn draw_whole(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
+        self.start_draw(index, frame)?;
+        let (setting, plan) = (Setting { request: &frame.request, inputs: &self.inputs }, &self.plans[index]);
+        let draw = &frame.request.pipeline.draws[index];
+        plan.calls.iter().for_each(|call| call.make(&self.gl, draw, plan.instances, setting, &self.memory));
+        self.cursor = Cursor { draw: Some(index + 1), piece: 0, ..self.cursor };
+        Ok(())
+    }
+
+    fn draw_part(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
+        self.start_draw(index, frame)?;
+        let (pipeline, first, started) = (frame.request.pipeline.clone(), self.cursor.piece, Instant::now());
+        let (Plan { calls, instances, triangles, .. }, draw) = (&self.plans[index], &pipeline.draws[index]);
+        let tiled = draw.can_be_tiled && calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(triangles);
+        let strips = tiled.then(|| Strips::new(self.aimed_size));
+        let least = if tiled && !self.software { LEAST_GPU_SLICE / slices::STRIP_PIXELS } else { 1 };
+        let count = strips.as_ref().map_or(calls.len() as u32, Strips::count);
+        let length = self.paces[index].pacer.next_length(self.slice_time).max(least);
+        let slice = first..first.saturating_add(length).min(count);
+        let setting = Setting { request: &frame.request, inputs: &self.inputs };
+        let make = |call: &Call| call.make(&self.gl, draw, *instances, setting, &self.memory);
+        match &strips {
+            None => calls[slice.start as usize..slice.end as usize].iter().for_each(make),
+            Some(_) if slice == (0..count) => make(&calls[0]),
+            Some(strips) => {
+                for rect in strips.rects(slice.clone()) {
+                    self.gl.set_scissor(Some(rect));
+                    make(&calls[0]);
+                }
+            }
+        }
+        if !slice.is_empty() {
+            // One batch's pixels are left to be filled while the next one's vertices are worked on.
+            let overlapped = (!tiled && slice.end < count).then(|| Fence::new(&self.gl)).transpose()?;
+            std::mem::replace(&mut self.under_way, overlapped).into_iter().for_each(Fence::finish);
+            if self.under_way.is_none() {
+                self.wait(frame)?;
+            }
+            // A shader that could not be compiled beforehand was compiled in this slice.
+            if std::mem::replace(&mut self.paces[index].compiled, true) {
+                self.paces[index].pacer.record(slice.end - slice.start, started.elapsed());
+            }
+        }
+        let (draw, piece) = if slice.end == count { (index + 1, 0) } else { (index, slice.end) };
+        self.cursor = Cursor { draw: Some(draw), piece, ..self.cursor };
+        Ok(())
+    }
+
+    /// It binds anew for each slice, since a build may have come between them.
+    fn start_draw(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
+        let (setting, plan) = (Setting { request: &frame.request, inputs: &self.inputs }, &self.plans[index]);
+        let draw = &frame.request.pipeline.draws[index];
+        if plan.calls.is_empty() {
+            return Ok(());
+        }
+        let (pass, started) = (&frame.request.pipeline.passes[draw.pass], Instant::now());
+        if !self.paces[index].compiled && !pass.stores_to_memory && draw.work.is_direct() {
+            self.compile_now(draw, plan, setting)?;
+            self.compile_time += started.elapsed();
+            self.paces[index].compiled = true;
+        }
+        frame.uploads += draw.gpu.refresh(setting.moment_of(pass));
+        self.gl.set_scissor(None);
+        setting.bind(&self.gl, draw, self.cursor.run, self.software)
+    }
+
+    /// Has the driver finish compiling a new `pipeline`'s plain passes before its first frame is asked for.
+    pub fn warm_up(&mut self, pipeline: &Arc<Pipeline>) -> Result<(), gl::Error> {
+        let inputs = Inputs::offline(crate::project::DEFAULT_SIZE, 0.0, 1.0, None);
+        let request = Request { scale: self.scale, ..Request::untuned(pipeline.clone(), inputs) };
+        let (setting, mut plan) = (Setting { request: &request, inputs: &inputs }, Plan::default());
+        let (picture, depth) = (
+            Texture::picture(&self.gl, UVec2::ONE)?,
+            Texture::new(&self.gl, gl::TextureSpec::flat(UVec2::ONE, Format::DEPTH))?,
+        );
+        let on_screen = |store: usize| {
+            pipeline.stores[store].on_screen
+                && pipeline.stores[store].target().is_some_and(|target| target.samples == 1)
+        };
+        for pass in pipeline
+            .passes
+            .iter()
+            .filter(|pass| pass.is_on_screen() && pass.uses.iter().all(|used| on_screen(used.store)))
+        {
+            self.framebuffer.draw_into(&picture, (pass.outputs.len() > 1).then_some(&depth));
+            for draw in &pipeline.draws[pass.draws.clone()] {
+                plan.make(draw, setting, true);
+                self.compile_now(draw, &plan, setting)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Drivers leave most of a compile to the first draw. These draws touch no pixel.
+    fn compile_now(&self, draw: &Draw, plan: &Plan, setting: Setting) -> Result<(), gl::Error> {
+        self.gl.set_scissor(Some(Rect::default()));
+        // A software driver compiles again for each way of sampling, and for each kind of primitive.
+        let mut seen = HashSet::new();
+        for Call { run, part } in &plan.calls {
+            let Part { topology, picture, .. } = &draw.gpu.mesh.parts[*part];
+            let way = picture.as_ref().map(|picture| {
+                (picture.sampling, picture.format, picture.size.map(|side| side.is_power_of_two().into()))
+            });
+            if seen.insert((*topology, way)) {
+                setting.bind(&self.gl, draw, Run::default(), self.software)?;
+                let call = Call { run: run.start..run.end.min(run.start + draw.patch.unwrap_or(3)), part: *part };
+                call.make(&self.gl, draw, 1, setting, &self.memory);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! Gathers a pass's stages, and puts what the driver says of them at users' lines.
+
+use super::bind::root;
+use super::defaults::{self, Builtin};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::files::Reader;
+use crate::gl::{self, Compiled, Feature};
+use crate::glsl::{self, Environment, Stage, StageKind, Version};
+use crate::project::Pass;
+
+/// In the order in which they run. A stage with no `#version` takes that of the first of the user's that
+/// was read, which is the fragment stage if there is one.
+pub fn prepare(
+    pass: &Pass,
+    fallbacks: [Builtin; 2],
+    environment: Environment,
+    reader: &mut Reader,
+) -> Result<Vec<Stage>, Diagnostic> {
+    let mut own: Vec<_> = pass.stages.iter().collect();
+    own.sort_by_key(|(kind, _)| **kind != StageKind::Fragment);
+    let mut stages = Vec::<Stage>::new();
+    for (&kind, source) in own {
+        let (usual, first) = (Version::usual(kind), stages.first().map(|first| first.version));
+        let version = first.filter(|first| usual == Version::DEFAULT || first.number >= usual.number || first.is_es());
+        let environment = Environment { defines: &pass.defines, ..environment };
+        stages.push(Stage::prepare(kind, source, version.unwrap_or(usual), environment, reader)?);
+    }
+    let version = stages.first().map_or(Version::DEFAULT, |first| first.version);
+    for (kind, fallback) in [StageKind::Vertex, StageKind::Fragment].into_iter().zip(fallbacks) {
+        if !pass.has(kind) && !pass.has(StageKind::Compute) {
+            stages.push(Stage::prepare(kind, &defaults::source(fallback), version, environment, reader)?);
+        }
+    }
+    stages.sort_by_key(|stage| stage.kind);
+    Ok(stages)
+}
+
+/// Before the driver is asked, since it would name neither the feature nor the version.
+pub fn check_features(gl: &gl::Context, stages: &[Stage]) -> Result<(), Diagnostic> {
+    for stage in stages {
+        let of_kind = match stage.kind {
+            StageKind::Compute => Some(Feature::COMPUTE),
+            StageKind::TessControl | StageKind::TessEval => Some(Feature::TESSELLATION),
+            _ => None,
+        };
+        let declared = stage.globals.iter().filter_map(|global| {
+            let feature = global
+                .is_storage_block()
+                .then_some(Feature::STORAGE)
+                .or(global.is_image().then_some(Feature::IMAGES))?;
+            Some((feature, stage.find(&global.name)?))
+        });
+        for (feature, place) in of_kind.map(|feature| (feature, stage.start())).into_iter().chain(declared) {
+            gl.require(feature, stage.version.number).map_err(|lack| place.error(lack))?;
+        }
+    }
+    Ok(())
+}
+
+/// `place` is the pass's.
+pub fn messages(compiled: &Compiled, stages: &[Stage], place: &Span) -> Vec<Diagnostic> {
+    let own = stages.iter().rev().find(|stage| !defaults::is_default(stage));
+    let blame = own.map_or_else(|| place.clone(), Stage::start);
+    let logs = || compiled.stage_logs.iter().zip(stages);
+    // A borrowed `#version` that is at fault is reported only where the user wrote it.
+    let own_failed = logs().any(|(log, stage)| log.failed && !defaults::is_default(stage));
+    let mut messages = Vec::new();
+    for (log, stage) in logs().filter(|(_, stage)| !(own_failed && defaults::is_default(stage))) {
+        messages.extend(glsl::compile_diagnostics(&log.text, stage, log.failed));
+    }
+    if let Some(log) = &compiled.link_log {
+        messages.extend(glsl::link_diagnostics(&log.text, &stages.iter().collect::<Vec<_>>(), log.failed));
+    }
+    // Users cannot open a default shader, so its quarrel with their stage is put at theirs.
+    for stage in stages.iter().filter(|stage| defaults::is_default(stage)) {
+        let path = &stage.sources[0].path;
+        for message in messages.iter_mut().filter(|message| message.file.as_ref() == Some(path)) {
+            let name = path.file_name().unwrap_or_default().display();
+            let text = format!("with the default {} shader, `{name}`: {}", stage.kind.name(), message.message);
+            *message = Diagnostic::new(message.severity, text).at(&blame);
+        }
+    }
+    for name in compiled.shader.iter().flat_map(|shader| &shader.unsupported) {
+        let place = stages.iter().find_map(|stage| stage.find(root(name))).unwrap_or(blame.clone());
+        messages.push(place.error(format!(
+            "nothing can feed `{name}`: it must be made of bools, ints, uints and floats, or be a 2D, cube, 3D or array sampler or image"
+        )));
+    }
+    messages
+}

@@ -1,0 +1,54 @@
+//! How far the state has been moved on, and the way from there to a frame that is asked for.
+
+#[derive(Default)]
+pub struct Timeline {
+    /// The frame that was begun last, and how many of its passes are done. `None` before the first.
+    reached: Option<(i64, usize)>,
+    /// The frame whose starting state is copied.
+    pub snapshot: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    /// From zeros, at frame 0.
+    Restart,
+    /// The same frame again, from its snapshot.
+    Restore,
+    /// At this frame, of which so many passes have already moved the state on.
+    Resume(i64, usize),
+}
+
+/// Stands for every pass, however many a later build has.
+pub const ALL_PASSES: usize = usize::MAX;
+
+impl Timeline {
+    pub fn way_to(&self, wanted: i64) -> Way {
+        match self.reached.filter(|&(frame, _)| frame <= wanted && wanted > 0) {
+            None => Way::Restart,
+            Some((frame, _)) if frame == wanted && self.snapshot == Some(frame) => Way::Restore,
+            Some((frame, ALL_PASSES)) if frame < wanted => Way::Resume(frame + 1, 0),
+            Some((frame, done)) => Way::Resume(frame, done),
+        }
+    }
+
+    pub fn reach(&mut self, frame: i64, passes_done: usize) {
+        self.reached = Some((frame, passes_done));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_pass_moves_the_state_on_twice_for_one_frame() {
+        let mut timeline = Timeline::default();
+        assert_eq!(timeline.way_to(7), Way::Restart);
+        timeline.reach(5, 2);
+        assert_eq!([4, 5, 9].map(|frame| timeline.way_to(frame)), [Way::Restart, Way::Resume(5, 2), Way::Resume(5, 2)]);
+        timeline.reach(5, ALL_PASSES);
+        assert_eq!([5, 9].map(|frame| timeline.way_to(frame)), [Way::Resume(5, ALL_PASSES), Way::Resume(6, 0)]);
+        timeline.snapshot = Some(5);
+        assert_eq!([0, 5].map(|frame| timeline.way_to(frame)), [Way::Restart, Way::Restore]);
+    }
+}

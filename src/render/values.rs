@@ -1,0 +1,151 @@
+//! Gives a draw its uniforms, textures, buffers and state.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::bind::{Feed, Provider};
+use super::frame::Request;
+use super::memory::Memory;
+use super::pipeline::{Draw, Pass};
+use super::scene::Transforms;
+use super::sources;
+use crate::gl::{self, Uniform};
+use crate::glsl::Usage;
+use crate::input::Inputs;
+use crate::mesh::Moment;
+use crate::project::{Blend, Value};
+
+/// A frame's request, with the inputs of the frame that is now drawn: that one, or one on the way to it.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub request: &'a Request,
+    pub inputs: &'a Inputs,
+}
+
+/// One of the times that a pass is drawn in a frame.
+#[derive(Clone, Copy, Default)]
+pub struct Run {
+    pub iteration: u32,
+    pub layer: u32,
+}
+
+impl Setting<'_> {
+    /// A pass that runs once belongs to frame 0, whenever it is run.
+    pub fn inputs_of(self, pass: &Pass) -> Inputs {
+        let inputs = self.inputs.at_size(self.request.pipeline.size_of(pass, self.inputs.size));
+        if pass.once { inputs.at_frame(0) } else { inputs }
+    }
+
+    pub fn moment_of(self, pass: &Pass) -> Moment {
+        let Inputs { time, size, .. } = self.inputs_of(pass);
+        Moment { time, size }
+    }
+
+    pub fn transforms(self, draw: &Draw, named: Option<usize>, run: Run) -> Transforms {
+        self.request.pipeline.transforms_for_face(draw, named, &self.request.values, self.inputs.size, run.layer)
+    }
+
+    /// The value of each of a draw's uniforms, by its index.
+    fn uniforms(self, draw: &Draw, transforms: Transforms, run: Run) -> impl Fn(usize, &Uniform) -> [f64; 16] {
+        let inputs = self.inputs_of(&self.request.pipeline.passes[draw.pass]);
+        let padded = |value: &Value| std::array::from_fn(|at| value.get(at).copied().unwrap_or(0.0));
+        move |index, uniform| match &draw.feeds[index] {
+            Feed::Control(control) => padded(&self.request.values[*control]),
+            Feed::Constant(value) => padded(value),
+            Feed::Track(track) => track.at(inputs.time),
+            Feed::Iteration => [run.iteration.into(); 16],
+            Feed::Layer => [run.layer.into(); 16],
+            Feed::Source(source, None) => sources::value(*source, uniform.kind, &inputs, &transforms),
+            Feed::Source(source, named) => {
+                sources::value(*source, uniform.kind, &inputs, &self.transforms(draw, *named, run))
+            }
+        }
+    }
+
+    /// A hash of all that a pass's work depends on, but for the stores that it reads. For a pass that runs
+    /// once, only what the user edits or tunes counts.
+    pub fn signature(self, pass: &Pass) -> u64 {
+        let (pipeline, values) = (&self.request.pipeline, &self.request.values);
+        let hasher = &mut foldhash::quality::FixedState::default().build_hasher();
+        (pass.clear.map(|color| color.to_array().map(f32::to_bits)), pass.repeat, pass.once).hash(hasher);
+        for draw in &pipeline.draws[pass.draws.clone()] {
+            (Arc::as_ptr(&draw.program), Arc::as_ptr(&draw.gpu), draw.state, draw.patch).hash(hasher);
+            draw.work.hash_settings(hasher);
+            let placement = draw.placed.iter().flat_map(|&placed| pipeline.scene.meshes[placed].controls);
+            placement.flat_map(|control| &values[control]).for_each(|number| number.to_bits().hash(hasher));
+            for buffer in (0..draw.gpu.buffers.len()).filter(|_| !pass.once) {
+                let Moment { time, size } = draw.gpu.mesh.relevant(buffer, self.moment_of(pass));
+                (time.to_bits(), size).hash(hasher);
+            }
+            let value = self.uniforms(draw, self.transforms(draw, None, Run::default()), Run::default());
+            for (index, uniform) in draw.program.uniforms().iter().enumerate() {
+                if !(pass.once && matches!(draw.feeds[index], Feed::Source(..))) {
+                    value(index, uniform)[..uniform.kind.components()]
+                        .iter()
+                        .for_each(|number| number.to_bits().hash(hasher));
+                }
+            }
+            let fed = draw.pictures.iter().map(|feed| &feed.from);
+            for picture in fed.filter_map(Provider::picture).chain(draw.gpu.live_pictures()) {
+                (Arc::as_ptr(&picture.picture), (!pass.once).then(|| picture.changes())).hash(hasher);
+            }
+            for feed in &draw.pictures {
+                let store = feed.from.store().map(|store| &pipeline.stores[store]);
+                (feed.sampler, store.map(|store| (&store.name, store.target().map(|target| target.sampling))))
+                    .hash(hasher);
+            }
+            draw.blocks.iter().flatten().for_each(|&store| pipeline.stores[store].name.hash(hasher));
+        }
+        hasher.finish()
+    }
+
+    /// Everything but the pictures, which may differ from call to call.
+    pub fn bind(self, gl: &gl::Context, draw: &Draw, run: Run, software: bool) -> Result<(), gl::Error> {
+        let (pipeline, transforms) = (&self.request.pipeline, self.transforms(draw, None, run));
+        let pass = &pipeline.passes[draw.pass];
+        // Mesa's software driver compiles each shader twice unless it blends. Where no NaN can be left to
+        // multiply by zero, a blend that replaces is the same picture, and halves the wait after a save.
+        let blends = draw.state.blend != Blend::NONE || software && pass.all_8_bit;
+        gl.set_blending(blends.then_some(draw.state.blend));
+        gl.set_state(&draw.state, transforms.model.determinant() < 0.0);
+        draw.patch.inspect(|&vertices| gl.set_patch(vertices));
+        draw.attributes.bind();
+        let scaled = self.inputs.size.as_dvec2() / self.request.drawn_size().as_dvec2();
+        let pixel_scale = if pass.is_on_screen() { scaled } else { DVec2::ONE };
+        let Some(shader) = draw.program.bind(gl, pixel_scale, self.uniforms(draw, transforms, run))? else {
+            return Ok(());
+        };
+        for (index, block) in shader.blocks.iter().enumerate() {
+            let store = draw.program.block_named(&block.name).and_then(|exact| draw.blocks[exact]);
+            shader.feed_block(index, store.and_then(|store| Some(&*pipeline.stores[store].buffer()?.buffer)));
+        }
+        Ok(())
+    }
+
+    pub fn bind_pictures(self, draw: &Draw, part: usize, memory: &Memory) {
+        let pipeline = &self.request.pipeline;
+        for feed in &draw.pictures {
+            let own = draw.gpu.pictures[part].as_ref().filter(|_| feed.by_part);
+            let found = match (own.or(feed.from.picture()), feed.from.store()) {
+                (Some(picture), _) => Some((&*picture.texture, picture.picture.sampling)),
+                (_, store) => store.and_then(|store| {
+                    let texture = if feed.access.writes {
+                        memory.written(store, &pipeline.passes[draw.pass])
+                    } else {
+                        memory.read(store)
+                    };
+                    Some((texture?, pipeline.stores[store].target()?.sampling))
+                }),
+            };
+            match (found, feed.usage) {
+                (Some((texture, _)), Usage::Image) => texture.bind_image(feed.unit),
+                (Some((texture, own)), usage) => {
+                    texture.bind_comparing(feed.unit, feed.sampler.over(own), usage == Usage::Shadow)
+                }
+                (None, _) => {}
+            }
+        }
+    }
+}

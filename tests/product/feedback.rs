@@ -1,0 +1,240 @@
+//! State from frame to frame, and the passes that need not be drawn.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{UVec2, uvec2};
+use shaderpad::gl::Headless;
+use shaderpad::input::Inputs;
+use shaderpad::playground::{Options, Playground};
+use shaderpad::render::{Frame, Pipeline, Renderer, Request};
+
+use crate::folder::*;
+
+const COUNTER: &str = "[target.t]\nformat = 'rgba32f'\n[[pass]]\nfragment = 'a.frag'\ntarget = 't'\n";
+
+/// Adds this to what the pixel held.
+fn adding(amount: &str) -> String {
+    let declarations =
+        "uniform sampler2D t; uniform int uFrame, uIteration; uniform float uTime; uniform vec2 uResolution;";
+    shader4(declarations, &format!("texelFetch(t, ivec2(gl_FragCoord.xy), 0) + vec4({amount})"))
+}
+
+/// A project that stays open, as in the window.
+struct Open {
+    playground: Playground,
+    renderer: Renderer,
+    pipeline: Arc<Pipeline>,
+    folder: Folder,
+    size: UVec2,
+    paused: bool,
+    _headless: Headless,
+}
+
+impl Open {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let (folder, headless) = (Folder::with(files), Headless::new().unwrap());
+        let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.toml"))).unwrap();
+        let (build, _) = playground.build().unwrap();
+        let pipeline = build.pipeline.unwrap_or_else(|| panic!("{}", build.diagnostics[0]));
+        // No frame counts as quick, so each is drawn in the smallest slices.
+        let renderer = Renderer::new(&headless.gl, Duration::ZERO).unwrap();
+        Self { playground, renderer, pipeline, folder, size: UVec2::ONE, paused: false, _headless: headless }
+    }
+
+    fn save(&mut self, name: &str, text: &str) {
+        self.folder.write(name, text);
+        self.pipeline = self.playground.build().unwrap().0.pipeline.unwrap_or(self.pipeline.clone());
+    }
+
+    fn request(&self, frame: u32) -> Request {
+        let inputs = Inputs::offline(self.size, frame.into(), 1.0, None);
+        Request { repeatable: self.paused, ..Request::untuned(self.pipeline.clone(), inputs) }
+    }
+
+    fn draw(&mut self, frame: u32) -> Box<Frame> {
+        self.renderer.draw(self.request(frame), None).unwrap()
+    }
+
+    /// The red channel of `t`.
+    fn reds(&mut self, frame: u32) -> Vec<f32> {
+        let frame = self.draw(frame);
+        let bits = self.renderer.read_layer(&frame, self.pipeline.resource_named("t").unwrap(), 0).unwrap();
+        bits.into_iter().step_by(4).map(f32::from_bits).collect()
+    }
+
+    fn calls(&mut self, frame: u32) -> Vec<usize> {
+        self.draw(frame).counts.iter().map(|counts| counts.draw_calls).collect()
+    }
+}
+
+#[test]
+fn the_life_preset_follows_conways_rules() {
+    let (folder, (width, height)) = (Folder::with(&[]), (96, 54));
+    let project = std::fs::read_to_string(preset("life")).unwrap().replace("..", env!("CARGO_MANIFEST_DIR"));
+    let alive = |time: &str| -> Vec<bool> {
+        let arguments = ["--time", time, "--fps", "1", "--size", "8x8", "--set", "uFramesAStep=1"];
+        folder.values(&project, "cells", &arguments).iter().map(|cell| cell[0] == 1.0).collect()
+    };
+    let mut cells = alive("0");
+    for _ in 0..40 {
+        let at = |x: usize, y: usize| cells[y % height * width + x % width];
+        let block = |x, y| (0..9).filter(|step| at(x + width - 1 + step % 3, y + height - 1 + step / 3)).count();
+        let next = |index| {
+            block(index % width, index / width) == 3 || block(index % width, index / width) == 4 && cells[index]
+        };
+        cells = (0..width * height).map(next).collect();
+    }
+    assert!(cells.iter().filter(|&&cell| cell).count() > 200 && cells == alive("40"));
+}
+
+#[test]
+fn frame_0_runs_once_at_the_real_size_and_a_late_start_is_simulated_from_it() {
+    let folder = Folder::with(&[("a.frag", &adding("1, uFrame == 0 ? uResolution.x : 0.0, uTime, uFrame"))]);
+    assert_eq!(folder.values(COUNTER, "t", &["--size", "3x1"]), [[1.0, 3.0, 0.0, 0.0]; 3]);
+    // The time is rounded to frame 20.
+    assert_eq!(
+        folder.values(COUNTER, "t", &["--size", "3x1", "--time", "5.1", "--fps", "4"]),
+        [[21.0, 3.0, 52.5, 210.0]; 3]
+    );
+    for (range, pattern) in [("0..9", "whole-%d.exr"), ("6..9", "part-%d.exr")] {
+        assert_eq!(
+            folder
+                .run(&["render", "a.toml", "--size", "3x1", "--target", "t", "--frames", range, "-o", pattern])
+                .status,
+            0
+        );
+    }
+    assert_eq!(std::fs::read(folder.path("whole-8.exr")).unwrap(), std::fs::read(folder.path("part-8.exr")).unwrap());
+}
+
+#[test]
+fn only_what_is_read_or_blended_before_it_is_written_is_state() {
+    let stamp = "uniform int uFrame; out vec4 color; void main() { if (int(gl_FragCoord.x) != uFrame) discard; color = vec4(1); }";
+    let folder = Folder::with(&[("a.frag", stamp), ("read.frag", &adding("0"))]);
+    let (reader, target) =
+        ("[[pass]]\nfragment = 'read.frag'\ntarget = 'copy'\n", "[target.copy]\nformat = 'rgba32f'\n");
+    let reds = |project: String, name| {
+        let arguments = ["--size", "4x1", "--time", "2", "--fps", "1"];
+        folder.values(&format!("{target}{project}"), name, &arguments).iter().map(|pixel| pixel[0]).collect::<Vec<_>>()
+    };
+    assert_eq!(reds(format!("{COUNTER}{reader}"), "copy"), [0.0, 0.0, 1.0, 0.0]);
+    assert_eq!(reds(format!("{reader}{COUNTER}"), "copy"), [1.0, 1.0, 0.0, 0.0]);
+    assert_eq!(reds(format!("{COUNTER}blend = 'add'"), "t"), [1.0, 1.0, 1.0, 0.0]);
+    assert_eq!(reds(format!("{COUNTER}blend = 'add'\nclear = [0, 0, 0]"), "t"), [0.0, 0.0, 1.0, 0.0]);
+    folder.write("a.frag", adding("1").replace("main() {", "main() { if (int(gl_FragCoord.x) < uFrame) discard;"));
+    assert_eq!(reds(COUNTER.into(), "t"), [1.0, 2.0, 3.0, 3.0]);
+
+    let mut open = Open::new(&[("a.toml", COUNTER), ("a.frag", stamp)]);
+    open.size = uvec2(2, 1);
+    assert_eq!([0, 1, 1_000_000_000].map(|frame| open.reds(frame)), [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0]]);
+}
+
+#[test]
+fn a_pass_repeats_and_one_that_runs_once_runs_again_when_it_is_saved() {
+    let project = format!("[[pass]]\nfragment = 'seed.frag'\ntarget = 't'\nonce = true\n{COUNTER}repeat = 4");
+    let mut open = Open::new(&[
+        ("a.toml", &project),
+        ("seed.frag", &shader4("uniform float uTime;", "vec4(100.0 + uTime)")),
+        ("a.frag", &adding("uIteration")),
+    ]);
+    assert_eq!([0, 1].map(|frame| open.reds(frame)[0]), [106.0, 112.0]);
+    open.save("a.frag", &adding("1"));
+    assert_eq!(open.reds(2), [116.0]);
+    open.save("seed.frag", &shader4("uniform float uTime;", "vec4(200.0 + uTime)"));
+    assert_eq!([3, 4, 0].map(|frame| open.reds(frame)[0]), [204.0, 208.0, 204.0]);
+}
+
+#[test]
+fn state_outlives_saves_slips_and_resizes_and_a_restart_clears_it() {
+    let mut open = Open::new(&[("a.toml", COUNTER), ("a.frag", &adding("1"))]);
+    open.size = uvec2(2, 1);
+    assert_eq!([4, 4].map(|frame| open.reds(frame)), [[5.0; 2]; 2]);
+    open.save("a.frag", "broken");
+    open.save("a.frag", &adding("10"));
+    assert_eq!(open.reds(5), [15.0; 2]);
+    open.size = uvec2(3, 2);
+    assert_eq!(open.reds(6), [25.0, 25.0, 10.0, 10.0, 10.0, 10.0]);
+    open.size = uvec2(1, 2);
+    assert_eq!([7, 0].map(|frame| open.reds(frame)), [[35.0, 20.0], [10.0, 10.0]]);
+}
+
+#[test]
+fn a_paused_frame_is_drawn_again_from_the_state_before_it() {
+    let mut open = Open::new(&[("a.toml", &format!("{COUNTER}repeat = 2")), ("a.frag", &adding("1"))]);
+    open.paused = true;
+    assert_eq!(open.reds(3), [8.0]);
+    open.save("a.frag", &adding("100"));
+    assert_eq!([3, 3, 4].map(|frame| open.reds(frame)[0]), [206.0, 206.0, 406.0]);
+}
+
+#[test]
+fn a_frame_that_is_left_at_any_slice_costs_the_state_nothing() {
+    let project = format!("{COUNTER}[[pass]]\nfragment = 'b.frag'\ntarget = 't'\nblend = 'add'\nrepeat = 2");
+    let mut open = Open::new(&[("a.toml", &project), ("a.frag", &adding("1")), ("b.frag", &shader4("", "vec4(10)"))]);
+    open.size = uvec2(1, 9);
+    open.draw(0);
+    for slices in 1..60 {
+        let mut frame = open.renderer.begin(open.request(2 * slices - 1), None).unwrap();
+        let mut made = 0;
+        while (made < slices || !open.renderer.can_leave(&frame)) && !open.renderer.advance(&mut frame).unwrap() {
+            made += 1;
+        }
+        assert_eq!(open.reds(2 * slices), [21.0 * (2 * slices + 1) as f32; 9], "after {slices} slices");
+    }
+}
+
+fn chain(count: usize) -> Vec<(String, String)> {
+    let pass = |index: usize| {
+        format!(
+            "[target.t{index}]\nformat = 'r32f'\n[[pass]]\nfragment = '{index}.frag'\ntarget = 't{index}'\nuniforms.t = 't{}'\n",
+            index.saturating_sub(1)
+        )
+    };
+    let project = (0..count).map(pass).collect::<String>().replace(&format!("t{}", count - 1), "t");
+    let link = |index: usize| {
+        (format!("{index}.frag"), if index == 0 { shader4("", "vec4(0.5)") } else { adding(&index.to_string()) })
+    };
+    (0..count).map(link).chain([("a.toml".into(), project)]).collect()
+}
+
+#[test]
+fn a_save_compiles_one_pass_of_twenty_and_draws_from_there_on() {
+    let files = chain(20);
+    let mut open = Open::new(&files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>());
+    assert_eq!((open.calls(0), open.calls(1), open.reds(2)), (vec![1; 20], vec![0; 20], vec![190.5]));
+    open.save("15.frag", &adding("uTime"));
+    assert_eq!(open.playground.work_done().0, 21);
+    let from_15: Vec<_> = (0..20).map(|index| usize::from(index >= 15)).collect();
+    assert_eq!((open.calls(3), open.calls(4), open.reds(5)), (from_15.clone(), from_15, vec![180.5]));
+}
+
+#[test]
+fn a_target_that_is_drawn_over_later_is_made_again_for_an_earlier_reader() {
+    let project = "[target.t]\nformat = 'r32f'\n[target.a]\nformat = 'r32f'\n[[pass]]\nfragment = 'one.frag'\ntarget = 'a'\n\
+                   [[pass]]\nfragment = 'read.frag'\ntarget = 't'\nuniforms.t = 'a'\n[[pass]]\nfragment = 'one.frag'\ntarget = 'a'\nblend = 'add'";
+    let mut open =
+        Open::new(&[("a.toml", project), ("one.frag", &shader4("", "vec4(1)")), ("read.frag", &adding("uTime"))]);
+    assert_eq!([0, 10, 20].map(|frame| open.reds(frame)[0]), [1.0, 11.0, 21.0]);
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let headless = Headless::new().unwrap();
+    for name in ["bloom", "life", "reaction", "deferred", "shadows", "particles", "audio"] {
+        let pipeline = Playground::new(&headless.gl, Options::of(preset(name).as_ref()))
+            .unwrap()
+            .build()
+            .unwrap()
+            .0
+            .pipeline
+            .unwrap();
+        let (mut renderer, mut last) = (Renderer::new(&headless.gl, Duration::from_secs(60)).unwrap(), None);
+        let mut draw = |frame: u32| {
+            let request = Request::untuned(pipeline.clone(), Inputs::offline(uvec2(32, 32), frame.into(), 1.0, None));
+            last = Some(renderer.draw(request, last.take()).unwrap());
+        };
+        (0..2).for_each(&mut draw);
+        assert_eq!(allocation_counter::measure(|| (2..4).for_each(&mut draw)).count_total, 0, "{name}");
+    }
+}
