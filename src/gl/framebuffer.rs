@@ -147,10 +147,10 @@ impl Copier {
         self.release();
     }
 
-    /// An attachment would keep a texture alive, and Mesa complains of a bound framebuffer that has none.
+    /// An attachment would keep a texture alive.
     fn release(&self) {
         self.from.hold_only(glow::READ_FRAMEBUFFER, None, 0);
         self.to.hold_only(glow::DRAW_FRAMEBUFFER, None, 0);
-        unsafe { self.gl.raw.bind_framebuffer(glow::FRAMEBUFFER, None) };
+        self.gl.unbind_framebuffers();
     }
 }

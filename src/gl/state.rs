@@ -101,6 +101,11 @@ impl Context {
         unsafe { self.raw.patch_parameter_i32(glow::PATCH_VERTICES, vertices as i32) };
     }
 
+    /// Mesa complains while one is bound that has lost its textures.
+    pub fn unbind_framebuffers(&self) {
+        unsafe { self.raw.bind_framebuffer(glow::FRAMEBUFFER, None) };
+    }
+
     /// Sends later draws to this part of the window.
     pub fn draw_into_window(&self, place: Rect) {
         self.set_scissor(Some(place));

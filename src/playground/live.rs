@@ -76,7 +76,8 @@ impl Live {
     /// Asks for a frame, abandoning any that is under way. Returns the request's number.
     pub fn draw(&mut self, request: Request) -> u64 {
         self.requests += 1;
-        let _ = self.jobs.send(Job::Draw(Drawing { number: self.requests, request, spare: self.spare.take() }));
+        let _ =
+            self.jobs.send(Job::Draw(Box::new(Drawing { number: self.requests, request, spare: self.spare.take() })));
         self.requests
     }
 

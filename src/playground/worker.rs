@@ -20,7 +20,7 @@ pub enum Job {
     /// The answer is `None` while nothing is open.
     Build(Sender<Option<Report>>),
     /// Overtakes any earlier one.
-    Draw(Drawing),
+    Draw(Box<Drawing>),
 }
 
 pub struct Drawing {
@@ -62,7 +62,7 @@ pub fn work(
                     (playground, renderer) = (Some(Playground::new(gl, options)?), Renderer::new(gl, SLICE_TIME)?);
                     (newest, unfinished) = (None, None);
                 }
-                Job::Draw(drawing) => wanted = Some(drawing),
+                Job::Draw(drawing) => wanted = Some(*drawing),
                 Job::Build(reply) => {
                     let Some(playground) = &mut playground else {
                         let _ = reply.send(None);

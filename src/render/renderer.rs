@@ -117,6 +117,7 @@ impl Renderer {
 
     /// `spare` is a frame that is no longer needed, whose picture and memory can be used again.
     pub fn begin(&mut self, request: Request, spare: Option<Box<Frame>>) -> Result<Box<Frame>, Failure> {
+        self.gl.unbind_framebuffers();
         // Whatever a build made the driver say is no pass's doing.
         self.gl.take_messages();
         let size = request.drawn_size();

@@ -49,6 +49,12 @@ impl Strips {
     }
 }
 
+/// The `nth` of `count` bands across a picture.
+pub fn band(size: UVec2, nth: u32, count: u32) -> Rect {
+    let row = |nth: u32| (size.y.div_ceil(TILE.y) * nth / count * TILE.y).min(size.y);
+    Rect { min: uvec2(0, row(nth)).as_ivec2(), size: uvec2(size.x, row(nth + 1) - row(nth)) }
+}
+
 /// Chooses how many strips or calls go into a draw's slices, from the time that earlier ones took.
 #[derive(Default)]
 pub struct Pacer {
@@ -93,6 +99,16 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded())]
+        #[test]
+        fn bands_follow_one_another_to_the_top(height in 1..3000u32, count in 1..9u32) {
+            let mut reached = 0;
+            for Rect { min, size } in (0..count).map(|nth| band(uvec2(5, height), nth, count)) {
+                prop_assert_eq!((min, size.x), (glam::ivec2(0, reached as i32), 5));
+                reached += size.y;
+            }
+            prop_assert_eq!(reached, height);
+        }
+
         #[test]
         fn any_slicing_covers_each_pixel_once(width in 1..800u32, height in 1..200u32, length in 1..40u32) {
             let strips = Strips::new(uvec2(width, height));

@@ -37,7 +37,10 @@ impl Screen<'_> {
         let contents = |ui: &mut Ui| {
             let numbers: usize =
                 columns.iter().filter(|column| column.stride > 0).map(|column| column.first.kind.components()).sum();
-            ui.set_width((picture.width() - 4.0 * MARGIN - 2.0).clamp(200.0, 92.0 * numbers.max(4) as f32 + 90.0));
+            ui.set_width(
+                (picture.width() - 4.0 * MARGIN - 2.0)
+                    .clamp(200.0, 92.0 * numbers.max(4) as f32 + 16.0 * columns.len() as f32 + 90.0),
+            );
             ui.horizontal(|ui| {
                 ui.label(RichText::new(&*name).monospace().color(egui::Color32::WHITE));
                 close = ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button("Close").clicked()).inner;
@@ -56,11 +59,14 @@ impl Screen<'_> {
             egui::ScrollArea::horizontal().show(ui, |ui| {
                 Grid::new("buffer").spacing(vec2(16.0, 0.0)).min_row_height(17.0).show(ui, |ui| {
                     ui.label("");
+                    let array_of = |column: &Column| column.name.split_once("[].").map(|(array, _)| array.len() + 3);
+                    let one_array = arrays
+                        .windows(2)
+                        .all(|pair| pair[0].0.name.split('[').next() == pair[1].0.name.split('[').next());
                     for (column, _) in &arrays {
+                        let name = &column.name[array_of(column).filter(|_| one_array).unwrap_or(0)..];
                         ui.label(
-                            RichText::new(format!("{} {}", column.first.kind, column.name))
-                                .monospace()
-                                .color(theme::ACCENT),
+                            RichText::new(format!("{} {name}", column.first.kind)).monospace().color(theme::ACCENT),
                         );
                     }
                     ui.end_row();

@@ -26,6 +26,9 @@ const MOST_TILED_TRIANGLES: usize = 64;
 const CROWD: usize = 4;
 const MOST_SMALL_TRIANGLES: usize = 8192;
 
+/// A draw that is known to need no more slices than this is cut into bands. Scattered tiles can cost half as much again.
+const MOST_BANDS: u32 = 8;
+
 /// What is known of a draw's cost.
 #[derive(Default)]
 pub struct Pace {
@@ -35,6 +38,9 @@ pub struct Pace {
     pacer: Pacer,
     /// The pixels and the seconds of the last whole frame that it was part of.
     frame: Option<(f64, f64)>,
+    /// The pixels and the seconds of the last time that it was drawn in slices, and the seconds of this time so far.
+    last: Option<(f64, f64)>,
+    spent: f64,
 }
 
 fn pixels(frame: &Frame) -> f64 {
@@ -81,7 +87,7 @@ impl Renderer {
                 self.draw_whole(index, frame)?;
             }
             // If this frame turns out slow, what was learnt from quick ones no longer holds.
-            self.paces.iter_mut().for_each(|pace| pace.pacer = Pacer::default());
+            self.paces.iter_mut().for_each(|pace| (pace.pacer, pace.last) = Default::default());
             return Ok(None);
         }
         let Some(first) = self.settle(frame, true)? else { return Ok(None) };
@@ -122,14 +128,23 @@ impl Renderer {
         let (pipeline, first, started) = (frame.request.pipeline.clone(), self.cursor.piece, Instant::now());
         let (Plan { calls, instances, triangles, .. }, draw) = (&self.plans[index], &pipeline.draws[index]);
         let tiled = draw.can_be_tiled && calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(triangles);
-        let strips = tiled.then(|| Strips::new(self.aimed_size));
+        let pixels = self.aimed_size.as_dvec2().element_product();
+        let bands = |(then, seconds): (f64, f64)| {
+            (seconds * (pixels / then).max(1.0) / (2.0 * self.slice_time.as_secs_f64())).ceil().max(1.0) as u32
+        };
+        let bands = self.paces[index].last.map(bands).filter(|&bands| tiled && bands <= MOST_BANDS);
+        let strips = (tiled && bands.is_none()).then(|| Strips::new(self.aimed_size));
         let least = if tiled && !self.software { LEAST_GPU_SLICE / slices::STRIP_PIXELS } else { 1 };
-        let count = strips.as_ref().map_or(calls.len() as u32, Strips::count);
-        let length = self.paces[index].pacer.next_length(self.slice_time).max(least);
+        let count = bands.or(strips.as_ref().map(Strips::count)).unwrap_or(calls.len() as u32);
+        let length = if bands.is_some() { 1 } else { self.paces[index].pacer.next_length(self.slice_time).max(least) };
         let slice = first..first.saturating_add(length).min(count);
         let setting = Setting { request: &frame.request, inputs: &self.inputs };
         let make = |call: &Call| call.make(&self.gl, draw, *instances, setting, &self.memory);
         match &strips {
+            None if bands.is_some() => {
+                self.gl.set_scissor(Some(slices::band(self.aimed_size, first, count)));
+                make(&calls[0]);
+            }
             None => calls[slice.start as usize..slice.end as usize].iter().for_each(make),
             Some(_) if slice == (0..count) => make(&calls[0]),
             Some(strips) => {
@@ -147,9 +162,12 @@ impl Renderer {
                 self.wait(frame)?;
             }
             // A shader that could not be compiled beforehand was compiled in this slice.
-            if std::mem::replace(&mut self.paces[index].compiled, true) {
-                self.paces[index].pacer.record(slice.end - slice.start, started.elapsed());
+            let (pace, took) = (&mut self.paces[index], started.elapsed());
+            if std::mem::replace(&mut pace.compiled, true) && bands.is_none() {
+                pace.pacer.record(slice.end - slice.start, took);
             }
+            pace.spent = took.as_secs_f64() + if first == 0 { 0.0 } else { pace.spent };
+            pace.last = if slice.end == count { Some((pixels, pace.spent)) } else { pace.last };
         }
         let (draw, piece) = if slice.end == count { (index + 1, 0) } else { (index, slice.end) };
         self.cursor = Cursor { draw: Some(draw), piece, ..self.cursor };
