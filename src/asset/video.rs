@@ -20,6 +20,8 @@ pub struct Video {
     /// Frames in so many seconds.
     rate: (u32, u32),
     pub frames: usize,
+    /// MPEG's streams have no index, so a seek may land anywhere, and their duration is a guess.
+    indexed: bool,
     last: RgbaImage,
     /// With the number of the frame that it gives next.
     reading: Option<(Running, ChildStdout, usize)>,
@@ -54,14 +56,16 @@ impl Video {
                 .filter(|&(frames, seconds): &(u32, u32)| frames > 0 && seconds > 0 && frames / seconds <= 240)
         };
         let rate = rate("r_frame_rate").or(rate("avg_frame_rate")).unwrap_or((60, 1));
-        let mut video = Self { input, rate, frames: 1, last: RgbaImage::new(width, height), reading: None };
+        let indexed = !report["format"]["format_name"].as_str().is_some_and(|name| name.starts_with("mpeg"));
+        let mut video = Self { input, rate, frames: 1, indexed, last: RgbaImage::new(width, height), reading: None };
         let number = |value: &Value| value.as_str()?.parse::<f64>().ok();
         let by_time =
             number(&stream["duration"]).or(number(&report["format"]["duration"])).map(|time| time * video.fps());
         // A container's own duration may be its sound's, but a count is right only at a steady rate.
         let counted = number(&stream["nb_read_packets"]);
         let steady = stream["duration"].is_null() && stream["r_frame_rate"] == stream["avg_frame_rate"];
-        video.frames = (counted.filter(|_| steady).or(by_time).or(counted).unwrap_or(1.0).round() as usize).max(1);
+        video.frames =
+            (counted.filter(|_| steady || !indexed).or(by_time).or(counted).unwrap_or(1.0).round() as usize).max(1);
         Ok(video)
     }
 
@@ -89,7 +93,7 @@ impl Video {
     fn start_at(&self, index: usize) -> Result<(Running, ChildStdout, usize), String> {
         let ((frames, seconds), (width, height)) = (self.rate, self.last.dimensions());
         let (mut command, earlier) = (ffmpeg::command("ffmpeg")?, index as f64 / self.fps() - 1.0);
-        if earlier > 0.0 {
+        if earlier > 0.0 && self.indexed {
             command.args(["-noaccurate_seek", "-ss", &format!("{earlier:.3}")]);
         }
         let filters = format!(

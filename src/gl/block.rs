@@ -120,6 +120,16 @@ pub(super) fn reflect(gl: &Context, program: glow::Program) -> Vec<Block> {
             }),
         }
     }
+    for index in 1..storage.len() {
+        // Only the first of an array of blocks has its members listed.
+        let array = |block: &Block| block.name.split_once('[').map(|(array, _)| array.to_owned());
+        if storage[index].columns.is_empty()
+            && array(&storage[index]).is_some()
+            && array(&storage[index]) == array(&storage[index - 1])
+        {
+            storage[index].columns = storage[index - 1].columns.clone();
+        }
+    }
     for block in &mut storage {
         block.columns.sort_by_key(|column| column.first.offset);
         // The driver's own size is rounded up to a vec4.

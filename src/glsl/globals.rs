@@ -132,7 +132,10 @@ pub(super) fn access(global: &Global, lines: &[SourceLine]) -> Access {
     let is_handle = |token: &str| handles.iter().any(|handle| handle == token);
     let hidden = in_macros.iter().any(|token| is_handle(token));
     let mut access = Access { reads: hidden, writes: hidden };
-    let has_out_parameters = all.windows(2).any(|pair| pair[1] == "inout" || matches!(pair, ["(" | ",", "out"]));
+    let opening = |at: usize| all[..at].iter().rposition(|&token| token == "(").and_then(|open| open.checked_sub(1));
+    let out_parameters =
+        (1..all.len()).filter(|&at| all[at] == "inout" || matches!(all[at - 1..=at], ["(" | ",", "out"]));
+    let changers: Vec<_> = out_parameters.filter_map(opening).map(|name| all[name]).collect();
     let (mut callees, mut declaring) = (Vec::new(), false);
     for (at, &token) in all.iter().enumerate() {
         let before = all[at.saturating_sub(1)];
@@ -140,13 +143,17 @@ pub(super) fn access(global: &Global, lines: &[SourceLine]) -> Access {
             "(" | "{" | "[" => callees.push(if token == "(" { before } else { "" }),
             ")" | "}" | "]" => drop(callees.pop()),
             "buffer" | "uniform" | ";" if callees.is_empty() => declaring = token != ";",
-            _ if is_handle(token) && !declaring && at > 0 && before != "." => {
+            _ if is_handle(token)
+                && !declaring
+                && before != "."
+                && (!is_name(before) || matches!(before, "return" | "else" | "do")) =>
+            {
                 let callee = callees.last().copied().unwrap_or_default();
                 access = access
                     | if global.is_image() {
                         image_use(callee)
                     } else {
-                        block_use(&all, at, callee, has_out_parameters)
+                        block_use(&all, at, callee, changers.contains(&callee))
                     };
             }
             _ => {}
@@ -169,7 +176,7 @@ fn block_use(all: &[&str], at: usize, callee: &str, has_out_parameters: bool) ->
     {
         (end, depth) = (end + 1, depth + nesting(token));
     }
-    let stepped = matches!(all[..at], [.., "+", "+"] | [.., "-", "-"]);
+    let stepped = matches!(all[at - 1], "++" | "--");
     let changes_arguments = has_out_parameters
         || callee.starts_with("atomic")
         || callee.ends_with("Extended")
@@ -177,7 +184,7 @@ fn block_use(all: &[&str], at: usize, callee: &str, has_out_parameters: bool) ->
     match all[end..] {
         ["(", ..] => Access::default(),
         ["=", ..] => Access { reads: false, writes: true },
-        ["+", "+", ..] | ["-", "-", ..] | ["+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>", "=", ..] => {
+        [next, ..] if matches!(next, "++" | "--") || super::tokens::ASSIGNMENTS.contains(&next) => {
             Access { reads: true, writes: true }
         }
         // Past a bracket of its own, anything may follow.
@@ -217,6 +224,8 @@ mod tests {
             (block, "atomicAdd(v[0], 1);", true, true),
             (block, "} void f(inout vec4 a) { f(v[0]);", true, true),
             (block, "\n#define V v[0]\n", true, true),
+            (block, "} void f(out vec4 a) { a = abs(v[0]);", true, false),
+            (block, "struct Q { float v; }; v[0].x = 1.0;", false, true),
             (image, "imageStore(v, imageSize(v), c);", false, true),
             (image, "imageLoad(v, p);", true, false),
         ] {

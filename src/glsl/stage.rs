@@ -123,9 +123,16 @@ impl Stage {
     ) -> Result<Self, Diagnostic> {
         let include::Expanded { version, version_line, lines, sources } =
             include::expand(source, version, environment, reader)?;
+        let globals = globals::scan(&lines);
+        if version_line.is_none()
+            && version == Version::DEFAULT
+            && globals.iter().any(|global| global.is_image() || global.is_storage_block())
+        {
+            return Self::prepare(kind, source, Version::usual(StageKind::Compute), environment, reader);
+        }
         let text = rewrite::plain(version, &lines);
         let declarations = declare::uniforms(&lines);
-        Ok(Self { kind, version, text, sources, declarations, globals: globals::scan(&lines), version_line, lines })
+        Ok(Self { kind, version, text, sources, declarations, globals, version_line, lines })
     }
 
     /// The text for drawing at a lower scale, if that differs.

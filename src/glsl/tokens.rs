@@ -1,6 +1,7 @@
 //! Splits a cleaned line into preprocessing tokens.
 
-const PAIRS: [&str; 9] = ["&&", "||", "==", "!=", "<=", ">=", "<<", ">>", "##"];
+pub const ASSIGNMENTS: [&str; 11] = ["<<=", ">>=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "="];
+const PAIRS: [&str; 12] = ["&&", "||", "^^", "==", "!=", "<=", ">=", "<<", ">>", "++", "--", "##"];
 
 fn is_word_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
@@ -16,19 +17,28 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     std::iter::from_fn(move || {
         let rest = text[at..].trim_start();
         let first = rest.chars().next()?;
-        let length = if is_word_char(first) {
-            rest.find(|c| !(is_word_char(c) || c == '.' && first.is_ascii_digit())).unwrap_or(rest.len())
-        } else if first == '"' {
-            rest[1..].find('"').map_or(1, |inside| inside + 2)
-        } else if PAIRS.iter().any(|pair| rest.starts_with(pair)) {
-            2
-        } else {
-            first.len_utf8()
+        let length = match rest.as_bytes() {
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number_length(rest),
+            _ if is_word_char(first) => rest.find(|c| !is_word_char(c)).unwrap_or(rest.len()),
+            [b'"', ..] => rest[1..].find('"').map_or(1, |inside| inside + 2),
+            [_, b'=' | b'&' | b'|' | b'^' | b'<' | b'>' | b'+' | b'-' | b'#', ..] => {
+                let operators = ASSIGNMENTS.iter().chain(&PAIRS).filter(|operator| rest.starts_with(**operator));
+                operators.map(|operator| operator.len()).max().unwrap_or(1)
+            }
+            _ => first.len_utf8(),
         };
         let start = text.len() - rest.len();
         at = start + length;
         Some((start, &rest[..length]))
     })
+}
+
+fn number_length(text: &str) -> usize {
+    let (bytes, is_hex) = (text.as_bytes(), text.starts_with("0x") || text.starts_with("0X"));
+    let is_exponent_sign = |at: usize| !is_hex && matches!(bytes[at - 1..=at], [b'e' | b'E', b'+' | b'-']);
+    (1..bytes.len())
+        .find(|&at| !(is_word_char(bytes[at].into()) || bytes[at] == b'.' || is_exponent_sign(at)))
+        .unwrap_or(bytes.len())
 }
 
 /// The names in any text, comments included.

@@ -161,9 +161,11 @@ impl Builder {
         for draw in draws.iter().rev().filter(|draw| draw.placed.is_some()) {
             draw.camera.inspect(|&camera| scene.cameras[camera].first_pass = Some(draw.pass));
         }
+        let remembers_a_stream =
+            draws.iter().any(|draw| passes[draw.pass].once && draw.textures().any(|picture| picture.changes_ever()));
         let streams = loaded.textures.iter().filter(|(_, picture)| picture.changes_ever());
         Some(Pipeline {
-            keeps_state: stores.find_state(&passes),
+            keeps_state: stores.find_state(&passes) || remembers_a_stream,
             streams: streams
                 .map(|(name, picture)| (picture.clone(), project.origin.span(&project.textures[name].content)))
                 .collect(),

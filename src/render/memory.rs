@@ -172,7 +172,9 @@ impl Memory {
         }
     }
 
-    pub fn restart(&mut self, pipeline: &Pipeline) {
+    /// `afresh` also has every pass that runs once run again.
+    pub fn restart(&mut self, pipeline: &Pipeline, afresh: bool) {
+        self.held.iter_mut().filter(|_| afresh).for_each(|held| held.version = None);
         for store in pipeline.state() {
             self.reset(store);
             self.held[store].once_version = None;

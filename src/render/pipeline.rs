@@ -102,6 +102,13 @@ pub(super) enum Work {
     Cover(usize, UVec3),
 }
 
+impl Draw {
+    /// Those that it is fed, and those of its mesh's own that change.
+    pub fn textures(&self) -> impl Iterator<Item = &GpuPicture> {
+        self.pictures.iter().filter_map(|feed| feed.from.picture()).chain(self.gpu.live_pictures())
+    }
+}
+
 impl Work {
     pub fn is_direct(&self) -> bool {
         matches!(self, Self::Mesh)

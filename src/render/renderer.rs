@@ -166,7 +166,7 @@ impl Renderer {
         let (number, done) = match way {
             _ if !pipeline.keeps_state => (wanted.frame, 0),
             Way::Restart => {
-                self.memory.restart(&pipeline);
+                self.memory.restart(&pipeline, self.inputs.frame > 0);
                 (wanted.frame.min(0), 0)
             }
             Way::Restore => {

@@ -15,6 +15,8 @@ pub fn hash(value: impl Hash) -> u64 {
 struct Outlook {
     version: u64,
     once_version: u64,
+    /// Like `version`, of edits alone. It is what a pass that runs once goes by.
+    edits: u64,
     /// Whether this frame must leave it right.
     wanted: bool,
     /// Whether it must be made again from the start. Never true of state.
@@ -43,7 +45,7 @@ impl Schedule {
         for ((outlook, held), store) in self.stores.iter_mut().zip(&mut memory.held).zip(&pipeline.stores) {
             held.version.take_if(|version| *version != outlook.version || store.on_screen);
             held.once_version.take_if(|version| *version != outlook.once_version);
-            (outlook.wanted, outlook.stale) = (shown, !store.is_state && held.version.is_none());
+            (outlook.wanted, outlook.stale) = (shown || !store.changes, !store.is_state && held.version.is_none());
         }
         for pass in pipeline.passes.iter().take(done).filter(|pass| !pass.once && pass.uses.iter().any(writes_state)) {
             let written = pass.uses.iter().filter(|used| used.access.writes && !pipeline.stores[used.store].on_screen);
@@ -55,6 +57,7 @@ impl Schedule {
         while std::mem::take(&mut grew) {
             for (index, pass) in pipeline.passes.iter().enumerate().rev() {
                 let needs = |used: &Use| match (&self.stores[used.store], writes_state(used)) {
+                    _ if pass.once && pipeline.stores[used.store].is_unnamed() => false,
                     (_, true) if pass.once => memory.held[used.store].once_version.is_none(),
                     (_, true) => index >= done,
                     (outlook, _) => used.access.writes && Self::is_redrawn(outlook),
@@ -76,12 +79,17 @@ impl Schedule {
 
     fn find_versions(&mut self, setting: Setting) {
         let (pipeline, size) = (&setting.request.pipeline, setting.inputs.size);
+        let any_once = pipeline.passes.iter().any(|pass| pass.once);
         self.frames += 1;
         self.stores.clear();
         self.stores.extend(pipeline.stores.iter().map(|store| {
             let blank =
                 (store.spec(size).map(|spec| (spec.size, spec.format)), store.buffer().map(std::sync::Arc::as_ptr));
-            Outlook { version: hash((blank, store.is_state.then_some(self.frames))), ..Outlook::default() }
+            Outlook {
+                version: hash((blank, store.is_state.then_some(self.frames))),
+                edits: hash(blank.1),
+                ..Outlook::default()
+            }
         }));
         for (index, pass) in
             pipeline.passes.iter().enumerate().filter(|(index, _)| !setting.request.skipped.contains(index))
@@ -91,15 +99,25 @@ impl Schedule {
             if written().next().is_none() {
                 continue;
             }
-            let counts = |used: &&Use| {
-                let store = &pipeline.stores[used.store];
-                used.access.reads && !(pass.once && (store.changes || store.is_state))
+            // What it draws over, or tests against, counts as much as what it reads.
+            let inputs = || pass.uses.iter().filter(|used| used.access.reads || !used.covered);
+            let mix = |so_far, version| hash((so_far, version));
+            let edited = inputs()
+                .filter(|used| !pipeline.stores[used.store].is_state && !pipeline.stores[used.store].is_unnamed());
+            let edits = if any_once {
+                edited.map(|used| self.stores[used.store].edits).fold(setting.edits(pass), mix)
+            } else {
+                0
             };
-            let read = pass.uses.iter().filter(counts).map(|used| self.stores[used.store].version);
-            let signature = read.fold(setting.signature(pass), |so_far, version| hash((so_far, version)));
+            let signature = if pass.once {
+                edits
+            } else {
+                inputs().map(|used| self.stores[used.store].version).fold(setting.signature(pass, true), mix)
+            };
             for (nth, used) in written().enumerate() {
                 let outlook = &mut self.stores[used.store];
                 (outlook.version, outlook.last_writer) = (hash((outlook.version, signature, nth)), Some(index));
+                outlook.edits = mix(outlook.edits, edits);
                 if pass.once {
                     outlook.once_version = hash((outlook.once_version, signature));
                 }

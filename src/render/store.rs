@@ -75,6 +75,11 @@ impl Store {
         if let Holds::Buffer(buffer) = &self.holds { Some(buffer) } else { None }
     }
 
+    /// The screen, or a depth buffer that passes share.
+    pub fn is_unnamed(&self) -> bool {
+        self.name.starts_with('\0')
+    }
+
     /// `None` for a buffer.
     pub fn spec(&self, picture: UVec2) -> Option<TextureSpec> {
         let &Target { format, dimension, extent, samples, .. } = self.target()?;
@@ -164,6 +169,13 @@ impl Stores {
             store.is_state |= read_early || by_once && store.changes;
             remembers_frame_0 |= once && used.access.reads && store.changes;
             written[used.store] |= used.access.writes;
+        }
+        // A pass that seeds state must not be run again for the sake of its other outputs.
+        for pass in passes.iter().filter(|pass| pass.once) {
+            let written = || pass.uses.iter().filter(|used| used.access.writes && kept_by_user.contains(&used.store));
+            if written().any(|used| self.all[used.store].is_state) {
+                written().for_each(|used| self.all[used.store].is_state = true);
+            }
         }
         remembers_frame_0 || self.all.iter().any(|store| store.is_state)
     }

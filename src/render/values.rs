@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::bind::{Feed, Provider};
+use super::bind::Feed;
 use super::frame::Request;
 use super::memory::Memory;
 use super::pipeline::{Draw, Pass};
@@ -64,9 +64,14 @@ impl Setting<'_> {
         }
     }
 
-    /// A hash of all that a pass's work depends on, but for the stores that it reads. For a pass that runs
-    /// once, only what the user edits or tunes counts.
-    pub fn signature(self, pass: &Pass) -> u64 {
+    /// A hash of what the user has edited or tuned of a pass: its signature with no clock, mouse or size.
+    pub fn edits(self, pass: &Pass) -> u64 {
+        Setting { inputs: &Inputs::offline(crate::project::DEFAULT_SIZE, 0.0, 1.0, None), ..self }
+            .signature(pass, false)
+    }
+
+    /// A hash of all that a pass's work depends on, but for the stores that it reads.
+    pub fn signature(self, pass: &Pass, with_streams: bool) -> u64 {
         let (pipeline, values) = (&self.request.pipeline, &self.request.values);
         let hasher = &mut foldhash::quality::FixedState::default().build_hasher();
         (pass.clear.map(|color| color.to_array().map(f32::to_bits)), pass.repeat, pass.once).hash(hasher);
@@ -75,21 +80,18 @@ impl Setting<'_> {
             draw.work.hash_settings(hasher);
             let placement = draw.placed.iter().flat_map(|&placed| pipeline.scene.meshes[placed].controls);
             placement.flat_map(|control| &values[control]).for_each(|number| number.to_bits().hash(hasher));
-            for buffer in (0..draw.gpu.buffers.len()).filter(|_| !pass.once) {
+            for buffer in 0..draw.gpu.buffers.len() {
                 let Moment { time, size } = draw.gpu.mesh.relevant(buffer, self.moment_of(pass));
                 (time.to_bits(), size).hash(hasher);
             }
             let value = self.uniforms(draw, self.transforms(draw, None, Run::default()), Run::default());
             for (index, uniform) in draw.program.uniforms().iter().enumerate() {
-                if !(pass.once && matches!(draw.feeds[index], Feed::Source(..))) {
-                    value(index, uniform)[..uniform.kind.components()]
-                        .iter()
-                        .for_each(|number| number.to_bits().hash(hasher));
-                }
+                value(index, uniform)[..uniform.kind.components()]
+                    .iter()
+                    .for_each(|number| number.to_bits().hash(hasher));
             }
-            let fed = draw.pictures.iter().map(|feed| &feed.from);
-            for picture in fed.filter_map(Provider::picture).chain(draw.gpu.live_pictures()) {
-                (Arc::as_ptr(&picture.picture), (!pass.once).then(|| picture.changes())).hash(hasher);
+            for picture in draw.textures() {
+                (Arc::as_ptr(&picture.picture), with_streams.then(|| picture.changes())).hash(hasher);
             }
             for feed in &draw.pictures {
                 let store = feed.from.store().map(|store| &pipeline.stores[store]);

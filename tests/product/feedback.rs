@@ -238,3 +238,58 @@ fn a_steady_frame_allocates_nothing() {
         assert_eq!(allocation_counter::measure(|| (2..4).for_each(&mut draw)).count_total, 0, "{name}");
     }
 }
+
+#[test]
+fn a_seed_is_not_sown_again_for_a_depth_buffer_or_a_resize() {
+    let project = format!(
+        "[target.side]\n[[pass]]\nfragment = 'seed.frag'\ntarget = ['t', 'side']\nonce = true\nclear = [0, 0, 0]\n{COUNTER}depth = true"
+    );
+    let mut open = Open::new(&[
+        ("a.toml", &project),
+        ("seed.frag", "out vec4 a, b; void main() { a = b = vec4(100); }"),
+        ("a.frag", &adding("1")),
+    ]);
+    assert_eq!(open.reds(2), [103.0]);
+    open.size = uvec2(2, 1);
+    assert_eq!(open.reds(3), [104.0, 1.0]);
+}
+
+#[test]
+fn a_pass_that_runs_once_keeps_frame_0_and_follows_edits_before_it() {
+    let project = |eye| {
+        format!(
+            "camera.c.eye = [{eye}, 0, 1]\ntarget.a.format = 'r32f'\n[[pass]]\nfragment = 'first.frag'\ntarget = 'a'\n{COUNTER}once = true\nuniforms = {{ t = 'a', uEye = 'c.eye' }}"
+        )
+    };
+    let first = |start| shader4("uniform float uTime;", &format!("vec4({start} + uTime)"));
+    let mut open = Open::new(&[
+        ("a.toml", &project(10)),
+        ("first.frag", &first(1)),
+        ("a.frag", &adding("uEye.x").replace("out ", "uniform vec3 uEye; out ")),
+    ]);
+    assert_eq!([5, 6].map(|frame| open.reds(frame)[0]), [11.0, 11.0]);
+    open.save("a.toml", &project(20));
+    assert_eq!([7, 0].map(|frame| open.reds(frame)[0]), [28.0, 21.0]);
+    open.save("first.frag", &first(2));
+    assert_eq!(open.reds(0), [22.0]);
+}
+
+#[test]
+fn a_still_pass_is_drawn_again_when_the_depth_that_it_tests_moves() {
+    let at_depth = |depth| {
+        format!("uniform float uTime; out vec4 color; void main() {{ color = vec4(1); gl_FragDepth = {depth}; }}")
+    };
+    let pass = |name, target| format!("[[pass]]\nfragment = '{name}.frag'\ntarget = ['{target}', 'z']\ndepth = true\n");
+    let project = format!(
+        "[target.a]\n[target.b]\n[target.z]\nformat = 'depth'\n{}{}{COUNTER}uniforms.t = 'b'",
+        pass("moving", "a"),
+        pass("still", "b")
+    );
+    let mut open = Open::new(&[
+        ("a.toml", &project),
+        ("moving.frag", &at_depth("0.9 - uTime / 10.0")),
+        ("still.frag", &at_depth("0.5")),
+        ("a.frag", &adding("0")),
+    ]);
+    assert_eq!([0, 8].map(|frame| open.reds(frame)[0]), [1.0, 0.0]);
+}

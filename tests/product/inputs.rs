@@ -40,8 +40,9 @@ fn sequences_gifs_and_videos_follow_the_frame_however_it_is_reached() {
     paint_frames(&frames);
     ffmpeg(&frames, "-framerate 10 -i f-%03d.png -vf split[a][b];[a]palettegen[p];[b][p]paletteuse a.gif");
     ffmpeg(&frames, "-framerate 10 -i f-%03d.png -pix_fmt yuv420p -g 12 -bf 2 -qp 4 a.mp4");
+    ffmpeg(&frames, "-i a.mp4 -c copy a.ts");
     ffmpeg(&frames, "-framerate 10 -i f-%03d.png -f lavfi -i sine=d=6 -c:v ffv1 a.mkv");
-    for (name, keys) in [("f-%03d.png", "fps = 10"), ("a.gif", ""), ("a.mp4", ""), ("a.mkv", "")] {
+    for (name, keys) in [("f-%03d.png", "fps = 10"), ("a.gif", ""), ("a.mp4", ""), ("a.mkv", ""), ("a.ts", "")] {
         let folder = playing(&format!("file = '{}'\nfilter = 'nearest'\n{keys}", frames.path(name).display()));
         let number = |grey: u8| (u32::from(grey) + 3) / 6;
         assert_eq!(
