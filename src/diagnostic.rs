@@ -17,11 +17,72 @@ pub struct Source {
     pub path: PathBuf,
     pub text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// For text that is not a file of the user's.
+    host: Option<Host>,
+}
+
+/// The file in which faults of another text are told.
+#[derive(Debug)]
+struct Host {
+    source: Arc<Source>,
+    /// Where the text begins, as the inside of a JSON string. `None` for code that shaderpad adds.
+    start: Option<usize>,
+    label: String,
+}
+
+impl Host {
+    /// The place in the file of this byte of the text.
+    fn offset(&self, wanted: usize) -> usize {
+        let Some(mut at) = self.start else { return 0 };
+        let (raw, mut decoded) = (&self.source.text, 0);
+        while let Some(next) = raw[at..].chars().next().filter(|_| decoded < wanted) {
+            let code = raw.get(at + 2..at + 6).and_then(|digits| u32::from_str_radix(digits, 16).ok());
+            let (read, made) = match (next, code) {
+                _ if raw[at..].starts_with("\\r\\n") => (4, 1),
+                // Half of a surrogate pair is no character.
+                ('\\', Some(code)) if raw[at..].starts_with("\\u") => {
+                    (6, char::from_u32(code).map_or(2, char::len_utf8))
+                }
+                ('\\', _) => (2, 1),
+                _ => (next.len_utf8(), next.len_utf8()),
+            };
+            (at, decoded) = (raw.ceil_char_boundary(at + read), decoded + made);
+        }
+        at
+    }
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new(), host: None })
+    }
+
+    /// The text of the JSON string whose inside begins at `start` of `host`. `path` need only be its own.
+    pub fn within(host: &Arc<Self>, start: usize, label: &str, path: PathBuf, text: String) -> Arc<Self> {
+        let host = Some(Host { source: host.clone(), start: Some(start), label: label.into() });
+        Arc::new(Self { path, text, line_starts: OnceLock::new(), host })
+    }
+
+    /// Code that shaderpad writes for the sake of `host`, as if it were a file of this name beside that.
+    pub fn added_to(host: &Arc<Self>, name: &str, text: &str) -> Arc<Self> {
+        let (path, source) =
+            (host.path.with_file_name(name), host.host.as_ref().map_or(host, |outer| &outer.source).clone());
+        let host = Some(Host { source, start: None, label: "in code that shaderpad adds".into() });
+        Arc::new(Self { path, text: text.into(), line_starts: OnceLock::new(), host })
+    }
+
+    /// The user's file that it is, or is part of.
+    pub fn file(&self) -> &Path {
+        self.host.as_ref().map_or(&self.path, |host| &host.source.path)
+    }
+
+    pub fn is_added(&self) -> bool {
+        self.host.as_ref().is_some_and(|host| host.start.is_none())
+    }
+
+    /// What the host calls it, if it is part of another file.
+    pub fn label(&self) -> Option<&str> {
+        self.host.as_ref().map(|host| host.label.as_str())
     }
 
     /// The number, from 1, and the first byte of the line that holds `offset`.
@@ -59,6 +120,10 @@ impl Span {
 
     pub fn warning(&self, message: impl fmt::Display) -> Diagnostic {
         Diagnostic::new(Severity::Warning, message).at(self)
+    }
+
+    pub fn note(&self, message: impl fmt::Display) -> Diagnostic {
+        Diagnostic::new(Severity::Note, message).at(self)
     }
 
     pub fn line(&self) -> usize {
@@ -137,8 +202,15 @@ impl Diagnostic {
         Self { file: Some(path.to_owned()), ..self }
     }
 
-    pub fn at(self, span: &Span) -> Self {
-        Self { place: Some(Box::new(Place::of(span))), ..self.in_file(&span.source.path) }
+    pub fn at(mut self, span: &Span) -> Self {
+        let mut place = Place::of(span);
+        if let Some(host) = &span.source.host {
+            let line = host.start.map(|_| format!(", line {}", place.line)).unwrap_or_default();
+            self.message.insert_str(0, &format!("{}{line}: ", host.label.replace(char::is_control, " ")));
+            let offset = host.offset(span.range.start);
+            Place { line: place.line, column: place.column, .. } = Place::of(&Span::new(&host.source, offset..offset));
+        }
+        Self { place: Some(Box::new(place)), ..self.in_file(span.source.file()) }
     }
 
     pub fn is_error(&self) -> bool {

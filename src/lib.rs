@@ -5,6 +5,7 @@ pub mod app;
 pub mod asset;
 pub mod cli;
 pub mod diagnostic;
+pub mod dialect;
 pub mod export;
 pub mod files;
 pub mod gl;

@@ -2,7 +2,7 @@
 
 mod island;
 mod lighthouse;
-mod music;
+
 mod pictures;
 mod thumbnails;
 
@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(folder.join(name), png(&image)?)?;
     }
     std::fs::write(folder.join("lighthouse.glb"), lighthouse::glb(&png(&pictures::tower().into())?))?;
-    std::fs::write(folder.join("loop.wav"), music::wav())?;
+    std::fs::write(folder.join("loop.wav"), shaderpad::asset::beat().wav(0.0..4.0))?;
     thumbnails::draw(&folder.join(".."))
 }
 

@@ -19,6 +19,7 @@ use crate::render::{Frame, Look, Pipeline, Request};
 
 pub struct Session {
     pub home: Home,
+    pub imported: bool,
     /// The last that built.
     pub pipeline: Option<Arc<Pipeline>>,
     pub diagnostics: Vec<Diagnostic>,
@@ -56,6 +57,7 @@ impl Session {
     pub fn new(home: Home, clock: Clock) -> Self {
         Self {
             home,
+            imported: false,
             pipeline: None,
             diagnostics: Vec::new(),
             tuning: Tuning::default(),
@@ -110,6 +112,7 @@ impl Session {
             self.picked.take_if(|(name, _)| {
                 self.pipeline.as_ref().and_then(|earlier| mesh(earlier, name)) != mesh(&pipeline, name)
             });
+            self.imported = build.imported;
             (self.pipeline, self.size, self.saved_at) = (Some(pipeline), build.size, Some(saved_at));
         }
     }
@@ -190,6 +193,10 @@ impl Session {
                 .collect(),
             whole: self.inspection.as_ref().and_then(|open| Some((pipeline.resource_named(&open.name)?, open.layer))),
             rows: self.rows.as_ref().and_then(|(name, rows)| Some((pipeline.resource_named(name)?, rows.clone()))),
+            // Not with the first picture, which should not wait for three minutes of sound.
+            sound: crate::input::devices::check("").is_ok()
+                && self.reload_time.is_some()
+                && pipeline.sound_target().is_some(),
         };
         let (values, repeatable) = (self.values(&pipeline).into(), !self.clock.playing);
         Some(Request { values, pipeline, inputs: self.inputs(size), skipped, scale, repeatable, look })

@@ -29,7 +29,7 @@ use crate::files::Reader;
 use crate::gl::{self, Framebuffer, Overlay, WindowContext};
 use crate::input::{Clock, Mouse, Remote};
 use crate::playground::{Event, Live};
-use crate::project::{DEFAULT_SIZE, Home};
+use crate::project::{DEFAULT_SIZE, Home, Project};
 use crate::render::Screen;
 use devices::Devices;
 use pointer::{Gesture, Pointer};
@@ -81,14 +81,15 @@ impl Viewer {
         settings: &Settings,
         proxy: EventLoopProxy<Message>,
     ) -> Result<Self, gl::Error> {
-        let nothing_yet = Home { project: "presets".into(), shader: None };
+        let nothing_yet = Home { project: "presets".into(), ..Home::default() };
         let home = settings.options.as_ref().map_or(nothing_yet, |options| options.home.clone());
         let mut session = Session::new(home, Clock::new(settings.time, settings.fps));
         session.consent = settings.consent;
         let devices = Devices::new(proxy.clone());
         session.clock.playing = !settings.paused;
         session.mouse = settings.mouse.map(Mouse::held_at).unwrap_or_default();
-        session.size = session.home.read(&mut Reader::default()).ok().and_then(|project| project.size);
+        let own = Reader::default().read(&session.home.project).ok();
+        session.size = own.and_then(|own| Project::size_in(&own));
         let size = settings.size.or(session.size).unwrap_or(DEFAULT_SIZE);
 
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
@@ -245,6 +246,10 @@ impl Viewer {
                 Ok(false) => {}
                 Ok(true) => {
                     self.session.catching_up = None;
+                    self.devices.hear(
+                        self.frames.shown.as_ref().and_then(|shown| shown.sights.sound.clone()),
+                        &mut self.session,
+                    );
                     for note in self
                         .frames
                         .shown

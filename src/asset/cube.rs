@@ -7,7 +7,7 @@ use image::{DynamicImage, Rgba32FImage};
 use rayon::prelude::*;
 
 /// Where a face's point lies, as OpenGL's table of cube map faces has it. `s` and `t` run from -1 to 1.
-fn direction(face: usize, Vec2 { x: s, y: t }: Vec2) -> Vec3 {
+pub(super) fn direction(face: usize, Vec2 { x: s, y: t }: Vec2) -> Vec3 {
     [vec3(1.0, -t, -s), vec3(-1.0, -t, s), vec3(s, 1.0, t), vec3(s, -1.0, -t), vec3(s, -t, 1.0), vec3(-s, -t, -1.0)]
         [face]
 }

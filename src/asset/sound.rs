@@ -45,6 +45,31 @@ impl Sound {
         if sound.samples.is_empty() || sound.rate == 0.0 { Err("it holds no sound".into()) } else { Ok(sound) }
     }
 
+    /// Left and right, from -1 to 1. There must be some.
+    pub fn of(rate: u32, samples: impl Iterator<Item = [f32; 2]>) -> Self {
+        Self {
+            rate: rate.into(),
+            samples: samples.map(|sides| sides.map(|side| (side * 32767.0).round() as i16)).collect(),
+        }
+    }
+
+    /// A WAV file of some of its seconds.
+    pub fn wav(&self, seconds: std::ops::Range<f64>) -> Vec<u8> {
+        let (rate, [first, end]) =
+            (self.rate as u32, [seconds.start, seconds.end].map(|time| (time * self.rate).round() as usize));
+        let samples =
+            (first..end).flat_map(|index| self.samples[index % self.samples.len()]).flat_map(i16::to_le_bytes);
+        let (length, words) = (4 * end.saturating_sub(first) as u32, |words: &[u32]| {
+            words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()
+        });
+        let format = words(&[16, 2 << 16 | 1, rate, 4 * rate, 16 << 16 | 4]);
+        [b"RIFF", &words(&[36 + length])[..], b"WAVEfmt ", &format, b"data", &words(&[length])]
+            .concat()
+            .into_iter()
+            .chain(samples)
+            .collect()
+    }
+
     pub fn seconds(&self) -> f64 {
         self.samples.len() as f64 / self.rate
     }

@@ -14,7 +14,7 @@ use crate::project::{Content, Dimension, Origin, Texture};
 
 const VIDEO_EXTENSIONS: [&str; 14] =
     ["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "wmv", "flv", "mxf", "y4m"];
-const SOUND_EXTENSIONS: [&str; 9] = ["wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "aif", "aiff"];
+pub const SOUND_EXTENSIONS: [&str; 9] = ["wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "aif", "aiff"];
 const MAX_NUMBERED_FILES: u32 = 100_000;
 const DEFAULT_FPS: f32 = 30.0;
 
@@ -55,10 +55,29 @@ pub fn load(
         }
         Content::Pattern { pattern, size, seed } => {
             check_bytes(size.as_u64vec3().element_product() * 4).map_err(fault)?;
-            let bytes = pattern::bytes(*pattern, *size, *seed);
-            Picture { size: size.truncate(), layers: size.z, dimension: texture.dimension, bytes, ..blank(UVec2::ONE) }
+            let mut bytes = pattern::bytes(*pattern, *size, texture.dimension, *seed);
+            if texture.flip && size.z == 1 {
+                bytes = bytes.chunks(4 * size.x as usize).rev().flatten().copied().collect();
+            }
+            Picture {
+                size: size.truncate(),
+                layers: size.z,
+                dimension: texture.dimension,
+                bytes,
+                last_level: size.max_element().ilog2(),
+                ..blank(UVec2::ONE)
+            }
         }
+        Content::Beat => return Ok((blank(spectrum::SIZE), Some(Recording::Sound(Arc::new(super::beat()))))),
         Content::Keyboard => blank(uvec2(256, 3)),
+        Content::Webcam { size, .. } if texture.optional => {
+            check_bytes(size.as_u64vec3().element_product() * 4).map_err(fault)?;
+            Picture {
+                size: size.truncate(),
+                bytes: pattern::bytes(crate::project::Pattern::TestCard, *size, Dimension::Flat, 0),
+                ..blank(UVec2::ONE)
+            }
+        }
         Content::Webcam { size, .. } => blank(size.truncate()),
         Content::Microphone => blank(spectrum::SIZE),
     };
@@ -105,9 +124,12 @@ fn from_file(
         let blank = Picture::of_texture(DynamicImage::new_rgba8(spectrum::SIZE.x, spectrum::SIZE.y), texture);
         return Ok((blank, Some(Recording::Sound(Arc::new(Sound::decode(bytes, &extension)?)))));
     }
+    if texture.dimension == Dimension::Volume && bytes.starts_with(b"BIN\n") {
+        return Ok((volume(&bytes, texture)?, None));
+    }
     let image = super::decode(&bytes, &path, limits.side)?;
     let images = match texture.dimension {
-        Dimension::Flat => {
+        Dimension::Flat | Dimension::Line => {
             let clip = if bytes.starts_with(b"GIF8") { Clip::gif(&bytes)? } else { None };
             return clip.map_or_else(|| Ok((Picture::of_texture(image, texture), None)), playing);
         }
@@ -117,6 +139,29 @@ fn from_file(
     let mut stack = Stack::new(texture, images.len(), limits)?;
     images.into_iter().try_for_each(|image| stack.push(image))?;
     Ok((stack.finish(), None))
+}
+
+/// Shadertoy's format: a signature, three sizes, a count of channels, three more bytes, and then bytes of pixels.
+fn volume(bytes: &[u8], texture: &Texture) -> Result<Picture, String> {
+    let (header, data) = bytes.split_at_checked(20).ok_or("the volume is cut short")?;
+    let (size, channels) =
+        (glam::UVec3::from(bytemuck::pod_read_unaligned::<[u32; 3]>(&header[4..16])), usize::from(header[16]));
+    let length = size.to_array().iter().try_fold(channels, |length, &side| length.checked_mul(side as usize));
+    if !(1..=4).contains(&channels) || length != Some(data.len()) || data.is_empty() {
+        return Err("the volume's length does not fit its header".into());
+    }
+    let pixel = |given: &[u8]| {
+        std::array::from_fn::<_, 4, _>(|channel| given.get(channel).copied().unwrap_or([0, 0, 0, u8::MAX][channel]))
+    };
+    let bytes = data.chunks(channels).flat_map(pixel).collect();
+    Ok(Picture {
+        size: size.truncate(),
+        layers: size.z,
+        dimension: Dimension::Volume,
+        bytes,
+        sampling: texture.sampling,
+        ..Picture::white()
+    })
 }
 
 /// From number 0 or 1, up to the first that is missing.

@@ -2,7 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
@@ -14,7 +14,7 @@ use crate::files::ReadError;
 use crate::input::{Consent, Sensor};
 use crate::playground::Options;
 use crate::project::preset::PRESETS;
-use crate::project::{Override, checked_size};
+use crate::project::{Home, Override, checked_size};
 
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true)]
@@ -33,14 +33,18 @@ pub enum Command {
     Check(Check),
     /// Draw a picture with no window or display
     Render(Render),
+    /// Write another tool's shader out as a project
+    Convert(Convert),
     /// Show the driver, its limits, and what to install
     Doctor,
 }
 
 #[derive(Args)]
 pub struct Window {
-    /// A project, a folder that holds project.toml, or a fragment shader, to show live [default: a gallery of presets]
-    file: Option<PathBuf>,
+    /// A project, a folder that holds project.toml, or a shader in any known dialect, to show live; then any
+    /// pictures, sound, model or vertex shader for it [default: a gallery of presets]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     #[command(flatten)]
     moment: Moment,
     #[command(flatten)]
@@ -76,21 +80,43 @@ pub struct New {
 
 #[derive(Args)]
 pub struct Check {
-    /// Projects or fragment shaders
+    /// Projects, or shaders in any known dialect
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Print one line of JSON for each file
     #[arg(long)]
     pub json: bool,
+    /// Check this many files at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<std::num::NonZeroUsize>,
+    /// Of several files, fail one that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = 60.0, value_parser = |text: &str| number(text, 0.001, 1e6))]
+    pub timeout: f64,
+    /// Write the GLSL that the driver is given into this folder
+    #[arg(long, value_name = "DIR")]
+    pub dump: Option<PathBuf>,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// A shader in any known dialect; then any pictures, sound, model or vertex shader for it
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The folder to write into; no file in it is overwritten
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
     #[command(flatten)]
     pub loading: Loading,
 }
 
 #[derive(Args)]
 pub struct Render {
-    /// A project or a fragment shader
-    pub file: PathBuf,
-    /// The file to write: .png, or with --target also .exr for exact values and .bin for a buffer
+    /// A project, or a shader in any known dialect; then any pictures, sound, model or vertex shader for it
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The file to write: .png, .wav for a sound shader, or with --target also .exr for exact values and .bin for a buffer
     #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(output_path))]
     pub output: PathBuf,
     /// Draw frames A up to but not including B; OUT then holds a pattern such as %04d
@@ -141,11 +167,23 @@ pub struct Loading {
     /// Another folder to search for #include
     #[arg(short = 'I', long, value_name = "DIR")]
     include: Vec<PathBuf>,
+    /// Which shader of a Shadertoy export, by its name or id
+    #[arg(long, value_name = "NAME")]
+    shader: Option<String>,
 }
 
 impl Loading {
-    pub fn options(&self, file: &Path) -> Options {
-        Options { include: self.include.clone(), overrides: self.overrides.clone(), ..Options::of(file) }
+    /// `files` is not empty. As in glslViewer, the shader need not come first.
+    pub fn options(&self, files: &[PathBuf]) -> Options {
+        let is_shader = |path: &PathBuf| {
+            path.extension()
+                .is_some_and(|ending| ["frag", "fs", "glsl"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+        };
+        let mut others = files.to_vec();
+        let file = others
+            .remove(files.iter().position(is_shader).filter(|_| Home::of(&files[0]).shader.is_some()).unwrap_or(0));
+        let home = Home { others, choice: self.shader.clone(), ..Home::of(&file) };
+        Options { home, include: self.include.clone(), overrides: self.overrides.clone() }
     }
 }
 
@@ -153,7 +191,7 @@ impl Window {
     pub fn settings(self) -> Result<Settings, Diagnostic> {
         let consent = self.moment.consent();
         let Self {
-            file,
+            files,
             moment: Moment { size, time, fps, mouse, .. },
             loading,
             fixed,
@@ -163,11 +201,11 @@ impl Window {
             poll,
             osc,
         } = self;
-        let options = file.map(|file| loading.options(&file));
+        let options = (!files.is_empty()).then(|| loading.options(&files));
         // A window waits for a fix to what is in a file, but a mistyped name is best told at once.
         if let Some(file) = options.as_ref().map(|options| options.home.opened()).filter(|file| !file.exists()) {
             let mut error = ReadError::Missing.about(file);
-            if let Some(command) = nearest(&file.to_string_lossy(), ["new", "check", "render", "doctor"]) {
+            if let Some(command) = nearest(&file.to_string_lossy(), ["new", "check", "render", "convert", "doctor"]) {
                 error.message += &format!("; did you mean `shaderpad {command}`?");
             }
             return Err(error);
@@ -224,8 +262,8 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 fn output_path(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let known = ["png", "exr", "bin"]
+    let known = ["png", "exr", "bin", "wav"]
         .iter()
         .any(|known| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known)));
-    if known { Ok(path) } else { Err("the extension picks the format, and must be .png, .exr or .bin") }
+    if known { Ok(path) } else { Err("the extension picks the format, and must be .png, .exr, .bin or .wav") }
 }

@@ -30,6 +30,11 @@ pub fn run() -> Status {
     let ffmpeg = crate::asset::ffmpeg::command("ffmpeg")
         .and_then(|found| crate::asset::ffmpeg::command("ffprobe").map(|_| found));
     facts.push(("Video", ffmpeg.map_or_else(|lack| lack, |found| found.get_program().display().to_string())));
+    facts.push((
+        "HLSL",
+        crate::dialect::hlsl_programs()
+            .map_or_else(|lack| lack, |found| found.map(|path| path.display().to_string()).join(", ")),
+    ));
     facts.push(("Sound and MIDI", crate::input::devices::check("this").err().unwrap_or("built in".into())));
     for (label, fact) in facts {
         output(format_args!("{label:<20}{}", fact.replace('\n', &format!("\n{:20}", ""))));

@@ -15,7 +15,7 @@ use crate::app;
 use crate::playground::Build;
 use arguments::{Cli, Command};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
 enum Status {
     Success = 0,
     Fault = 1,
@@ -33,14 +33,28 @@ impl Status {
     }
 }
 
+/// Drivers' compilers recurse deeply, and so does our parser.
+const STACK: usize = 64 << 20;
+
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
+    let work = |command| match command {
+        Command::New(arguments) => new::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Convert(arguments) => new::convert(&arguments),
+        Command::Doctor => Ok(doctor::run()),
+    };
     let outcome = match cli.command {
-        Some(Command::New(arguments)) => new::run(&arguments),
-        Some(Command::Check(arguments)) => check::run(&arguments),
-        Some(Command::Render(arguments)) => render::run(&arguments),
-        Some(Command::Doctor) => Ok(doctor::run()),
         None => cli.window.settings().and_then(|settings| Err(app::run(settings))),
+        // Elsewhere a context comes with a window, which only the main thread may open.
+        Some(command) if !cfg!(target_os = "linux") => work(command),
+        Some(command) => {
+            let thread = std::thread::Builder::new().stack_size(STACK).spawn(move || work(command));
+            thread
+                .map_err(crate::diagnostic::Diagnostic::error)
+                .and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        }
     };
     let status = outcome.unwrap_or_else(|error| {
         error.print();

@@ -1,17 +1,31 @@
-//! `shaderpad new`.
+//! `shaderpad new` and `shaderpad convert`, which each write a project.
 
-use super::arguments::New;
+use std::path::Path;
+
+use super::arguments::{Convert, New};
 use super::{Status, output};
 use crate::diagnostic::{Diagnostic, print_line};
+use crate::gl::Headless;
+use crate::playground::Playground;
 
 use crate::project::Home;
 use crate::project::preset::PRESETS;
 
 pub fn run(New { dir, from }: &New) -> Result<Status, Diagnostic> {
-    for preset in PRESETS.iter().filter(|preset| preset.name == from) {
-        preset.copy_into(dir)?.iter().for_each(|path| output(path.display()));
-    }
-    let project = dir.join(Home::IN_FOLDER).display().to_string();
+    write(dir, PRESETS.iter().filter(|preset| preset.name == from).flat_map(|preset| preset.files()))
+}
+
+pub fn convert(arguments: &Convert) -> Result<Status, Diagnostic> {
+    let headless = Headless::new()?;
+    let mut playground = Playground::new(&headless.gl, arguments.loading.options(&arguments.files))?;
+    let (build, _) = playground.build()?;
+    build.diagnostics.iter().for_each(Diagnostic::print);
+    if build.pipeline.is_none() { Ok(Status::of(&build)) } else { write(&arguments.output, playground.converted()?) }
+}
+
+fn write(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u8>)>) -> Result<Status, Diagnostic> {
+    crate::files::create_all(folder, files)?.iter().for_each(|path| output(path.display()));
+    let project = folder.join(Home::IN_FOLDER).display().to_string();
     print_line(format_args!("Open it with: shaderpad {}", shlex::try_quote(&project).unwrap_or_default()));
     Ok(Status::Success)
 }

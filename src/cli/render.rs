@@ -21,22 +21,27 @@ use crate::render::{Frame, Pipeline, Renderer, Request};
 const SLICE_TIME: Duration = Duration::from_millis(250);
 
 pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
-    if arguments.frames.is_some() && numbered(&arguments.output, 0).is_none() {
+    let is_sound = arguments.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("wav"));
+    let frames = arguments.frames.clone().filter(|_| !is_sound);
+    if frames.is_some() && numbered(&arguments.output, 0).is_none() {
         Diagnostic::error("with --frames, OUT needs a pattern for the number, as in frame-%04d.png").print();
         return Ok(Status::WrongCall);
     }
     let headless = Headless::new()?;
-    let mut playground = Playground::new(&headless.gl, arguments.loading.options(&arguments.file))?;
+    let mut playground = Playground::new(&headless.gl, arguments.loading.options(&arguments.files))?;
     let (build, _) = playground.build()?;
     build.diagnostics.iter().for_each(Diagnostic::print);
     let Some(pipeline) = build.pipeline.clone() else { return Ok(Status::of(&build)) };
 
     let (Moment { size, time, fps, mouse, .. }, consent) = (&arguments.moment, arguments.moment.consent());
     let (size, time, fps, mouse) = (*size, *time, *fps, *mouse);
-    if let Some((sensor, place)) = pipeline.sensors().find(|(sensor, _)| !consent.allows(*sensor)) {
-        return Err(
-            place.error(format!("this would turn on the {0}; if you want that, add `--allow {0}`", sensor.name()))
-        );
+    for ((sensor, optional), place) in pipeline.sensors().filter(|((sensor, _), _)| !consent.allows(*sensor)) {
+        if !optional {
+            return Err(
+                place.error(format!("this would turn on the {0}; if you want that, add `--allow {0}`", sensor.name()))
+            );
+        }
+        place.note(format!("the {0} is left off; `--allow {0}` turns it on", sensor.name())).print();
     }
     let subject = match Subject::of(arguments, &pipeline) {
         Ok(subject) => subject,
@@ -50,15 +55,14 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
     let size = size.or(build.size).unwrap_or(DEFAULT_SIZE);
     let mut renderer = Renderer::new(&headless.gl, SLICE_TIME)?;
     renderer.times_passes = arguments.stats;
-    let sequence = arguments
-        .frames
+    let sequence = frames
         .clone()
         .into_iter()
         .flatten()
         .filter_map(|number| Some((f64::from(number) / fps, numbered(&arguments.output, number)?)));
     let (mut last, mut times) = (None::<Box<Frame>>, Vec::new());
     let mut told = std::collections::HashSet::new();
-    for (time, path) in sequence.chain(arguments.frames.is_none().then(|| (time, arguments.output.clone()))) {
+    for (time, path) in sequence.chain(frames.is_none().then(|| (time, arguments.output.clone()))) {
         if path
             .canonicalize()
             .is_ok_and(|output| playground.paths().any(|input| input.canonicalize().is_ok_and(|input| input == output)))
@@ -66,10 +70,10 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
             return Err(Diagnostic::error("the project reads this file, so it is not replaced; choose another name")
                 .in_file(&path));
         }
-        let frame = renderer.draw(
-            Request::untuned(pipeline.clone(), Inputs { consent, ..Inputs::offline(size, time, fps, mouse) }),
-            last,
-        )?;
+        let mut request =
+            Request::untuned(pipeline.clone(), Inputs { consent, ..Inputs::offline(size, time, fps, mouse) });
+        request.look.sound = is_sound || arguments.target.is_some();
+        let frame = renderer.draw(request, last)?;
         frame.notes.iter().filter(|note| told.insert((*note).clone())).for_each(Diagnostic::print);
         if frame.notes.iter().any(Diagnostic::is_error) {
             return Ok(Status::Fault);
@@ -87,13 +91,27 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
 /// What is written. Each index is into the pipeline's resources.
 enum Subject {
     Screen,
-    Picture { resource: usize, exact: bool },
+    Picture {
+        resource: usize,
+        exact: bool,
+    },
     Buffer(usize),
+    /// These seconds of what a pass draws to be heard.
+    Sound(std::ops::Range<f64>),
 }
 
 impl Subject {
     fn of(arguments: &Render, pipeline: &Pipeline) -> Result<Self, String> {
         let extension = arguments.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if extension == "wav" {
+            let seconds = arguments.frames.clone().map(|frames| {
+                f64::from(frames.start) / arguments.moment.fps..f64::from(frames.end) / arguments.moment.fps
+            });
+            return pipeline
+                .sound_target()
+                .map(|_| Self::Sound(seconds.unwrap_or(0.0..f64::INFINITY)))
+                .ok_or("a .wav file needs a sound shader".into());
+        }
         let Some(name) = &arguments.target else {
             return if extension == "png" {
                 Ok(Self::Screen)
@@ -117,6 +135,10 @@ impl Subject {
         let Request { pipeline, inputs, .. } = &frame.request;
         let bytes = match *self {
             Self::Screen => export::png(inputs.size, &renderer.read(&frame.picture)),
+            Self::Sound(ref seconds) => {
+                let sound = frame.sights.sound.as_ref();
+                Ok(sound.map(|sound| sound.wav(seconds.start..seconds.end.min(sound.seconds()))).unwrap_or_default())
+            }
             Self::Buffer(resource) => {
                 Ok(pipeline.buffer(resource).map(|held| held.buffer.read(0..held.length)).unwrap_or_default())
             }

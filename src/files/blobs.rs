@@ -25,6 +25,8 @@ struct Seen {
 pub struct Blobs {
     seen: BTreeMap<PathBuf, Seen>,
     earlier: BTreeMap<PathBuf, Seen>,
+    /// Bytes that are found as if they were files.
+    pub provided: BTreeMap<PathBuf, Vec<u8>>,
     /// Every path that was asked about, in order.
     pub(super) asked: Vec<(PathBuf, Fingerprint)>,
 }
@@ -76,7 +78,7 @@ impl Blobs {
 
     fn read_exactly(&mut self, path: &Path) -> Result<Vec<u8>, ReadError> {
         let stamp = stamp(path).filter(|(_, changed)| changed.elapsed().is_ok_and(|age| age > STAMP_GRAIN));
-        let bytes = read_bytes(path, MAX_BYTES);
+        let bytes = self.provided.get(path).cloned().map_or_else(|| read_bytes(path, MAX_BYTES), Ok);
         let fingerprint = by_stamp(path).map_or_else(|| bytes.as_ref().map(hash).map_err(Clone::clone), Ok);
         self.note(path, Seen { fingerprint, stamp });
         bytes

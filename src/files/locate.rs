@@ -10,6 +10,19 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The sampler's name and the path in `u_noise=noise.png`.
+pub fn split_name(given: &Path) -> (Option<&str>, PathBuf) {
+    let named = given
+        .to_str()
+        .and_then(|text| text.split_once('='))
+        .filter(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !given.exists());
+    named.map_or((None, given.into()), |(name, path)| (Some(name), path.into()))
+}
+
 /// A path written inside a file, which may have been written on Windows.
 pub fn typed_path(text: &str) -> PathBuf {
     text.replace('\\', "/").into()
@@ -24,7 +37,7 @@ pub fn numbered(pattern: &Path, number: u32) -> Option<PathBuf> {
 }
 
 /// `path` without its `.` and `dir/..` steps, unless `dir` is a link, whose parent lies elsewhere.
-pub(super) fn tidy(path: &Path) -> PathBuf {
+pub fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for step in path.components() {
         match step {

@@ -15,8 +15,8 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 
 pub use blobs::Blobs;
 pub use cache::Cache;
-pub use locate::{folder_of, numbered, typed_path};
-pub use write::{cannot_write, create_new, replace};
+pub use locate::{folder_of, numbered, split_name, stem, tidy, typed_path};
+pub use write::{cannot_write, create_all, create_new, replace};
 
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
 
@@ -82,6 +82,8 @@ pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
 pub struct Reader {
     tried: BTreeMap<PathBuf, Result<Arc<Source>, ReadError>>,
     pub blobs: Blobs,
+    /// Texts that are found as if they were files.
+    provided: BTreeMap<PathBuf, Arc<Source>>,
 }
 
 impl Reader {
@@ -89,15 +91,22 @@ impl Reader {
     #[cfg(test)]
     pub fn in_memory(files: &[(&str, &str)]) -> Self {
         let entry = |&(path, text): &(&str, &str)| (path.into(), Ok(Source::new(path, text)));
-        Self { tried: files.iter().map(entry).collect(), blobs: Blobs::default() }
+        Self { tried: files.iter().map(entry).collect(), ..Self::default() }
     }
 
     /// A reader for the next build, which need not read large files that have not changed.
     pub fn next(&self) -> Self {
-        Self { tried: BTreeMap::new(), blobs: self.blobs.next() }
+        Self { blobs: self.blobs.next(), ..Self::default() }
+    }
+
+    pub fn provide(&mut self, source: Arc<Source>) {
+        self.provided.insert(locate::tidy(&source.path), source);
     }
 
     pub fn read(&mut self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        if let Some(source) = (!self.provided.is_empty()).then(|| self.provided.get(&locate::tidy(path))).flatten() {
+            return Ok(source.clone());
+        }
         let read = || {
             let text = decode(&read_bytes(path, MAX_TEXT_BYTES)?)?;
             Ok(Source::new(locate::tidy(path), text))

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -35,6 +35,24 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn create_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stage(path, bytes)?.persist_noclobber(path)?;
     Ok(())
+}
+
+/// Writes files below `folder`, and returns their paths. It writes none if any of them exists.
+pub fn create_all(
+    folder: &Path,
+    files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u8>)>,
+) -> Result<Vec<PathBuf>, Diagnostic> {
+    let files: Vec<_> = files.into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect();
+    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        return Err(
+            Diagnostic::error("this exists already, so nothing was written; choose another folder").in_file(path)
+        );
+    }
+    let write = |(path, bytes): (PathBuf, Vec<u8>)| {
+        let written = fs::create_dir_all(folder_of(&path)).and_then(|()| create_new(&path, &bytes));
+        written.map_err(|error| cannot_write(&path, error)).map(|()| path)
+    };
+    files.into_iter().map(write).collect()
 }
 
 pub fn cannot_write(path: &Path, error: io::Error) -> Diagnostic {

@@ -102,7 +102,7 @@ impl Context {
 
     pub fn check_texture(&self, spec: &TextureSpec) -> Result<(), Error> {
         let (side, layers) = match spec.dimension {
-            Dimension::Flat => (Limit::Side, Limit::Layers),
+            Dimension::Flat | Dimension::Line => (Limit::Side, Limit::Layers),
             Dimension::Cube => (Limit::CubeSide, Limit::Layers),
             Dimension::Volume => (Limit::VolumeSide, Limit::VolumeSide),
             Dimension::Array => (Limit::Side, Limit::Layers),

@@ -46,6 +46,7 @@ impl Context {
     /// All but its blending. A `mirrored` mesh has its winding turned around.
     pub fn set_state(&self, state: &State, mirrored: bool) {
         self.switch(glow::DEPTH_TEST, state.depth);
+        self.switch(glow::DEPTH_CLAMP, state.depth_clamp);
         self.switch(glow::STENCIL_TEST, state.stencil.is_some());
         self.switch(glow::CULL_FACE, state.cull != Cull::None);
         let (raw, color) = (&self.raw, state.color_write);

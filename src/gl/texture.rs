@@ -44,6 +44,7 @@ impl TextureSpec {
         match self.dimension {
             Dimension::Flat if self.samples > 1 => glow::TEXTURE_2D_MULTISAMPLE,
             Dimension::Flat => glow::TEXTURE_2D,
+            Dimension::Line => glow::TEXTURE_1D,
             Dimension::Cube => glow::TEXTURE_CUBE_MAP,
             Dimension::Volume => glow::TEXTURE_3D,
             Dimension::Array => glow::TEXTURE_2D_ARRAY,
@@ -105,6 +106,7 @@ impl Texture {
                 Dimension::Flat | Dimension::Cube => {
                     faces(&spec).for_each(|face| raw.tex_image_2d(face, 0, stored, x, y, 0, channels, channel, none()))
                 }
+                Dimension::Line => raw.tex_image_1d(binding, 0, stored, x, 0, channels, channel, none()),
                 _ => raw.tex_image_3d(binding, 0, stored, x, y, z, 0, channels, channel, none()),
             }
             if spec.samples == 1 {
@@ -169,7 +171,8 @@ impl Texture {
     }
 
     pub fn bind_image(&self, unit: u32) {
-        let ([stored, ..], layered) = (constants(self.spec.format), self.spec.dimension != Dimension::Flat);
+        let ([stored, ..], layered) =
+            (constants(self.spec.format), !matches!(self.spec.dimension, Dimension::Flat | Dimension::Line));
         unsafe {
             self.object.raw().bind_image_texture(unit, Some(self.object.name), 0, layered, 0, glow::READ_WRITE, stored)
         };
@@ -189,6 +192,7 @@ pub(super) fn make_sampler(
 ) -> Option<glow::Sampler> {
     let (shrunk, enlarged) = match filter {
         Filter::Nearest => (glow::NEAREST, glow::NEAREST),
+        Filter::Crisp => (glow::LINEAR, glow::NEAREST),
         Filter::Linear => (glow::LINEAR, glow::LINEAR),
         Filter::Mipmap => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),
     };

@@ -27,10 +27,10 @@ pub(super) enum Home {
 
 fn opaque_type(gl_type: u32) -> Option<Opaque> {
     use glow::*;
-    let dimensions = [Dimension::Flat, Dimension::Cube, Dimension::Volume, Dimension::Array];
+    let dimensions = [Dimension::Flat, Dimension::Cube, Dimension::Volume, Dimension::Array, Dimension::Line];
     let table = [
-        (Usage::Sampler, Float, [SAMPLER_2D, SAMPLER_CUBE, SAMPLER_3D, SAMPLER_2D_ARRAY]),
-        (Usage::Sampler, Int, [INT_SAMPLER_2D, INT_SAMPLER_CUBE, INT_SAMPLER_3D, INT_SAMPLER_2D_ARRAY]),
+        (Usage::Sampler, Float, [SAMPLER_2D, SAMPLER_CUBE, SAMPLER_3D, SAMPLER_2D_ARRAY, SAMPLER_1D]),
+        (Usage::Sampler, Int, [INT_SAMPLER_2D, INT_SAMPLER_CUBE, INT_SAMPLER_3D, INT_SAMPLER_2D_ARRAY, INT_SAMPLER_1D]),
         (
             Usage::Sampler,
             Uint,
@@ -39,15 +39,26 @@ fn opaque_type(gl_type: u32) -> Option<Opaque> {
                 UNSIGNED_INT_SAMPLER_CUBE,
                 UNSIGNED_INT_SAMPLER_3D,
                 UNSIGNED_INT_SAMPLER_2D_ARRAY,
+                UNSIGNED_INT_SAMPLER_1D,
             ],
         ),
-        (Usage::Shadow, Float, [SAMPLER_2D_SHADOW, SAMPLER_CUBE_SHADOW, NONE, SAMPLER_2D_ARRAY_SHADOW]),
-        (Usage::Image, Float, [IMAGE_2D, IMAGE_CUBE, IMAGE_3D, IMAGE_2D_ARRAY]),
-        (Usage::Image, Int, [INT_IMAGE_2D, INT_IMAGE_CUBE, INT_IMAGE_3D, INT_IMAGE_2D_ARRAY]),
+        (
+            Usage::Shadow,
+            Float,
+            [SAMPLER_2D_SHADOW, SAMPLER_CUBE_SHADOW, NONE, SAMPLER_2D_ARRAY_SHADOW, SAMPLER_1D_SHADOW],
+        ),
+        (Usage::Image, Float, [IMAGE_2D, IMAGE_CUBE, IMAGE_3D, IMAGE_2D_ARRAY, IMAGE_1D]),
+        (Usage::Image, Int, [INT_IMAGE_2D, INT_IMAGE_CUBE, INT_IMAGE_3D, INT_IMAGE_2D_ARRAY, INT_IMAGE_1D]),
         (
             Usage::Image,
             Uint,
-            [UNSIGNED_INT_IMAGE_2D, UNSIGNED_INT_IMAGE_CUBE, UNSIGNED_INT_IMAGE_3D, UNSIGNED_INT_IMAGE_2D_ARRAY],
+            [
+                UNSIGNED_INT_IMAGE_2D,
+                UNSIGNED_INT_IMAGE_CUBE,
+                UNSIGNED_INT_IMAGE_3D,
+                UNSIGNED_INT_IMAGE_2D_ARRAY,
+                UNSIGNED_INT_IMAGE_1D,
+            ],
         ),
     ];
     table.into_iter().find_map(|(usage, scalar, types)| {

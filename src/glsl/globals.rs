@@ -16,6 +16,7 @@ pub struct Global {
     pub handles: Vec<String>,
     pub has_instance: bool,
     pub is_array: bool,
+    pub binding: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -98,6 +99,7 @@ fn declare(statement: &[(&str, i32)], found: &mut Vec<Global>) {
             .filter(move |&at| statement[at].1 == level && is_name(statement[at].0))
             .filter(before_separator)
     };
+    let binding = statement.windows(3).find(|three| three[0].0 == "binding").and_then(|three| three[2].0.parse().ok());
     let initialiser = statement.iter().position(|&word| word == ("=", 0)).unwrap_or(statement.len());
     if let Some(open) = statement[..initialiser].iter().position(|&(token, _)| token == "{").filter(|&open| open > 0) {
         let names = |level| declared(level, open).map(|at| statement[at].0.to_owned()).collect::<Vec<_>>();
@@ -109,6 +111,7 @@ fn declare(statement: &[(&str, i32)], found: &mut Vec<Global>) {
             handles,
             has_instance,
             is_array: false,
+            binding,
         });
     }
     let names: Vec<_> = declared(0, 0).filter(|&at| at < initialiser).collect();
@@ -116,6 +119,7 @@ fn declare(statement: &[(&str, i32)], found: &mut Vec<Global>) {
         Some(&first) if !STORAGES.contains(&statement[first].0) => found.extend(names.iter().map(|&at| Global {
             name: statement[at].0.into(),
             words: words(first),
+            binding,
             is_array: statement.contains(&("[", 1)),
             ..Global::default()
         })),

@@ -60,7 +60,7 @@ pub(super) fn expand(
     for (text, span) in environment.defines {
         expander.macros.define(text);
         let line = Line { text: format!("#define {text}"), start: span.range.start, comment: None };
-        expander.output.lines.push(SourceLine { source: span.source.clone(), line, active: true });
+        expander.output.lines.push(SourceLine { source: span.source.clone(), line, active: true, rewritten: false });
     }
     let file = expander.parse(root)?;
     expander.file(&file)?;
@@ -115,7 +115,7 @@ impl Expander<'_> {
         let mut conditionals: Vec<Conditional> = Vec::new();
         for line in &file.lines {
             let active = conditionals.last().is_none_or(|innermost| innermost.active);
-            let mut here = SourceLine { source: file.source.clone(), line: line.clone(), active };
+            let mut here = SourceLine { source: file.source.clone(), line: line.clone(), active, rewritten: false };
             // The driver would deny having these, so a test for one asks about a macro that is always there.
             if matches!(line.directive(), Some(("if" | "ifdef" | "ifndef" | "elif", _))) {
                 here.line.text =

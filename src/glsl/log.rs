@@ -122,7 +122,7 @@ fn place(entry: &Entry, stages: &[&Stage]) -> Diagnostic {
     stages.sort_by_key(|stage| text.find(stage.kind.name()).unwrap_or(usize::MAX));
     let (stage, quoted) = (stages[0], entry.quoted());
     let span = match (entry.severity, entry.line) {
-        (None, _) => return entry.diagnostic().in_file(&stage.sources[0].path),
+        (None, _) => return entry.diagnostic().in_file(stage.sources[0].file()),
         (_, Some(line @ 1..)) => Some(stage.place(line, entry.column, &quoted)),
         _ if quoted.contains(&"main") => stage.find("main"),
         _ => {

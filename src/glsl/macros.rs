@@ -1,16 +1,38 @@
-//! Macros, followed only so far as `#if` and `#include` need. The driver expands the code itself.
+//! Expands macros as C does.
 
 use std::collections::HashMap;
 
 use super::tokens::{is_name, tokens};
 
 const MAX_DEPTH: usize = 128;
-/// Tokens that all of a stage's conditions may expand to.
+/// Tokens that all of a stage's conditions, or all of its code, may expand to.
 const MAX_TOKENS: usize = 4_000_000;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("macros here nest deeper than {MAX_DEPTH} or expand to more than {MAX_TOKENS} tokens")]
 pub struct TooLarge;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Token {
+    pub text: String,
+    /// An index into its stage's lines. What a macro's body gives has the line of the call.
+    pub line: usize,
+    /// Whether a blank goes before it.
+    pub spaced: bool,
+    /// It named a macro within that macro's own body, so it never expands.
+    frozen: bool,
+}
+
+impl Token {
+    pub fn of(text: &str, line: usize) -> impl Iterator<Item = Self> {
+        tokens(text).map(move |(at, token)| Self {
+            text: token.into(),
+            line,
+            spaced: at == 0 || text[..at].ends_with(' '),
+            frozen: false,
+        })
+    }
+}
 
 pub struct Macros<'a> {
     /// What follows each name in its `#define`.
@@ -42,16 +64,21 @@ impl<'a> Macros<'a> {
         self.definitions.get(name).map(String::as_str).or_else(|| (self.driver_defines)(name).then_some(" 1"))
     }
 
-    /// The tokens of `text`, with macros and `defined` replaced. `spent` counts the work across calls.
+    /// The tokens of a directive's `text`, with macros and `defined` replaced. `spent` counts the work across calls.
     pub fn expand(&self, text: &str, spent: &mut usize) -> Result<Vec<String>, TooLarge> {
-        let input = tokens(text).map(|(_, token)| Item::Token(token.to_owned())).collect();
-        Expansion { macros: self, open: Vec::new(), spent }.run(input, 0)
+        let mut expansion = Expansion { macros: self, open: Vec::new(), spent, in_directive: true, line: 0 };
+        Ok(expansion.run(Token::of(text, 0).collect(), 0)?.into_iter().map(|token| token.text).collect())
+    }
+
+    /// A failure comes with the line that was reached.
+    pub fn expand_code(&self, code: Vec<Token>, spent: &mut usize) -> Result<Vec<Token>, (TooLarge, usize)> {
+        let mut expansion = Expansion { macros: self, open: Vec::new(), spent, in_directive: false, line: 0 };
+        expansion.run(code, 0).map_err(|error| (error, expansion.line))
     }
 }
 
-#[derive(Clone)]
 enum Item {
-    Token(String),
+    Token(Token),
     /// The end of a macro's body, after which its name may expand again.
     Close,
 }
@@ -60,24 +87,32 @@ struct Expansion<'a> {
     macros: &'a Macros<'a>,
     open: Vec<String>,
     spent: &'a mut usize,
+    in_directive: bool,
+    line: usize,
 }
 
 impl Expansion<'_> {
-    fn run(&mut self, mut input: Vec<Item>, depth: usize) -> Result<Vec<String>, TooLarge> {
+    fn run(&mut self, input: Vec<Token>, depth: usize) -> Result<Vec<Token>, TooLarge> {
         // Kept reversed, so that a macro's body is pushed back to be read again.
-        input.reverse();
-        self.spend(input.len(), depth)?;
+        let mut input: Vec<_> = input.into_iter().rev().map(Item::Token).collect();
+        self.spend(if depth == 0 { 0 } else { input.len() }, depth)?;
         let mut output = Vec::new();
-        while let Some(token) = self.next(&mut input) {
-            if token == "defined" {
+        while let Some(mut token) = self.next(&mut input) {
+            self.line = token.line;
+            if token.text == "defined" && self.in_directive {
                 let mut name = self.next(&mut input);
-                if name.as_deref() == Some("(") {
+                if name.as_ref().is_some_and(|name| name.text == "(") {
                     name = self.next(&mut input);
                     self.next(&mut input);
                 }
-                output.push(u8::from(name.is_some_and(|name| self.macros.is_defined(&name))).to_string());
+                token.text = u8::from(name.is_some_and(|name| self.macros.is_defined(&name.text))).to_string();
+                output.push(token);
             } else if let Some(body) = self.replacement(&token, &mut input, depth)? {
-                self.open.push(token);
+                // What follows must not run into the body's last token.
+                if let Some(Item::Token(next)) = input.last_mut() {
+                    next.spaced = true;
+                }
+                self.open.push(token.text);
                 input.push(Item::Close);
                 input.extend(body.into_iter().rev().map(Item::Token));
             } else {
@@ -92,10 +127,12 @@ impl Expansion<'_> {
         if *self.spent > MAX_TOKENS || depth + self.open.len() > MAX_DEPTH { Err(TooLarge) } else { Ok(()) }
     }
 
-    fn next(&mut self, input: &mut Vec<Item>) -> Option<String> {
+    fn next(&mut self, input: &mut Vec<Item>) -> Option<Token> {
         loop {
             match input.pop()? {
-                Item::Token(token) => return Some(token),
+                Item::Token(token) => {
+                    return Some(Token { frozen: token.frozen || self.open.contains(&token.text), ..token });
+                }
                 Item::Close => drop(self.open.pop()),
             }
         }
@@ -104,45 +141,46 @@ impl Expansion<'_> {
     /// What `name` stands for, taking its arguments from `input`.
     fn replacement(
         &mut self,
-        name: &str,
+        name: &Token,
         input: &mut Vec<Item>,
         depth: usize,
-    ) -> Result<Option<Vec<String>>, TooLarge> {
-        let usable = is_name(name) && !self.open.iter().any(|open| open == name);
-        let Some(definition) = self.macros.definition(name).filter(|_| usable) else { return Ok(None) };
+    ) -> Result<Option<Vec<Token>>, TooLarge> {
+        let usable = is_name(&name.text) && !name.frozen;
+        let Some(definition) = usable.then(|| self.macros.definition(&name.text)).flatten() else { return Ok(None) };
         let (mut body, mut arguments) = (definition, HashMap::new());
         if let Some((parameters, rest)) = definition.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
             let following = input.iter().rev().find(|item| matches!(item, Item::Token(_)));
-            if !matches!(following, Some(Item::Token(token)) if token == "(") {
+            if !matches!(following, Some(Item::Token(token)) if token.text == "(") {
                 return Ok(None);
             }
             arguments = parameters.split(',').map(str::trim).zip(self.arguments(input)).collect();
             body = rest;
         }
-        let body: Vec<_> = tokens(body).map(|(_, token)| token).collect();
-        let mut output: Vec<String> = Vec::new();
-        for (index, &token) in body.iter().enumerate().filter(|(_, token)| **token != "##") {
-            let pasted_left = index > 0 && body[index - 1] == "##";
-            let pasted = pasted_left || body.get(index + 1) == Some(&"##");
-            let mut piece = match arguments.get(token) {
-                Some(argument) if pasted => argument.clone(),
-                Some(argument) => self.run(argument.iter().cloned().map(Item::Token).collect(), depth + 1)?,
-                None => vec![token.to_owned()],
+        let body: Vec<_> = Token::of(body, name.line).collect();
+        let is_paste = |index: usize| body.get(index).is_some_and(|token| token.text == "##");
+        let mut output: Vec<Token> = Vec::new();
+        for (index, token) in body.iter().enumerate().filter(|(index, _)| !is_paste(*index)) {
+            let pasted_left = index > 0 && is_paste(index - 1);
+            let mut piece = match arguments.get(token.text.as_str()) {
+                Some(argument) if pasted_left || is_paste(index + 1) => argument.clone(),
+                Some(argument) => self.run(argument.clone(), depth + 1)?,
+                None => vec![token.clone()],
             };
-            self.spend(piece.iter().map(|token| token.len().div_ceil(8)).sum(), depth)?;
+            self.spend(piece.iter().map(|token| token.text.len().div_ceil(8)).sum(), depth)?;
             if let Some(last) = output.last_mut().filter(|_| pasted_left && !piece.is_empty()) {
-                last.push_str(&piece.remove(0));
+                last.text.push_str(&piece.remove(0).text);
+                last.frozen = false;
             }
-            output.extend(piece);
+            output.extend(piece.into_iter().map(|token| Token { spaced: true, ..token }));
         }
         Ok(Some(output))
     }
 
-    fn arguments(&mut self, input: &mut Vec<Item>) -> Vec<Vec<String>> {
+    fn arguments(&mut self, input: &mut Vec<Item>) -> Vec<Vec<Token>> {
         self.next(input);
         let (mut arguments, mut current, mut nesting) = (Vec::new(), Vec::new(), 0);
         while let Some(token) = self.next(input) {
-            match (token.as_str(), nesting) {
+            match (token.text.as_str(), nesting) {
                 (")", 0) => break,
                 (",", 0) => arguments.push(std::mem::take(&mut current)),
                 (other, _) => {

@@ -2,18 +2,26 @@
 
 mod condition;
 mod declare;
+mod flat;
+mod frontend;
 mod globals;
 mod include;
 mod lines;
 mod log;
 mod macros;
+pub mod port;
 mod rewrite;
 mod stage;
+pub mod syntax;
 mod tokens;
 mod types;
+pub mod typing;
+mod zero;
 
 pub use crate::project::StageKind;
 pub use declare::Declaration;
+pub use flat::{Edits, Flat};
+pub use frontend::{Frontend, StageRequest};
 pub use globals::{Access, Global};
 pub use include::Environment;
 pub use log::{compile_diagnostics, link_diagnostics};

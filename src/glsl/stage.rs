@@ -26,6 +26,10 @@ pub struct Version {
 impl Version {
     /// For a shader that names none.
     pub const DEFAULT: Self = Self { number: 330, profile: "core" };
+    /// What such a shader is to a desktop driver, to WebGL 1, and to WebGL 2.
+    pub const OLDEST: Self = Self { number: 110, profile: "" };
+    pub const WEBGL_1: Self = Self { number: 100, profile: "" };
+    pub const WEBGL_2: Self = Self { number: 300, profile: "es" };
 
     /// For a stage of this kind that names none, in a pass whose other stages name none.
     pub fn usual(kind: StageKind) -> Self {
@@ -72,6 +76,8 @@ pub(super) struct SourceLine {
     pub line: Line,
     /// Not skipped by a conditional.
     pub active: bool,
+    /// Whether its text is no longer what the file has.
+    pub rewritten: bool,
 }
 
 impl SourceLine {
@@ -93,6 +99,16 @@ impl SourceLine {
     /// Where these bytes of the cleaned line stand in the file.
     pub fn span_of(&self, bytes: Range<usize>) -> Span {
         let origins = lines::origins(&self.source.text, self.line.start);
+        // The same word is the best guide that is left.
+        let word = self.line.text.get(bytes.clone()).unwrap_or_default().trim_end_matches(super::port::RENAMED);
+        let written = &self.source.text[self.line.start
+            ..self.source.text.ceil_char_boundary(origins.last().map_or(self.line.start, |last| last + 1))];
+        if self.rewritten {
+            let found = tokens(written)
+                .find(|(_, token)| *token == word)
+                .map_or(0..written.len(), |(at, _)| at..at + word.len());
+            return Span::new(&self.source, self.line.start + found.start..self.line.start + found.end);
+        }
         let origin = |byte: usize| origins.get(byte).or(origins.last()).copied().unwrap_or(self.line.start);
         Span::new(&self.source, origin(bytes.start)..origin(bytes.end.saturating_sub(1)) + 1)
     }
@@ -107,9 +123,11 @@ pub struct Stage {
     pub sources: Vec<Arc<Source>>,
     pub declarations: Vec<Declaration>,
     pub globals: Vec<Global>,
+    /// To be told if the driver takes the stage.
+    pub warning: Option<Diagnostic>,
     version_line: Option<SourceLine>,
     /// One for each line of `text` after the version.
-    lines: Vec<SourceLine>,
+    pub(super) lines: Vec<SourceLine>,
 }
 
 impl Stage {
@@ -132,7 +150,40 @@ impl Stage {
         }
         let text = rewrite::plain(version, &lines);
         let declarations = declare::uniforms(&lines);
-        Ok(Self { kind, version, text, sources, declarations, globals, version_line, lines })
+        Ok(Self { kind, version, text, sources, declarations, globals, warning: None, version_line, lines })
+    }
+
+    /// The same stage, with other code for the driver.
+    pub(super) fn with_lines(&self, version: Version, lines: Vec<SourceLine>, warning: Option<Diagnostic>) -> Self {
+        let (sources, declarations) = (self.sources.clone(), self.declarations.clone());
+        Self {
+            kind: self.kind,
+            version,
+            text: rewrite::plain(version, &lines),
+            sources,
+            declarations,
+            globals: globals::scan(&lines),
+            warning,
+            version_line: None,
+            lines,
+        }
+    }
+
+    pub fn names_its_version(&self) -> bool {
+        self.version_line.is_some()
+    }
+
+    /// The names in its active code and macros.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.lines.iter().filter(|line| line.active).flat_map(|line| super::words(&line.line.text))
+    }
+
+    /// Its active directives: each one's name, what follows that, and its place.
+    pub fn directives(&self) -> impl Iterator<Item = (&str, &str, impl Fn() -> Span)> {
+        self.lines
+            .iter()
+            .filter(|line| line.active)
+            .filter_map(|line| line.line.directive().map(|(name, rest)| (name, rest, || line.span())))
     }
 
     /// The text for drawing at a lower scale, if that differs.

@@ -30,6 +30,11 @@ impl Keyboard {
         self.held[word] &= !bit;
     }
 
+    pub fn is_held(&self, code: u8) -> bool {
+        let (word, bit) = bit(code);
+        self.held[word] & bit != 0
+    }
+
     pub fn release_all(&mut self) {
         self.held = Row::default();
     }

@@ -4,7 +4,7 @@ mod atlas;
 mod bounds;
 mod layout;
 mod lines;
-mod model;
+pub mod model;
 mod pick;
 mod primitives;
 pub mod quads;
@@ -39,6 +39,8 @@ pub struct Mesh {
     pub bounds: Option<Bounds>,
     /// What the loader passed over.
     pub warnings: Vec<String>,
+    /// Whether a model's file gave any.
+    pub has_uvs: bool,
     changing: Option<Changing>,
 }
 
@@ -139,8 +141,11 @@ impl Mesh {
                     .map_err(|cause| origin.unreadable(&terrain.heightmap, cause))
             }
             Shape::Vertices(vertices) => vertices::build(vertices, description, materials),
-            Shape::Model(file) => {
-                model::load(&origin.path(file)?, color, materials).map_err(|cause| origin.unreadable(file, cause))
+            Shape::Model(model) => {
+                let options =
+                    model::Options { color, fit: model.fit, flip_v: model.flip_v, max_side: materials.max_side };
+                model::load(&origin.path(&model.file)?, options, materials.blobs)
+                    .map_err(|cause| origin.unreadable(&model.file, cause))
             }
             Shape::Primitive(primitive, segments) => {
                 primitives::build(*primitive, *segments, color).map_err(|cause| origin.error(&description.shape, cause))
@@ -156,7 +161,7 @@ impl Mesh {
     }
 
     fn new(kind: Kind, buffers: Vec<Buffer>, indices: Indices, parts: Vec<Part>) -> Self {
-        Self { kind, buffers, indices, parts, bounds: None, warnings: Vec::new(), changing: None }
+        Self { kind, buffers, indices, parts, bounds: None, warnings: Vec::new(), has_uvs: false, changing: None }
     }
 
     pub fn full_screen_triangle() -> Self {

@@ -1,5 +1,6 @@
 //! An open project: loads it, rebuilds it when its files change, and keeps what was tuned.
 
+mod convert;
 mod live;
 mod tuning;
 mod worker;
@@ -10,9 +11,10 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::diagnostic::Diagnostic;
+use crate::dialect::{Dialects, Opened, Translation};
 use crate::files::Reader;
 use crate::gl;
-use crate::project::{Home, Override};
+use crate::project::{Home, Origin, Override, StageKind};
 use crate::render::{Builder, Pipeline};
 
 pub use live::{Event, Live};
@@ -40,31 +42,49 @@ pub struct Build {
     pub diagnostics: Vec<Diagnostic>,
     /// The size that the project asks for.
     pub size: Option<UVec2>,
+    /// Whether it is more than plain GLSL, and was made of another tool's file.
+    pub imported: bool,
 }
 
 pub struct Playground {
     options: Options,
     builder: Builder,
+    dialects: Dialects,
     read: Reader,
+    /// Of the last build, unless that was of a project file.
+    translated: Option<(Translation, Origin)>,
 }
 
 impl Playground {
     pub fn new(gl: &gl::Context, options: Options) -> Result<Self, gl::Error> {
-        Ok(Self { options, builder: Builder::new(gl)?, read: Reader::default() })
+        Ok(Self {
+            options,
+            builder: Builder::new(gl)?,
+            dialects: Dialects::default(),
+            read: Reader::default(),
+            translated: None,
+        })
     }
 
     /// Builds from the files as they are now, and says whether they differ from the last build's.
     /// Only what is new is compiled or loaded.
     pub fn build(&mut self) -> Result<(Build, bool), gl::Error> {
         let mut reader = self.read.next();
-        let build = match self.options.home.read(&mut reader) {
-            Ok(project) => {
+        let build = match self.dialects.open(&self.options.home, &self.options.include, &mut reader) {
+            Ok(Opened { project, translation }) => {
                 let folders = [&self.options.include[..], &project.include].concat();
-                let (pipeline, diagnostics) =
-                    self.builder.build(&project, &folders, &self.options.overrides, &mut reader)?;
-                Build { pipeline: pipeline.map(Arc::new), diagnostics, size: project.size }
+                let (pipeline, mut diagnostics) =
+                    self.builder.build(&project, &folders, &self.options.overrides, &mut self.dialects, &mut reader)?;
+                for note in translation.iter().flat_map(|translation| &translation.notes) {
+                    if !diagnostics.contains(note) {
+                        diagnostics.push(note.clone());
+                    }
+                }
+                let imported = translation.as_ref().is_some_and(|translation| !translation.is_plain());
+                self.translated = translation.map(|translation| (translation, project.origin.clone()));
+                Build { pipeline: pipeline.map(Arc::new), diagnostics, size: project.size, imported }
             }
-            Err(error) => Build { pipeline: None, diagnostics: vec![error], size: None },
+            Err(error) => Build { pipeline: None, diagnostics: vec![error], size: None, imported: false },
         };
         let changed = reader != self.read;
         self.read = reader;
@@ -74,6 +94,11 @@ impl Playground {
     /// Every path that the last build looked at, whether or not a file was there.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.read.paths()
+    }
+
+    /// Each stage that the last build gave the driver.
+    pub fn compiled_texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
+        self.builder.compiled_texts()
     }
 
     /// How many programs have been compiled, and how many textures and meshes made.

@@ -116,10 +116,10 @@ impl Tuning {
     }
 
     /// Writes what is unsaved. Returns the edits that gave way to one made in the file meanwhile.
-    pub fn save(&mut self, home: &Home) -> Result<Vec<Edit>, Diagnostic> {
+    pub fn save(&mut self, home: &Home, imports: bool) -> Result<Vec<Edit>, Diagnostic> {
         let edits = self.unsaved();
         let mut passed_over = Vec::new();
-        for (written, edit) in project::save(home, &edits)?.into_iter().zip(edits) {
+        for (written, edit) in project::save(home, imports, &edits)?.into_iter().zip(edits) {
             if let Some(tuned) = self.tuned.get_mut(&edit.slot).filter(|_| written) {
                 (tuned.stored, tuned.control.written) = (tuned.value.clone(), Some(tuned.value.clone().into()));
             } else {
@@ -206,7 +206,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut tuning = Tuning::default();
         tuning.set(&control(1.0), &[5.0]);
-        tuning.save(&Home::of(&folder.path().join("a.frag"))).unwrap();
+        tuning.save(&Home::of(&folder.path().join("a.frag")), false).unwrap();
         tuning.reloaded(&[control(1.0)]);
         assert_eq!(tuning.unsaved().iter().map(|edit| &edit.replaces).collect::<Vec<_>>(), [&None]);
     }
@@ -218,7 +218,7 @@ mod tests {
         let mut tuning = Tuning::default();
         for value in [0.5, 0.25] {
             tuning.set(&control(1.0), &[value]);
-            assert!(tuning.save(&home).unwrap().is_empty());
+            assert!(tuning.save(&home, false).unwrap().is_empty());
             assert_eq!(tuning.unsaved().len(), 0);
         }
         tuning.set(&control(1.0), &[3.0]);

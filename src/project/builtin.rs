@@ -16,7 +16,41 @@ pub enum Builtin {
     /// The three matrices as one.
     Mvp,
     Eye,
+    ViewProjection,
+    InverseModel,
+    InverseView,
+    InverseProjection,
+    InverseViewProjection,
+    NormalMatrix,
+    ShadowMatrix,
+    EyeDirection,
+    EyeDistance,
+    PixelProjection,
+    PixelViewProjection,
+    PixelModel,
+    Aspect,
+    MouseButtons,
+    Wasd,
 }
+
+/// These match no uniform by name, so that they take no name from users.
+const NAMED_ONLY: [(Builtin, &str); 15] = [
+    (Builtin::ViewProjection, "view_projection"),
+    (Builtin::InverseModel, "inverse_model"),
+    (Builtin::InverseView, "inverse_view"),
+    (Builtin::InverseProjection, "inverse_projection"),
+    (Builtin::InverseViewProjection, "inverse_view_projection"),
+    (Builtin::NormalMatrix, "normal_matrix"),
+    (Builtin::ShadowMatrix, "shadow_matrix"),
+    (Builtin::EyeDirection, "eye_direction"),
+    (Builtin::EyeDistance, "eye_distance"),
+    (Builtin::PixelProjection, "pixel_projection"),
+    (Builtin::PixelViewProjection, "pixel_view_projection"),
+    (Builtin::PixelModel, "pixel_model"),
+    (Builtin::Aspect, "aspect"),
+    (Builtin::MouseButtons, "mouse_buttons"),
+    (Builtin::Wasd, "wasd"),
+];
 
 /// Each source, its name, and its other spellings in lower case with no prefix or underscores.
 const SOURCES: [(Builtin, &str, &[&str]); 13] = [
@@ -36,16 +70,44 @@ const SOURCES: [(Builtin, &str, &[&str]); 13] = [
 ];
 
 impl Builtin {
-    pub fn names() -> [&'static str; 13] {
-        SOURCES.map(|(_, name, _)| name)
+    fn all() -> impl Iterator<Item = (Self, &'static str)> {
+        SOURCES.into_iter().map(|(source, name, _)| (source, name)).chain(NAMED_ONLY)
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::all().map(|(_, name)| name)
     }
 
     pub fn name(self) -> &'static str {
-        SOURCES[self as usize].1
+        Self::all().find(|(source, _)| *source == self).map_or("", |(_, name)| name)
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        SOURCES.iter().find(|source| source.1 == name).map(|source| source.0)
+        Self::all().find(|source| source.1 == name).map(|source| source.0)
+    }
+
+    /// Whether no resource may have this name.
+    pub fn reserves(name: &str) -> bool {
+        SOURCES.iter().any(|source| source.1 == name)
+    }
+
+    pub fn follows_camera(self) -> bool {
+        use Builtin::*;
+        matches!(
+            self,
+            View | Projection
+                | Mvp
+                | Eye
+                | ViewProjection
+                | InverseView
+                | InverseProjection
+                | InverseViewProjection
+                | NormalMatrix
+                | ShadowMatrix
+                | EyeDirection
+                | EyeDistance
+                | PixelViewProjection
+        )
     }
 
     /// The source that a uniform of this name gets when nothing says otherwise.
@@ -83,6 +145,6 @@ mod tests {
 
     #[test]
     fn every_name_leads_back_to_itself() {
-        assert_eq!(Builtin::names().map(|name| Builtin::named(name).unwrap().name()), Builtin::names());
+        assert!(Builtin::names().map(|name| Builtin::named(name).unwrap().name()).eq(Builtin::names()));
     }
 }

@@ -29,6 +29,8 @@ pub struct Mesh {
     pub instances: Option<Spanned<u32>>,
     /// A buffer that says how much to draw.
     pub indirect: Option<Spanned<String>>,
+    /// The attribute at each location, whatever the shader calls it.
+    pub locations: Option<Vec<String>>,
     pub uniforms: Uniforms,
     /// The keys that the panel can change, as the file has them.
     pub written: Uniforms,
@@ -41,10 +43,18 @@ pub enum Shape {
     Sprites(Vec<Spanned<Sprite>>),
     Terrain(Terrain),
     Vertices(Vertices),
-    Model(Spanned<String>),
+    Model(Model),
     /// With its number of segments, if given.
     Primitive(Primitive, Option<u32>),
     Points(u32),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub file: Spanned<String>,
+    /// Whether it is centred, and scaled to reach from -1 to 1.
+    pub fit: bool,
+    pub flip_v: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,6 +131,9 @@ pub(super) struct MeshTable {
     index_type: Key<Component>,
     topology: Key<Topology>,
     file: Key<String>,
+    fit: Key<bool>,
+    flip_v: Key<bool>,
+    locations: Option<Vec<String>>,
     segments: Key<u32>,
     count: Key<u32>,
 }
@@ -161,6 +174,7 @@ impl MeshTable {
         }
         Ok(Mesh {
             indirect: self.indirect.clone(),
+            locations: self.locations.clone(),
             shape: Spanned::new(self.kind.span(), self.shape(origin, texture)?),
             color: origin.color(&self.color)?,
             texture: match &self.texture {
@@ -189,7 +203,8 @@ impl MeshTable {
                 vec![$((stringify!($key), self.$key.as_ref().map(Spanned::span))),+]
             };
         }
-        let owners: [(&[Kind], _); 7] = [
+        let owners: [(&[Kind], _); 8] = [
+            (&[Kind::Model], places!(fit, flip_v)),
             (&[Kind::Lines], places!(columns, rows, width)),
             (&[Kind::Sprites], places!(sprite)),
             (&[Kind::Terrain], places!(heightmap, sea_level, sea_texture, merge, skip_unseen)),
@@ -249,7 +264,11 @@ impl MeshTable {
                 skip_unseen: given(&self.skip_unseen).unwrap_or(true),
             })),
             Kind::Vertices => self.vertices(origin).map(Shape::Vertices),
-            Kind::Model => needed(&self.file, "file").map(Shape::Model),
+            Kind::Model => Ok(Shape::Model(Model {
+                file: needed(&self.file, "file")?,
+                fit: given(&self.fit).unwrap_or(true),
+                flip_v: given(&self.flip_v).unwrap_or(false),
+            })),
             Kind::Quad => primitive(Primitive::Quad, 1),
             Kind::Plane => primitive(Primitive::Plane, 1),
             Kind::Cube => primitive(Primitive::Cube, 1),

@@ -3,6 +3,7 @@
 mod builtin;
 mod camera;
 mod format;
+mod import;
 mod keyframes;
 mod mesh;
 mod pass;
@@ -31,14 +32,15 @@ use crate::files;
 pub use builtin::Builtin;
 pub use camera::{Camera, CameraKind, MAIN_CAMERA};
 pub use format::{Format, Storage};
+pub use import::{Import, Imported};
 pub use keyframes::{Ease, Keyframes, Track};
 pub use mesh::{Lines, MAX_INSTANCES, Mesh, Primitive, Shape, Terrain};
-pub use pass::{Groups, Pass, StageKind};
+pub use pass::{Groups, Pass, StageKind, is_identifier};
 pub use read::Home;
 pub use save::{Edit, save};
 pub use sprite::{Scatter, Sprite};
 pub use state::{Blend, Comparison, Cull, Equation, Factor, Operation, State, Stencil, StencilAction};
-pub use target::{Buffer, Extent, MAX_BUFFER_BYTES, Target};
+pub use target::{Buffer, Extent, Formula, MAX_BUFFER_BYTES, Target};
 pub use texture::{Content, Dimension, Filter, Pattern, Sampler, Sampling, Texture, Wrap};
 pub use uniforms::{Entry, Hints, Override, Setting, Slot, Table, Uniforms, Value, split_element};
 pub use vertices::{AttributeSpec, BufferSpec, Component, Data, Rate, Topology, Vertices};
@@ -52,6 +54,8 @@ pub struct Project {
     pub size: Option<UVec2>,
     /// Of the screen.
     pub samples: u32,
+    /// The target whose pixels are samples to be heard.
+    pub sound: Option<String>,
     pub include: Vec<PathBuf>,
     pub uniforms: Uniforms,
     pub passes: Vec<Pass>,
@@ -64,41 +68,36 @@ pub struct Project {
     pub midi: Uniforms,
 }
 
-impl Project {
-    /// With nothing but these passes.
-    pub fn of_passes(source: &Arc<Source>, passes: Vec<Pass>) -> Self {
-        Self {
-            origin: Origin(source.clone()),
-            size: None,
-            samples: 1,
-            include: Vec::new(),
-            uniforms: Uniforms::default(),
-            passes,
-            textures: BTreeMap::new(),
-            targets: BTreeMap::new(),
-            buffers: BTreeMap::new(),
-            meshes: BTreeMap::new(),
-            cameras: BTreeMap::new(),
-            midi: Uniforms::default(),
-        }
-    }
-}
-
 fn given<T: Copy>(key: &Option<Spanned<T>>) -> Option<T> {
     key.as_ref().map(|value| *value.get_ref())
 }
 
 /// The file that a project's [`Spanned`] values stand in. They compare equal wherever they stand.
 #[derive(Clone, Debug)]
-pub struct Origin(Arc<Source>);
+pub struct Origin {
+    own: Arc<Source>,
+    imported: Option<Arc<Imported>>,
+}
 
 impl Origin {
+    pub fn of(own: Arc<Source>) -> Self {
+        Self { own, imported: None }
+    }
+
+    pub fn over(self, imported: Imported) -> Self {
+        Self { imported: Some(Arc::new(imported)), ..self }
+    }
+
     pub fn start(&self) -> Span {
-        Span::new(&self.0, 0..0)
+        Span::new(self.imported.as_ref().map_or(&self.own, |imported| &imported.file), 0..0)
     }
 
     pub fn span<T>(&self, value: &Spanned<T>) -> Span {
-        Span::new(&self.0, value.span())
+        let (range, offset) = (value.span(), self.own.text.len() + 1);
+        match self.imported.as_ref().filter(|_| range.start >= offset) {
+            Some(imported) => imported.place(range.start - offset..range.end - offset),
+            None => Span::new(&self.own, range),
+        }
     }
 
     pub fn error<T>(&self, value: &Spanned<T>, message: impl Display) -> Diagnostic {
@@ -111,7 +110,7 @@ impl Origin {
             return Err(self
                 .error(typed, "a backslash here is read as an escape; write the path with `/`, or in single quotes"));
         }
-        Ok(files::folder_of(&self.0.path).join(files::typed_path(typed.get_ref())))
+        Ok(files::folder_of(&self.span(typed).source.path).join(files::typed_path(typed.get_ref())))
     }
 
     /// The error for a file that the project names and that cannot be used.

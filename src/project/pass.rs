@@ -28,6 +28,11 @@ pub enum StageKind {
 }
 
 impl StageKind {
+    /// The ending that glslang knows it by.
+    pub fn extension(self) -> &'static str {
+        ["vert", "tesc", "tese", "geom", "frag", "comp"][self as usize]
+    }
+
     /// Its key in a pass.
     pub fn name(self) -> &'static str {
         ["vertex", "tess_control", "tess_eval", "geometry", "fragment", "compute"][self as usize]
@@ -40,6 +45,8 @@ pub struct Pass {
     pub name: String,
     pub place: Span,
     pub stages: BTreeMap<StageKind, Arc<Source>>,
+    /// The function at which an HLSL stage starts, by the stage's key, if that is not `main`.
+    pub entries: BTreeMap<String, String>,
     /// Each as it follows `#define`.
     pub defines: Vec<(String, Span)>,
     /// Meshes. `None` for one full-screen triangle.
@@ -60,6 +67,7 @@ pub struct Pass {
     pub depth: Option<bool>,
     pub depth_func: Option<Comparison>,
     pub depth_write: Option<bool>,
+    pub depth_clamp: bool,
     pub color_write: bool,
     pub stencil: Option<[Stencil; 2]>,
     pub cull: Option<Cull>,
@@ -74,41 +82,13 @@ pub enum Groups {
 }
 
 impl Pass {
-    /// A full-screen pass with no stage yet.
-    pub fn new(name: String, place: Span) -> Self {
-        Self {
-            name,
-            place,
-            stages: BTreeMap::new(),
-            defines: Vec::new(),
-            draw: None,
-            targets: Vec::new(),
-            camera: None,
-            uniforms: Uniforms::default(),
-            samplers: BTreeMap::new(),
-            repeat: None,
-            once: false,
-            groups: None,
-            patch: None,
-            clear: None,
-            blend: None,
-            depth: None,
-            depth_func: None,
-            depth_write: None,
-            color_write: true,
-            stencil: None,
-            cull: None,
-            wireframe: false,
-        }
-    }
-
     pub fn has(&self, stage: StageKind) -> bool {
         self.stages.contains_key(&stage)
     }
 }
 
 /// One name, or a list of them.
-struct Names(Vec<String>);
+pub struct Names(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for Names {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -146,6 +126,8 @@ pub(super) struct PassTable {
     compute: Key<String>,
     #[serde(default)]
     defines: BTreeMap<Spanned<String>, toml::Value>,
+    #[serde(default)]
+    entry: BTreeMap<Spanned<String>, Spanned<String>>,
     draw: Key<Vec<Spanned<String>>>,
     target: Key<Names>,
     camera: Key<String>,
@@ -162,6 +144,7 @@ pub(super) struct PassTable {
     depth: Key<bool>,
     depth_func: Key<Comparison>,
     depth_write: Key<bool>,
+    depth_clamp: Key<bool>,
     color_write: Key<bool>,
     stencil: Key<Stencil>,
     stencil_back: Key<Stencil>,
@@ -173,7 +156,7 @@ impl PassTable {
     /// Its fragment or compute shader's name, else its first mesh's.
     pub fn default_name(&self) -> Option<String> {
         let shader = self.fragment.as_ref().or(self.compute.as_ref());
-        let shader = shader.map(|name| super::read::stem(&files::typed_path(name.get_ref())));
+        let shader = shader.map(|name| files::stem(&files::typed_path(name.get_ref())));
         let mesh = |meshes: &Spanned<Vec<Spanned<String>>>| {
             meshes.get_ref().first().map_or("pass".into(), |mesh| mesh.get_ref().clone())
         };
@@ -214,11 +197,21 @@ impl PassTable {
         let sampler = |(name, sampler): (&Spanned<String>, &Sampler)| {
             (name.get_ref().clone(), Spanned::new(name.span(), *sampler))
         };
+        let entry = |(stage, function): (&Spanned<String>, &Spanned<String>)| match stages
+            .keys()
+            .any(|kind| kind.name() == stage.get_ref())
+        {
+            true if is_identifier(function.get_ref()) => Ok((stage.get_ref().clone(), function.get_ref().clone())),
+            true => Err(origin.error(function, "expected the name of a function")),
+            false => Err(origin.error(stage, format!("this pass has no `{stage}` stage"))),
+        };
+        let entries = self.entry.iter().map(entry).collect::<Result<_, _>>()?;
         let (front, back) = (given(&self.stencil), given(&self.stencil_back));
         Ok(Pass {
             name,
             place,
             stages,
+            entries,
             defines: self.defines.iter().map(|(name, value)| define(name, value, origin)).collect::<Result<_, _>>()?,
             draw: self.draw.as_ref().map(meshes).transpose()?,
             targets: self.targets(file, origin)?,
@@ -234,6 +227,7 @@ impl PassTable {
             depth: given(&self.depth),
             depth_func: given(&self.depth_func),
             depth_write: given(&self.depth_write),
+            depth_clamp: given(&self.depth_clamp).unwrap_or(false),
             color_write: given(&self.color_write).unwrap_or(true),
             stencil: front.or(back).map(|either| [front.unwrap_or_default(), back.unwrap_or(either)]),
             cull: given(&self.cull),
@@ -247,8 +241,9 @@ impl PassTable {
                 None$(.or(self.$key.as_ref().map(|key| (stringify!($key), key.span()))))+
             };
         }
-        let drawing = first_of!(fragment, vertex, geometry, tess_control, tess_eval, draw, patch, clear, blend)
-            .or(first_of!(depth, depth_func, depth_write, color_write, stencil, stencil_back, cull, wireframe));
+        let drawing = first_of!(fragment, vertex, geometry, tess_control, tess_eval, draw, patch, clear, blend).or(
+            first_of!(depth, depth_func, depth_write, depth_clamp, color_write, stencil, stencil_back, cull, wireframe),
+        );
         let (compute, on_screen) = (self.compute.is_some(), self.compute.is_none() && self.target.is_none());
         let faults = [
             (drawing, compute, "is for a pass that draws, and this one has `compute`"),
@@ -290,7 +285,7 @@ impl PassTable {
                     () if target.format.is_depth() && other.format.is_depth() => {
                         format!("`{other_name}` and `{name}` both hold depth, and a pass has one depth buffer")
                     }
-                    () if (other.dimension, other.extent) != (target.dimension, target.extent) => format!(
+                    () if (other.dimension, &other.extent) != (target.dimension, &target.extent) => format!(
                         "`{other_name}` is {} of {}, and `{name}` is {} of {}; give them the same `size` or `scale`",
                         other.dimension.noun(),
                         other.extent,
@@ -313,10 +308,13 @@ impl PassTable {
     }
 }
 
+pub fn is_identifier(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && text.starts_with(|c: char| !c.is_ascii_digit())
+}
+
 /// Whatever the value holds, it stays within its own line of the shader.
 fn define(name: &Spanned<String>, value: &toml::Value, origin: &Origin) -> Result<(String, Span), Diagnostic> {
-    let word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    if !name.get_ref().chars().all(word) || !name.get_ref().starts_with(|c: char| !c.is_ascii_digit()) {
+    if !is_identifier(name.get_ref()) {
         return Err(origin.error(name, "a macro's name is made of letters, digits and underscores"));
     }
     let one_line = |text: &str| {

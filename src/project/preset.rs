@@ -1,10 +1,5 @@
 //! The projects that are built into the binary.
 
-use std::path::{Path, PathBuf};
-
-use crate::diagnostic::Diagnostic;
-use crate::files;
-
 pub struct Preset {
     pub name: &'static str,
     /// A JPEG.
@@ -63,22 +58,6 @@ impl Preset {
     pub fn about(&self) -> &'static str {
         let line = self.project.lines().next().unwrap_or_default().trim_start_matches("# ");
         line.split_inclusive(". ").next().unwrap_or(line).trim_end()
-    }
-
-    /// Returns the files that it wrote. It writes none if any of them exists.
-    pub fn copy_into(&self, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-        let files: Vec<_> = self.files().into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect();
-        if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-            return Err(
-                Diagnostic::error("this exists already, so nothing was written; choose another folder").in_file(path)
-            );
-        }
-        let write = |(path, bytes): (PathBuf, Vec<u8>)| {
-            let written =
-                std::fs::create_dir_all(files::folder_of(&path)).and_then(|()| files::create_new(&path, &bytes));
-            written.map_err(|error| files::cannot_write(&path, error)).map(|()| path)
-        };
-        files.into_iter().map(write).collect()
     }
 
     /// The files of a copy that stands alone in one folder, the project first.

@@ -1,8 +1,7 @@
-//! Reads a project file, or makes a project of a bare shader.
+//! Reads a project file.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -13,18 +12,22 @@ use super::pass::PassTable;
 use super::target::TargetTable;
 use super::texture::TextureTable;
 use super::uniforms::UniformsTable;
-use super::{Buffer, Builtin, Origin, Pass, Project, StageKind, Table, Uniforms, checked_size, toml_error};
-use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::files::{ReadError, Reader};
+use super::{Buffer, Builtin, Origin, Project, Table, Uniforms, checked_size};
+use crate::diagnostic::Diagnostic;
+use crate::files::Reader;
 
 const MAX_PASSES: usize = 1000;
 
 /// What was opened, and where its values are kept.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Home {
     pub project: PathBuf,
     /// A shader that was opened by itself. Its project need not exist yet.
     pub shader: Option<PathBuf>,
+    /// The files that were named after it: pictures, a model, a vertex shader.
+    pub others: Vec<PathBuf>,
+    /// Which shader, of a file that holds several.
+    pub choice: Option<String>,
 }
 
 impl Home {
@@ -33,11 +36,11 @@ impl Home {
 
     pub fn of(path: &Path) -> Self {
         if path.is_dir() {
-            Self { project: path.join(Self::IN_FOLDER), shader: None }
+            Self { project: path.join(Self::IN_FOLDER), ..Self::default() }
         } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            Self { project: path.to_owned(), shader: None }
+            Self { project: path.to_owned(), ..Self::default() }
         } else {
-            Self { project: path.with_added_extension("toml"), shader: Some(path.to_owned()) }
+            Self { project: path.with_added_extension("toml"), shader: Some(path.to_owned()), ..Self::default() }
         }
     }
 
@@ -45,35 +48,39 @@ impl Home {
         self.shader.as_ref().unwrap_or(&self.project)
     }
 
-    pub fn read(&self, reader: &mut Reader) -> Result<Project, Diagnostic> {
-        match (reader.read(&self.project), &self.shader) {
-            (Ok(source), shader) => {
-                let project = ProjectFile::parse(&source).and_then(|(file, origin)| file.resolve(origin, reader))?;
-                let mut stages = project.passes.iter().flat_map(|pass| pass.stages.values());
-                let unused = shader.as_ref().filter(move |shader| {
-                    !stages.any(|stage| stage.path.canonicalize().ok() == shader.canonicalize().ok())
-                });
-                match unused {
-                    Some(shader) => Err(project
-                        .origin
-                        .start()
-                        .error(format!("this is the project of `{}`, but no pass draws that", shader.display()))),
-                    None => Ok(project),
-                }
-            }
-            (Err(ReadError::Missing), Some(shader)) => {
-                let fragment = reader.read(shader).map_err(|error| error.about(shader))?;
-                let mut pass = Pass::new(stem(shader), Span::new(&fragment, 0..0));
-                pass.stages.insert(StageKind::Fragment, fragment.clone());
-                Ok(Project::of_passes(&fragment, vec![pass]))
-            }
-            (Err(error), _) => Err(error.about(&self.project)),
-        }
+    /// Reads a project file that imports nothing.
+    pub fn read_own(&self, origin: Origin, reader: &mut Reader) -> Result<Project, Diagnostic> {
+        let project = Project::read(origin, reader)?;
+        let draws = |shader: &PathBuf| {
+            project
+                .passes
+                .iter()
+                .flat_map(|pass| pass.stages.values())
+                .any(|stage| stage.path.canonicalize().ok() == shader.canonicalize().ok())
+        };
+        let fault = match &self.shader {
+Some(shader) if !draws(shader) => format!("this is the project of `{}`, but no pass draws that", shader.display()),
+_ if !self.others.is_empty() || self.choice.is_some() => "this project says what is drawn, so it takes no other files and no `--shader`; to use them, begin it with `import`".into(),
+_ => return Ok(project),
+};
+        Err(project.origin.start().error(fault))
     }
 }
 
-pub(super) fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+impl Project {
+    /// What a project file asks for, found without reading any other file.
+    pub fn size_in(source: &crate::diagnostic::Source) -> Option<glam::UVec2> {
+        #[derive(Deserialize)]
+        struct Sized {
+            size: [i64; 2],
+        }
+        let Sized { size: [width, height] } = toml::from_str(&source.text).ok()?;
+        checked_size(width, height).ok()
+    }
+
+    pub fn read(origin: Origin, reader: &mut Reader) -> Result<Self, Diagnostic> {
+        origin.parse::<ProjectFile>()?.resolve(origin, reader)
+    }
 }
 
 #[derive(Deserialize)]
@@ -81,6 +88,12 @@ pub(super) fn stem(path: &Path) -> String {
 pub(super) struct ProjectFile {
     size: Option<Spanned<Vec<i64>>>,
     samples: Option<Spanned<u32>>,
+    sound: Option<Spanned<String>>,
+    /// These two reach here only if they are at fault, or alone.
+    #[serde(rename = "import")]
+    _import: Option<super::pass::Names>,
+    #[serde(rename = "shader")]
+    _shader: Option<String>,
     #[serde(default)]
     include: Vec<Spanned<String>>,
     #[serde(default)]
@@ -118,12 +131,6 @@ fn pass_list<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Sp
 }
 
 impl ProjectFile {
-    pub fn parse(source: &Arc<Source>) -> Result<(Self, Origin), Diagnostic> {
-        let file =
-            toml_error::parse(&source.text).map_err(|error| Span::new(source, error.range).error(error.message))?;
-        Ok((file, Origin(source.clone())))
-    }
-
     /// Each pass's name: its own, else its default, numbered if that is taken.
     pub fn pass_names(&self, origin: &Origin) -> Result<Vec<String>, Diagnostic> {
         if let Some(extra) = self.pass.get(MAX_PASSES) {
@@ -170,7 +177,7 @@ impl ProjectFile {
         }
         let mut taken = HashSet::new();
         for name in self.texture.keys().chain(self.target.keys()).chain(self.buffer.keys()) {
-            let owner = if Builtin::named(name.get_ref()).is_some() {
+            let owner = if Builtin::reserves(name.get_ref()) {
                 "a built-in source"
             } else if !taken.insert(name) {
                 "another texture, target or buffer"
@@ -198,6 +205,7 @@ impl ProjectFile {
             uniforms: Uniforms::of_table(&self.uniforms, &origin),
             passes: passes.collect::<Result<_, _>>()?,
             samples: origin.samples(&self.samples)?,
+            sound: self.sound.as_ref().map(|name| origin.known(name, "target", &self.target)).transpose()?,
             textures: resolve_each(&self.texture, |name, texture| texture.resolve(name, &origin))?,
             targets,
             buffers: resolve_each(&self.buffer, |name, buffer| buffer.checked(name, &origin))?,
@@ -221,7 +229,10 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<Project, Diagnostic> {
-        Home::of(Path::new("p/a.toml")).read(&mut Reader::in_memory(&[("p/a.toml", text), ("p/s/x.frag", "code")]))
+        Project::read(
+            Origin::of(crate::diagnostic::Source::new("p/a.toml", text)),
+            &mut Reader::in_memory(&[("p/s/x.frag", "code")]),
+        )
     }
 
     const PASS: &str = "[[pass]]\nfragment = 's\\x.frag'\n";
@@ -230,7 +241,7 @@ mod tests {
     fn passes_get_distinct_names_and_paths_follow_the_project() {
         let project = read(&format!("include = ['lib']\n{PASS}{PASS}{PASS}name = 'x-2'")).unwrap();
         assert_eq!(project.passes.iter().map(|pass| &pass.name).collect::<Vec<_>>(), ["x", "x-3", "x-2"]);
-        assert_eq!(project.passes[0].stages[&StageKind::Fragment].text, "code");
+        assert_eq!(project.passes[0].stages[&crate::project::StageKind::Fragment].text, "code");
         assert_eq!(project.include, [Path::new("p/lib")]);
     }
 

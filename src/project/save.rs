@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::read::ProjectFile;
-use super::{Home, Setting, Slot, Table, split_element};
+use super::{Home, Import, Origin, Setting, Slot, Table, split_element};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::{self, ReadError};
 
@@ -21,11 +21,31 @@ pub struct Edit {
 }
 
 /// Applies `edits` to the file as it is now, in one atomic step. Says which of them were written.
-pub fn save(home: &Home, edits: &[Edit]) -> Result<Vec<bool>, Diagnostic> {
+/// A shader that has no project yet gets one, which `imports` it if it is another tool's.
+pub fn save(home: &Home, imports: bool, edits: &[Edit]) -> Result<Vec<bool>, Diagnostic> {
     let path = &home.project;
     let failure =
         |cause: &dyn std::fmt::Display| Diagnostic::error(format!("cannot save values: {cause}")).in_file(path);
     let bytes = match (files::read_bytes(path, files::MAX_TEXT_BYTES), &home.shader) {
+        (Err(ReadError::Missing), Some(shader)) if imports => {
+            let name = |path: &std::path::Path| path.to_string_lossy().into_owned();
+            let others = home.others.iter().map(|given| {
+                let (sampler, path) = files::split_name(given);
+                let whole = std::path::absolute(&path).unwrap_or(path);
+                let near = std::path::absolute(shader)
+                    .ok()
+                    .and_then(|shader| Some(name(whole.strip_prefix(shader.parent()?).ok()?)));
+                sampler.map(|sampler| format!("{sampler}=")).unwrap_or_default() + &near.unwrap_or(name(&whole))
+            });
+            let own = name(shader.file_name().unwrap_or_default().as_ref());
+            let import = if home.others.is_empty() {
+                own.into()
+            } else {
+                std::iter::once(own).chain(others).collect::<toml_edit::Value>()
+            };
+            let choice = home.choice.as_ref().map(|choice| format!("shader = {}\n", toml_edit::value(choice)));
+            format!("import = {import}\n{}", choice.unwrap_or_default()).into_bytes()
+        }
         (Err(ReadError::Missing), Some(shader)) => {
             let name = toml_edit::value(&*shader.file_name().unwrap_or_default().to_string_lossy());
             format!("[[pass]]\nfragment = {name}\n").into_bytes()
@@ -49,16 +69,23 @@ pub fn save(home: &Home, edits: &[Edit]) -> Result<Vec<bool>, Diagnostic> {
 }
 
 fn apply(source: &Arc<Source>, edits: &[Edit]) -> Result<(String, Vec<bool>), Diagnostic> {
-    let (file, origin) = ProjectFile::parse(source)?;
-    let names = file.pass_names(&origin)?;
+    let origin = Origin::of(source.clone());
+    // What an import gives is not in this file, so there is nothing to compare with.
+    let file = Import::of(source).import.is_none().then(|| origin.parse::<ProjectFile>()).transpose()?;
+    let mut names = file.as_ref().map(|file| file.pass_names(&origin)).transpose()?.unwrap_or_default();
     let mut document: DocumentMut =
         source.text.parse().map_err(|error| Diagnostic::error(error).in_file(&source.path))?;
     let mut tables = HashMap::new();
     let mut write = |edit: &Edit| {
         let (table, mut value) = (&edit.slot.table, edit.value.clone());
-        let uniforms = tables.entry(table.clone()).or_insert_with(|| file.written(table, &names, &origin)).as_ref()?;
-        if uniforms.written(&edit.slot.name, leaves(&mut value).len()) != edit.replaces {
-            return None;
+        if let Some(file) = &file {
+            let uniforms =
+                tables.entry(table.clone()).or_insert_with(|| file.written(table, &names, &origin)).as_ref()?;
+            if uniforms.written(&edit.slot.name, leaves(&mut value).len()) != edit.replaces {
+                return None;
+            }
+        } else if let Table::PassUniforms(name) = table {
+            names = name_pass(&mut document, name)?;
         }
         put(find_table(&mut document, table, &names)?, &edit.slot.name, value);
         Some(())
@@ -73,6 +100,16 @@ fn apply(source: &Arc<Source>, edits: &[Edit]) -> Result<(String, Vec<bool>), Di
         .filter(|header| !source.text.contains(header))
         .and_then(|header| body.rfind(&format!("\n{header}")));
     Ok((added.map_or(text, |at| [&body[..at], &trailing, &body[at..]].concat()), written))
+}
+
+/// Gives an importing project a pass of this name, if it has none. Returns the names of its passes.
+fn name_pass(document: &mut DocumentMut, name: &str) -> Option<Vec<String>> {
+    let passes = document.entry("pass").or_insert(Item::ArrayOfTables(Default::default())).as_array_of_tables_mut()?;
+    let name_of = |pass: &toml_edit::Table| pass.get("name").and_then(Item::as_str).unwrap_or_default().to_owned();
+    if !passes.iter().any(|pass| name_of(pass) == name) {
+        passes.push([("name", name)].into_iter().collect());
+    }
+    Some(passes.iter().map(name_of).collect())
 }
 
 /// Makes the table if it is not there yet.
@@ -211,7 +248,7 @@ mod tests {
         let home = Home::of(&folder.path().join("a.toml"));
         let saved = |bytes: &[u8]| {
             std::fs::write(&home.project, bytes).unwrap();
-            (save(&home, &[edit(None, "a", "2", &[1.0])]).is_ok(), std::fs::read(&home.project).unwrap())
+            (save(&home, false, &[edit(None, "a", "2", &[1.0])]).is_ok(), std::fs::read(&home.project).unwrap())
         };
         assert_eq!(
             saved("\u{feff}[uniforms]\r\na = 1 # é\r\n".as_bytes()),

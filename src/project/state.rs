@@ -178,6 +178,7 @@ pub struct State {
     pub depth: bool,
     pub depth_func: Comparison,
     pub depth_write: bool,
+    pub depth_clamp: bool,
     pub color_write: bool,
     /// For front faces, and for back faces.
     pub stencil: Option<[Stencil; 2]>,
@@ -192,6 +193,7 @@ impl State {
         // A later pass can then draw over the same surface.
         depth_func: Comparison::LessEqual,
         depth_write: true,
+        depth_clamp: false,
         color_write: true,
         stencil: None,
         cull: Cull::None,

@@ -1,5 +1,8 @@
 //! `[target.NAME]` and `[buffer.NAME]`: what passes write.
 
+use std::sync::Arc;
+
+use exmex::{Express, FlatEx};
 use glam::{UVec2, UVec3};
 use serde::Deserialize;
 
@@ -18,19 +21,46 @@ pub struct Target {
     pub extent: Extent,
     pub samples: u32,
     pub sampling: Sampling,
+    /// Whether it is state though nothing reads it first.
+    pub keep: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Extent {
     /// Width, height and layers.
     Fixed(UVec3),
     /// A share of the picture's size.
     Scaled(f32),
+    Formulas(Arc<[Formula; 2]>),
+}
+
+/// A length, worked out from the picture's `width` and `height`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formula(FlatEx<f64>);
+
+impl Formula {
+    const MAX_LENGTH: usize = 300;
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let advice = "expected a formula of `width` and `height`, such as \"max(width / 3, 1)\"";
+        let parsed = Some(text).filter(|text| text.len() <= Self::MAX_LENGTH).and_then(|text| exmex::parse(text).ok());
+        parsed
+            .filter(|parsed: &FlatEx<f64>| parsed.var_names().iter().all(|name| name == "width" || name == "height"))
+            .map(Self)
+            .ok_or(advice.into())
+    }
+
+    fn length(&self, picture: UVec2) -> u32 {
+        let (names, mut values) = (self.0.var_names(), [0.0; 2]);
+        values.iter_mut().zip(names).for_each(|(value, name)| *value = picture[usize::from(name == "height")].into());
+        (self.0.eval(&values[..names.len()]).unwrap_or(1.0) as u32).max(1)
+    }
 }
 
 impl Extent {
-    pub fn size(self, picture: UVec2) -> UVec3 {
-        match self {
+    pub fn size(&self, picture: UVec2) -> UVec3 {
+        match *self {
+            Self::Formulas(ref formulas) => UVec3::new(formulas[0].length(picture), formulas[1].length(picture), 1),
             Self::Fixed(size) => size,
             Self::Scaled(scale) => (picture.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE).extend(1),
         }
@@ -42,6 +72,7 @@ impl std::fmt::Display for Extent {
         match *self {
             Self::Fixed(UVec3 { x, y, z: 1 }) => write!(f, "{x}x{y}"),
             Self::Fixed(UVec3 { x, y, z }) => write!(f, "{x}x{y}x{z}"),
+            Self::Formulas(ref formulas) => write!(f, "{} by {}", formulas[0].0.unparse(), formulas[1].0.unparse()),
             Self::Scaled(1.0) => f.write_str("the picture's size"),
             Self::Scaled(scale) => write!(f, "{scale} times the picture's size"),
         }
@@ -54,11 +85,15 @@ pub(super) struct TargetTable {
     format: Option<Spanned<String>>,
     kind: Option<Dimension>,
     size: Option<Spanned<Numbers>>,
+    width: Option<Spanned<String>>,
+    height: Option<Spanned<String>>,
     scale: Option<Spanned<f32>>,
     samples: Option<Spanned<u32>>,
     filter: Option<Spanned<Filter>>,
     #[serde(default)]
     wrap: Wrap,
+    #[serde(default)]
+    keep: bool,
 }
 
 impl Origin {
@@ -71,12 +106,14 @@ impl Origin {
         let form = match kind {
             None | Some(Dimension::Flat) => "[width, height]",
             Some(Dimension::Cube) => "the side of a face",
+            Some(Dimension::Line) => "a length",
             Some(Dimension::Volume | Dimension::Array) => "[width, height, layers]",
         };
         self.numbers(size, &format!("{form}, in whole numbers from 1 to {MAX_SIDE}"), |numbers| {
             let whole = |&number: &f32| (number == (number as u32).clamp(1, MAX_SIDE) as f32).then_some(number as u32);
             match (kind, &numbers.iter().map(whole).collect::<Option<Vec<_>>>()?[..]) {
                 (None | Some(Dimension::Flat), &[x, y]) => Some((Dimension::Flat, UVec3::new(x, y, 1))),
+                (Some(Dimension::Line), &[x]) => Some((Dimension::Line, UVec3::new(x, 1, 1))),
                 (Some(Dimension::Cube), sides @ (&[x] | &[x, _])) if sides.iter().all(|&side| side == x) => {
                     Some((Dimension::Cube, UVec3::new(x, x, 6)))
                 }
@@ -99,7 +136,23 @@ impl TargetTable {
         let named = |name: &Spanned<String>| Format::named(name.get_ref()).map_err(|cause| origin.error(name, cause));
         let format = self.format.as_ref().map_or(Ok(Format::RGBA8), named)?;
         let scale = origin.within(&self.scale, 0.0001, 16.0)?;
+        let formula = |key: &Option<Spanned<String>>, usual: &str| match key {
+            Some(text) => Formula::parse(text.get_ref()).map_err(|cause| origin.error(text, cause)),
+            None => Formula::parse(usual).map_err(|cause| origin.error(name, cause)),
+        };
+        let given = self.width.is_some() || self.height.is_some();
+        let formulas = if given {
+            Some(Arc::new([formula(&self.width, "width")?, formula(&self.height, "height")?]))
+        } else {
+            None
+        };
         let (dimension, extent) = match (origin.extent(&self.size, self.kind)?, self.kind, scale) {
+            (None, None | Some(Dimension::Flat), None) if let Some(formulas) = formulas.clone() => {
+                (Dimension::Flat, Extent::Formulas(formulas))
+            }
+            _ if formulas.is_some() => {
+                return Err(origin.error(name, "`width` and `height` go with no `size`, `scale` or `kind`"));
+            }
             (Some((dimension, size)), _, None) => (dimension, Extent::Fixed(size)),
             (Some(_), _, Some(_)) => return Err(origin.error(name, "give either `size` or `scale`")),
             (None, None | Some(Dimension::Flat), _) => (Dimension::Flat, Extent::Scaled(scale.unwrap_or(1.0))),
@@ -121,7 +174,7 @@ impl TargetTable {
         let usual = if format.is_integer() { Filter::Nearest } else { Filter::Linear };
         let filter = self.filter.as_ref().map_or(usual, |filter| *filter.get_ref());
         let sampling = Sampling { filter, wrap: [self.wrap; 2] };
-        Ok(Target { place: origin.span(name), format, dimension, extent, samples, sampling })
+        Ok(Target { place: origin.span(name), format, dimension, extent, samples, sampling, keep: self.keep })
     }
 }
 
@@ -135,6 +188,8 @@ pub struct Buffer {
     /// Of the numbers in `data`.
     #[serde(default, rename = "type")]
     pub component: super::Component,
+    #[serde(default)]
+    pub keep: bool,
 }
 
 impl Buffer {

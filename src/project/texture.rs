@@ -15,6 +15,8 @@ pub struct Texture {
     /// Whether sampling turns its colours from sRGB to linear.
     pub srgb: bool,
     pub flip: bool,
+    /// Whether a command may go on without its webcam or microphone.
+    pub optional: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +40,8 @@ pub enum Content {
         size: UVec3,
     },
     Microphone,
+    /// A loop of music that is analysed, and not heard.
+    Beat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +49,14 @@ pub enum Pattern {
     Noise,
     SmoothNoise,
     Bayer,
+    /// Noise whose green and alpha are its red and blue, moved by (37, 17) pixels. Shaders make 3D noise of it.
+    ShiftedNoise,
+    Font,
+    TestCard,
+    Stone,
+    Sky,
+    Checker,
+    Black,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
@@ -56,16 +68,19 @@ pub enum Dimension {
     Cube,
     Volume,
     Array,
+    /// Only for targets.
+    #[serde(rename = "1d")]
+    Line,
 }
 
 impl Dimension {
     pub fn noun(self) -> &'static str {
-        ["a 2D picture", "a cube map", "a volume", "an array"][self as usize]
+        ["a 2D picture", "a cube map", "a volume", "an array", "a 1D picture"][self as usize]
     }
 
     /// What follows `sampler` or `image` in the name of a GLSL type.
     pub fn suffix(self) -> &'static str {
-        ["2D", "Cube", "3D", "2DArray"][self as usize]
+        ["2D", "Cube", "3D", "2DArray", "1D"][self as usize]
     }
 }
 
@@ -76,12 +91,14 @@ pub enum Filter {
     #[default]
     Linear,
     Mipmap,
+    /// Nearest when enlarged, and linear when shrunk.
+    Crisp,
 }
 
 impl Filter {
     pub fn suits(self, format: Format) -> Result<(), String> {
         match self {
-            Self::Linear | Self::Mipmap if format.is_integer() => {
+            Self::Linear | Self::Mipmap | Self::Crisp if format.is_integer() => {
                 Err(format!("`{format}` holds integers, whose only filter is `nearest`"))
             }
             Self::Mipmap if format.is_depth() => Err("depth has no mipmaps; use `linear` or `nearest`".into()),
@@ -126,6 +143,14 @@ enum Source {
     Noise,
     SmoothNoise,
     Bayer,
+    ShiftedNoise,
+    Font,
+    TestCard,
+    Stone,
+    Sky,
+    Checker,
+    Black,
+    Beat,
     Keyboard,
     Webcam,
     Microphone,
@@ -144,6 +169,8 @@ pub(super) struct TextureTable {
     srgb: bool,
     #[serde(default)]
     flip: bool,
+    #[serde(default)]
+    optional: bool,
     fps: Option<Spanned<f32>>,
     layers: Option<Spanned<u32>>,
     size: Option<Spanned<Numbers>>,
@@ -188,13 +215,13 @@ impl TextureTable {
             _ => Default::default(),
         };
         let sampling = Sampling { filter: self.filter.unwrap_or(filter), wrap: [self.wrap.unwrap_or(wrap); 2] };
-        Ok(Texture { content, dimension, sampling, srgb: self.srgb, flip: self.flip })
+        Ok(Texture { content, dimension, sampling, srgb: self.srgb, flip: self.flip, optional: self.optional })
     }
 
     fn made(&self, source: Source, dimension: Dimension, size: Option<UVec3>) -> Content {
         let pattern = |pattern, side| {
             let usual = match dimension {
-                Dimension::Flat => UVec3::new(side, side, 1),
+                Dimension::Flat | Dimension::Line => UVec3::new(side, side, 1),
                 Dimension::Cube => UVec3::new(side, side, 6),
                 Dimension::Volume | Dimension::Array => UVec3::splat(side.min(32)),
             };
@@ -205,6 +232,14 @@ impl TextureTable {
             Source::Noise => pattern(Pattern::Noise, 256),
             Source::SmoothNoise => pattern(Pattern::SmoothNoise, 256),
             Source::Bayer => pattern(Pattern::Bayer, 8),
+            Source::ShiftedNoise => pattern(Pattern::ShiftedNoise, 256),
+            Source::Font => Content::Pattern { pattern: Pattern::Font, size: UVec3::new(1024, 1024, 1), seed: 0 },
+            Source::TestCard => pattern(Pattern::TestCard, 512),
+            Source::Stone => pattern(Pattern::Stone, 512),
+            Source::Sky => pattern(Pattern::Sky, 128),
+            Source::Checker => pattern(Pattern::Checker, 256),
+            Source::Black => pattern(Pattern::Black, 1),
+            Source::Beat => Content::Beat,
             Source::Keyboard => Content::Keyboard,
             Source::Microphone => Content::Microphone,
             Source::Webcam => Content::Webcam {
@@ -222,7 +257,10 @@ impl TextureTable {
             _ => Default::default(),
         };
         let (flat, stacked) = (dimension == Dimension::Flat, matches!(dimension, Dimension::Volume | Dimension::Array));
+        let is_font = matches!(content.get_ref(), Content::Pattern { pattern: Pattern::Font, .. });
         let keys = [
+            (Some(content.span()), dimension != Dimension::Line, "only a target can be 1D"),
+            (Some(content.span()), flat || !is_font, "this source gives a 2D picture"),
             (self.fps.as_ref().map(Spanned::span), file && flat, "`fps` is only for numbered files that play"),
             (
                 self.layers.as_ref().map(Spanned::span),

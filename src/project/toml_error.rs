@@ -12,8 +12,13 @@ pub struct TomlError {
 }
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TomlError> {
-    toml::from_str(text)
-        .map_err(|error| TomlError { range: error.span().unwrap_or(0..0), message: reword(error.message()) })
+    toml::from_str(text).map_err(TomlError::of)
+}
+
+impl TomlError {
+    pub fn of(error: toml::de::Error) -> Self {
+        Self { range: error.span().unwrap_or(0..0), message: reword(error.message()) }
+    }
 }
 
 /// serde lists the keys that it knows only inside its message.

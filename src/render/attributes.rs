@@ -17,7 +17,7 @@ impl Attributes {
     /// `owner` names the mesh in messages, and `error` places one that is no fault of a user's shader.
     pub fn connect(
         gl: &gl::Context,
-        gpu: &GpuMesh,
+        (gpu, locations): (&GpuMesh, Option<&[String]>),
         owner: &str,
         stage: &Stage,
         inputs: &[Input],
@@ -37,7 +37,17 @@ impl Attributes {
                     placed && attribute.location == Some(if default { 0 } else { input.location })
                 })
             };
-            match mesh.attributes().find(|(_, attribute)| attribute.name == *name).or_else(by_location) {
+            let named = |name: &str| mesh.attributes().find(|(_, attribute)| attribute.name == name);
+            // glslViewer's names.
+            let aliased = || {
+                let meant = name.strip_prefix("a_")?.replace("texcoord", "uv");
+                named(crate::mesh::STANDARD.iter().find(|standard| standard[1..].eq_ignore_ascii_case(&meant))?)
+            };
+            let found = match locations.filter(|_| !default) {
+                Some(listed) => listed.get(input.location as usize).and_then(|name| named(name)),
+                None => named(name).or_else(by_location).or_else(aliased),
+            };
+            match found {
                 Some((index, attribute)) => {
                     if let Some(cause) = misfit(attribute, input) {
                         return Err(fault(format!(
@@ -55,7 +65,7 @@ impl Attributes {
                         input,
                     });
                 }
-                None if default && name != POSITION => {
+                None if default && name != POSITION || !default && locations.is_some() => {
                     constants.push((input.location, if name == COLOR { [1.0; 4] } else { [0.0, 0.0, 0.0, 1.0] }))
                 }
                 None => {

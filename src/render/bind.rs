@@ -15,7 +15,7 @@ use crate::gl::{Shader, Uniform};
 use crate::glsl::{Access, Stage, Usage};
 use crate::project::{self, Builtin, Override, Pass, Project, Sampler, Table, Track, Value};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Feed {
     /// With the camera, if one is named.
     Source(Builtin, Option<usize>),
@@ -24,6 +24,7 @@ pub enum Feed {
     /// A fact about the mesh, or a sampler's unit.
     Constant(Value),
     Track(Track),
+    Size(Provider),
     /// Which of its repeats, and which face or layer, the pass is at.
     Iteration,
     Layer,

@@ -18,7 +18,7 @@ use super::{control, defaults, stages, unused};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 use crate::gl::{self, Cell, Column, Feature, Limit};
-use crate::glsl::{Environment, Scalar, Stage, StageKind, Type};
+use crate::glsl::{Environment, Frontend, Scalar, Stage, StageKind, Type};
 use crate::project::{self, DEFAULT_SIZE, Dimension, Override, Project};
 
 pub struct Builder {
@@ -36,6 +36,10 @@ impl Builder {
         Ok(Self { gl: gl.clone(), programs: Programs::default(), resources: Resources::new(gl)?, ever_built: false })
     }
 
+    pub fn compiled_texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
+        self.programs.texts()
+    }
+
     /// How many programs have been compiled, and how many textures, buffers and meshes made.
     pub fn work_done(&self) -> (usize, usize) {
         (self.programs.compile_count, self.resources.made())
@@ -47,12 +51,13 @@ impl Builder {
         project: &Project,
         folders: &[PathBuf],
         overrides: &[Override],
+        frontend: &mut dyn Frontend,
         reader: &mut Reader,
     ) -> Result<(Option<Pipeline>, Vec<Diagnostic>), gl::Error> {
         let mut diagnostics = Vec::new();
         let pipeline = match self.resources.load(project, &mut reader.blobs, &mut diagnostics) {
             Some(loaded) => {
-                let prepared = self.compile(project, &loaded, folders, reader, &mut diagnostics)?;
+                let prepared = self.compile(project, &loaded, folders, frontend, reader, &mut diagnostics)?;
                 prepared.and_then(|prepared| self.assemble(project, &loaded, &prepared, overrides, &mut diagnostics))
             }
             None => None,
@@ -73,6 +78,7 @@ impl Builder {
         project: &Project,
         loaded: &Loaded,
         folders: &[PathBuf],
+        frontend: &mut dyn Frontend,
         reader: &mut Reader,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<Vec<Prepared>>, gl::Error> {
@@ -86,7 +92,7 @@ impl Builder {
             );
             let key = (index, fallbacks.map(|(name, _)| name));
             if let Entry::Vacant(entry) = known.entry(key) {
-                let stages = stages::prepare(pass, fallbacks, environment, reader)
+                let stages = stages::prepare((project, pass), fallbacks, environment, frontend, reader)
                     .and_then(|stages| stages::check_features(&self.gl, &stages).map(|()| stages));
                 let mut prepared = None;
                 if let Ok(stages) = stages.map_err(|error| diagnostics.push(error)) {
@@ -220,7 +226,14 @@ impl Builder {
             work: super::pipeline::Work::Mesh,
             camera: scene.heeded(kind, linked.pass.camera.as_deref()),
             program: linked.program.clone(),
-            attributes: Attributes::connect(&self.gl, linked.gpu, &owner, vertex, inputs, error)?,
+            attributes: Attributes::connect(
+                &self.gl,
+                (linked.gpu, linked.mesh.and_then(|(_, mesh)| mesh.locations.as_deref())),
+                &owner,
+                vertex,
+                inputs,
+                error,
+            )?,
             state: defaults::state(linked.pass, kind),
             patch: linked.patch(),
             predictable: linked.has_plain_geometry() && !bound.moves_matrices,

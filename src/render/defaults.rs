@@ -56,6 +56,7 @@ pub fn state(pass: &Pass, kind: Kind) -> State {
         ),
         depth_func: pass.depth_func.unwrap_or(State::PLAIN.depth_func),
         depth_write: pass.depth_write.unwrap_or(true),
+        depth_clamp: pass.depth_clamp,
         color_write: pass.color_write,
         stencil: pass.stencil,
         cull: pass.cull.unwrap_or(if closed { Cull::Back } else { Cull::None }),

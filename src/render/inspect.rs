@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::UVec2;
 
@@ -12,6 +13,7 @@ use super::frame::Frame;
 use super::memory::Memory;
 use super::pipeline::Pipeline;
 use super::screen::Screen;
+use crate::asset::Sound;
 use crate::gl::{self, Cell, Column, Framebuffer, Rect, Texture, TextureSpec};
 use crate::glsl::{Opaque, Scalar, Usage, Version};
 use crate::project::{Dimension, Filter, Format, Sampling, State, Storage, Value};
@@ -26,6 +28,8 @@ pub struct Look {
     /// With its face or layer.
     pub whole: Option<(usize, u32)>,
     pub rows: Option<(usize, Range<usize>)>,
+    /// Whether to draw the target that holds the project's sound.
+    pub sound: bool,
 }
 
 /// The answers to a [`Look`]. A pixel is the bits of four numbers.
@@ -35,12 +39,15 @@ pub struct Sights {
     pub whole: Option<Texture>,
     /// For each of the buffer's columns, those of the rows that it has.
     pub columns: Vec<Vec<Value>>,
+    pub sound: Option<Arc<Sound>>,
 }
 
 pub struct Inspector {
     gl: gl::Context,
     framebuffer: Framebuffer,
     fetchers: HashMap<Opaque, Screen>,
+    /// With the version of its target.
+    sound: Option<(Option<u64>, Arc<Sound>)>,
 }
 
 impl Column {
@@ -53,7 +60,7 @@ impl Column {
 
 impl Inspector {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
-        Ok(Self { gl: gl.clone(), framebuffer: Framebuffer::new(gl)?, fetchers: HashMap::new() })
+        Ok(Self { gl: gl.clone(), framebuffer: Framebuffer::new(gl)?, fetchers: HashMap::new(), sound: None })
     }
 
     pub fn look(&mut self, frame: &mut Frame, memory: &Memory) -> Result<(), gl::Error> {
@@ -71,6 +78,18 @@ impl Inspector {
         {
             sights.whole = Some(self.fetch(source, layer, source.size(), spare)?);
             self.gl.finish()?;
+        }
+        sights.sound = None;
+        let heard = pipeline.stores.iter().position(|store| store.is_sound && look.sound);
+        if let Some((source, version)) = heard.and_then(|store| Some((memory.read(store)?, memory.held[store].version)))
+        {
+            if self.sound.as_ref().is_none_or(|(known, _)| *known != version) {
+                let bits = self.read(source, 0, source.size())?;
+                let samples =
+                    bits.chunks(4).map(|pixel| [pixel[0], pixel[1]].map(|bits| 2.0 * f32::from_bits(bits) - 1.0));
+                self.sound = Some((version, Arc::new(Sound::of(crate::asset::SAMPLE_RATE, samples))));
+            }
+            sights.sound = self.sound.as_ref().map(|(_, sound)| sound.clone());
         }
         sights.columns.clear();
         let Some((resource, rows)) = &look.rows else { return Ok(()) };
@@ -137,6 +156,7 @@ fn texture<'a>(pipeline: &'a Pipeline, memory: &'a Memory, resource: usize) -> O
 fn fetching(kind: Opaque) -> String {
     let place = match kind.dimension {
         Dimension::Flat => "vUv",
+        Dimension::Line => "vUv.x",
         // Upright, as a face's file is.
         Dimension::Cube => "faceDirection(uLayer, vec2(vUv.x, 1.0 - vUv.y))",
         Dimension::Volume => "vec3(vUv, (float(uLayer) + 0.5) / float(textureSize(uSource, 0).z))",

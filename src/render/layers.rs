@@ -41,13 +41,13 @@ impl Sources<'_> {
     pub fn named(&self, name: &str) -> Result<Option<(Builtin, Option<usize>)>, String> {
         let of_camera = || {
             let (camera, source) = name.rsplit_once('.')?;
-            let source = Builtin::named(source)
-                .filter(|source| matches!(source, Builtin::View | Builtin::Projection | Builtin::Eye))?;
+            let source = Builtin::named(source).filter(|source| source.follows_camera())?;
             Some(Some((source, Some(self.scene.camera_named(camera)?))))
         };
-        Builtin::named(name)
-            .map(|source| Some((source, None)))
-            .or_else(|| self.resource(name).map(|_| None))
+        self.resource(name)
+            .or_else(|| self.measured(name))
+            .map(|_| None)
+            .or_else(|| Builtin::named(name).map(|source| Some((source, None))))
             .or_else(of_camera)
             .ok_or_else(|| {
                 let cameras: Vec<_> = self
@@ -59,7 +59,7 @@ impl Sources<'_> {
                 let known: Vec<_> = self
                     .picture_names()
                     .chain(self.project.buffers.keys().chain(&cameras).map(String::as_str))
-                    .chain(Builtin::names())
+                    .chain(Builtin::names().map(|name| -> &str { name }))
                     .collect();
                 let advice = if name.parse::<f64>().is_ok() {
                     "; write a number without quotes".into()
@@ -151,6 +151,10 @@ impl<'a> Layers<'a> {
 
     fn named(&self, source: &str, Uniform { name, kind, .. }: &Uniform) -> Result<Resolved, String> {
         let misfit = |wanted| format!("`{name}` has type {kind}, but `{source}` needs {wanted}");
+        if let Some(provider) = self.sources.measured(source) {
+            return sources::misfit(Builtin::Resolution, *kind)
+                .map_or(Ok(Resolved::Fed(Feed::Size(provider))), |wanted| Err(misfit(wanted)));
+        }
         match self.sources.named(source)? {
             Some((builtin, camera)) => sources::misfit(builtin, *kind)
                 .map_or(Ok(Resolved::Source(builtin, camera)), |wanted| Err(misfit(wanted))),

@@ -141,7 +141,10 @@ impl Pass {
 impl Pipeline {
     /// Whether the picture changes with the clock.
     pub fn moves(&self) -> bool {
-        self.keeps_state || self.shown.iter().any(|shown| shown.source.moves()) || self.follows_time()
+        self.keeps_state
+            || self.shown.iter().any(|shown| shown.source.moves())
+            || self.follows_time()
+            || self.sound_target().is_some()
     }
 
     /// Other than through a source.
@@ -153,11 +156,17 @@ impl Pipeline {
 
     pub fn reads_keyboard(&self) -> bool {
         self.streams.iter().any(|(picture, _)| picture.is_keyboard)
+            || self.shown.iter().any(|shown| shown.source == Builtin::Wasd)
     }
 
-    /// Each with the place that asks for it.
-    pub fn sensors(&self) -> impl Iterator<Item = (Sensor, &Span)> {
+    /// Each with whether it is optional, and the place that asks for it.
+    pub fn sensors(&self) -> impl Iterator<Item = ((Sensor, bool), &Span)> {
         self.streams.iter().filter_map(|(picture, place)| Some((picture.sensor?, place)))
+    }
+
+    /// Where the target is described that holds its sound, if it has one.
+    pub fn sound_target(&self) -> Option<&Span> {
+        self.stores.iter().find(|store| store.is_sound).map(|store| &store.place)
     }
 
     pub fn sounds(&self) -> impl Iterator<Item = (&Arc<Sound>, &Span)> {
@@ -197,7 +206,11 @@ impl Pipeline {
 
     /// `None` for a buffer.
     pub fn spec(&self, resource: usize, picture: UVec2) -> Option<TextureSpec> {
-        match &self.resources[resource].from {
+        self.spec_of(&self.resources[resource].from, picture)
+    }
+
+    pub(super) fn spec_of(&self, provider: &Provider, picture: UVec2) -> Option<TextureSpec> {
+        match provider {
             Provider::Picture(picture) => Some(picture.texture.spec),
             Provider::Store(store) => self.stores[*store].spec(picture),
         }
@@ -218,7 +231,7 @@ impl Pipeline {
     /// The camera that the mouse moves, if that would change the picture.
     pub fn main_camera(&self) -> Option<&Rig> {
         let main = self.scene.camera_named(MAIN_CAMERA)?;
-        let reads = |draw: &Draw, feed: &Feed| matches!(*feed, Feed::Source(Builtin::View | Builtin::Projection | Builtin::Mvp | Builtin::Eye, named) if named.or(draw.camera) == Some(main));
+        let reads = |draw: &Draw, feed: &Feed| matches!(*feed, Feed::Source(source, named) if source.follows_camera() && named.or(draw.camera) == Some(main));
         self.draws.iter().any(|draw| draw.feeds.iter().any(|feed| reads(draw, feed))).then(|| &self.scene.cameras[main])
     }
 

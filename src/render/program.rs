@@ -34,6 +34,13 @@ impl Programs {
         Ok(program)
     }
 
+    /// Of the build that ended last.
+    pub fn texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
+        let all: std::collections::BTreeSet<_> =
+            self.previous.keys().flatten().map(|(kind, text)| (*kind, text.as_str())).collect();
+        all.into_iter()
+    }
+
     pub fn end_build(&mut self, good: bool) {
         self.previous = std::mem::take(&mut self.current);
         if good {
@@ -76,8 +83,11 @@ impl Naming {
         let mut compiled = Shader::compile_like(gl, texts, inputs, &self.outputs)?;
         let uniforms =
             compiled.shader.as_mut().and_then(Arc::get_mut).into_iter().flat_map(|shader| &mut shader.uniforms);
-        for uniform in uniforms.filter(|uniform| uniform.block().is_some()) {
-            if let Some((block, instance)) = self.instances.iter().find(|(block, _)| uniform.name.starts_with(block)) {
+        for uniform in uniforms {
+            uniform.name = uniform.name.replace(crate::glsl::port::RENAMED, "");
+            if let Some((block, instance)) =
+                self.instances.iter().find(|(block, _)| uniform.block().is_some() && uniform.name.starts_with(block))
+            {
                 uniform.name.replace_range(..block.len(), instance);
             }
         }

@@ -20,7 +20,8 @@ pub struct GpuPicture {
     pub texture: Arc<Texture>,
     stream: Option<Arc<Mutex<Stream>>>,
     pub sound: Option<Arc<Sound>>,
-    pub sensor: Option<Sensor>,
+    /// With whether a command may go on without it.
+    pub sensor: Option<(Sensor, bool)>,
     pub is_keyboard: bool,
 }
 
@@ -44,7 +45,7 @@ impl GpuPicture {
     ) -> Result<Self, Diagnostic> {
         let (content, fault) =
             (texture.content.get_ref(), |cause: &dyn std::fmt::Display| origin.error(&texture.content, cause));
-        if *content == Content::Microphone {
+        if *content == Content::Microphone && !texture.optional {
             devices::check("the microphone").map_err(|cause| fault(&cause))?;
         }
         let limits = asset::Limits {
@@ -52,10 +53,20 @@ impl GpuPicture {
             layers: gl.limit(Limit::Layers).max(gl.limit(Limit::VolumeSide)),
         };
         let (picture, recording) = asset::load(texture, origin, blobs, limits)?;
-        let sound = if let Some(Recording::Sound(sound)) = &recording { Some(sound.clone()) } else { None };
+        let sound = if let Some(Recording::Sound(sound)) = recording.as_ref().filter(|_| *content != Content::Beat) {
+            Some(sound.clone())
+        } else {
+            None
+        };
         let stream = Stream::new(texture, &picture, recording).map(|stream| Arc::new(Mutex::new(stream)));
         let still = Self::upload(gl, Arc::new(picture)).map_err(|error| fault(&error))?;
-        Ok(Self { stream, sound, sensor: Sensor::of(content), is_keyboard: *content == Content::Keyboard, ..still })
+        Ok(Self {
+            stream,
+            sound,
+            sensor: Sensor::of(content).map(|sensor| (sensor, texture.optional)),
+            is_keyboard: *content == Content::Keyboard,
+            ..still
+        })
     }
 
     fn stream(&self) -> Option<MutexGuard<'_, Stream>> {
@@ -96,7 +107,7 @@ impl GpuBuffer {
         origin: &Origin,
         blobs: &mut Blobs,
     ) -> Result<Self, Diagnostic> {
-        let project::Buffer { bytes, file, data, component } = described.get_ref();
+        let project::Buffer { bytes, file, data, component, .. } = described.get_ref();
         let read = |name| blobs.read(&origin.path(name)?).map_err(|error| origin.unreadable(name, error));
         let mut initial = file.as_ref().map(read).transpose()?.unwrap_or_default();
         if let Some(data) = data {

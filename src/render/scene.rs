@@ -44,6 +44,7 @@ pub struct Transforms {
     pub view: Mat4,
     pub projection: Mat4,
     pub eye: Vec3,
+    pub look_at: Vec3,
 }
 
 impl Transforms {
@@ -176,6 +177,7 @@ impl Scene {
         if let Some(camera) = camera.map(|index| self.cameras[index].camera(values)) {
             (transforms.view, transforms.projection, transforms.eye) =
                 (camera.view(), camera.projection(size), camera.position());
+            transforms.look_at = camera.look_at;
             if let Some(face) = face {
                 (transforms.view, transforms.projection) = camera.through_face(face);
             }

@@ -45,7 +45,10 @@ impl Schedule {
         for ((outlook, held), store) in self.stores.iter_mut().zip(&mut memory.held).zip(&pipeline.stores) {
             held.version.take_if(|version| *version != outlook.version || store.on_screen);
             held.once_version.take_if(|version| *version != outlook.once_version);
-            (outlook.wanted, outlook.stale) = (shown || !store.changes, !store.is_state && held.version.is_none());
+            (outlook.wanted, outlook.stale) = (
+                if store.is_sound { setting.request.look.sound } else { shown || !store.changes },
+                !store.is_state && held.version.is_none(),
+            );
         }
         for pass in pipeline.passes.iter().take(done).filter(|pass| !pass.once && pass.uses.iter().any(writes_state)) {
             let written = pass.uses.iter().filter(|used| used.access.writes && !pipeline.stores[used.store].on_screen);

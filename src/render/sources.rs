@@ -1,6 +1,6 @@
 //! The values of the built-in sources, fitted to the declared type.
 
-use glam::{DVec4, Mat4};
+use glam::{DVec4, Mat4, Vec3};
 
 use super::scene::Transforms;
 use crate::glsl::{Scalar, Type};
@@ -14,16 +14,16 @@ pub fn misfit(source: Builtin, kind: Type) -> Option<&'static str> {
         !kind.is_matrix() && kind.scalar != Scalar::Bool && rows.contains(&kind.rows)
     };
     let (fits, wanted) = match source {
+        Builtin::Aspect => (float && vector(1..=2), "a float or vec2"),
+        Builtin::Wasd => (vector(4..=4), "an ivec4 or vec4"),
         Builtin::Resolution => (vector(2..=3), "a vec2 or vec3"),
-        Builtin::Time | Builtin::Delta => (float && vector(1..=1), "a float"),
+        Builtin::Time | Builtin::Delta | Builtin::EyeDistance => (float && vector(1..=1), "a float"),
         Builtin::Frame => (vector(1..=1), "an int, uint or float"),
         Builtin::Date => (vector(4..=4), "a vec4"),
         Builtin::Mouse | Builtin::Drag => (vector(2..=4), "a vec2, vec3 or vec4"),
-        Builtin::MouseUv => (float && vector(2..=4), "a vec2, vec3 or vec4"),
-        Builtin::Eye => (float && vector(3..=4), "a vec3 or vec4"),
-        Builtin::Model | Builtin::View | Builtin::Projection | Builtin::Mvp => {
-            (kind.columns >= 3 && kind.rows >= 3, "a mat4 or mat3")
-        }
+        Builtin::MouseUv | Builtin::MouseButtons => (float && vector(2..=4), "a vec2, vec3 or vec4"),
+        Builtin::Eye | Builtin::EyeDirection => (float && vector(3..=4), "a vec3 or vec4"),
+        _ => (kind.columns >= 3 && kind.rows >= 3, "a mat4 or mat3"),
     };
     (!fits).then_some(wanted)
 }
@@ -31,6 +31,8 @@ pub fn misfit(source: Builtin, kind: Type) -> Option<&'static str> {
 /// The source's value, in the first `kind.components()` numbers.
 pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transforms) -> [f64; 16] {
     let Inputs { size, date, mouse, .. } = inputs;
+    let view_projection = || transforms.projection * transforms.view;
+    let pixels = || glam::camera::rh::proj::opengl::orthographic(0.0, size.x as f32, size.y as f32, 0.0, 0.1, 1000.0);
     let vector = match source {
         Builtin::Resolution => DVec4::from((size.as_dvec2(), 1.0, 0.0)),
         Builtin::Time => DVec4::splat(inputs.time),
@@ -44,6 +46,35 @@ pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transfor
         Builtin::MouseUv => DVec4::from((mouse.hover.as_dvec2() / size.as_dvec2(), 0.0, 0.0)),
         Builtin::Drag => mouse.drag().as_dvec4(),
         Builtin::Eye => transforms.eye.as_dvec3().extend(1.0),
+        Builtin::EyeDirection => (transforms.look_at - transforms.eye).as_dvec3().extend(0.0),
+        Builtin::EyeDistance => DVec4::splat(transforms.look_at.distance(transforms.eye).into()),
+        Builtin::Aspect => DVec4::new(f64::from(size.x) / f64::from(size.y), 1.0, 0.0, 0.0),
+        Builtin::MouseButtons => {
+            DVec4::from((mouse.hover.as_dvec2() / size.as_dvec2(), f64::from(mouse.is_held()), 0.0))
+        }
+        Builtin::Wasd => b"WASD".map(|code| f64::from(inputs.keyboard.is_held(code))).into(),
+        Builtin::ViewProjection => return matrix(view_projection(), kind),
+        Builtin::InverseModel => return matrix(transforms.model.inverse(), kind),
+        Builtin::InverseView => return matrix(transforms.view.inverse(), kind),
+        Builtin::InverseProjection => return matrix(transforms.projection.inverse(), kind),
+        Builtin::InverseViewProjection => return matrix(view_projection().inverse(), kind),
+        Builtin::NormalMatrix => return matrix((transforms.view * transforms.model).inverse().transpose(), kind),
+        Builtin::ShadowMatrix => {
+            return matrix(
+                Mat4::from_translation(Vec3::splat(0.5)) * Mat4::from_scale(Vec3::splat(0.5)) * view_projection(),
+                kind,
+            );
+        }
+        Builtin::PixelProjection => return matrix(pixels(), kind),
+        Builtin::PixelViewProjection => return matrix(pixels() * transforms.view, kind),
+        Builtin::PixelModel => {
+            return matrix(
+                Mat4::from_scale(size.as_vec2().extend(1.0))
+                    * Mat4::from_translation(Vec3::new(0.5, 0.5, -999.9))
+                    * transforms.model,
+                kind,
+            );
+        }
         Builtin::Model => return matrix(transforms.model, kind),
         Builtin::Mvp => return matrix(transforms.to_clip(), kind),
         Builtin::View => return matrix(transforms.view, kind),

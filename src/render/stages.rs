@@ -5,25 +5,31 @@ use super::defaults::{self, Builtin};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::Reader;
 use crate::gl::{self, Compiled, Feature};
-use crate::glsl::{self, Environment, Stage, StageKind, Version};
-use crate::project::Pass;
+use crate::glsl::{self, Environment, Frontend, Stage, StageKind, StageRequest, Version};
+use crate::project::{Pass, Project};
 
 /// In the order in which they run. A stage with no `#version` takes that of the first of the user's that
 /// was read, which is the fragment stage if there is one.
 pub fn prepare(
-    pass: &Pass,
+    (project, pass): (&Project, &Pass),
     fallbacks: [Builtin; 2],
     environment: Environment,
+    frontend: &mut dyn Frontend,
     reader: &mut Reader,
 ) -> Result<Vec<Stage>, Diagnostic> {
     let mut own: Vec<_> = pass.stages.iter().collect();
     own.sort_by_key(|(kind, _)| **kind != StageKind::Fragment);
     let mut stages = Vec::<Stage>::new();
-    for (&kind, source) in own {
+    for (&kind, _) in own {
         let (usual, first) = (Version::usual(kind), stages.first().map(|first| first.version));
         let version = first.filter(|first| usual == Version::DEFAULT || first.number >= usual.number || first.is_es());
         let environment = Environment { defines: &pass.defines, ..environment };
-        stages.push(Stage::prepare(kind, source, version.unwrap_or(usual), environment, reader)?);
+        stages.push(
+            frontend.prepare(
+                StageRequest { project, pass, kind, version: version.unwrap_or(usual), environment },
+                reader,
+            )?,
+        );
     }
     let version = stages.first().map_or(Version::DEFAULT, |first| first.version);
     for (kind, fallback) in [StageKind::Vertex, StageKind::Fragment].into_iter().zip(fallbacks) {
@@ -68,6 +74,7 @@ pub fn messages(compiled: &Compiled, stages: &[Stage], place: &Span) -> Vec<Diag
     for (log, stage) in logs().filter(|(_, stage)| !(own_failed && defaults::is_default(stage))) {
         messages.extend(glsl::compile_diagnostics(&log.text, stage, log.failed));
     }
+    messages.extend(stages.iter().filter(|_| compiled.shader.is_some()).filter_map(|stage| stage.warning.clone()));
     if let Some(log) = &compiled.link_log {
         messages.extend(glsl::link_diagnostics(&log.text, &stages.iter().collect::<Vec<_>>(), log.failed));
     }
@@ -83,7 +90,7 @@ pub fn messages(compiled: &Compiled, stages: &[Stage], place: &Span) -> Vec<Diag
     for name in compiled.shader.iter().flat_map(|shader| &shader.unsupported) {
         let place = stages.iter().find_map(|stage| stage.find(root(name))).unwrap_or(blame.clone());
         messages.push(place.error(format!(
-            "nothing can feed `{name}`: it must be made of bools, ints, uints and floats, or be a 2D, cube, 3D or array sampler or image"
+            "nothing can feed `{name}`: it must be made of bools, ints, uints and floats, or be a 1D, 2D, cube, 3D or array sampler or image"
         )));
     }
     messages

@@ -24,6 +24,8 @@ pub struct Store {
     pub is_state: bool,
     /// Whether a pass writes it in every frame.
     pub(super) changes: bool,
+    /// Whether it holds samples, and is drawn only to be heard.
+    pub(super) is_sound: bool,
     /// Whether it is drawn at the render scale.
     pub(super) on_screen: bool,
 }
@@ -82,7 +84,7 @@ impl Store {
 
     /// `None` for a buffer.
     pub fn spec(&self, picture: UVec2) -> Option<TextureSpec> {
-        let &Target { format, dimension, extent, samples, .. } = self.target()?;
+        let &Target { format, dimension, ref extent, samples, .. } = self.target()?;
         let size = extent.size(picture);
         Some(TextureSpec { size, dimension, format, samples, last_level: size.max_element().ilog2() })
     }
@@ -103,8 +105,10 @@ impl Stores {
             name: name.into(),
             place,
             holds,
-            is_state: false,
+            is_state: project.targets.get(name).is_some_and(|target| target.keep)
+                || project.buffers.get(name).is_some_and(|buffer| buffer.get_ref().keep),
             changes: false,
+            is_sound: project.sound.as_deref() == Some(name),
             on_screen: false,
         };
         let screen = Target {
@@ -114,6 +118,7 @@ impl Stores {
             extent: Extent::Scaled(1.0),
             samples: project.samples,
             sampling: Sampling::default(),
+            keep: false,
         };
         let screen = Store { on_screen: true, ..store("\0screen", project.origin.start(), Holds::Target(screen)) };
         let targets = project
@@ -149,6 +154,8 @@ impl Stores {
             name: format!("\0depth of {}", owner.name),
             place: owner.place.clone(),
             holds,
+            is_sound: false,
+            is_state: false,
             ..*owner
         });
         self.depths.insert(color, index);
@@ -161,6 +168,8 @@ impl Stores {
         for (once, used) in uses().filter(|(_, used)| used.access.writes) {
             *if once { &mut written_once[used.store] } else { &mut self.all[used.store].changes } = true;
         }
+        // What no pass writes has nothing to keep.
+        self.all.iter_mut().for_each(|store| store.is_state &= store.changes);
         let (mut written, mut remembers_frame_0) = (vec![false; self.all.len()], false);
         let kept_by_user = 1..=self.named.len();
         for (once, used) in uses().filter(|(_, used)| kept_by_user.contains(&used.store)) {

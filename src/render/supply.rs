@@ -15,6 +15,11 @@ impl Sources<'_> {
         texture.or_else(|| self.stores.get(name).map(|(index, _)| Provider::Store(index)))
     }
 
+    /// The texture or target whose size this names, as `photo.size` does.
+    pub fn measured(&self, name: &str) -> Option<Provider> {
+        self.resource(name.strip_suffix(".size")?).filter(|provider| self.nature(provider).is_some())
+    }
+
     pub fn picture_names(&self) -> impl Iterator<Item = &str> {
         self.textures.keys().chain(self.project.targets.keys()).map(String::as_str)
     }

@@ -55,6 +55,14 @@ impl Setting<'_> {
             Feed::Control(control) => padded(&self.request.values[*control]),
             Feed::Constant(value) => padded(value),
             Feed::Track(track) => track.at(inputs.time),
+            Feed::Size(provider) => {
+                let size = self
+                    .request
+                    .pipeline
+                    .spec_of(provider, self.inputs.size)
+                    .map_or(glam::UVec3::ZERO, |spec| spec.size);
+                std::array::from_fn(|axis| size[axis % 3].into())
+            }
             Feed::Iteration => [run.iteration.into(); 16],
             Feed::Layer => [run.layer.into(); 16],
             Feed::Source(source, None) => sources::value(*source, uniform.kind, &inputs, &transforms),

@@ -34,7 +34,8 @@ impl Screen<'_> {
     /// No key answers it, so it cannot be allowed by typing on.
     fn ask_for_sensor(&mut self, context: &Context) {
         let session = &mut *self.session;
-        let mut sensors = session.pipeline.iter().flat_map(|pipeline| pipeline.sensors()).map(|(sensor, _)| sensor);
+        let mut sensors =
+            session.pipeline.iter().flat_map(|pipeline| pipeline.sensors()).map(|((sensor, _), _)| sensor);
         let Some(sensor) = sensors.find(|&sensor| !session.consent.allows(sensor) && !session.asked.allows(sensor))
         else {
             return;

@@ -129,7 +129,7 @@ impl Bar<'_> {
 
     fn layers(&self, ui: &mut Ui, layer: &mut u32) {
         match self.spec.dimension {
-            Dimension::Flat => {}
+            Dimension::Flat | Dimension::Line => {}
             Dimension::Cube => drop(ui.horizontal(|ui| {
                 ui.label(dim("Face"));
                 (0..).zip(FACES).for_each(|(face, name)| _ = ui.selectable_value(layer, face, name));

@@ -96,7 +96,7 @@ impl Screen<'_> {
             }
             let layers = match spec.dimension {
                 Dimension::Flat if spec.samples > 1 => format!(", {} samples", spec.samples),
-                Dimension::Flat => String::new(),
+                Dimension::Flat | Dimension::Line => String::new(),
                 Dimension::Cube => " cube".into(),
                 Dimension::Volume | Dimension::Array => format!(" × {}", spec.size.z),
             };

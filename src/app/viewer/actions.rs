@@ -68,7 +68,7 @@ impl Viewer {
                     .map(|name| folder.join(name))
                     .find(|path| path.symlink_metadata().is_err())
                     .unwrap_or_default();
-                match PRESETS[index].copy_into(&copy) {
+                match files::create_all(&copy, PRESETS[index].files()) {
                     Ok(_) => {
                         self.announce(format!("Edit the files in {}", copy.display()));
                         self.perform(Action::Leave(Leaving::Open(copy)));
@@ -142,12 +142,12 @@ impl Viewer {
     /// Says whether it worked.
     fn save(&mut self) -> bool {
         self.session.pin_framing();
-        let Session { tuning, home, .. } = &mut self.session;
+        let Session { tuning, home, imported, .. } = &mut self.session;
         if tuning.unsaved().is_empty() {
             self.chrome.flash("No tuned values to save".into());
             return true;
         }
-        let outcome = tuning.save(home);
+        let outcome = tuning.save(home, *imported);
         rescue::keep(home, tuning.unsaved());
         let mut message = format!("Saved in {}", home.project.display());
         match outcome {

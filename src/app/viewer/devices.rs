@@ -14,19 +14,27 @@ use crate::input::devices::{self, Midi, Speaker};
 pub struct Devices {
     proxy: EventLoopProxy<Message>,
     sounds: Vec<Arc<Sound>>,
+    /// What a pass has drawn to be heard.
+    drawn: Option<Arc<Sound>>,
     speaker: Option<Result<Speaker, String>>,
     midi: Option<Midi>,
 }
 
 impl Devices {
     pub fn new(proxy: EventLoopProxy<Message>) -> Self {
-        Self { proxy, sounds: Vec::new(), speaker: None, midi: None }
+        Self { proxy, sounds: Vec::new(), drawn: None, speaker: None, midi: None }
     }
 
     /// Call after each build, and when another file is opened.
     pub fn adopt(&mut self, session: &mut Session) {
         let pipeline = session.pipeline.clone();
-        let sounds = || pipeline.iter().flat_map(|pipeline| pipeline.sounds());
+        let place = pipeline.as_ref().and_then(|pipeline| pipeline.sound_target());
+        self.drawn.take_if(|_| place.is_none());
+        if let Some((place, Err(lack))) = place.zip(Some(devices::check("hearing sound"))) {
+            session.report(place.note(lack));
+        }
+        let drawn = self.drawn.clone();
+        let sounds = || pipeline.iter().flat_map(|pipeline| pipeline.sounds()).chain(drawn.as_ref().zip(place));
         if !sounds().map(|(sound, _)| Arc::as_ptr(sound)).eq(self.sounds.iter().map(Arc::as_ptr)) {
             self.sounds = sounds().map(|(sound, _)| sound.clone()).collect();
             self.speaker = (!self.sounds.is_empty()).then(|| Speaker::start(self.sounds.clone()));
@@ -42,6 +50,14 @@ impl Devices {
             && let Err(cause) = self.listen_for_midi()
         {
             session.report(Diagnostic::new(Severity::Warning, cause));
+        }
+    }
+
+    /// Call with each frame's sound.
+    pub fn hear(&mut self, drawn: Option<Arc<Sound>>, session: &mut Session) {
+        if drawn.is_some() && drawn.as_ref().map(Arc::as_ptr) != self.drawn.as_ref().map(Arc::as_ptr) {
+            self.drawn = drawn;
+            self.adopt(session);
         }
     }
 

@@ -11,8 +11,15 @@ use std::path::Path;
 use glam::{Vec3, Vec4};
 
 use super::surface::{self, Surface};
-use super::{Bounds, Materials, Mesh};
+use super::{Bounds, Mesh};
 use crate::files::{self, Blobs};
+
+pub struct Options {
+    pub color: Vec4,
+    pub fit: bool,
+    pub flip_v: bool,
+    pub max_side: u32,
+}
 
 /// What a format's reader may use besides the file's bytes.
 struct Beside<'a> {
@@ -30,7 +37,7 @@ impl Beside<'_> {
     }
 }
 
-pub fn load(path: &Path, color: Vec4, Materials { blobs, max_side, .. }: Materials) -> Result<Mesh, String> {
+pub fn load(path: &Path, Options { color, fit, flip_v, max_side }: Options, blobs: &mut Blobs) -> Result<Mesh, String> {
     let read = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "gltf" | "glb" => gltf::read,
         "obj" => obj::read,
@@ -47,11 +54,14 @@ pub fn load(path: &Path, color: Vec4, Materials { blobs, max_side, .. }: Materia
     let bounds = Bounds::around(surfaces.iter().flat_map(|surface| surface.positions.iter().copied()))
         .ok_or("it holds nothing to draw")?;
     let reach = Some((bounds.max - bounds.center()).max_element()).filter(|&reach| reach > 0.0).unwrap_or(1.0);
+    surfaces.iter_mut().filter(|_| flip_v).flat_map(|surface| &mut surface.uvs).for_each(|uv| uv.y = 1.0 - uv.y);
+    let has_uvs = surfaces.iter().any(|surface| !surface.uvs.is_empty());
     surfaces
         .iter_mut()
+        .filter(|_| fit)
         .flat_map(|surface| &mut surface.positions)
         .for_each(|position| *position = (*position - bounds.center()) / reach);
-    Ok(Mesh { warnings: beside.warnings, ..surface::join(surfaces, color, false)? })
+    Ok(Mesh { warnings: beside.warnings, has_uvs, ..surface::join(surfaces, color, false)? })
 }
 
 /// Appends a polygon's triangles, which keep its winding. It may be concave.

@@ -2,6 +2,8 @@
 
 use std::f32::consts::TAU;
 
+use super::{Sound, random};
+
 const RATE: u32 = 22_050;
 const SECONDS: f32 = 4.0;
 const STEP: f32 = 0.125;
@@ -24,16 +26,10 @@ fn sample(time: f32, noise: f32) -> f32 {
     0.25 * kick + 0.12 * bass + 0.07 * (0..3).map(note).sum::<f32>() + 0.1 * noise * fading(off_beat, 0.08)
 }
 
-/// A mono WAV file of 16 bits.
-pub fn wav() -> Vec<u8> {
-    let (mut seed, count) = (1, SECONDS as u32 * RATE);
-    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
-    let format = words(&[16, 1 << 16 | 1, RATE, 2 * RATE, 16 << 16 | 2]);
-    let mut file =
-        [b"RIFF", &words(&[36 + 2 * count])[..], b"WAVEfmt ", &format, b"data", &words(&[2 * count])].concat();
-    for index in 0..count {
-        let value = sample(index as f32 / RATE as f32, 2.0 * shaderpad::asset::random(&mut seed) - 1.0);
-        file.extend(((value * 32767.0) as i16).to_le_bytes());
-    }
-    file
+pub fn beat() -> Sound {
+    let mut seed = 1;
+    Sound::of(
+        RATE,
+        (0..SECONDS as u32 * RATE).map(|index| [sample(index as f32 / RATE as f32, 2.0 * random(&mut seed) - 1.0); 2]),
+    )
 }

@@ -1,0 +1,2 @@
+// For a pass that needs only depth.
+void main() {}

@@ -1,0 +1,110 @@
+//! Finds the pictures and sounds that a file asks for, or chooses stand-ins.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Input, Translation, extension};
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, Reader, split_name};
+use crate::project::{Origin, Spanned};
+
+const FOLDER_VARIABLE: &str = "SHADERPAD_MEDIA";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Vertex,
+    Model,
+    Sound,
+    Picture,
+}
+
+fn role(path: &Path) -> Role {
+    match &*extension(path) {
+        "vert" | "vs" | "vsh" => Role::Vertex,
+        "obj" | "ply" | "stl" | "gltf" | "glb" => Role::Model,
+        other if crate::asset::SOUND_EXTENSIONS.contains(&other) => Role::Sound,
+        _ => Role::Picture,
+    }
+}
+
+/// One of the files that a project's `import` lists after the first.
+pub fn beside(origin: &Origin, given: &Spanned<String>) -> Result<PathBuf, Diagnostic> {
+    let (name, path) = split_name(given.get_ref().as_ref());
+    let path = origin.path(&Spanned::new(given.span(), path.to_string_lossy().into_owned()))?;
+    Ok(name.map_or(path.clone(), |name| format!("{name}={}", path.display()).into()))
+}
+
+impl Input<'_> {
+    /// The files given with it that have one of these roles, and name no sampler.
+    pub fn given(&self, roles: &[Role]) -> Vec<PathBuf> {
+        let unnamed = self.others.iter().map(|given| split_name(given)).filter(|(name, _)| name.is_none());
+        unnamed.map(|(_, path)| path).filter(|path| roles.contains(&role(path))).collect()
+    }
+
+    pub fn given_for(&self, sampler: &str) -> Option<PathBuf> {
+        self.others.iter().map(|given| split_name(given)).find(|(name, _)| *name == Some(sampler)).map(|(_, path)| path)
+    }
+}
+
+fn folders(file: &Path) -> Vec<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let data = variable("XDG_DATA_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/share")));
+    let beside = files::folder_of(file).join("media");
+    [Some(beside), variable(FOLDER_VARIABLE), data.map(|data| data.join("shaderpad/media"))]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+impl Translation {
+    /// How the project names the user's copy of a stock file, which has one of these names.
+    pub(super) fn stock(&mut self, names: &[String], reader: &mut Reader) -> Option<String> {
+        let folders = folders(&self.file.path);
+        let names = names.iter().filter_map(|name| Path::new(name).file_name());
+        let found = names
+            .flat_map(|name| folders.iter().map(move |folder| folder.join(name)))
+            .find_map(|path| reader.blobs.locate(&path).ok())?;
+        Some(self.use_file(&found))
+    }
+
+    /// A built-in texture in place of `what`, which the file asks for with these `words`.
+    pub(super) fn stand_in(&mut self, words: &str, what: &str, texture: Value, cure: &str) -> Value {
+        let kind = match texture["source"].as_str().unwrap_or_default() {
+            "beat" => "a built-in beat",
+            "test_card" => "a test card",
+            "black" => "black",
+            "font" => "a built-in font",
+            "bayer" => "a Bayer matrix",
+            "sky" => "a generated sky",
+            "stone" | "checker" => "a generated picture",
+            _ => "noise",
+        };
+        self.note(words, format!("{kind} stands in for {what}; {cure}"));
+        texture
+    }
+
+    /// The given sound, else the built-in one.
+    pub(super) fn sound(&mut self, input: &Input, words: &str) -> Value {
+        match input.given(&[Role::Sound]).first() {
+            Some(path) => json!({ "file": self.use_file(path) }),
+            None => {
+                self.stand_in(words, "the sound", json!({ "source": "beat" }), "name an audio file after the shader")
+            }
+        }
+    }
+}
+
+pub fn cure(name: &str) -> String {
+    format!("put `{name}` in a `media` folder beside this file, or in the one that {FOLDER_VARIABLE} names")
+}
+
+/// `texture` with these keys added.
+pub fn with(mut texture: Value, keys: Value) -> Value {
+    keys.as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_null())
+        .for_each(|(key, value)| texture[key] = value.clone());
+    texture
+}

@@ -1,0 +1,185 @@
+//! Other tools' files. A whole file ends as a project, and a stage, from any project, as plain GLSL.
+
+mod bonzomatic;
+mod document;
+mod glsl_viewer;
+mod hlsl;
+mod isf;
+mod media;
+mod sandbox;
+mod shadertoy;
+mod sprj;
+mod translation;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Source};
+use crate::files::{Cache, ReadError, Reader};
+use crate::glsl::port::{self, Port};
+use crate::glsl::{Environment, Frontend, Stage, StageKind, StageRequest, Version};
+use crate::project::{Home, Import, Imported, Origin, Project, Spanned};
+
+pub use document::write as write_document;
+pub use hlsl::programs as hlsl_programs;
+pub use translation::Translation;
+
+/// What is kept from one reading to the next, because it is slow to work out.
+#[derive(Default)]
+pub struct Dialects {
+    models: Cache<(), glsl_viewer::Model>,
+    hlsl: hlsl::Compiler,
+}
+
+pub struct Opened {
+    pub project: Project,
+    /// `None` for one of shaderpad's own.
+    pub translation: Option<Translation>,
+}
+
+/// A file to translate, with what it may draw on.
+struct Input<'a> {
+    file: &'a Arc<Source>,
+    /// The files that go with it, each after the name of its sampler if it has one.
+    others: &'a [PathBuf],
+    choice: Option<&'a str>,
+    folders: &'a [PathBuf],
+    reader: &'a mut Reader,
+}
+
+impl Input<'_> {
+    fn name(&self) -> String {
+        self.file.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// As a fragment stage with no driver's extensions.
+    fn stage(&mut self, source: &Arc<Source>, version: Version) -> Result<Stage, Diagnostic> {
+        let environment = Environment { folders: self.folders, defines: &[], has_extension: &|_| false };
+        Stage::prepare(StageKind::Fragment, source, version, environment, self.reader)
+    }
+}
+
+impl Dialects {
+    /// `folders` are searched for includes.
+    pub fn open(&mut self, home: &Home, folders: &[PathBuf], reader: &mut Reader) -> Result<Opened, Diagnostic> {
+        let own = match reader.read(&home.project) {
+            Err(ReadError::Missing) if home.shader.is_some() => None,
+            read => Some(read.map_err(|error| error.about(&home.project))?),
+        };
+        let Import { import, shader: choice, include } = own.as_deref().map(Import::of).unwrap_or_default();
+        let origin = Origin::of(own.clone().unwrap_or_else(|| Source::new(&home.project, "")));
+        let (file, others) = match (&import, &home.shader) {
+            (Some(names), _) => {
+                let mut names = names.get_ref().0.iter().map(|name| Spanned::new(names.span(), name.clone()));
+                let first = names.next().ok_or_else(|| origin.start().error("`import` needs a file"))?;
+                let others = names.map(|name| media::beside(&origin, &name)).collect::<Result<_, _>>()?;
+                let file = reader.find(&[origin.path(&first)?]).map_err(|error| origin.unreadable(&first, error))?;
+                (file, if home.others.is_empty() { others } else { home.others.clone() })
+            }
+            (None, Some(shader)) if own.is_none() => {
+                (reader.read(shader).map_err(|error| error.about(shader))?, home.others.clone())
+            }
+            (None, _) => return Ok(Opened { project: home.read_own(origin, reader)?, translation: None }),
+        };
+        let folders = include
+            .iter()
+            .map(|name| origin.path(name))
+            .chain(folders.iter().cloned().map(Ok))
+            .collect::<Result<Vec<_>, _>>()?;
+        let choice = home.choice.as_deref().or(choice.as_deref());
+        let translation =
+            self.translate(&mut Input { file: &file, others: &others, choice, folders: &folders, reader })?;
+        translation.provide(reader);
+        let imported = Imported { text: document::write(&translation.project), file };
+        Ok(Opened { project: Project::read(origin.over(imported), reader)?, translation: Some(translation) })
+    }
+
+    /// Tells the dialect from the content.
+    fn translate(&mut self, input: &mut Input) -> Result<Translation, Diagnostic> {
+        let (file, text) = (input.file, input.file.text.trim_start());
+        let mut translation = Translation::new(file);
+        let (out, unsupported) = (&mut translation, input.choice.filter(|_| !text.starts_with(['{', '['])));
+        if unsupported.is_some() {
+            return Err(
+                Diagnostic::error("only Shadertoy's JSON holds several shaders to choose from").in_file(&file.path)
+            );
+        }
+        if text.starts_with('<') {
+            sprj::translate(input, out)?;
+        } else if text.starts_with('{') || text.starts_with('[') && !hlsl::is_hlsl(&file.path) {
+            shadertoy::json::translate(input, out)?;
+        } else if let Some(header) = isf::header(file) {
+            isf::translate(header, input, out)?;
+        } else {
+            // A fault in it is told when the pass is built.
+            match input.stage(file, Version::DEFAULT).ok().filter(|_| !hlsl::is_hlsl(&file.path)) {
+                Some(stage) if shadertoy::speaks(&stage) => shadertoy::bare::translate(input, out)?,
+                Some(stage) if bonzomatic::speaks(&stage) => bonzomatic::translate(&stage, input, out),
+                Some(stage) if sandbox::speaks(&stage) && input.others.is_empty() => {
+                    sandbox::translate(&stage, input, out)
+                }
+                Some(stage) if glsl_viewer::speaks(&stage) || !input.others.is_empty() => {
+                    glsl_viewer::translate(&stage, input, out, &mut self.models)?
+                }
+                _ => out
+                    .add_pass(serde_json::json!({ "name": crate::files::stem(&file.path), "fragment": input.name() })),
+            }
+        }
+        translation.mention_unused(input.others);
+        Ok(translation)
+    }
+}
+
+impl Frontend for Dialects {
+    fn prepare(&mut self, request: StageRequest, reader: &mut Reader) -> Result<Stage, Diagnostic> {
+        let source = &request.pass.stages[&request.kind];
+        let mut read_as = |version: Version, has_extension: &dyn Fn(&str) -> bool| {
+            Stage::prepare(request.kind, source, version, Environment { has_extension, ..request.environment }, reader)
+        };
+        let stage = read_as(request.version, request.environment.has_extension)?;
+        if hlsl::is_hlsl(&source.path) || hlsl::is_vulkan(&source.path) {
+            return self.hlsl.compile(&stage, request, reader);
+        }
+        // Its conditionals are followed as its own tool would follow them.
+        let webgl_1 = |name: &str| matches!(name, "GL_OES_standard_derivatives" | "GL_EXT_shader_texture_lod");
+        let stage = match stage {
+            stage if shadertoy::speaks(&stage) => {
+                return shadertoy::stage::adapt(&read_as(Version::WEBGL_2, &|_| false)?, request);
+            }
+            stage if bonzomatic::speaks(&stage) => stage,
+            stage if !port::is_old(&stage) => return Ok(stage),
+            stage if stage.version == Version::WEBGL_1 || sandbox::speaks(&stage) => {
+                read_as(Version::WEBGL_1, &webgl_1)?
+            }
+            stage if stage.names_its_version() || stage.version.number > 330 => stage,
+            _ => read_as(Version::OLDEST, request.environment.has_extension)?,
+        };
+        Ok(Port::new(&stage, "")?.finish("", "", &[]))
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Its uniforms in all of its files, whatever conditionals they are under: each one's type, name and comment.
+fn all_uniforms(stage: &Stage) -> Vec<(&str, &str, &str)> {
+    let lines = stage.sources.iter().flat_map(|source| source.text.lines()).filter(|line| line.contains("uniform"));
+    let mut found = Vec::new();
+    for (code, comment) in lines.map(|line| line.split_once("//").unwrap_or((line, ""))) {
+        for statement in code.split(';').filter_map(|statement| statement.split_once("uniform")) {
+            let mut parts = statement
+                .1
+                .split(',')
+                .map(|part| crate::glsl::words(part.split(['[', '=']).next().unwrap_or(part)).collect::<Vec<_>>());
+            let Some([.., kind, first]) =
+                parts.next().as_deref().map(|words| words.last_chunk::<2>().copied()).unwrap_or_default()
+            else {
+                continue;
+            };
+            let names = std::iter::once(first).chain(parts.filter_map(|words| words.first().copied()));
+            found.extend(names.map(|name| (kind, name, comment.trim())));
+        }
+    }
+    found
+}

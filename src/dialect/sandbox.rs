@@ -1,0 +1,44 @@
+//! GLSL Sandbox.
+
+use serde_json::json;
+
+use super::translation::own_shader;
+use super::{Input, Translation, all_uniforms};
+use crate::glsl::{Stage, StageKind, port};
+
+pub fn speaks(stage: &Stage) -> bool {
+    let names = || stage.declarations.iter().map(|declaration| declaration.name.as_str());
+    let own = names().any(|name| matches!(name, "time" | "mouse" | "resolution" | "backbuffer" | "surfaceSize"));
+    stage.kind == StageKind::Fragment
+        && (own || stage.mentions("surfacePosition"))
+        && !names().any(|name| name.starts_with("u_"))
+        && port::is_old(stage)
+}
+
+pub fn translate(stage: &Stage, input: &Input, out: &mut Translation) {
+    let mut pass = json!({ "name": crate::files::stem(&input.file.path), "fragment": input.name() });
+    if stage.mentions("surfacePosition") {
+        pass["vertex"] = own_shader!(out, "sandbox.vert").into();
+    }
+    let mut looks_back = false;
+    for (kind, name, _) in all_uniforms(stage) {
+        match (kind, name) {
+            ("vec2", "surfaceSize") => out.set("uniforms", name, "aspect".into()),
+            // The site binds no sampler but `backbuffer`, so every one reads that.
+            ("sampler2D", _) => {
+                out.set("uniforms", name, "backbuffer".into());
+                looks_back |= stage.words().filter(|word| *word == name).count() > 1;
+            }
+            _ => {}
+        }
+    }
+    if out.project["uniforms"].as_object().is_some_and(|uniforms| uniforms.values().any(|value| value == "backbuffer"))
+    {
+        out.set("target", "backbuffer", json!({ "filter": "nearest", "scale": (!looks_back).then_some(0.001) }));
+    }
+    pass["target"] = looks_back.then_some("backbuffer").into();
+    out.add_pass(pass);
+    if looks_back {
+        out.show("backbuffer");
+    }
+}

@@ -1,0 +1,259 @@
+//! A file of Shadertoy's code, with the VS Code extension's lines if it has them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::CHANNELS;
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::dialect::media::{Role, with};
+use crate::dialect::translation::own_shader;
+use crate::dialect::{Input, Translation, extension};
+use crate::files;
+use crate::glsl::port::Port;
+use crate::glsl::syntax::{Expression, StatementKind};
+use crate::glsl::typing::{Kind, Scope};
+use crate::glsl::{Stage, Version};
+use crate::project::Dimension;
+
+const MAX_FILES: usize = 64;
+const FACE_NAMES: [[&str; 6]; 4] = [
+    ["px", "nx", "py", "ny", "pz", "nz"],
+    ["posx", "negx", "posy", "negy", "posz", "negz"],
+    ["e", "w", "u", "d", "n", "s"],
+    ["east", "west", "up", "down", "north", "south"],
+];
+
+struct Builder<'a, 'b> {
+    input: &'a mut Input<'b>,
+    out: &'a mut Translation,
+    /// The target of each file that has been met.
+    targets: HashMap<PathBuf, String>,
+}
+
+/// What the lines say of one channel.
+#[derive(Default)]
+struct Channel {
+    source: Option<(String, Span)>,
+    filter: Option<&'static str>,
+    wrap: Option<String>,
+    is_cube: bool,
+}
+
+pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnostic> {
+    let (file, mut builder) = (input.file, Builder { input, out, targets: HashMap::new() });
+    let (pass, stage) = builder.pass(file)?;
+    let target = &builder.targets[&file.path];
+    if !stage.mentions("mainImage") && stage.mentions("mainSound") {
+        super::add_sound(out, pass);
+        out.add_pass(json!({ "name": "screen", "draw": [] }));
+    } else if !stage.mentions("mainImage") && stage.mentions("mainCubemap") {
+        let target = target.clone();
+        out.set("target", &target, super::cube_target());
+        out.add_pass(with(pass, json!({ "target": target })));
+        let fragment = own_shader!(out, "panorama.frag");
+        out.add_pass(json!({ "name": "show", "fragment": fragment, "uniforms": { "uShown": target } }));
+    } else if builder.out.has("target", target) {
+        let target = target.clone();
+        out.add_pass(with(pass, json!({ "target": target })));
+        out.show(&target);
+    } else {
+        out.add_pass(pass);
+    }
+    Ok(())
+}
+
+impl Builder<'_, '_> {
+    /// Adds the passes that this file reads, and returns its own.
+    fn pass(&mut self, file: &Arc<Source>) -> Result<(Value, Stage), Diagnostic> {
+        let (stem, is_main) = (files::stem(&file.path), self.targets.is_empty());
+        self.targets.insert(file.path.clone(), format!("{stem}-{}", self.targets.len()));
+        let stage = self.input.stage(file, Version::WEBGL_2)?;
+        let mut pass =
+            json!({ "name": stem, "fragment": self.out.use_file(&file.path), "uniforms": {}, "samplers": {} });
+        let mut channels: Vec<_> = (0..CHANNELS).map(|_| Channel::default()).collect();
+        for (name, rest, place) in stage.directives() {
+            let quoted = rest.split('"').nth(1).unwrap_or_default();
+            let named =
+                || files::folder_of(&place().source.path).join(files::typed_path(quoted.trim_start_matches("file://")));
+            match name {
+                "iChannel" => {
+                    let channel = rest.chars().next().and_then(|digit| channels.get_mut(digit.to_digit(10)? as usize));
+                    let channel = channel
+                        .ok_or_else(|| place().error("expected a form such as `#iChannel0 \"file://photo.png\"`"))?;
+                    match rest[1..].split('"').next().unwrap_or_default().trim() {
+                        "" => channel.source = Some((quoted.into(), place())),
+                        "::WrapMode" => {
+                            channel.wrap = Some(quoted.to_lowercase())
+                                .filter(|wrap| ["clamp", "repeat", "mirror"].contains(&&**wrap))
+                        }
+                        "::MinFilter" | "::MagFilter" if quoted.contains("MipMap") => channel.filter = Some("mipmap"),
+                        "::MinFilter" | "::MagFilter" => {
+                            channel.filter =
+                                channel.filter.or(Some(if quoted == "Nearest" { "nearest" } else { "linear" }))
+                        }
+                        "::Type" => channel.is_cube = quoted == "CubeMap",
+                        other => {
+                            self.out.notes.push(place().warning(format!("`{other}` is not a setting of a channel")))
+                        }
+                    }
+                }
+                "iKeyboard" => self.out.set("texture", "iKeyboard", json!({ "source": "keyboard" })),
+                "iVertex" => pass["vertex"] = self.out.use_file(&named()).into(),
+                "iFirstPersonControls" => {
+                    self.out.set("camera", "main", json!({ "eye": [0, 0, 0], "look_at": [0, 0, -3] }))
+                }
+                "pragma" if rest.starts_with("glslify") => {
+                    return Err(place().error("glslify's modules are not resolved; use `#include`"));
+                }
+                _ => {}
+            }
+        }
+        if stage.mentions("isKeyReleased") {
+            self.out.warn("isKeyReleased", "the keyboard has no row for releases, so `isKeyReleased` is always false");
+        }
+        let (port, mut given) =
+            (Port::new(&stage, "")?, self.input.given(&[Role::Picture, Role::Sound]).into_iter().filter(|_| is_main));
+        for (index, channel) in channels.into_iter().enumerate() {
+            let name = format!("iChannel{index}");
+            if channel.source.is_none() && !port.flat.mentions(&name) {
+                continue;
+            }
+            let dimension = if channel.is_cube { Dimension::Cube } else { dimension_in_use(&port, &name) };
+            let given = self
+                .input
+                .given_for(&name)
+                .filter(|_| is_main)
+                .or_else(|| channel.source.is_none().then(|| given.next()).flatten());
+            let resource = self.resource(
+                &if is_main { name.clone() } else { format!("{stem}-{name}") },
+                &channel,
+                given,
+                dimension,
+                file,
+            )?;
+            pass["samplers"][&name] = json!({ "filter": channel.filter, "wrap": channel.wrap });
+            pass["uniforms"][&name] = (resource != name).then_some(resource).into();
+        }
+        drop(port);
+        Ok((pass, stage))
+    }
+
+    /// Returns the name of what feeds a channel. A texture takes `name`.
+    fn resource(
+        &mut self,
+        name: &str,
+        channel: &Channel,
+        given: Option<PathBuf>,
+        dimension: Dimension,
+        file: &Source,
+    ) -> Result<String, Diagnostic> {
+        let (written, place) = channel.source.clone().unwrap_or_else(|| (String::new(), self.out.place(name)));
+        let typed = written
+            .split_once("://")
+            .filter(|(scheme, _)| !scheme.starts_with("http"))
+            .map_or(&*written, |(_, path)| path);
+        let path = given.unwrap_or_else(|| files::folder_of(&place.source.path).join(files::typed_path(typed)));
+        if typed == "self" || matches!(&*extension(&path), "glsl" | "frag" | "fs" | "fsh") {
+            let found = if typed == "self" { Ok(None) } else { self.input.reader.find(&[path]).map(Some) };
+            let found = found.map_err(|error| error.named_at(&place, typed.as_ref()))?;
+            let known = self.targets.get(found.as_ref().map_or(&file.path, |found| &found.path)).cloned();
+            if let Some(found) = found.as_ref().filter(|_| known.is_none()) {
+                if self.targets.len() > MAX_FILES {
+                    return Err(place.error(format!("the passes are more than the limit of {MAX_FILES} files")));
+                }
+                let (pass, _) = self.pass(found)?;
+                self.out.add_pass(with(pass, json!({ "target": self.targets[&found.path] })));
+            }
+            let target = self.targets[found.as_ref().map_or(&file.path, |found| &found.path)].clone();
+            self.out.set("target", &target, json!({ "format": "rgba32f", "wrap": "repeat" }));
+            return Ok(target);
+        }
+        let kind = match dimension {
+            Dimension::Cube => Some("cube"),
+            Dimension::Volume => Some("volume"),
+            _ => None,
+        };
+        let mut exists = |path: &Path| extension(path) != "dds" && self.input.reader.blobs.locate(path).is_ok();
+        let faces =
+            FACE_NAMES.iter().map(|names| names.map(|face| PathBuf::from(path.to_string_lossy().replace("{}", face))));
+        let texture =
+            match faces.filter(|_| typed.contains("{}")).find(|faces| exists(&faces[0])) {
+                Some(faces) => json!({ "files": faces.map(|face| self.out.use_file(&face)) }),
+                None if exists(&path) => json!({ "file": self.out.use_file(&path) }),
+                None => {
+                    let (what, cure) = match () {
+                        () if written.starts_with("http") => {
+                            (format!("`{written}`"), "nothing is fetched, so save it and name the file")
+                        }
+                        () if extension(&path) == "dds" => {
+                            (format!("`{written}`"), "DDS files are not read, so save it as EXR")
+                        }
+                        () if !written.is_empty() => (format!("`{written}`"), "there is no such file"),
+                        () => (
+                            format!("`{name}`"),
+                            "name a file after the shader, or add a line such as `#iChannel0 \"file://photo.png\"`",
+                        ),
+                    };
+                    let is_sound = crate::asset::SOUND_EXTENSIONS.contains(&&*extension(&path));
+                    let source = kind.map_or(if is_sound { "beat" } else { "stone" }, |kind| {
+                        if kind == "cube" { "sky" } else { "noise" }
+                    });
+                    let (texture, last) =
+                        (self.out.stand_in("", &what, json!({ "source": source }), cure), self.out.notes.pop());
+                    self.out.notes.extend(last.map(|note| note.at(&place)));
+                    texture
+                }
+            };
+        self.out.set("texture", name, with(texture, json!({ "kind": kind, "wrap": "repeat" })));
+        Ok(name.into())
+    }
+}
+
+/// Nothing but its use tells a cube map or a volume from a picture.
+fn dimension_in_use(port: &Port, channel: &str) -> Dimension {
+    let (Ok(unit), flat) = (&port.unit, &port.flat) else { return Dimension::Flat };
+    let (mut scope, mut found) = (Scope::new(flat, unit), None);
+    [("iResolution", "vec3"), ("iMouse", "vec4"), ("iTime", "float"), ("iGlobalTime", "float")]
+        .iter()
+        .for_each(|(name, kind)| scope.assume(name, kind));
+    (0..CHANNELS).for_each(|index| scope.assume(&format!("iChannel{index}"), "sampler2D"));
+    unit.globals().for_each(|global| scope.declare(global));
+    let judge = |call: &Expression, scope: &Scope| {
+        let (name, arguments) = call.call(flat)?;
+        let nth = arguments.iter().position(|argument| flat.joined(argument.tokens.clone()) == channel)?;
+        if let Some(function) = unit
+            .functions()
+            .find(|function| flat.text(function.name) == name && function.parameters.len() == arguments.len())
+        {
+            let taken = function.parameters[nth].kind.text(flat);
+            return [Dimension::Cube, Dimension::Volume]
+                .into_iter()
+                .find(|dimension| taken.ends_with(dimension.suffix()));
+        }
+        let place =
+            arguments.get(1).filter(|_| matches!(name, "texture" | "textureLod" | "textureGrad" | "texelFetch"))?;
+        // The site's volumes are 32 pixels a side.
+        let is_volume = name == "texelFetch"
+            || place.tokens.clone().any(|token| flat.text(token).trim_end_matches(['.', '0']) == "32");
+        let rows = scope.type_of(place).as_ref().and_then(Kind::value)?.rows;
+        (rows == 3).then_some(if is_volume { Dimension::Volume } else { Dimension::Cube })
+    };
+    for (function, body) in unit.functions().filter_map(|function| Some((function, function.body.as_ref()?))) {
+        let globals = scope.variables.len();
+        function.parameters.iter().for_each(|parameter| scope.declare(parameter));
+        body.walk(&mut |statement| {
+            if let StatementKind::Declaration(declaration) = &statement.kind {
+                scope.declare(declaration);
+            }
+            statement
+                .expressions()
+                .iter()
+                .for_each(|expression| expression.walk(&mut |part| found = found.or_else(|| judge(part, &scope))));
+        });
+        scope.variables.truncate(globals);
+    }
+    found.unwrap_or_default()
+}

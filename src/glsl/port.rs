@@ -1,0 +1,216 @@
+//! Rewrites old or WebGL-only code as GLSL 3.30 that strict drivers take, with the same meaning.
+
+use std::collections::HashSet;
+
+use super::flat::{Edits, Flat, added_lines};
+use super::stage::{Stage, Version};
+use super::syntax::{self, ParseError, StatementKind, Unit};
+use super::tokens::{ASSIGNMENTS, is_name};
+use super::{StageKind, zero};
+use crate::diagnostic::Diagnostic;
+
+/// Ends a name that a later version took for itself.
+pub const RENAMED: &str = "_renamed";
+/// The fragment stage's output, where the code has none of its own.
+pub const COLOR: &str = "shaderpad_color";
+/// A `main` that is added must call this first.
+pub const START: &str = "shaderpad_start();";
+
+const LATER_KEYWORDS: &str = "active atomic_uint buffer case centroid coherent common filter flat half image1D image2D image3D \
+    imageCube input layout noperspective output packed partition patch precise readonly resource restrict row_major sample \
+    shared smooth subroutine superp uint uvec2 uvec3 uvec4 volatile writeonly mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 \
+    mat4x3 mat4x4 dmat2 dmat3 dmat4 texture textureLod textureProj textureGrad";
+/// Those that GLSL ES 1.00 lacks.
+const LATER_FUNCTIONS: &str = "acosh asinh atanh bitCount bitfieldExtract bitfieldInsert bitfieldReverse cosh determinant \
+    findLSB findMSB floatBitsToInt floatBitsToUint fma frexp intBitsToFloat inverse isinf isnan ldexp modf noise1 noise2 \
+    noise3 noise4 outerProduct packDouble2x32 packHalf2x16 packSnorm2x16 packSnorm4x8 packUnorm2x16 packUnorm4x8 round \
+    roundEven sinh tanh texelFetch textureGather textureOffset textureSize transpose trunc uintBitsToFloat unpackHalf2x16 \
+    unpackSnorm2x16 unpackSnorm4x8 unpackUnorm2x16 unpackUnorm4x8 barrier ftransform shadow2D texture1D texture2D texture3D \
+    textureCube texture2DLod textureCubeLod";
+
+/// A scalar, a vector or a matrix.
+pub(super) fn is_value_type(name: &str) -> bool {
+    let stem = name.trim_end_matches(['2', '3', '4', 'x']);
+    matches!(name, "float" | "int" | "uint" | "bool")
+        || stem != name && matches!(stem, "vec" | "ivec" | "uvec" | "bvec" | "mat")
+}
+
+/// The present name of an old texture function.
+fn sampling_function(name: &str) -> Option<String> {
+    let shaped = name.strip_prefix("texture")?.trim_end_matches("EXT").trim_end_matches("ARB");
+    let way = ["2DRect", "1D", "2D", "3D", "Cube"].iter().find_map(|shape| shaped.strip_prefix(shape))?;
+    ["", "Lod", "Proj", "ProjLod", "Grad", "ProjGrad"].contains(&way).then(|| format!("texture{way}"))
+}
+
+/// Whether a stage uses what core profiles have dropped.
+pub fn is_old(stage: &Stage) -> bool {
+    let old = |word: &str| {
+        matches!(word, "gl_FragColor" | "gl_FragData" | "varying" | "attribute") || sampling_function(word).is_some()
+    };
+    stage.version.number < 130 || !stage.version.is_es() && stage.words().any(old)
+}
+
+pub struct Port<'a> {
+    stage: &'a Stage,
+    pub flat: Flat,
+    /// What it cannot parse still goes to the driver, which will say what is wrong.
+    pub unit: Result<Unit, ParseError>,
+    /// The code that was given to follow the stage's, with its macros expanded.
+    pub trailer: String,
+}
+
+impl<'a> Port<'a> {
+    pub fn new(stage: &'a Stage, trailer: &str) -> Result<Self, Diagnostic> {
+        let (mut flat, trailer) = Flat::of(stage, trailer)?;
+        drop_precision(&mut flat);
+        let taken = taken_names(&flat, stage.version);
+        let varying = if stage.kind == StageKind::Vertex { "out" } else { "in" };
+        for token in &mut flat.tokens {
+            token.text = match token.text.as_str() {
+                name if taken.contains(name) => format!("{name}{RENAMED}"),
+                "attribute" => "in".into(),
+                "varying" => varying.into(),
+                "gl_FragColor" => COLOR.into(),
+                "gl_FragDepthEXT" => "gl_FragDepth".into(),
+                name => match sampling_function(name) {
+                    Some(present) => present,
+                    None => continue,
+                },
+            };
+        }
+        Ok(Self { stage, unit: syntax::parse(&flat), flat, trailer })
+    }
+
+    /// Whether the code has a global variable or a function of this name.
+    pub fn declares(&self, name: &str) -> bool {
+        let Ok(unit) = &self.unit else { return self.stage.globals.iter().any(|global| global.name == name) };
+        let variables = unit.globals().flat_map(|global| &global.names).map(|variable| variable.name);
+        variables
+            .chain(unit.functions().filter(|function| function.body.is_some()).map(|function| function.name))
+            .any(|token| self.flat.text(token) == name)
+    }
+
+    /// `header` and `footer` go around the code, untouched by its macros. Directives that are `handled` are dropped.
+    pub fn finish(self, header: &str, footer: &str, handled: &[&str]) -> Stage {
+        let (flat, stage, mut edits) = (&self.flat, self.stage, Edits::default());
+        let (mut outputs, mut start) = (String::new(), String::new());
+        let data = (0..flat.tokens.len())
+            .filter(|&token| flat.text(token) == "gl_FragData")
+            .inspect(|&token| edits.replace(token, "shaderpad_data"));
+        if let Some(last) = data.map(|token| flat.text(token + 2).parse().unwrap_or(0u8)).max() {
+            outputs = format!("out vec4 shaderpad_data[{}];", u32::from(last) + 1);
+        } else if flat.mentions(COLOR) || footer.contains(COLOR) {
+            (outputs, start) = (format!("out vec4 {COLOR};"), format!("{COLOR} = vec4(0); "));
+        }
+        if let Ok(unit) = &self.unit {
+            let mains = unit.functions().filter(|function| flat.text(function.name) == "main");
+            mains.filter_map(|main| main.body.as_ref()).for_each(|body| edits.after(body.tokens.start, START));
+            start += &zero::edit(flat, unit, &mut edits);
+            separate_scopes(flat, unit, &mut edits);
+        }
+        let version =
+            if stage.version.is_es() || stage.version.number < 330 { Version::DEFAULT } else { stage.version };
+        let packs = flat.tokens.iter().any(|token| token.text.contains("pack") && token.text.ends_with("2x16"))
+            && version.number < 420;
+        let mut lines =
+            added_lines(if packs { "#extension GL_ARB_shading_language_packing : enable" } else { "" }, stage);
+        let for_driver = |directive: Option<(&str, &str)>| match directive.unwrap_or_default() {
+            ("pragma", _) => false,
+            ("extension", rest) => {
+                !stage.version.is_es() && !["GL_OES_", "GL_EXT_", "all"].iter().any(|start| rest.starts_with(start))
+            }
+            (name, _) => !handled.contains(&name),
+        };
+        lines.extend(
+            flat.directives
+                .iter()
+                .map(|&index| flat.lines[index].clone())
+                .filter(|line| for_driver(line.line.directive())),
+        );
+        lines.extend(added_lines(&format!("{outputs}\nvoid {START}\n{header}"), stage));
+        lines.extend(flat.edited_lines(&edits));
+        // A fault at the end of the user's code must be told there.
+        if self.unit.is_ok()
+            || flat.tokens.iter().map(|token| i32::from(token.text == "{") - i32::from(token.text == "}")).sum::<i32>()
+                == 0
+        {
+            lines.extend(added_lines(&format!("void {} {{ {start}}}\n{footer}", START.trim_end_matches(';')), stage));
+        }
+        let unparsed = self.unit.err().and_then(|error| {
+            let cause =
+                format!("shaderpad cannot parse this ({}), so variables with no value are not zeroed", error.cause);
+            Some(flat.span(error.token)?.warning(cause))
+        });
+        stage.with_lines(version, lines, unparsed)
+    }
+}
+
+/// It means nothing on the desktop, and some of its forms are errors there.
+fn drop_precision(flat: &mut Flat) {
+    let is_level = |word: &str| matches!(word, "highp" | "mediump" | "lowp");
+    let dropped = |at: usize| {
+        is_level(flat.text(at))
+            || (at.saturating_sub(3)..=at)
+                .any(|start| flat.text(start) == "precision" && is_level(flat.text(start + 1)))
+    };
+    let mut kept = (0..flat.tokens.len()).map(|at| !dropped(at)).collect::<Vec<_>>().into_iter();
+    flat.tokens.retain(|_| kept.next().unwrap_or(true));
+}
+
+/// The keywords and built-in functions of later versions that this code uses as names of its own.
+fn taken_names(flat: &Flat, version: Version) -> HashSet<String> {
+    let (keywords, functions): (HashSet<_>, HashSet<_>) =
+        (LATER_KEYWORDS.split(' ').collect(), LATER_FUNCTIONS.split(' ').collect());
+    let structs: HashSet<_> =
+        flat.tokens.windows(2).filter(|pair| pair[0].text == "struct").map(|pair| pair[1].text.as_str()).collect();
+    let overloads_built_ins = !version.is_es() && version.number >= 130;
+    let is_taken = |&at: &usize| {
+        let [before, word, after] = [at - 1, at, at + 1].map(|at| flat.text(at));
+        let declared = || {
+            is_value_type(before)
+                || structs.contains(before)
+                || matches!(before, "void" | "struct")
+                || before.starts_with("sampler")
+        };
+        match after {
+            _ if !is_name(word) => false,
+            "(" if functions.contains(word) || word.starts_with("texture") && keywords.contains(word) => {
+                declared() && !overloads_built_ins
+            }
+            _ => {
+                keywords.contains(word)
+                    && (declared()
+                        || after == "."
+                        || before == "."
+                        || ASSIGNMENTS.contains(&after) && before != "("
+                        || before == "," && after == ";")
+            }
+        }
+    };
+    (1..flat.tokens.len()).filter(is_taken).map(|at| flat.text(at).to_owned()).collect()
+}
+
+/// WebGL 1 lets a body declare a parameter's or a loop counter's name again.
+fn separate_scopes(flat: &Flat, unit: &Unit, edits: &mut Edits) {
+    let mut enclose = |outer: Vec<usize>, body: &syntax::Statement| {
+        let repeats = |&inner: &usize| outer.iter().any(|&outer| flat.text(outer) == flat.text(inner));
+        if let StatementKind::Block(statements) = &body.kind
+            && let Some(last) = statements.last()
+            && body.declared().iter().any(repeats)
+        {
+            edits.after(body.tokens.start, "{");
+            edits.after(last.tokens.end - 1, "}");
+        }
+    };
+    for (function, body) in unit.functions().filter_map(|function| Some((function, function.body.as_ref()?))) {
+        enclose(
+            function.parameters.iter().flat_map(|parameter| &parameter.names).map(|name| name.name).collect(),
+            body,
+        );
+        body.walk(&mut |statement| {
+            if let StatementKind::For { start, body, .. } = &statement.kind {
+                enclose(start.declared(), body);
+            }
+        });
+    }
+}
