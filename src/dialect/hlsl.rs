@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-use super::extension;
+use super::{extension, regex};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::Reader;
 use crate::glsl::{self, Environment, Stage, StageKind, StageRequest, Version};
@@ -50,7 +50,8 @@ impl Compiler {
         if self.0.len() == MOST_KEPT {
             self.0.clear();
         }
-        let source = Source::added_to(&stage.sources[0], "translated", self.0.entry(job).or_insert(code));
+        let code = loosen_constants(self.0.entry(job).or_insert(code), request);
+        let source = Source::added_to(&stage.sources[0], "translated", &code);
         let mut translated = Stage::prepare(
             request.kind,
             &source,
@@ -130,7 +131,7 @@ fn tidy(code: &str, words: &HashSet<&str>) -> String {
             r"\bSPIRV_Cross_Combined(\w+)",
             r"layout\(location = \d+\) ((?:\w+ )+(?:vertex|geometry|tess_control|tess_eval|vUv)\d*\b)",
         ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is a tested constant"))
+        .map(regex)
     });
     let [instance, combined, varying] = &*PATTERNS;
     let instances: Vec<_> =
@@ -155,4 +156,22 @@ fn tidy(code: &str, words: &HashSet<&str>) -> String {
     let lines =
         code.lines().filter(|line| !(line.starts_with("uniform ") && line.ends_with(';')) || samplers.insert(*line));
     varying.replace_all(&lines.collect::<Vec<_>>().join("\n"), "$1").into_owned()
+}
+
+/// Stages may have different constant buffers of one name, which OpenGL refuses. So those that no buffer feeds are undone.
+fn loosen_constants(code: &str, StageRequest { project, pass, .. }: StageRequest) -> String {
+    static BLOCK: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^layout\(.*\) uniform (\w+)\n\{\n([^}]*)\};"));
+    let loosen = |found: &Captures| {
+        let name = &found[1];
+        if project.buffers.contains_key(name)
+            || [&pass.uniforms, &project.uniforms].iter().any(|table| table.0.contains_key(name))
+        {
+            return found[0].to_owned();
+        }
+        found[2]
+            .lines()
+            .map(|member| format!("uniform {}\n", member.rsplit(')').next().unwrap_or(member).trim()))
+            .collect()
+    };
+    BLOCK.replace_all(code, loosen).into_owned()
 }

@@ -8,17 +8,13 @@ use serde_json::{Value, json};
 
 use super::media::{Role, with};
 use super::translation::own_shader;
-use super::{Input, Translation};
+use super::{Input, Translation, regex};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files;
 use crate::project::{Builtin, Formula, is_identifier};
 
 const KEYS: [&str; 8] =
     ["INPUTS", "ISFVSN", "PASSES", "CATEGORIES", "CREDIT", "DESCRIPTION", "IMPORTED", "PERSISTENT_BUFFERS"];
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is a tested constant")
-}
 
 /// The comment that holds its JSON.
 pub fn header(file: &Source) -> Option<Range<usize>> {

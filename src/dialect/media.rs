@@ -22,7 +22,7 @@ pub enum Role {
 fn role(path: &Path) -> Role {
     match &*extension(path) {
         "vert" | "vs" | "vsh" => Role::Vertex,
-        "obj" | "ply" | "stl" | "gltf" | "glb" => Role::Model,
+        "obj" | "ply" | "stl" | "gltf" | "glb" | "fbx" => Role::Model,
         other if crate::asset::SOUND_EXTENSIONS.contains(&other) => Role::Sound,
         _ => Role::Picture,
     }

@@ -7,7 +7,8 @@ use super::{Input, Translation, all_uniforms};
 use crate::glsl::{Stage, StageKind, port};
 
 pub fn speaks(stage: &Stage) -> bool {
-    let names = || stage.declarations.iter().map(|declaration| declaration.name.as_str());
+    let uniforms = all_uniforms(stage);
+    let names = || uniforms.iter().map(|(_, name, _)| *name);
     let own = names().any(|name| matches!(name, "time" | "mouse" | "resolution" | "backbuffer" | "surfaceSize"));
     stage.kind == StageKind::Fragment
         && (own || stage.mentions("surfacePosition"))

@@ -6,6 +6,7 @@ mod flat;
 mod frontend;
 mod globals;
 mod include;
+mod lenient;
 mod lines;
 mod log;
 mod macros;

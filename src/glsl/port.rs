@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use super::flat::{Edits, Flat, added_lines};
 use super::stage::{Stage, Version};
 use super::syntax::{self, ParseError, StatementKind, Unit};
-use super::tokens::{ASSIGNMENTS, is_name};
-use super::{StageKind, zero};
+use super::tokens::ASSIGNMENTS;
+use super::typing::Scope;
+use super::{StageKind, lenient, zero};
 use crate::diagnostic::Diagnostic;
 
 /// Ends a name that a later version took for itself.
@@ -19,14 +20,8 @@ pub const START: &str = "shaderpad_start();";
 const LATER_KEYWORDS: &str = "active atomic_uint buffer case centroid coherent common filter flat half image1D image2D image3D \
     imageCube input layout noperspective output packed partition patch precise readonly resource restrict row_major sample \
     shared smooth subroutine superp uint uvec2 uvec3 uvec4 volatile writeonly mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 \
-    mat4x3 mat4x4 dmat2 dmat3 dmat4 texture textureLod textureProj textureGrad";
-/// Those that GLSL ES 1.00 lacks.
-const LATER_FUNCTIONS: &str = "acosh asinh atanh bitCount bitfieldExtract bitfieldInsert bitfieldReverse cosh determinant \
-    findLSB findMSB floatBitsToInt floatBitsToUint fma frexp intBitsToFloat inverse isinf isnan ldexp modf noise1 noise2 \
-    noise3 noise4 outerProduct packDouble2x32 packHalf2x16 packSnorm2x16 packSnorm4x8 packUnorm2x16 packUnorm4x8 round \
-    roundEven sinh tanh texelFetch textureGather textureOffset textureSize transpose trunc uintBitsToFloat unpackHalf2x16 \
-    unpackSnorm2x16 unpackSnorm4x8 unpackUnorm2x16 unpackUnorm4x8 barrier ftransform shadow2D texture1D texture2D texture3D \
-    textureCube texture2DLod textureCubeLod";
+    mat4x3 mat4x4 dmat2 dmat3 dmat4 asm cast class enum external fixed interface long namespace public short template this union \
+    unsigned";
 
 /// A scalar, a vector or a matrix.
 pub(super) fn is_value_type(name: &str) -> bool {
@@ -63,10 +58,17 @@ impl<'a> Port<'a> {
     pub fn new(stage: &'a Stage, trailer: &str) -> Result<Self, Diagnostic> {
         let (mut flat, trailer) = Flat::of(stage, trailer)?;
         drop_precision(&mut flat);
-        let taken = taken_names(&flat, stage.version);
+        let taken = taken_names(&flat);
         let varying = if stage.kind == StageKind::Vertex { "out" } else { "in" };
-        for token in &mut flat.tokens {
+
+        for at in 0..flat.tokens.len() {
+            let called = flat.text(at + 1) == "(";
+            let token = &mut flat.tokens[at];
             token.text = match token.text.as_str() {
+                // A variable would hide the function that `texture2D` becomes.
+                name @ ("texture" | "textureLod" | "textureProj" | "textureGrad") if !called => {
+                    format!("{name}{RENAMED}")
+                }
                 name if taken.contains(name) => format!("{name}{RENAMED}"),
                 "attribute" => "in".into(),
                 "varying" => varying.into(),
@@ -107,13 +109,31 @@ impl<'a> Port<'a> {
             mains.filter_map(|main| main.body.as_ref()).for_each(|body| edits.after(body.tokens.start, START));
             start += &zero::edit(flat, unit, &mut edits);
             separate_scopes(flat, unit, &mut edits);
+            let (mut scope, declared) = (Scope::new(flat, unit), super::words(header).collect::<Vec<_>>());
+            scope.assume(COLOR, "vec4");
+            for pair in declared.windows(2).filter(|pair| is_value_type(pair[0]) || pair[0].starts_with("sampler")) {
+                scope.assume(pair[1], pair[0]);
+            }
+            lenient::edit(flat, unit, scope, &mut edits);
         }
-        let version =
-            if stage.version.is_es() || stage.version.number < 330 { Version::DEFAULT } else { stage.version };
+        let version = match stage.version {
+            old if old.is_es() || old.number < 330 => Version::DEFAULT,
+            // Fewer drivers have 4.60, and it adds next to nothing.
+            mut version => {
+                version.number = version.number.min(450);
+                version
+            }
+        };
         let packs = flat.tokens.iter().any(|token| token.text.contains("pack") && token.text.ends_with("2x16"))
             && version.number < 420;
-        let mut lines =
-            added_lines(if packs { "#extension GL_ARB_shading_language_packing : enable" } else { "" }, stage);
+        // Lenient hosts turn an int into a uint unasked.
+        let converts = !stage.version.is_es() && version.number < 400 && flat.mentions("uint");
+        let extensions =
+            [(packs, "shading_language_packing"), (converts, "gpu_shader5")].into_iter().filter(|(needed, _)| *needed);
+        let mut lines = added_lines(
+            &extensions.map(|(_, name)| format!("#extension GL_ARB_{name} : enable\n")).collect::<String>(),
+            stage,
+        );
         let for_driver = |directive: Option<(&str, &str)>| match directive.unwrap_or_default() {
             ("pragma", _) => false,
             ("extension", rest) => {
@@ -157,35 +177,21 @@ fn drop_precision(flat: &mut Flat) {
     flat.tokens.retain(|_| kept.next().unwrap_or(true));
 }
 
-/// The keywords and built-in functions of later versions that this code uses as names of its own.
-fn taken_names(flat: &Flat, version: Version) -> HashSet<String> {
-    let (keywords, functions): (HashSet<_>, HashSet<_>) =
-        (LATER_KEYWORDS.split(' ').collect(), LATER_FUNCTIONS.split(' ').collect());
+/// The keywords of later versions that this code uses as names of its own.
+fn taken_names(flat: &Flat) -> HashSet<String> {
+    let keywords: HashSet<_> = LATER_KEYWORDS.split(' ').collect();
     let structs: HashSet<_> =
         flat.tokens.windows(2).filter(|pair| pair[0].text == "struct").map(|pair| pair[1].text.as_str()).collect();
-    let overloads_built_ins = !version.is_es() && version.number >= 130;
     let is_taken = |&at: &usize| {
         let [before, word, after] = [at - 1, at, at + 1].map(|at| flat.text(at));
-        let declared = || {
-            is_value_type(before)
+        keywords.contains(word)
+            && (is_value_type(before)
                 || structs.contains(before)
-                || matches!(before, "void" | "struct")
+                || matches!(before, "void" | "struct" | ".")
                 || before.starts_with("sampler")
-        };
-        match after {
-            _ if !is_name(word) => false,
-            "(" if functions.contains(word) || word.starts_with("texture") && keywords.contains(word) => {
-                declared() && !overloads_built_ins
-            }
-            _ => {
-                keywords.contains(word)
-                    && (declared()
-                        || after == "."
-                        || before == "."
-                        || ASSIGNMENTS.contains(&after) && before != "("
-                        || before == "," && after == ";")
-            }
-        }
+                || after == "."
+                || ASSIGNMENTS.contains(&after) && before != "("
+                || before == "," && after == ";")
     };
     (1..flat.tokens.len()).filter(is_taken).map(|at| flat.text(at).to_owned()).collect()
 }

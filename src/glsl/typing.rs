@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::flat::Flat;
-use super::syntax::{Declaration, Declarator, Expression, ExpressionKind, Function, Tokens, TypeName, Unit};
+use super::syntax::{
+    Declaration, Declarator, Expression, ExpressionKind, Function, Statement, StatementKind, Tokens, TypeName, Unit,
+};
 use super::{Scalar, Type};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +42,7 @@ impl Kind {
 pub struct Variable {
     pub name: String,
     pub kind: Kind,
+    pub is_const: bool,
     /// Of a `const int`.
     constant: Option<i64>,
 }
@@ -68,7 +71,7 @@ impl<'a> Scope<'a> {
 
     /// For a variable that the code uses, and something else declares.
     pub fn assume(&mut self, name: &str, kind: &str) {
-        self.variables.push(Variable { name: name.into(), kind: Kind::named(kind), constant: None });
+        self.variables.push(Variable { name: name.into(), kind: Kind::named(kind), is_const: false, constant: None });
     }
 
     pub fn variable(&self, name: &str) -> Option<&Variable> {
@@ -94,14 +97,19 @@ impl<'a> Scope<'a> {
 
     pub fn declare_one(&mut self, kind: &TypeName, declarator: &Declarator) {
         let value = declarator.value.as_ref();
-        let constant =
-            value.filter(|_| kind.has(self.flat, &["const"])).and_then(|value| self.constant(value.tokens.clone()));
+        let is_const = kind.has(self.flat, &["const"]);
+        let constant = value.filter(|_| is_const).and_then(|value| self.constant(value.tokens.clone()));
         let mut declared = self.kind(kind, &declarator.lengths);
         if let Kind::Array(_, length @ None) = &mut declared {
             let listed = value.filter(|value| value.kind == ExpressionKind::List).map(|list| list.parts.len());
             *length = listed.or_else(|| if let Kind::Array(_, length) = self.type_of(value?)? { length } else { None });
         }
-        self.variables.push(Variable { name: self.flat.text(declarator.name).into(), kind: declared, constant });
+        self.variables.push(Variable {
+            name: self.flat.text(declarator.name).into(),
+            kind: declared,
+            is_const,
+            constant,
+        });
     }
 
     pub fn kind(&self, kind: &TypeName, lengths: &[Tokens]) -> Kind {
@@ -121,6 +129,33 @@ impl<'a> Scope<'a> {
         super::condition::evaluate(&tokens.map(word).collect::<Option<Vec<String>>>()?)
     }
 
+    /// Visits each statement of a function with what is known before it. A loop's knows its own variables.
+    pub fn walk(&mut self, function: &'a Function, visit: &mut impl FnMut(&'a Statement, &Self)) {
+        let globals = self.variables.len();
+        function.parameters.iter().for_each(|parameter| self.declare(parameter));
+        function.body.iter().for_each(|body| self.walk_statement(body, visit));
+        self.variables.truncate(globals);
+    }
+
+    fn walk_statement(&mut self, statement: &'a Statement, visit: &mut impl FnMut(&'a Statement, &Self)) {
+        let (outer, mut children) = (self.variables.len(), statement.children().into_iter());
+        if let StatementKind::For { .. } = statement.kind {
+            children.next().into_iter().for_each(|start| self.walk_statement(start, visit));
+        }
+        visit(statement, self);
+        children.for_each(|child| self.walk_statement(child, visit));
+        match &statement.kind {
+            StatementKind::Declaration(declaration) => self.declare(declaration),
+            _ => self.variables.truncate(outer),
+        }
+    }
+
+    /// Whether these arguments call the user's function of a built-in's name, rather than the built-in.
+    pub fn overloads(&self, name: &str, arguments: &[Expression]) -> bool {
+        self.functions.contains_key(name)
+            && self.function(name, &arguments.iter().map(|part| self.type_of(part)).collect::<Vec<_>>()).is_some()
+    }
+
     /// The user's function that these arguments call.
     pub fn function(&self, name: &str, arguments: &[Option<Kind>]) -> Option<&'a Function> {
         let candidates =
@@ -132,7 +167,8 @@ impl<'a> Scope<'a> {
             ) {
                 (taken, Some(given)) if taken == *given => 0,
                 (Kind::Value(taken), Some(Kind::Value(given)))
-                    if (taken.columns, taken.rows) == (given.columns, given.rows) =>
+                    if (taken.columns, taken.rows) == (given.columns, given.rows)
+                        && (taken.scalar == Scalar::Float || !is_built_in_function(name)) =>
                 {
                     1
                 }
@@ -208,6 +244,20 @@ impl<'a> Scope<'a> {
             },
         }
     }
+}
+
+pub fn is_built_in_function(name: &str) -> bool {
+    const NAMES: &str = "abs acos acosh all any asin asinh atan atanh barrier bitCount bitfieldExtract bitfieldInsert \
+        bitfieldReverse ceil clamp cos cosh cross dFdx dFdy degrees determinant distance dot equal exp exp2 faceforward findLSB \
+        findMSB floatBitsToInt floatBitsToUint floor fma fract frexp ftransform fwidth greaterThan greaterThanEqual \
+        intBitsToFloat inverse inversesqrt isinf isnan ldexp length lessThan lessThanEqual log log2 matrixCompMult max min mix \
+        mod modf noise1 noise2 noise3 noise4 normalize not notEqual outerProduct packDouble2x32 packHalf2x16 packSnorm2x16 \
+        packSnorm4x8 packUnorm2x16 packUnorm4x8 pow radians reflect refract round roundEven shadow2D sign sin sinh smoothstep \
+        sqrt step tan tanh texelFetch texture textureGather textureGrad textureLod textureOffset textureProj textureSize \
+        transpose trunc uintBitsToFloat unpackHalf2x16 unpackSnorm2x16 unpackSnorm4x8 unpackUnorm2x16 unpackUnorm4x8";
+    static SET: std::sync::LazyLock<std::collections::HashSet<&str>> =
+        std::sync::LazyLock::new(|| NAMES.split(' ').collect());
+    SET.contains(name)
 }
 
 const BUILT_IN_VARIABLES: [(&str, &str); 8] = [

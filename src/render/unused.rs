@@ -25,7 +25,7 @@ fn active<'a>(draws: impl IntoIterator<Item = &'a Linked<'a>>) -> impl Iterator<
 impl<'a> Names<'a> {
     fn of(draws: impl Iterator<Item = &'a Linked<'a>> + Clone) -> Self {
         let active: BTreeSet<_> = active(draws.clone()).collect();
-        let stages = draws.flat_map(|linked| linked.stages);
+        let stages = draws.clone().flat_map(|linked| linked.stages);
         let texts = stages.clone().flat_map(|stage| &stage.sources).map(|source| source.text.as_str());
         let statements = texts
             .clone()
@@ -37,14 +37,15 @@ impl<'a> Names<'a> {
                 stages
                     .clone()
                     .flat_map(|stage| &stage.globals)
-                    .filter(|global| !global.handles.is_empty())
+                    .filter(|global| !global.handles.is_empty() || global.has("uniform"))
                     .flat_map(|block| block.handles.iter().chain([&block.name]))
                     .map(String::as_str),
             )
             .chain(stages.flat_map(|stage| &stage.declarations).map(|declaration| declaration.name.as_str()))
             .chain(active.iter().copied().map(root))
             .collect();
-        Self { active, declared, mentioned: texts.flat_map(words).collect() }
+        let added = draws.flat_map(|linked| linked.stages).flat_map(|stage| &stage.globals).map(|global| &*global.name);
+        Self { active, declared, mentioned: texts.flat_map(words).chain(added).collect() }
     }
 
     fn declares(&self, name: &str) -> bool {

@@ -4,6 +4,8 @@
 mod cameras;
 mod commands;
 mod compute;
+mod converting;
+mod dialects;
 mod drawing;
 mod feedback;
 mod folder;

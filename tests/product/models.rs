@@ -41,6 +41,34 @@ fn gltf(buffer: &mut Vec<u8>) -> Value {
     })
 }
 
+fn fbx() -> Vec<u8> {
+    fn node(file: &mut Vec<u8>, name: &str, array: &[u8], children: &dyn Fn(&mut Vec<u8>)) {
+        let start = file.len();
+        file.extend([0, u32::from(!array.is_empty()), array.len() as u32].map(u32::to_le_bytes).as_flattened());
+        file.extend([&[name.len() as u8], name.as_bytes(), array].concat());
+        children(file);
+        file.extend(vec![0; if array.is_empty() { 13 } else { 0 }]);
+        let end = file.len() as u32;
+        file[start..start + 4].copy_from_slice(&end.to_le_bytes());
+    }
+    let array = |kind: u8, count: u32, bytes: &[u8]| {
+        [&[kind], bytemuck::cast_slice(&[count, 0, bytes.len() as u32]), bytes].concat()
+    };
+    let mut file = [&b"Kaydara FBX Binary  \0\x1a\0"[..], &7400u32.to_le_bytes()].concat();
+    node(&mut file, "Objects", &[], &|file| {
+        node(file, "Geometry", &[], &|file| {
+            node(
+                file,
+                "Vertices",
+                &array(b'd', 18, bytemuck::cast_slice(&OUTLINE.map(|corner| corner.map(f64::from)))),
+                &|_| {},
+            );
+            node(file, "PolygonVertexIndex", &array(b'i', 6, bytemuck::cast_slice(&[0, 1, 2, 3, 4, !5])), &|_| {});
+        })
+    });
+    [file, vec![0; 13]].concat()
+}
+
 fn glb(document: &Value, buffer: &[u8]) -> Vec<u8> {
     let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
     gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(buffer.into()) }.to_vec().unwrap()
@@ -84,6 +112,7 @@ fn every_format() -> Vec<(&'static str, Vec<u8>)> {
             [header("binary_little_endian").as_bytes(), bytemuck::cast_slice(&OUTLINE), &[6, 0, 1, 2, 3, 4, 5]]
                 .concat(),
         ),
+        ("a.fbx", fbx()),
         ("a.glb", binary),
         ("a.gltf", format!("\u{feff}{document}").into()),
     ]
@@ -98,6 +127,8 @@ fn every_format_is_centred_fitted_and_given_normals() {
         folder
             .draw(&format!("{PROJECT}file = '{name}'"), &[])
             .assert_is(|x, y| if is_inside(x, y) { [128, 128, 255] } else { [0; 3] });
+        let placed = format!("{PROJECT}file = '{name}'\nfit = false\nscale = 0.5\nposition = [-6, -10.5, -2.5]");
+        folder.draw(&placed, &[]).assert_is(|x, y| if is_inside(x, y) { [128, 128, 255] } else { [0; 3] });
     }
 }
 

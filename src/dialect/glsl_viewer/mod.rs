@@ -16,6 +16,7 @@ pub use scene::Model;
 /// Its camera's angle is 45 radians, by a slip that its shaders have come to rely on.
 const FOV: f64 = 58.31;
 const PYRAMID_LEVELS: usize = 8;
+const FLOOD_STEPS: usize = 12;
 const VARYINGS: [&str; 4] = ["v_texcoord", "v_position", "v_normal", "v_color"];
 
 /// Modern code counts only if it could not run as plain GLSL.
@@ -33,6 +34,8 @@ struct Builder<'a> {
     /// The names that the shader's own conditionals test.
     switches: Vec<&'a str>,
     fragment: String,
+    /// Of the fragment shader's own file.
+    text: &'a str,
     /// For a pass with no model, if the shader reads what one gives.
     canvas: Option<String>,
 }
@@ -58,7 +61,7 @@ pub fn translate(
     };
     let stages = || [Some(stage), vertex_stage.as_ref()].into_iter().flatten();
     let (uniforms, switches) = (stages().flat_map(all_uniforms).collect(), conditionals.flat_map(words).collect());
-    let mut builder = Builder { out, uniforms, switches, fragment: input.name(), canvas };
+    let mut builder = Builder { out, uniforms, switches, fragment: input.name(), text: &input.file.text, canvas };
     let vertex = vertex.map(|path| builder.out.use_file(&path));
     builder.buffers();
     let has_model = builder.scene(input, vertex, models)?;
@@ -111,20 +114,35 @@ impl Builder<'_> {
     }
 
     fn buffers(&mut self) {
-        for (switch, sampler) in [("BUFFER", "u_buffer"), ("DOUBLE_BUFFER", "u_doubleBuffer"), ("PYRAMID", "u_pyramid")]
-        {
+        for (switch, sampler) in [
+            ("BUFFER", "u_buffer"),
+            ("DOUBLE_BUFFER", "u_doubleBuffer"),
+            ("PYRAMID", "u_pyramid"),
+            ("FLOOD", "u_flood"),
+        ] {
             for number in self.numbered(switch) {
                 let name = format!("{sampler}{number}");
                 let target = if switch == "PYRAMID" { format!("{name}-0") } else { name.clone() };
                 self.add_target(&target);
                 self.out.add_pass(self.pass(&name[2..], &format!("{switch}_{number}"), Some(&target)));
-                if switch == "PYRAMID" {
-                    self.pyramid(&name);
+                match switch {
+                    "PYRAMID" => self.pyramid(&name),
+                    "FLOOD" => self.flood(&name),
+                    _ => {}
                 }
             }
         }
-        if let Some(number) = self.numbered("FLOOD").first() {
-            self.out.warn("FLOOD_", format!("jump flooding is not done, so `u_flood{number}` is black"));
+    }
+
+    /// Spreads the seeds in the target `name` over all of it.
+    fn flood(&mut self, name: &str) {
+        for index in 0..FLOOD_STEPS {
+            let mut pass = self.pass(&name[2..], "FLOOD_ALGORITHM", Some(name));
+            if !self.switches.contains(&"FLOOD_ALGORITHM") {
+                pass = json!({ "name": name[2..], "fragment": own_shader!(self.out, "flood.frag"), "target": name });
+            }
+            pass["uniforms"] = json!({ "u_floodSrc": name, "u_floodIndex": index, "u_floodTotal": FLOOD_STEPS });
+            self.out.add_pass(pass);
         }
     }
 
@@ -243,7 +261,7 @@ impl Builder<'_> {
 
     /// The shader's own pass, where there is no model.
     fn flat(&mut self, input: &Input, vertex: Option<String>, target: Option<&str>) {
-        let mut pass = json!({ "name": files::stem(&input.file.path), "vertex": self.canvas, "fragment": self.fragment, "target": target });
+        let mut pass = json!({ "name": files::stem(&input.file.path), "vertex": self.canvas, "fragment": self.fragment, "target": target, "blend": target.is_none().then_some("alpha") });
         if self.switches.contains(&"MODEL_VERTEX_TEXCOORD") || vertex.is_some() {
             pass["defines"] = json!({ "MODEL_VERTEX_TEXCOORD": "v_texcoord" });
         }

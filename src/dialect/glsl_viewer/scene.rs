@@ -63,7 +63,9 @@ impl Builder<'_> {
             ),
         }
         if after {
-            self.out.add_pass(self.pass("postprocessing", "POSTPROCESSING", None));
+            let mut pass = self.pass("postprocessing", "POSTPROCESSING", None);
+            pass["defines"] = with(pass["defines"].take(), shadow_defines(self.out.has("target", "u_lightShadowMap")));
+            self.out.add_pass(pass);
         }
         Ok(!models.is_empty())
     }
@@ -80,12 +82,11 @@ impl Builder<'_> {
         self.out.set("uniforms", "u_area", self.declares("u_area").then_some(reach).into());
         let vertex = own_vertex.unwrap_or_else(|| own_shader!(self.out, "scene.vert"));
         let shadows = self.declares("u_lightShadowMap") && self.declares("u_lightMatrix");
+        let colors = self.text.contains("v_color");
         let defines = |has_uvs: bool, shadows: bool| {
-            json!({
-                "MODEL_VERTEX_COLOR": "v_color", "MODEL_VERTEX_NORMAL": "v_normal", "MODEL_VERTEX_TEXCOORD": has_uvs.then_some("v_texcoord"),
-                "MODEL_VERTEX_TANGENT": has_uvs.then_some("v_tangent"), "LIGHT_SHADOWMAP": shadows.then_some("u_lightShadowMap"),
-                "LIGHT_SHADOWMAP_SIZE": shadows.then_some(f64::from(SHADOW_SIDE)),
-            })
+            let uvs = json!({ "MODEL_VERTEX_TEXCOORD": has_uvs.then_some("v_texcoord"), "MODEL_VERTEX_TANGENT": has_uvs.then_some("v_tangent") });
+            let usual = json!({ "MODEL_VERTEX_COLOR": colors.then_some("v_color"), "MODEL_VERTEX_NORMAL": "v_normal" });
+            with(with(usual, uvs), shadow_defines(shadows))
         };
         let mut groups = vec![(name, json!(meshes), defines(has_uvs, shadows))];
         if self.switches.contains(&"FLOOR") {
@@ -157,5 +158,13 @@ impl Builder<'_> {
                 json!({ "blend": "alpha" }),
             ));
         }
+    }
+}
+
+fn shadow_defines(shadows: bool) -> Value {
+    if shadows {
+        json!({ "LIGHT_SHADOWMAP": "u_lightShadowMap", "LIGHT_SHADOWMAP_SIZE": f64::from(SHADOW_SIDE) })
+    } else {
+        json!({})
     }
 }

@@ -13,7 +13,7 @@ use crate::dialect::translation::own_shader;
 use crate::dialect::{Input, Translation, extension};
 use crate::files;
 use crate::glsl::port::Port;
-use crate::glsl::syntax::{Expression, StatementKind};
+use crate::glsl::syntax::Expression;
 use crate::glsl::typing::{Kind, Scope};
 use crate::glsl::{Stage, Version};
 use crate::project::Dimension;
@@ -241,19 +241,12 @@ fn dimension_in_use(port: &Port, channel: &str) -> Dimension {
         let rows = scope.type_of(place).as_ref().and_then(Kind::value)?.rows;
         (rows == 3).then_some(if is_volume { Dimension::Volume } else { Dimension::Cube })
     };
-    for (function, body) in unit.functions().filter_map(|function| Some((function, function.body.as_ref()?))) {
-        let globals = scope.variables.len();
-        function.parameters.iter().for_each(|parameter| scope.declare(parameter));
-        body.walk(&mut |statement| {
-            if let StatementKind::Declaration(declaration) = &statement.kind {
-                scope.declare(declaration);
+    for function in unit.functions() {
+        scope.walk(function, &mut |statement, scope| {
+            for expression in statement.expressions() {
+                expression.walk(&mut |part| found = found.or_else(|| judge(part, scope)));
             }
-            statement
-                .expressions()
-                .iter()
-                .for_each(|expression| expression.walk(&mut |part| found = found.or_else(|| judge(part, &scope))));
         });
-        scope.variables.truncate(globals);
     }
     found.unwrap_or_default()
 }

@@ -6,6 +6,7 @@ use regex_lite::Regex;
 
 use super::{CHANNELS, DIRECTIVES};
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::dialect::regex;
 use crate::glsl::port::{COLOR, Port, START};
 use crate::glsl::{Declaration, Stage, StageRequest};
 use crate::project::{Dimension, Setting};
@@ -50,13 +51,15 @@ pub fn adapt(stage: &Stage, request: StageRequest) -> Result<Stage, Diagnostic> 
     let mut sizes = Vec::new();
     for name in (0..CHANNELS).map(|index| format!("iChannel{index}")) {
         let bound = bound_dimension(&name, request);
-        let declared = lacks(&name) || bound.is_some() && lacks("iChannelResolution") && !port.declares(&name);
+        let declared = lacks(&name) || bound.is_some() && !port.declares(&name);
         header.extend(declared.then(|| format!("uniform sampler{} {name};", bound.unwrap_or_default().suffix())));
         let depth = if bound == Some(Dimension::Volume) { "" } else { ", 1" };
         sizes.push(if declared { format!("vec3(textureSize({name}, 0){depth})") } else { "vec3(0)".into() });
     }
     if lacks("iChannelResolution") {
-        header.push(format!("vec3 iChannelResolution[{CHANNELS}] = vec3[]({});", sizes.join(", ")));
+        // The site's length matters to a function that takes the whole array.
+        let length = sizes.iter().rposition(|size| size != "vec3(0)").map_or(0, |last| last + 1).max(4);
+        header.push(format!("vec3 iChannelResolution[{length}] = vec3[]({});", sizes[..length].join(", ")));
     }
     if stage.directives().any(|(name, ..)| name == "iKeyboard") {
         header.push("uniform sampler2D iKeyboard;".into());
@@ -134,9 +137,7 @@ fn entry(port: &Port, StageRequest { project, pass, .. }: StageRequest) -> Strin
 /// The declaration and the control for what follows `#iUniform`.
 fn uniform(text: &str, span: Span) -> Result<(String, Declaration), Diagnostic> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"^(float|int|[i]?vec[234]|color3) (\w+) ?(?:= ?([^{]*?))? ?(?:\bin ?\{([^}]*)\})? ?(?:step .*)?;?$";
-        Regex::new(pattern).expect("the pattern is a tested constant")
+        regex(r"^(float|int|[i]?vec[234]|color3) (\w+) ?(?:= ?([^{]*?))? ?(?:\bin ?\{([^}]*)\})? ?(?:step .*)?;?$")
     });
     let found = FORM
         .captures(text)

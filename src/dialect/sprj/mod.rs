@@ -13,6 +13,7 @@ use super::media::with;
 use super::{Input, Translation, hlsl, shadertoy};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files;
+use crate::glsl::typing::Kind;
 use crate::glsl::{Stage, Version};
 use crate::project::{Builtin, is_identifier};
 use xml::Element;
@@ -144,7 +145,21 @@ impl<'a> Builder<'a, '_> {
                 .iter()
                 .any(|stage| stage.mentions(variable.text("name").split(['.', '[']).next().unwrap_or_default()))
             {
-                uniforms[variable.text("name")] = variables::setting(variable, pass, self.out);
+                let setting = variables::setting(variable, pass, self.out);
+                let declared =
+                    stages.iter().flat_map(|stage| &stage.globals).find(|global| global.name == variable.text("name"));
+                let taken = declared.and_then(|global| Kind::named(global.type_name()).value());
+                // The driver refuses a value of another type, so the uniform keeps its own.
+                match setting.as_array().zip(taken).filter(|(given, taken)| given.len() != taken.components()) {
+                    Some((_, taken)) => self.out.warn(
+                        variable.text("name"),
+                        format!(
+                            "`{}` is a {taken} in the shader, so its saved value is not used",
+                            variable.text("name")
+                        ),
+                    ),
+                    None => uniforms[variable.text("name")] = setting,
+                }
             }
         }
         self.bindings(pass, &stages, &mut uniforms);

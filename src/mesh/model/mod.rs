@@ -1,5 +1,6 @@
 //! Loads model files, centred and scaled to reach from -1 to 1.
 
+mod fbx;
 mod gltf;
 mod gltf_document;
 mod obj;
@@ -27,6 +28,8 @@ struct Beside<'a> {
     blobs: &'a mut Blobs,
     max_side: u32,
     warnings: Vec<String>,
+    /// What it took from every position, since an f32 cannot tell survey coordinates apart.
+    origin: Vec3,
 }
 
 impl Beside<'_> {
@@ -40,13 +43,15 @@ impl Beside<'_> {
 pub fn load(path: &Path, Options { color, fit, flip_v, max_side }: Options, blobs: &mut Blobs) -> Result<Mesh, String> {
     let read = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "gltf" | "glb" => gltf::read,
+        "fbx" => fbx::read,
         "obj" => obj::read,
         "stl" => stl::read,
         "ply" => ply::read,
-        _ => return Err("a model's name must end in .gltf, .glb, .obj, .stl or .ply".into()),
+        _ => return Err("a model's name must end in .gltf, .glb, .obj, .stl, .ply or .fbx".into()),
     };
     let bytes = blobs.read(path).map_err(|error| error.to_string())?;
-    let mut beside = Beside { folder: files::folder_of(path), blobs, max_side, warnings: Vec::new() };
+    let mut beside =
+        Beside { folder: files::folder_of(path), blobs, max_side, warnings: Vec::new(), origin: Vec3::ZERO };
     let mut surfaces: Vec<Surface> = read(&bytes, &mut beside)?;
     surfaces.retain(|surface| !surface.indices.is_empty());
     surfaces.iter().try_for_each(Surface::check)?;
@@ -56,11 +61,11 @@ pub fn load(path: &Path, Options { color, fit, flip_v, max_side }: Options, blob
     let reach = Some((bounds.max - bounds.center()).max_element()).filter(|&reach| reach > 0.0).unwrap_or(1.0);
     surfaces.iter_mut().filter(|_| flip_v).flat_map(|surface| &mut surface.uvs).for_each(|uv| uv.y = 1.0 - uv.y);
     let has_uvs = surfaces.iter().any(|surface| !surface.uvs.is_empty());
+    let (centre, reach) = if fit { (bounds.center(), reach) } else { (-beside.origin, 1.0) };
     surfaces
         .iter_mut()
-        .filter(|_| fit)
         .flat_map(|surface| &mut surface.positions)
-        .for_each(|position| *position = (*position - bounds.center()) / reach);
+        .for_each(|position| *position = (*position - centre) / reach);
     Ok(Mesh { warnings: beside.warnings, has_uvs, ..surface::join(surfaces, color, false)? })
 }
 

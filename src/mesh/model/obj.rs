@@ -166,6 +166,7 @@ fn parse(text: &str) -> Result<(Lists, Vec<Group<'_>>, Vec<&str>), String> {
 pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     let source = text(bytes)?;
     let (lists, groups, libraries) = parse(&source)?;
+    beside.origin = lists.origin.unwrap_or_default().as_vec3();
     let mut materials = HashMap::new();
     // A line holds one name with spaces in it, or several names.
     for name in libraries.iter().flat_map(|line| line.split_inclusive(".mtl ")).map(str::trim) {

@@ -60,7 +60,7 @@ fn plain(text: &str) -> String {
     lines.map(|line| line.split_whitespace().map(word).collect::<Vec<_>>().join(" ") + "\n").collect()
 }
 
-pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
+pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     let text = crate::files::decode(bytes).ok().filter(|text| text.contains("format ascii")).map(|text| plain(&text));
     let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
     // Some exporters write remarks in the header without the word `comment`.
@@ -87,9 +87,10 @@ pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
     let ply = parser.read_ply(&mut &*bytes).map_err(damaged)?;
     let elements = |name: &str| ply.payload.get(name).map_or(&[][..], Vec::as_slice);
     let vertices = elements("vertex").iter();
-    // An f32 cannot tell survey coordinates apart.
+
     let origin =
         vertices.clone().map(|vertex| vertex.position).find(|position| position.is_finite()).unwrap_or_default();
+    beside.origin = origin.as_vec3();
     let mut surface = Surface {
         positions: vertices.clone().map(|vertex| (vertex.position - origin).as_vec3()).collect(),
         normals: vertices.clone().map(|vertex| vertex.normal).collect(),
