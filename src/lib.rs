@@ -4,6 +4,7 @@
 pub mod app;
 pub mod asset;
 pub mod cli;
+pub mod debug;
 pub mod diagnostic;
 pub mod dialect;
 pub mod export;

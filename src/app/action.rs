@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
+use super::debugging::Stride;
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,12 @@ pub enum Action {
     Pick(glam::Vec2),
     TogglePanel,
     ToggleLog,
+    ToggleDebug,
+    /// Through a recorded run, forwards or backwards.
+    Stride(Stride, bool),
+    GoToFault,
+    Freeze,
+
     ToggleKeys,
     ToggleGallery,
     ToggleSound,
@@ -76,7 +83,7 @@ pub enum Focus {
     Typing,
 }
 
-pub static BINDINGS: [Binding; 18] = [
+pub static BINDINGS: [Binding; 23] = [
     Binding { keys: &[plain(Key::Space)], action: Action::PlayOrPause, meaning: "Play or pause" },
     Binding { keys: &[plain(Key::ArrowRight)], action: Action::Step(1), meaning: "Step forward" },
     Binding { keys: &[plain(Key::ArrowLeft)], action: Action::Step(-1), meaning: "Step back" },
@@ -88,6 +95,23 @@ pub static BINDINGS: [Binding; 18] = [
     Binding { keys: &[plain(Key::C)], action: Action::ResetCamera, meaning: "Reset the camera" },
     Binding { keys: &[plain(Key::H)], action: Action::TogglePanel, meaning: "Hide or show the panel" },
     Binding { keys: &[plain(Key::L)], action: Action::ToggleLog, meaning: "Hide or show the log" },
+    Binding { keys: &[plain(Key::B)], action: Action::ToggleDebug, meaning: "Open or shut the debugger" },
+    Binding {
+        keys: &[plain(Key::F5)],
+        action: Action::Stride(Stride::Run, true),
+        meaning: "Run to a breakpoint; back with Shift",
+    },
+    Binding {
+        keys: &[plain(Key::F6)],
+        action: Action::Stride(Stride::Over, true),
+        meaning: "Step over; back with Shift",
+    },
+    Binding { keys: &[plain(Key::F7)], action: Action::Stride(Stride::In, true), meaning: "Step in; back with Shift" },
+    Binding {
+        keys: &[plain(Key::F8)],
+        action: Action::Stride(Stride::Out, true),
+        meaning: "Step out; back with Shift",
+    },
     Binding { keys: &[plain(Key::F), plain(Key::F11)], action: Action::ToggleFullscreen, meaning: "Fullscreen" },
     Binding { keys: &[plain(Key::T)], action: Action::ToggleOnTop, meaning: "Always on top" },
     Binding { keys: &[plain(Key::M)], action: Action::ToggleSound, meaning: "Mute or unmute" },
@@ -106,12 +130,17 @@ pub fn pressed(events: &[Event], focus: Focus, shared: bool) -> Vec<Action> {
             shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
         };
         let action = &BINDINGS.iter().find(|binding| binding.keys.iter().any(matches))?.action;
+        let action =
+            if let Action::Stride(stride, _) = *action { &Action::Stride(stride, !modifiers.shift) } else { action };
         let works_widgets =
             matches!(key, Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown | Key::Escape);
         let free = modifiers.command || focus == Focus::None || focus == Focus::Widget && !works_widgets;
-        let ours =
-            !shared || modifiers.alt || modifiers.command || matches!(key, Key::Escape | Key::F1 | Key::F11 | Key::F12);
-        (free && ours && (!repeat || matches!(action, Action::Step(_)))).then(|| action.clone())
+        let ours = !shared
+            || modifiers.alt
+            || modifiers.command
+            || matches!(key, Key::Escape | Key::F1 | Key::F11 | Key::F12)
+            || matches!(action, Action::Stride(..));
+        (free && ours && (!repeat || matches!(action, Action::Step(_) | Action::Stride(..)))).then(|| action.clone())
     };
     events.iter().filter_map(action).collect()
 }
@@ -119,7 +148,8 @@ pub fn pressed(events: &[Event], focus: Focus, shared: bool) -> Vec<Action> {
 impl Action {
     /// What it does and its key, for a tooltip.
     pub fn hint(&self, context: &egui::Context) -> String {
-        let binding = BINDINGS.iter().find(|binding| binding.action == *self);
+        let action = if let Self::Stride(stride, _) = *self { &Self::Stride(stride, true) } else { self };
+        let binding = BINDINGS.iter().find(|binding| binding.action == *action);
         binding
             .map(|binding| format!("{}  ({})", binding.meaning, context.format_shortcut(&binding.keys[0])))
             .unwrap_or_default()

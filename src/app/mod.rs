@@ -1,6 +1,7 @@
 //! The live window.
 
 mod action;
+mod debugging;
 mod editor;
 mod frames;
 mod inspection;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
+use super::debugging::Debugging;
 use super::inspection::Inspection;
 use super::view::View;
 use crate::diagnostic::{Diagnostic, print_line};
@@ -36,6 +37,7 @@ pub struct Session {
     pub learning: Option<(Slot, usize)>,
     /// The frame that the state has reached, while it is on its way to the clock's.
     pub catching_up: Option<i64>,
+    pub debugging: Debugging,
     pub inspection: Option<Inspection>,
     /// The buffer whose table is open, and the rows in view.
     pub rows: Option<(String, Range<usize>)>,
@@ -69,6 +71,7 @@ impl Session {
             muted: false,
             learning: None,
             catching_up: None,
+            debugging: Debugging::default(),
             inspection: None,
             rows: None,
             thumbnails: Vec::new(),
@@ -197,6 +200,8 @@ impl Session {
             sound: crate::input::devices::check("").is_ok()
                 && self.reload_time.is_some()
                 && pipeline.sound_target().is_some(),
+            question: self.debugging.question(&pipeline, size),
+            times: self.debugging.is_open,
         };
         let (values, repeatable) = (self.values(&pipeline).into(), !self.clock.playing);
         Some(Request { values, pipeline, inputs: self.inputs(size), skipped, scale, repeatable, look })

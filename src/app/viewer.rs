@@ -57,6 +57,10 @@ pub struct Viewer {
     screen: Screen,
     /// Made when a texture is first inspected.
     inspecting: Option<Screen>,
+    /// The same, when a picture is first frozen.
+    comparing: Option<Screen>,
+    /// What the debugger shows in the picture's place.
+    lens: Option<gl::Texture>,
     devices: Devices,
     framebuffer: Framebuffer,
     context: WindowContext,
@@ -154,6 +158,8 @@ impl Viewer {
             overlay,
             screen: Screen::new(&context.gl)?,
             inspecting: None,
+            comparing: None,
+            lens: None,
             devices,
             framebuffer: Framebuffer::new(&context.gl)?,
             context,
@@ -225,6 +231,9 @@ impl Viewer {
                 } else {
                     Duration::ZERO
                 });
+                if let Some((old, new)) = self.session.pipeline.as_ref().zip(build.pipeline.as_ref()) {
+                    self.session.debugging.follow_edits(old, new);
+                }
                 self.session.built(build, saved_at);
                 self.devices.adopt(&mut self.session);
                 self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
@@ -246,6 +255,7 @@ impl Viewer {
                 Ok(false) => {}
                 Ok(true) => {
                     self.session.catching_up = None;
+                    self.frames.shown.iter().for_each(|frame| self.session.debugging.take_in(frame));
                     self.devices.hear(
                         self.frames.shown.as_ref().and_then(|shown| shown.sights.sound.clone()),
                         &mut self.session,
@@ -315,7 +325,7 @@ impl Viewer {
             self.session.reloaded();
             return None;
         }
-        let scale = if self.screenshot_wanted { 1.0 } else { self.view.scale };
+        let scale = if self.screenshot_wanted || self.session.debugging.is_open { 1.0 } else { self.view.scale };
         let frame_at = size.and_then(|size| self.frames.pump(&mut self.session, size, scale, now));
 
         let spacing = self.frames.period.mul_f32(if self.frames.is_flowing(&self.session) { 1.25 } else { 0.5 });

@@ -33,6 +33,15 @@ pub enum Command {
     Check(Check),
     /// Draw a picture with no window or display
     Render(Render),
+    /// Print one pixel's exact colour, or an expression's values at a line
+    Probe {
+        #[command(flatten)]
+        follow: Follow,
+        #[command(flatten)]
+        probing: Probing,
+    },
+    /// Print every step that one pixel, vertex or compute invocation takes
+    Trace(Follow),
     /// Write another tool's shader out as a project
     Convert(Convert),
     /// Show the driver, its limits, and what to install
@@ -128,6 +137,16 @@ pub struct Render {
     /// Print times, draw calls and triangles as JSON
     #[arg(long)]
     pub stats: bool,
+    /// Draw how many steps each pixel takes
+    #[arg(long, conflicts_with_all = ["at", "target", "stats"])]
+    pub heat: bool,
+    /// Mark NaN, infinity, failed asserts and undefined operations
+    #[arg(long, conflicts_with_all = ["at", "heat", "target", "stats"])]
+    pub faults: bool,
+    #[command(flatten)]
+    pub probing: Probing,
+    #[command(flatten)]
+    pub debugged: Debugged,
     #[command(flatten)]
     pub moment: Moment,
     #[command(flatten)]
@@ -135,6 +154,64 @@ pub struct Render {
 }
 
 #[derive(Args)]
+pub struct Follow {
+    /// A project, or a shader in any known dialect; then any pictures, sound, model or vertex shader for it
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The pixel, from 0,0 at the bottom left [default: the first that has a fault]
+    #[arg(long, value_name = "X,Y", group = "subject", value_parser = |text: &str| indices(text, 2..=2))]
+    pub pixel: Option<[u32; 3]>,
+    /// Follow the vertex with this gl_VertexID instead
+    #[arg(long, value_name = "N[,INSTANCE]", group = "subject", value_parser = |text: &str| indices(text, 1..=2))]
+    pub vertex: Option<[u32; 3]>,
+    /// Follow the compute invocation with this gl_GlobalInvocationID instead
+    #[arg(long, value_name = "X[,Y[,Z]]", group = "subject", value_parser = |text: &str| indices(text, 1..=3))]
+    pub invocation: Option<[u32; 3]>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub debugged: Debugged,
+    #[command(flatten)]
+    pub moment: Moment,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Debugged {
+    /// The pass to debug [default: the last]
+    #[arg(long, value_name = "NAME")]
+    pub pass: Option<String>,
+}
+
+#[derive(Args, Default)]
+pub struct Probing {
+    /// The line to probe
+    #[arg(long, value_name = "PATH:LINE", requires = "expr", value_parser = file_and_line)]
+    pub at: Option<(String, usize)>,
+    /// The expression to evaluate each time that line has run
+    #[arg(long, value_name = "EXPR", requires = "at", allow_hyphen_values = true)]
+    pub expr: Option<String>,
+}
+
+fn indices(text: &str, counts: std::ops::RangeInclusive<usize>) -> Result<[u32; 3], String> {
+    let numbers: Option<Vec<u32>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|&number| number <= i32::MAX as u32)).collect();
+    let numbers = numbers
+        .filter(|numbers| counts.contains(&numbers.len()))
+        .ok_or("expected whole numbers from 0, with commas between")?;
+    Ok(std::array::from_fn(|at| numbers.get(at).copied().unwrap_or(0)))
+}
+
+fn file_and_line(text: &str) -> Result<(String, usize), String> {
+    let parts = text
+        .rsplit_once(':')
+        .and_then(|(file, line)| Some((file.into(), line.trim().parse().ok().filter(|&line| line > 0)?)));
+    parts.ok_or("expected a file and a line, as in a.frag:12".into())
+}
+
+#[derive(Args, Clone)]
 pub struct Moment {
     /// The picture's size in pixels [default: the project's, else 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]

@@ -2,8 +2,10 @@
 
 mod arguments;
 mod check;
+mod debug;
 mod doctor;
 mod new;
+mod offline;
 mod render;
 
 use std::io::Write;
@@ -43,6 +45,8 @@ pub fn run() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Convert(arguments) => new::convert(&arguments),
+        Command::Probe { follow, probing } => debug::run(&follow, Some(&probing)),
+        Command::Trace(follow) => debug::run(&follow, None),
         Command::Doctor => Ok(doctor::run()),
     };
     let outcome = match cli.command {

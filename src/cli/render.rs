@@ -5,20 +5,17 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::arguments::{Moment, Render};
+use super::arguments::Render;
+use super::offline::Offline;
 use super::{Status, output};
-use crate::diagnostic::{Diagnostic, suggestion};
+use crate::diagnostic::{Diagnostic, print_line, suggestion};
 use crate::export;
 use crate::files::{self, cannot_write, numbered};
-use crate::gl::Headless;
-use crate::glsl::Scalar;
-use crate::input::Inputs;
-use crate::playground::Playground;
-use crate::project::DEFAULT_SIZE;
-use crate::render::{Frame, Pipeline, Renderer, Request};
 
-/// Well under the two seconds after which a system may reset the GPU.
-const SLICE_TIME: Duration = Duration::from_millis(250);
+use crate::glsl::Scalar;
+use crate::glsl::instrument::Goal;
+
+use crate::render::{Field, Frame, Pipeline, Question, Renderer, Request};
 
 pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
     let is_sound = arguments.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("wav"));
@@ -27,22 +24,11 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
         Diagnostic::error("with --frames, OUT needs a pattern for the number, as in frame-%04d.png").print();
         return Ok(Status::WrongCall);
     }
-    let headless = Headless::new()?;
-    let mut playground = Playground::new(&headless.gl, arguments.loading.options(&arguments.files))?;
-    let (build, _) = playground.build()?;
-    build.diagnostics.iter().for_each(Diagnostic::print);
-    let Some(pipeline) = build.pipeline.clone() else { return Ok(Status::of(&build)) };
-
-    let (Moment { size, time, fps, mouse, .. }, consent) = (&arguments.moment, arguments.moment.consent());
-    let (size, time, fps, mouse) = (*size, *time, *fps, *mouse);
-    for ((sensor, optional), place) in pipeline.sensors().filter(|((sensor, _), _)| !consent.allows(*sensor)) {
-        if !optional {
-            return Err(
-                place.error(format!("this would turn on the {0}; if you want that, add `--allow {0}`", sensor.name()))
-            );
-        }
-        place.note(format!("the {0} is left off; `--allow {0}` turns it on", sensor.name())).print();
-    }
+    let mut offline = match Offline::open(&arguments.files, &arguments.loading, &arguments.moment)? {
+        Ok(offline) => offline,
+        Err(status) => return Ok(status),
+    };
+    let (pipeline, time, fps) = (offline.pipeline.clone(), offline.time, arguments.moment.fps);
     let subject = match Subject::of(arguments, &pipeline) {
         Ok(subject) => subject,
         Err(cause) => {
@@ -50,11 +36,7 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
             return Ok(Status::WrongCall);
         }
     };
-    // State moves on by whole frames.
-    let time = if pipeline.keeps_state { (time * fps).round() / fps } else { time };
-    let size = size.or(build.size).unwrap_or(DEFAULT_SIZE);
-    let mut renderer = Renderer::new(&headless.gl, SLICE_TIME)?;
-    renderer.times_passes = arguments.stats;
+    offline.renderer.times_passes = arguments.stats;
     let sequence = frames
         .clone()
         .into_iter()
@@ -63,22 +45,25 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
     let (mut last, mut times) = (None::<Box<Frame>>, Vec::new());
     let mut told = std::collections::HashSet::new();
     for (time, path) in sequence.chain(frames.is_none().then(|| (time, arguments.output.clone()))) {
-        if path
-            .canonicalize()
-            .is_ok_and(|output| playground.paths().any(|input| input.canonicalize().is_ok_and(|input| input == output)))
-        {
+        if path.canonicalize().is_ok_and(|output| {
+            offline.playground.paths().any(|input| input.canonicalize().is_ok_and(|input| input == output))
+        }) {
             return Err(Diagnostic::error("the project reads this file, so it is not replaced; choose another name")
                 .in_file(&path));
         }
-        let mut request =
-            Request::untuned(pipeline.clone(), Inputs { consent, ..Inputs::offline(size, time, fps, mouse) });
+        if let Subject::Debugged(question) = &subject {
+            let answer = offline.ask(time, question.clone())?;
+            answer.field.iter().try_for_each(|field| write_field(field, &path))?;
+            continue;
+        }
+        let mut request = offline.request(time);
         request.look.sound = is_sound || arguments.target.is_some();
-        let frame = renderer.draw(request, last)?;
+        let frame = offline.renderer.draw(request, last)?;
         frame.notes.iter().filter(|note| told.insert((*note).clone())).for_each(Diagnostic::print);
         if frame.notes.iter().any(Diagnostic::is_error) {
             return Ok(Status::Fault);
         }
-        subject.write(&frame, &mut renderer, &path)?;
+        subject.write(&frame, &mut offline.renderer, &path)?;
         times.push((frame.draw_time, frame.pass_times.clone()));
         last = Some(frame);
     }
@@ -96,6 +81,8 @@ enum Subject {
         exact: bool,
     },
     Buffer(usize),
+    /// The picture that this asks for.
+    Debugged(Question),
     /// These seconds of what a pass draws to be heard.
     Sound(std::ops::Range<f64>),
 }
@@ -103,6 +90,23 @@ enum Subject {
 impl Subject {
     fn of(arguments: &Render, pipeline: &Pipeline) -> Result<Self, String> {
         let extension = arguments.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let (pass, probe) = arguments.debugged.resolve(pipeline, &arguments.probing)?;
+        match probe
+            .map(Goal::Probe)
+            .or(arguments.heat.then_some(Goal::Heat))
+            .or(arguments.faults.then_some(Goal::Faults))
+        {
+            Some(goal) if extension == "png" || extension == "exr" && goal != Goal::Faults => {
+                return Ok(Self::Debugged(Question { pass, picture: Some(goal), ..Question::default() }));
+            }
+            Some(_) => {
+                return Err("this picture can be written as .png, and a probe or the heat map as .exr too".into());
+            }
+            None if arguments.debugged.pass.is_some() => {
+                return Err("--pass needs --at, --heat or --faults; --target writes a target".into());
+            }
+            None => {}
+        }
         if extension == "wav" {
             let seconds = arguments.frames.clone().map(|frames| {
                 f64::from(frames.start) / arguments.moment.fps..f64::from(frames.end) / arguments.moment.fps
@@ -134,6 +138,7 @@ impl Subject {
     fn write(&self, frame: &Frame, renderer: &mut Renderer, path: &Path) -> Result<(), Diagnostic> {
         let Request { pipeline, inputs, .. } = &frame.request;
         let bytes = match *self {
+            Self::Debugged(_) => return Ok(()),
             Self::Screen => export::png(inputs.size, &renderer.read(&frame.picture)),
             Self::Sound(ref seconds) => {
                 let sound = frame.sights.sound.as_ref();
@@ -164,6 +169,23 @@ impl Subject {
         };
         bytes.and_then(|bytes| files::replace(path, &bytes)).map_err(|error| cannot_write(path, error))
     }
+}
+
+/// An EXR holds the values themselves, and NaN where there is none.
+fn write_field(field: &Field, path: &Path) -> Result<(), Diagnostic> {
+    let painting = crate::debug::paint(field);
+    let bytes = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("exr")) {
+        export::exr(
+            field.size,
+            &field.pixels.iter().flat_map(|&pixel| field.numbers(pixel).unwrap_or([f32::NAN; 4])).collect::<Vec<_>>(),
+        )
+    } else {
+        painting
+            .range
+            .inspect(|[low, high]| print_line(format!("{}: darkest {low}, brightest {high}", path.display())));
+        export::png(field.size, &painting.bytes)
+    };
+    bytes.and_then(|bytes| files::replace(path, &bytes)).map_err(|error| cannot_write(path, error))
 }
 
 /// `times` has each frame's time, and its passes'.

@@ -60,7 +60,7 @@ impl Compiler {
             reader,
         )?;
         // Comments that describe controls are in the user's text.
-        translated.sources = stage.sources.clone();
+        (translated.sources, translated.is_translated) = (stage.sources.clone(), true);
         translated.declarations.splice(..0, stage.declarations.iter().cloned());
         Ok(translated)
     }

@@ -92,10 +92,12 @@ impl Framebuffer {
         }
     }
 
-    /// Four channels a pixel, bottom row first: bytes from an RGBA8 texture, or words from an RGBA32UI one.
+    /// Four channels a pixel, bottom row first: bytes from an RGBA8 texture, or words from one of 32 bits a channel.
     pub fn read<T: bytemuck::Pod>(&self, texture: &Texture, Rect { min, size }: Rect) -> Vec<T> {
         let (channels, channel) = match (size_of::<T>(), texture.spec.format.is_integer()) {
             (1, false) => (glow::RGBA, glow::UNSIGNED_BYTE),
+            (4, false) => (glow::RGBA, glow::FLOAT),
+            (4, true) if texture.spec.format.is_signed() => (glow::RGBA_INTEGER, glow::INT),
             (4, true) => (glow::RGBA_INTEGER, glow::UNSIGNED_INT),
             _ => unreachable!("the type must suit the texture"),
         };

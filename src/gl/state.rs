@@ -138,6 +138,12 @@ impl Context {
         }
     }
 
+    /// Fills the first output, which holds unsigned integers.
+    pub fn clear_bits(&self, bits: u32) {
+        self.unmask();
+        unsafe { self.raw.clear_buffer_u32_slice(glow::COLOR, 0, &[bits; 4]) };
+    }
+
     /// Runs the bound compute shader.
     pub fn dispatch(&self, groups: UVec3) {
         unsafe { self.raw.dispatch_compute(groups.x, groups.y, groups.z) };

@@ -149,6 +149,12 @@ fn current_value(gl: &glow::Context, program: glow::Program, location: &glow::Un
 
 impl Uniform {
     /// The index of the block that it is a member of.
+    /// One that a shader declares and the driver has dropped. It cannot be set.
+    pub fn idle(name: &str, kind: Type) -> Self {
+        let home = Home::Location(glow::NativeUniformLocation(u32::MAX));
+        Self { name: name.into(), kind, opaque: None, initial: vec![0.0; kind.components()], home }
+    }
+
     pub fn block(&self) -> Option<usize> {
         if let Home::Block(block, _) = self.home { Some(block) } else { None }
     }

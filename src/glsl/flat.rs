@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::lines::Line;
 use super::macros::{Macros, Token};
 use super::stage::{SourceLine, Stage};
-use super::tokens::tokens;
+use super::syntax::Expression;
+use super::tokens::{ASSIGNMENTS, tokens};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
 #[derive(Clone)]
@@ -33,6 +34,12 @@ impl Edits {
 
     pub fn after(&mut self, token: usize, text: &str) {
         self.after.entry(token).or_default().push_str(text);
+    }
+
+    /// Around these tokens, and around what has been put at their ends so far.
+    pub fn outside(&mut self, tokens: Range<usize>, opening: &str, closing: &str) {
+        self.before.entry(tokens.start).or_default().insert_str(0, opening);
+        self.after(tokens.end - 1, closing);
     }
 
     pub fn replace(&mut self, token: usize, text: &str) {
@@ -76,6 +83,7 @@ impl Flat {
         for token in flat.tokens.iter_mut().filter(|token| token.text == "__LINE__") {
             token.text = stage.lines[token.line].span().line().to_string();
         }
+        stage.definitions.iter().filter_map(|line| line.line.directive()).for_each(|(_, rest)| macros.define(rest));
         let trailer = expand(&macros, Token::of(trailer, stage.lines.len()).collect())?;
         Ok((flat, trailer.iter().map(|token| format!("{} ", token.text)).collect()))
     }
@@ -87,6 +95,15 @@ impl Flat {
 
     pub fn joined(&self, tokens: Range<usize>) -> String {
         tokens.map(|token| self.text(token)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether it assigns, or calls one of these functions.
+    pub fn has_effects(&self, expression: &Expression, is_impure: impl Fn(&str) -> bool) -> bool {
+        let changes = |word: &str| matches!(word, "++" | "--") || ASSIGNMENTS.contains(&word);
+        expression
+            .tokens
+            .clone()
+            .any(|at| changes(self.text(at)) || self.text(at + 1) == "(" && is_impure(self.text(at)))
     }
 
     pub fn mentions(&self, word: &str) -> bool {

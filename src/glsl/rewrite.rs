@@ -10,7 +10,7 @@ const FRAG_COORD: &str = "gl_FragCoord";
 
 /// The version, then `lines`, numbered from 2.
 pub(super) fn plain(version: Version, lines: &[SourceLine]) -> String {
-    let mut text = format!("{version}\n");
+    let (mut text, lines) = (format!("{version}\n"), super::printing::stripped(lines));
     let takes_arguments = |line: &SourceLine| matches!(line.line.directive(), Some(("define", rest)) if rest.split(' ').next().is_some_and(|name| name.contains('(')));
     let (has_macros, mut open) = (lines.iter().any(takes_arguments), 0);
     for (index, line) in lines.iter().enumerate() {
@@ -38,7 +38,7 @@ pub(super) fn scaled(version: Version, lines: &[SourceLine]) -> Option<String> {
         format!("#ifndef SHADERPAD_SCALED\n#define SHADERPAD_SCALED\nuniform {precision}vec2 {PIXEL_SCALE};\n#endif\n");
     let mut text = format!("{version}\n");
     let (mut undeclared, mut after_directive, mut depth) = (true, true, 0);
-    for SourceLine { line, .. } in lines {
+    for SourceLine { line, .. } in super::printing::stripped(lines).iter() {
         match line.directive() {
             Some(("if" | "ifdef" | "ifndef", _)) => depth += 1,
             Some(("endif", _)) => depth -= 1,

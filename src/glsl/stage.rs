@@ -125,9 +125,13 @@ pub struct Stage {
     pub globals: Vec<Global>,
     /// To be told if the driver takes the stage.
     pub warning: Option<Diagnostic>,
+    /// Whether its code was made of another language's.
+    pub is_translated: bool,
     version_line: Option<SourceLine>,
     /// One for each line of `text` after the version.
     pub(super) lines: Vec<SourceLine>,
+    /// The macros that `lines` no longer has, for expressions that users type.
+    pub(super) definitions: Vec<SourceLine>,
 }
 
 impl Stage {
@@ -150,7 +154,19 @@ impl Stage {
         }
         let text = rewrite::plain(version, &lines);
         let declarations = declare::uniforms(&lines);
-        Ok(Self { kind, version, text, sources, declarations, globals, warning: None, version_line, lines })
+        Ok(Self {
+            kind,
+            version,
+            text,
+            sources,
+            declarations,
+            globals,
+            warning: None,
+            is_translated: false,
+            version_line,
+            lines,
+            definitions: Vec::new(),
+        })
     }
 
     /// The same stage, with other code for the driver.
@@ -164,8 +180,15 @@ impl Stage {
             declarations,
             globals: globals::scan(&lines),
             warning,
+            is_translated: false,
             version_line: None,
             lines,
+            definitions: self
+                .lines
+                .iter()
+                .filter(|line| line.active && matches!(line.line.directive(), Some(("define", _))))
+                .cloned()
+                .collect(),
         }
     }
 
@@ -189,6 +212,11 @@ impl Stage {
     /// The text for drawing at a lower scale, if that differs.
     pub fn scaled_text(&self) -> Option<String> {
         rewrite::scaled(self.version, &self.lines).filter(|_| self.kind == StageKind::Fragment)
+    }
+
+    /// Whether it calls our `printf` or `assert`.
+    pub fn prints(&self) -> bool {
+        super::printing::ours(&self.lines).iter().any(|name| self.mentions(name))
     }
 
     pub fn start(&self) -> Span {

@@ -38,11 +38,27 @@ impl Kind {
     }
 }
 
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (mut kind, mut lengths) = (self, String::new());
+        while let Self::Array(element, length) = kind {
+            lengths += &format!("[{}]", length.map(|length| length.to_string()).unwrap_or_default());
+            kind = element;
+        }
+        match kind {
+            Self::Named(name) => write!(f, "{name}{lengths}"),
+            _ => kind.value().map_or(Ok(()), |kind| write!(f, "{kind}{lengths}")),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: String,
     pub kind: Kind,
     pub is_const: bool,
+    /// The one that declares it.
+    pub token: Option<usize>,
     /// Of a `const int`.
     constant: Option<i64>,
 }
@@ -71,7 +87,22 @@ impl<'a> Scope<'a> {
 
     /// For a variable that the code uses, and something else declares.
     pub fn assume(&mut self, name: &str, kind: &str) {
-        self.variables.push(Variable { name: name.into(), kind: Kind::named(kind), is_const: false, constant: None });
+        self.variables.push(Variable {
+            name: name.into(),
+            kind: Kind::named(kind),
+            is_const: false,
+            token: None,
+            constant: None,
+        });
+    }
+
+    /// The same, for code that begins with the same tokens.
+    pub fn over(self, flat: &'a Flat) -> Self {
+        Self { flat, ..self }
+    }
+
+    pub fn has_function(&self, name: &str) -> bool {
+        self.functions.contains_key(name)
     }
 
     pub fn variable(&self, name: &str) -> Option<&Variable> {
@@ -108,6 +139,7 @@ impl<'a> Scope<'a> {
             name: self.flat.text(declarator.name).into(),
             kind: declared,
             is_const,
+            token: Some(declarator.name),
             constant,
         });
     }
@@ -152,7 +184,7 @@ impl<'a> Scope<'a> {
 
     /// Whether these arguments call the user's function of a built-in's name, rather than the built-in.
     pub fn overloads(&self, name: &str, arguments: &[Expression]) -> bool {
-        self.functions.contains_key(name)
+        self.has_function(name)
             && self.function(name, &arguments.iter().map(|part| self.type_of(part)).collect::<Vec<_>>()).is_some()
     }
 

@@ -1,6 +1,6 @@
 //! Decides what feeds each uniform: a built-in source, a picture, or a control and its first value.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::control::{Control, Shown};
@@ -12,7 +12,8 @@ use super::scene::Scene;
 use super::store::Stores;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Shader, Uniform};
-use crate::glsl::{Access, Stage, Usage};
+use crate::glsl::typing::Kind;
+use crate::glsl::{Access, Global, Stage, Usage};
 use crate::project::{self, Builtin, Override, Pass, Project, Sampler, Table, Track, Value};
 
 #[derive(Clone)]
@@ -67,7 +68,7 @@ pub struct Linked<'a> {
     pub pass: &'a Pass,
     pub mesh: Option<(&'a str, &'a project::Mesh)>,
     pub gpu: &'a Arc<GpuMesh>,
-    pub stages: &'a [Stage],
+    pub stages: &'a Arc<[Stage]>,
     pub shader: &'a Shader,
 }
 
@@ -89,6 +90,7 @@ pub struct Bound {
     pub feeds: Vec<Feed>,
     pub pictures: Vec<PictureFeed>,
     pub blocks: Vec<Option<usize>>,
+    pub idle: Vec<(String, Feed)>,
     /// Whether the project feeds a matrix of the default shaders from elsewhere.
     pub moves_matrices: bool,
 }
@@ -156,6 +158,7 @@ pub fn bind(
                 Err(error) => diagnostics.push(error),
             }
         }
+        bound.idle = idle(linked, &layers);
         all.push(bound);
     }
 
@@ -187,4 +190,21 @@ pub fn bind(
         all[draw].feeds[index] = Feed::Control(shared);
     }
     (all, shown)
+}
+
+/// What would feed the plain uniforms that the driver has dropped, which a debugger may still read.
+fn idle(linked: &Linked, layers: &Layers) -> Vec<(String, Feed)> {
+    let active: HashSet<_> = linked.shader.uniforms.iter().map(|uniform| &uniform.name).collect();
+    let declared = linked.stages.iter().flat_map(|stage| &stage.globals);
+    let dropped = declared.filter(|global| global.has("uniform") && !global.is_array && !active.contains(&global.name));
+    let feed = |global: &Global| match layers
+        .resolve(&Uniform::idle(&global.name, Kind::named(global.type_name()).value()?))
+        .ok()?
+    {
+        Resolved::Control(control) => Some(Feed::Constant(control.base)),
+        Resolved::Source(source, camera) => Some(Feed::Source(source, camera)),
+        Resolved::Fed(feed) => Some(feed),
+        Resolved::Picture(_) => None,
+    };
+    dropped.filter_map(|global| Some((global.name.clone(), feed(global)?))).collect()
 }

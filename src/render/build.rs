@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::rc::Rc;
+
 use std::sync::Arc;
 
 use super::attributes::Attributes;
@@ -29,7 +29,7 @@ pub struct Builder {
 }
 
 /// A pass's stages, and what the driver made of them.
-type Prepared = (Rc<[Stage]>, Arc<Program>);
+type Prepared = (Arc<[Stage]>, Arc<Program>);
 
 impl Builder {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
@@ -238,6 +238,9 @@ impl Builder {
             patch: linked.patch(),
             predictable: linked.has_plain_geometry() && !bound.moves_matrices,
             can_be_tiled: linked.stages.len() == 2 && !Linked::stores_to_memory(vertex),
+            stages: linked.stages.clone(),
+            locations: linked.mesh.and_then(|(_, mesh)| mesh.locations.clone()),
+            idle: bound.idle,
             feeds: bound.feeds,
             pictures: bound.pictures,
             blocks: bound.blocks,

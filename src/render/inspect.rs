@@ -12,6 +12,7 @@ use super::defaults::FACE_FUNCTION;
 use super::frame::Frame;
 use super::memory::Memory;
 use super::pipeline::Pipeline;
+use super::question::{Answer, Question};
 use super::screen::Screen;
 use crate::asset::Sound;
 use crate::gl::{self, Cell, Column, Framebuffer, Rect, Texture, TextureSpec};
@@ -19,7 +20,7 @@ use crate::glsl::{Opaque, Scalar, Usage, Version};
 use crate::project::{Dimension, Filter, Format, Sampling, State, Storage, Value};
 
 pub const THUMBNAIL_SIDE: u32 = 96;
-const BITS: Format = Format::rgba(Storage::U32);
+pub const BITS: Format = Format::rgba(Storage::U32);
 
 /// Each index is into the pipeline's resources.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +31,9 @@ pub struct Look {
     pub rows: Option<(usize, Range<usize>)>,
     /// Whether to draw the target that holds the project's sound.
     pub sound: bool,
+    pub question: Option<Question>,
+    /// Whether each pass is timed even in a quick frame.
+    pub times: bool,
 }
 
 /// The answers to a [`Look`]. A pixel is the bits of four numbers.
@@ -40,6 +44,7 @@ pub struct Sights {
     /// For each of the buffer's columns, those of the rows that it has.
     pub columns: Vec<Vec<Value>>,
     pub sound: Option<Arc<Sound>>,
+    pub answer: Option<Arc<Answer>>,
 }
 
 pub struct Inspector {

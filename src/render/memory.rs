@@ -27,6 +27,11 @@ enum Content {
     Buffer { buffer: Arc<GpuBuffer>, snapshot: Option<Buffer> },
 }
 
+pub enum Saved {
+    Image(Texture),
+    Buffer(Buffer),
+}
+
 pub struct Held {
     content: Content,
     /// A hash of all that went into it. `None` if that is not known.
@@ -222,6 +227,38 @@ impl Memory {
             match &mut held.content {
                 Content::Target(surface) => surface.snapshot = None,
                 Content::Buffer { snapshot, .. } => *snapshot = None,
+            }
+        }
+    }
+
+    /// Copies of the images and buffers that a pass's shaders write.
+    pub fn save_written(&self, pass: &Pass) -> Result<Vec<(usize, Saved)>, gl::Error> {
+        let written = pass.uses.iter().filter(|used| used.access.writes && !pass.outputs.contains(&used.store));
+        let save = |store: usize| -> Result<_, gl::Error> {
+            Ok(match (&self.held[store].content, self.written(store, pass)) {
+                (Content::Buffer { buffer, .. }, _) => {
+                    let copy = Buffer::storage(&self.gl, &[], buffer.length)?;
+                    buffer.buffer.copy_to(&copy, buffer.length);
+                    Saved::Buffer(copy)
+                }
+                (Content::Target(surface), texture) => {
+                    let texture = texture.unwrap_or(surface.drawn());
+                    let copy = Texture::new(&self.gl, texture.spec)?;
+                    self.copier.copy(texture, &copy);
+                    Saved::Image(copy)
+                }
+            })
+        };
+        written.map(|used| Ok((used.store, save(used.store)?))).collect()
+    }
+
+    pub fn restore_written(&self, pass: &Pass, saved: &[(usize, Saved)]) {
+        for (store, copy) in saved {
+            self.gl.barrier();
+            match (copy, &self.held[*store].content, self.written(*store, pass)) {
+                (Saved::Buffer(copy), Content::Buffer { buffer, .. }, _) => copy.copy_to(&buffer.buffer, buffer.length),
+                (Saved::Image(copy), _, Some(texture)) => self.copier.copy(copy, texture),
+                _ => {}
             }
         }
     }

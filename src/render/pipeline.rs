@@ -15,8 +15,9 @@ use super::scene::{Rig, Scene, Transforms};
 use super::sources;
 use super::store::{SCREEN, Store, Use};
 use crate::asset::Sound;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Source, Span};
 use crate::gl::{self, Column, TextureSpec};
+use crate::glsl::{Stage, StageKind};
 use crate::input::{Inputs, Sensor};
 use crate::mesh::Kind;
 use crate::project::{Builtin, MAIN_CAMERA, State, Value};
@@ -77,6 +78,10 @@ pub(super) struct Draw {
     pub work: Work,
     pub camera: Option<usize>,
     pub program: Arc<Program>,
+    /// These three serve only the debugger: the sources, the mesh's `locations`, and what would feed unused uniforms.
+    pub stages: Arc<[Stage]>,
+    pub locations: Option<Vec<String>>,
+    pub idle: Vec<(String, Feed)>,
     pub attributes: Attributes,
     pub state: State,
     /// Vertices in a patch, if it is tessellated.
@@ -181,6 +186,32 @@ impl Pipeline {
             && (a.time == b.time || !self.follows_time())
             && (a.keyboard == b.keyboard || !self.reads_keyboard())
             && self.shown.iter().all(|shown| value(shown, a) == value(shown, b))
+    }
+
+    /// The user's files that a pass's stages are made of.
+    pub fn sources(&self, pass: usize) -> Vec<Arc<Source>> {
+        let mut seen = std::collections::HashSet::new();
+        let own =
+            self.stages(pass).filter(|stage| !super::defaults::is_default(stage)).flat_map(|stage| &stage.sources);
+        own.filter(|source| !source.is_added() && seen.insert(&source.path)).cloned().collect()
+    }
+
+    fn stages(&self, pass: usize) -> impl Iterator<Item = &Stage> {
+        self.draws[self.passes[pass].draws.clone()].iter().flat_map(|draw| draw.stages.iter())
+    }
+
+    /// Whether a pass calls `printf` or `assert`.
+    pub fn prints(&self, pass: usize) -> bool {
+        self.stages(pass).any(Stage::prints)
+    }
+
+    pub fn computes(&self, pass: usize) -> bool {
+        self.stages(pass).any(|stage| stage.kind == StageKind::Compute)
+    }
+
+    /// Of what a pass draws into.
+    pub fn pass_size(&self, pass: usize, picture: UVec2) -> UVec2 {
+        self.size_of(&self.passes[pass], picture)
     }
 
     pub(super) fn state(&self) -> impl Iterator<Item = usize> {

@@ -116,6 +116,12 @@ impl Program {
         })
     }
 
+    /// The same program with this stage rewritten for the debugger.
+    pub fn compile_twin(&self, gl: &gl::Context, texts: &Texts, rewritten: StageKind) -> Result<Compiled, gl::Error> {
+        let outputs = if rewritten == StageKind::Fragment { Vec::new() } else { self.naming.outputs.clone() };
+        Naming { outputs, instances: self.naming.instances.clone() }.compile(gl, texts, &[])
+    }
+
     pub fn uniforms(&self) -> &[Uniform] {
         self.compiled.shader.as_ref().map_or(&[], |shader| &shader.uniforms)
     }

@@ -8,17 +8,19 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
+use super::examine::{Examiner, Scene};
 use super::frame::{Frame, Request};
 use super::inspect::Inspector;
 use super::memory::Memory;
 use super::pipeline::Pipeline;
 use super::plan::{Counts, Plan};
+use super::question::Answer;
 use super::schedule::Schedule;
 use super::slices::Pacer;
 use super::timeline::{ALL_PASSES, Timeline, Way};
 use super::values::{Run, Setting};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::gl::{self, Fence, Framebuffer, Rect, Texture};
+use crate::gl::{self, Fence, Framebuffer, Rect, Texture, Timer};
 use crate::input::Inputs;
 use pacing::Pace;
 
@@ -62,6 +64,13 @@ pub struct Renderer {
     timeline: Timeline,
     schedule: Schedule,
     inspector: Inspector,
+    /// It lives while frames have questions.
+    examiner: Option<Examiner>,
+    answer: Answer,
+    /// One for each draw, and the passes of those that this frame has used.
+    timers: Vec<Timer>,
+    timed: Vec<usize>,
+
     /// Of the last frame. While it lives, no new program or mesh can have the address of one of its own.
     pipeline: Option<Arc<Pipeline>>,
     scale: f32,
@@ -95,6 +104,10 @@ impl Renderer {
             timeline: Timeline::default(),
             schedule: Schedule::default(),
             inspector: Inspector::new(gl)?,
+            examiner: None,
+            answer: Answer::default(),
+            timers: Vec::new(),
+            timed: Vec::new(),
             pipeline: None,
             scale: 1.0,
             inputs: Inputs::offline(UVec2::ONE, 0.0, 1.0, None),
@@ -136,6 +149,8 @@ impl Renderer {
             }
         };
         self.under_way = None;
+        self.answer = Answer::default();
+        self.examiner.take_if(|_| frame.request.look.question.is_none());
         self.scale = frame.request.scale;
         self.start_next_frame(&mut frame)?;
         self.pipeline = Some(frame.request.pipeline.clone());
@@ -208,6 +223,7 @@ impl Renderer {
             counts.draw_calls += times * plan.calls.len();
             counts.triangles += times * plan.triangles;
         }
+        self.timed.clear();
         frame.pass_times.clear();
         frame.pass_times.resize(pipeline.passes.len(), Duration::ZERO);
         (frame.draw_time, frame.uploads, self.cursor) = (Duration::ZERO, 0, Cursor::default());
@@ -231,6 +247,7 @@ impl Renderer {
         if !ended {
             return Ok(false);
         }
+        self.timers.iter().zip(&self.timed).for_each(|(timer, &pass)| frame.pass_times[pass] += timer.elapsed());
         self.schedule.finish(&mut self.memory);
         self.record_frame(frame);
         if self.inputs.frame >= 0 {
@@ -241,6 +258,7 @@ impl Renderer {
             return Ok(false);
         }
         self.inspector.look(frame, &self.memory)?;
+        frame.sights.answer = frame.request.look.question.as_ref().map(|_| Arc::new(std::mem::take(&mut self.answer)));
         Ok(true)
     }
 
@@ -274,11 +292,37 @@ impl Renderer {
                     self.aimed_size = self.memory.aim(pass, pass.layers.map(|_| run.layer))?;
                     self.gl.set_scissor(None);
                     pipeline.clear(pass, &self.gl);
+                    if run.iteration + 1 == pass.repeat && run.layer == 0 && self.catching_up(frame).is_none() {
+                        self.examine(index, frame)?;
+                    }
                     self.cursor.draw = Some(pass.draws.start);
                 }
             }
         }
         Ok(None)
+    }
+
+    /// Answers the frame's question, if it is about this pass, which has been begun.
+    fn examine(&mut self, index: usize, frame: &Frame) -> Result<(), gl::Error> {
+        let Some(question) = frame.request.look.question.as_ref().filter(|question| question.concerns(index)) else {
+            return Ok(());
+        };
+        let (pass, started) = (&frame.request.pipeline.passes[index], Instant::now());
+        let setting = Setting { request: &frame.request, inputs: &self.inputs };
+        let scene = Scene { setting, memory: &self.memory, plans: &self.plans, pass, run: self.cursor.run };
+        let examiner = self.examiner.take().map_or_else(|| Examiner::new(&self.gl), Ok)?;
+        self.examiner.insert(examiner).examine(scene, index, question, &mut self.answer)?;
+        // What the driver says of rewritten code is no fault of the user's.
+        self.gl.take_messages();
+        self.memory.aim(pass, pass.layers.map(|_| 0))?;
+        self.gl.set_scissor(None);
+        self.compile_time += started.elapsed();
+        Ok(())
+    }
+
+    /// How many programs have been compiled for the questions of frames in a row.
+    pub fn twins_compiled(&self) -> usize {
+        self.examiner.as_ref().map_or(0, |examiner| examiner.compile_count)
     }
 
     /// Notes what the driver has said since the last time, as being about this pass.

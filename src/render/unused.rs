@@ -25,7 +25,7 @@ fn active<'a>(draws: impl IntoIterator<Item = &'a Linked<'a>>) -> impl Iterator<
 impl<'a> Names<'a> {
     fn of(draws: impl Iterator<Item = &'a Linked<'a>> + Clone) -> Self {
         let active: BTreeSet<_> = active(draws.clone()).collect();
-        let stages = draws.clone().flat_map(|linked| linked.stages);
+        let stages = draws.flat_map(|linked| linked.stages.iter());
         let texts = stages.clone().flat_map(|stage| &stage.sources).map(|source| source.text.as_str());
         let statements = texts
             .clone()
@@ -41,10 +41,10 @@ impl<'a> Names<'a> {
                     .flat_map(|block| block.handles.iter().chain([&block.name]))
                     .map(String::as_str),
             )
-            .chain(stages.flat_map(|stage| &stage.declarations).map(|declaration| declaration.name.as_str()))
+            .chain(stages.clone().flat_map(|stage| &stage.declarations).map(|declaration| declaration.name.as_str()))
             .chain(active.iter().copied().map(root))
             .collect();
-        let added = draws.flat_map(|linked| linked.stages).flat_map(|stage| &stage.globals).map(|global| &*global.name);
+        let added = stages.flat_map(|stage| &stage.globals).map(|global| &*global.name);
         Self { active, declared, mentioned: texts.flat_map(words).chain(added).collect() }
     }
 
@@ -80,7 +80,7 @@ pub fn check_overrides(overrides: &[Override], draws: &[Linked]) -> Vec<Diagnost
             return Some(format!("there is no pass named `{name}`{}", suggestion(name, &known)));
         }
         let (name, names) = (&slot.name, Names::of(chosen.clone()));
-        let declarations = chosen.flat_map(|linked| linked.stages).flat_map(|stage| &stage.declarations);
+        let declarations = chosen.flat_map(|linked| linked.stages.iter()).flat_map(|stage| &stage.declarations);
         let beyond = split_element(name).and_then(|(array, index)| {
             let length = declarations
                 .filter(|found| found.name == array)

@@ -49,9 +49,14 @@ impl Setting<'_> {
 
     /// The value of each of a draw's uniforms, by its index.
     fn uniforms(self, draw: &Draw, transforms: Transforms, run: Run) -> impl Fn(usize, &Uniform) -> [f64; 16] {
+        let value = self.values(draw, transforms, run);
+        move |index, uniform| value(&draw.feeds[index], uniform)
+    }
+
+    pub fn values(self, draw: &Draw, transforms: Transforms, run: Run) -> impl Fn(&Feed, &Uniform) -> [f64; 16] {
         let inputs = self.inputs_of(&self.request.pipeline.passes[draw.pass]);
         let padded = |value: &Value| std::array::from_fn(|at| value.get(at).copied().unwrap_or(0.0));
-        move |index, uniform| match &draw.feeds[index] {
+        move |feed, uniform| match feed {
             Feed::Control(control) => padded(&self.request.values[*control]),
             Feed::Constant(value) => padded(value),
             Feed::Track(track) => track.at(inputs.time),

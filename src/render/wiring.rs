@@ -134,7 +134,7 @@ impl Wiring<'_> {
         let layers = first.map_or(1, |target| if let Extent::Fixed(UVec3 { z, .. }) = target.extent { z } else { 1 });
         let chooses_layers = linked
             .iter()
-            .flat_map(|linked| linked.stages)
+            .flat_map(|linked| linked.stages.iter())
             .any(|stage| stage.kind != StageKind::Fragment && stage.mentions("gl_Layer"));
         let covered =
             draws.iter().find_map(|draw| if let Work::Cover(store, _) = draw.work { Some(store) } else { None });
@@ -149,7 +149,7 @@ impl Wiring<'_> {
             sized_by: outputs.first().copied().or(covered).or(draws.first().and_then(first_written_image)),
             into_cube: first.is_some_and(|target| target.dimension == Dimension::Cube),
             all_8_bit: colors.iter().filter_map(target).all(|target| target.format.storage == Storage::Unorm8),
-            stores_to_memory: linked.iter().flat_map(|linked| linked.stages).any(Linked::stores_to_memory),
+            stores_to_memory: linked.iter().flat_map(|linked| linked.stages.iter()).any(Linked::stores_to_memory),
             outputs,
             uses,
         })

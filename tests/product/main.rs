@@ -5,6 +5,7 @@ mod cameras;
 mod commands;
 mod compute;
 mod converting;
+mod debugging;
 mod dialects;
 mod drawing;
 mod feedback;

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod controls;
+mod debug;
 mod dialogs;
 mod footer;
 mod gallery;
@@ -9,9 +10,11 @@ mod icons;
 mod inspector;
 mod log;
 mod panel;
+mod plot;
 mod resources;
 mod rows;
 mod scene;
+mod source;
 mod table;
 mod theme;
 mod transport;
@@ -51,6 +54,7 @@ pub struct Chrome {
     pub gallery: Option<Gallery>,
     thumbnails: resources::Thumbnails,
     buffer_rows: rows::Rows,
+    source: source::SourceView,
     /// The mesh or camera whose controls are shown.
     opened: Option<Table>,
     /// Whether to scroll to it.
@@ -64,6 +68,7 @@ enum Tab {
     Uniforms,
     Scene,
     Resources,
+    Debug,
 }
 
 impl Chrome {
@@ -73,6 +78,10 @@ impl Chrome {
 
     pub fn keys_reach_shader(&self) -> bool {
         self.keys_shared && self.focus != Focus::Typing
+    }
+
+    pub fn toggle_debug(&mut self) {
+        self.tab = if self.tab == Tab::Debug { Tab::Uniforms } else { Tab::Debug };
     }
 
     pub fn show_pick(&mut self, mesh: &str, hit: &Hit) {
@@ -130,6 +139,9 @@ impl Screen<'_> {
             if self.view.panel {
                 self.panel(root, panel);
             }
+            self.session.debugging.is_open = self.chrome.tab == Tab::Debug;
+            self.pin(root, picture);
+            self.source(&context, picture);
             self.table(&context, picture);
             self.buffer(&context, picture);
             self.log(&context, picture);

@@ -37,6 +37,7 @@ impl Screen<'_> {
                     (Some(pipeline), Tab::Uniforms) => self.uniforms(ui, &pipeline),
                     (Some(pipeline), Tab::Scene) => self.scene(ui, &pipeline),
                     (Some(pipeline), Tab::Resources) => self.resources(ui, &pipeline),
+                    (Some(pipeline), Tab::Debug) => self.debug(ui, &pipeline),
                     (None, _) => {}
                 }
                 if !pinned_footer {
@@ -49,7 +50,12 @@ impl Screen<'_> {
 
     fn pages(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            for (tab, title) in [(Tab::Uniforms, "Uniforms"), (Tab::Scene, "Scene"), (Tab::Resources, "Resources")] {
+            for (tab, title) in [
+                (Tab::Uniforms, "Uniforms"),
+                (Tab::Scene, "Scene"),
+                (Tab::Resources, "Resources"),
+                (Tab::Debug, "Debug"),
+            ] {
                 let shown = self.chrome.tab == tab;
                 let title = RichText::new(title).color(if shown { egui::Color32::WHITE } else { theme::DIM });
                 if ui.add(Button::new(title).frame_when_inactive(shown)).clicked() {

@@ -45,6 +45,23 @@ impl Viewer {
                 self.chrome.log_pinned = self.chrome.log_open && !self.session.has_errors();
             }
             Action::ResetCamera => self.session.reset_camera(),
+            Action::ToggleDebug => {
+                self.view.panel = true;
+                self.chrome.toggle_debug();
+                self.repaint_after(Duration::ZERO);
+            }
+            Action::Stride(stride, forwards) => {
+                self.session.debugging.stride(stride, forwards);
+                self.repaint_after(Duration::ZERO);
+            }
+            Action::GoToFault => {
+                self.session.clock.playing = false;
+                self.view.picture_size().into_iter().for_each(|size| self.session.debugging.go_to_fault(size));
+            }
+            Action::Freeze => self.freeze().unwrap_or_else(|error| self.fail(error.into())),
+            Action::Pick(pixel) if self.session.debugging.is_open => {
+                self.session.debugging.pinned = Some(pixel.as_uvec2())
+            }
             Action::Pick(pixel) => {
                 let request = self.frames.shown.as_ref().map(|frame| &frame.request);
                 self.session.picked = request.and_then(|request| {
@@ -97,6 +114,7 @@ impl Viewer {
                 let closed_a_dialog = closed_a_dialog
                     || self.chrome.gallery.take_if(|gallery| gallery.can_close).is_some()
                     || self.session.learning.take().is_some()
+                    || std::mem::take(&mut self.session.debugging.shows_source)
                     || self.session.rows.take().is_some()
                     || self.session.inspection.take().is_some()
                     || self.chrome.table.take().is_some()

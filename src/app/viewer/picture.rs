@@ -3,11 +3,16 @@
 use glam::{UVec2, uvec2};
 
 use super::Viewer;
+use crate::app::debugging::Frozen;
 use crate::app::ui;
 use crate::gl::{self, Rect};
 use crate::glsl::Scalar;
 use crate::project::{Filter, Sampling};
 use crate::render::Screen;
+
+fn texture(gl: &gl::Context, size: UVec2, rgba: &[u8]) -> Result<gl::Texture, gl::Error> {
+    gl::Texture::picture(gl, size).inspect(|texture| texture.write(rgba))
+}
 
 impl Viewer {
     pub(super) fn shows_picture(&self) -> bool {
@@ -50,9 +55,38 @@ impl Viewer {
         if picture.is_none_or(|(_, place)| place.size != area) {
             fill(0, area, ui::BACKDROP);
         }
-        if let Some((frame, place)) = picture {
-            self.screen.show(&frame.picture, place);
+        let (Some((frame, place)), state) = (picture, &mut self.session.debugging) else { return Ok(()) };
+        if std::mem::take(&mut state.repainted) {
+            let field = state.answer.as_ref().and_then(|answer| answer.field.as_ref());
+            self.lens = field
+                .zip(state.painting.as_ref())
+                .map(|(field, painting)| texture(gl, field.size, &painting.bytes))
+                .transpose()?;
         }
+        match (self.lens.as_ref(), state.frozen.as_ref().filter(|_| state.is_open)) {
+            (None, Some(frozen)) => {
+                let made = self
+                    .comparing
+                    .take()
+                    .map_or_else(|| Screen::with_shader(gl, include_str!("../../../shaders/debug/compare.frag")), Ok)?;
+                gl.draw_into_window(place);
+                gl.set_blending(None);
+                made.bind(&[("uFrozen", &[1.0]), ("uWipe", &[frozen.wipe.unwrap_or(-1.0).into()])]);
+                frozen.picture.bind(1, Sampling::default());
+                frame.picture.bind(0, Sampling::default());
+                self.comparing.insert(made).draw();
+            }
+            (lens, _) => self.screen.show(lens.unwrap_or(&frame.picture), place),
+        }
+        Ok(())
+    }
+
+    pub(super) fn freeze(&mut self) -> Result<(), gl::Error> {
+        let Some(frame) = &self.frames.shown else { return Ok(()) };
+        let size = frame.picture.size();
+        let picture =
+            texture(&self.context.gl, size, &self.framebuffer.read(&frame.picture, Rect { size, ..Rect::default() }))?;
+        self.session.debugging.frozen = Some(Frozen { picture, time: self.frames.draw_time, wipe: Some(0.5) });
         Ok(())
     }
 

@@ -114,11 +114,13 @@ impl Builder<'_, '_> {
         if stage.mentions("isKeyReleased") {
             self.out.warn("isKeyReleased", "the keyboard has no row for releases, so `isKeyReleased` is always false");
         }
-        let (port, mut given) =
-            (Port::new(&stage, "")?, self.input.given(&[Role::Picture, Role::Sound]).into_iter().filter(|_| is_main));
+        let (port, mut given) = (
+            Port::new(&stage, "mainImage(color, pixel)")?,
+            self.input.given(&[Role::Picture, Role::Sound]).into_iter().filter(|_| is_main),
+        );
         for (index, channel) in channels.into_iter().enumerate() {
             let name = format!("iChannel{index}");
-            if channel.source.is_none() && !port.flat.mentions(&name) {
+            if channel.source.is_none() && !port.flat.mentions(&name) && !port.trailer.contains(&name) {
                 continue;
             }
             let dimension = if channel.is_cube { Dimension::Cube } else { dimension_in_use(&port, &name) };

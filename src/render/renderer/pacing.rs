@@ -7,7 +7,7 @@ use std::time::Instant;
 use glam::UVec2;
 
 use super::{Cursor, Renderer};
-use crate::gl::{self, Fence, Rect, Texture};
+use crate::gl::{self, Fence, Rect, Texture, Timer};
 use crate::input::Inputs;
 use crate::mesh::Part;
 use crate::project::Format;
@@ -24,6 +24,7 @@ const LEAST_GPU_SLICE: u32 = 256 * 1024;
 const MOST_TILED_TRIANGLES: usize = 64;
 /// More than this many small meshes in a row are sliced by mesh, not each by itself.
 const CROWD: usize = 4;
+const MOST_TIMERS: usize = 4096;
 const MOST_SMALL_TRIANGLES: usize = 8192;
 
 /// A draw that is known to need no more slices than this is cut into bands. Scattered tiles can cost half as much again.
@@ -84,7 +85,7 @@ impl Renderer {
         let quick = |(then, seconds): (f64, f64)| seconds * (pixels / then).max(1.0) < most;
         if !self.times_passes && self.drawn_paces().all(|pace| pace.frame.is_some_and(quick)) {
             while let Some(index) = self.settle(frame, true)? {
-                self.draw_whole(index, frame)?;
+                self.draw_whole(index, frame.request.look.times, frame)?;
             }
             // If this frame turns out slow, what was learnt from quick ones no longer holds.
             self.paces.iter_mut().for_each(|pace| (pace.pacer, pace.last) = Default::default());
@@ -99,7 +100,7 @@ impl Renderer {
         let crowd = (first..pipeline.passes[pass].draws.end).take_while(small);
         if crowd.clone().nth(CROWD).is_some() {
             let count = crowd.take(self.crowd.next_length(self.slice_time).max(1) as usize).count();
-            (first..first + count).try_for_each(|index| self.draw_whole(index, frame))?;
+            (first..first + count).try_for_each(|index| self.draw_whole(index, false, frame))?;
             self.wait(frame)?;
             self.crowd.record(count as u32, started.elapsed().saturating_sub(self.compile_time));
         } else {
@@ -114,11 +115,21 @@ impl Renderer {
     }
 
     /// Makes every call of a draw, without waiting.
-    fn draw_whole(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
+    fn draw_whole(&mut self, index: usize, timed: bool, frame: &mut Frame) -> Result<(), gl::Error> {
         self.start_draw(index, frame)?;
         let (setting, plan) = (Setting { request: &frame.request, inputs: &self.inputs }, &self.plans[index]);
         let draw = &frame.request.pipeline.draws[index];
-        plan.calls.iter().for_each(|call| call.make(&self.gl, draw, plan.instances, setting, &self.memory));
+        let make =
+            || plan.calls.iter().for_each(|call| call.make(&self.gl, draw, plan.instances, setting, &self.memory));
+        if timed && self.timed.len() < MOST_TIMERS {
+            if self.timers.len() == self.timed.len() {
+                self.timers.push(Timer::new(&self.gl)?);
+            }
+            self.timers[self.timed.len()].time(make);
+            self.timed.push(draw.pass);
+        } else {
+            make()
+        }
         self.cursor = Cursor { draw: Some(index + 1), piece: 0, ..self.cursor };
         Ok(())
     }

@@ -1,0 +1,214 @@
+//! `shaderpad probe` and `shaderpad trace`.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::arguments::{Debugged, Follow, Probing};
+use super::offline::Offline;
+use super::{Status, output};
+use crate::debug::{self, Trace, text};
+use crate::diagnostic::{Diagnostic, suggestion};
+use crate::glsl::instrument::{Event, Goal, Probe, Spot};
+use crate::render::{Answer, Pipeline, Question, Subject};
+
+impl Debugged {
+    /// The pass, and the probe if there is one.
+    pub fn resolve(&self, pipeline: &Pipeline, probing: &Probing) -> Result<(usize, Option<Probe>), String> {
+        let names: Vec<_> = pipeline.passes.iter().map(|pass| pass.name.as_str()).collect();
+        let named = |name: &String| {
+            names
+                .iter()
+                .position(|known| known == name)
+                .ok_or_else(|| format!("--pass: there is no pass named `{name}`{}", suggestion(name, &names)))
+        };
+        let chosen = self.pass.as_ref().map(named).transpose()?;
+        let Some(((typed, line), expression)) = probing.at.clone().zip(probing.expr.clone()) else {
+            return Ok((chosen.unwrap_or_else(|| debug::usual_pass(pipeline)), None));
+        };
+        let passes = chosen.map_or(0..names.len(), |pass| pass..pass + 1);
+        let found = passes.clone().rev().find_map(|pass| Some((pass, debug::source_named(pipeline, pass, &typed)?)));
+        let (pass, source) = found.ok_or_else(|| {
+            let titles: std::collections::BTreeSet<_> =
+                passes.flat_map(|pass| pipeline.sources(pass)).map(|source| debug::title(&source)).collect();
+            format!(
+                "--at: no shader is read from `{typed}`{}",
+                suggestion(&typed, &titles.iter().map(String::as_str).collect::<Vec<_>>())
+            )
+        })?;
+        Ok((pass, Some(Probe { path: source.path.clone(), line, expression })))
+    }
+}
+
+impl Offline {
+    /// Prints the warnings, and fails at the first error.
+    pub fn ask(&mut self, time: f64, question: Question) -> Result<Arc<Answer>, Diagnostic> {
+        let (mut request, name) = (self.request(time), self.pipeline.passes[question.pass].name.clone());
+        (request.repeatable, request.look.question) = (true, Some(question));
+        let answer = self.renderer.draw(request, None)?.sights.answer.filter(|answer| answer.examined);
+        let answer = answer.ok_or_else(|| {
+            Diagnostic::error(format!("the pass `{name}` does not run in this frame; try `--time 0`"))
+        })?;
+        match answer.notes.iter().find(|note| note.is_error()) {
+            Some(error) => Err(error.clone()),
+            None => Ok(answer.notes.iter().for_each(Diagnostic::print)).map(|()| answer),
+        }
+    }
+}
+
+fn place(spot: &Spot) -> String {
+    let part = spot.source.label().map(|label| format!(", {label}")).unwrap_or_default();
+    format!("{}{part}:{}", spot.source.file().display(), spot.line)
+}
+
+fn located(spot: &Spot, mut more: Value) -> Value {
+    (more["file"], more["line"]) = (spot.source.file().to_string_lossy().into(), spot.line.into());
+    spot.source.label().into_iter().for_each(|label| more["part"] = label.into());
+    more
+}
+
+/// With no `probing`, it traces.
+pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diagnostic> {
+    let wrong_call = |cause: String| {
+        Diagnostic::error(cause).print();
+        Ok(Status::WrongCall)
+    };
+    let mut offline = match Offline::open(&arguments.files, &arguments.loading, &arguments.moment)? {
+        Ok(offline) => offline,
+        Err(status) => return Ok(status),
+    };
+    let (pass, probe) = match arguments.debugged.resolve(&offline.pipeline, probing.unwrap_or(&Probing::default())) {
+        Ok(resolved) => resolved,
+        Err(cause) => return wrong_call(cause),
+    };
+    let (time, size) = (offline.time, offline.pipeline.pass_size(pass, offline.size));
+    let (pixel, vertex) = (
+        arguments.pixel.map(|[x, y, _]| Subject::Pixel([x, y].into())),
+        arguments.vertex.map(|[x, y, _]| Subject::Vertex([x, y].into())),
+    );
+    let given = pixel.or(vertex).or(arguments.invocation.map(|id| Subject::Invocation(id.into())));
+    let subject = match given {
+        Some(Subject::Pixel(pixel)) if pixel.cmpge(size).any() => {
+            return wrong_call(format!("--pixel: the pass draws {}x{} pixels, counted from 0", size.x, size.y));
+        }
+        Some(subject) => subject,
+        None => {
+            let answer = offline.ask(time, Question { pass, picture: Some(Goal::Faults), ..Question::default() })?;
+            let Some(pixel) = answer.field.as_ref().and_then(debug::first_fault) else {
+                output(if arguments.json {
+                    "{\"pixel\":null}"
+                } else {
+                    "no pixel has a fault; `--pixel X,Y` chooses one"
+                });
+                return Ok(Status::Success);
+            };
+            Subject::Pixel(pixel)
+        }
+    };
+    let is_pixel = matches!(subject, Subject::Pixel(_));
+    let explains =
+        probing.is_none() || given.is_none() || probe.is_none() && (!is_pixel || offline.pipeline.prints(pass));
+    let recorded: Vec<_> = explains.then_some(Goal::Trace).into_iter().chain(probe.clone().map(Goal::Probe)).collect();
+    let every_pass = probing.is_some() && probe.is_none();
+    let answer = offline.ask(time, Question { pass, subject: Some(subject), every_pass, recorded, picture: None })?;
+    let followed = |goal: &Goal| answer.recording(goal).map(|recording| Trace::new(recording.clone()));
+
+    let (key, id) = match subject {
+        Subject::Pixel(pixel) => ("pixel", json!(pixel)),
+        Subject::Vertex(vertex) => ("vertex", json!(vertex)),
+        Subject::Invocation(id) => ("invocation", json!(id)),
+    };
+    let written = |color: Option<&Value>| color.map_or("nothing is written".into(), text);
+    let mut report = Report { lines: vec![format!("{key} {}", text(&id))], object: json!({ key: id }) };
+    if is_pixel {
+        report.lines[0] += &format!(": {}", written(answer.color(pass)));
+        report.object["color"] = answer.color(pass).cloned().into();
+    }
+    for (index, color) in answer.colors.iter().filter(|_| answer.colors.len() > 1) {
+        let name = &offline.pipeline.passes[*index].name;
+        report.add("passes", json!({ "name": name, "color": color }), || {
+            format!("  {name}: {}", written(color.as_ref()))
+        });
+    }
+    let (probed, traced) = (probe.clone().and_then(|probe| followed(&Goal::Probe(probe))), followed(&Goal::Trace));
+    if let Some(probe) = &probe {
+        report.object["values"] = json!([]);
+        for (nth, (trace, step)) in
+            probed.iter().flat_map(|trace| trace.all(Event::Probe).map(move |step| (trace, step))).enumerate()
+        {
+            report.add("values", trace.value(step), || format!("{:>5}  {}", nth + 1, trace.describe(step)));
+        }
+        report
+            .lines
+            .extend((report.object["values"] == json!([])).then(|| format!("line {} was not reached", probe.line)));
+    }
+    if probing.is_none() {
+        report.object["steps"] = json!([]);
+    }
+    traced.iter().for_each(|trace| report.trace(trace, probing.is_none(), arguments.json));
+    if !is_pixel && traced.iter().chain(&probed).all(|trace| trace.steps.is_empty()) && probe.is_none() {
+        return Err(Diagnostic::error(format!("the pass does not run the {}", report.lines[0])));
+    }
+    if let Some(cut) = traced.iter().chain(&probed).find(|trace| trace.recording.is_cut) {
+        report.object["cut"] = true.into();
+        report.lines.push(format!("cut after {} steps, as there is no room for more", cut.steps.len()));
+    }
+    output(if arguments.json { report.object.to_string() } else { report.lines.join("\n") });
+    Ok(Status::Success)
+}
+
+/// The same facts, for people and for programs.
+struct Report {
+    lines: Vec<String>,
+    object: Value,
+}
+
+impl Report {
+    fn add(&mut self, list: &str, entry: Value, line: impl FnOnce() -> String) {
+        match self.object[list].as_array_mut() {
+            Some(entries) => entries.push(entry),
+            None => self.object[list] = json!([entry]),
+        }
+        self.lines.extend(Some(line()).filter(|line| !line.is_empty()));
+    }
+
+    fn trace(&mut self, trace: &Trace, with_steps: bool, is_json: bool) {
+        for step in 0..trace.steps.len() {
+            let (site, indent) = (trace.site(step), "  ".repeat(trace.steps[step].depth));
+            let line = || {
+                if is_json { String::new() } else { format!("{}:{indent}{}", place(&site.spot), trace.describe(step)) }
+            };
+            match site.event {
+                Event::Assign if with_steps && is_json => self.add(
+                    "steps",
+                    located(&site.spot, json!({ "name": site.name, "value": trace.value(step) })),
+                    line,
+                ),
+                Event::Print(_) => {
+                    self.add("printed", located(&site.spot, json!({ "text": trace.printed(step) })), line)
+                }
+                Event::Color => self.object["traced_color"] = trace.value(step),
+                Event::Discard => self.add("discarded", located(&site.spot, json!({})), line),
+                _ if with_steps && !is_json => self.lines.push(line()),
+                _ => {}
+            }
+        }
+        for (_, check) in trace.faults() {
+            self.add("faults", located(&check.spot, json!({ "message": check.fault })), || {
+                format!("{}: {}", place(&check.spot), check.fault)
+            });
+        }
+        if let Some(step) = trace.first_not_finite() {
+            let (spot, message) =
+                (&trace.site(step).spot, format!("the first value that is not finite: {}", trace.describe(step)));
+            self.add("faults", located(spot, json!({ "message": message })), || format!("{}: {message}", place(spot)));
+        }
+        if with_steps {
+            self.object["functions"] = trace
+                .functions()
+                .into_iter()
+                .map(|(name, calls, steps)| json!({ "name": name, "calls": calls, "steps": steps }))
+                .collect();
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! One run of a shader, as steps that can be walked either way.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::glsl::instrument::{Check, Event, Shape, Site, Spot};
+use crate::render::Recording;
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    record: usize,
+    /// The step that entered its function.
+    entry: usize,
+    pub depth: usize,
+}
+
+pub struct Trace {
+    pub recording: Arc<Recording>,
+    pub steps: Vec<Step>,
+}
+
+/// A function that is under way, and the line that it has reached.
+pub struct Call<'a> {
+    pub function: &'a str,
+    pub spot: &'a Spot,
+    /// Its last step so far.
+    pub step: usize,
+}
+
+impl Trace {
+    pub fn new(recording: Arc<Recording>) -> Self {
+        let (mut steps, mut entries, mut record) = (Vec::new(), Vec::new(), 0);
+        while let Some(site) = recording
+            .records
+            .get(record)
+            .and_then(|words| recording.code.sites.get((words[0] as u16 as usize).checked_sub(1)?))
+        {
+            let next = record + site.shape.words().div_ceil(3).max(1);
+            if next > recording.records.len() {
+                break;
+            }
+            entries.extend((site.event == Event::Enter).then_some(steps.len()));
+            steps.push(Step { record, entry: entries.last().copied().unwrap_or(0), depth: entries.len() });
+            entries.pop_if(|_| site.event == Event::Return);
+            record = next;
+        }
+        Self { recording, steps }
+    }
+
+    fn record(&self, step: usize) -> [u32; 4] {
+        self.recording.records[self.steps[step].record]
+    }
+
+    pub fn site(&self, step: usize) -> &Site {
+        &self.recording.code.sites[self.record(step)[0] as u16 as usize - 1]
+    }
+
+    fn words(&self, step: usize) -> impl Iterator<Item = u32> {
+        self.recording.records[self.steps[step].record..].iter().flat_map(|record| &record[1..]).copied()
+    }
+
+    pub fn value(&self, step: usize) -> Value {
+        self.site(step).shape.read(&mut self.words(step))
+    }
+
+    /// The steps of this kind.
+    pub fn all(&self, event: Event) -> impl Iterator<Item = usize> {
+        (0..self.steps.len()).filter(move |&step| self.site(step).event == event)
+    }
+
+    /// What went wrong on the way to this step.
+    pub fn fault(&self, step: usize) -> Option<&Check> {
+        self.recording.code.checks.get((self.record(step)[0] as usize >> 16).checked_sub(1)?)
+    }
+
+    /// Each check that failed, once, with the first step at which it did.
+    pub fn faults(&self) -> Vec<(usize, &Check)> {
+        let mut seen = HashSet::new();
+        let failed = (0..self.steps.len()).filter_map(|step| Some((step, self.fault(step)?)));
+        failed.filter(|(step, _)| seen.insert(self.record(*step)[0] >> 16)).collect()
+    }
+
+    /// The first step that holds a NaN, or else an infinity, if the run ends in one or has no colour.
+    pub fn first_not_finite(&self) -> Option<usize> {
+        let numbers = |step| super::numbers(&self.value(step));
+        let suspect = |step: &usize| {
+            self.words(*step).take(self.site(*step).shape.words()).any(|bits| !f32::from_bits(bits).is_finite())
+        };
+        let color = self.all(Event::Color).next().map(numbers);
+        [f64::is_nan, f64::is_infinite].into_iter().find_map(|test| {
+            let holds = |numbers: &Vec<f64>| numbers.iter().any(|&number| test(number));
+            let steps = (0..self.steps.len()).filter(|_| color.as_ref().is_none_or(holds));
+            steps.filter(suspect).find(|&step| holds(&numbers(step)))
+        })
+    }
+
+    /// What `printf` made of its arguments, if this is one.
+    pub fn printed(&self, step: usize) -> Option<String> {
+        let Site { event: Event::Print(format), shape: Shape::Struct(arguments), .. } = self.site(step) else {
+            return None;
+        };
+        let mut words = self.words(step);
+        let mut values = arguments.iter().map(|(_, shape)| shape.read(&mut words));
+        static FIELD: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
+            regex_lite::Regex::new(r"%%|%[-+ 0-9]*(?:\.(\d))?(?:v\d)?([a-z])")
+                .expect("the pattern is a tested constant")
+        });
+        let field = |found: &regex_lite::Captures| {
+            let Some(letter) = found.get(2) else { return "%".into() };
+            let (value, digits) = (
+                values.next().unwrap_or("?".into()),
+                found.get(1).and_then(|digits| digits.as_str().parse::<usize>().ok()),
+            );
+            let number = |number: f64| match digits {
+                Some(digits) => format!("{number:.digits$}").to_lowercase(),
+                None => format!("{:x}", number as i64 as u32),
+            };
+            if digits.is_none() && letter.as_str() != "x" {
+                return super::text(&value);
+            }
+            let parts: Vec<Value> = super::numbers(&value).into_iter().map(|part| number(part).into()).collect();
+            super::text(&if parts.len() == 1 { parts[0].clone() } else { parts.into() })
+        };
+        Some(FIELD.replace_all(format.trim_end_matches("\\n"), field).into_owned())
+    }
+
+    /// A step in a few words.
+    pub fn describe(&self, step: usize) -> String {
+        let Site { event, name, shape, .. } = self.site(step);
+        let value = || super::text(&self.value(step));
+        match event {
+            Event::Enter => format!("enter {name}"),
+            Event::Print(_) => self.printed(step).unwrap_or_default(),
+            Event::Condition => value(),
+            _ if *shape == Shape::EMPTY => name.clone(),
+            Event::Return => format!("return {}", value()),
+            _ => format!("{name} = {}", value()),
+        }
+    }
+
+    /// The nearest step before or after that is no deeper than `depth`, and for which `stops` holds.
+    pub fn seek(&self, from: usize, forwards: bool, depth: usize, stops: impl Fn(usize) -> bool) -> Option<usize> {
+        let is_stop = |&step: &usize| {
+            let is_entry = |step| matches!(self.site(step).event, Event::Enter | Event::Parameter);
+            // A function is entered when its last parameter is known.
+            let passes = is_entry(step) && step + 1 < self.steps.len() && self.site(step + 1).event == Event::Parameter;
+            self.steps[step].depth <= depth && !passes && stops(step)
+        };
+        if forwards { (from + 1..self.steps.len()).find(is_stop) } else { (0..from).rfind(is_stop) }
+    }
+
+    /// Innermost first.
+    pub fn stack(&self, step: usize) -> Vec<Call<'_>> {
+        let (mut calls, mut step, mut spot) = (Vec::new(), step, &self.site(step).spot);
+        while self.steps[step].depth > 0 {
+            let entry = self.steps[step].entry;
+            calls.push(Call { function: &self.site(entry).name, spot, step });
+            let outer = (0..entry).rfind(|&before| self.steps[before].depth < self.steps[entry].depth);
+            let Some(outer) = outer.filter(|&outer| self.steps[outer].depth > 0) else { break };
+            let caller =
+                (self.record(entry)[1] as usize).checked_sub(1).and_then(|site| self.recording.code.sites.get(site));
+            (step, spot) = (outer, &caller.unwrap_or(self.site(outer)).spot);
+        }
+        calls
+    }
+
+    /// From the latest back, the steps that gave a value to what is in scope at `step`.
+    fn assignments(&self, step: usize) -> impl Iterator<Item = usize> {
+        let (here, entry) = (self.site(step), self.steps[step].entry);
+        (0..=step).rev().filter(move |&before| {
+            let site = self.site(before);
+            let is_local =
+                self.steps[before].entry == entry && site.variable.is_some_and(|token| here.locals.contains(&token));
+            matches!(site.event, Event::Assign | Event::Parameter) && (site.is_global || is_local)
+        })
+    }
+
+    /// The step that last set each variable in scope: locals in the order declared, then globals.
+    pub fn variables(&self, step: usize) -> Vec<usize> {
+        let mut latest = HashMap::new();
+        for before in self.assignments(step) {
+            let site = self.site(before);
+            let known = latest.entry(&site.name).or_insert(before);
+            // The later declaration hides the other.
+            *known = if site.variable > self.site(*known).variable { before } else { *known };
+        }
+        let mut steps: Vec<_> = latest.into_values().collect();
+        steps.sort_by_key(|&step| (self.site(step).is_global, self.site(step).variable, step));
+        steps
+    }
+
+    pub fn variable(&self, step: usize, name: &str) -> Option<Value> {
+        self.assignments(step).find(|&before| self.site(before).name == name).map(|before| self.value(before))
+    }
+
+    /// For each line of `source`: how often it ran in all, and its last step up to `until`.
+    pub fn lines(&self, source: &std::path::Path, until: usize) -> HashMap<usize, (usize, Option<usize>)> {
+        let mut sites = vec![(0, None); self.recording.code.sites.len()];
+        for step in 0..self.steps.len() {
+            let (count, last) = &mut sites[self.record(step)[0] as u16 as usize - 1];
+            (*count, *last) = (*count + 1, if step <= until { Some(step) } else { *last });
+        }
+        let mut lines = HashMap::<_, (usize, Option<usize>)>::new();
+        for (site, (count, last)) in self
+            .recording
+            .code
+            .sites
+            .iter()
+            .zip(sites)
+            .filter(|(site, (count, _))| *count > 0 && site.spot.source.path == source)
+        {
+            let line = lines.entry(site.spot.line).or_default();
+            *line = (line.0.max(count), line.1.max(last));
+        }
+        lines
+    }
+
+    /// Each function with its calls and its own steps, the busiest first.
+    pub fn functions(&self) -> Vec<(&str, usize, usize)> {
+        let mut counts = HashMap::<_, (usize, usize)>::new();
+        for (index, step) in self.steps.iter().enumerate().filter(|(_, step)| step.depth > 0) {
+            let (calls, steps) = counts.entry(self.site(step.entry).name.as_str()).or_default();
+            (*calls, *steps) = (*calls + usize::from(step.entry == index), *steps + 1);
+        }
+        let mut all: Vec<_> = counts.into_iter().map(|(name, (calls, steps))| (name, calls, steps)).collect();
+        all.sort_by_key(|&(name, _, steps)| (std::cmp::Reverse(steps), name));
+        all
+    }
+}

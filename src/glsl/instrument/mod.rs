@@ -1,0 +1,284 @@
+//! Rewrites a stage so that it records what it does. It computes the same values as before.
+
+mod checks;
+mod probe;
+mod shape;
+mod steps;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::flat::{Edits, Flat, added_lines};
+use super::port::{COLOR, RENAMED};
+use super::syntax::{self, Statement, StatementKind, Unit};
+use super::typing::{Kind, Scope};
+use super::{Stage, StageKind, Type, Version, printing, rewrite};
+use crate::diagnostic::{Diagnostic, Source, Span};
+pub use shape::Shape;
+
+/// A record has 16 bits for its site, and 16 for a check.
+const MAX_SITES: usize = 65_535;
+/// What a picture holds where nothing was shown.
+pub const UNREACHED: u32 = 0x7fc0_dead;
+pub const BLOCK: &str = "shaderpad_Records";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    Trace,
+    Probe(Probe),
+    /// A picture of how many steps each pixel took.
+    Heat,
+    /// A picture of each pixel's brightness, whether it is NaN (1) or infinite (2), and its first failed check and assert.
+    Faults,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Probe {
+    /// A [`Source`]'s own.
+    pub path: PathBuf,
+    pub line: usize,
+    pub expression: String,
+}
+
+/// A line of a user's file.
+#[derive(Clone, Debug)]
+pub struct Spot {
+    pub source: Arc<Source>,
+    pub line: usize,
+    /// Where its code begins.
+    start: usize,
+}
+
+impl Spot {
+    pub fn span(&self) -> Span {
+        Span::new(&self.source, self.start..self.start + self.source.text[self.start..].find('\n').unwrap_or(0))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Assign,
+    /// Its one word is the site of the call.
+    Enter,
+    /// Only named by an entry.
+    Call,
+    Parameter,
+    Return,
+    Condition,
+    Discard,
+    /// With its format.
+    Print(String),
+    Assert,
+    Probe,
+    /// What the fragment came to.
+    Color,
+}
+
+/// A place in the code that makes records.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub event: Event,
+    pub spot: Spot,
+    pub name: String,
+    pub shape: Shape,
+    /// The token that declares the variable which it gives the whole of.
+    pub variable: Option<usize>,
+    /// The tokens that declare the function's variables which are in scope here.
+    pub locals: Vec<usize>,
+    pub is_global: bool,
+}
+
+/// Something that must not happen, and where.
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub spot: Spot,
+    pub fault: &'static str,
+}
+
+/// Sites and checks are numbered from 1.
+#[derive(Debug)]
+pub struct Instrumented {
+    pub text: String,
+    pub version: Version,
+    pub sites: Vec<Site>,
+    pub checks: Vec<Check>,
+}
+
+struct Writer<'a> {
+    flat: &'a Flat,
+    edits: Edits,
+    sites: Vec<Site>,
+    checks: Vec<Check>,
+    /// Functions that the edits call.
+    helpers: BTreeSet<String>,
+    /// Those of `printf` and `assert` that are ours.
+    printing: Vec<&'static str>,
+    /// Of each of the flat code's lines.
+    spots: Vec<Spot>,
+}
+
+fn as_written(name: &str) -> String {
+    name.replace(RENAMED, "").replace(COLOR, "gl_FragColor").replace("shaderpad_data", "gl_FragData")
+}
+
+fn spots(flat: &Flat) -> Vec<Spot> {
+    let mut breaks = HashMap::<_, Vec<_>>::new();
+    let spot = |line: &super::stage::SourceLine| {
+        let of_source = || line.source.text.match_indices('\n').map(|(at, _)| at).collect();
+        let breaks = breaks.entry(Arc::as_ptr(&line.source)).or_insert_with(of_source);
+        let start = line.line.start;
+        Spot { source: line.source.clone(), line: breaks.partition_point(|&at| at < start) + 1, start }
+    };
+    flat.lines.iter().map(spot).collect()
+}
+
+/// With no `buffer`, a fragment stage gives four records a run, through its outputs.
+pub fn instrument(stage: &Stage, goal: &Goal, buffer: bool) -> Result<Instrumented, Diagnostic> {
+    let expression = if let Goal::Probe(probe) = goal { probe.expression.as_str() } else { "" };
+    let (flat, expression) = Flat::of(stage, expression)?;
+    let unit = syntax::parse(&flat).map_err(|error| {
+        let place = flat.span(error.token).unwrap_or_else(|| stage.start());
+        place.error(format!("the debugger cannot follow this shader, as it cannot parse this: {}", error.cause))
+    })?;
+    let (edits, sites, checks, helpers) = Default::default();
+    let mut writer = Writer {
+        flat: &flat,
+        edits,
+        sites,
+        checks,
+        helpers,
+        printing: printing::ours(&stage.lines),
+        spots: spots(&flat),
+    };
+    let mut scope = Scope::new(&flat, &unit);
+    match goal {
+        Goal::Probe(probe) => probe::edit(&mut writer, &unit, stage, probe, &expression)?,
+        _ => steps::edit(&mut writer, &unit, scope.clone()),
+    }
+    unit.globals().for_each(|global| scope.declare(global));
+    let (record_color, color) = writer.take_over(&unit, &scope, stage);
+    if writer.sites.len().max(writer.checks.len()) > MAX_SITES {
+        return Err(stage.start().error(format!("the debugger follows at most {MAX_SITES} statements")));
+    }
+    let picture = match goal {
+        Goal::Heat => "uvec4(shaderpad_count)".into(),
+        Goal::Faults => {
+            writer.helpers.insert(checks::CLASSIFY.into());
+            format!("uvec4(shaderpad_classify(shaderpad_dead ? vec4(0) : {color}), shaderpad_fault, shaderpad_failed)")
+        }
+        _ => "shaderpad_shown".into(),
+    };
+    let (records, is_fragment) = (matches!(goal, Goal::Trace | Goal::Probe(_)), stage.kind == StageKind::Fragment);
+    let mut version = stage.version;
+    version.number = version.number.max(if !version.is_es() {
+        330
+    } else if buffer {
+        310
+    } else {
+        300
+    });
+    let extension = buffer && !version.is_es() && version.number < 430;
+    let id = if stage.kind == StageKind::Compute { "gl_GlobalInvocationID" } else { "gl_VertexID, gl_InstanceID, 0" };
+    let [buffer, records, is_fragment] = [buffer, records, is_fragment].map(u8::from);
+    let header = format!(
+        "{}\n#define SHADERPAD_BUFFER {buffer}\n#define SHADERPAD_RECORDS {records}\n#define SHADERPAD_FRAGMENT {is_fragment}\n\
+         #define SHADERPAD_ID {id}\n#define SHADERPAD_COLOR {record_color}\n#define SHADERPAD_PICTURE {picture}\n{}{}",
+        if extension { "#extension GL_ARB_shader_storage_buffer_object : require" } else { "" },
+        include_str!("../../../shaders/debug/record.glsl"),
+        writer.helpers.iter().map(|helper| format!("{helper}\n")).collect::<String>(),
+    );
+    let mut lines: Vec<_> = flat.directives.iter().map(|&index| flat.lines[index].clone()).collect();
+    lines.extend(added_lines(&header, stage));
+    lines.extend(flat.edited_lines(&writer.edits));
+    lines.extend(added_lines(include_str!("../../../shaders/debug/main.glsl"), stage));
+    Ok(Instrumented { text: rewrite::plain(version, &lines), version, sites: writer.sites, checks: writer.checks })
+}
+
+impl Writer<'_> {
+    fn spot(&self, token: usize) -> &Spot {
+        &self.spots[self.flat.tokens[token].line]
+    }
+
+    /// Returns its number, as GLSL.
+    fn site(&mut self, event: Event, token: usize, name: &str, shape: Shape) -> String {
+        let (spot, name) = (self.spot(token).clone(), as_written(name));
+        self.sites.push(Site { event, spot, name, shape, variable: None, locals: Vec::new(), is_global: false });
+        format!("{}u", self.sites.len())
+    }
+
+    /// Calls, joined by commas, that record these words.
+    fn put(site: &str, mut words: Vec<String>) -> String {
+        words.resize(words.len().max(1).next_multiple_of(3), "0u".into());
+        let call = |(nth, words): (usize, &[String])| {
+            format!("shaderpad_{}({site}, uvec3({}))", if nth == 0 { "put" } else { "more" }, words.join(", "))
+        };
+        words.chunks(3).enumerate().map(call).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The start of a call that records a value and returns it.
+    fn note(&mut self, site: &str, kind: Type) -> String {
+        let put = Self::put("site", Shape::Value(kind).reads("value"));
+        self.helpers
+            .insert(format!("{kind} shaderpad_note_{kind}(uint site, {kind} value) {{ {put}; return value; }}"));
+        format!("shaderpad_note_{kind}({site}, ")
+    }
+
+    /// Makes `main` a function of ours, and a fragment stage's outputs plain variables.
+    /// Returns the code that records its colour, and that colour as a `vec4`.
+    fn take_over(&mut self, unit: &Unit, scope: &Scope, stage: &Stage) -> (String, String) {
+        let (flat, mut end) = (self.flat, 0);
+        for function in unit.functions() {
+            if flat.text(function.name) == "main" {
+                self.edits.replace(function.name, "shaderpad_main");
+            }
+            end = if self.spot(function.name).source.is_added() { end } else { function.tokens.end - 1 };
+            function.body.iter().for_each(|body| body.walk(&mut |statement| self.discard(statement)));
+        }
+        let mut first = None;
+        for global in
+            unit.globals().filter(|global| stage.kind == StageKind::Fragment && global.kind.has(flat, &["out"]))
+        {
+            let Some(name) =
+                global.names.first().map(|name| flat.text(name.name)).filter(|name| !name.starts_with("gl_"))
+            else {
+                continue;
+            };
+            let qualifiers = flat.joined(global.kind.qualifiers.clone());
+            let is_later = qualifiers.contains("location") && !qualifiers.contains("location = 0");
+            first = first.or(scope.variable(name).filter(|_| !is_later));
+            global.kind.qualifiers.clone().for_each(|token| self.edits.replace(token, ""));
+        }
+        let output = first.and_then(|variable| match &variable.kind {
+            Kind::Array(element, _) => Some((format!("{}[0]", variable.name), element.value()?)),
+            kind => Some((variable.name.clone(), kind.value()?)),
+        });
+        let Some((path, kind)) = output else { return (String::new(), "vec4(0)".into()) };
+        let site = self.site(Event::Color, end, &path, Shape::Value(kind));
+        (Self::put(&site, Shape::Value(kind).reads(&path)), widened(&path, kind))
+    }
+
+    /// A discarded fragment runs on, so a loop that may count on `discard` to end it needs another way out.
+    fn discard(&mut self, statement: &Statement) {
+        let (flat, first) = (self.flat, statement.tokens.start);
+        match &statement.kind {
+            StatementKind::Jump if flat.text(first) == "discard" => {
+                let site = self.site(Event::Discard, first, "discard", Shape::EMPTY);
+                self.edits.replace(first, &format!("shaderpad_discard({site})"));
+            }
+            StatementKind::For { body, .. } | StatementKind::While(_, body) | StatementKind::Do(body, _) => {
+                let condition = statement.expressions().first().map(|condition| flat.text(condition.tokens.start));
+                let is_endless = matches!(condition, None | Some("true")) && flat.mentions("discard");
+                if is_endless || body.tokens.clone().any(|token| flat.text(token) == "discard") {
+                    self.edits.outside(body.tokens.clone(), "{ if (shaderpad_dead) break; ", "}");
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Its first four components, or zeros.
+fn widened(path: &str, kind: Type) -> String {
+    format!("vec4({path}{})", ", 0".repeat(4usize.saturating_sub(kind.components())))
+}

@@ -1,0 +1,99 @@
+//! How a value of any type becomes words in a shader, and a value again outside it.
+
+use serde_json::Value;
+
+use crate::glsl::typing::{Kind, Scope};
+use crate::glsl::{Scalar, Type};
+
+const MAX_DEPTH: usize = 8;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Value(Type),
+    Struct(Vec<(String, Shape)>),
+    Array(Box<Shape>, usize),
+}
+
+impl Shape {
+    pub const EMPTY: Self = Self::Struct(Vec::new());
+
+    /// `None` for what has more than `most` words, or holds a sampler, a double or an array of unknown length.
+    pub(super) fn of(kind: &Kind, scope: &Scope, most: usize) -> Option<Self> {
+        Self::within(kind, scope, &mut { most }, 0)
+    }
+
+    fn within(kind: &Kind, scope: &Scope, room: &mut usize, depth: usize) -> Option<Self> {
+        match kind {
+            _ if depth > MAX_DEPTH => None,
+            Kind::Value(kind) => {
+                *room = room.checked_sub(kind.components())?;
+                Some(Self::Value(*kind))
+            }
+            Kind::Array(element, length) => {
+                let (element, length) = (Self::within(element, scope, &mut { *room }, depth + 1)?, (*length)?);
+                *room = room.checked_sub(element.words().max(1).checked_mul(length)?)?;
+                Some(Self::Array(element.into(), length))
+            }
+            Kind::Named(name) => {
+                let members = scope.structs.get(name)?.iter();
+                let members = members
+                    .map(|member| Some((member.name.clone(), Self::within(&member.kind, scope, room, depth + 1)?)));
+                members.collect::<Option<_>>().map(Self::Struct)
+            }
+        }
+    }
+
+    pub fn words(&self) -> usize {
+        match self {
+            Self::Value(kind) => kind.components(),
+            Self::Struct(members) => members.iter().map(|(_, member)| member.words()).sum(),
+            Self::Array(element, length) => element.words() * length,
+        }
+    }
+
+    /// A `uint` expression for each word of the value at `path`.
+    pub(super) fn reads(&self, path: &str) -> Vec<String> {
+        match self {
+            Self::Value(kind) => {
+                let bits = if kind.scalar == Scalar::Float { "floatBitsToUint" } else { "uint" };
+                let read = |at: usize| match (kind.columns, kind.rows) {
+                    (1, 1) => format!("{bits}({path})"),
+                    (1, _) => format!("{bits}({path}[{at}])"),
+                    (_, rows) => format!("{bits}({path}[{}][{}])", at / rows, at % rows),
+                };
+                (0..kind.components()).map(read).collect()
+            }
+            Self::Struct(members) => {
+                members.iter().flat_map(|(name, member)| member.reads(&format!("{path}.{name}"))).collect()
+            }
+            Self::Array(element, length) => {
+                (0..*length).flat_map(|at| element.reads(&format!("{path}[{at}]"))).collect()
+            }
+        }
+    }
+
+    /// A vector is a list, a matrix a list of columns, and a struct an object.
+    pub fn read(&self, words: &mut impl Iterator<Item = u32>) -> Value {
+        match self {
+            Self::Value(kind) if kind.components() == 1 => match (kind.scalar, words.next().unwrap_or(0)) {
+                (Scalar::Bool, bits) => (bits != 0).into(),
+                (Scalar::Float, bits) => number(f32::from_bits(bits)),
+                (scalar, bits) => (scalar.of_bits(bits) as i64).into(),
+            },
+            Self::Value(kind) => {
+                let (count, rows) = if kind.is_matrix() { (kind.columns, kind.rows) } else { (kind.rows, 1) };
+                (0..count).map(|_| Self::Value(Type::vector(kind.scalar, rows)).read(words)).collect()
+            }
+            Self::Struct(members) => {
+                members.iter().map(|(name, member)| (super::as_written(name), member.read(words))).collect()
+            }
+            Self::Array(element, length) => (0..*length).map(|_| element.read(words)).collect(),
+        }
+    }
+}
+
+/// With the fewest digits that give the same float. JSON has no word for some.
+fn number(value: f32) -> Value {
+    let text = format!("{value:?}").to_lowercase();
+    text.parse::<f64>().ok().filter(|number| number.is_finite()).map_or(text.into(), Value::from)
+}

@@ -1,0 +1,313 @@
+//! Records every assignment, condition, call and return. Each expression is still evaluated once, and in its place.
+
+use super::{Event, Shape, Writer, checks};
+use crate::glsl::port::COLOR;
+use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, Function, Statement, StatementKind, Unit};
+use crate::glsl::typing::{Kind, Scope};
+
+/// A variable of up to this many words is recorded whole when a part of it changes.
+const MOST_WHOLE: usize = 32;
+
+struct Walker<'a, 'b> {
+    out: &'b mut Writer<'a>,
+    scope: Scope<'a>,
+    function: &'a Function,
+    /// How many of the scope's variables are global.
+    globals: usize,
+}
+
+pub(super) fn edit<'a>(out: &mut Writer<'a>, unit: &'a Unit, mut scope: Scope<'a>) {
+    for item in &unit.items {
+        match item {
+            crate::glsl::syntax::Item::Declaration(global) => scope.declare(global),
+            crate::glsl::syntax::Item::Function(function) if out.spot(function.name).source.is_added() => {}
+            crate::glsl::syntax::Item::Function(function) => {
+                let mut walker = Walker { globals: scope.variables.len(), out, scope, function };
+                function.body.iter().for_each(|body| walker.body(body));
+                walker.scope.variables.truncate(walker.globals);
+                scope = walker.scope;
+            }
+        }
+    }
+}
+
+/// Whether shaderpad added it to the user's code.
+fn is_ours(name: &str) -> bool {
+    name.starts_with("shaderpad_") && name != COLOR && name != "shaderpad_data"
+}
+
+impl<'a> Walker<'a, '_> {
+    fn site(&mut self, event: Event, token: usize, name: &str, shape: Shape) -> String {
+        let (site, variables) = (self.out.site(event, token, name, shape), &self.scope.variables);
+        let index = variables.iter().rposition(|variable| variable.name == name);
+        if let Some(last) = self.out.sites.last_mut() {
+            last.locals = variables[self.globals..].iter().filter_map(|variable| variable.token).collect();
+            if matches!(last.event, Event::Assign | Event::Parameter) {
+                last.variable = index.and_then(|index| variables[index].token);
+                last.is_global = index.is_some_and(|index| index < self.globals);
+            }
+        }
+        site
+    }
+
+    /// Code that records the value at `path`, unless that is too large or cannot be read.
+    fn record(&mut self, event: Event, token: usize, path: &str, kind: &Kind) -> Option<String> {
+        let shape = Shape::of(kind, &self.scope, MOST_WHOLE)?;
+        let words = shape.reads(path);
+        Some(Writer::put(&self.site(event, token, path, shape), words))
+    }
+
+    fn record_variable(&mut self, event: Event, token: usize) -> Option<String> {
+        let variable = self.scope.variable(self.out.flat.text(token)).filter(|known| !is_ours(&known.name))?.clone();
+        self.record(event, token, &variable.name, &variable.kind)
+    }
+
+    fn body(&mut self, body: &'a Statement) {
+        let (flat, function) = (self.out.flat, self.function);
+        function.parameters.iter().for_each(|parameter| self.scope.declare(parameter));
+        let site = self.site(Event::Enter, function.name, flat.text(function.name), Shape::EMPTY);
+        let mut code = format!("{}; shaderpad_caller = 0u;", Writer::put(&site, vec!["shaderpad_caller".into()]));
+        for parameter in function.parameters.iter().filter(|parameter| !parameter.kind.has(flat, &["out"])) {
+            let put = parameter.names.first().and_then(|name| self.record_variable(Event::Parameter, name.name));
+            code.extend(put.map(|put| put + ";"));
+        }
+        self.out.edits.after(body.tokens.start, &code);
+        body.children().into_iter().for_each(|statement| self.statement(statement, true));
+        if function.returns.text(flat) == "void" {
+            let site = self.site(Event::Return, body.tokens.end - 1, "return", Shape::EMPTY);
+            self.out.edits.before(body.tokens.end - 1, &(Writer::put(&site, Vec::new()) + ";"));
+        }
+    }
+
+    fn statement(&mut self, statement: &'a Statement, in_block: bool) {
+        let (flat, outer) = (self.out.flat, self.scope.variables.len());
+        match &statement.kind {
+            StatementKind::Declaration(declaration) => return self.declaration(declaration, in_block),
+            StatementKind::Block(all) => all.iter().for_each(|child| self.statement(child, true)),
+            StatementKind::Expression(expression) => self.expression(expression, false),
+            StatementKind::For { start, .. } if start.declared().iter().any(|&name| is_ours(flat.text(name))) => {}
+            StatementKind::For { start, condition, step, body } => {
+                self.statement(start, false);
+                condition.iter().for_each(|condition| self.condition(condition));
+                step.iter().for_each(|step| self.expression(step, false));
+                self.statement(body, false);
+            }
+            StatementKind::If(condition, ..)
+            | StatementKind::While(condition, _)
+            | StatementKind::Do(_, condition)
+            | StatementKind::Switch(condition, _) => {
+                self.condition(condition);
+                statement.children().into_iter().for_each(|child| self.statement(child, false));
+            }
+            StatementKind::Return(value) => self.leave(statement, value.as_ref()),
+            StatementKind::Label | StatementKind::Jump | StatementKind::Nothing => {}
+        }
+        self.scope.variables.truncate(outer);
+    }
+
+    fn condition(&mut self, condition: &Expression) {
+        let is_switch = self.out.flat.text(condition.tokens.start - 2) == "switch";
+        let kind = if is_switch { self.scope.type_of(condition) } else { Some(Kind::named("bool")) };
+        let opening = kind.as_ref().and_then(Kind::value).map(|kind| {
+            let site = self.site(Event::Condition, condition.tokens.start, "condition", Shape::Value(kind));
+            self.out.note(&site, kind) + "("
+        });
+        self.wrapped(condition, opening, "))");
+    }
+
+    fn declaration(&mut self, declaration: &'a Declaration, in_block: bool) {
+        let (flat, mut after) = (self.out.flat, String::new());
+        self.scope.define(&declaration.kind);
+        for name in &declaration.names {
+            let is_const = declaration.kind.has(flat, &["const"]);
+            let value = name.value.as_ref().filter(|_| !is_ours(flat.text(name.name)));
+            // The name is not yet in scope in its own initialiser.
+            value.filter(|_| !is_const).into_iter().for_each(|value| self.expression(value, true));
+            self.scope.declare_one(&declaration.kind, name);
+            let Some(value) = value else { continue };
+            match self.scope.kind(&declaration.kind, &name.lengths) {
+                Kind::Value(kind) if !is_const && value.kind != ExpressionKind::List => {
+                    let site = self.site(Event::Assign, name.name, flat.text(name.name), Shape::Value(kind));
+                    let opening = self.out.note(&site, kind);
+                    self.out.edits.outside(value.tokens.clone(), &opening, ")");
+                }
+                _ if in_block => after.extend(self.record_variable(Event::Assign, name.name).map(|put| put + ";")),
+                _ => {}
+            }
+        }
+        self.out.edits.after(declaration.tokens.end - 1, &after);
+    }
+
+    fn leave(&mut self, statement: &Statement, value: Option<&Expression>) {
+        let (first, returns) = (statement.tokens.start, &self.function.returns);
+        value.into_iter().for_each(|value| self.expression(value, true));
+        let kind = self.scope.kind(returns, &[]);
+        let put = self.record(Event::Return, first, "shaderpad_result", &kind);
+        let put = put.unwrap_or_else(|| Writer::put(&self.site(Event::Return, first, "", Shape::EMPTY), Vec::new()));
+        self.out.sites.last_mut().into_iter().for_each(|site| site.name = "return".into());
+        self.out.before_leaving(statement, self.function, &format!("{put};"));
+    }
+
+    fn wrapped(&mut self, expression: &Expression, opening: Option<String>, closing: &str) {
+        self.expression(expression, true);
+        opening.inspect(|opening| self.out.edits.outside(expression.tokens.clone(), opening, closing));
+    }
+
+    /// Inner parts are edited first. `used` says whether anything takes its value.
+    fn expression(&mut self, whole: &Expression, used: bool) {
+        let (flat, parts) = (self.out.flat, &whole.parts);
+        let counts = [whole.tokens.start, whole.tokens.end - 1].map(|token| matches!(flat.text(token), "++" | "--"));
+        match whole.kind {
+            ExpressionKind::Call if whole.call(flat).is_some() => self.call(whole, used),
+            // A length is a constant.
+            ExpressionKind::Call if parts[0].kind == ExpressionKind::Field => {}
+            ExpressionKind::Call => parts[1..].iter().for_each(|part| self.expression(part, true)),
+            ExpressionKind::Index if parts.len() == 2 => {
+                self.expression(&parts[0], true);
+                let opening = self.out.bounding(&parts[0], &parts[1], &self.scope);
+                self.wrapped(&parts[1], opening.map(|opening| opening + "("), "))");
+            }
+            ExpressionKind::Chain if flat.text(parts[0].tokens.end) == "," => {
+                (1..).zip(parts).for_each(|(nth, part)| self.expression(part, used && nth == parts.len()));
+            }
+            ExpressionKind::Parentheses => self.expression(&parts[0], used),
+            _ => {
+                for (nth, part) in parts.iter().enumerate() {
+                    let divides = nth > 0 && matches!(flat.text(part.tokens.start - 1), "/" | "%" | "/=" | "%=");
+                    let opening = divides.then(|| self.out.testing(part, checks::DIVISOR, &self.scope)).flatten();
+                    self.wrapped(part, opening, ")");
+                }
+            }
+        }
+        match whole.kind {
+            ExpressionKind::Assignment => self.change(whole, &[&parts[0]], used),
+            ExpressionKind::Prefix if counts[0] => self.change(whole, &[&parts[0]], used),
+            ExpressionKind::Postfix if counts[1] => self.change(whole, &[&parts[0]], used),
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, whole: &Expression, used: bool) {
+        let flat = self.out.flat;
+        let Some((name, arguments)) = whole.call(flat) else { return };
+        if self.out.printing.contains(&name) {
+            return self.print_or_assert(whole, name, arguments);
+        }
+        let kinds: Vec<_> = arguments.iter().map(|argument| self.scope.type_of(argument)).collect();
+        let own = self.scope.function(name, &kinds);
+        for (nth, argument) in arguments.iter().enumerate() {
+            let check = checks::of_argument(name, nth).filter(|_| own.is_none());
+            let opening = check.and_then(|check| self.out.testing(argument, check, &self.scope));
+            self.wrapped(argument, opening, ")");
+        }
+        let is_written = |&(nth, _): &(usize, &Expression)| match own {
+            Some(own) => own.parameters[nth].kind.has(flat, &["out", "inout"]),
+            None => nth == 1 && matches!(name, "modf" | "frexp"),
+        };
+        let written: Vec<_> = arguments.iter().enumerate().filter(is_written).map(|(_, argument)| argument).collect();
+        if own.is_some() && !is_ours(name) {
+            let site = self.site(Event::Call, whole.tokens.start, name, Shape::EMPTY);
+            // Calls among the arguments come first, and would leave their own sites.
+            match arguments.iter().zip(&kinds).rfind(|(argument, _)| self.has_effects(argument)) {
+                Some((argument, Some(Kind::Value(kind))))
+                    if !written.iter().any(|other| std::ptr::eq(*other, argument)) =>
+                {
+                    self.out
+                        .helpers
+                        .insert(format!("{kind} shaderpad_first({kind} value, int later) {{ return value; }}"));
+                    self.out.edits.outside(
+                        argument.tokens.clone(),
+                        "shaderpad_first(",
+                        &format!(", int(shaderpad_caller = {site}))"),
+                    );
+                }
+                _ => self.out.edits.outside(whole.tokens.clone(), &format!("(shaderpad_caller = {site}, "), ")"),
+            }
+        }
+        self.change(whole, &written, used);
+    }
+
+    fn has_effects(&self, expression: &Expression) -> bool {
+        self.out.flat.has_effects(expression, |name| self.scope.has_function(name))
+    }
+
+    fn print_or_assert(&mut self, whole: &Expression, name: &str, arguments: &[Expression]) {
+        let (flat, first) = (self.out.flat, whole.tokens.start);
+        let text = |expression: &Expression| format!("({})", flat.joined(expression.tokens.clone()));
+        // Only the debugger would run an argument that changes something.
+        let mut readable = arguments.iter().filter(|argument| !flat.has_effects(argument, |_| false));
+        let code = if name == "assert" {
+            let holds = readable.next().map_or("true".into(), text);
+            let (check, site) =
+                (self.out.check(first, "the assert failed"), self.site(Event::Assert, first, name, Shape::EMPTY));
+            format!("shaderpad_assert({check}, {holds}), {}", Writer::put(&site, Vec::new()))
+        } else {
+            let format = readable.next().map_or("", |format| flat.text(format.tokens.start).trim_matches('"'));
+            let shaped = |argument| {
+                (
+                    text(argument),
+                    self.scope.type_of(argument).and_then(|kind| Shape::of(&kind, &self.scope, MOST_WHOLE)),
+                )
+            };
+            let values: Vec<_> =
+                readable.map(shaped).map(|(path, shape)| (path, shape.unwrap_or(Shape::EMPTY))).collect();
+            let words = values.iter().flat_map(|(path, shape)| shape.reads(path)).collect();
+            Writer::put(&self.site(Event::Print(format.into()), first, name, Shape::Struct(values)), words)
+        };
+        whole.tokens.clone().for_each(|token| self.out.edits.replace(token, ""));
+        self.out.edits.replace(first, &format!("({code})"));
+    }
+
+    /// Records the `targets` that `whole` has changed.
+    fn change(&mut self, whole: &Expression, targets: &[&Expression], used: bool) {
+        let (flat, mut puts) = (self.out.flat, Vec::new());
+        let result = self.scope.type_of(whole).as_ref().and_then(Kind::value);
+        for &target in targets.iter().filter(|_| !used || result.is_some()) {
+            let Some(root) =
+                target.tokens.clone().find(|&token| flat.text(token) != "(").filter(|&root| !is_ours(flat.text(root)))
+            else {
+                continue;
+            };
+            let path = flat.joined(target.tokens.clone()).replace(' ', "");
+            if let Some(put) = self.record_variable(Event::Assign, root) {
+                puts.push(put);
+            } else if let Some(kind) =
+                result.filter(|_| matches!(whole.kind, ExpressionKind::Assignment | ExpressionKind::Prefix))
+            {
+                let site = self.site(Event::Assign, root, &path, Shape::Value(kind));
+                let opening = self.out.note(&site, kind);
+                self.out.edits.outside(whole.tokens.clone(), &opening, ")");
+            } else if let Some(kind) = self.scope.type_of(target).filter(|_| !self.has_effects(target)) {
+                puts.extend(self.record(Event::Assign, root, &path, &kind));
+            }
+        }
+        match result.filter(|_| used) {
+            _ if puts.is_empty() => {}
+            Some(kind) => {
+                self.out.helpers.insert(format!("{kind} shaderpad_first({kind} value, int later) {{ return value; }}"));
+                self.out.edits.outside(whole.tokens.clone(), "shaderpad_first(", &format!(", ({}))", puts.join(", ")));
+            }
+            None => self.out.edits.outside(whole.tokens.clone(), "(", &format!(", {})", puts.join(", "))),
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// Runs `code` when a jump or a return is about to be made. The value to return is `shaderpad_result`.
+    pub(super) fn before_leaving(&mut self, statement: &Statement, function: &Function, code: &str) {
+        let (tokens, kind) =
+            (statement.tokens.clone(), self.flat.joined(function.returns.qualifiers.end..function.name));
+        match statement.kind {
+            StatementKind::Return(Some(_)) if kind != "void" => {
+                self.edits.replace(tokens.start, "");
+                self.edits.outside(tokens.start..tokens.end - 1, &format!("{{ {kind} shaderpad_result = ("), ")");
+                self.edits.after(tokens.end - 1, &format!("{code} return shaderpad_result; }}"));
+            }
+            StatementKind::Return(Some(_)) => {
+                self.edits.replace(tokens.start, "");
+                self.edits.outside(tokens, "{", &format!("{code} return; }}"));
+            }
+            _ => self.edits.outside(tokens, &format!("{{ {code}"), "}"),
+        }
+    }
+}

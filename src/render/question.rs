@@ -1,0 +1,72 @@
+//! What a debugger asks about a frame, and what it gets.
+
+use std::sync::Arc;
+
+use glam::{UVec2, UVec3};
+
+use crate::diagnostic::Diagnostic;
+use crate::glsl::instrument::{Goal, Instrumented};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    /// Of what the pass draws into.
+    Pixel(UVec2),
+    /// With its instance.
+    Vertex(UVec2),
+    Invocation(UVec3),
+}
+
+/// It is about a pass's last repeat, and its first face or layer.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Question {
+    pub pass: usize,
+    pub subject: Option<Subject>,
+    /// Whether to find what the other passes write at the subject's place.
+    pub every_pass: bool,
+    /// For the subject.
+    pub recorded: Vec<Goal>,
+    /// For all pixels.
+    pub picture: Option<Goal>,
+}
+
+impl Question {
+    pub(super) fn concerns(&self, pass: usize) -> bool {
+        pass == self.pass || self.every_pass && matches!(self.subject, Some(Subject::Pixel(_)))
+    }
+}
+
+pub struct Recording {
+    pub code: Arc<Instrumented>,
+    pub records: Vec<[u32; 4]>,
+    /// Whether there was no room for more.
+    pub is_cut: bool,
+}
+
+/// A picture of four words a pixel, bottom row first.
+pub struct Field {
+    pub goal: Goal,
+    pub size: UVec2,
+    pub pixels: Vec<[u32; 4]>,
+    pub code: Option<Arc<Instrumented>>,
+}
+
+#[derive(Default)]
+pub struct Answer {
+    /// Whether the pass was run.
+    pub examined: bool,
+    /// Each pass that draws, with what it wrote, if anything.
+    pub colors: Vec<(usize, Option<serde_json::Value>)>,
+    pub recordings: Vec<(Goal, Arc<Recording>)>,
+    pub field: Option<Field>,
+    pub notes: Vec<Diagnostic>,
+}
+
+impl Answer {
+    pub fn color(&self, pass: usize) -> Option<&serde_json::Value> {
+        self.colors.iter().find(|(index, _)| *index == pass)?.1.as_ref()
+    }
+
+    pub fn recording(&self, goal: &Goal) -> Option<&Arc<Recording>> {
+        self.recordings.iter().find(|(known, _)| known == goal).map(|(_, recording)| recording)
+    }
+}

@@ -1,0 +1,119 @@
+//! A draw's program with one stage rewritten for the debugger, and fed as the draw is.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::UVec3;
+
+use super::attributes::Attributes;
+use super::bind::root;
+use super::examine::Scene;
+use super::pipeline::{Draw, Pass};
+use crate::diagnostic::Diagnostic;
+use crate::gl::{self, Buffer, Feature, Shader};
+use crate::glsl::instrument::{BLOCK, Goal, Instrumented, instrument};
+use crate::glsl::{Stage, StageKind};
+
+pub struct Twin {
+    pub code: Arc<Instrumented>,
+    shader: Arc<Shader>,
+}
+
+impl Twin {
+    pub fn compile(
+        gl: &gl::Context,
+        pass: &Pass,
+        draw: &Draw,
+        kind: StageKind,
+        goal: &Goal,
+    ) -> Result<Self, Diagnostic> {
+        let stage = draw.stages.iter().find(|stage| stage.kind == kind).ok_or_else(|| {
+            let advice = if kind == StageKind::Compute { "choose a pixel or a vertex" } else { "choose an invocation" };
+            pass.place.error(format!("the pass `{}` has no {} stage; {advice}", pass.name, kind.name()))
+        })?;
+        let fault = |cause: &str| stage.start().error(cause);
+        if stage.is_translated {
+            return Err(fault("the debugger follows GLSL for OpenGL only"));
+        }
+        if kind != StageKind::Fragment && !gl.has(Feature::STORAGE) {
+            return Err(fault("following a vertex needs storage buffers, which came with OpenGL 4.3"));
+        }
+        let code = instrument(stage, goal, gl.has(Feature::STORAGE))?;
+        let text = |other: &Stage| match other.text.split_once('\n') {
+            _ if other.kind == kind => code.text.clone(),
+            // OpenGL ES links only stages of one version.
+            Some((_, rest)) if code.version.is_es() => format!("{}\n{rest}", code.version),
+            _ => other.text.clone(),
+        };
+        let texts = draw.stages.iter().map(|stage| (stage.kind, text(stage))).collect();
+        let compiled = draw.program.compile_twin(gl, &texts, kind)?;
+        let mut logs = compiled.stage_logs.iter().chain(&compiled.link_log).flat_map(|log| log.text.lines());
+        let said =
+            logs.find_map(|line| Some(line[line.to_lowercase().find("error")?..].to_owned())).unwrap_or_default();
+        let shader = compiled.shader.ok_or_else(|| match goal {
+            Goal::Probe(probe) => fault(&format!("the driver refuses the probe `{}`: {said}", probe.expression)),
+            _ => fault(&format!(
+                "the debugger cannot follow this shader, as the driver refuses its rewritten form: {said}"
+            )),
+        })?;
+        Ok(Self { code: Arc::new(code), shader })
+    }
+
+    /// The attributes must outlive the calls. They are connected anew, as a twin may read what the draw does not.
+    pub fn bind(
+        &self,
+        gl: &gl::Context,
+        draw: &Draw,
+        scene: Scene,
+        records: Option<&Buffer>,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Attributes, Diagnostic> {
+        let (first, pipeline) = (&draw.stages[0], &scene.setting.request.pipeline);
+        let inputs = if first.kind == StageKind::Vertex { &self.shader.inputs[..] } else { &[] };
+        let mesh = (&*draw.gpu, draw.locations.as_deref());
+        let attributes =
+            Attributes::connect(gl, mesh, "the mesh", first, inputs, |cause| scene.pass.place.error(cause))?;
+        attributes.bind();
+        draw.patch.inspect(|&vertices| gl.set_patch(vertices));
+        self.shader.bind();
+        let exact = draw.program.uniforms().iter().map(|uniform| &uniform.name).zip(&draw.feeds);
+        let feeds: HashMap<_, _> = exact.chain(draw.idle.iter().map(|(name, feed)| (name, feed))).collect();
+        let value = scene.setting.values(draw, scene.setting.transforms(draw, None, scene.run), scene.run);
+        let mut unfed = Vec::new();
+        for (index, uniform) in self.shader.uniforms.iter().enumerate() {
+            match feeds.get(&uniform.name) {
+                Some(feed) => self.shader.set(index, &value(feed, uniform)),
+                None => unfed.extend((!uniform.name.starts_with("shaderpad_")).then(|| root(&uniform.name))),
+            }
+        }
+        for (index, block) in self.shader.blocks.iter().enumerate() {
+            let store = draw.program.block_named(&block.name).and_then(|exact| draw.blocks[exact]);
+            let buffer = if block.name == BLOCK {
+                records
+            } else {
+                store.and_then(|store| Some(&*pipeline.stores[store].buffer()?.buffer))
+            };
+            unfed.extend((buffer.is_none() && block.storage).then_some(block.name.as_str()));
+            self.shader.feed_block(index, buffer.or(records.filter(|_| block.storage)));
+        }
+        for name in unfed {
+            let place =
+                draw.stages.iter().find_map(|stage| stage.find(name)).unwrap_or_else(|| scene.pass.place.clone());
+            let note =
+                place.warning(format!("the picture does not depend on `{name}`, so the debugger has no value for it"));
+            notes.extend((!notes.contains(&note)).then_some(note));
+        }
+        Ok(attributes)
+    }
+
+    /// See `shaders/debug/record.glsl`. It must be bound.
+    pub fn choose(&self, id: UVec3, mode: u32, wanted: [u32; 3]) {
+        for (index, uniform) in self.shader.uniforms.iter().enumerate() {
+            match &*uniform.name {
+                "shaderpad_chosen" => self.shader.set(index, &id.extend(mode).as_dvec4().to_array()),
+                "shaderpad_wanted" => self.shader.set(index, &wanted.map(f64::from)),
+                _ => {}
+            }
+        }
+    }
+}
