@@ -5,10 +5,9 @@ precision highp int;
 uniform ivec4 shaderpad_chosen;
 // A fragment's depth, or all ones for any; then the first record wanted, and how many fit.
 uniform uvec3 shaderpad_wanted;
-const uint shaderpad_none_ = 0x7fc0deadu;
 bool shaderpad_dead = false;
 uint shaderpad_count = 0u, shaderpad_end = 0u, shaderpad_fault = 0u, shaderpad_failed = 0u, shaderpad_caller = 0u;
-uvec4 shaderpad_shown = uvec4(shaderpad_none_);
+uvec4 shaderpad_shown = uvec4(0x7fc0deadu);
 #if SHADERPAD_BUFFER
 layout(std430) buffer shaderpad_Records { uvec4 shaderpad_records[]; };
 #else
@@ -16,12 +15,16 @@ uvec4 shaderpad_window[4] = uvec4[4](uvec4(0), uvec4(0), uvec4(0), uvec4(0));
 #endif
 
 // Whoever is not chosen writes past the last record, which compiles faster than a branch.
-int shaderpad_more(uint site, uvec3 words) {
+int shaderpad_more(uint site, uvec3 words, int used) {
 #if SHADERPAD_RECORDS
     uvec4 record = uvec4(site | shaderpad_fault << 16, words);
     shaderpad_fault = 0u;
 #if SHADERPAD_BUFFER
-    shaderpad_records[shaderpad_count] = record;
+    // Each word that is stored costs a software driver much time to compile.
+    if (used == 0) shaderpad_records[shaderpad_count].x = record.x;
+    if (used == 1) shaderpad_records[shaderpad_count].xy = record.xy;
+    if (used == 2) shaderpad_records[shaderpad_count].xyz = record.xyz;
+    if (used == 3) shaderpad_records[shaderpad_count] = record;
 #else
     uint place = shaderpad_count - shaderpad_wanted.y;
     shaderpad_window[0] = place == 0u ? record : shaderpad_window[0];
@@ -34,11 +37,11 @@ int shaderpad_more(uint site, uvec3 words) {
     return 0;
 }
 
-int shaderpad_put(uint site, uvec3 words) {
+int shaderpad_put(uint site, uvec3 words, int used) {
 #if !SHADERPAD_RECORDS
     shaderpad_count += uint(!shaderpad_dead);
 #endif
-    return shaderpad_more(site, words);
+    return shaderpad_more(site, words, used);
 }
 
 void shaderpad_check(uint check, bool fails) {
@@ -52,7 +55,7 @@ void shaderpad_assert(uint check, bool holds) {
 
 // The fragment runs on unrecorded, since its neighbours' derivatives may need it.
 void shaderpad_discard(uint site) {
-    shaderpad_put(site, uvec3(0));
+    shaderpad_put(site, uvec3(0), 0);
 #if SHADERPAD_RECORDS
     shaderpad_end = shaderpad_dead ? shaderpad_end : shaderpad_count;
     shaderpad_count = shaderpad_wanted.z;

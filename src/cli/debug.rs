@@ -49,10 +49,11 @@ impl Offline {
         let answer = answer.ok_or_else(|| {
             Diagnostic::error(format!("the pass `{name}` does not run in this frame; try `--time 0`"))
         })?;
-        match answer.notes.iter().find(|note| note.is_error()) {
-            Some(error) => Err(error.clone()),
-            None => Ok(answer.notes.iter().for_each(Diagnostic::print)).map(|()| answer),
+        if let Some(error) = answer.notes.iter().find(|note| note.is_error()) {
+            return Err(error.clone());
         }
+        answer.notes.iter().for_each(Diagnostic::print);
+        Ok(answer)
     }
 }
 

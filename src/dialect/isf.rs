@@ -286,6 +286,7 @@ impl Builder<'_, '_> {
             .find(&[self.input.file.path.with_extension("vs")])
             .ok()
             .filter(|found| found.path != self.input.file.path);
+        let draw = vertex_file.is_some().then(|| self.out.canvas());
         let included = |name: &str| {
             if name.contains(['"', '\n']) {
                 Err(self.out.place("").error("this file's name has a quotation mark or a line break; rename it"))
@@ -308,7 +309,7 @@ impl Builder<'_, '_> {
             let name = last.unwrap_or(&stem);
             // A constant lets the compiler drop the other passes' code, and the targets that only they read.
             let fragment = self.out.add_code(&format!("pass-{index}.frag"), &format!("{begin}{fragment_main}"));
-            self.out.add_pass(json!({ "name": name, "vertex": vertex, "fragment": fragment, "target": last, "defines": { "PASSINDEX": index } }));
+            self.out.add_pass(json!({ "name": name, "draw": draw, "vertex": vertex, "fragment": fragment, "target": last, "defines": { "PASSINDEX": index } }));
         }
         last.inspect(|target| self.out.show(target));
         Ok(())

@@ -88,6 +88,18 @@ impl Translation {
         self.add_pass(json!({ "name": "show", "fragment": fragment, "uniforms": { "uShown": target } }));
     }
 
+    /// What to draw where a user's vertex stage counts on the screen's four corners.
+    pub(super) fn canvas(&mut self) -> Value {
+        let layout = json!([{ "name": "aPosition", "count": 2 }, { "name": "aUv", "count": 2 }]);
+        let data = json!([[-1, -1, 0, 0], [1, -1, 1, 0], [-1, 1, 0, 1], [1, 1, 1, 1]]);
+        self.set(
+            "mesh",
+            "canvas",
+            json!({ "kind": "vertices", "topology": "triangle_strip", "layout": layout, "data": data }),
+        );
+        json!(["canvas"])
+    }
+
     pub(super) fn beside(&self, name: &str) -> PathBuf {
         files::folder_of(&self.file.path).join(name)
     }

@@ -19,8 +19,10 @@ pub enum Hue {
     Plain,
 }
 
-/// For each line, pieces that cover it.
-pub fn highlight(text: &str) -> Vec<Vec<(Range<usize>, Hue)>> {
+/// They cover a line.
+pub type Pieces = Vec<(Range<usize>, Hue)>;
+
+pub fn highlight(text: &str) -> Vec<Pieces> {
     let (mut start, mut in_comment) = (0, false);
     let pieces = |line: &str| {
         let (mut pieces, mut at, mut before) = (Vec::new(), 0, "");

@@ -27,7 +27,7 @@ pub use declare::Declaration;
 pub use flat::{Edits, Flat};
 pub use frontend::{Frontend, StageRequest};
 pub use globals::{Access, Global};
-pub use highlight::{Hue, highlight};
+pub use highlight::{Hue, Pieces, highlight};
 pub use include::Environment;
 pub use log::{compile_diagnostics, link_diagnostics};
 pub use rewrite::PIXEL_SCALE;

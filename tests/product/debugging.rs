@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::folder::*;
+use crate::running::Running;
 
 /// With storage buffers, and without.
 const DRIVERS: [&[(&str, &str)]; 2] =
@@ -291,4 +292,34 @@ fn a_shadertoy_buffer_is_traced_by_its_own_lines() {
         "round(at(iChannel0).r / STEP)",
     ]);
     assert_eq!(answer["values"], json!([4.0]));
+}
+
+#[test]
+fn the_window_probes_a_name_through_edits_and_compares_with_a_frozen_picture() {
+    let code = |before: &str, scale: &str, color| {
+        format!(
+            "{before}out vec4 c; void main() {{\nfloat across_the_whole_picture = {scale} * floor(gl_FragCoord.x / 16.0);\nc = vec4({}, 1);\n}}",
+            crate::harness::vec3(color)
+        )
+    };
+    let running = Running::open_on(
+        crate::harness::Display::new((1100, 700)),
+        Folder::with(&[("a.frag", &code("", "1.0", RED))]),
+        |command| _ = command.args(["a.frag", "--size", "640x640"]),
+    );
+    let page = |x: u32, y| (640 + x, y);
+    running.shows_at((5, 5), RED);
+    running.key("b");
+    running.shows_at(page(16, 164), [48, 100, 176]);
+    running.click(page(38, 296));
+    running.folder.write("a.frag", code("", "1.0", GREEN));
+    running.shows_at((600, 5), GREEN);
+    running.shows_at((5, 5), RED);
+    running.click(page(148, 240));
+    running.shows_at((400, 560), [12, 13, 16]);
+    running.click((250, 369));
+    running.click(page(193, 164));
+    running.shows_at((5, 5), [0; 3]);
+    running.folder.write("a.frag", code("// One.\n// Two.\n", "-1.0", GREEN));
+    running.shows_at((5, 5), [255; 3]);
 }

@@ -75,6 +75,13 @@ fn shadertoy_code_gets_its_uniforms_bare_or_as_a_pass() {
 }
 
 #[test]
+fn a_macro_can_be_the_entry_point() {
+    let folder = Folder::with(&[("a.glsl", "#define mainImage(o, u) o = texelFetch(iChannel0, ivec2(u), 0)")]);
+    folder.paint("photo.png", (4, 4), |_, _| opaque(GREEN));
+    assert_eq!(folder.color(&["a.glsl", "photo.png"]), GREEN);
+}
+
+#[test]
 fn what_the_driver_gets_is_zeroed_and_passes_a_strict_compiler() {
     let sources = [
         "struct S { vec2 a[2]; }; S global; void put(out float x) { x += .2; } float none() {}\n\
@@ -196,9 +203,13 @@ fn isf_has_controls_passes_and_a_test_card() {
     assert_eq!(fifth(&folder, &["a.fs"]), [51, 2, 51]);
     assert_eq!(fifth(&folder, &["a.fs", "--set", "gain=0.08"])[0], 102);
     folder.write("b.fs", "/*{ \"INPUTS\": [{ \"NAME\": \"inputImage\", \"TYPE\": \"image\" }] }*/\nvarying vec2 moved;\nvoid main() { gl_FragColor = IMG_NORM_PIXEL(inputImage, moved); }");
-    folder.write("b.vs", "varying vec2 moved;\nvoid main() { vv_vertShaderInit(); moved = 1.0 - vv_FragNormCoord; }");
+    folder.write(
+        "b.vs",
+        "varying vec2 moved;\nvoid main() { vv_vertShaderInit(); moved = clamp(1.0 - vv_FragNormCoord, 0.0, 1.0); }",
+    );
     folder.paint("photo.png", (4, 4), |x, y| opaque(if (x, y) == (3, 0) { RED } else { BLUE }));
-    assert_eq!(folder.color(&["b.fs", "photo.png"]), RED);
+    let turned = folder.render(&["b.fs", "photo.png", "--size", "4x4"]);
+    turned.assert_is(|x, y| if (x, y) == (0, 0) { RED } else { BLUE });
     assert!(folder.run(&["check", "b.fs"]).stderr.contains("a test card stands in for `inputImage`"));
 }
 

@@ -18,7 +18,7 @@ use crate::app::debugging::{Debugging, Stride};
 use crate::debug::{self, Condition, Trace};
 use crate::diagnostic::Source;
 use crate::glsl::instrument::Probe;
-use crate::glsl::{Hue, highlight};
+use crate::glsl::{Hue, Pieces, highlight};
 
 const LINE: f32 = 16.0;
 const GUTTER: f32 = 96.0;
@@ -30,7 +30,7 @@ const STRIDES: [(&str, Stride); 4] =
 #[derive(Default)]
 pub struct SourceView {
     chosen: Option<PathBuf>,
-    coloured: Option<(Arc<Source>, Vec<Vec<(std::ops::Range<usize>, Hue)>>)>,
+    coloured: Option<(Arc<Source>, Vec<Pieces>)>,
     /// The recording, the step and the file that `facts` is of.
     known: Option<(std::sync::Weak<crate::render::Recording>, usize, PathBuf)>,
     facts: Facts,
@@ -244,9 +244,8 @@ impl SourceView {
                 painter.galley(origin, galley.clone(), theme::TEXT);
                 match response.interact_pointer_pos().filter(|_| response.clicked()) {
                     Some(pointer) if pointer.x < origin.x => {
-                        if state.breakpoints.remove(&place).is_none() {
-                            state.breakpoints.insert(place, String::new());
-                        }
+                        let was_set = state.breakpoints.remove(&place).is_some();
+                        state.breakpoints.extend((!was_set).then_some((place, String::new())));
                     }
                     Some(pointer) => {
                         let (column, mut reached) = (usize::from(galley.cursor_from_pos(pointer - origin).index), 0);
@@ -255,7 +254,8 @@ impl SourceView {
                             reached += source.text[bytes.clone()].chars().count();
                             *hue == Hue::Name && (start..=reached).contains(&column)
                         });
-                        touched.inspect(|(bytes, _)| state.typed = source.text[bytes.clone()].into());
+                        let first = || pieces.iter().find(|(_, hue)| *hue == Hue::Name && state.typed.is_empty());
+                        touched.or_else(first).inspect(|(bytes, _)| state.typed = source.text[bytes.clone()].into());
                         state.probe = Some(Probe { path: place.0, line, expression: state.typed.clone() });
                     }
                     None => {}

@@ -266,14 +266,7 @@ impl Builder<'_> {
             pass["defines"] = json!({ "MODEL_VERTEX_TEXCOORD": "v_texcoord" });
         }
         if let Some(vertex) = vertex {
-            let layout = json!([{ "name": "aPosition", "count": 2 }, { "name": "aUv", "count": 2 }]);
-            let data = json!([[-1, -1, 0, 0], [1, -1, 1, 0], [-1, 1, 0, 1], [1, 1, 1, 1]]);
-            self.out.set(
-                "mesh",
-                "canvas",
-                json!({ "kind": "vertices", "topology": "triangle_strip", "layout": layout, "data": data }),
-            );
-            pass = with(pass, json!({ "vertex": vertex, "draw": ["canvas"] }));
+            pass = with(pass, json!({ "vertex": vertex, "draw": self.out.canvas() }));
         }
         self.out.add_pass(pass);
     }

@@ -209,11 +209,19 @@ impl Writer<'_> {
 
     /// Calls, joined by commas, that record these words.
     fn put(site: &str, mut words: Vec<String>) -> String {
-        words.resize(words.len().max(1).next_multiple_of(3), "0u".into());
+        let count = words.len();
+        words.resize(count.max(1).next_multiple_of(3), "0u".into());
         let call = |(nth, words): (usize, &[String])| {
-            format!("shaderpad_{}({site}, uvec3({}))", if nth == 0 { "put" } else { "more" }, words.join(", "))
+            let used = (count - 3 * nth).min(3);
+            format!("shaderpad_{}({site}, uvec3({}), {used})", if nth == 0 { "put" } else { "more" }, words.join(", "))
         };
         words.chunks(3).enumerate().map(call).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Makes `later`, which gives an `int`, run after an expression of this type, whose value is kept.
+    fn then(&mut self, expression: &syntax::Expression, kind: Type, later: &str) {
+        self.helpers.insert(format!("{kind} shaderpad_first({kind} value, int later) {{ return value; }}"));
+        self.edits.outside(expression.tokens.clone(), "shaderpad_first(", &format!(", ({later}))"));
     }
 
     /// The start of a call that records a value and returns it.

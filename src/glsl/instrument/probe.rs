@@ -47,7 +47,10 @@ fn find<'a>(out: &Writer, flat: &'a Flat, unit: &'a Unit, probe: &Probe) -> Resu
                 .map(|token| flat.text(token))
                 .any(|word| word == "shaderpad_0" || word == "shaderpad_none");
             let starts_loop = flat.text(tokens.start.saturating_sub(2)) == "for";
-if !is_entry && (is_ours || starts_loop || matches!(
+            if !is_entry
+                && (is_ours
+                    || starts_loop
+                    || matches!(
                         statement.kind,
                         StatementKind::Block(_) | StatementKind::Label | StatementKind::Nothing
                     ))

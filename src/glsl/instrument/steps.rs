@@ -2,7 +2,7 @@
 
 use super::{Event, Shape, Writer, checks};
 use crate::glsl::port::COLOR;
-use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, Function, Statement, StatementKind, Unit};
+use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, Function, Item, Statement, StatementKind, Unit};
 use crate::glsl::typing::{Kind, Scope};
 
 /// A variable of up to this many words is recorded whole when a part of it changes.
@@ -19,9 +19,9 @@ struct Walker<'a, 'b> {
 pub(super) fn edit<'a>(out: &mut Writer<'a>, unit: &'a Unit, mut scope: Scope<'a>) {
     for item in &unit.items {
         match item {
-            crate::glsl::syntax::Item::Declaration(global) => scope.declare(global),
-            crate::glsl::syntax::Item::Function(function) if out.spot(function.name).source.is_added() => {}
-            crate::glsl::syntax::Item::Function(function) => {
+            Item::Declaration(global) => scope.declare(global),
+            Item::Function(function) if out.spot(function.name).source.is_added() => {}
+            Item::Function(function) => {
                 let mut walker = Walker { globals: scope.variables.len(), out, scope, function };
                 function.body.iter().for_each(|body| walker.body(body));
                 walker.scope.variables.truncate(walker.globals);
@@ -212,14 +212,7 @@ impl<'a> Walker<'a, '_> {
                 Some((argument, Some(Kind::Value(kind))))
                     if !written.iter().any(|other| std::ptr::eq(*other, argument)) =>
                 {
-                    self.out
-                        .helpers
-                        .insert(format!("{kind} shaderpad_first({kind} value, int later) {{ return value; }}"));
-                    self.out.edits.outside(
-                        argument.tokens.clone(),
-                        "shaderpad_first(",
-                        &format!(", int(shaderpad_caller = {site}))"),
-                    );
+                    self.out.then(argument, *kind, &format!("int(shaderpad_caller = {site})"));
                 }
                 _ => self.out.edits.outside(whole.tokens.clone(), &format!("(shaderpad_caller = {site}, "), ")"),
             }
@@ -283,10 +276,7 @@ impl<'a> Walker<'a, '_> {
         }
         match result.filter(|_| used) {
             _ if puts.is_empty() => {}
-            Some(kind) => {
-                self.out.helpers.insert(format!("{kind} shaderpad_first({kind} value, int later) {{ return value; }}"));
-                self.out.edits.outside(whole.tokens.clone(), "shaderpad_first(", &format!(", ({}))", puts.join(", ")));
-            }
+            Some(kind) => self.out.then(whole, kind, &puts.join(", ")),
             None => self.out.edits.outside(whole.tokens.clone(), "(", &format!(", {})", puts.join(", "))),
         }
     }
