@@ -16,7 +16,7 @@ fn main() {
     let mut files: Vec<PathBuf> =
         std::env::args().skip(1).filter(|word| !word.starts_with("--")).map(Into::into).collect();
     if files.is_empty() {
-        files.extend(["docs/marcher.frag", "benches/shaders/heavy.frag"].map(PathBuf::from));
+        files.push("docs/marcher.frag".into());
     }
     assert!(std::env::var_os("MESA_SHADER_CACHE_DISABLE").is_some(), "set MESA_SHADER_CACHE_DISABLE=true");
     println!("| shader | reload | pin | probe | next pixel | trace | next pixel |\n|---|---|---|---|---|---|---|");

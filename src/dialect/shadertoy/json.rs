@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
 use crate::dialect::media::{self, with};
 use crate::dialect::{Input, Translation};
+use crate::glsl::words;
 use crate::input::devices;
 
 /// Each of the site's stock pictures that is not a photograph: how its names begin, its stand-in, and that one's side.
@@ -154,14 +155,25 @@ pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnos
             };
             described["samplers"][&sampler] = json!({ "filter": setting("filter", &["nearest", "linear", "mipmap"]), "wrap": setting("wrap", &["clamp", "repeat"]) });
         }
-        // On the site, a channel with nothing in it is black.
-        for sampler in (0..4).map(|index| format!("iChannel{index}")) {
-            if described["uniforms"].get(&sampler).is_none()
-                && shader.renderpass.iter().any(|other| {
-                    (std::ptr::eq(other, *pass) || other.kind == "common") && other.code.get().contains(&sampler)
-                })
-            {
-                described["uniforms"][&sampler] = "nothing".into();
+        let codes = || of_kind("common").chain([*pass]).map(|pass| pass.code.get());
+        let channels =
+            (0..4).map(|index| format!("iChannel{index}")).filter(|name| codes().any(|code| code.contains(name)));
+        let own =
+            codes().flat_map(|code| code.split("uniform sampler2D ").skip(1)).filter_map(|rest| words(rest).next());
+        // On the site, a channel with nothing in it is black, and a sampler of the code's own reads channel 0.
+        let is_flat = |channel: &Value| {
+            channel["channel"] == 0
+                && !["ctype", "type"].iter().any(|key| channel[key] == "cubemap" || channel[key] == "volume")
+        };
+        for sampler in channels.chain(own.map(String::from)) {
+            let uniforms = &mut described["uniforms"];
+            if uniforms.get(&sampler).is_some() {
+                continue;
+            }
+            if !sampler.starts_with("iChannel") && pass.inputs.iter().any(is_flat) {
+                uniforms[&sampler] = uniforms["iChannel0"].clone();
+            } else {
+                uniforms[&sampler] = "nothing".into();
                 out.set("texture", "nothing", json!({ "source": "black" }));
             }
         }
