@@ -40,7 +40,7 @@ pub enum Command {
         #[command(flatten)]
         probing: Probing,
     },
-    /// Print every step that one pixel, vertex or compute invocation takes
+    /// Print every assignment that one pixel, vertex or compute invocation makes
     Trace(Follow),
     /// Write another tool's shader out as a project
     Convert(Convert),
@@ -167,7 +167,11 @@ pub struct Follow {
     /// Follow the compute invocation with this gl_GlobalInvocationID instead
     #[arg(long, value_name = "X[,Y[,Z]]", group = "subject", value_parser = |text: &str| indices(text, 1..=3))]
     pub invocation: Option<[u32; 3]>,
+    /// Trace calls, conditions and returns too, as the window does
+    #[arg(long)]
+    pub calls: bool,
     /// Print one JSON object
+
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -180,7 +184,7 @@ pub struct Follow {
 
 #[derive(Args)]
 pub struct Debugged {
-    /// The pass to debug [default: the last]
+    /// The pass to debug [default: the last that has a shader of yours]
     #[arg(long, value_name = "NAME")]
     pub pass: Option<String>,
 }

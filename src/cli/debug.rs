@@ -109,7 +109,9 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
     let is_pixel = matches!(subject, Subject::Pixel(_));
     let explains =
         probing.is_none() || given.is_none() || probe.is_none() && (!is_pixel || offline.pipeline.prints(pass));
-    let recorded: Vec<_> = explains.then_some(Goal::Trace).into_iter().chain(probe.clone().map(Goal::Probe)).collect();
+    let tracing = if arguments.calls { Goal::Trace } else { Goal::Assignments };
+    let recorded: Vec<_> =
+        explains.then(|| tracing.clone()).into_iter().chain(probe.clone().map(Goal::Probe)).collect();
     let every_pass = probing.is_some() && probe.is_none();
     let answer = offline.ask(time, Question { pass, subject: Some(subject), every_pass, recorded, picture: None })?;
     let followed = |goal: &Goal| answer.recording(goal).map(|recording| Trace::new(recording.clone()));
@@ -131,7 +133,7 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
             format!("  {name}: {}", written(color.as_ref()))
         });
     }
-    let (probed, traced) = (probe.clone().and_then(|probe| followed(&Goal::Probe(probe))), followed(&Goal::Trace));
+    let (probed, traced) = (probe.clone().and_then(|probe| followed(&Goal::Probe(probe))), followed(&tracing));
     if let Some(probe) = &probe {
         report.object["values"] = json!([]);
         for (nth, (trace, step)) in
@@ -147,8 +149,11 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         report.object["steps"] = json!([]);
     }
     traced.iter().for_each(|trace| report.trace(trace, probing.is_none(), arguments.json));
-    if !is_pixel && traced.iter().chain(&probed).all(|trace| trace.steps.is_empty()) && probe.is_none() {
-        return Err(Diagnostic::error(format!("the pass does not run the {}", report.lines[0])));
+    if !is_pixel && traced.iter().all(|trace| trace.steps.is_empty()) && probe.is_none() {
+        return Err(Diagnostic::error(format!(
+            "the pass does not run the {}, or that assigns nothing",
+            report.lines[0]
+        )));
     }
     if let Some(cut) = traced.iter().chain(&probed).find(|trace| trace.recording.is_cut) {
         report.object["cut"] = true.into();
@@ -175,7 +180,7 @@ impl Report {
 
     fn trace(&mut self, trace: &Trace, with_steps: bool, is_json: bool) {
         for step in 0..trace.steps.len() {
-            let (site, indent) = (trace.site(step), "  ".repeat(trace.steps[step].depth));
+            let (site, indent) = (trace.site(step), "  ".repeat(trace.steps[step].depth.max(1)));
             let line = || {
                 if is_json { String::new() } else { format!("{}:{indent}{}", place(&site.spot), trace.describe(step)) }
             };
@@ -204,7 +209,7 @@ impl Report {
                 (&trace.site(step).spot, format!("the first value that is not finite: {}", trace.describe(step)));
             self.add("faults", located(spot, json!({ "message": message })), || format!("{}: {message}", place(spot)));
         }
-        if with_steps {
+        if with_steps && trace.all(Event::Enter).next().is_some() {
             self.object["functions"] = trace
                 .functions()
                 .into_iter()

@@ -20,9 +20,11 @@ pub fn title(source: &Source) -> String {
     source.label().map_or_else(|| source.path.file_name().unwrap_or_default().display().to_string(), Into::into)
 }
 
-/// The last pass that has code of the user's.
+/// The last pass that has code of the user's, or else the last.
 pub fn usual_pass(pipeline: &Pipeline) -> usize {
-    (0..pipeline.passes.len()).rfind(|&pass| !pipeline.sources(pass).is_empty()).unwrap_or(0)
+    (0..pipeline.passes.len())
+        .rfind(|&pass| !pipeline.sources(pass).is_empty())
+        .unwrap_or(pipeline.passes.len().saturating_sub(1))
 }
 
 /// Which of a pass's sources a typed path means. A JSON file's name means the pass's own code.

@@ -93,11 +93,14 @@ impl Examiner {
             request.pipeline.draws[draw].gpu.refresh(scene.setting.moment_of(scene.pass));
         }
         let restore = &|| scene.memory.restore_written(scene.pass, &saved);
-        if let Some(Subject::Pixel(pixel)) = question.subject.filter(|_| !scene.pass.outputs.is_empty()) {
+        let mut formats =
+            scene.pass.outputs.iter().filter_map(|&store| Some(request.pipeline.stores[store].target()?.format));
+        let scalar = formats.find(|format| !format.is_depth()).map(Scalar::of);
+        if let Some((Subject::Pixel(pixel), scalar)) = question.subject.zip(scalar) {
             let share =
                 (pixel.as_vec2() + 0.5) / request.pipeline.pass_size(question.pass, request.inputs.size).as_vec2();
             let pixel = if index == question.pass { pixel } else { (share * scene.size().as_vec2()).as_uvec2() };
-            answer.colors.push((index, self.color(scene, pixel)?));
+            answer.colors.push((index, self.color(scene, pixel, scalar)?));
             restore();
         }
         if index != question.pass {
@@ -143,10 +146,8 @@ impl Examiner {
     }
 
     /// What the pass's own shaders write at a pixel, before clamping and blending.
-    fn color(&mut self, scene: Scene, pixel: UVec2) -> Result<Option<serde_json::Value>, gl::Error> {
+    fn color(&mut self, scene: Scene, pixel: UVec2, scalar: Scalar) -> Result<Option<serde_json::Value>, gl::Error> {
         let pipeline = &scene.setting.request.pipeline;
-        let mut formats = scene.pass.outputs.iter().filter_map(|&store| Some(pipeline.stores[store].target()?.format));
-        let Some(scalar) = formats.find(|format| !format.is_depth()).map(Scalar::of) else { return Ok(None) };
         let storage = match scalar {
             Scalar::Int => Storage::I32,
             Scalar::Uint => Storage::U32,

@@ -126,8 +126,9 @@ fn a_trace_has_every_assignment_in_order() {
         "15 turn [[1.0,2.0],[3.0,4.0]]",
         "16 color [5.0,6.0,-2.0,3.0]",
     ];
-    for driver in DRIVERS {
-        let answer = march().ask_on(driver, &["trace", "a.frag", "--pixel", "5,1"]);
+    for (driver, more) in DRIVERS.into_iter().flat_map(|driver| [(driver, &[][..]), (driver, &["--calls"])]) {
+        let answer = march().ask_on(driver, &[&["trace", "a.frag", "--pixel", "5,1"], more].concat());
+        assert_eq!(answer["functions"][1]["calls"] == 2, !more.is_empty());
         assert_eq!(steps(&answer), expected);
         assert_eq!((&answer["steps"][3]["file"], &answer["traced_color"]), (&json!("lib.glsl"), &answer["color"]));
     }

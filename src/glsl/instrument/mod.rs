@@ -26,6 +26,9 @@ pub const BLOCK: &str = "shaderpad_Records";
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
     Trace,
+    /// A trace with no calls, conditions or returns, which compiles faster.
+    Assignments,
+
     Probe(Probe),
     /// A picture of how many steps each pixel took.
     Heat,
@@ -154,7 +157,7 @@ pub fn instrument(stage: &Stage, goal: &Goal, buffer: bool) -> Result<Instrument
     let mut scope = Scope::new(&flat, &unit);
     match goal {
         Goal::Probe(probe) => probe::edit(&mut writer, &unit, stage, probe, &expression)?,
-        _ => steps::edit(&mut writer, &unit, scope.clone()),
+        _ => steps::edit(&mut writer, &unit, scope.clone(), *goal != Goal::Assignments),
     }
     unit.globals().for_each(|global| scope.declare(global));
     let (record_color, color) = writer.take_over(&unit, &scope, stage);
@@ -169,7 +172,8 @@ pub fn instrument(stage: &Stage, goal: &Goal, buffer: bool) -> Result<Instrument
         }
         _ => "shaderpad_shown".into(),
     };
-    let (records, is_fragment) = (matches!(goal, Goal::Trace | Goal::Probe(_)), stage.kind == StageKind::Fragment);
+    let (records, is_fragment) =
+        (matches!(goal, Goal::Trace | Goal::Assignments | Goal::Probe(_)), stage.kind == StageKind::Fragment);
     let mut version = stage.version;
     version.number = version.number.max(if !version.is_es() {
         330

@@ -14,15 +14,17 @@ struct Walker<'a, 'b> {
     function: &'a Function,
     /// How many of the scope's variables are global.
     globals: usize,
+    /// Whether calls, conditions and returns are recorded too.
+    flow: bool,
 }
 
-pub(super) fn edit<'a>(out: &mut Writer<'a>, unit: &'a Unit, mut scope: Scope<'a>) {
+pub(super) fn edit<'a>(out: &mut Writer<'a>, unit: &'a Unit, mut scope: Scope<'a>, flow: bool) {
     for item in &unit.items {
         match item {
             Item::Declaration(global) => scope.declare(global),
             Item::Function(function) if out.spot(function.name).source.is_added() => {}
             Item::Function(function) => {
-                let mut walker = Walker { globals: scope.variables.len(), out, scope, function };
+                let mut walker = Walker { globals: scope.variables.len(), out, scope, function, flow };
                 function.body.iter().for_each(|body| walker.body(body));
                 walker.scope.variables.truncate(walker.globals);
                 scope = walker.scope;
@@ -65,6 +67,9 @@ impl<'a> Walker<'a, '_> {
     fn body(&mut self, body: &'a Statement) {
         let (flat, function) = (self.out.flat, self.function);
         function.parameters.iter().for_each(|parameter| self.scope.declare(parameter));
+        if !self.flow {
+            return self.statement(body, false);
+        }
         let site = self.site(Event::Enter, function.name, flat.text(function.name), Shape::EMPTY);
         let mut code = format!("{}; shaderpad_caller = 0u;", Writer::put(&site, vec!["shaderpad_caller".into()]));
         for parameter in function.parameters.iter().filter(|parameter| !parameter.kind.has(flat, &["out"])) {
@@ -108,7 +113,7 @@ impl<'a> Walker<'a, '_> {
     fn condition(&mut self, condition: &Expression) {
         let is_switch = self.out.flat.text(condition.tokens.start - 2) == "switch";
         let kind = if is_switch { self.scope.type_of(condition) } else { Some(Kind::named("bool")) };
-        let opening = kind.as_ref().and_then(Kind::value).map(|kind| {
+        let opening = kind.as_ref().and_then(Kind::value).filter(|_| self.flow).map(|kind| {
             let site = self.site(Event::Condition, condition.tokens.start, "condition", Shape::Value(kind));
             self.out.note(&site, kind) + "("
         });
@@ -141,6 +146,9 @@ impl<'a> Walker<'a, '_> {
     fn leave(&mut self, statement: &Statement, value: Option<&Expression>) {
         let (first, returns) = (statement.tokens.start, &self.function.returns);
         value.into_iter().for_each(|value| self.expression(value, true));
+        if !self.flow {
+            return;
+        }
         let kind = self.scope.kind(returns, &[]);
         let put = self.record(Event::Return, first, "shaderpad_result", &kind);
         let put = put.unwrap_or_else(|| Writer::put(&self.site(Event::Return, first, "", Shape::EMPTY), Vec::new()));
@@ -205,7 +213,7 @@ impl<'a> Walker<'a, '_> {
             None => nth == 1 && matches!(name, "modf" | "frexp"),
         };
         let written: Vec<_> = arguments.iter().enumerate().filter(is_written).map(|(_, argument)| argument).collect();
-        if own.is_some() && !is_ours(name) {
+        if self.flow && own.is_some() && !is_ours(name) {
             let site = self.site(Event::Call, whole.tokens.start, name, Shape::EMPTY);
             // Calls among the arguments come first, and would leave their own sites.
             match arguments.iter().zip(&kinds).rfind(|(argument, _)| self.has_effects(argument)) {
