@@ -18,6 +18,10 @@ pub mod project;
 pub mod render;
 pub mod watch;
 
+fn regex(pattern: &str) -> regex_lite::Regex {
+    regex_lite::Regex::new(pattern).expect("the pattern is a tested constant")
+}
+
 /// Property tests run the same cases every time.
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -70,6 +70,14 @@ pub fn text(value: &Value) -> String {
     }
 }
 
+/// The least and the most of the finite ones.
+pub fn finite_range(numbers: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+    numbers
+        .filter(|number| number.is_finite())
+        .map(|number| [number; 2])
+        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
 /// All its numbers in order.
 pub fn numbers(value: &Value) -> Vec<f64> {
     match value {

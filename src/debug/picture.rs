@@ -64,10 +64,8 @@ pub fn paint(field: &Field) -> Painting {
         .iter()
         .filter_map(|&pixel| field.numbers(pixel))
         .flat_map(|numbers| numbers.into_iter().take(channels));
-    let range = numbers
-        .filter(|number| number.is_finite() && field.goal != Goal::Faults)
-        .map(|number| [number; 2])
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let range = (field.goal != Goal::Faults).then(|| super::finite_range(numbers.map(f64::from))).flatten();
+    let range = range.map(|ends| ends.map(|end| end as f32));
     let [low, high] = range.unwrap_or_default();
     let share = |number: f32| if high > low { (number / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0) } else { 0.5 };
     let color = |(index, &pixel): (u32, &[u32; 4])| {

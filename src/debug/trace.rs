@@ -103,10 +103,8 @@ impl Trace {
         };
         let mut words = self.words(step);
         let mut values = arguments.iter().map(|(_, shape)| shape.read(&mut words));
-        static FIELD: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
-            regex_lite::Regex::new(r"%%|%[-+ 0-9]*(?:\.(\d))?(?:v\d)?([a-z])")
-                .expect("the pattern is a tested constant")
-        });
+        static FIELD: std::sync::LazyLock<regex_lite::Regex> =
+            std::sync::LazyLock::new(|| crate::regex(r"%%|%[-+ 0-9]*(?:\.(\d))?(?:v\d)?([a-z])"));
         let field = |found: &regex_lite::Captures| {
             let Some(letter) = found.get(2) else { return "%".into() };
             let (value, digits) = (

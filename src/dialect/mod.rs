@@ -19,6 +19,7 @@ use crate::files::{Cache, ReadError, Reader};
 use crate::glsl::port::{self, Port};
 use crate::glsl::{Environment, Frontend, Stage, StageKind, StageRequest, Version};
 use crate::project::{Home, Import, Imported, Origin, Project, Spanned};
+use crate::regex;
 
 pub use document::write as write_document;
 pub use hlsl::programs as hlsl_programs;
@@ -156,10 +157,6 @@ impl Frontend for Dialects {
         };
         Ok(Port::new(&stage, "")?.finish("", "", &[]))
     }
-}
-
-fn regex(pattern: &str) -> regex_lite::Regex {
-    regex_lite::Regex::new(pattern).expect("the pattern is a tested constant")
 }
 
 fn extension(path: &Path) -> String {

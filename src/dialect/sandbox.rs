@@ -7,13 +7,13 @@ use super::{Input, Translation, all_uniforms};
 use crate::glsl::{Stage, StageKind, port};
 
 pub fn speaks(stage: &Stage) -> bool {
+    if stage.kind != StageKind::Fragment || !port::is_old(stage) {
+        return false;
+    }
     let uniforms = all_uniforms(stage);
     let names = || uniforms.iter().map(|(_, name, _)| *name);
     let own = names().any(|name| matches!(name, "time" | "mouse" | "resolution" | "backbuffer" | "surfaceSize"));
-    stage.kind == StageKind::Fragment
-        && (own || stage.mentions("surfacePosition"))
-        && !names().any(|name| name.starts_with("u_"))
-        && port::is_old(stage)
+    (own || stage.mentions("surfacePosition")) && !names().any(|name| name.starts_with("u_"))
 }
 
 pub fn translate(stage: &Stage, input: &Input, out: &mut Translation) {

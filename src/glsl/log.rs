@@ -8,10 +8,7 @@ use regex_lite::Regex;
 use super::stage::Stage;
 use super::tokens::is_name;
 use crate::diagnostic::{Diagnostic, Severity};
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is a tested constant")
-}
+use crate::regex;
 
 static SHAPES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     [

@@ -153,8 +153,7 @@ impl Hints {
             return Ok(None);
         }
         // Numbers may be written as in GLSL, and a remark may follow a second `//`.
-        static NUMBER: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(\d*)\.(\d*)([eE][-+]?\d+)?f?").expect("the pattern is a tested constant"));
+        static NUMBER: LazyLock<Regex> = LazyLock::new(|| crate::regex(r"(\d*)\.(\d*)([eE][-+]?\d+)?f?"));
         let hints = text.split("//").next().unwrap_or_default().replace('\u{a0}', "  ");
         let hints = NUMBER.replace_all(&hints, |found: &Captures| {
             found[0].trim_end_matches('f').parse::<f64>().map_or(found[0].to_owned(), |number| format!("{number:?}"))

@@ -188,6 +188,11 @@ impl Pipeline {
             && self.shown.iter().all(|shown| value(shown, a) == value(shown, b))
     }
 
+    /// The project's buffer that feeds this block of a draw.
+    pub(super) fn block_buffer(&self, draw: &Draw, block: &str) -> Option<&gl::Buffer> {
+        Some(&self.stores[draw.blocks[draw.program.block_named(block)?]?].buffer()?.buffer)
+    }
+
     /// The user's files that a pass's stages are made of.
     pub fn sources(&self, pass: usize) -> Vec<Arc<Source>> {
         let mut seen = std::collections::HashSet::new();

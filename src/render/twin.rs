@@ -87,12 +87,7 @@ impl Twin {
             }
         }
         for (index, block) in self.shader.blocks.iter().enumerate() {
-            let store = draw.program.block_named(&block.name).and_then(|exact| draw.blocks[exact]);
-            let buffer = if block.name == BLOCK {
-                records
-            } else {
-                store.and_then(|store| Some(&*pipeline.stores[store].buffer()?.buffer))
-            };
+            let buffer = if block.name == BLOCK { records } else { pipeline.block_buffer(draw, &block.name) };
             unfed.extend((buffer.is_none() && block.storage).then_some(block.name.as_str()));
             self.shader.feed_block(index, buffer.or(records.filter(|_| block.storage)));
         }

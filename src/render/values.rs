@@ -133,8 +133,7 @@ impl Setting<'_> {
             return Ok(());
         };
         for (index, block) in shader.blocks.iter().enumerate() {
-            let store = draw.program.block_named(&block.name).and_then(|exact| draw.blocks[exact]);
-            shader.feed_block(index, store.and_then(|store| Some(&*pipeline.stores[store].buffer()?.buffer)));
+            shader.feed_block(index, pipeline.block_buffer(draw, &block.name));
         }
         Ok(())
     }

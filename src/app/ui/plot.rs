@@ -12,8 +12,8 @@ pub fn plot(ui: &mut Ui, series: &[Vec<f64>], height: f32, from_zero: bool) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 3.0, theme::BACKDROP);
-    let finite = series.iter().flatten().copied().filter(|number| number.is_finite()).chain(from_zero.then_some(0.0));
-    let Some([low, high]) = finite.map(|number| [number; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else {
+    let numbers = series.iter().flatten().copied().chain(from_zero.then_some(0.0));
+    let Some([low, high]) = crate::debug::finite_range(numbers) else {
         return;
     };
     let inner = rect.shrink(3.0);
