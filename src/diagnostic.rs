@@ -267,6 +267,13 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
+/// For passing through code that writes files.
+impl From<Diagnostic> for std::io::Error {
+    fn from(error: Diagnostic) -> Self {
+        Self::other(error)
+    }
+}
+
 /// Writes a line to standard error. A closed terminal is no reason to stop.
 pub fn print_line(line: impl fmt::Display) {
     use std::io::Write;

@@ -6,6 +6,8 @@ mod lighthouse;
 mod pictures;
 mod thumbnails;
 
+use shaderpad::asset::{Sound, beat};
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("projects/assets");
     for (name, image) in [
@@ -20,7 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(folder.join(name), png(&image)?)?;
     }
     std::fs::write(folder.join("lighthouse.glb"), lighthouse::glb(&png(&pictures::tower().into())?))?;
-    std::fs::write(folder.join("loop.wav"), shaderpad::asset::beat().wav(0.0..4.0))?;
+    Sound::write_wav(&[&beat()], 0.0..4.0, &mut std::fs::File::create(folder.join("loop.wav"))?)?;
     thumbnails::draw(&folder.join(".."))
 }
 

@@ -15,6 +15,9 @@ pub enum Action {
     ScaleSpeed(f64),
     Save,
     Screenshot,
+    /// Opens the dialog.
+    AskForExport,
+    Export,
     ResetCamera,
     /// What is drawn at this pixel.
     Pick(glam::Vec2),
@@ -83,7 +86,7 @@ pub enum Focus {
     Typing,
 }
 
-pub static BINDINGS: [Binding; 23] = [
+pub static BINDINGS: [Binding; 24] = [
     Binding { keys: &[plain(Key::Space)], action: Action::PlayOrPause, meaning: "Play or pause" },
     Binding { keys: &[plain(Key::ArrowRight)], action: Action::Step(1), meaning: "Step forward" },
     Binding { keys: &[plain(Key::ArrowLeft)], action: Action::Step(-1), meaning: "Step back" },
@@ -92,6 +95,7 @@ pub static BINDINGS: [Binding; 23] = [
     Binding { keys: &[plain(Key::ArrowDown)], action: Action::ScaleSpeed(0.5), meaning: "Halve the speed" },
     Binding { keys: &[command(Key::S)], action: Action::Save, meaning: "Save tuned values" },
     Binding { keys: &[plain(Key::P), plain(Key::F12)], action: Action::Screenshot, meaning: "Save a screenshot" },
+    Binding { keys: &[command(Key::E)], action: Action::AskForExport, meaning: "Export a picture or a video" },
     Binding { keys: &[plain(Key::C)], action: Action::ResetCamera, meaning: "Reset the camera" },
     Binding { keys: &[plain(Key::H)], action: Action::TogglePanel, meaning: "Hide or show the panel" },
     Binding { keys: &[plain(Key::L)], action: Action::ToggleLog, meaning: "Hide or show the log" },

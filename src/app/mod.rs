@@ -3,6 +3,7 @@
 mod action;
 mod debugging;
 mod editor;
+mod exporting;
 mod frames;
 mod inspection;
 mod remote;
@@ -49,6 +50,7 @@ pub struct Settings {
 pub enum Message {
     Worker(Event),
     Remote(Remote),
+    Exported(Result<(), Diagnostic>),
 }
 
 /// Shows the window until it is closed, then ends the process. Returns only if it cannot start.
@@ -144,6 +146,10 @@ impl ApplicationHandler<Message> for App {
     fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
         self.with_viewer(|viewer| match message {
             Message::Worker(event) => viewer.worker_event(event),
+            Message::Exported(outcome) => {
+                viewer.exported(outcome);
+                Ok(())
+            }
             Message::Remote(remote) => {
                 viewer.obey(remote);
                 Ok(())

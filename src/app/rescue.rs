@@ -15,6 +15,7 @@ pub fn stand_by() {
     // If this fails, the signal still ends the program.
     let _ = ctrlc::set_handler(|| exit(130));
     gl::on_foreign_exit(tell);
+    gl::survive_file_size_limit();
 }
 
 pub fn keep(home: &Home, unsaved: Vec<Edit>) {
@@ -47,5 +48,6 @@ pub extern "C" fn tell() {
 
 pub fn exit(status: u8) -> ! {
     tell();
+    files::abandon_unfinished();
     gl::exit_now(status)
 }

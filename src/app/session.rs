@@ -49,6 +49,8 @@ pub struct Session {
     pub picked: Option<(String, Hit)>,
     /// The size that the project last asked for.
     pub size: Option<UVec2>,
+    /// The size of the picture, which the mouse is counted in.
+    pub shown_size: UVec2,
     /// When the save ended whose picture has yet to come.
     pub saved_at: Option<Instant>,
     pub reload_time: Option<Duration>,
@@ -78,6 +80,7 @@ impl Session {
             skipped: HashSet::new(),
             picked: None,
             size: None,
+            shown_size: crate::project::DEFAULT_SIZE,
             saved_at: None,
             reload_time: None,
             date: jiff::ZonedDateTime::now().datetime(),
@@ -179,14 +182,13 @@ impl Session {
     }
 
     pub fn values(&self, pipeline: &Pipeline) -> Vec<Value> {
-        pipeline.controls.iter().map(|control| self.tuning.value(control).clone()).collect()
+        self.tuning.values(&pipeline.controls)
     }
 
     /// The frame that shows things as they stand.
     pub fn request(&self, size: UVec2, scale: f32) -> Option<Request> {
         let pipeline = self.pipeline.clone()?;
-        let skipped =
-            (0..pipeline.passes.len()).filter(|&index| self.skipped.contains(&pipeline.passes[index].name)).collect();
+        let skipped = pipeline.passes_named(&self.skipped);
         let look = Look {
             thumbnails: self
                 .thumbnails
@@ -204,7 +206,16 @@ impl Session {
             times: self.debugging.is_open,
         };
         let (values, repeatable) = (self.values(&pipeline).into(), !self.clock.playing);
-        Some(Request { values, pipeline, inputs: self.inputs(size), skipped, scale, repeatable, look })
+        Some(Request {
+            values,
+            pipeline,
+            inputs: self.inputs(size),
+            skipped,
+            scale,
+            canvas: Default::default(),
+            repeatable,
+            look,
+        })
     }
 
     /// The bits of the inspected picture and what it is, if `frame` has them.

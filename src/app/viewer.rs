@@ -2,6 +2,7 @@
 
 mod actions;
 mod devices;
+mod export;
 mod keys;
 mod picture;
 mod pointer;
@@ -62,6 +63,9 @@ pub struct Viewer {
     /// What the debugger shows in the picture's place.
     lens: Option<gl::Texture>,
     devices: Devices,
+    /// Started with the first export.
+    exporter: Option<super::exporting::Exporter>,
+    proxy: EventLoopProxy<Message>,
     framebuffer: Framebuffer,
     context: WindowContext,
 }
@@ -122,8 +126,9 @@ impl Viewer {
             move || ui::load_fonts(&interface)
         });
         let context = WindowContext::new(event_loop, attributes)?;
+        let to_window = proxy.clone();
         let live = Live::start(&context, settings.options.clone(), settings.poll, move |event| {
-            drop(proxy.send_event(Message::Worker(event)))
+            drop(to_window.send_event(Message::Worker(event)))
         })?;
 
         let window = &context.window;
@@ -161,6 +166,8 @@ impl Viewer {
             comparing: None,
             lens: None,
             devices,
+            exporter: None,
+            proxy,
             framebuffer: Framebuffer::new(&context.gl)?,
             context,
         };
@@ -326,6 +333,7 @@ impl Viewer {
             return None;
         }
         let scale = if self.screenshot_wanted || self.session.debugging.is_open { 1.0 } else { self.view.scale };
+        self.session.shown_size = size.unwrap_or(self.session.shown_size);
         let frame_at = size.and_then(|size| self.frames.pump(&mut self.session, size, scale, now));
 
         let spacing = self.frames.period.mul_f32(if self.frames.is_flowing(&self.session) { 1.25 } else { 0.5 });

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 pub const ADVICE: &str = if cfg!(target_os = "linux") {
     "install it, as with `apt install ffmpeg`"
@@ -38,18 +38,23 @@ impl Running {
         start().map_err(|error| format!("cannot start ffmpeg: {error}"))
     }
 
-    /// Waits for its end. A failure comes with the last thing that it said.
+    /// What it reads, if the command was given a pipe for that.
+    pub fn input(&mut self) -> Option<ChildStdin> {
+        self.child.stdin.take()
+    }
+
+    /// Waits for its end. A failure comes with the first and the last thing that it said.
     pub fn finish(&mut self) -> Result<(), String> {
-        if self.child.wait().is_ok_and(|status| status.success()) {
+        let status = self.child.wait().map_err(|error| format!("ffmpeg failed: {error}"))?;
+        if status.success() {
             return Ok(());
         }
         let mut said = Vec::new();
         let _ = self.errors.rewind().and_then(|()| self.errors.read_to_end(&mut said));
         let said = String::from_utf8_lossy(&said);
-        Err(format!(
-            "ffmpeg failed: {}",
-            said.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gave no reason")
-        ))
+        let mut lines = said.lines().map(str::trim).filter(|line| !line.is_empty());
+        let ends: Vec<_> = [lines.next(), lines.next_back()].into_iter().flatten().collect();
+        Err(format!("ffmpeg failed: {}", if ends.is_empty() { status.to_string() } else { ends.join("; ") }))
     }
 }
 

@@ -1,7 +1,9 @@
 //! An audio file, decoded whole so that any moment of it is at hand.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Write};
+use std::ops::Range;
 
+use glam::Vec2;
 use symphonia::core::errors::Error;
 use symphonia::core::formats::TrackType;
 use symphonia::core::formats::probe::Hint;
@@ -53,21 +55,27 @@ impl Sound {
         }
     }
 
-    /// A WAV file of some of its seconds.
-    pub fn wav(&self, seconds: std::ops::Range<f64>) -> Vec<u8> {
-        let (rate, [first, end]) =
-            (self.rate as u32, [seconds.start, seconds.end].map(|time| (time * self.rate).round() as usize));
-        let samples =
-            (first..end).flat_map(|index| self.samples[index % self.samples.len()]).flat_map(i16::to_le_bytes);
-        let (length, words) = (4 * end.saturating_sub(first) as u32, |words: &[u32]| {
-            words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()
-        });
-        let format = words(&[16, 2 << 16 | 1, rate, 4 * rate, 16 << 16 | 4]);
-        [b"RIFF", &words(&[36 + length])[..], b"WAVEfmt ", &format, b"data", &words(&[length])]
-            .concat()
-            .into_iter()
-            .chain(samples)
-            .collect()
+    /// Writes these seconds of the sounds, played together, as a WAV file at the highest of their rates.
+    pub fn write_wav(sounds: &[&Self], seconds: Range<f64>, file: &mut impl Write) -> io::Result<()> {
+        let rate = sounds.iter().map(|sound| sound.rate).fold(1.0, f64::max);
+        let [first, end] = [seconds.start, seconds.end].map(|time| (time * rate).round() as i64);
+        let too_long =
+            || io::Error::other(format!("sound is limited to {:.0} minutes", MAX_SAMPLES as f64 / rate / 60.0));
+        let length =
+            4 * u32::try_from(end - first).ok().filter(|&count| count as usize <= MAX_SAMPLES).ok_or_else(too_long)?;
+        let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+        let format = words(&[16, 2 << 16 | 1, rate as u32, (4.0 * rate) as u32, 16 << 16 | 4]);
+        let mut file = io::BufWriter::new(file);
+        file.write_all(
+            &[b"RIFF", &words(&[36 + length])[..], b"WAVEfmt ", &format, b"data", &words(&[length])].concat(),
+        )?;
+        for index in first..end {
+            let sides: Vec2 = sounds.iter().map(|sound| Vec2::from(sound.at(index as f64 / rate))).sum();
+            file.write_all(
+                sides.to_array().map(|side| ((side * 32768.0).round() as i16).to_le_bytes()).as_flattened(),
+            )?;
+        }
+        file.flush()
     }
 
     pub fn seconds(&self) -> f64 {

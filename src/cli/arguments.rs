@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 use glam::{UVec2, Vec2};
 
 use crate::app::Settings;
 use crate::diagnostic::{Diagnostic, nearest};
+use crate::export::{Format, MAX_POSTER_SIDE, Shot};
 use crate::files::ReadError;
 use crate::input::{Consent, Sensor};
 use crate::playground::Options;
@@ -31,8 +32,10 @@ pub enum Command {
     New(New),
     /// Compile and link with the real driver, with no window
     Check(Check),
-    /// Draw a picture with no window or display
-    Render(Render),
+    /// Draw a picture, frames, a video or sound, with no window or display
+    Render(Box<Render>),
+    /// Compare the pictures that a project lists with their stored references
+    Test(Test),
     /// Print one pixel's exact colour, or an expression's values at a line
     Probe {
         #[command(flatten)]
@@ -104,6 +107,9 @@ pub struct Check {
     /// Write the GLSL that the driver is given into this folder
     #[arg(long, value_name = "DIR")]
     pub dump: Option<PathBuf>,
+    /// The GPU to use, by its number or a part of its name; `doctor` lists them
+    #[arg(long, value_name = "DEVICE")]
+    pub device: Option<String>,
     #[command(flatten)]
     pub loading: Loading,
 }
@@ -125,12 +131,21 @@ pub struct Render {
     /// A project, or a shader in any known dialect; then any pictures, sound, model or vertex shader for it
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// The file to write: .png, .wav for a sound shader, or with --target also .exr for exact values and .bin for a buffer
-    #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(output_path))]
+    /// The file to write: .png, .jpg, .exr, .mp4, .webm, .mov (ProRes), .gif, .wav, .bin (a buffer), or - for raw RGBA
+    #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(|path| Format::of(&path).map(|_| path)))]
     pub output: PathBuf,
-    /// Draw frames A up to but not including B; OUT then holds a pattern such as %04d
+    /// Draw frames A up to but not including B; OUT is then a video, or holds a pattern such as %04d
     #[arg(long, value_name = "A..B", conflicts_with = "time", value_parser = frames)]
     pub frames: Option<Range<u32>>,
+    /// Draw the frames of this many seconds, from --time on
+    #[arg(long, value_name = "SECONDS", conflicts_with = "frames", value_parser = |text: &str| number(text, 0.0, 1e9))]
+    pub duration: Option<f64>,
+    /// Skip the frames whose files are finished
+    #[arg(long)]
+    pub resume: bool,
+    /// Leave the project's sound out of a video
+    #[arg(long)]
+    pub mute: bool,
     /// Write this target, texture or buffer instead of the screen
     #[arg(long, value_name = "NAME")]
     pub target: Option<String>,
@@ -151,6 +166,62 @@ pub struct Render {
     pub moment: Moment,
     #[command(flatten)]
     pub loading: Loading,
+    #[command(flatten)]
+    pub machine: Machine,
+    #[command(flatten)]
+    pub quality: Quality,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Quality")]
+pub struct Quality {
+    /// Bits a channel, for .png, .mov and raw frames
+    #[arg(long, value_name = "BITS", default_value = "8", value_parser = PossibleValuesParser::new(["8", "16"]).try_map(|bits| bits.parse::<u8>()))]
+    pub depth: u8,
+    /// Start the screen clear, and keep the alpha that is written
+    #[arg(long)]
+    pub transparent: bool,
+    /// Take the mean of N by N samples in each pixel
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with_all = NOT_THE_SCREEN, value_parser = value_parser!(u32).range(1..=16))]
+    pub supersample: u32,
+    /// Take the mean of N moments in each frame
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with_all = NOT_THE_SCREEN, value_parser = value_parser!(u32).range(1..=1024))]
+    pub motion_blur: u32,
+    /// The share of a frame's time that those moments span
+    #[arg(long, value_name = "SHARE", default_value_t = Shot::default().shutter, requires = "motion_blur", value_parser = |text: &str| number(text, 0.0, 1.0))]
+    pub shutter: f64,
+    /// From 1 to 100, for .jpg, .mp4 and .webm [default: 90]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=100))]
+    pub quality: Option<u8>,
+    /// Draw in square tiles of this side [default: only a very large picture is tiled]
+    #[arg(long, value_name = "PIXELS", conflicts_with_all = NOT_THE_SCREEN, value_parser = value_parser!(u32).range(16..=8192))]
+    pub tile: Option<u32>,
+}
+
+const NOT_THE_SCREEN: [&str; 4] = ["target", "at", "heat", "faults"];
+
+#[derive(Args)]
+pub struct Machine {
+    /// The GPU to use, by its number or a part of its name; `doctor` lists them
+    #[arg(long, value_name = "DEVICE")]
+    pub device: Option<String>,
+    /// Fail if building, or one frame, takes longer than this
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| number(text, 0.001, 1e6))]
+    pub timeout: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// Projects, or shaders in any known dialect
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Make each picture that would fail the new reference
+    #[arg(long)]
+    pub update: bool,
+    #[command(flatten)]
+    pub loading: Loading,
+    #[command(flatten)]
+    pub machine: Machine,
 }
 
 #[derive(Args)]
@@ -171,9 +242,10 @@ pub struct Follow {
     #[arg(long)]
     pub calls: bool,
     /// Print one JSON object
-
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub machine: Machine,
     #[command(flatten)]
     pub debugged: Debugged,
     #[command(flatten)]
@@ -230,7 +302,7 @@ pub struct Moment {
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
     pub mouse: Option<Vec2>,
     /// Let the project turn these on
-    #[arg(long, value_name = "DEVICE", value_delimiter = ',')]
+    #[arg(long, value_name = "SENSOR", value_delimiter = ',')]
     pub allow: Vec<Sensor>,
 }
 
@@ -286,7 +358,9 @@ impl Window {
         // A window waits for a fix to what is in a file, but a mistyped name is best told at once.
         if let Some(file) = options.as_ref().map(|options| options.home.opened()).filter(|file| !file.exists()) {
             let mut error = ReadError::Missing.about(file);
-            if let Some(command) = nearest(&file.to_string_lossy(), ["new", "check", "render", "convert", "doctor"]) {
+            if let Some(command) =
+                nearest(&file.to_string_lossy(), Cli::command().get_subcommands().map(clap::Command::get_name))
+            {
                 error.message += &format!("; did you mean `shaderpad {command}`?");
             }
             return Err(error);
@@ -321,7 +395,7 @@ fn size(text: &str) -> Result<UVec2, String> {
         .split_once(['x', 'X', '×'])
         .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
     let (width, height) = sides.ok_or("expected a width and a height, as in 1280x720")?;
-    checked_size(width, height)
+    checked_size(width, height, MAX_POSTER_SIDE)
 }
 
 fn frames(text: &str) -> Result<Range<u32>, &'static str> {
@@ -340,11 +414,4 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
     on_loopback
         .or(text.parse())
         .map_err(|_| "expected a port such as 9000, or an address and a port such as 0.0.0.0:9000")
-}
-
-fn output_path(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let known = ["png", "exr", "bin", "wav"]
-        .iter()
-        .any(|known| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known)));
-    if known { Ok(path) } else { Err("the extension picks the format, and must be .png, .exr, .bin or .wav") }
 }

@@ -63,7 +63,7 @@ fn check(gl: &gl::Context, arguments: &Check, index: usize) -> Result<Report, Di
 
 pub fn run(arguments: &Check) -> Result<Status, Diagnostic> {
     // This also finds a missing driver once, rather than for each file.
-    let headless = Headless::new()?;
+    let headless = Headless::on(arguments.device.as_deref())?;
     if std::env::var_os(WORKER).is_some() {
         for index in std::io::stdin().lines().map_while(|line| line.ok()?.parse::<usize>().ok()) {
             let failed = |error| Report::of(&arguments.files[index], Status::Fault, &[error], arguments.json);

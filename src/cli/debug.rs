@@ -1,16 +1,14 @@
 //! `shaderpad probe` and `shaderpad trace`.
 
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 
 use super::arguments::{Debugged, Follow, Probing};
 use super::offline::Offline;
-use super::{Status, output};
+use super::{Status, output, wrong_call};
 use crate::debug::{self, Trace, text};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::instrument::{Event, Goal, Probe, Spot};
-use crate::render::{Answer, Pipeline, Question, Subject};
+use crate::render::{Pipeline, Question, Subject};
 
 impl Debugged {
     /// The pass, and the probe if there is one.
@@ -40,23 +38,6 @@ impl Debugged {
     }
 }
 
-impl Offline {
-    /// Prints the warnings, and fails at the first error.
-    pub fn ask(&mut self, time: f64, question: Question) -> Result<Arc<Answer>, Diagnostic> {
-        let (mut request, name) = (self.request(time), self.pipeline.passes[question.pass].name.clone());
-        (request.repeatable, request.look.question) = (true, Some(question));
-        let answer = self.renderer.draw(request, None)?.sights.answer.filter(|answer| answer.examined);
-        let answer = answer.ok_or_else(|| {
-            Diagnostic::error(format!("the pass `{name}` does not run in this frame; try `--time 0`"))
-        })?;
-        if let Some(error) = answer.notes.iter().find(|note| note.is_error()) {
-            return Err(error.clone());
-        }
-        answer.notes.iter().for_each(Diagnostic::print);
-        Ok(answer)
-    }
-}
-
 fn place(spot: &Spot) -> String {
     let part = spot.source.label().map(|label| format!(", {label}")).unwrap_or_default();
     format!("{}{part}:{}", spot.source.file().display(), spot.line)
@@ -70,19 +51,18 @@ fn located(spot: &Spot, mut more: Value) -> Value {
 
 /// With no `probing`, it traces.
 pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diagnostic> {
-    let wrong_call = |cause: String| {
-        Diagnostic::error(cause).print();
-        Ok(Status::WrongCall)
-    };
-    let mut offline = match Offline::open(&arguments.files, &arguments.loading, &arguments.moment)? {
+    let mut offline = match Offline::open(&arguments.files, &arguments.loading, &arguments.moment, &arguments.machine)?
+    {
         Ok(offline) => offline,
         Err(status) => return Ok(status),
     };
-    let (pass, probe) = match arguments.debugged.resolve(&offline.pipeline, probing.unwrap_or(&Probing::default())) {
+    let (studio, time) = (&mut offline.studio, arguments.moment.time);
+    let pipeline = studio.pipeline().clone();
+    let (pass, probe) = match arguments.debugged.resolve(&pipeline, probing.unwrap_or(&Probing::default())) {
         Ok(resolved) => resolved,
         Err(cause) => return wrong_call(cause),
     };
-    let (time, size) = (offline.time, offline.pipeline.pass_size(pass, offline.size));
+    let size = pipeline.pass_size(pass, studio.request.inputs.size);
     let (pixel, vertex) = (
         arguments.pixel.map(|[x, y, _]| Subject::Pixel([x, y].into())),
         arguments.vertex.map(|[x, y, _]| Subject::Vertex([x, y].into())),
@@ -94,7 +74,7 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         }
         Some(subject) => subject,
         None => {
-            let answer = offline.ask(time, Question { pass, picture: Some(Goal::Faults), ..Question::default() })?;
+            let answer = studio.ask(time, Question { pass, picture: Some(Goal::Faults), ..Question::default() })?;
             let Some(pixel) = answer.field.as_ref().and_then(debug::first_fault) else {
                 output(if arguments.json {
                     "{\"pixel\":null}"
@@ -107,13 +87,13 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         }
     };
     let is_pixel = matches!(subject, Subject::Pixel(_));
-    let explains =
-        probing.is_none() || given.is_none() || probe.is_none() && (!is_pixel || offline.pipeline.prints(pass));
+    let explains = probing.is_none() || given.is_none() || probe.is_none() && (!is_pixel || pipeline.prints(pass));
     let tracing = if arguments.calls { Goal::Trace } else { Goal::Assignments };
     let recorded: Vec<_> =
         explains.then(|| tracing.clone()).into_iter().chain(probe.clone().map(Goal::Probe)).collect();
     let every_pass = probing.is_some() && probe.is_none();
-    let answer = offline.ask(time, Question { pass, subject: Some(subject), every_pass, recorded, picture: None })?;
+    let answer = studio.ask(time, Question { pass, subject: Some(subject), every_pass, recorded, picture: None })?;
+    offline.supervisor.finish();
     let followed = |goal: &Goal| answer.recording(goal).map(|recording| Trace::new(recording.clone()));
 
     let (key, id) = match subject {
@@ -128,7 +108,7 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         report.object["color"] = answer.color(pass).cloned().into();
     }
     for (index, color) in answer.colors.iter().filter(|_| answer.colors.len() > 1) {
-        let name = &offline.pipeline.passes[*index].name;
+        let name = &pipeline.passes[*index].name;
         report.add("passes", json!({ "name": name, "color": color }), || {
             format!("  {name}: {}", written(color.as_ref()))
         });

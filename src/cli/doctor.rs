@@ -5,11 +5,14 @@ use crate::app::{self, Editor};
 use crate::gl::Headless;
 
 pub fn run() -> Status {
+    // Elsewhere there is one device, and a process can connect to the desktop only once.
+    let devices = if cfg!(target_os = "linux") { Headless::devices() } else { Vec::new() };
     let driver = Headless::new();
     let mut facts = vec![("shaderpad", env!("CARGO_PKG_VERSION").to_owned())];
     match &driver {
         Ok(Headless { gl, .. }) => {
             facts.extend(gl.description());
+            facts.extend((!devices.is_empty()).then(|| ("Devices", devices.join("\n"))));
             if gl.is_software() {
                 facts.push(("Speed", "the CPU does the drawing; if there is a GPU, install its driver".into()));
             }

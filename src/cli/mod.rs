@@ -7,6 +7,8 @@ mod doctor;
 mod new;
 mod offline;
 mod render;
+mod supervise;
+mod test;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -14,6 +16,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::app;
+use crate::diagnostic::Diagnostic;
 use crate::playground::Build;
 use arguments::{Cli, Command};
 
@@ -35,15 +38,13 @@ impl Status {
     }
 }
 
-/// Drivers' compilers recurse deeply, and so does our parser.
-const STACK: usize = 64 << 20;
-
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let work = |command| match command {
         Command::New(arguments) => new::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
+        Command::Test(arguments) => test::run(&arguments),
         Command::Convert(arguments) => new::convert(&arguments),
         Command::Probe { follow, probing } => debug::run(&follow, Some(&probing)),
         Command::Trace(follow) => debug::run(&follow, None),
@@ -54,9 +55,9 @@ pub fn run() -> ExitCode {
         // Elsewhere a context comes with a window, which only the main thread may open.
         Some(command) if !cfg!(target_os = "linux") => work(command),
         Some(command) => {
-            let thread = std::thread::Builder::new().stack_size(STACK).spawn(move || work(command));
+            let thread = std::thread::Builder::new().stack_size(crate::gl::STACK_BYTES).spawn(move || work(command));
             thread
-                .map_err(crate::diagnostic::Diagnostic::error)
+                .map_err(Diagnostic::error)
                 .and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         }
     };
@@ -65,6 +66,11 @@ pub fn run() -> ExitCode {
         Status::Fault
     });
     ExitCode::from(status as u8)
+}
+
+fn wrong_call(cause: String) -> Result<Status, Diagnostic> {
+    Diagnostic::error(cause).print();
+    Ok(Status::WrongCall)
 }
 
 /// Writes a line of results. A reader that has seen enough, such as `head`, is no fault.

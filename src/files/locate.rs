@@ -36,6 +36,19 @@ pub fn numbered(pattern: &Path, number: u32) -> Option<PathBuf> {
     Some(pattern.with_file_name(format!("{before}{number:0width$}{after}")))
 }
 
+/// The number that makes `path` of `pattern`.
+pub fn number_in(pattern: &Path, path: &Path) -> Option<u32> {
+    let (before, rest) = pattern.file_name()?.to_str()?.rsplit_once('%')?;
+    let digits = path.file_name()?.to_str()?.strip_prefix(before)?.strip_suffix(rest.split_once('d')?.1)?;
+    digits.parse().ok().filter(|&number| numbered(pattern, number).is_some_and(|made| made == path))
+}
+
+/// `grid-001` with this ending beside `grid.toml`, or the next number that is free.
+pub fn free_name(opened: &Path, ending: &str) -> PathBuf {
+    let mut names = (1..).map(|number| opened.with_file_name(format!("{}-{number:03}{ending}", stem(opened))));
+    names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
 /// `path` without its `.` and `dir/..` steps, unless `dir` is a link, whose parent lies elsewhere.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();

@@ -15,8 +15,8 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 
 pub use blobs::Blobs;
 pub use cache::Cache;
-pub use locate::{folder_of, numbered, split_name, stem, tidy, typed_path};
-pub use write::{cannot_write, create_all, create_new, replace};
+pub use locate::{folder_of, free_name, number_in, numbered, split_name, stem, tidy, typed_path};
+pub use write::{Destination, abandon_unfinished, cannot_write, create_all, create_new, remove_leftovers, replace};
 
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
 

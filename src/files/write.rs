@@ -1,39 +1,119 @@
 //! Writes that leave a whole file or none.
 
-use std::fs;
+use std::ffi::OsString;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::folder_of;
 use crate::diagnostic::Diagnostic;
 
-/// Puts `bytes` at `path` in one step, through a symlink, keeping an existing file's permissions.
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let existing = fs::metadata(&target).ok();
-    if let Some(existing) = &existing {
-        if !existing.is_file() {
-            return Err(io::Error::other("it is a folder, a device or a pipe, not a file"));
-        }
-        if existing.permissions().readonly() {
-            return Err(io::Error::other("the file is read-only"));
+const PREFIX: &str = ".shaderpad-";
+const RANDOM_LETTERS: usize = 6;
+
+/// The temporary files and folders that exist now.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a process that is about to end. No file can be begun after it.
+pub fn abandon_unfinished() {
+    let paths = unfinished();
+    paths.iter().for_each(|path| drop(fs::remove_file(path).or_else(|_| fs::remove_dir_all(path))));
+    std::mem::forget(paths);
+}
+
+/// Removes what a killed process has left of files in this folder whose paths are `ours`.
+pub fn remove_leftovers(folder: &Path, ours: impl Fn(&Path) -> bool) {
+    for entry in fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let meant = name.strip_prefix(PREFIX).and_then(|rest| rest.get(RANDOM_LETTERS + 1..));
+        if meant.is_some_and(|meant| ours(&folder.join(meant))) {
+            let _ = fs::remove_file(entry.path());
         }
     }
-    let staged = stage(&target, bytes)?;
-    if let Some(existing) = existing {
-        staged.as_file().set_permissions(existing.permissions())?;
+}
+
+/// Keeps a path on the list of what is unfinished.
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        unfinished().retain(|path| *path != self.0);
+    }
+}
+
+/// Makes a hidden file or folder beside `target`.
+fn beside<T>(
+    target: &Path,
+    make: impl FnOnce(&tempfile::Builder, PathBuf) -> io::Result<T>,
+    path: fn(&T) -> &Path,
+) -> io::Result<(T, Listed)> {
+    let (mut paths, mut suffix) = (unfinished(), OsString::from("-"));
+    suffix.extend(target.file_name().filter(|name| name.len() < 200));
+    let made = make(
+        tempfile::Builder::new().prefix(PREFIX).rand_bytes(RANDOM_LETTERS).suffix(&suffix),
+        Path::new(".").join(folder_of(target)),
+    )?;
+    let listed = Listed(path(&made).into());
+    paths.push(listed.0.clone());
+    Ok((made, listed))
+}
+
+/// Where a file will be put in one step, through a symlink, keeping an earlier one's permissions.
+pub struct Destination {
+    target: PathBuf,
+    permissions: Option<fs::Permissions>,
+}
+
+impl Destination {
+    pub fn new(path: &Path) -> io::Result<Self> {
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        match fs::metadata(&target).ok() {
+            Some(existing) if !existing.is_file() => {
+                Err(io::Error::other("it is a folder, a device or a pipe, not a file"))
+            }
+            Some(existing) if existing.permissions().readonly() => Err(io::Error::other("the file is read-only")),
+            existing => Ok(Self { target, permissions: existing.map(|existing| existing.permissions()) }),
+        }
+    }
+
+    pub fn write(self, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+        let (staged, _listed) = stage(&self.target, fill)?;
+        self.prepare(staged.as_file())?;
+        staged.persist(&self.target)?;
+        Ok(())
+    }
+
+    /// For a file that another program writes. `make` gets a folder to work in, and returns the finished file there.
+    pub fn make(self, make: impl FnOnce(&Path) -> io::Result<PathBuf>) -> io::Result<()> {
+        let (folder, _listed) = beside(&self.target, |builder, folder| builder.tempdir_in(folder), TempDir::path)?;
+        let made = make(folder.path())?;
+        self.prepare(&File::options().write(true).open(&made)?)?;
+        fs::rename(made, &self.target)
+    }
+
+    fn prepare(&self, new: &File) -> io::Result<()> {
+        let Some(permissions) = self.permissions.clone() else { return Ok(()) };
+        new.set_permissions(permissions)?;
         // Otherwise a power cut could lose the old content as well as the new.
-        staged.as_file().sync_all()?;
+        new.sync_all()
     }
-    staged.persist(&target)?;
-    Ok(())
+}
+
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    Destination::new(path)?.write(|file| file.write_all(bytes))
 }
 
 /// Like [`replace`], but fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
 pub fn create_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    stage(path, bytes)?.persist_noclobber(path)?;
+    let (staged, _listed) = stage(path, |file| file.write_all(bytes))?;
+    staged.persist_noclobber(path)?;
     Ok(())
 }
 
@@ -55,7 +135,12 @@ pub fn create_all(
     files.into_iter().map(write).collect()
 }
 
+/// An error that was a diagnostic stays as it was.
 pub fn cannot_write(path: &Path, error: io::Error) -> Diagnostic {
+    let error = match error.downcast() {
+        Ok(diagnostic) => return diagnostic,
+        Err(error) => error,
+    };
     // tempfile's own text names the temporary file.
     let cause =
         if error.kind() == io::ErrorKind::NotFound { "its folder does not exist".into() } else { error.to_string() };
@@ -63,12 +148,11 @@ pub fn cannot_write(path: &Path, error: io::Error) -> Diagnostic {
         .in_file(path)
 }
 
-fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+fn stage(target: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<(NamedTempFile, Listed)> {
     // Opened by hand so that it gets the usual permissions, not a temporary file's private ones.
-    let mut staged = tempfile::Builder::new()
-        .prefix(".shaderpad-")
-        .make_in(Path::new(".").join(folder_of(target)), |path| fs::File::create_new(path))?;
-    staged.as_file_mut().write_all(bytes)?;
+    let mut staged =
+        beside(target, |builder, folder| builder.make_in(folder, |path| File::create_new(path)), NamedTempFile::path)?;
+    fill(staged.0.as_file_mut())?;
     Ok(staged)
 }
 

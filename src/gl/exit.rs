@@ -10,3 +10,11 @@ pub fn exit_now(status: u8) -> ! {
 pub fn on_foreign_exit(hook: extern "C" fn()) {
     unsafe { libc::atexit(hook) };
 }
+
+/// Makes a write past `ulimit -f` fail as one to a full disk does, rather than end the process.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN)
+    };
+}

@@ -92,20 +92,38 @@ impl Framebuffer {
         }
     }
 
-    /// Four channels a pixel, bottom row first: bytes from an RGBA8 texture, or words from one of 32 bits a channel.
-    pub fn read<T: bytemuck::Pod>(&self, texture: &Texture, Rect { min, size }: Rect) -> Vec<T> {
+    /// Four channels a pixel, bottom row first. Integers come as words, and all else as bytes, shorts or floats.
+    pub fn read<T: bytemuck::Pod>(&self, texture: &Texture, part: Rect) -> Vec<T> {
+        let mut pixels = vec![T::zeroed(); part.size.x as usize * part.size.y as usize * 4];
+        self.read_into(texture, part, &mut pixels, part.size.x);
+        pixels
+    }
+
+    /// The same, into rows of `width` pixels.
+    pub fn read_into<T: bytemuck::Pod>(
+        &self,
+        texture: &Texture,
+        Rect { min, size }: Rect,
+        pixels: &mut [T],
+        width: u32,
+    ) {
         let (channels, channel) = match (size_of::<T>(), texture.spec.format.is_integer()) {
             (1, false) => (glow::RGBA, glow::UNSIGNED_BYTE),
+            (2, false) => (glow::RGBA, glow::UNSIGNED_SHORT),
             (4, false) => (glow::RGBA, glow::FLOAT),
             (4, true) if texture.spec.format.is_signed() => (glow::RGBA_INTEGER, glow::INT),
             (4, true) => (glow::RGBA_INTEGER, glow::UNSIGNED_INT),
             _ => unreachable!("the type must suit the texture"),
         };
-        let mut pixels = vec![T::zeroed(); size.x as usize * size.y as usize * 4];
+        assert!(
+            width >= size.x && pixels.len() / 4 >= size.y.saturating_sub(1) as usize * width as usize + size.x as usize
+        );
         self.hold_only(glow::READ_FRAMEBUFFER, Some(texture), 0);
-        let into = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut pixels)));
-        unsafe { self.0.raw().read_pixels(min.x, min.y, size.x as i32, size.y as i32, channels, channel, into) };
-        pixels
+        let (raw, into) = (self.0.raw(), glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(pixels))));
+        unsafe {
+            raw.pixel_store_i32(glow::PACK_ROW_LENGTH, width as i32);
+            raw.read_pixels(min.x, min.y, size.x as i32, size.y as i32, channels, channel, into);
+        }
     }
 }
 

@@ -49,6 +49,10 @@ impl Context {
         unsafe { self.raw.get_parameter_string(parameter) }
     }
 
+    pub fn renderer(&self) -> String {
+        self.text(glow::RENDERER)
+    }
+
     pub fn limit(&self, limit: Limit) -> u32 {
         unsafe { self.raw.get_parameter_i32(limit as u32) as u32 }
     }
@@ -65,7 +69,7 @@ impl Context {
         let lacking: Vec<_> =
             Feature::ALL.iter().filter(|feature| !self.has(**feature)).map(|feature| feature.name).collect();
         let mut facts = vec![
-            ("Renderer", self.text(glow::RENDERER)),
+            ("Renderer", self.renderer()),
             ("Vendor", self.text(glow::VENDOR)),
             ("OpenGL", self.text(glow::VERSION)),
             ("GLSL", self.text(glow::SHADING_LANGUAGE_VERSION)),
@@ -135,7 +139,7 @@ impl Context {
 
     /// Whether the CPU does the drawing.
     pub fn is_software(&self) -> bool {
-        let renderer = self.text(glow::RENDERER).to_lowercase();
+        let renderer = self.renderer().to_lowercase();
         ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"].iter().any(|name| renderer.contains(name))
     }
 

@@ -27,7 +27,7 @@ mod window;
 pub use block::{Block, Cell, Column};
 pub use buffer::Buffer;
 pub use context::{Context, Fence};
-pub use exit::{exit_now, on_foreign_exit};
+pub use exit::{exit_now, on_foreign_exit, survive_file_size_limit};
 pub use framebuffer::{Copier, Framebuffer, MAX_OUTPUTS};
 pub use headless::Headless;
 pub use limits::{Feature, Limit};
@@ -41,10 +41,15 @@ pub use uniform::Uniform;
 pub use vertex_array::{Connection, Elements, VertexArray};
 pub use window::{WindowContext, Worker};
 
+/// For a thread that compiles. Drivers' compilers recurse deeply, and so does our parser.
+pub const STACK_BYTES: usize = 64 << 20;
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot get an OpenGL 3.3 context: {0}\n{DRIVER_ADVICE}")]
     NoContext(String),
+    #[error("there is no device `{0}`; these are here: {1}")]
+    NoDevice(String, String),
     #[error("{0}")]
     TooLarge(String),
     #[error("the driver is out of memory")]

@@ -98,10 +98,16 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Runs `work` with the context current on this thread.
-    pub fn run<T>(self, work: impl FnOnce(&Context) -> Result<T, Error>) -> Result<T, Error> {
-        let _current = create::current_without_surface(self.context)?;
-        self.gl.prepare();
-        work(&self.gl.for_this_thread())
+    /// Runs `work` on a new thread, with the context current there.
+    pub fn spawn(self, name: &str, work: impl FnOnce(Result<&Context, Error>) + Send + 'static) -> Result<(), Error> {
+        let run = move || match create::current_without_surface(self.context) {
+            Ok(_current) => {
+                self.gl.prepare();
+                work(Ok(&self.gl.for_this_thread()))
+            }
+            Err(error) => work(Err(error)),
+        };
+        let thread = std::thread::Builder::new().name(name.into()).stack_size(super::STACK_BYTES).spawn(run);
+        thread.map(drop).map_err(|_| Error::OutOfMemory)
     }
 }

@@ -30,7 +30,7 @@ pub use globals::{Access, Global};
 pub use highlight::{Hue, Pieces, highlight};
 pub use include::Environment;
 pub use log::{compile_diagnostics, link_diagnostics};
-pub use rewrite::PIXEL_SCALE;
+pub use rewrite::{TO_PART, TO_PICTURE};
 pub use stage::{Stage, Version};
 pub use tokens::words;
 pub use types::{Opaque, Scalar, Type, Usage};

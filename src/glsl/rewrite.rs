@@ -1,10 +1,13 @@
-//! Joins a stage's lines into text for the driver: as written, or for drawing at another scale.
+//! Joins a stage's lines into text for the driver: as written, or for drawing a part of the picture or at another scale.
 
+use super::StageKind;
 use super::stage::{SourceLine, Version};
 use super::tokens::tokens;
 
-/// A `vec2` uniform of ours: how many of the picture's pixels one drawn pixel covers.
-pub const PIXEL_SCALE: &str = "shaderpad_pixelScale";
+/// A `vec4` uniform of ours: the scale and the offset that take a drawn pixel to the picture's own.
+pub const TO_PICTURE: &str = "shaderpad_toPicture";
+/// Another: the scale and the offset that take the whole picture's clip space to that of the part which is drawn.
+pub const TO_PART: &str = "shaderpad_toPart";
 
 const FRAG_COORD: &str = "gl_FragCoord";
 
@@ -31,36 +34,52 @@ fn push_line(text: &mut String, line: &str) {
 }
 
 /// The text with `gl_FragCoord` counted in the picture's own pixels. `None` if it is never read.
-pub(super) fn scaled(version: Version, lines: &[SourceLine]) -> Option<String> {
+pub(super) fn mapping_pixels(version: Version, lines: &[SourceLine]) -> Option<String> {
     lines.iter().find(|line| line.line.text.contains(FRAG_COORD))?;
-    let precision = if version.is_es() { "highp " } else { "" };
-    let declaration =
-        format!("#ifndef SHADERPAD_SCALED\n#define SHADERPAD_SCALED\nuniform {precision}vec2 {PIXEL_SCALE};\n#endif\n");
+    let mapped = format!("({FRAG_COORD} * vec4({TO_PICTURE}.xy, 1.0, 1.0) + vec4({TO_PICTURE}.zw, 0.0, 0.0))");
+    Some(replacing(version, lines, &uniform(version, TO_PICTURE), FRAG_COORD, &mapped))
+}
+
+/// The text of the last stage that places vertices, with each one moved by [`TO_PART`].
+pub(super) fn moving_vertices(version: Version, kind: StageKind, lines: &[SourceLine]) -> String {
+    let declaration = uniform(version, TO_PART);
+    let shift = format!("gl_Position.xy = gl_Position.xy * {TO_PART}.xy + {TO_PART}.zw * gl_Position.w;");
+    if kind == StageKind::Geometry {
+        replacing(version, lines, &(declaration + " void shaderpad_emit();"), "EmitVertex", "shaderpad_emit")
+            + &format!("void shaderpad_emit() {{ vec4 own = gl_Position; {shift} EmitVertex(); gl_Position = own; }}\n")
+    } else {
+        replacing(version, lines, &declaration, "main", "shaderpad_own")
+            + &format!("void main() {{ shaderpad_own(); {shift} }}\n")
+    }
+}
+
+fn uniform(version: Version, name: &str) -> String {
+    format!("uniform {}vec4 {name};", if version.is_es() { "highp " } else { "" })
+}
+
+/// The text with `declaration` before its code, and `new` for each use of the name `old`.
+fn replacing(version: Version, lines: &[SourceLine], declaration: &str, old: &str, new: &str) -> String {
     let mut text = format!("{version}\n");
     let (mut undeclared, mut after_directive, mut depth) = (true, true, 0);
     for SourceLine { line, .. } in super::printing::stripped(lines).iter() {
         match line.directive() {
             Some(("if" | "ifdef" | "ifndef", _)) => depth += 1,
             Some(("endif", _)) => depth -= 1,
-            // The uniform must follow every `#extension` and precede all code, whichever branch that is in.
+            // It must follow every `#extension` and precede all code, whichever branch that is in.
             None if undeclared && after_directive => {
-                text += &declaration;
+                text += &format!("#ifndef SHADERPAD_MAPPED\n#define SHADERPAD_MAPPED\n{declaration}\n#endif\n");
                 undeclared = depth > 0;
             }
             _ => {}
         }
         after_directive = line.directive().is_some();
-        push_line(&mut text, &scale_reads(&line.text));
+        let (line, mut changed, mut done) = (&line.text, String::new(), 0);
+        // After a type, it is being declared again with a layout.
+        for (at, _) in tokens(line).filter(|&(at, token)| token == old && !line[..at].ends_with("vec4 ")) {
+            changed.extend([&line[done..at], new]);
+            done = at + old.len();
+        }
+        push_line(&mut text, &(changed + &line[done..]));
     }
-    Some(text)
-}
-
-fn scale_reads(line: &str) -> String {
-    let (mut scaled, mut done) = (String::new(), 0);
-    // After a type, it is being declared again with a layout.
-    for (at, _) in tokens(line).filter(|&(at, token)| token == FRAG_COORD && !line[..at].ends_with("vec4 ")) {
-        scaled += &format!("{}({FRAG_COORD} * vec4({PIXEL_SCALE}, 1.0, 1.0))", &line[done..at]);
-        done = at + FRAG_COORD.len();
-    }
-    scaled + &line[done..]
+    text
 }

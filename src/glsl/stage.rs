@@ -209,9 +209,13 @@ impl Stage {
             .filter_map(|line| line.line.directive().map(|(name, rest)| (name, rest, || line.span())))
     }
 
-    /// The text for drawing at a lower scale, if that differs.
-    pub fn scaled_text(&self) -> Option<String> {
-        rewrite::scaled(self.version, &self.lines).filter(|_| self.kind == StageKind::Fragment)
+    /// The text for drawing a part of the picture, or at another scale. `last` says that it places the vertices.
+    pub fn mapped_text(&self, last: bool) -> String {
+        match self.kind {
+            StageKind::Fragment => rewrite::mapping_pixels(self.version, &self.lines),
+            kind => last.then(|| rewrite::moving_vertices(self.version, kind, &self.lines)),
+        }
+        .unwrap_or_else(|| self.text.clone())
     }
 
     /// Whether it calls our `printf` or `assert`.

@@ -15,8 +15,6 @@ use crate::watch::{Waker, Watcher};
 
 /// How long an error is held back, in case it comes from a file that is still being written.
 const ERROR_GRACE: Duration = Duration::from_millis(60);
-/// Drivers' compilers recurse deeply.
-const WORKER_STACK: usize = 64 << 20;
 
 pub enum Event {
     Built {
@@ -48,18 +46,12 @@ impl Live {
         notify: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, gl::Error> {
         let (jobs, queued) = mpsc::channel();
-        let (context, tell) = (window.worker()?, notify.clone());
-        let work = move || {
-            let outcome =
-                catch_unwind(AssertUnwindSafe(|| context.run(|gl| worker::work(gl, options, &queued, &tell))));
+        let tell = notify.clone();
+        window.worker()?.spawn("worker", move |gl| {
+            let outcome = catch_unwind(AssertUnwindSafe(|| worker::work(gl?, options, &queued, &tell)));
             // Otherwise the window would go on with a picture that no save can change.
-            outcome.unwrap_or(Err(gl::Error::WorkerPanicked)).map_err(|error| tell(Event::Failed(error)))
-        };
-        std::thread::Builder::new()
-            .name("worker".into())
-            .stack_size(WORKER_STACK)
-            .spawn(work)
-            .map_err(|_| gl::Error::OutOfMemory)?;
+            outcome.unwrap_or(Err(gl::Error::WorkerPanicked)).unwrap_or_else(|error| tell(Event::Failed(error)))
+        })?;
 
         let (watcher, builds) = (Watcher::new(poll), jobs.clone());
         let waker = watcher.waker();

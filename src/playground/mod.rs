@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialects, Opened, Translation};
 use crate::files::Reader;
 use crate::gl;
-use crate::project::{Home, Origin, Override, StageKind};
+use crate::project::{Case, Home, Origin, Override, StageKind};
 use crate::render::{Builder, Pipeline};
 
 pub use live::{Event, Live};
@@ -44,10 +44,19 @@ pub struct Build {
     pub size: Option<UVec2>,
     /// Whether it is more than plain GLSL, and was made of another tool's file.
     pub imported: bool,
+    pub cases: Vec<Case>,
+}
+
+impl Build {
+    /// The pipeline, or else the first error.
+    pub fn usable(&self) -> Result<Arc<Pipeline>, Diagnostic> {
+        let first = || self.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).cloned();
+        self.pipeline.clone().ok_or_else(|| first().unwrap_or(Diagnostic::error("the project cannot be built")))
+    }
 }
 
 pub struct Playground {
-    options: Options,
+    pub options: Options,
     builder: Builder,
     dialects: Dialects,
     read: Reader,
@@ -82,13 +91,27 @@ impl Playground {
                 }
                 let imported = translation.as_ref().is_some_and(|translation| !translation.is_plain());
                 self.translated = translation.map(|translation| (translation, project.origin.clone()));
-                Build { pipeline: pipeline.map(Arc::new), diagnostics, size: project.size, imported }
+                Build {
+                    pipeline: pipeline.map(Arc::new),
+                    diagnostics,
+                    size: project.size,
+                    imported,
+                    cases: project.cases,
+                }
             }
-            Err(error) => Build { pipeline: None, diagnostics: vec![error], size: None, imported: false },
+            Err(error) => {
+                Build { pipeline: None, diagnostics: vec![error], size: None, imported: false, cases: Vec::new() }
+            }
         };
         let changed = reader != self.read;
         self.read = reader;
         Ok((build, changed))
+    }
+
+    /// Builds with these in place of the overrides so far.
+    pub fn build_with(&mut self, overrides: Vec<Override>) -> Result<Build, gl::Error> {
+        (self.options.overrides, self.builder.checks_overrides) = (overrides, true);
+        Ok(self.build()?.0)
     }
 
     /// Every path that the last build looked at, whether or not a file was there.

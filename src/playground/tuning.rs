@@ -33,7 +33,7 @@ impl Tuned {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tuning {
     tuned: BTreeMap<Slot, Tuned>,
 }
@@ -44,6 +44,11 @@ impl Tuning {
             .get(&control.slot)
             .filter(|tuned| tuned.control.kind == control.kind)
             .map_or(&control.base, |tuned| &tuned.value)
+    }
+
+    /// One for each of these controls.
+    pub fn values(&self, controls: &[Control]) -> Vec<Value> {
+        controls.iter().map(|control| self.value(control).clone()).collect()
     }
 
     pub fn set(&mut self, control: &Control, value: &[f64]) {

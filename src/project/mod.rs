@@ -2,6 +2,7 @@
 
 mod builtin;
 mod camera;
+mod case;
 mod format;
 mod import;
 mod keyframes;
@@ -31,6 +32,7 @@ use crate::files;
 
 pub use builtin::Builtin;
 pub use camera::{Camera, CameraKind, MAIN_CAMERA};
+pub use case::Case;
 pub use format::{Format, Storage};
 pub use import::{Import, Imported};
 pub use keyframes::{Ease, Keyframes, Track};
@@ -66,6 +68,7 @@ pub struct Project {
     pub cameras: BTreeMap<String, Camera>,
     /// The controller that tunes each component of a uniform.
     pub midi: Uniforms,
+    pub cases: Vec<Case>,
 }
 
 fn given<T: Copy>(key: &Option<Spanned<T>>) -> Option<T> {
@@ -155,6 +158,14 @@ impl Origin {
         })
     }
 
+    fn picture_size(&self, size: &Option<Spanned<Vec<i64>>>) -> Result<Option<UVec2>, Diagnostic> {
+        let checked = |size: &Spanned<Vec<i64>>| match size.get_ref()[..] {
+            [width, height] => checked_size(width, height, MAX_SIDE).map_err(|message| self.error(size, message)),
+            _ => Err(self.error(size, "a size is [width, height]")),
+        };
+        size.as_ref().map(checked).transpose()
+    }
+
     fn color(&self, value: &Option<Spanned<uniforms::Numbers>>) -> Result<Option<Vec4>, Diagnostic> {
         self.numbers(value, "a colour, [r, g, b] or [r, g, b, a]", |numbers| match *numbers {
             [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
@@ -183,8 +194,8 @@ impl Origin {
     }
 }
 
-pub fn checked_size(width: i64, height: i64) -> Result<UVec2, String> {
-    let side = |length| u32::try_from(length).ok().filter(|length| (1..=MAX_SIDE).contains(length));
+pub fn checked_size(width: i64, height: i64, most: u32) -> Result<UVec2, String> {
+    let side = |length| u32::try_from(length).ok().filter(|length| (1..=most).contains(length));
     let size = side(width).zip(side(height)).map(UVec2::from);
-    size.ok_or_else(|| format!("the width and the height must each be from 1 to {MAX_SIDE}"))
+    size.ok_or_else(|| format!("the width and the height must each be from 1 to {most}"))
 }

@@ -75,7 +75,7 @@ impl Project {
             size: [i64; 2],
         }
         let Sized { size: [width, height] } = toml::from_str(&source.text).ok()?;
-        checked_size(width, height).ok()
+        checked_size(width, height, super::MAX_SIDE).ok()
     }
 
     pub fn read(origin: Origin, reader: &mut Reader) -> Result<Self, Diagnostic> {
@@ -112,6 +112,8 @@ pub(super) struct ProjectFile {
     pub mesh: BTreeMap<Spanned<String>, MeshTable>,
     #[serde(default)]
     pub camera: BTreeMap<Spanned<String>, CameraTable>,
+    #[serde(default)]
+    test: Vec<Spanned<super::case::CaseTable>>,
 }
 
 fn pass_list<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Spanned<PassTable>>, D::Error> {
@@ -187,20 +189,14 @@ impl ProjectFile {
             return Err(origin.error(name, format!("`{name}` is the name of {owner}; choose another")));
         }
         let targets = resolve_each(&self.target, |name, target| target.resolve(name, &origin))?;
-        let size = |size: &Spanned<Vec<i64>>| {
-            let checked = match size.get_ref()[..] {
-                [width, height] => checked_size(width, height),
-                _ => Err("a size is [width, height]".into()),
-            };
-            checked.map_err(|message| origin.error(size, message))
-        };
         let passes = self
             .pass
             .iter()
             .zip(self.pass_names(&origin)?)
             .map(|(table, name)| table.get_ref().resolve((name, origin.span(table)), self, &origin, reader));
         Ok(Project {
-            size: self.size.as_ref().map(size).transpose()?,
+            size: origin.picture_size(&self.size)?,
+            cases: super::case::resolve(&self.test, &origin)?,
             include: self.include.iter().map(|name| origin.path(name)).collect::<Result<_, _>>()?,
             uniforms: Uniforms::of_table(&self.uniforms, &origin),
             passes: passes.collect::<Result<_, _>>()?,

@@ -55,6 +55,8 @@ pub struct Blend {
 impl Blend {
     pub const NONE: Self = Self::sum(Factor::One, Factor::Zero);
     pub const PREMULTIPLIED: Self = Self::sum(Factor::One, Factor::OneMinusSrcAlpha);
+    /// Replaces what is there with the colour times its alpha.
+    pub const PREMULTIPLYING: Self = Self { color: Self::sum(Factor::SrcAlpha, Factor::Zero).color, ..Self::NONE };
     pub const ALPHA: Self =
         Self { color: Self::sum(Factor::SrcAlpha, Factor::OneMinusSrcAlpha).color, ..Self::PREMULTIPLIED };
 

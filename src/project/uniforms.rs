@@ -250,11 +250,27 @@ fn color<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::
     bool::deserialize(deserializer).map(Some).map_err(|_| D::Error::custom(advice))
 }
 
-/// One `--set [PASS:]NAME=VALUE`.
+/// One `--set [PASS:]NAME=VALUE`, or a uniform of a picture test.
 #[derive(Clone, Debug)]
 pub struct Override {
     pub slot: Slot,
     pub setting: Setting,
+    /// `None` for one from the command line.
+    pub span: Option<Span>,
+}
+
+impl Override {
+    /// `name` may begin with a pass's and a colon.
+    pub fn new(name: &str, setting: Setting, span: Option<Span>) -> Self {
+        let (table, name) = name
+            .rsplit_once(':')
+            .map_or((Table::Uniforms, name), |(pass, name)| (Table::PassUniforms(pass.to_owned()), name));
+        Self { slot: Slot { table, name: name.trim().to_owned() }, setting, span }
+    }
+
+    pub fn entry(&self) -> Entry {
+        Entry { setting: self.setting.clone(), span: self.span.clone() }
+    }
 }
 
 impl FromStr for Override {
@@ -262,9 +278,6 @@ impl FromStr for Override {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, value) = text.rsplit_once('=').ok_or("expected NAME=VALUE, as in uGain=0.5 or uTint=1,0.5,0")?;
-        let (table, name) = name
-            .rsplit_once(':')
-            .map_or((Table::Uniforms, name), |(pass, name)| (Table::PassUniforms(pass.to_owned()), name));
         let number = |item: &str| match item.trim_matches(['[', ']', ' ']) {
             "true" => Ok(1.0),
             "false" => Ok(0.0),
@@ -279,7 +292,7 @@ impl FromStr for Override {
             Err(_) if value.starts_with(char::is_alphabetic) && !value.contains(',') => Setting::Name(value.to_owned()),
             Err(message) => return Err(message),
         };
-        Ok(Self { slot: Slot { table, name: name.trim().to_owned() }, setting })
+        Ok(Self::new(name, setting, None))
     }
 }
 

@@ -25,7 +25,8 @@ pub struct Builder {
     gl: gl::Context,
     programs: Programs,
     resources: Resources,
-    ever_built: bool,
+    /// Later, a uniform that an override names may be edited away like any other.
+    pub checks_overrides: bool,
 }
 
 /// A pass's stages, and what the driver made of them.
@@ -33,7 +34,12 @@ type Prepared = (Arc<[Stage]>, Arc<Program>);
 
 impl Builder {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
-        Ok(Self { gl: gl.clone(), programs: Programs::default(), resources: Resources::new(gl)?, ever_built: false })
+        Ok(Self {
+            gl: gl.clone(),
+            programs: Programs::default(),
+            resources: Resources::new(gl)?,
+            checks_overrides: true,
+        })
     }
 
     pub fn compiled_texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
@@ -68,7 +74,7 @@ impl Builder {
         let pipeline = pipeline.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         self.programs.end_build(pipeline.is_some());
         self.resources.end_build(project, pipeline.is_some());
-        self.ever_built |= pipeline.is_some();
+        self.checks_overrides &= pipeline.is_none();
         Ok((pipeline, diagnostics))
     }
 
@@ -148,8 +154,7 @@ impl Builder {
         };
         let (bound, shown) = bind::bind(&sources, &linked, &mut controls, diagnostics);
         diagnostics.extend(unused::check_entries(&sources, &linked));
-        // Later, a uniform that `--set` named may be edited away like any other.
-        if !self.ever_built {
+        if self.checks_overrides {
             diagnostics.extend(unused::check_overrides(overrides, &linked));
         }
         let knobs = control::knobs(project, &controls, diagnostics);
@@ -163,15 +168,17 @@ impl Builder {
             let own = draws.partition_point(|draw| draw.pass < index)..draws.partition_point(|draw| draw.pass <= index);
             wiring.pass(pass, &linked[own.clone()], &draws[own.clone()], own)
         });
-        let passes: Vec<Pass> = all_or_errors(passes, diagnostics)?;
+        let mut passes: Vec<Pass> = all_or_errors(passes, diagnostics)?;
         for draw in draws.iter().rev().filter(|draw| draw.placed.is_some()) {
             draw.camera.inspect(|&camera| scene.cameras[camera].first_pass = Some(draw.pass));
         }
         let remembers_a_stream =
             draws.iter().any(|draw| passes[draw.pass].once && draw.textures().any(|picture| picture.changes_ever()));
         let streams = loaded.textures.iter().filter(|(_, picture)| picture.changes_ever());
+        let keeps_state = stores.find_state(&passes) || remembers_a_stream;
+        super::canvas::find_shifted(&mut passes, &stores.all);
         Some(Pipeline {
-            keeps_state: stores.find_state(&passes) || remembers_a_stream,
+            keeps_state,
             streams: streams
                 .map(|(name, picture)| (picture.clone(), project.origin.span(&project.textures[name].content)))
                 .collect(),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use glam::UVec2;
 
+use super::canvas::Canvas;
 use super::inspect::{Look, Sights};
 use super::pipeline::Pipeline;
 use super::plan::Counts;
@@ -25,6 +26,7 @@ pub struct Request {
     pub skipped: Vec<usize>,
     /// The screen's drawn pixels for each of the picture's own, along a side.
     pub scale: f32,
+    pub canvas: Canvas,
     /// Whether to copy the state first, so that this frame can be drawn again with other values or shaders.
     pub repeatable: bool,
     pub look: Look,
@@ -34,7 +36,8 @@ impl Request {
     /// The pipeline as its files describe it, at full scale.
     pub fn untuned(pipeline: Arc<Pipeline>, inputs: Inputs) -> Self {
         let values = pipeline.untuned.clone();
-        Self { values, pipeline, inputs, skipped: Vec::new(), scale: 1.0, repeatable: false, look: Look::default() }
+        let (skipped, canvas, look) = Default::default();
+        Self { values, pipeline, inputs, skipped, scale: 1.0, canvas, repeatable: false, look }
     }
 
     pub fn moment(&self) -> Moment {
@@ -42,7 +45,10 @@ impl Request {
     }
 
     pub(super) fn drawn_size(&self) -> UVec2 {
-        (self.inputs.size.as_vec2() * self.scale).ceil().as_uvec2().max(UVec2::ONE)
+        (self.canvas.tile.map_or(self.inputs.size, |tile| tile.size).as_vec2() * self.scale)
+            .ceil()
+            .as_uvec2()
+            .max(UVec2::ONE)
     }
 }
 

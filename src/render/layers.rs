@@ -75,9 +75,7 @@ impl<'a> Layers<'a> {
     pub fn new(sources: &'a Sources<'a>, linked: &'a Linked<'a>, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let set_for = |table: Table| {
             let sets = sources.overrides.iter().filter(|set| set.slot.table == table);
-            Uniforms(
-                sets.map(|set| (set.slot.name.clone(), Entry { setting: set.setting.clone(), span: None })).collect(),
-            )
+            Uniforms(sets.map(|set| (set.slot.name.clone(), set.entry())).collect())
         };
         let (mut comments, mut slipped, mut declarations) = (Uniforms::default(), Vec::new(), HashMap::new());
         for (order, declaration) in linked.stages.iter().flat_map(|stage| &stage.declarations).enumerate() {

@@ -80,6 +80,8 @@ pub struct Memory {
     /// One for each store of the pipeline that it was last fitted to.
     pub held: Vec<Held>,
     names: Vec<String>,
+    /// What the screen starts with.
+    screen_alpha: f32,
 }
 
 impl Memory {
@@ -92,6 +94,7 @@ impl Memory {
             framebuffers: Default::default(),
             held: Vec::new(),
             names: Vec::new(),
+            screen_alpha: 1.0,
         })
     }
 
@@ -99,7 +102,15 @@ impl Memory {
     /// If one cannot be had, nothing is lost.
     pub fn fit(&mut self, request: &Request, picture: &Arc<Texture>) -> Result<(), Diagnostic> {
         let stores = &request.pipeline.stores;
-        let spec = |store: &Store| store.spec(if store.on_screen { picture.size() } else { request.inputs.size });
+        self.screen_alpha = if request.canvas.transparent { 0.0 } else { 1.0 };
+        let spec = |store: &Store| {
+            let spec = store.spec(if store.on_screen { picture.size() } else { request.inputs.size })?;
+            Some(if store.on_screen && !spec.format.is_depth() {
+                TextureSpec { format: picture.spec.format, ..spec }
+            } else {
+                spec
+            })
+        };
         let fits = |held: &Held, store: &Store| match &held.content {
             Content::Target(surface) => Some(surface.drawn().spec)
                 .zip(spec(store))
@@ -170,7 +181,7 @@ impl Memory {
             Content::Target(surface) if store == SCREEN => {
                 self.screen.draw_into(surface.drawn(), None);
                 self.gl.set_scissor(None);
-                self.gl.clear([0.0, 0.0, 0.0, 1.0]);
+                self.gl.clear([0.0, 0.0, 0.0, self.screen_alpha]);
                 surface.resolve(&self.copier);
             }
             Content::Target(surface) => surface.fill(&self.copier, None),

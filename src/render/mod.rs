@@ -3,6 +3,7 @@
 mod attributes;
 mod bind;
 mod build;
+mod canvas;
 mod control;
 mod defaults;
 mod examine;
@@ -32,6 +33,7 @@ mod values;
 mod wiring;
 
 pub use build::Builder;
+pub use canvas::Canvas;
 pub use control::{Control, Shown};
 pub use frame::{Frame, Request};
 pub use inspect::{Look, Sights, THUMBNAIL_SIDE};

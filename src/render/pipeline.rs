@@ -65,6 +65,8 @@ pub struct Pass {
     pub(super) sized_by: Option<usize>,
     pub(super) into_cube: bool,
     pub(super) all_8_bit: bool,
+    /// Whether supersampling moves what it draws.
+    pub(super) is_shifted: bool,
     /// Whether its shaders may write buffers or images.
     pub(super) stores_to_memory: bool,
 }
@@ -174,6 +176,10 @@ impl Pipeline {
         self.stores.iter().find(|store| store.is_sound).map(|store| &store.place)
     }
 
+    pub fn has_sound(&self) -> bool {
+        self.sound_target().is_some() || self.sounds().next().is_some()
+    }
+
     pub fn sounds(&self) -> impl Iterator<Item = (&Arc<Sound>, &Span)> {
         self.streams.iter().filter_map(|(picture, place)| Some((picture.sound.as_ref()?, place)))
     }
@@ -228,12 +234,19 @@ impl Pipeline {
     }
 
     /// Fills the pass's outputs, which must be bound, if it asks for that.
-    pub(super) fn clear(&self, pass: &Pass, gl: &gl::Context) {
-        let (Some(color), mut index) = (pass.clear, 0) else { return };
+    pub(super) fn clear(&self, pass: &Pass, transparent: bool, gl: &gl::Context) {
+        let (Some(mut color), mut index) = (pass.clear, 0) else { return };
+        if transparent && pass.is_on_screen() {
+            color *= glam::Vec3::splat(color.w).extend(1.0);
+        }
         for target in pass.outputs.iter().filter_map(|&store| self.stores[store].target()) {
             gl.clear_output(index, target.format, color.into());
             index += u32::from(!target.format.is_depth());
         }
+    }
+
+    pub fn passes_named(&self, names: &std::collections::HashSet<String>) -> Vec<usize> {
+        (0..self.passes.len()).filter(|&index| names.contains(&self.passes[index].name)).collect()
     }
 
     pub fn resource_named(&self, name: &str) -> Option<usize> {

@@ -1,12 +1,12 @@
-//! A pass's shaders, compiled: exactly as written, and on demand for a lower render scale.
+//! A pass's shaders, compiled: exactly as written, and on demand for a part of the picture or another scale.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use glam::DVec2;
+use super::canvas::Mapping;
 
 use crate::gl::{self, Compiled, Shader, Uniform};
-use crate::glsl::{PIXEL_SCALE, Stage, StageKind};
+use crate::glsl::{Stage, StageKind, TO_PART, TO_PICTURE};
 
 type Texts = Vec<(StageKind, String)>;
 
@@ -52,8 +52,8 @@ impl Programs {
 pub struct Program {
     pub compiled: Compiled,
     naming: Naming,
-    scaled_texts: Option<Texts>,
-    scaled: OnceLock<Result<Scaled, gl::Error>>,
+    /// One that maps only pixels, and one that moves vertices too. Each is `None` if the exact shader serves.
+    mapped: [OnceLock<Result<Option<Mapped>, gl::Error>>; 2],
 }
 
 /// What the source says of names, and the driver does not.
@@ -95,25 +95,18 @@ impl Naming {
     }
 }
 
-struct Scaled {
+struct Mapped {
     shader: Arc<Shader>,
+    /// Whether `gl_FragCoord` is counted from the top.
+    from_top: bool,
     /// For each of its uniforms, the index of the same one in the exact shader.
     twins: Vec<Option<usize>>,
 }
 
 impl Program {
     fn compile(gl: &gl::Context, stages: &[Stage], texts: &Texts) -> Result<Self, gl::Error> {
-        let scaled: Texts = stages
-            .iter()
-            .map(|stage| (stage.kind, stage.scaled_text().unwrap_or_else(|| stage.text.clone())))
-            .collect();
         let naming = Naming::of(stages);
-        Ok(Self {
-            compiled: naming.compile(gl, texts, &[])?,
-            naming,
-            scaled_texts: (scaled != *texts).then_some(scaled),
-            scaled: OnceLock::new(),
-        })
+        Ok(Self { compiled: naming.compile(gl, texts, &[])?, naming, mapped: Default::default() })
     }
 
     /// The same program with this stage rewritten for the debugger.
@@ -130,29 +123,31 @@ impl Program {
         self.compiled.shader.as_ref()?.blocks.iter().position(|block| block.name == name)
     }
 
-    /// Binds the shader for drawn pixels of this size. `value` gives each of the exact shader's uniforms its value.
+    /// Binds the shader that draws with this mapping. `value` gives each of the exact shader's uniforms its value.
     pub fn bind(
         &self,
         gl: &gl::Context,
-        pixel_scale: DVec2,
+        (stages, mapping): (&[Stage], Option<Mapping>),
         value: impl Fn(usize, &Uniform) -> [f64; 16],
     ) -> Result<Option<&Shader>, gl::Error> {
         let Some(exact) = &self.compiled.shader else { return Ok(None) };
-        let Some(texts) = self.scaled_texts.as_ref().filter(|_| pixel_scale != DVec2::ONE) else {
+        let compile = |moves: bool| {
+            let made =
+                self.mapped[usize::from(moves)].get_or_init(|| Mapped::compile(gl, stages, moves, exact, &self.naming));
+            made.as_ref().map(Option::as_ref).map_err(Clone::clone)
+        };
+        let mapped = mapping.map(|mapping| compile(mapping.moves_vertices())).transpose()?.flatten();
+        let Some((Mapped { shader, from_top, twins }, mapping)) = mapped.zip(mapping) else {
             exact.bind();
             exact.uniforms.iter().enumerate().for_each(|(index, uniform)| exact.set(index, &value(index, uniform)));
             return Ok(Some(exact));
         };
-        let Scaled { shader, twins } = self
-            .scaled
-            .get_or_init(|| Scaled::compile(gl, texts, exact, &self.naming))
-            .as_ref()
-            .map_err(Clone::clone)?;
         shader.bind();
         for (index, (uniform, twin)) in shader.uniforms.iter().zip(twins).enumerate() {
             match *twin {
                 Some(twin) => shader.set(index, &value(twin, uniform)),
-                None if uniform.name == PIXEL_SCALE => shader.set(index, &pixel_scale.to_array()),
+                None if uniform.name == TO_PICTURE => shader.set(index, &mapping.to_picture(*from_top)),
+                None if uniform.name == TO_PART => shader.set(index, &mapping.to_part()),
                 None => {}
             }
         }
@@ -160,14 +155,32 @@ impl Program {
     }
 }
 
-impl Scaled {
-    fn compile(gl: &gl::Context, texts: &Texts, exact: &Shader, naming: &Naming) -> Result<Self, gl::Error> {
-        let shader = naming
-            .compile(gl, texts, &exact.inputs)?
-            .shader
-            .ok_or_else(|| gl::Error::Refused("compiling this shader for a lower scale; use 100%".into()))?;
+fn mapped_texts(stages: &[Stage], moves_vertices: bool) -> Texts {
+    let last = stages.iter().map(|stage| stage.kind).rfind(|&kind| moves_vertices && kind != StageKind::Fragment);
+    stages.iter().map(|stage| (stage.kind, stage.mapped_text(Some(stage.kind) == last))).collect()
+}
+
+impl Mapped {
+    fn compile(
+        gl: &gl::Context,
+        stages: &[Stage],
+        moves_vertices: bool,
+        exact: &Shader,
+        naming: &Naming,
+    ) -> Result<Option<Self>, gl::Error> {
+        let texts = mapped_texts(stages, moves_vertices);
+        if texts.iter().zip(stages).all(|((_, text), stage)| *text == stage.text) {
+            return Ok(None);
+        }
+        let shader = naming.compile(gl, &texts, &exact.inputs)?.shader.ok_or_else(|| {
+            gl::Error::Refused("compiling this shader for tiles, supersampling or a lower scale".into())
+        })?;
         let indices: HashMap<_, _> =
             exact.uniforms.iter().enumerate().map(|(index, uniform)| (&uniform.name, index)).collect();
-        Ok(Self { twins: shader.uniforms.iter().map(|uniform| indices.get(&uniform.name).copied()).collect(), shader })
+        Ok(Some(Self {
+            twins: shader.uniforms.iter().map(|uniform| indices.get(&uniform.name).copied()).collect(),
+            from_top: stages.iter().any(|stage| stage.mentions("origin_upper_left")),
+            shader,
+        }))
     }
 }

@@ -133,9 +133,9 @@ impl Renderer {
         self.gl.unbind_framebuffers();
         // Whatever a build made the driver say is no pass's doing.
         self.gl.take_messages();
-        let size = request.drawn_size();
-        let kept = spare.as_ref().map(|spare| spare.picture.clone()).filter(|picture| picture.size() == size);
-        let picture = kept.map_or_else(|| Texture::picture(&self.gl, size).map(Arc::new), Ok)?;
+        let spec = gl::TextureSpec::flat(request.drawn_size(), request.canvas.format);
+        let kept = spare.as_ref().map(|spare| spare.picture.clone()).filter(|picture| picture.spec == spec);
+        let picture = kept.map_or_else(|| Texture::new(&self.gl, spec).map(Arc::new), Ok)?;
         self.memory.fit(&request, &picture)?;
         let mut frame = match spare {
             Some(mut spare) => {
@@ -291,7 +291,7 @@ impl Renderer {
                     }
                     self.aimed_size = self.memory.aim(pass, pass.layers.map(|_| run.layer))?;
                     self.gl.set_scissor(None);
-                    pipeline.clear(pass, &self.gl);
+                    pipeline.clear(pass, frame.request.canvas.transparent, &self.gl);
                     if run.iteration + 1 == pass.repeat && run.layer == 0 && self.catching_up(frame).is_none() {
                         self.examine(index, frame)?;
                     }
@@ -333,6 +333,11 @@ impl Renderer {
             let text = format!("in the pass `{}`, the driver says: {}", pass.name, message.text);
             frame.note(Diagnostic::new(severity, text).at(&pass.place));
         }
+    }
+
+    /// Some of a picture, as [`Framebuffer::read_into`] gives it.
+    pub fn read_into<T: bytemuck::Pod>(&self, picture: &Texture, part: Rect, pixels: &mut [T], width: u32) {
+        self.framebuffer.read_into(picture, part, pixels, width)
     }
 
     /// RGBA bytes, bottom row first.

@@ -95,7 +95,7 @@ pub fn check_overrides(overrides: &[Override], draws: &[Linked]) -> Vec<Diagnost
         };
         beyond.or_else(|| wrong_shape(name, draws)).or_else(undeclared)
     };
-    overrides.iter().filter_map(check).map(|message| Diagnostic::error(format!("--set: {message}"))).collect()
+    overrides.iter().filter_map(|set| Some(set.entry().error(check(set)?))).collect()
 }
 
 /// Faults in the project's entries for uniforms that are not active. Their values are never errors.

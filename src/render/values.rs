@@ -3,9 +3,8 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use glam::DVec2;
-
 use super::bind::Feed;
+use super::canvas::Mapping;
 use super::frame::Request;
 use super::memory::Memory;
 use super::pipeline::{Draw, Pass};
@@ -15,7 +14,7 @@ use crate::gl::{self, Uniform};
 use crate::glsl::Usage;
 use crate::input::Inputs;
 use crate::mesh::Moment;
-use crate::project::{Blend, Value};
+use crate::project::{Blend, Format, Value};
 
 /// A frame's request, with the inputs of the frame that is now drawn: that one, or one on the way to it.
 #[derive(Clone, Copy)]
@@ -88,6 +87,7 @@ impl Setting<'_> {
         let (pipeline, values) = (&self.request.pipeline, &self.request.values);
         let hasher = &mut foldhash::quality::FixedState::default().build_hasher();
         (pass.clear.map(|color| color.to_array().map(f32::to_bits)), pass.repeat, pass.once).hash(hasher);
+        (with_streams && pass.is_shifted).then(|| self.request.canvas.shift.to_array().map(f32::to_bits)).hash(hasher);
         for draw in &pipeline.draws[pass.draws.clone()] {
             (Arc::as_ptr(&draw.program), Arc::as_ptr(&draw.gpu), draw.state, draw.patch).hash(hasher);
             draw.work.hash_settings(hasher);
@@ -122,14 +122,15 @@ impl Setting<'_> {
         let pass = &pipeline.passes[draw.pass];
         // Mesa's software driver compiles each shader twice unless it blends. Where no NaN can be left to
         // multiply by zero, a blend that replaces is the same picture, and halves the wait after a save.
-        let blends = draw.state.blend != Blend::NONE || software && pass.all_8_bit;
-        gl.set_blending(blends.then_some(draw.state.blend));
+        let canvas = if pass.is_on_screen() { self.request.canvas } else { Default::default() };
+        let blends = draw.state.blend != Blend::NONE || software && pass.all_8_bit && canvas.format == Format::RGBA8;
+        let premultiplies = canvas.transparent && draw.state.blend == Blend::NONE;
+        gl.set_blending(premultiplies.then_some(Blend::PREMULTIPLYING).or(blends.then_some(draw.state.blend)));
         gl.set_state(&draw.state, transforms.model.determinant() < 0.0);
         draw.patch.inspect(|&vertices| gl.set_patch(vertices));
         draw.attributes.bind();
-        let scaled = self.inputs.size.as_dvec2() / self.request.drawn_size().as_dvec2();
-        let pixel_scale = if pass.is_on_screen() { scaled } else { DVec2::ONE };
-        let Some(shader) = draw.program.bind(gl, pixel_scale, self.uniforms(draw, transforms, run))? else {
+        let mapped = (&draw.stages[..], Mapping::of(self.request, pass));
+        let Some(shader) = draw.program.bind(gl, mapped, self.uniforms(draw, transforms, run))? else {
             return Ok(());
         };
         for (index, block) in shader.blocks.iter().enumerate() {

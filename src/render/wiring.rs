@@ -149,6 +149,7 @@ impl Wiring<'_> {
             sized_by: outputs.first().copied().or(covered).or(draws.first().and_then(first_written_image)),
             into_cube: first.is_some_and(|target| target.dimension == Dimension::Cube),
             all_8_bit: colors.iter().filter_map(target).all(|target| target.format.storage == Storage::Unorm8),
+            is_shifted: false,
             stores_to_memory: linked.iter().flat_map(|linked| linked.stages.iter()).any(Linked::stores_to_memory),
             outputs,
             uses,

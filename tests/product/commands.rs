@@ -54,8 +54,11 @@ fn a_wrong_call_has_status_2_and_a_fault_status_1() {
     let folder = Folder::with(&[("a.frag", &flat(RED)), ("bad.frag", "nonsense"), ("kept.png", "earlier")]);
     for (arguments, status, text) in [
         ("render a.frag", 2, "--output"),
-        ("render a.frag -o a.gif", 2, ".png"),
-        ("render a.frag -o a.png --size 0x4", 2, "from 1 to 16384"),
+        ("render a.frag -o a.tif", 2, ".png"),
+        ("render a.frag -o a.gif", 2, "a video needs `--frames"),
+        ("render a.frag -o a.mp4 --duration 1 --resume", 2, "only numbered frames"),
+        ("render a.frag -o a.jpg --depth 16", 2, "16 bits are for"),
+        ("render a.frag -o a.png --size 0x4", 2, "from 1 to 65535"),
         ("render a.frag -o a.png --time nan", 2, "expected a number"),
         ("render a.frag -o a.png --set uNone=1", 2, "no shader declares a uniform named `uNone`"),
         ("new x --from nothing", 2, "grid"),

@@ -61,6 +61,26 @@ impl Folder {
         self.run_with(arguments, &[])
     }
 
+    /// Runs these blank-separated arguments, which must work with no warning.
+    #[track_caller]
+    pub fn succeed(&self, arguments: &str) {
+        let outcome = self.run(&arguments.split_whitespace().collect::<Vec<_>>());
+        assert!(
+            outcome.status == 0 && !outcome.stderr.contains("warning"),
+            "{arguments}: {}{}",
+            outcome.stdout,
+            outcome.stderr
+        );
+    }
+
+    /// Each entry of a folder, hidden ones too, with its bytes.
+    pub fn contents(&self, name: &str) -> std::collections::BTreeMap<String, Vec<u8>> {
+        let entries = fs::read_dir(self.path(name)).unwrap().flatten();
+        entries
+            .map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap_or_default()))
+            .collect()
+    }
+
     pub fn run_with(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Outcome {
         let mut command = Command::new(PROGRAM);
         command.args(arguments).current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");

@@ -3,11 +3,13 @@
 
 mod cameras;
 mod commands;
+mod comparing;
 mod compute;
 mod converting;
 mod debugging;
 mod dialects;
 mod drawing;
+mod exporting;
 mod feedback;
 mod folder;
 #[path = "../harness/mod.rs"]
@@ -23,6 +25,7 @@ mod reading;
 mod rebuilding;
 mod reload;
 mod running;
+mod sequences;
 mod sprites;
 mod stages;
 mod targets;

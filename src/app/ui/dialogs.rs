@@ -19,6 +19,8 @@ impl Screen<'_> {
             self.unsaved(context);
         }
         self.ask_for_sensor(context);
+        self.export_dialog(context);
+        self.export_progress(context, picture);
         let now = Instant::now();
         self.chrome.flash.take_if(|(_, until)| *until <= now);
         if let Some((message, until)) = &self.chrome.flash {

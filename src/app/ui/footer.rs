@@ -69,7 +69,7 @@ impl Screen<'_> {
         ui.horizontal(|ui| {
             ui.spacing_mut().button_padding.x = 5.0;
             for (label, on, action) in [
-                ("Screenshot", false, Action::Screenshot),
+                ("Export", false, Action::AskForExport),
                 ("Fullscreen", self.view.fullscreen, Action::ToggleFullscreen),
                 ("On top", self.view.on_top, Action::ToggleOnTop),
                 ("Hide", false, Action::TogglePanel),

@@ -4,6 +4,7 @@ mod buffer;
 mod controls;
 mod debug;
 mod dialogs;
+mod export;
 mod footer;
 mod gallery;
 mod icons;
@@ -25,6 +26,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 
 use super::action::{self, Action, Focus, Leaving};
+use super::exporting::{Order, Progress};
 use super::session::Session;
 use super::view::View;
 use crate::mesh::Hit;
@@ -42,6 +44,11 @@ pub struct Chrome {
     /// The user opened the log with no error in it, so a good build leaves it open.
     pub log_pinned: bool,
     pub keys_open: bool,
+    pub export_open: bool,
+    pub order: Option<Order>,
+    pub exporting: Option<std::sync::Arc<Progress>>,
+    /// Whether the user has been told that quitting would abandon it.
+    pub warned_of_export: bool,
     /// Waits for an answer about unsaved values.
     pub leaving: Option<Leaving>,
     flash: Option<(String, Instant)>,

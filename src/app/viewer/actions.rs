@@ -1,7 +1,5 @@
 //! Carries out what the user asked for.
 
-use std::io;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use winit::window::{Fullscreen, WindowLevel};
@@ -13,12 +11,13 @@ use crate::app::rescue;
 use crate::app::session::Session;
 use crate::app::ui::{Gallery, SPEEDS};
 use crate::diagnostic::{Diagnostic, print_line};
+use crate::export::{self, Band, Rows, Shot};
+use crate::files;
 use crate::gl::Rect;
 use crate::input::Clock;
 use crate::playground::Options;
 use crate::project::Table;
 use crate::project::preset::PRESETS;
-use crate::{export, files};
 
 impl Viewer {
     pub(super) fn perform(&mut self, action: Action) {
@@ -34,6 +33,8 @@ impl Viewer {
                 self.screenshot_wanted = self.frames.shown.is_some();
                 self.take_screenshot();
             }
+            Action::AskForExport => self.ask_for_export(),
+            Action::Export => self.export().unwrap_or_else(|error| self.fail(error)),
             Action::TogglePanel => {
                 self.view.panel = !self.view.panel;
                 if !self.view.panel {
@@ -110,7 +111,9 @@ impl Viewer {
                 window.set_window_level(if self.view.on_top { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal });
             }
             Action::Escape => {
-                let closed_a_dialog = self.chrome.leaving.take().is_some() | std::mem::take(&mut self.chrome.keys_open);
+                let closed_a_dialog = self.chrome.leaving.take().is_some()
+                    | std::mem::take(&mut self.chrome.keys_open)
+                    | std::mem::take(&mut self.chrome.export_open);
                 let closed_a_dialog = closed_a_dialog
                     || self.chrome.gallery.take_if(|gallery| gallery.can_close).is_some()
                     || self.session.learning.take().is_some()
@@ -130,6 +133,11 @@ impl Viewer {
                 }
             }
             Action::Edit(_) => {}
+            Action::Leave(Leaving::Quit)
+                if self.chrome.exporting.is_some() && !std::mem::replace(&mut self.chrome.warned_of_export, true) =>
+            {
+                self.announce("An export is under way. Quit again to abandon it".into())
+            }
             // Looking around is not worth a question. The camera's place is still printed.
             Action::Leave(leaving)
                 if self.session.tuning.unsaved().iter().all(|edit| matches!(edit.slot.table, Table::Camera(_))) =>
@@ -151,7 +159,7 @@ impl Viewer {
         }
     }
 
-    fn announce(&mut self, message: String) {
+    pub(super) fn announce(&mut self, message: String) {
         print_line(message.replace(char::is_control, " "));
         self.chrome.flash(message);
         self.repaint_after(Duration::ZERO);
@@ -194,6 +202,7 @@ impl Viewer {
         self.context.window.set_title(&title(&self.session));
         self.devices.adopt(&mut self.session);
         self.frames.forget();
+        self.settings.options = Some(options.clone());
         self.frames.live.open(options);
     }
 
@@ -205,21 +214,15 @@ impl Viewer {
             return;
         };
         self.screenshot_wanted = false;
-        let size = frame.picture.size();
+        let (size, mut png) = (frame.picture.size(), Vec::new());
         let pixels = self.framebuffer.read(&frame.picture, Rect { size, ..Rect::default() });
+        let rows = Rows::new(Shot::default().layout(size), [Band::of_bytes(&pixels)]);
+        let path = files::free_name(self.session.home.opened(), ".png");
         self.announce(
-            match export::png(size, &pixels).and_then(|png| save_numbered(self.session.home.opened(), &png)) {
-                Ok(path) => format!("Saved {}", path.display()),
+            match export::png(rows, png::Compression::Fast, &mut png).and_then(|()| files::create_new(&path, &png)) {
+                Ok(()) => format!("Saved {}", path.display()),
                 Err(error) => format!("Cannot save a screenshot: {error}"),
             },
         );
     }
-}
-
-/// Writes `grid-001.png` beside `grid.toml`, or the next number that is free.
-fn save_numbered(opened: &Path, png: &[u8]) -> io::Result<PathBuf> {
-    let stem = opened.file_stem().unwrap_or_default().display();
-    let mut names = (1..).map(|number| opened.with_file_name(format!("{stem}-{number:03}.png")));
-    let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-    files::create_new(&path, png).map(|()| path)
 }

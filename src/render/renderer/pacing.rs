@@ -62,7 +62,7 @@ impl Renderer {
                 Arc::as_ptr(&draw.gpu),
                 plan.instances,
                 size,
-                request.scale.to_bits(),
+                (request.scale.to_bits(), request.canvas.format),
             ));
             if !plan.calls.is_empty() && pace.work != work {
                 (*pace, self.crowd) = (Pace { work, ..Pace::default() }, Pacer::default());

@@ -1,0 +1,178 @@
+//! Exports from the window. They run on a thread and a context of their own, so editing can go on.
+
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+
+use super::session::Session;
+use crate::diagnostic::Diagnostic;
+use crate::export::{DEFAULT_QUALITY, Depth, Event, Format, Job, Moments, Shot, Studio, Subject};
+use crate::input::Inputs;
+use crate::playground::{Options, Playground, Tuning};
+use crate::{files, gl};
+
+/// The panel and the live picture wait behind each slice.
+const SLICE_TIME: Duration = Duration::from_millis(12);
+
+/// What the export dialog is set to.
+#[derive(Clone)]
+pub struct Order {
+    pub format: Format,
+    /// Whether a format of pictures gets numbered frames rather than the moment that is shown.
+    pub numbered: bool,
+    pub size: UVec2,
+    pub seconds: [f64; 2],
+    pub fps: f64,
+    pub shot: Shot,
+    pub path: String,
+}
+
+impl Order {
+    pub fn new(size: UVec2, fps: f64) -> Self {
+        Self {
+            format: Format::Png,
+            numbered: false,
+            size,
+            seconds: [0.0, 5.0],
+            fps,
+            shot: Shot::default(),
+            path: String::new(),
+        }
+    }
+
+    pub fn has_frames(&self) -> bool {
+        self.numbered || !self.format.is_numbered()
+    }
+
+    /// Chooses a name that is free, beside what is open.
+    pub fn rename(&mut self, session: &Session) {
+        let (opened, extension) = (session.home.opened(), self.format.extension());
+        let path = match self.numbered && self.format.is_numbered() {
+            true => files::free_name(opened, "").join(format!("%04d.{extension}")),
+            false => files::free_name(opened, &format!(".{extension}")),
+        };
+        self.path = path.display().to_string();
+    }
+
+    /// Choices that the format has no use for are left out. `time` is the moment that is shown.
+    pub fn job(&self, time: f64) -> Result<Job, String> {
+        let (format, output) = (self.format, PathBuf::from(self.path.trim()));
+        if Format::of(&output) != Ok(format) {
+            return Err(format!("the file's name must end in .{}", format.extension()));
+        }
+        let [first, end] = self.seconds.map(|time| (time * self.fps).round() as u32);
+        if self.has_frames() && end <= first {
+            return Err("the end must come after the start".into());
+        }
+        let depth = if format.has_16_bits() { self.shot.depth } else { Depth::Eight };
+        let job = Job {
+            output,
+            format,
+            moments: if self.has_frames() { Moments::Frames(first..end) } else { Moments::Time(time) },
+            subject: Subject::Screen,
+            shot: Shot { depth, transparent: self.shot.transparent && format.has_alpha(), ..self.shot },
+            quality: DEFAULT_QUALITY,
+            mute: false,
+            resume: false,
+        };
+        job.check().map(|()| job)
+    }
+}
+
+/// An export that is under way.
+pub struct Progress {
+    pub output: PathBuf,
+    started: Instant,
+    share: Mutex<f64>,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    pub fn share(&self) -> f64 {
+        *self.share.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn seconds_left(&self) -> Option<f64> {
+        Some(self.share())
+            .filter(|&share| share > 0.0)
+            .map(|share| self.started.elapsed().as_secs_f64() * (1.0 / share - 1.0))
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+/// The session as it was when the export began.
+struct Task {
+    job: Job,
+    options: Options,
+    tuning: Tuning,
+    skipped: HashSet<String>,
+    inputs: Inputs,
+    progress: Arc<Progress>,
+}
+
+/// Its thread stays for good, since Mesa's software driver may crash when a shared context ends.
+pub struct Exporter(Sender<Task>);
+
+impl Exporter {
+    pub fn start(
+        context: gl::Worker,
+        done: impl Fn(Result<(), Diagnostic>) + Send + 'static,
+    ) -> Result<Self, gl::Error> {
+        let (sender, tasks) = mpsc::channel::<Task>();
+        let failed = || Err(gl::Error::WorkerPanicked.into());
+        context.spawn("export", move |gl| {
+            for task in tasks {
+                done(
+                    gl.clone()
+                        .map_err(Into::into)
+                        .and_then(|gl| catch_unwind(AssertUnwindSafe(|| task.run(gl))).unwrap_or_else(|_| failed())),
+                );
+            }
+        })?;
+        Ok(Self(sender))
+    }
+
+    pub fn begin(&self, order: &Order, job: Job, options: Options, session: &Session) -> Arc<Progress> {
+        let (share, cancelled) = Default::default();
+        let progress = Arc::new(Progress { output: job.output.clone(), started: Instant::now(), share, cancelled });
+        let mut inputs = Inputs { fps: order.fps, ..session.inputs(session.shown_size).at_size(order.size) };
+        inputs.mouse.frame_begun();
+        let (tuning, skipped) = (session.tuning.clone(), session.skipped.clone());
+        let _ = self.0.send(Task { job, options, tuning, skipped, inputs, progress: progress.clone() });
+        progress
+    }
+}
+
+impl Task {
+    fn run(self, gl: &gl::Context) -> Result<(), Diagnostic> {
+        let mut playground = Playground::new(gl, self.options)?;
+        let (build, _) = playground.build()?;
+        let mut studio = Studio::new(gl, &playground, &build, SLICE_TIME)?;
+        let (pipeline, request) = (studio.pipeline().clone(), &mut studio.request);
+        (request.values, request.skipped) =
+            (self.tuning.values(&pipeline.controls).into(), pipeline.passes_named(&self.skipped));
+        request.inputs = self.inputs;
+        studio.watcher = Box::new(move |event| {
+            match event {
+                Event::Progress(share) => *self.progress.share.lock().unwrap_or_else(PoisonError::into_inner) = share,
+                Event::Note(note) => note.print(),
+                _ => {}
+            }
+            !self.progress.is_cancelled()
+        });
+        self.job.run(&mut studio)
+    }
+}

@@ -1,0 +1,49 @@
+//! Begins and ends the window's exports.
+
+use super::Viewer;
+use crate::app::Message;
+use crate::app::exporting::{Exporter, Order};
+use crate::diagnostic::Diagnostic;
+use crate::playground::Options;
+
+impl Viewer {
+    /// The dialog keeps its settings, and gets a name that is free.
+    pub(super) fn ask_for_export(&mut self) {
+        if self.chrome.exporting.is_some() {
+            return self.chrome.flash("One export is still under way".into());
+        }
+        if self.session.pipeline.is_some() {
+            let order =
+                self.chrome.order.get_or_insert_with(|| Order::new(self.session.shown_size, self.session.clock.fps()));
+            order.rename(&self.session);
+            self.chrome.export_open = true;
+        }
+    }
+
+    pub(super) fn export(&mut self) -> Result<(), Diagnostic> {
+        let Some(order) = self.chrome.order.as_ref().filter(|_| std::mem::take(&mut self.chrome.export_open)) else {
+            return Ok(());
+        };
+        let (job, proxy) = (order.job(self.session.clock.time()).map_err(Diagnostic::error)?, self.proxy.clone());
+        let start = || {
+            Exporter::start(self.context.worker()?, move |outcome| drop(proxy.send_event(Message::Exported(outcome))))
+        };
+        let exporter = self.exporter.take().map_or_else(start, Ok)?;
+        let options = self.settings.options.clone().unwrap_or_else(|| Options::of(self.session.home.opened()));
+        self.chrome.exporting = Some(self.exporter.insert(exporter).begin(order, job, options, &self.session));
+        Ok(())
+    }
+
+    pub fn exported(&mut self, outcome: Result<(), Diagnostic>) {
+        self.chrome.warned_of_export = false;
+        let Some(progress) = self.chrome.exporting.take() else { return };
+        match outcome {
+            Ok(()) => self.announce(format!("Saved {}", progress.output.display())),
+            Err(_) if progress.is_cancelled() => self.announce("The export is cancelled".into()),
+            Err(error) => {
+                self.announce("The export has failed".into());
+                self.fail(error);
+            }
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! One export from start to end. This thread draws and reads back, while others encode.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::sync_channel;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::video::{MOST_GIF_FPS, SOUND_FILE, Video};
+use super::{Depth, Event, Format, Rows, Shot, Studio, Subject, still};
+use crate::asset::Sound;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::files::{self, Destination, cannot_write, folder_of, numbered};
+
+pub const DEFAULT_QUALITY: u8 = 90;
+/// Each may hold two bands, so this bounds the memory.
+const MOST_ENCODERS: usize = 12;
+
+#[derive(Clone, Debug)]
+pub enum Moments {
+    Time(f64),
+    Frames(Range<u32>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub output: PathBuf,
+    pub format: Format,
+    pub moments: Moments,
+    pub subject: Subject,
+    pub shot: Shot,
+    pub quality: u8,
+    pub mute: bool,
+    /// Whether to leave files that are finished as they are.
+    pub resume: bool,
+}
+
+impl Job {
+    /// Why it cannot be done, whatever the project.
+    pub fn check(&self) -> Result<(), String> {
+        let (format, Shot { depth, transparent, .. }) = (self.format, self.shot);
+        let (kind, has_frames) = (format.extension(), matches!(self.moments, Moments::Frames(_)));
+        Err(match () {
+            () if format.is_video() && !has_frames => "a video needs `--frames A..B` or `--duration SECONDS`".into(),
+            () if self.is_sequence() && numbered(&self.output, 0).is_none() => {
+                format!("several frames need a pattern for the number in the file's name, as in frame-%04d.{kind}")
+            }
+            () if transparent && !format.has_alpha() => {
+                format!("a .{kind} file cannot be transparent; use .png, .exr, .webm, .mov or .gif")
+            }
+            () if depth == Depth::Sixteen && !format.has_16_bits() => {
+                format!("16 bits are for .png, .mov and raw frames, not .{kind}")
+            }
+            () if self.resume && !format.is_numbered() => {
+                "only numbered frames can be resumed; write those, and then join them".into()
+            }
+            () => return Ok(()),
+        })
+    }
+
+    fn is_sequence(&self) -> bool {
+        self.format.is_numbered() && matches!(self.moments, Moments::Frames(_))
+    }
+
+    fn numbers(&self) -> Range<u32> {
+        if let Moments::Frames(frames) = &self.moments { frames.clone() } else { 0..1 }
+    }
+
+    fn time(&self, number: u32, studio: &Studio) -> f64 {
+        if let Moments::Time(time) = self.moments { time } else { f64::from(number) / studio.request.inputs.fps }
+    }
+
+    fn path(&self, number: u32) -> PathBuf {
+        numbered(&self.output, number).filter(|_| self.is_sequence()).unwrap_or_else(|| self.output.clone())
+    }
+
+    pub fn first_path(&self) -> PathBuf {
+        self.path(self.numbers().start)
+    }
+
+    /// Whether it writes a file of this name in its folder.
+    fn writes(&self, file: &Path) -> bool {
+        let path = self.output.with_file_name(file.file_name().unwrap_or_default());
+        match self.is_sequence() {
+            true => files::number_in(&self.output, &path).is_some_and(|number| self.numbers().contains(&number)),
+            false => path == self.output,
+        }
+    }
+
+    pub fn run(&self, studio: &mut Studio) -> Result<(), Diagnostic> {
+        let shot = Shot { depth: if self.format == Format::Exr { Depth::Float } else { self.shot.depth }, ..self.shot };
+        Self { shot, ..self.clone() }.write(studio).map_err(|error| cannot_write(&self.output, error))
+    }
+
+    fn write(&self, studio: &mut Studio) -> io::Result<()> {
+        let folder = Path::new(".").join(folder_of(&self.output));
+        for input in studio.inputs().filter(|input| self.writes(input)) {
+            studio.check_output(&self.output.with_file_name(input.file_name().unwrap_or_default()))?;
+        }
+        studio.check_output(&self.output)?;
+        if self.is_sequence() {
+            std::fs::create_dir_all(&folder)?;
+        }
+        // A missing folder is told before anything is drawn.
+        folder.metadata()?;
+        if self.resume {
+            files::remove_leftovers(&folder, |path| self.writes(path));
+        }
+        match self.format {
+            Format::Wav => {
+                Destination::new(&self.output)?.write(|file| self.write_sound(&sounds(studio)?, studio, file))
+            }
+            Format::Bin => self.write_buffers(studio),
+            Format::Raw => self.stream(studio, &mut io::stdout(), Rows::next_opaque),
+            format if format.is_video() => {
+                Destination::new(&self.output)?.make(|folder| self.write_video(studio, folder))
+            }
+            format => {
+                // One more than the cores, since one waits for the frame that is being drawn.
+                let cores = std::thread::available_parallelism().map_or(1, usize::from);
+                self.encode(studio, (cores + 1).min(MOST_ENCODERS), |path, rows| {
+                    let written = Destination::new(path)
+                        .and_then(|to| to.write(|file| still::write(format, self.quality, rows, file)));
+                    Ok(written.map_err(|error| cannot_write(path, error))?)
+                })
+            }
+        }
+    }
+
+    fn write_video(&self, studio: &mut Studio, folder: &Path) -> io::Result<PathBuf> {
+        let (format, fps) = (self.format, studio.request.inputs.fps);
+        if format == Format::Gif && fps > MOST_GIF_FPS {
+            let text = format!(
+                "a GIF shows at most {MOST_GIF_FPS} frames a second, so this plays slower; draw 50 or 25 a second"
+            );
+            studio.note(Diagnostic::new(Severity::Warning, text).in_file(&self.output))?;
+        }
+        let sounds = if self.mute || format == Format::Gif { Vec::new() } else { sounds(studio)? };
+        if !sounds.is_empty() {
+            self.write_sound(&sounds, studio, &mut std::fs::File::create(folder.join(SOUND_FILE))?)?;
+        }
+        let layout = self.subject.layout(studio, &self.shot);
+        let video = Video { format, layout, fps, quality: self.quality, has_sound: !sounds.is_empty() };
+        video.encode(folder, |input| self.stream(studio, input, Rows::next_rgba))
+    }
+
+    /// With no frames, it is as long as the longest sound.
+    fn write_sound(&self, sounds: &[Arc<Sound>], studio: &Studio, file: &mut impl Write) -> io::Result<()> {
+        let seconds = match &self.moments {
+            Moments::Time(_) => 0.0..sounds.iter().map(|sound| sound.seconds()).fold(0.0, f64::max),
+            Moments::Frames(frames) => self.time(frames.start, studio)..self.time(frames.end, studio),
+        };
+        Sound::write_wav(&sounds.iter().map(|sound| &**sound).collect::<Vec<_>>(), seconds, file)
+    }
+
+    fn write_buffers(&self, studio: &mut Studio) -> io::Result<()> {
+        let Subject::Resource(resource) = self.subject else { return Ok(()) };
+        let Some(held) = studio.pipeline().buffer(resource).cloned() else { return Ok(()) };
+        let is_finished = |path: &Path| path.metadata().is_ok_and(|found| found.len() == held.length as u64);
+        self.each_frame(studio, is_finished, |studio, path, time, _| {
+            let bytes = studio.draw(studio.request_at(time), |_, _| held.buffer.read(0..held.length))?;
+            files::replace(&path, &bytes).map_err(|error| cannot_write(&path, error))
+        })
+    }
+
+    /// Writes every row of every frame in order.
+    fn stream(
+        &self,
+        studio: &mut Studio,
+        into: &mut (dyn Write + Send),
+        row: fn(&mut Rows) -> io::Result<&mut [u8]>,
+    ) -> io::Result<()> {
+        let into = Mutex::new(io::BufWriter::with_capacity(1 << 18, into));
+        self.encode(studio, 1, |_, mut rows| {
+            let mut into = into.lock().unwrap_or_else(PoisonError::into_inner);
+            (0..rows.layout.size.y).try_for_each(|_| into.write_all(row(&mut rows)?))?;
+            into.flush()
+        })
+    }
+
+    /// Calls `draw` for each frame that is still to be done, with the shares of the job at its start and its end.
+    fn each_frame(
+        &self,
+        studio: &mut Studio,
+        is_finished: impl Fn(&Path) -> bool,
+        mut draw: impl FnMut(&mut Studio, PathBuf, f64, Range<f64>) -> Result<(), Diagnostic>,
+    ) -> io::Result<()> {
+        let (mut left, mut share) = (self.numbers().len(), 0.0);
+        for number in self.numbers() {
+            let (path, time) = (self.path(number), self.time(number, studio));
+            studio.check_output(&path)?;
+            // Frames that are passed over count for nothing, or the time left would be wrong.
+            if !(self.resume && is_finished(&path)) {
+                let end = share + (1.0 - share) / left as f64;
+                draw(studio, path, time, std::mem::replace(&mut share, end)..end)?;
+                studio.tell(Event::Progress(end))?;
+            }
+            left -= 1;
+        }
+        Ok(())
+    }
+
+    /// Draws the frames, and has each one written by one of so many threads.
+    fn encode(
+        &self,
+        studio: &mut Studio,
+        threads: usize,
+        write: impl Fn(&Path, Rows) -> io::Result<()> + Sync,
+    ) -> io::Result<()> {
+        let (tasks, queue) = sync_channel::<(PathBuf, Rows)>(1);
+        let (queue, failure) = (Mutex::new(queue), Mutex::new(None));
+        let failed = || failure.lock().unwrap_or_else(PoisonError::into_inner);
+        let layout = self.subject.layout(studio, &self.shot);
+        let (drawn, writer_failed_first) = std::thread::scope(|scope| {
+            for _ in 0..threads.min(self.numbers().len()) {
+                scope.spawn(|| {
+                    for (path, rows) in std::iter::from_fn(|| queue.lock().ok()?.recv().ok()) {
+                        if failed().is_none()
+                            && let Err(error) = write(&path, rows)
+                        {
+                            failed().get_or_insert(error);
+                        }
+                    }
+                });
+            }
+            let (tasks, mut stopped) = (tasks, false);
+            let is_finished = |path: &Path| still::is_finished(path, self.format, layout.size);
+            let drawn = self.each_frame(studio, is_finished, |studio, path, time, shares| {
+                let (bands, received) = sync_channel(1);
+                let _ = tasks.send((path, Rows::new(layout, received)));
+                self.subject.draw(studio, &self.shot, time, |studio, band, done| {
+                    stopped = bands.send(band).is_err() || failed().is_some();
+                    if stopped {
+                        return Err(Diagnostic::error("an encoder has failed"));
+                    }
+                    studio.tell(Event::Progress(shares.start + done * (shares.end - shares.start)))
+                })
+            });
+            (drawn, stopped)
+        });
+        match (drawn, failed().take()) {
+            (Err(error), _) if !writer_failed_first => Err(error),
+            (drawn, failure) => failure.map_or(drawn, Err),
+        }
+    }
+}
+
+/// All that the project plays.
+fn sounds(studio: &mut Studio) -> Result<Vec<Arc<Sound>>, Diagnostic> {
+    let mut sounds: Vec<_> = studio.pipeline().sounds().map(|(sound, _)| sound.clone()).collect();
+    if studio.pipeline().sound_target().is_some() {
+        let mut request = studio.request_at(0.0);
+        request.look.sound = true;
+        request.canvas.tile = Some(crate::gl::Rect { size: glam::UVec2::ONE, ..Default::default() })
+            .filter(|_| request.pipeline.needs_whole_picture().is_none());
+        sounds.extend(studio.draw(request, |frame, _| frame.sights.sound.clone())?);
+    }
+    Ok(sounds)
+}

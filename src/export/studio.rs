@@ -1,0 +1,154 @@
+//! A project that is built to be drawn on request, at moments that owe nothing to a clock.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{UVec2, Vec2};
+
+use crate::diagnostic::Diagnostic;
+use crate::gl;
+use crate::input::{Consent, Inputs};
+use crate::playground::{Build, Playground};
+use crate::project::DEFAULT_SIZE;
+use crate::render::{Answer, Frame, Pipeline, Question, Renderer, Request};
+
+/// What a watcher is told. It answers whether to go on.
+pub enum Event<'a> {
+    /// The driver begins a frame, a tile or a sub-frame.
+    Began,
+    /// It has done some of that.
+    Sliced,
+    /// It begins this frame, on the way to the one that was asked for.
+    Simulating(i64),
+    Drawn(&'a Frame),
+    /// The share of the job that is done.
+    Progress(f64),
+    Note(&'a Diagnostic),
+}
+
+pub struct Studio {
+    pub renderer: Renderer,
+    /// What every frame is asked to be, but for its moment.
+    pub request: Request,
+    pub watcher: Box<dyn FnMut(Event) -> bool>,
+    pub(super) gl: gl::Context,
+    /// The files that the project reads.
+    inputs: HashSet<PathBuf>,
+    told: HashSet<Diagnostic>,
+    last: Option<Box<Frame>>,
+}
+
+impl Studio {
+    /// Well under the two seconds after which a system may reset the GPU.
+    pub const SLICE_TIME: Duration = Duration::from_millis(250);
+
+    /// `build` is the playground's last. It fails with the first error in that.
+    pub fn new(
+        gl: &gl::Context,
+        playground: &Playground,
+        build: &Build,
+        slice_time: Duration,
+    ) -> Result<Self, Diagnostic> {
+        let inputs = Inputs::offline(build.size.unwrap_or(DEFAULT_SIZE), 0.0, 60.0, None);
+        Ok(Self {
+            renderer: Renderer::new(gl, slice_time)?,
+            request: Request::untuned(build.usable()?, inputs),
+            watcher: Box::new(|_| true),
+            gl: gl.clone(),
+            inputs: playground.paths().filter_map(|path| path.canonicalize().ok()).collect(),
+            told: HashSet::new(),
+            last: None,
+        })
+    }
+
+    pub fn pipeline(&self) -> &Arc<Pipeline> {
+        &self.request.pipeline
+    }
+
+    /// With no `size`, it stays as it is.
+    pub fn set_inputs(&mut self, size: Option<UVec2>, fps: f64, mouse: Option<Vec2>) {
+        self.request.inputs = Inputs::offline(size.unwrap_or(self.request.inputs.size), 0.0, fps, mouse);
+    }
+
+    /// Fails if the project cannot do without a sensor that the user has not allowed.
+    pub fn allow(&mut self, consent: Consent) -> Result<(), Diagnostic> {
+        self.request.inputs.consent = consent;
+        for ((sensor, optional), place) in self.pipeline().clone().sensors() {
+            match sensor.name() {
+                _ if consent.allows(sensor) => {}
+                name if optional => {
+                    self.note(place.note(format!("the {name} is left off; `--allow {name}` turns it on")))?
+                }
+                name => {
+                    return Err(
+                        place.error(format!("this would turn on the {name}; if you want that, add `--allow {name}`"))
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// State moves on by whole frames, so `time` may be rounded.
+    pub fn request_at(&self, time: f64) -> Request {
+        let Inputs { size, fps, mouse, consent, .. } = self.request.inputs;
+        let time = if self.pipeline().keeps_state { (time * fps).round() / fps } else { time };
+        Request { inputs: Inputs { mouse, consent, ..Inputs::offline(size, time, fps, None) }, ..self.request.clone() }
+    }
+
+    pub(super) fn tell(&mut self, event: Event) -> Result<(), Diagnostic> {
+        if (self.watcher)(event) { Ok(()) } else { Err(Diagnostic::error("the export was cancelled")) }
+    }
+
+    /// Tells of each note once. An error is returned instead.
+    pub(super) fn note(&mut self, note: Diagnostic) -> Result<(), Diagnostic> {
+        match note.is_error() {
+            true => Err(note),
+            false if self.told.insert(note.clone()) => self.tell(Event::Note(&note)),
+            false => Ok(()),
+        }
+    }
+
+    /// Draws a frame, and gives what `read` makes of it.
+    pub fn draw<T>(
+        &mut self,
+        request: Request,
+        read: impl FnOnce(&Frame, &mut Renderer) -> T,
+    ) -> Result<T, Diagnostic> {
+        self.tell(Event::Began)?;
+        let (mut frame, mut simulated) = (self.renderer.begin(request, self.last.take())?, None);
+        while !self.renderer.advance(&mut frame)? {
+            let now = self.renderer.catching_up(&frame);
+            let moved_on = std::mem::replace(&mut simulated, now) != now;
+            self.tell(if moved_on { now.map_or(Event::Began, Event::Simulating) } else { Event::Sliced })?;
+        }
+        self.tell(Event::Drawn(&frame))?;
+        frame.notes.iter().try_for_each(|note| self.note(note.clone()))?;
+        Ok(read(self.last.insert(frame), &mut self.renderer))
+    }
+
+    pub fn ask(&mut self, time: f64, question: Question) -> Result<Arc<Answer>, Diagnostic> {
+        let (mut request, name) = (self.request_at(time), self.pipeline().passes[question.pass].name.clone());
+        (request.repeatable, request.look.question) = (true, Some(question));
+        let answer = self.draw(request, |frame, _| frame.sights.answer.clone())?.filter(|answer| answer.examined);
+        let answer = answer.ok_or_else(|| {
+            Diagnostic::error(format!("the pass `{name}` does not run in this frame; try `--time 0`"))
+        })?;
+        answer.notes.iter().try_for_each(|note| self.note(note.clone()))?;
+        Ok(answer)
+    }
+
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().map(PathBuf::as_path)
+    }
+
+    pub(super) fn check_output(&self, path: &Path) -> Result<(), Diagnostic> {
+        match path.canonicalize().is_ok_and(|output| self.inputs.contains(&output)) {
+            true => Err(Diagnostic::error("the project reads this file, so it is not replaced; choose another name")
+                .in_file(path)),
+            false => Ok(()),
+        }
+    }
+}

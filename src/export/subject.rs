@@ -1,0 +1,80 @@
+//! What an export is a picture of.
+
+use glam::{UVec2, uvec2};
+
+use super::{Band, Depth, Layout, Shot, Studio};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::glsl::Scalar;
+use crate::render::Question;
+
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Screen,
+    /// One of the pipeline's textures, targets or buffers.
+    Resource(usize),
+    /// The picture that this asks the debugger for.
+    Debugged(Question),
+}
+
+impl Subject {
+    /// Faces and layers lie one below another, the first at the top.
+    pub(super) fn layout(&self, studio: &Studio, shot: &Shot) -> Layout {
+        let (pipeline, picture) = (studio.pipeline(), studio.request.inputs.size);
+        let size = match self {
+            Self::Screen => return shot.layout(picture),
+            Self::Resource(resource) => pipeline
+                .spec(*resource, picture)
+                .map_or(UVec2::ONE, |spec| uvec2(spec.size.x, spec.size.y * spec.size.z)),
+            Self::Debugged(question) => pipeline.pass_size(question.pass, picture),
+        };
+        Layout { size, depth: shot.depth, alpha: shot.transparent || shot.depth == Depth::Float }
+    }
+
+    /// As [`Shot::draw`].
+    pub(super) fn draw(
+        &self,
+        studio: &mut Studio,
+        shot: &Shot,
+        time: f64,
+        mut take: impl FnMut(&mut Studio, Band, f64) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let values = match self {
+            Self::Screen => return shot.draw(studio, time, take),
+            Self::Resource(resource) => layers(studio, *resource, time, shot.depth)?,
+            Self::Debugged(question) => field(studio, question, time, shot.depth)?,
+        };
+        take(studio, Band::of_floats(values, shot.depth), 1.0)
+    }
+}
+
+fn layers(studio: &mut Studio, resource: usize, time: f64, depth: Depth) -> Result<Vec<f32>, Diagnostic> {
+    let mut request = studio.request_at(time);
+    let Some(spec) = request.pipeline.spec(resource, request.inputs.size) else { return Ok(Vec::new()) };
+    let (grey, scalar) = (spec.format.channels == 1 && depth != Depth::Float, Scalar::of(spec.format));
+    let white = if spec.format.is_integer() { depth.white() } else { 1.0 };
+    request.look.sound = true;
+    studio.draw(request, |frame, renderer| {
+        let mut values = Vec::new();
+        for layer in (0..spec.size.z).rev() {
+            let bits = renderer.read_layer(frame, resource, layer)?;
+            let channels =
+                bits.as_chunks().0.iter().flat_map(|&[r, g, b, a]| if grey { [r, r, r, a] } else { [r, g, b, a] });
+            values.extend(channels.map(|bits| scalar.of_bits(bits) as f32 / white));
+        }
+        Ok(values)
+    })?
+}
+
+/// An EXR holds the values themselves, and NaN where there is none.
+fn field(studio: &mut Studio, question: &Question, time: f64, depth: Depth) -> Result<Vec<f32>, Diagnostic> {
+    let answer = studio.ask(time, question.clone())?;
+    let field = answer.field.as_ref().ok_or_else(|| Diagnostic::error("the pass draws no picture"))?;
+    if depth == Depth::Float {
+        return Ok(field.pixels.iter().flat_map(|&pixel| field.numbers(pixel).unwrap_or([f32::NAN; 4])).collect());
+    }
+    let painting = crate::debug::paint(field);
+    if let Some([low, high]) = painting.range {
+        studio.note(Diagnostic::new(Severity::Note, format!("darkest {low}, brightest {high}")))?;
+    }
+    Ok(painting.bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect())
+}

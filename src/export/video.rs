@@ -1,0 +1,112 @@
+//! Video, through the user's ffmpeg. It works in a folder of its own, so no name of the user's reaches it.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::{Depth, Format, Layout};
+use crate::asset::ffmpeg::{self, Running};
+
+pub const SOUND_FILE: &str = "sound.wav";
+/// A GIF counts in hundredths of a second, and browsers show a frame of one hundredth for ten.
+pub const MOST_GIF_FPS: f64 = 50.0;
+
+/// The window's values are sRGB. With no tags, a player would guess the matrix from the size.
+const TO_YUV: &str = "scale=out_color_matrix=bt709:out_range=tv";
+const TAGGED: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+const TAGS: &str = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
+
+pub struct Video {
+    pub format: Format,
+    pub layout: Layout,
+    pub fps: f64,
+    pub quality: u8,
+    /// Whether the folder holds a [`SOUND_FILE`].
+    pub has_sound: bool,
+}
+
+fn command(folder: &Path, arguments: &str) -> io::Result<Command> {
+    let mut command = ffmpeg::command("ffmpeg").map_err(io::Error::other)?;
+    // Without `-xerror`, it succeeds though the end of a file could not be written.
+    command.current_dir(folder).arg("-xerror").args(arguments.split_whitespace());
+    Ok(command)
+}
+
+impl Video {
+    /// `feed` writes the frames, top row first. Returns the finished file.
+    pub fn encode(
+        &self,
+        folder: &Path,
+        feed: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    ) -> io::Result<PathBuf> {
+        let name = format!("video.{}", self.format.extension());
+        let mut first = command(folder, &format!("{} {}", self.input(), self.output(&name)))?;
+        let (mut running, _) = Running::start(first.stdin(Stdio::piped())).map_err(io::Error::other)?;
+        let mut input = running.input().ok_or(io::ErrorKind::BrokenPipe)?;
+        // With the usual 64 KiB, the two processes wake each other a hundred times a frame.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&input, 1 << 20);
+        let fed = feed(&mut input);
+        drop(input);
+        if fed.as_ref().is_ok() || fed.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            running.finish().map_err(io::Error::other)?;
+        }
+        fed?;
+        if self.format == Format::Gif {
+            // Frames wait on the disk for their palette, since ffmpeg would keep them all in memory.
+            let arguments = format!(
+                "-i frames.nut -i palette.png -lavfi paletteuse=dither=sierra2_4a:diff_mode=rectangle -loop 0 {name}"
+            );
+            Running::start(&mut command(folder, &arguments)?)
+                .and_then(|(mut running, _)| running.finish())
+                .map_err(io::Error::other)?;
+        }
+        Ok(folder.join(name))
+    }
+
+    fn input(&self) -> String {
+        let Layout { size, depth, alpha } = self.layout;
+        let pixel = match depth {
+            Depth::Sixteen => "rgba64",
+            _ if alpha => "rgba",
+            _ => "rgb0",
+        };
+        let fps = if self.format == Format::Gif { self.fps.min(MOST_GIF_FPS) } else { self.fps };
+        let sound = if self.has_sound { format!("-i {SOUND_FILE}") } else { String::new() };
+        format!("-f rawvideo -pix_fmt {pixel} -s {}x{} -framerate {fps} -i - {sound}", size.x, size.y)
+    }
+
+    fn output(&self, name: &str) -> String {
+        let (Layout { size, alpha, .. }, quality) = (self.layout, f64::from(self.quality));
+        let (mut filters, [right, bottom]) = (String::new(), (size % 2).to_array());
+        // These halve their colour both ways, so an odd last column or row is repeated.
+        if matches!(self.format, Format::Mp4 | Format::WebM) && right + bottom > 0 {
+            filters = format!(
+                "format=gbrap,pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,"
+            );
+        }
+        let (pixel, codecs) = match self.format {
+            Format::Gif => {
+                let pixel = if alpha { "bgra" } else { "bgr0" };
+                return format!("-pix_fmt {pixel} -c:v ffv1 frames.nut -vf palettegen -update 1 palette.png");
+            }
+            Format::Mp4 => {
+                let crf = (54.0 - 0.4 * quality).min(51.0);
+                (
+                    "yuv420p",
+                    format!("-c:v libx264 -preset veryfast -crf {crf:.0} -c:a aac -b:a 192k -movflags +faststart"),
+                )
+            }
+            Format::WebM => (
+                if alpha { "yuva420p" } else { "yuv420p" },
+                format!(
+                    "-c:v libvpx-vp9 -crf {:.0} -b:v 0 -row-mt 1 -cpu-used 5 -c:a libopus -b:a 160k",
+                    63.0 - 0.43 * quality
+                ),
+            ),
+            _ if alpha => ("yuva444p10le", "-c:v prores_ks -profile:v 4444 -c:a pcm_s16le".into()),
+            _ => ("yuv422p10le", "-c:v prores_ks -profile:v hq -c:a pcm_s16le".into()),
+        };
+        format!("-vf {filters}{TO_YUV},format={pixel},{TAGGED} {codecs} {TAGS} {name}")
+    }
+}

@@ -1,0 +1,104 @@
+//! `[[test]]`: the pictures that `shaderpad test` compares.
+
+use std::path::PathBuf;
+
+use glam::{UVec2, Vec2};
+use serde::Deserialize;
+
+use super::uniforms::{Numbers, UniformsTable};
+use super::{Origin, Override, Spanned};
+use crate::diagnostic::Diagnostic;
+
+/// Three steps of 8 bits.
+const TOLERANCE: f64 = 0.012;
+/// Drivers may disagree about a few pixels on an edge.
+const OUTLIERS: f64 = 0.001;
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub name: String,
+    pub time: f64,
+    pub fps: f64,
+    pub size: Option<UVec2>,
+    pub mouse: Option<Vec2>,
+    pub uniforms: Vec<Override>,
+    /// How far a channel may be from the reference's, from 0 to 1.
+    pub tolerance: f64,
+    /// The share of the pixels that may be further.
+    pub outliers: f64,
+    pub reference: Option<PathBuf>,
+}
+
+/// The one case of a project that lists none.
+impl Default for Case {
+    fn default() -> Self {
+        let (size, mouse, uniforms, reference) = Default::default();
+        Self {
+            name: "1".into(),
+            time: 0.0,
+            fps: 60.0,
+            size,
+            mouse,
+            uniforms,
+            tolerance: TOLERANCE,
+            outliers: OUTLIERS,
+            reference,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CaseTable {
+    name: Option<Spanned<String>>,
+    time: Option<Spanned<f64>>,
+    fps: Option<Spanned<f64>>,
+    size: Option<Spanned<Vec<i64>>>,
+    mouse: Option<Spanned<Numbers>>,
+    #[serde(default)]
+    uniforms: UniformsTable,
+    tolerance: Option<Spanned<f64>>,
+    outliers: Option<Spanned<f64>>,
+    reference: Option<Spanned<String>>,
+}
+
+pub(super) fn resolve(tables: &[Spanned<CaseTable>], origin: &Origin) -> Result<Vec<Case>, Diagnostic> {
+    let mut names = std::collections::HashSet::new();
+    let resolve = |(number, table): (usize, &Spanned<CaseTable>)| {
+        let case = table.get_ref().resolve(number, origin)?;
+        // Some file systems do not tell letter cases apart.
+        match names.insert(case.name.to_lowercase()) {
+            true => Ok(case),
+            false => Err(origin.error(table, format!("another test is named `{}`", case.name))),
+        }
+    };
+    (1..).zip(tables).map(resolve).collect()
+}
+
+impl CaseTable {
+    fn resolve(&self, number: usize, origin: &Origin) -> Result<Case, Diagnostic> {
+        let usual = Case::default();
+        let fits_a_file =
+            |name: &String| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c));
+        let name = origin.convert(&self.name, "a name of letters, digits, spaces, `-` and `_`", |name| {
+            Some(name.clone()).filter(fits_a_file)
+        })?;
+        origin.convert(&self.reference, "a .png file", |name| name.to_lowercase().ends_with(".png").then_some(()))?;
+        Ok(Case {
+            name: name.unwrap_or(number.to_string()),
+            time: origin.within(&self.time, -1e9, 1e9)?.unwrap_or(usual.time),
+            fps: origin.within(&self.fps, 0.001, 1e6)?.unwrap_or(usual.fps),
+            size: origin.picture_size(&self.size)?,
+            mouse: origin
+                .numbers(&self.mouse, "a pixel, [x, y]", |numbers| Some(Vec2::from_array(numbers.try_into().ok()?)))?,
+            uniforms: self
+                .uniforms
+                .iter()
+                .map(|(name, setting)| Override::new(name.get_ref(), setting.clone(), Some(origin.span(name))))
+                .collect(),
+            tolerance: origin.within(&self.tolerance, 0.0, 1.0)?.unwrap_or(usual.tolerance),
+            outliers: origin.within(&self.outliers, 0.0, 1.0)?.unwrap_or(usual.outliers),
+            reference: self.reference.as_ref().map(|name| origin.path(name)).transpose()?,
+        })
+    }
+}

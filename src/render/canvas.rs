@@ -1,0 +1,109 @@
+//! What the screen is, and where its pixels lie in the picture. Render scale, tiles and supersampling all come to this.
+
+use glam::{DVec2, UVec2, Vec2};
+
+use super::frame::Request;
+use super::pipeline::{Pass, Pipeline};
+use super::store::Store;
+use crate::gl::Rect;
+use crate::project::{Extent, Format};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Canvas {
+    /// The part of the picture that the screen holds. `None` for all.
+    pub tile: Option<Rect>,
+    /// Where each pixel is sampled, from its centre.
+    pub shift: Vec2,
+    pub format: Format,
+    /// Whether it starts clear rather than black, and holds colours times their alpha.
+    pub transparent: bool,
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self { tile: None, shift: Vec2::ZERO, format: Format::RGBA8, transparent: false }
+    }
+}
+
+/// The part of its picture that a pass's drawn pixels cover.
+#[derive(Clone, Copy)]
+pub struct Mapping {
+    whole: DVec2,
+    corner: DVec2,
+    covered: DVec2,
+    drawn: DVec2,
+}
+
+impl Mapping {
+    /// `None` if each drawn pixel is the picture's own.
+    pub fn of(request: &Request, pass: &Pass) -> Option<Self> {
+        let (picture, Canvas { tile, shift, .. }) = (request.inputs.size, request.canvas);
+        let whole = request.pipeline.size_of(pass, picture).as_dvec2();
+        let corner = if pass.is_shifted { shift.as_dvec2() * whole / picture.as_dvec2() } else { DVec2::ZERO };
+        let mut mapping = Self { whole, corner, covered: whole, drawn: whole };
+        if pass.is_on_screen() {
+            mapping.drawn = request.drawn_size().as_dvec2();
+            tile.inspect(|tile| {
+                (mapping.corner, mapping.covered) = (corner + tile.min.as_dvec2(), tile.size.as_dvec2())
+            });
+        }
+        Some(mapping).filter(|mapping| mapping.moves_vertices() || mapping.drawn != whole)
+    }
+
+    pub fn moves_vertices(self) -> bool {
+        self.corner != DVec2::ZERO || self.covered != self.whole
+    }
+
+    pub fn to_picture(self, from_top: bool) -> [f64; 4] {
+        let (scale, above) = (self.covered / self.drawn, self.whole.y - self.corner.y - self.covered.y);
+        [scale.x, scale.y, self.corner.x, if from_top { above } else { self.corner.y }]
+    }
+
+    pub fn to_part(self) -> [f64; 4] {
+        let (scale, offset) = (self.whole / self.covered, (self.whole - 2.0 * self.corner) / self.covered - 1.0);
+        [scale.x, scale.y, offset.x, offset.y]
+    }
+}
+
+impl Store {
+    fn follows_picture(&self) -> bool {
+        self.target().is_some_and(|target| !matches!(target.extent, Extent::Fixed(_)))
+    }
+}
+
+/// Marks the passes that a shift moves: those that draw the picture afresh, rather than from one that is shifted already.
+pub(super) fn find_shifted(passes: &mut [Pass], stores: &[Store]) {
+    let mut shifted = vec![false; stores.len()];
+    for pass in passes.iter_mut().filter(|pass| !pass.once) {
+        let inherits =
+            pass.uses.iter().any(|used| shifted[used.store] && (used.sampled || !pass.outputs.contains(&used.store)));
+        let is_picture = |&store: &usize| stores[store].follows_picture() && !stores[store].is_state;
+        pass.is_shifted = !inherits && !pass.outputs.is_empty() && pass.outputs.iter().all(is_picture);
+        for used in pass.uses.iter().filter(|used| used.access.writes && is_picture(&used.store)) {
+            shifted[used.store] |= pass.is_shifted || inherits;
+        }
+    }
+}
+
+impl Pipeline {
+    /// Why the picture cannot be drawn in tiles, at the place that is the cause.
+    pub fn needs_whole_picture(&self) -> Option<(&crate::diagnostic::Span, String)> {
+        let target = self.stores.iter().find(|store| !store.is_unnamed() && store.follows_picture());
+        let pass = || self.passes.iter().find(|pass| pass.is_on_screen() && pass.stores_to_memory);
+        target
+            .map(|store| (&store.place, format!("the target `{}` takes its size from the picture's", store.name)))
+            .or_else(|| {
+                pass().map(|pass| {
+                    (&pass.place, format!("the pass `{}` writes a buffer or an image as it draws", pass.name))
+                })
+            })
+    }
+
+    /// How far past a tile's edge to draw. A point whose centre lies outside a viewport is dropped whole, and a
+    /// wireframe gets an edge where it is clipped.
+    pub fn tile_margin(&self) -> UVec2 {
+        let is_plain =
+            |draw: &super::pipeline::Draw| draw.placed.is_none() && draw.stages.len() <= 2 && !draw.state.wireframe;
+        UVec2::splat(if self.draws.iter().all(is_plain) { 0 } else { 128 })
+    }
+}
