@@ -14,35 +14,30 @@ layout(std430) buffer shaderpad_Records { uvec4 shaderpad_records[]; };
 uvec4 shaderpad_window[4] = uvec4[4](uvec4(0), uvec4(0), uvec4(0), uvec4(0));
 #endif
 
-// Whoever is not chosen writes past the last record, which compiles faster than a branch.
-int shaderpad_more(uint site, uvec3 words, int used) {
-#if SHADERPAD_RECORDS
-    uvec4 record = uvec4(site | shaderpad_fault << 16, words);
-    shaderpad_fault = 0u;
-#if SHADERPAD_BUFFER
-    // Each word that is stored costs a software driver much time to compile.
-    if (used == 0) shaderpad_records[shaderpad_count].x = record.x;
-    if (used == 1) shaderpad_records[shaderpad_count].xy = record.xy;
-    if (used == 2) shaderpad_records[shaderpad_count].xyz = record.xyz;
-    if (used == 3) shaderpad_records[shaderpad_count] = record;
-#else
-    uint place = shaderpad_count - shaderpad_wanted.y;
-    shaderpad_window[0] = place == 0u ? record : shaderpad_window[0];
-    shaderpad_window[1] = place == 1u ? record : shaderpad_window[1];
-    shaderpad_window[2] = place == 2u ? record : shaderpad_window[2];
-    shaderpad_window[3] = place == 3u ? record : shaderpad_window[3];
-#endif
-    shaderpad_count = min(shaderpad_count + 1u, shaderpad_wanted.z);
-#endif
-    return 0;
-}
-
-int shaderpad_put(uint site, uvec3 words, int used) {
+// A driver copies these into every call, and each word that is stored costs a software one much time to compile.
+// So there is one for each count of words. Whoever is not chosen writes past the last record, which beats a branch.
+#define SHADERPAD_HEAD (site | shaderpad_fault << 16)
 #if !SHADERPAD_RECORDS
-    shaderpad_count += uint(!shaderpad_dead);
+#define SHADERPAD_STORE(part, record) shaderpad_count += uint(!shaderpad_dead)
+#define SHADERPAD_MORE(part, record)
+#else
+#define SHADERPAD_NEXT shaderpad_fault = 0u; shaderpad_count = min(shaderpad_count + 1u, shaderpad_wanted.z)
+#if SHADERPAD_BUFFER
+#define SHADERPAD_STORE(part, record) shaderpad_records[shaderpad_count].part = record; SHADERPAD_NEXT
+#else
+#define SHADERPAD_KEEP(slot, part, record) shaderpad_window[slot].part = place == slot ? record : shaderpad_window[slot].part
+#define SHADERPAD_STORE(part, record) int place = int(shaderpad_count - shaderpad_wanted.y); SHADERPAD_KEEP(0, part, record); SHADERPAD_KEEP(1, part, record); SHADERPAD_KEEP(2, part, record); SHADERPAD_KEEP(3, part, record); SHADERPAD_NEXT
 #endif
-    return shaderpad_more(site, words, used);
-}
+#define SHADERPAD_MORE(part, record) SHADERPAD_STORE(part, record)
+#endif
+int shaderpad_put0(uint site) { SHADERPAD_STORE(x, SHADERPAD_HEAD); return 0; }
+int shaderpad_put1(uint site, uint a) { SHADERPAD_STORE(xy, uvec2(SHADERPAD_HEAD, a)); return 0; }
+int shaderpad_put2(uint site, uint a, uint b) { SHADERPAD_STORE(xyz, uvec3(SHADERPAD_HEAD, a, b)); return 0; }
+int shaderpad_put3(uint site, uint a, uint b, uint c) { SHADERPAD_STORE(xyzw, uvec4(SHADERPAD_HEAD, a, b, c)); return 0; }
+// The rest of a long value.
+int shaderpad_more1(uint site, uint a) { SHADERPAD_MORE(xy, uvec2(SHADERPAD_HEAD, a)); return 0; }
+int shaderpad_more2(uint site, uint a, uint b) { SHADERPAD_MORE(xyz, uvec3(SHADERPAD_HEAD, a, b)); return 0; }
+int shaderpad_more3(uint site, uint a, uint b, uint c) { SHADERPAD_MORE(xyzw, uvec4(SHADERPAD_HEAD, a, b, c)); return 0; }
 
 void shaderpad_check(uint check, bool fails) {
     shaderpad_fault = fails && shaderpad_fault == 0u && !shaderpad_dead ? check : shaderpad_fault;
@@ -55,7 +50,7 @@ void shaderpad_assert(uint check, bool holds) {
 
 // The fragment runs on unrecorded, since its neighbours' derivatives may need it.
 void shaderpad_discard(uint site) {
-    shaderpad_put(site, uvec3(0), 0);
+    shaderpad_put0(site);
 #if SHADERPAD_RECORDS
     shaderpad_end = shaderpad_dead ? shaderpad_end : shaderpad_count;
     shaderpad_count = shaderpad_wanted.z;

@@ -7,6 +7,7 @@ use glam::UVec2;
 
 use super::session::Session;
 use crate::diagnostic::Diagnostic;
+use crate::input::Inputs;
 use crate::playground::Live;
 use crate::render::{Frame, Request};
 
@@ -28,6 +29,8 @@ pub struct Frames {
     /// The number of the request under way, and when it was made.
     pending: Option<(u64, Instant)>,
     failed: bool,
+    /// The share of the scale for a quick first look at a change, if frames are slow.
+    preview: Option<f32>,
     next_at: Instant,
 }
 
@@ -43,12 +46,13 @@ impl Frames {
             last: None,
             pending: None,
             failed: false,
+            preview: None,
             next_at: Instant::now(),
         }
     }
 
     pub fn forget(&mut self) {
-        (self.shown, self.last, self.pending) = (None, None, None);
+        (self.shown, self.last, self.pending, self.preview) = (None, None, None, None);
     }
 
     /// Asks for a frame if one is due. Returns when to be called again, if not at the next event.
@@ -62,16 +66,25 @@ impl Frames {
         }
         let mut wanted = session.request(size, scale)?;
         let same_setup = |last: &&Request| {
-            Arc::ptr_eq(&last.pipeline, &wanted.pipeline) && last.inputs.size == size && last.scale == scale
+            Arc::ptr_eq(&last.pipeline, &wanted.pipeline)
+                && last.inputs.size == size
+                && (last.scale == scale || last.is_preview)
         };
+        let is_dragged = |last: &Request| {
+            let mouse = Inputs { mouse: wanted.inputs.mouse, ..last.inputs };
+            last.values != wanted.values || mouse.mouse.is_held() && !last.pipeline.same_inputs(&last.inputs, &mouse)
+        };
+        let is_saved = |last: &Request| session.saved_at.is_some() && !Arc::ptr_eq(&last.pipeline, &wanted.pipeline);
+        let is_changed = self.last.as_ref().is_some_and(|last| is_saved(last) || is_dragged(last) && same_setup(&last));
+        let preview = self.preview.filter(|_| is_changed && !session.debugging.is_open);
         if let Some(last) = self.last.as_ref().filter(same_setup) {
             let tuned = last.values != wanted.values || last.skipped != wanted.skipped || last.look != wanted.look;
-            if self.failed
-                || !(tuned || session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs))
-            {
+            let moved = session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs);
+            if self.failed || !(tuned || moved || last.is_preview) {
                 return None;
             }
             let due = match self.pending {
+                Some(_) if preview.is_some() && !last.is_preview => now,
                 Some((_, since)) if tuned || last.inputs.time != wanted.inputs.time => since + PATIENCE,
                 None if self.unpresented.is_none() => self.next_at,
                 _ => return None,
@@ -80,6 +93,7 @@ impl Frames {
                 return Some(due);
             }
         }
+        (wanted.scale, wanted.is_preview) = (scale * preview.unwrap_or(1.0), preview.is_some());
         if session.is_animating() {
             session.tick(now);
             wanted.inputs = session.inputs(size);
@@ -106,7 +120,10 @@ impl Frames {
             Arc::ptr_eq(&shown.request.pipeline, &frame.request.pipeline)
                 && shown.picture.size() == frame.picture.size()
         });
-        self.draw_time = if steady && same { (self.draw_time * 7 + frame.draw_time) / 8 } else { frame.draw_time };
+        if !frame.request.is_preview {
+            self.draw_time = if steady && same { (self.draw_time * 7 + frame.draw_time) / 8 } else { frame.draw_time };
+            self.preview = frame.preview_scale();
+        }
         // The spare must not keep an old pipeline alive, nor the camera that it turned on.
         let request = frame.request.clone();
         if let Some(mut earlier) = self.shown.replace(frame) {

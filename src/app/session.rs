@@ -95,32 +95,44 @@ impl Session {
         build.diagnostics.iter().for_each(Diagnostic::print);
         self.diagnostics = build.diagnostics;
         if let Some(pipeline) = build.pipeline {
-            self.inspection.take_if(|open| {
-                pipeline.resource_named(&open.name).is_none_or(|resource| pipeline.buffer(resource).is_some())
-            });
-            let controls: Vec<_> =
-                pipeline.controls.iter().chain(pipeline.knobs.iter().map(|(_, knob)| knob)).cloned().collect();
-            for edit in self.tuning.reloaded(&controls) {
-                print_line(format_args!(
-                    "the tuned {} = {} gave way to the saved file",
-                    edit.slot.to_string().escape_debug(),
-                    edit.value
-                ));
-            }
-            let mesh = |pipeline: &Pipeline, name: &str| {
-                pipeline
-                    .scene
-                    .meshes
-                    .iter()
-                    .find(|placed| placed.name == name)
-                    .map(|placed| std::ptr::from_ref(placed.mesh()))
-            };
-            self.picked.take_if(|(name, _)| {
-                self.pipeline.as_ref().and_then(|earlier| mesh(earlier, name)) != mesh(&pipeline, name)
-            });
-            self.imported = build.imported;
-            (self.pipeline, self.size, self.saved_at) = (Some(pipeline), build.size, Some(saved_at));
+            self.adopt(pipeline);
+            (self.imported, self.size, self.saved_at) = (build.imported, build.size, Some(saved_at));
         }
+    }
+
+    /// Takes the exact shaders in place of stand-ins. The messages of a later save that failed stay.
+    pub fn refined(&mut self, build: Build) {
+        if !self.has_errors() {
+            build.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
+        }
+        build.pipeline.into_iter().for_each(|pipeline| self.adopt(pipeline));
+    }
+
+    fn adopt(&mut self, pipeline: Arc<Pipeline>) {
+        self.inspection.take_if(|open| {
+            pipeline.resource_named(&open.name).is_none_or(|resource| pipeline.buffer(resource).is_some())
+        });
+        let controls: Vec<_> =
+            pipeline.controls.iter().chain(pipeline.knobs.iter().map(|(_, knob)| knob)).cloned().collect();
+        for edit in self.tuning.reloaded(&controls) {
+            print_line(format_args!(
+                "the tuned {} = {} gave way to the saved file",
+                edit.slot.to_string().escape_debug(),
+                edit.value
+            ));
+        }
+        let mesh = |pipeline: &Pipeline, name: &str| {
+            pipeline
+                .scene
+                .meshes
+                .iter()
+                .find(|placed| placed.name == name)
+                .map(|placed| std::ptr::from_ref(placed.mesh()))
+        };
+        self.picked.take_if(|(name, _)| {
+            self.pipeline.as_ref().and_then(|earlier| mesh(earlier, name)) != mesh(&pipeline, name)
+        });
+        self.pipeline = Some(pipeline);
     }
 
     /// Call when the last build has got as far as it will.
@@ -214,6 +226,7 @@ impl Session {
             scale,
             canvas: Default::default(),
             repeatable,
+            is_preview: false,
             look,
         })
     }

@@ -253,6 +253,14 @@ impl Viewer {
                 // At once, or a paint that is already due would come before the request for the picture.
                 self.schedule();
             }
+            Event::Refined(rough, build) => {
+                if self.session.pipeline.as_ref().is_some_and(|pipeline| Arc::as_ptr(pipeline) == rough.as_ptr()) {
+                    self.session.refined(build);
+
+                    self.chrome.log_open |= self.session.has_errors();
+                    self.repaint_after(PICTURE_WAIT);
+                }
+            }
             Event::CatchingUp(reached) => {
                 self.session.catching_up = Some(reached);
                 self.session.clock.hold();
@@ -385,6 +393,9 @@ impl Viewer {
         self.overlay.paint(self.view.window, output.pixels_per_point, &shapes, &mut output.textures_delta);
         self.context.present()?;
         self.painted_at = Instant::now();
+        if self.frames.shown.is_some() {
+            self.frames.live.start_rehearsals(&self.context)?;
+        }
 
         rescue::keep(&self.session.home, self.session.tuning.unsaved());
         actions.into_iter().for_each(|action| self.perform(action));

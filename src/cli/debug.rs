@@ -189,6 +189,9 @@ impl Report {
                 (&trace.site(step).spot, format!("the first value that is not finite: {}", trace.describe(step)));
             self.add("faults", located(spot, json!({ "message": message })), || format!("{}: {message}", place(spot)));
         }
+        if !trace.recording.code.stepped_over.is_empty() {
+            self.object["stepped_over"] = json!(trace.recording.code.stepped_over);
+        }
         if with_steps && trace.all(Event::Enter).next().is_some() {
             self.object["functions"] = trace
                 .functions()

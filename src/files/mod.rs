@@ -99,6 +99,11 @@ impl Reader {
         Self { blobs: self.blobs.next(), ..Self::default() }
     }
 
+    /// A reader that finds the texts as this one found them.
+    pub fn again(&self) -> Self {
+        Self { tried: self.tried.clone(), ..self.next() }
+    }
+
     pub fn provide(&mut self, source: Arc<Source>) {
         self.provided.insert(locate::tidy(&source.path), source);
     }

@@ -12,12 +12,14 @@ use super::uniform::{self, Home, Uniform};
 use super::{Block, Buffer, Context, Error, block};
 use crate::glsl::{StageKind, Type};
 
+#[derive(Clone)]
 pub struct Log {
     pub text: String,
     pub failed: bool,
 }
 
 /// What the driver made of some stages.
+#[derive(Clone)]
 pub struct Compiled {
     /// One for each stage, in the order given.
     pub stage_logs: Vec<Log>,

@@ -2,15 +2,17 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Sender};
+use std::sync::Weak;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use super::rehearser::{Rehearsal, rehearse};
 use super::worker::{self, Drawing, Job, Report};
 use super::{Build, Options};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence, WindowContext};
 use crate::project::Home;
-use crate::render::{Frame, Request};
+use crate::render::{Frame, Pipeline, Request};
 use crate::watch::{Waker, Watcher};
 
 /// How long an error is held back, in case it comes from a file that is still being written.
@@ -22,6 +24,8 @@ pub enum Event {
         build: Build,
         saved_at: Instant,
     },
+    /// The build to take the place of this pipeline, which has stand-ins.
+    Refined(Weak<Pipeline>, Build),
     /// The outcome of the request with this number. One that a later request or build overtook has none.
     Drawn(u64, Result<Box<Frame>, Diagnostic>),
     /// The state has been moved on to this frame, on its way to the one that was asked for.
@@ -36,6 +40,8 @@ pub struct Live {
     jobs: Sender<Job>,
     requests: u64,
     spare: Option<(Box<Frame>, Fence)>,
+    /// Until the thread is started that takes them.
+    rehearsals: Option<Receiver<Rehearsal>>,
 }
 
 impl Live {
@@ -46,9 +52,9 @@ impl Live {
         notify: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, gl::Error> {
         let (jobs, queued) = mpsc::channel();
-        let tell = notify.clone();
+        let (tell, (rehearsals, wanted)) = (notify.clone(), mpsc::channel());
         window.worker()?.spawn("worker", move |gl| {
-            let outcome = catch_unwind(AssertUnwindSafe(|| worker::work(gl?, options, &queued, &tell)));
+            let outcome = catch_unwind(AssertUnwindSafe(|| worker::work(gl?, options, &queued, &rehearsals, &tell)));
             // Otherwise the window would go on with a picture that no save can change.
             outcome.unwrap_or(Err(gl::Error::WorkerPanicked)).unwrap_or_else(|error| tell(Event::Failed(error)))
         })?;
@@ -56,7 +62,15 @@ impl Live {
         let (watcher, builds) = (Watcher::new(poll), jobs.clone());
         let waker = watcher.waker();
         std::thread::spawn(move || build_on_saves(watcher, &builds, notify));
-        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None })
+        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, rehearsals: Some(wanted) })
+    }
+
+    /// Call once the first picture is shown, which should not wait for another context.
+    pub fn start_rehearsals(&mut self, window: &WindowContext) -> Result<(), gl::Error> {
+        let Some((wanted, jobs)) = self.rehearsals.take().map(|wanted| (wanted, self.jobs.clone())) else {
+            return Ok(());
+        };
+        window.worker()?.spawn("rehearser", move |gl| _ = rehearse(gl.ok(), &wanted, &jobs))
     }
 
     pub fn open(&mut self, options: Options) {

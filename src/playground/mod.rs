@@ -2,6 +2,7 @@
 
 mod convert;
 mod live;
+mod rehearser;
 mod tuning;
 mod worker;
 
@@ -15,7 +16,7 @@ use crate::dialect::{Dialects, Opened, Translation};
 use crate::files::Reader;
 use crate::gl;
 use crate::project::{Case, Home, Origin, Override, StageKind};
-use crate::render::{Builder, Pipeline};
+use crate::render::{Builder, Haste, Pipeline};
 
 pub use live::{Event, Live};
 pub use tuning::Tuning;
@@ -60,6 +61,8 @@ pub struct Playground {
     builder: Builder,
     dialects: Dialects,
     read: Reader,
+    /// What the last good build read, if that has stand-ins.
+    unrefined: Option<Reader>,
     /// Of the last build, unless that was of a project file.
     translated: Option<(Translation, Origin)>,
 }
@@ -71,6 +74,7 @@ impl Playground {
             builder: Builder::new(gl)?,
             dialects: Dialects::default(),
             read: Reader::default(),
+            unrefined: None,
             translated: None,
         })
     }
@@ -78,12 +82,37 @@ impl Playground {
     /// Builds from the files as they are now, and says whether they differ from the last build's.
     /// Only what is new is compiled or loaded.
     pub fn build(&mut self) -> Result<(Build, bool), gl::Error> {
+        self.build_in(Haste::None)
+    }
+
+    /// Like [`Self::build`], but the pipeline may have stand-ins until it is refined.
+    pub fn build_in(&mut self, haste: Haste) -> Result<(Build, bool), gl::Error> {
         let mut reader = self.read.next();
-        let build = match self.dialects.open(&self.options.home, &self.options.include, &mut reader) {
+        let mut build = self.build_from(&mut reader, haste)?;
+        // A stand-in may use a uniform that the exact shader does not, so only that can be at fault.
+        if build.pipeline.is_none() && self.builder.used_stand_in() {
+            build = self.build_from(&mut reader, Haste::None)?;
+        }
+        let changed = reader != self.read;
+        if let Some(pipeline) = build.pipeline.as_ref().filter(|_| changed) {
+            self.unrefined = (!pipeline.is_exact()).then(|| reader.again());
+        }
+        self.read = reader;
+        Ok((build, changed))
+    }
+
+    /// The last good build with no stand-ins, if it had any.
+    pub fn refine(&mut self) -> Result<Option<Build>, gl::Error> {
+        self.unrefined.take().map(|mut reader| self.build_from(&mut reader, Haste::None)).transpose()
+    }
+
+    fn build_from(&mut self, reader: &mut Reader, haste: Haste) -> Result<Build, gl::Error> {
+        self.builder.haste = haste;
+        Ok(match self.dialects.open(&self.options.home, &self.options.include, reader) {
             Ok(Opened { project, translation }) => {
                 let folders = [&self.options.include[..], &project.include].concat();
                 let (pipeline, mut diagnostics) =
-                    self.builder.build(&project, &folders, &self.options.overrides, &mut self.dialects, &mut reader)?;
+                    self.builder.build(&project, &folders, &self.options.overrides, &mut self.dialects, reader)?;
                 for note in translation.iter().flat_map(|translation| &translation.notes) {
                     if !diagnostics.contains(note) {
                         diagnostics.push(note.clone());
@@ -102,10 +131,7 @@ impl Playground {
             Err(error) => {
                 Build { pipeline: None, diagnostics: vec![error], size: None, imported: false, cases: Vec::new() }
             }
-        };
-        let changed = reader != self.read;
-        self.read = reader;
-        Ok((build, changed))
+        })
     }
 
     /// Builds with these in place of the overrides so far.

@@ -2,17 +2,19 @@
 //! when a program is made in one context and used in another.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use super::rehearser::Rehearsal;
 use super::{Build, Event, Options, Playground};
 use crate::gl::{self, Fence};
 use crate::project::Home;
-use crate::render::{Failure, Frame, Pipeline, Renderer, Request};
+use crate::render::{Failure, Frame, Haste, Pipeline, Renderer, Request};
 
 /// The panel's own drawing waits behind each slice, a few times a repaint.
 const SLICE_TIME: Duration = Duration::from_millis(8);
+
 const PROGRESS_PERIOD: Duration = Duration::from_millis(200);
 
 pub enum Job {
@@ -21,6 +23,8 @@ pub enum Job {
     Build(Sender<Option<Report>>),
     /// Overtakes any earlier one.
     Draw(Box<Drawing>),
+    /// The driver is ready to give the exact shaders for this pipeline's stand-ins.
+    Refine(Weak<Pipeline>),
 }
 
 pub struct Drawing {
@@ -42,6 +46,7 @@ pub fn work(
     gl: &gl::Context,
     options: Option<Options>,
     jobs: &Receiver<Job>,
+    rehearsals: &Sender<Rehearsal>,
     notify: impl Fn(Event),
 ) -> Result<(), gl::Error> {
     let mut playground = options.map(|options| Playground::new(gl, options)).transpose()?;
@@ -49,6 +54,8 @@ pub fn work(
     let mut newest: Option<Arc<Pipeline>> = None;
     let mut unfinished: Option<(u64, Box<Frame>)> = None;
     let (mut wanted, mut told_at) = (None::<Drawing>, Instant::now());
+    // What the last whole frame says of the next build, and whether `newest` is still to be rehearsed.
+    let (mut haste, mut picture, mut unrehearsed) = (Haste::None, crate::project::DEFAULT_SIZE, false);
     loop {
         let mut awaited = None;
         if unfinished.is_none() && wanted.is_none() {
@@ -60,15 +67,24 @@ pub fn work(
             match job {
                 Job::Open(options) => {
                     (playground, renderer) = (Some(Playground::new(gl, options)?), Renderer::new(gl, SLICE_TIME)?);
-                    (newest, unfinished) = (None, None);
+                    (newest, unfinished, haste) = (None, None, Haste::None);
                 }
                 Job::Draw(drawing) => wanted = Some(*drawing),
+                Job::Refine(rough) => {
+                    let is_newest = newest.as_ref().is_some_and(|newest| Arc::as_ptr(newest) == rough.as_ptr());
+                    let Some(playground) = playground.as_mut().filter(|_| is_newest) else { continue };
+                    let Some(build) = playground.refine()? else { continue };
+                    if let Some(pipeline) = build.pipeline.clone() {
+                        (newest, unfinished, unrehearsed) = (Some(pipeline), None, true);
+                    }
+                    notify(Event::Refined(rough, build));
+                }
                 Job::Build(reply) => {
                     let Some(playground) = &mut playground else {
                         let _ = reply.send(None);
                         continue;
                     };
-                    let (build, changed) = playground.build()?;
+                    let (build, changed) = playground.build_in(haste)?;
                     let fresh = build.pipeline.clone().filter(|_| changed);
                     let paths = playground.paths().map(Into::into).collect();
                     let _ = reply.send(Some(Report { home: playground.options.home.clone(), build, changed, paths }));
@@ -76,6 +92,7 @@ pub fn work(
                         // The window may be in the middle of a paint, and ask for the frame only after it.
                         // A failure will be met again, and reported, by the frame itself.
                         let _ = renderer.warm_up(&pipeline);
+                        unrehearsed = true;
                         (newest, unfinished) = (Some(pipeline), None);
                     }
                 }
@@ -106,7 +123,19 @@ pub fn work(
             }
             Err(Failure::Driver(gl::Error::Lost)) => return Err(gl::Error::Lost),
             outcome => {
+                if let Ok((_, frame)) = &outcome
+                    && !frame.request.is_preview
+                {
+                    // The debugger would have to compile its own shaders twice.
+                    let hasty = if frame.preview_scale().is_some() { Haste::Always } else { Haste::Numbers };
+                    (haste, picture) =
+                        (if frame.request.look.times { Haste::None } else { hasty }, frame.request.inputs.size);
+                }
                 notify(Event::Drawn(number, outcome.map(|(_, frame)| frame).map_err(Into::into)));
+                if let Some(pipeline) = newest.as_ref().filter(|_| std::mem::take(&mut unrehearsed)).map(Arc::downgrade)
+                {
+                    let _ = rehearsals.send(Rehearsal { pipeline, picture, is_slow: haste == Haste::Always });
+                }
                 told_at = Instant::now();
             }
         }

@@ -126,7 +126,8 @@ pub fn bind(
             linked.shader.uniforms.iter().enumerate().filter(|(_, uniform)| needs_value(uniform)).collect();
         in_order.sort_by_key(|(_, uniform)| layers.order(&uniform.name));
         for (index, uniform) in in_order {
-            let resolved = layers.resolve(uniform);
+            let own = linked.program.own_value(&uniform.name).map(|value| Ok(Resolved::Fed(Feed::Constant(value))));
+            let resolved = own.unwrap_or_else(|| layers.resolve(uniform));
             let usual = Builtin::matching(&uniform.name);
             bound.moves_matrices |=
                 usual.is_some() && !matches!(resolved, Ok(Resolved::Source(source, None)) if Some(source) == usual);

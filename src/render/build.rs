@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::attributes::Attributes;
 use super::bind::{self, Bound, Linked, Provider};
 use super::pipeline::{Draw, Pass, Pipeline, Resource};
-use super::program::{Program, Programs};
+use super::program::{Haste, Program, Programs};
 use super::resources::{Loaded, Resources};
 use super::scene::Scene;
 use super::store::Stores;
@@ -27,6 +27,9 @@ pub struct Builder {
     resources: Resources,
     /// Later, a uniform that an override names may be edited away like any other.
     pub checks_overrides: bool,
+    pub haste: Haste,
+    /// Whether the last good build keeps state, or has a pass that runs once.
+    remembers: bool,
 }
 
 /// A pass's stages, and what the driver made of them.
@@ -39,11 +42,18 @@ impl Builder {
             programs: Programs::default(),
             resources: Resources::new(gl)?,
             checks_overrides: true,
+            haste: Haste::None,
+            remembers: true,
         })
     }
 
     pub fn compiled_texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
         self.programs.texts()
+    }
+
+    /// In the build that ended last.
+    pub fn used_stand_in(&self) -> bool {
+        self.programs.used_stand_in()
     }
 
     /// How many programs have been compiled, and how many textures, buffers and meshes made.
@@ -75,6 +85,7 @@ impl Builder {
         self.programs.end_build(pipeline.is_some());
         self.resources.end_build(project, pipeline.is_some());
         self.checks_overrides &= pipeline.is_none();
+        pipeline.as_ref().inspect(|built| self.remembers = remembers(built.keeps_state, &built.passes));
         Ok((pipeline, diagnostics))
     }
 
@@ -101,10 +112,15 @@ impl Builder {
                 let stages = stages::prepare((project, pass), fallbacks, environment, frontend, reader)
                     .and_then(|stages| stages::check_features(&self.gl, &stages).map(|()| stages));
                 let mut prepared = None;
-                if let Ok(stages) = stages.map_err(|error| diagnostics.push(error)) {
-                    let program = self.programs.compile(&self.gl, &stages)?;
+                if let Ok(stages) = stages.map(Arc::from).map_err(|error| diagnostics.push(error)) {
+                    let haste = match self.haste {
+                        _ if !may_stand_in(pass, &stages, self.remembers) => Haste::None,
+                        Haste::Always if !pass.targets.is_empty() || mesh.is_some() => Haste::Numbers,
+                        haste => haste,
+                    };
+                    let program = self.programs.compile(&self.gl, &stages, (index, fallbacks[0].0), haste)?;
                     diagnostics.extend(stages::messages(&program.compiled, &stages, &pass.place));
-                    prepared = program.compiled.shader.is_some().then(|| (stages.into(), program));
+                    prepared = program.compiled.shader.is_some().then_some((stages, program));
                 }
                 entry.insert(prepared);
             }
@@ -163,7 +179,7 @@ impl Builder {
         }
         let wiring = Wiring { gl: &self.gl, project, stores };
         let draws = linked.iter().zip(bound).map(|(linked, bound)| self.draw(linked, bound, &scene, &wiring));
-        let draws = all_or_errors(draws, diagnostics)?;
+        let mut draws = all_or_errors(draws, diagnostics)?;
         let passes = project.passes.iter().enumerate().map(|(index, pass)| {
             let own = draws.partition_point(|draw| draw.pass < index)..draws.partition_point(|draw| draw.pass <= index);
             wiring.pass(pass, &linked[own.clone()], &draws[own.clone()], own)
@@ -176,6 +192,10 @@ impl Builder {
             draws.iter().any(|draw| passes[draw.pass].once && draw.textures().any(|picture| picture.changes_ever()));
         let streams = loaded.textures.iter().filter(|(_, picture)| picture.changes_ever());
         let keeps_state = stores.find_state(&passes) || remembers_a_stream;
+        let remembers = remembers(keeps_state, &passes);
+        for (draw, linked) in draws.iter_mut().zip(&linked) {
+            draw.may_stand_in = may_stand_in(linked.pass, linked.stages, remembers);
+        }
         super::canvas::find_shifted(&mut passes, &stores.all);
         Some(Pipeline {
             keeps_state,
@@ -245,6 +265,7 @@ impl Builder {
             patch: linked.patch(),
             predictable: linked.has_plain_geometry() && !bound.moves_matrices,
             can_be_tiled: linked.stages.len() == 2 && !Linked::stores_to_memory(vertex),
+            may_stand_in: false,
             stages: linked.stages.clone(),
             locations: linked.mesh.and_then(|(_, mesh)| mesh.locations.clone()),
             idle: bound.idle,
@@ -256,6 +277,18 @@ impl Builder {
         draw.can_be_tiled &= draw.work.is_direct();
         Ok(draw)
     }
+}
+
+fn remembers(keeps_state: bool, passes: &[Pass]) -> bool {
+    keeps_state || passes.iter().any(|pass| pass.once)
+}
+
+/// A stand-in may round otherwise than the exact shader, so nothing that it draws may last.
+fn may_stand_in(pass: &project::Pass, stages: &[Stage], remembers: bool) -> bool {
+    let is_odd = |stage: &Stage| {
+        stage.kind == StageKind::Compute || Linked::stores_to_memory(stage) || stage.text.contains("origin_upper_left")
+    };
+    (pass.targets.is_empty() || !remembers) && !stages.iter().all(defaults::is_default) && !stages.iter().any(is_odd)
 }
 
 fn all_or_errors<T>(

@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::canvas::Canvas;
 use super::inspect::{Look, Sights};
-use super::pipeline::Pipeline;
+use super::pipeline::{Pass, Pipeline};
 use super::plan::Counts;
 use crate::diagnostic::Diagnostic;
 use crate::gl::Texture;
@@ -29,6 +29,8 @@ pub struct Request {
     pub canvas: Canvas,
     /// Whether to copy the state first, so that this frame can be drawn again with other values or shaders.
     pub repeatable: bool,
+    /// Whether `scale` is lowered only for a quick first look.
+    pub is_preview: bool,
     pub look: Look,
 }
 
@@ -37,7 +39,7 @@ impl Request {
     pub fn untuned(pipeline: Arc<Pipeline>, inputs: Inputs) -> Self {
         let values = pipeline.untuned.clone();
         let (skipped, canvas, look) = Default::default();
-        Self { values, pipeline, inputs, skipped, scale: 1.0, canvas, repeatable: false, look }
+        Self { values, pipeline, inputs, skipped, scale: 1.0, canvas, repeatable: false, is_preview: false, look }
     }
 
     pub fn moment(&self) -> Moment {
@@ -68,7 +70,22 @@ pub struct Frame {
     pub sights: Sights,
 }
 
+/// A frame that takes longer is worth a first one at a lower scale, and that should take about a fifth of it.
+const SLOW_FRAME: Duration = Duration::from_millis(80);
+
 impl Frame {
+    /// The share of its scale for a quick first look at a frame like this one. `None` if fewer pixels would not help.
+    pub fn preview_scale(&self) -> Option<f32> {
+        let pipeline = &self.request.pipeline;
+        let by_pixels = |(pass, _): &(&Pass, _)| {
+            pass.is_on_screen() && pipeline.draws[pass.draws.clone()].iter().all(|draw| draw.placed.is_none())
+        };
+        let time: Duration = pipeline.passes.iter().zip(&self.pass_times).filter(by_pixels).map(|(_, time)| time).sum();
+        let is_safe = !pipeline.passes.iter().any(|pass| pass.is_on_screen() && pass.stores_to_memory);
+        let divisor = (5.0 * time.div_duration_f32(SLOW_FRAME)).sqrt().ceil().min(16.0);
+        (is_safe && time > SLOW_FRAME && time > self.draw_time / 2).then_some(1.0 / divisor)
+    }
+
     pub(super) fn note(&mut self, note: Diagnostic) {
         if !self.notes.contains(&note) {
             self.notes.push(note);

@@ -97,6 +97,7 @@ pub(super) struct Draw {
     pub predictable: bool,
     /// Whether running its vertices again for each tile is cheap, and changes nothing.
     pub can_be_tiled: bool,
+    pub may_stand_in: bool,
 }
 
 pub(super) enum Work {

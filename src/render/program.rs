@@ -1,14 +1,29 @@
 //! A pass's shaders, compiled: exactly as written, and on demand for a part of the picture or another scale.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::canvas::Mapping;
+use super::rehearsal::Variant;
+use super::stand_in::{Literals, Tunable, have_one_shape};
+use crate::project::Value;
 
 use crate::gl::{self, Compiled, Shader, Uniform};
-use crate::glsl::{Stage, StageKind, TO_PART, TO_PICTURE};
+use crate::glsl::{NUMBERS, Stage, StageKind, TO_PART, TO_PICTURE};
 
-type Texts = Vec<(StageKind, String)>;
+pub type Texts = Vec<(StageKind, String)>;
+
+/// Whether a stand-in may be drawn while a new shader is compiled.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Haste {
+    #[default]
+    None,
+    /// After a save that changes only numbers.
+    Numbers,
+    /// After any save, for the sake of a first frame at a lower scale.
+    Always,
+}
 
 /// The driver's work on this build, the one before, and the last good one, by the text that it was given.
 #[derive(Default)]
@@ -16,21 +31,33 @@ pub struct Programs {
     current: HashMap<Texts, Arc<Program>>,
     previous: HashMap<Texts, Arc<Program>>,
     last_good: HashMap<Texts, Arc<Program>>,
+    /// Of this build and the last good one, by the pass and the default vertex stage.
+    placed: [HashMap<(usize, &'static str), Arc<Program>>; 2],
     pub compile_count: usize,
 }
 
 impl Programs {
-    pub fn compile(&mut self, gl: &gl::Context, stages: &[Stage]) -> Result<Arc<Program>, gl::Error> {
+    pub fn compile(
+        &mut self,
+        gl: &gl::Context,
+        stages: &Arc<[Stage]>,
+        place: (usize, &'static str),
+        haste: Haste,
+    ) -> Result<Arc<Program>, gl::Error> {
         let texts: Texts = stages.iter().map(|stage| (stage.kind, stage.text.clone())).collect();
-        let program = match [&self.current, &self.previous, &self.last_good].iter().find_map(|known| known.get(&texts))
+        let serves = |known: &&Arc<Program>| haste != Haste::None || !known.stands_in();
+        let program = match [&self.current, &self.previous, &self.last_good]
+            .iter()
+            .find_map(|known| known.get(&texts).filter(serves))
         {
             Some(known) => known.clone(),
             None => {
                 self.compile_count += 1;
-                Arc::new(Program::compile(gl, stages, &texts)?)
+                Arc::new(Program::compile(gl, stages, &texts, self.placed[1].get(&place).map(Arc::as_ref), haste)?)
             }
         };
         self.current.insert(texts, program.clone());
+        self.placed[0].insert(place, program.clone());
         Ok(program)
     }
 
@@ -41,17 +68,28 @@ impl Programs {
         all.into_iter()
     }
 
+    pub fn used_stand_in(&self) -> bool {
+        self.previous.values().any(|program| program.stands_in())
+    }
+
     pub fn end_build(&mut self, good: bool) {
         self.previous = std::mem::take(&mut self.current);
+        let placed = std::mem::take(&mut self.placed[0]);
         if good {
-            self.last_good = self.previous.clone();
+            (self.last_good, self.placed[1]) = (self.previous.clone(), placed);
         }
     }
 }
 
 pub struct Program {
     pub compiled: Compiled,
+    stages: Arc<[Stage]>,
     naming: Naming,
+    /// For a stand-in, the values of the uniforms that we have added.
+    own_values: Option<HashMap<String, Value>>,
+    tunable: Option<Arc<Tunable>>,
+    /// For each variant.
+    rehearsed: [AtomicBool; 3],
     /// One that maps only pixels, and one that moves vertices too. Each is `None` if the exact shader serves.
     mapped: [OnceLock<Result<Option<Mapped>, gl::Error>>; 2],
 }
@@ -104,9 +142,71 @@ struct Mapped {
 }
 
 impl Program {
-    fn compile(gl: &gl::Context, stages: &[Stage], texts: &Texts) -> Result<Self, gl::Error> {
-        let naming = Naming::of(stages);
-        Ok(Self { compiled: naming.compile(gl, texts, &[])?, naming, mapped: Default::default() })
+    /// `earlier` is what the pass was drawn with so far.
+    fn compile(
+        gl: &gl::Context,
+        stages: &Arc<[Stage]>,
+        texts: &Texts,
+        earlier: Option<&Self>,
+        haste: Haste,
+    ) -> Result<Self, gl::Error> {
+        let (naming, kin) = (Naming::of(stages), earlier.filter(|earlier| have_one_shape(&earlier.stages, stages)));
+        let mut tunable = kin.and_then(|kin| kin.tunable.clone());
+        let mut stand_in = None;
+        if let Some(kin) = kin.filter(|_| haste != Haste::None) {
+            let literals = Literals::of(stages);
+            if tunable.as_ref().is_none_or(|tunable| !tunable.lifting.fits(&literals))
+                && let Some((texts, lifting)) = literals.lift(gl, stages, Some(&Literals::of(&kin.stages)))
+            {
+                tunable = naming.compile(gl, &texts, &[])?.shader.map(|shader| Arc::new(Tunable { shader, lifting }));
+            }
+            // The code is the same, and so are the driver's warnings.
+            stand_in = tunable.as_ref().filter(|tunable| tunable.lifting.fits(&literals)).map(|tunable| {
+                (
+                    Compiled { shader: Some(tunable.shader.clone()), ..kin.compiled.clone() },
+                    tunable.lifting.uniforms(&literals),
+                )
+            });
+        }
+        if let Some(mapped) = (stand_in.is_none() && haste == Haste::Always)
+            .then(|| mapped_texts(stages, false))
+            .filter(|mapped| mapped != texts)
+        {
+            // Its log has lines of its own, so messages are left to the exact shader.
+            let shader = naming.compile(gl, &mapped, &[])?.shader;
+            stand_in = shader.map(|shader| {
+                (Compiled { shader: Some(shader), stage_logs: Vec::new(), link_log: None }, HashMap::new())
+            });
+        }
+        let (compiled, own_values) = stand_in.unzip();
+        let compiled = compiled.map_or_else(|| naming.compile(gl, texts, &[]), Ok)?;
+        let (rehearsed, mapped) = Default::default();
+        Ok(Self { compiled, stages: stages.clone(), naming, own_values, tunable, rehearsed, mapped })
+    }
+
+    pub fn stands_in(&self) -> bool {
+        self.own_values.is_some()
+    }
+
+    /// The value of a uniform that we have added to a stand-in.
+    pub fn own_value(&self, name: &str) -> Option<Value> {
+        match self.own_values.as_ref()? {
+            _ if name == TO_PICTURE => Some(vec![1.0, 1.0, 0.0, 0.0]),
+            values => name.starts_with(NUMBERS).then(|| values.get(name).cloned().unwrap_or_default()),
+        }
+    }
+
+    pub fn lacks_tunable(&self) -> bool {
+        self.tunable.is_none()
+    }
+
+    pub fn is_first_rehearsal(&self, variant: Variant) -> bool {
+        !self.rehearsed[variant as usize].swap(true, Ordering::Relaxed)
+    }
+
+    /// Another shader, with its outputs in the same places.
+    pub fn compile_alike(&self, gl: &gl::Context, texts: &Texts) -> Result<Option<Arc<Shader>>, gl::Error> {
+        Ok(self.naming.compile(gl, texts, &[])?.shader)
     }
 
     /// The same program with this stage rewritten for the debugger.
@@ -127,26 +227,36 @@ impl Program {
     pub fn bind(
         &self,
         gl: &gl::Context,
-        (stages, mapping): (&[Stage], Option<Mapping>),
+        mapping: Option<Mapping>,
         value: impl Fn(usize, &Uniform) -> [f64; 16],
     ) -> Result<Option<&Shader>, gl::Error> {
         let Some(exact) = &self.compiled.shader else { return Ok(None) };
         let compile = |moves: bool| {
-            let made =
-                self.mapped[usize::from(moves)].get_or_init(|| Mapped::compile(gl, stages, moves, exact, &self.naming));
+            let made = self.mapped[usize::from(moves)]
+                .get_or_init(|| Mapped::compile(gl, &self.stages, moves, exact, &self.naming));
             made.as_ref().map(Option::as_ref).map_err(Clone::clone)
         };
-        let mapped = mapping.map(|mapping| compile(mapping.moves_vertices())).transpose()?.flatten();
+        // A stand-in maps its own pixels.
+        let mapped = mapping
+            .filter(|mapping| !self.stands_in() || mapping.moves_vertices())
+            .map(|mapping| compile(mapping.moves_vertices()))
+            .transpose()?
+            .flatten();
         let Some((Mapped { shader, from_top, twins }, mapping)) = mapped.zip(mapping) else {
             exact.bind();
-            exact.uniforms.iter().enumerate().for_each(|(index, uniform)| exact.set(index, &value(index, uniform)));
+            for (index, uniform) in exact.uniforms.iter().enumerate() {
+                match mapping.filter(|_| uniform.name == TO_PICTURE) {
+                    Some(mapping) => exact.set(index, &mapping.to_picture(false)),
+                    None => exact.set(index, &value(index, uniform)),
+                }
+            }
             return Ok(Some(exact));
         };
         shader.bind();
         for (index, (uniform, twin)) in shader.uniforms.iter().zip(twins).enumerate() {
             match *twin {
+                _ if uniform.name == TO_PICTURE => shader.set(index, &mapping.to_picture(*from_top)),
                 Some(twin) => shader.set(index, &value(twin, uniform)),
-                None if uniform.name == TO_PICTURE => shader.set(index, &mapping.to_picture(*from_top)),
                 None if uniform.name == TO_PART => shader.set(index, &mapping.to_part()),
                 None => {}
             }
@@ -155,7 +265,7 @@ impl Program {
     }
 }
 
-fn mapped_texts(stages: &[Stage], moves_vertices: bool) -> Texts {
+pub fn mapped_texts(stages: &[Stage], moves_vertices: bool) -> Texts {
     let last = stages.iter().map(|stage| stage.kind).rfind(|&kind| moves_vertices && kind != StageKind::Fragment);
     stages.iter().map(|stage| (stage.kind, stage.mapped_text(Some(stage.kind) == last))).collect()
 }

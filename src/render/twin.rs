@@ -14,6 +14,9 @@ use crate::gl::{self, Buffer, Feature, Shader};
 use crate::glsl::instrument::{BLOCK, Goal, Instrumented, instrument};
 use crate::glsl::{Stage, StageKind};
 
+/// About as many as llvmpipe compiles in half a minute.
+const MOST_SOFTWARE_STATEMENTS: u64 = 3000;
+
 pub struct Twin {
     pub code: Arc<Instrumented>,
     shader: Arc<Shader>,
@@ -38,7 +41,8 @@ impl Twin {
         if kind != StageKind::Fragment && !gl.has(Feature::STORAGE) {
             return Err(fault("following a vertex needs storage buffers, which came with OpenGL 4.3"));
         }
-        let code = instrument(stage, goal, gl.has(Feature::STORAGE))?;
+        let code =
+            instrument(stage, goal, gl.has(Feature::STORAGE), gl.is_software().then_some(MOST_SOFTWARE_STATEMENTS))?;
         let text = |other: &Stage| match other.text.split_once('\n') {
             _ if other.kind == kind => code.text.clone(),
             // OpenGL ES links only stages of one version.
@@ -91,11 +95,17 @@ impl Twin {
             unfed.extend((buffer.is_none() && block.storage).then_some(block.name.as_str()));
             self.shader.feed_block(index, buffer.or(records.filter(|_| block.storage)));
         }
-        for name in unfed {
+        let unfed = unfed.into_iter().map(|name| {
+            (name, format!("the picture does not depend on `{name}`, so the debugger has no value for it"))
+        });
+        let (over, names) = (&self.code.stepped_over, self.code.stepped_over.join("`, `"));
+        let text = format!(
+            "this driver cannot compile a trace of so many calls in time, so it steps over `{names}`; a probe still works there"
+        );
+        for (name, text) in unfed.chain(over.first().map(|first| (first.as_str(), text))) {
             let place =
                 draw.stages.iter().find_map(|stage| stage.find(name)).unwrap_or_else(|| scene.pass.place.clone());
-            let note =
-                place.warning(format!("the picture does not depend on `{name}`, so the debugger has no value for it"));
+            let note = place.warning(text);
             notes.extend((!notes.contains(&note)).then_some(note));
         }
         Ok(attributes)

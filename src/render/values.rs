@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::bind::Feed;
-use super::canvas::Mapping;
+use super::canvas::{Canvas, Mapping};
 use super::frame::Request;
 use super::memory::Memory;
 use super::pipeline::{Draw, Pass};
@@ -28,6 +28,19 @@ pub struct Setting<'a> {
 pub struct Run {
     pub iteration: u32,
     pub layer: u32,
+}
+
+impl Draw {
+    pub fn blending(&self, pass: &Pass, screen: Canvas, software: bool) -> Option<Blend> {
+        let canvas = if pass.is_on_screen() { screen } else { Canvas::default() };
+        match self.state.blend {
+            Blend::NONE if canvas.transparent => Some(Blend::PREMULTIPLYING),
+            // Mesa's software driver compiles each shader twice unless it blends. Where no NaN can be left to
+            // multiply by zero, a blend that replaces is the same picture, and halves the wait after a save.
+            Blend::NONE => (software && pass.all_8_bit && canvas.format == Format::RGBA8).then_some(Blend::NONE),
+            blend => Some(blend),
+        }
+    }
 }
 
 impl Setting<'_> {
@@ -120,17 +133,14 @@ impl Setting<'_> {
     pub fn bind(self, gl: &gl::Context, draw: &Draw, run: Run, software: bool) -> Result<(), gl::Error> {
         let (pipeline, transforms) = (&self.request.pipeline, self.transforms(draw, None, run));
         let pass = &pipeline.passes[draw.pass];
-        // Mesa's software driver compiles each shader twice unless it blends. Where no NaN can be left to
-        // multiply by zero, a blend that replaces is the same picture, and halves the wait after a save.
-        let canvas = if pass.is_on_screen() { self.request.canvas } else { Default::default() };
-        let blends = draw.state.blend != Blend::NONE || software && pass.all_8_bit && canvas.format == Format::RGBA8;
-        let premultiplies = canvas.transparent && draw.state.blend == Blend::NONE;
-        gl.set_blending(premultiplies.then_some(Blend::PREMULTIPLYING).or(blends.then_some(draw.state.blend)));
+        gl.set_blending(draw.blending(pass, self.request.canvas, software));
         gl.set_state(&draw.state, transforms.model.determinant() < 0.0);
         draw.patch.inspect(|&vertices| gl.set_patch(vertices));
         draw.attributes.bind();
-        let mapped = (&draw.stages[..], Mapping::of(self.request, pass));
-        let Some(shader) = draw.program.bind(gl, mapped, self.uniforms(draw, transforms, run))? else {
+
+        let Some(shader) =
+            draw.program.bind(gl, Mapping::of(self.request, pass), self.uniforms(draw, transforms, run))?
+        else {
             return Ok(());
         };
         for (index, block) in shader.blocks.iter().enumerate() {

@@ -209,7 +209,9 @@ impl Viewer {
     /// Saves the shown frame if a screenshot is wanted, once that has every pixel.
     pub(super) fn take_screenshot(&mut self) {
         let Some(frame) =
-            self.frames.shown.as_ref().filter(|frame| self.screenshot_wanted && frame.request.scale == 1.0)
+            self.frames.shown.as_ref().filter(|frame| {
+                self.screenshot_wanted && frame.request.scale == 1.0 && frame.request.pipeline.is_exact()
+            })
         else {
             return;
         };

@@ -1,5 +1,6 @@
 //! Rewrites a stage so that it records what it does. It computes the same values as before.
 
+mod budget;
 mod checks;
 mod probe;
 mod shape;
@@ -106,6 +107,8 @@ pub struct Instrumented {
     pub version: Version,
     pub sites: Vec<Site>,
     pub checks: Vec<Check>,
+    /// The functions whose insides are not recorded.
+    pub stepped_over: Vec<String>,
 }
 
 struct Writer<'a> {
@@ -137,7 +140,13 @@ fn spots(flat: &Flat) -> Vec<Spot> {
 }
 
 /// With no `buffer`, a fragment stage gives four records a run, through its outputs.
-pub fn instrument(stage: &Stage, goal: &Goal, buffer: bool) -> Result<Instrumented, Diagnostic> {
+/// A trace records at most about `most_statements`, counted once for each call in the text that leads to them.
+pub fn instrument(
+    stage: &Stage,
+    goal: &Goal,
+    buffer: bool,
+    most_statements: Option<u64>,
+) -> Result<Instrumented, Diagnostic> {
     let expression = if let Goal::Probe(probe) = goal { probe.expression.as_str() } else { "" };
     let (flat, expression) = Flat::of(stage, expression)?;
     let unit = syntax::parse(&flat).map_err(|error| {
@@ -155,9 +164,11 @@ pub fn instrument(stage: &Stage, goal: &Goal, buffer: bool) -> Result<Instrument
         spots: spots(&flat),
     };
     let mut scope = Scope::new(&flat, &unit);
+    let most = most_statements.filter(|_| matches!(goal, Goal::Trace | Goal::Assignments));
+    let stepped_over = most.map(|most| budget::stepped_over(&flat, &unit, most)).unwrap_or_default();
     match goal {
         Goal::Probe(probe) => probe::edit(&mut writer, &unit, stage, probe, &expression)?,
-        _ => steps::edit(&mut writer, &unit, scope.clone(), *goal != Goal::Assignments),
+        _ => steps::edit(&mut writer, &unit, scope.clone(), *goal != Goal::Assignments, &stepped_over),
     }
     unit.globals().for_each(|global| scope.declare(global));
     let (record_color, color) = writer.take_over(&unit, &scope, stage);
@@ -196,7 +207,13 @@ pub fn instrument(stage: &Stage, goal: &Goal, buffer: bool) -> Result<Instrument
     lines.extend(added_lines(&header, stage));
     lines.extend(flat.edited_lines(&writer.edits));
     lines.extend(added_lines(include_str!("../../../shaders/debug/main.glsl"), stage));
-    Ok(Instrumented { text: rewrite::plain(version, &lines), version, sites: writer.sites, checks: writer.checks })
+    Ok(Instrumented {
+        text: rewrite::plain(version, &lines),
+        version,
+        sites: writer.sites,
+        checks: writer.checks,
+        stepped_over,
+    })
 }
 
 impl Writer<'_> {
@@ -212,14 +229,12 @@ impl Writer<'_> {
     }
 
     /// Calls, joined by commas, that record these words.
-    fn put(site: &str, mut words: Vec<String>) -> String {
-        let count = words.len();
-        words.resize(count.max(1).next_multiple_of(3), "0u".into());
+    fn put(site: &str, words: Vec<String>) -> String {
         let call = |(nth, words): (usize, &[String])| {
-            let used = (count - 3 * nth).min(3);
-            format!("shaderpad_{}({site}, uvec3({}), {used})", if nth == 0 { "put" } else { "more" }, words.join(", "))
+            format!("shaderpad_{}{}({site}, {})", if nth == 0 { "put" } else { "more" }, words.len(), words.join(", "))
         };
-        words.chunks(3).enumerate().map(call).collect::<Vec<_>>().join(", ")
+        let calls: Vec<_> = words.chunks(3).enumerate().map(call).collect();
+        if calls.is_empty() { format!("shaderpad_put0({site})") } else { calls.join(", ") }
     }
 
     /// Makes `later`, which gives an `int`, run after an expression of this type, whose value is kept.

@@ -18,11 +18,18 @@ struct Walker<'a, 'b> {
     flow: bool,
 }
 
-pub(super) fn edit<'a>(out: &mut Writer<'a>, unit: &'a Unit, mut scope: Scope<'a>, flow: bool) {
+pub(super) fn edit<'a>(
+    out: &mut Writer<'a>,
+    unit: &'a Unit,
+    mut scope: Scope<'a>,
+    flow: bool,
+    stepped_over: &[String],
+) {
     for item in &unit.items {
         match item {
             Item::Declaration(global) => scope.declare(global),
             Item::Function(function) if out.spot(function.name).source.is_added() => {}
+            Item::Function(function) if stepped_over.iter().any(|name| name == out.flat.text(function.name)) => {}
             Item::Function(function) => {
                 let mut walker = Walker { globals: scope.variables.len(), out, scope, function, flow };
                 function.body.iter().for_each(|body| walker.body(body));

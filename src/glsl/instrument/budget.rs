@@ -1,0 +1,54 @@
+//! Drivers copy a function into each of its calls. A software one takes minutes and gigabytes to compile many
+//! thousands of copied records, so the helpers that are copied most are stepped over.
+
+use std::collections::HashMap;
+
+use crate::glsl::flat::Flat;
+use crate::glsl::syntax::Unit;
+
+/// The functions to leave unrecorded, so that at most so many statements are left once all are copied.
+pub(super) fn stepped_over(flat: &Flat, unit: &Unit, most: u64) -> Vec<String> {
+    let bodies: Vec<_> = unit
+        .functions()
+        .filter_map(|function| Some((flat.text(function.name), function.body.as_ref()?.tokens.clone())))
+        .collect();
+    let mut overloads = HashMap::<_, f64>::new();
+    bodies.iter().for_each(|(name, _)| *overloads.entry(*name).or_default() += 1.0);
+    // Callers mostly follow what they call. Each overload is taken to get an even share of the calls.
+    let mut calls = HashMap::from([("main", 1.0)]);
+    let mut costs = Vec::new();
+    for (name, tokens) in bodies.iter().rev() {
+        let copies = calls.get(name).copied().unwrap_or(0.0) / overloads[name];
+        for callee in tokens.clone().filter(|&at| flat.text(at + 1) == "(").map(|at| flat.text(at)) {
+            *calls.entry(callee).or_default() += copies;
+        }
+        let count = |words: &[&str]| tokens.clone().filter(|&at| words.contains(&flat.text(at))).count() as f64;
+        costs.push((*name, copies, copies * count(&[";"]), count(&["printf", "assert"]) > 0.0));
+    }
+    costs.reverse();
+    costs.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let (mut left, mut names) = (costs.iter().map(|cost| cost.2).sum::<f64>(), Vec::new());
+    for (name, _, cost, _) in costs.into_iter().filter(|&(_, copies, _, prints)| copies > 1.0 && !prints) {
+        if left > most as f64 && !names.iter().any(|known| known == name) {
+            names.push(name.to_owned());
+        }
+        left -= cost;
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::glsl::{Stage, syntax};
+
+    #[test]
+    fn the_most_copied_helpers_go_first() {
+        let code =
+            "float a() { float x = 1.0; return x; }\nfloat b() { return a() + a() + a(); }\nvoid main() { b(); b(); }";
+        let (flat, _) = Flat::of(&Stage::of_texts(&[("f", code)]), "").unwrap();
+        let over = |most| stepped_over(&flat, &syntax::parse(&flat).unwrap(), most);
+        // Six copies of two statements, two of one, and main's two.
+        assert_eq!([over(16), over(15), over(4), over(0)], [vec![], vec!["a"], vec!["a"], vec!["a", "b"]]);
+    }
+}

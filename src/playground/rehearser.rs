@@ -1,0 +1,48 @@
+//! The thread that has the driver compile what the worker will soon need.
+
+use std::sync::mpsc::{Receiver, Sender};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use glam::UVec2;
+
+use super::worker::Job;
+use crate::gl;
+use crate::render::{Pipeline, Variant};
+
+/// Long enough for a frame to reach the screen, which should not have to share the cores.
+const DELAY: Duration = Duration::from_millis(40);
+/// Mesa fills its cache on a thread of its own.
+const CACHE_DELAY: Duration = Duration::from_millis(20);
+
+/// It overtakes any earlier one.
+pub struct Rehearsal {
+    pub pipeline: Weak<Pipeline>,
+    pub picture: UVec2,
+    pub is_slow: bool,
+}
+
+/// With no context it still asks for each exact build, which then compiles on the worker.
+pub fn rehearse(gl: Option<&gl::Context>, wanted: &Receiver<Rehearsal>, jobs: &Sender<Job>) -> Option<()> {
+    let mut next = None;
+    loop {
+        let now = next.take().or_else(|| wanted.recv().ok())?;
+        next = wanted.recv_timeout(DELAY).ok();
+        let Some(pipeline) = now.pipeline.upgrade() else { continue };
+        let mut compile = |variant| {
+            for draw in pipeline.to_rehearse(variant) {
+                next = wanted.try_iter().last().or(next.take());
+                // A failure costs only time: the worker compiles for itself, and reports what it meets.
+                gl.filter(|_| next.is_none())
+                    .map(|gl| (pipeline.rehearse(gl, draw, variant, now.picture), gl.take_messages()));
+            }
+        };
+        if !pipeline.is_exact() {
+            compile(Variant::Exact);
+            std::thread::sleep(CACHE_DELAY);
+            jobs.send(Job::Refine(Arc::downgrade(&pipeline))).ok()?;
+        } else {
+            [Variant::Tunable].into_iter().chain(now.is_slow.then_some(Variant::Mapped)).for_each(compile);
+        }
+    }
+}

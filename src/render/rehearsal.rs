@@ -1,0 +1,104 @@
+//! Compiles and draws a shader in another context and throws it away. The driver's cache then has the machine code,
+//! so the context that needs the shader gets it at once.
+
+use std::sync::Arc;
+
+use glam::{UVec2, UVec3};
+
+use super::bind::Feed;
+use super::pipeline::{Draw, Pipeline};
+use super::program::{Texts, mapped_texts};
+use super::stand_in::Literals;
+use crate::gl::{self, Elements, Framebuffer, Rect, Texture, TextureSpec, VertexArray};
+use crate::glsl::Usage;
+use crate::project::Topology;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variant {
+    /// As written, where a stand-in is drawn now.
+    Exact,
+    /// For a lower scale.
+    Mapped,
+    /// For the next save that changes only numbers.
+    Tunable,
+}
+
+impl Pipeline {
+    /// Whether no stand-in is drawn.
+    pub fn is_exact(&self) -> bool {
+        self.draws.iter().all(|draw| !draw.program.stands_in())
+    }
+
+    /// The draws that have a program of their own, and are worth the rehearsal of this variant.
+    pub fn to_rehearse(&self, variant: Variant) -> Vec<usize> {
+        let mut seen = std::collections::HashSet::new();
+        let is_worth = |draw: &Draw| match variant {
+            Variant::Exact => draw.program.stands_in(),
+            Variant::Mapped => self.passes[draw.pass].is_on_screen(),
+            Variant::Tunable => draw.may_stand_in && draw.program.lacks_tunable(),
+        };
+        (0..self.draws.len())
+            .filter(|&index| is_worth(&self.draws[index]) && seen.insert(Arc::as_ptr(&self.draws[index].program)))
+            .collect()
+    }
+
+    /// `gl` shares nothing with the pipeline here. `picture` is the size that it is drawn at.
+    pub fn rehearse(&self, gl: &gl::Context, index: usize, variant: Variant, picture: UVec2) -> Result<(), gl::Error> {
+        let (draw, stages) = (&self.draws[index], &self.draws[index].stages);
+        let texts: Option<Texts> = match variant {
+            _ if !draw.program.is_first_rehearsal(variant) => None,
+            Variant::Exact => Some(stages.iter().map(|stage| (stage.kind, stage.text.clone())).collect()),
+            Variant::Mapped => Some(mapped_texts(stages, false)),
+            Variant::Tunable => Literals::of(stages).lift(gl, stages, None).map(|(texts, _)| texts),
+        };
+        let Some(shader) = texts.map(|texts| draw.program.compile_alike(gl, &texts)).transpose()?.flatten() else {
+            return Ok(());
+        };
+        let pass = &self.passes[draw.pass];
+        if pass.stores_to_memory || stages.len() != 2 || shader.blocks.iter().any(|block| block.storage) {
+            return Ok(());
+        }
+        // A software driver compiles for the state, the formats, and whether each side is a power of two.
+        let scratch = |spec: TextureSpec| {
+            let size =
+                spec.size.to_array().map(|side| if side <= 6 { side } else { 4 + u32::from(!side.is_power_of_two()) });
+            Texture::new(gl, TextureSpec { size: UVec3::from(size), ..spec })
+        };
+        let outputs = pass
+            .outputs
+            .iter()
+            .filter_map(|&store| self.stores[store].spec(picture))
+            .map(scratch)
+            .collect::<Result<Vec<_>, _>>()?;
+        let framebuffer = Framebuffer::of(gl, outputs.iter(), Some(0))?;
+        framebuffer.bind(UVec2::ONE);
+        gl.set_scissor(Some(Rect::default()));
+        gl.set_blending(draw.blending(pass, Default::default(), gl.is_software()));
+        gl.set_state(&draw.state, false);
+        shader.bind();
+        (0..shader.blocks.len()).for_each(|block| shader.feed_block(block, None));
+        for (index, uniform) in shader.uniforms.iter().enumerate().filter(|(_, uniform)| uniform.opaque.is_some()) {
+            let same = draw.program.uniforms().iter().position(|other| other.name == uniform.name);
+            let Some(Feed::Constant(unit)) = same.map(|same| &draw.feeds[same]) else { return Ok(()) };
+            shader.set(index, unit);
+        }
+        let mut textures = Vec::new();
+        for feed in &draw.pictures {
+            let of_store = || self.stores[feed.from.store()?].target().map(|target| target.sampling);
+            let sampling = feed.from.picture().map(|own| own.picture.sampling).or_else(of_store);
+            let Some((spec, sampling)) =
+                self.spec_of(&feed.from, picture).zip(sampling).filter(|_| feed.usage != Usage::Image)
+            else {
+                return Ok(());
+            };
+            textures.push((scratch(TextureSpec { samples: 1, ..spec })?, feed, sampling));
+        }
+        for (texture, feed, sampling) in &textures {
+            texture.bind_comparing(feed.unit, feed.sampler.over(*sampling), feed.usage == Usage::Shadow);
+        }
+        let vertices = VertexArray::new(gl, &[], None)?;
+        vertices.bind(&[]);
+        vertices.draw(Topology::Triangles, Elements::Vertices(0..3), 1);
+        gl.finish()
+    }
+}

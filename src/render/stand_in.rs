@@ -1,0 +1,83 @@
+//! A shader that is drawn for a moment in place of one that the driver has yet to compile.
+//! It can be drawn at any scale, and after a save that changes only numbers it has those as uniforms.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::defaults;
+use super::program::{Texts, mapped_texts};
+use crate::gl::{self, Limit, Shader};
+use crate::glsl::{NUMBERS, Numbers, Stage, differ_only_in_numbers};
+use crate::project::Value;
+
+const MOST_LIFTED: usize = 1024;
+
+/// The float literals of each stage. A default stage has none.
+pub struct Literals(Vec<Option<Numbers>>);
+
+/// Which of each stage's literals are uniforms, and the values that the others were compiled with.
+pub struct Lifting {
+    lifted: Vec<Vec<usize>>,
+    compiled: Vec<Vec<f32>>,
+}
+
+/// A shader with lifted literals. Each save that changes only numbers hands it on.
+pub struct Tunable {
+    pub shader: Arc<Shader>,
+    pub lifting: Lifting,
+}
+
+pub fn have_one_shape(a: &[Stage], b: &[Stage]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.kind == b.kind && differ_only_in_numbers(&a.text, &b.text))
+}
+
+impl Literals {
+    pub fn of(stages: &[Stage]) -> Self {
+        Self(stages.iter().map(|stage| (!defaults::is_default(stage)).then(|| Numbers::of(stage))?).collect())
+    }
+
+    fn values(&self, stage: usize) -> &[f32] {
+        self.0[stage].as_ref().map_or(&[], |numbers| &numbers.values)
+    }
+
+    /// If there are too many, those are lifted that stand near the first which differs from `earlier`, else the last.
+    pub fn lift(&self, gl: &gl::Context, stages: &[Stage], earlier: Option<&Self>) -> Option<(Texts, Lifting)> {
+        let most = MOST_LIFTED.min(gl.limit(Limit::UniformComponents) as usize / 2);
+        let (mut texts, mut lifted) = (mapped_texts(stages, false), vec![Vec::new(); stages.len()]);
+        for (index, numbers) in
+            self.0.iter().enumerate().filter_map(|(index, numbers)| Some((index, numbers.as_ref()?)))
+        {
+            let changed =
+                earlier.and_then(|earlier| numbers.values.iter().zip(earlier.values(index)).position(|(a, b)| a != b));
+            let (stage, indices) =
+                numbers.lift(&stages[index], &format!("{NUMBERS}{index}"), most, changed.unwrap_or(usize::MAX))?;
+            (texts[index].1, lifted[index]) = (stage.mapped_text(false), indices);
+        }
+        let compiled = (0..stages.len()).map(|stage| earlier.unwrap_or(self).values(stage).to_vec()).collect();
+        // One with nothing lifted, or that could not have followed this save, is of no use.
+        let lifting = Lifting { lifted, compiled };
+        (lifting.lifted.iter().any(|lifted| !lifted.is_empty()) && lifting.fits(self)).then_some((texts, lifting))
+    }
+}
+
+impl Lifting {
+    pub fn fits(&self, literals: &Literals) -> bool {
+        self.compiled.iter().zip(&self.lifted).enumerate().all(|(stage, (compiled, lifted))| {
+            let values = literals.values(stage);
+            let is_right = |index: usize| values[index] == compiled[index] || lifted.binary_search(&index).is_ok();
+            values.len() == compiled.len() && (0..values.len()).all(is_right)
+        })
+    }
+
+    /// The value of each of the uniforms, by its name.
+    pub fn uniforms(&self, literals: &Literals) -> HashMap<String, Value> {
+        let mut all = HashMap::new();
+        for (stage, lifted) in self.lifted.iter().enumerate() {
+            for (element, indices) in lifted.chunks(4).enumerate() {
+                let value = indices.iter().map(|&index| literals.values(stage)[index].into()).collect();
+                all.insert(format!("{NUMBERS}{stage}[{element}]"), value);
+            }
+        }
+        all
+    }
+}
