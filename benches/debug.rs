@@ -18,7 +18,10 @@ fn main() {
     if files.is_empty() {
         files.push("docs/marcher.frag".into());
     }
-    assert!(std::env::var_os("MESA_SHADER_CACHE_DISABLE").is_some(), "set MESA_SHADER_CACHE_DISABLE=true");
+    if std::env::var_os("MESA_SHADER_CACHE_DISABLE").is_none() {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        return assert!(again.args(files).env("MESA_SHADER_CACHE_DISABLE", "true").status().unwrap().success());
+    }
     println!("| shader | reload | pin | probe | next pixel | trace | next pixel |\n|---|---|---|---|---|---|---|");
     let headless = Headless::new().unwrap();
     for file in files {

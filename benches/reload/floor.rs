@@ -1,32 +1,57 @@
-//! What the driver alone needs for a reload: compile, link, and one whole frame, with nothing shown.
+//! What the driver alone needs, through plain GL calls.
 
 use std::time::{Duration, Instant};
 
-use glam::uvec2;
-use shaderpad::gl::{Framebuffer, Headless, Texture};
+use glam::UVec2;
+use shaderpad::gl::{Context, Framebuffer, Rect, Texture};
+use shaderpad::project::Blend;
 use shaderpad::render::Screen;
 
-use crate::trial::Versions;
+pub struct Bare {
+    gl: Context,
+    picture: Texture,
+    framebuffer: Framebuffer,
+}
 
-pub fn measure(versions: &mut Versions, count: usize) -> Vec<Duration> {
-    let Headless { gl, .. } = &Headless::new().unwrap();
-    let (picture, framebuffer) = (Texture::picture(gl, uvec2(1280, 720)).unwrap(), Framebuffer::new(gl).unwrap());
-
-    framebuffer.draw_into(&picture, None);
-    let reload = |_| {
-        // As between saves, the cores go idle first.
-        crate::harness::sleep_ms(200);
-        let (text, _) = versions.fresh();
-        let start = Instant::now();
-        let triangle = Screen::with_shader(gl, &text).expect("the shader does not compile");
-        let shader = &triangle.shader;
-        shader.bind();
-        for (index, uniform) in shader.uniforms.iter().enumerate() {
-            shader.set(index, if uniform.kind.rows == 2 { &[1280.0, 720.0] } else { &[1.0] });
+impl Bare {
+    pub fn new(gl: &Context, size: UVec2) -> Self {
+        Self {
+            gl: gl.clone(),
+            picture: Texture::picture(gl, size).unwrap(),
+            framebuffer: Framebuffer::new(gl).unwrap(),
         }
-        triangle.draw();
-        gl.finish().unwrap();
-        start.elapsed()
-    };
-    (0..count).map(reload).collect()
+    }
+
+    pub fn compile(&self, fragment: &str) -> Screen {
+        Screen::with_shader(&self.gl, fragment).expect("the shader does not compile")
+    }
+
+    pub fn draw(&self, shader: &Screen, time: f64) {
+        self.framebuffer.draw_into(&self.picture, None);
+        self.gl.set_scissor(None);
+        // With no blending, a software driver would compile twice.
+        self.gl.set_blending(self.gl.is_software().then_some(Blend::NONE));
+        shader.bind(&[("u_resolution", &self.picture.size().as_dvec2().to_array()), ("u_time", &[time])]);
+        shader.draw();
+        self.gl.finish().unwrap();
+    }
+
+    pub fn read(&self) -> Vec<u8> {
+        self.framebuffer.read(&self.picture, Rect { size: self.picture.size(), ..Rect::default() })
+    }
+}
+
+/// As between saves, the cores go idle first.
+pub fn timed(work: impl FnOnce()) -> Duration {
+    crate::harness::sleep_ms(100);
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+/// In milliseconds.
+pub fn median(times: impl IntoIterator<Item = Duration>) -> f64 {
+    let mut times: Vec<_> = times.into_iter().collect();
+    times.sort();
+    times.get(times.len() / 2).map_or(f64::NAN, |time| time.as_secs_f64() * 1000.0)
 }

@@ -1,5 +1,6 @@
 //! Times a live viewer by the pixels that reach the screen. `docs/speed.md` has the method.
 
+#[expect(dead_code, reason = "the features benchmark uses the rest")]
 mod floor;
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
@@ -9,9 +10,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Parser;
+use shaderpad::gl::Headless;
 
+use floor::{Bare, median, timed};
 use harness::Save;
-use trial::{Trial, Versions};
+use trial::{Edit, Trial, Versions};
 
 #[derive(Parser)]
 struct Arguments {
@@ -26,20 +29,15 @@ struct Arguments {
     /// How the file is written
     #[arg(long, value_enum, default_values_t = [Save::InPlace])]
     save: Vec<Save>,
-    /// Reloads, half of them broken, over which to watch shaderpad's memory
-    #[arg(long, default_value_t = 1000)]
-    soak: usize,
+    /// What a save changes
+    #[arg(long, value_enum, default_value = "code")]
+    edit: Edit,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 const SHADERPAD: &str = env!("CARGO_BIN_EXE_shaderpad");
-
-fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times.get(times.len() / 2).map_or(f64::NAN, |time| time.as_secs_f64() * 1000.0)
-}
 
 fn worst(times: &[Duration]) -> f64 {
     times.iter().max().map_or(f64::NAN, |time| time.as_secs_f64() * 1000.0)
@@ -56,16 +54,23 @@ fn main() {
     let others = arguments.viewer.iter().map(|line| shlex::split(line).expect("--viewer has an open quote"));
     let viewers: Vec<_> = std::iter::once(ours.clone()).chain(others).collect();
 
+    let headless = Headless::new().unwrap();
+    let bare = Bare::new(&headless.gl, shaderpad::project::DEFAULT_SIZE);
     for shader in &arguments.shader {
-        let mut versions = Versions::of(shader);
+        let (template, edit) = (std::fs::read_to_string(shader).expect("cannot read the shader"), arguments.edit);
+        let mut versions = Versions::new(move |count, color| {
+            vec![("shader.frag".into(), template.replace("@COLOR@", &edit.color(count, color)).into())]
+        });
+        let floors = (0..arguments.saves).map(|_| String::from_utf8(versions.fresh_save().0).unwrap());
+        let floor = median(floors.map(|text| timed(|| bare.draw(&bare.compile(&text), 1.0))));
         println!("\n{}", shader.file_name().unwrap().display());
         println!(
             "  {:<24}{:>10}{:>10}{:>8}{:>10}{:>10}",
             "", "median ms", "worst ms", "missed", "first ms", "idle CPU"
         );
-        println!("  {:<24}{:>10.1}", "the driver's floor", median(floor::measure(&mut versions, arguments.saves)));
+        println!("  {:<24}{:>10.1}", "the driver's floor", floor);
         for (viewer, &save) in viewers.iter().flat_map(|viewer| arguments.save.iter().map(move |save| (viewer, save))) {
-            let starts = (0..4).map(|_| Trial::start(viewer, &mut versions).first_picture).collect();
+            let starts = (0..4).map(|_| Trial::start(viewer, &mut versions).first_picture).collect::<Vec<_>>();
             let mut trial = Trial::start(viewer, &mut versions);
             let idle = trial.cpu_share() * 100.0;
             let seen: Vec<_> = (0..arguments.saves).filter_map(|_| trial.reload(save)).collect();
@@ -75,10 +80,5 @@ fn main() {
         }
         let answers = Trial::start(&ours, &mut versions).panel_answers(8 * arguments.saves);
         println!("  {:<24}{:>10.1}{:>10.1}", "panel, during saves", median(answers.clone()), worst(&answers));
-    }
-
-    if arguments.soak > 0 {
-        let resident = Trial::start(&ours, &mut Versions::of(&arguments.shader[0])).soak(arguments.soak);
-        println!("\nresident MiB at each tenth of {} reloads: {resident:.1?}", arguments.soak);
     }
 }

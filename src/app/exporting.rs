@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -31,6 +31,7 @@ pub struct Order {
     pub fps: f64,
     pub shot: Shot,
     pub path: String,
+    pub is_typed: bool,
 }
 
 impl Order {
@@ -43,11 +44,21 @@ impl Order {
             fps,
             shot: Shot::default(),
             path: String::new(),
+            is_typed: false,
         }
     }
 
     pub fn has_frames(&self) -> bool {
         self.numbered || !self.format.is_numbered()
+    }
+
+    /// Follows a change of format. A name that was typed is kept, but for its extension.
+    pub fn reformat(&mut self, session: &Session) {
+        if self.is_typed {
+            self.path = Path::new(&self.path).with_extension(self.format.extension()).display().to_string()
+        } else {
+            self.rename(session)
+        }
     }
 
     /// Chooses a name that is free, beside what is open.
@@ -57,12 +68,15 @@ impl Order {
             true => files::free_name(opened, "").join(format!("%04d.{extension}")),
             false => files::free_name(opened, &format!(".{extension}")),
         };
-        self.path = path.display().to_string();
+        (self.path, self.is_typed) = (path.display().to_string(), false);
     }
 
     /// Choices that the format has no use for are left out. `time` is the moment that is shown.
     pub fn job(&self, time: f64) -> Result<Job, String> {
-        let (format, output) = (self.format, PathBuf::from(self.path.trim()));
+        let (format, typed) = (self.format, Path::new(self.path.trim()));
+        // There is no shell to do this.
+        let output =
+            std::env::home_dir().zip(typed.strip_prefix("~").ok()).map_or(typed.into(), |(home, rest)| home.join(rest));
         if Format::of(&output) != Ok(format) {
             return Err(format!("the file's name must end in .{}", format.extension()));
         }
@@ -81,6 +95,9 @@ impl Order {
             mute: false,
             resume: false,
         };
+        if !job.is_sequence() && !job.folder().is_dir() {
+            return Err("its folder does not exist".into());
+        }
         job.check().map(|()| job)
     }
 }

@@ -80,7 +80,7 @@ impl Frames {
         if let Some(last) = self.last.as_ref().filter(same_setup) {
             let tuned = last.values != wanted.values || last.skipped != wanted.skipped || last.look != wanted.look;
             let moved = session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs);
-            if self.failed || !(tuned || moved || last.is_preview) {
+            if self.failed && !tuned || !(tuned || moved || last.is_preview) {
                 return None;
             }
             let due = match self.pending {
@@ -111,6 +111,11 @@ impl Frames {
     /// Takes a worker's answer. Says whether it is to the latest request.
     pub fn arrived(&mut self, number: u64, frame: Result<Box<Frame>, Diagnostic>) -> Result<bool, Diagnostic> {
         if self.pending.take_if(|(latest, _)| *latest == number).is_none() {
+            return Ok(false);
+        }
+        // The frame at full scale follows, and may well work.
+        if frame.is_err() && self.last.as_ref().is_some_and(|last| last.is_preview) {
+            self.preview = None;
             return Ok(false);
         }
         self.failed = frame.is_err();

@@ -9,6 +9,7 @@ mod inspection;
 mod remote;
 mod rescue;
 mod session;
+mod steering;
 mod ui;
 mod view;
 mod viewer;

@@ -49,6 +49,15 @@ pub enum Command {
     Convert(Convert),
     /// Show the driver, its limits, and what to install
     Doctor,
+    /// Print a script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man {
+        /// Write it into this folder instead, with one for each command
+        dir: Option<PathBuf>,
+    },
+    /// Print the JSON Schema of project files, for TOML editors
+    Schema,
 }
 
 #[derive(Args)]
@@ -193,7 +202,7 @@ pub struct Quality {
     /// From 1 to 100, for .jpg, .mp4 and .webm [default: 90]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=100))]
     pub quality: Option<u8>,
-    /// Draw in square tiles of this side [default: only a very large picture is tiled]
+    /// Draw in square tiles of this side, from 16 to 8192 [default: only a very large picture is tiled]
     #[arg(long, value_name = "PIXELS", conflicts_with_all = NOT_THE_SCREEN, value_parser = value_parser!(u32).range(16..=8192))]
     pub tile: Option<u32>,
 }
@@ -401,7 +410,9 @@ fn size(text: &str) -> Result<UVec2, String> {
 fn frames(text: &str) -> Result<Range<u32>, &'static str> {
     let range =
         text.split_once("..").and_then(|(first, end)| Some(first.trim().parse().ok()?..end.trim().parse().ok()?));
-    range.filter(|range| !range.is_empty()).ok_or("expected a first frame and a later end, as in 0..60")
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("expected a first frame and a later end, each up to 4294967295, as in 0..60")
 }
 
 fn point(text: &str) -> Result<Vec2, String> {

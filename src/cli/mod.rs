@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod debug;
 mod doctor;
+mod generate;
 mod new;
 mod offline;
 mod render;
@@ -48,6 +49,9 @@ pub fn run() -> ExitCode {
         Command::Convert(arguments) => new::convert(&arguments),
         Command::Probe { follow, probing } => debug::run(&follow, Some(&probing)),
         Command::Trace(follow) => debug::run(&follow, None),
+        Command::Completions { shell } => generate::completions(shell),
+        Command::Man { dir } => generate::man(dir.as_deref()),
+        Command::Schema => generate::schema(),
         Command::Doctor => Ok(doctor::run()),
     };
     let outcome = match cli.command {

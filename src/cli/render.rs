@@ -107,7 +107,9 @@ fn subject(arguments: &Render, format: Format, pipeline: &Pipeline) -> Result<Su
 struct Stats {
     /// Each frame's time, and its passes'.
     times: Vec<(Duration, Vec<Duration>)>,
-    /// Of the last frame.
+    /// The same, of the tiles and sub-frames of this frame so far.
+    unfinished: (Duration, Vec<Duration>),
+    /// Of the last that was drawn.
     counts: Vec<Counts>,
 }
 
@@ -117,13 +119,24 @@ impl Stats {
         let (own, mut earlier) = (stats.clone(), std::mem::replace(&mut studio.watcher, Box::new(|_| true)));
         studio.renderer.times_passes = true;
         studio.watcher = Box::new(move |event| {
-            if let (Event::Drawn(frame), mut own) = (&event, own.borrow_mut()) {
-                own.times.push((frame.draw_time, frame.pass_times.clone()));
-                own.counts.clone_from(&frame.counts);
-            }
+            own.borrow_mut().add(&event);
             earlier(event)
         });
         stats
+    }
+
+    fn add(&mut self, event: &Event) {
+        match event {
+            Event::Drawn(frame) => {
+                let (time, passes) = &mut self.unfinished;
+                *time += frame.draw_time;
+                passes.resize(frame.pass_times.len(), Duration::ZERO);
+                passes.iter_mut().zip(&frame.pass_times).for_each(|(sum, time)| *sum += *time);
+                self.counts.clone_from(&frame.counts);
+            }
+            Event::Finished => self.times.push(std::mem::take(&mut self.unfinished)),
+            _ => {}
+        }
     }
 
     fn json(&self, pipeline: &Pipeline) -> serde_json::Value {

@@ -80,7 +80,7 @@ impl Supervisor {
                 Event::Drawn(_) => own.watched().busy = None,
                 Event::Note(note) => own.bar.suspend(|| note.print()),
                 Event::Progress(share) if is_long => own.bar.set_position((share * STEPS as f64) as u64),
-                Event::Progress(_) | Event::Sliced => {}
+                Event::Progress(_) | Event::Sliced | Event::Finished => {}
             }
             match event {
                 Event::Simulating(frame) if is_long => {

@@ -22,7 +22,9 @@ pub enum Verdict {
 
 /// `opened` is the project's file. With `update`, a picture that would fail becomes the reference.
 pub fn test(studio: &mut Studio, opened: &Path, case: &Case, update: bool) -> Result<Verdict, Diagnostic> {
-    let usual = || folder_of(opened).join("references").join(format!("{}-{}.png", files::stem(opened), case.name));
+    let name = opened.file_name().unwrap_or_default().to_string_lossy();
+    let usual =
+        || folder_of(opened).join("references").join(format!("{}-{}.png", name.trim_end_matches(".toml"), case.name));
     let reference = case.reference.clone().unwrap_or_else(usual);
     let [actual, difference] = ["actual.png", "difference.png"].map(|ending| reference.with_extension(ending));
     [&reference, &actual, &difference].into_iter().try_for_each(|path| studio.check_output(path))?;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -58,7 +59,7 @@ impl Job {
         })
     }
 
-    fn is_sequence(&self) -> bool {
+    pub fn is_sequence(&self) -> bool {
         self.format.is_numbered() && matches!(self.moments, Moments::Frames(_))
     }
 
@@ -74,8 +75,16 @@ impl Job {
         numbered(&self.output, number).filter(|_| self.is_sequence()).unwrap_or_else(|| self.output.clone())
     }
 
-    pub fn first_path(&self) -> PathBuf {
-        self.path(self.numbers().start)
+    /// Whether a file that it writes exists.
+    pub fn would_replace(&self) -> bool {
+        match self.is_sequence() {
+            true => self.folder().read_dir().into_iter().flatten().flatten().any(|entry| self.writes(&entry.path())),
+            false => self.output.exists(),
+        }
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        Path::new(".").join(folder_of(&self.output))
     }
 
     /// Whether it writes a file of this name in its folder.
@@ -93,7 +102,7 @@ impl Job {
     }
 
     fn write(&self, studio: &mut Studio) -> io::Result<()> {
-        let folder = Path::new(".").join(folder_of(&self.output));
+        let folder = self.folder();
         for input in studio.inputs().filter(|input| self.writes(input)) {
             studio.check_output(&self.output.with_file_name(input.file_name().unwrap_or_default()))?;
         }
@@ -107,6 +116,7 @@ impl Job {
             files::remove_leftovers(&folder, |path| self.writes(path));
         }
         match self.format {
+            Format::Wav if !studio.pipeline().has_sound() => Err(io::Error::other("the project has no sound")),
             Format::Wav => {
                 Destination::new(&self.output)?.write(|file| self.write_sound(&sounds(studio)?, studio, file))
             }
@@ -194,6 +204,7 @@ impl Job {
                 let end = share + (1.0 - share) / left as f64;
                 draw(studio, path, time, std::mem::replace(&mut share, end)..end)?;
                 studio.tell(Event::Progress(end))?;
+                studio.tell(Event::Finished)?;
             }
             left -= 1;
         }
@@ -215,8 +226,13 @@ impl Job {
             for _ in 0..threads.min(self.numbers().len()) {
                 scope.spawn(|| {
                     for (path, rows) in std::iter::from_fn(|| queue.lock().ok()?.recv().ok()) {
+                        // A thread that had gone would leave the drawing waiting for it.
+                        let guarded = || {
+                            catch_unwind(AssertUnwindSafe(|| write(&path, rows)))
+                                .unwrap_or_else(|_| Err(io::Error::other("the encoder has crashed")))
+                        };
                         if failed().is_none()
-                            && let Err(error) = write(&path, rows)
+                            && let Err(error) = guarded()
                         {
                             failed().get_or_insert(error);
                         }

@@ -8,7 +8,6 @@ use crate::gl::{Limit, Rect};
 use crate::input::Inputs;
 use crate::render::{Canvas, Request};
 
-/// The most that a JPEG can hold.
 pub const MAX_POSTER_SIDE: u32 = 65_535;
 const MOST_WHOLE_PIXELS: u64 = 4096 * 4096;
 /// A row of tiles is held in memory, so they are low.
@@ -51,7 +50,9 @@ impl Shot {
     ) -> Result<(), Diagnostic> {
         let mut plain = studio.request_at(time);
         let (size, tile) = (plain.inputs.size, self.tile_size(studio)?);
-        plain.canvas = Canvas { format: self.depth.format(), transparent: self.transparent, ..Canvas::default() };
+        // Colours times a small alpha need more than 8 bits to be divided by it again.
+        let depth = if self.transparent && self.depth == Depth::Eight { Depth::Sixteen } else { self.depth };
+        plain.canvas = Canvas { format: depth.format(), transparent: self.transparent, ..Canvas::default() };
         plain.repeatable |= tile != size || self.samples() > 1;
         // The state must reach and leave this frame as it would with no sub-frames.
         let settles = plain.pipeline.keeps_state && self.samples() > 1;

@@ -9,6 +9,8 @@ use glam::UVec2;
 
 use super::{Depth, Format, Rows};
 
+/// libjpeg reads no more.
+const MAX_JPEG_SIDE: u32 = 65_500;
 const BUFFER_BYTES: usize = 1 << 18;
 
 pub fn write(format: Format, quality: u8, rows: Rows, file: &mut File) -> io::Result<()> {
@@ -97,6 +99,9 @@ impl jpeg_encoder::ImageBuffer for &JpegRows {
 }
 
 fn jpeg(rows: Rows, quality: u8, file: impl Write) -> io::Result<()> {
+    if rows.layout.size.max_element() > MAX_JPEG_SIDE {
+        return Err(io::Error::other(format!("a JPEG is at most {MAX_JPEG_SIDE} pixels a side; use .png")));
+    }
     let rows = JpegRows { size: rows.layout.size, reading: RefCell::new((rows, 0, Ok(Vec::new()))) };
     let mut encoder = jpeg_encoder::Encoder::new(file, quality);
     // Shaders draw thin coloured lines, which halved colour would smear.

@@ -23,6 +23,8 @@ pub enum Event<'a> {
     /// It begins this frame, on the way to the one that was asked for.
     Simulating(i64),
     Drawn(&'a Frame),
+    /// All tiles and sub-frames of one of the job's frames are drawn.
+    Finished,
     /// The share of the job that is done.
     Progress(f64),
     Note(&'a Diagnostic),

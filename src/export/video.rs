@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use super::{Depth, Format, Layout};
 use crate::asset::ffmpeg::{self, Running};
+use crate::project::MAX_SIDE;
 
 pub const SOUND_FILE: &str = "sound.wav";
 /// A GIF counts in hundredths of a second, and browsers show a frame of one hundredth for ten.
@@ -39,6 +40,9 @@ impl Video {
         folder: &Path,
         feed: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> io::Result<PathBuf> {
+        if self.layout.size.max_element() > MAX_SIDE {
+            return Err(io::Error::other(format!("a video is at most {MAX_SIDE} pixels a side")));
+        }
         let name = format!("video.{}", self.format.extension());
         let mut first = command(folder, &format!("{} {}", self.input(), self.output(&name)))?;
         let (mut running, _) = Running::start(first.stdin(Stdio::piped())).map_err(io::Error::other)?;
@@ -79,10 +83,10 @@ impl Video {
     fn output(&self, name: &str) -> String {
         let (Layout { size, alpha, .. }, quality) = (self.layout, f64::from(self.quality));
         let (mut filters, [right, bottom]) = (String::new(), (size % 2).to_array());
-        // These halve their colour both ways, so an odd last column or row is repeated.
-        if matches!(self.format, Format::Mp4 | Format::WebM) && right + bottom > 0 {
+        // These share colour between two pixels, so an odd last column or row is repeated.
+        if right + bottom > 0 {
             filters = format!(
-                "format=gbrap,pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,"
+                "format=gbrap16le,pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,"
             );
         }
         let (pixel, codecs) = match self.format {

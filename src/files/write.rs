@@ -73,7 +73,8 @@ pub struct Destination {
 
 impl Destination {
     pub fn new(path: &Path) -> io::Result<Self> {
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let dangling = |_| fs::read_link(path).map(|target| folder_of(path).join(target));
+        let target = fs::canonicalize(path).or_else(dangling).unwrap_or_else(|_| path.to_owned());
         match fs::metadata(&target).ok() {
             Some(existing) if !existing.is_file() => {
                 Err(io::Error::other("it is a folder, a device or a pipe, not a file"))
@@ -165,9 +166,9 @@ mod tests {
     fn replacing_keeps_the_link_and_the_mode_and_leaves_nothing_behind() {
         let folder = tempfile::tempdir().unwrap();
         let (real, link) = (folder.path().join("real"), folder.path().join("link"));
-        fs::write(&real, "old").unwrap();
+        symlink("real", &link).unwrap();
+        replace(&link, b"old").unwrap();
         fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
-        symlink(&real, &link).unwrap();
         replace(&link, b"new").unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read(&real).unwrap(), b"new");

@@ -32,6 +32,7 @@ pub use framebuffer::{Copier, Framebuffer, MAX_OUTPUTS};
 pub use headless::Headless;
 pub use limits::{Feature, Limit};
 pub use messages::Message;
+pub use object::object_count;
 pub use overlay::Overlay;
 pub use shader::{Compiled, Input, Log, Shader};
 pub use state::Rect;

@@ -1,6 +1,15 @@
 //! Owns a GL name from the moment it is made, so that no failure can leak it.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::{Context, Error};
+
+static ALIVE: AtomicUsize = AtomicUsize::new(0);
+
+/// How many have been made and not yet deleted, in all contexts.
+pub fn object_count() -> usize {
+    ALIVE.load(Ordering::Relaxed)
+}
 
 pub struct Object<Name: Copy + Send + 'static> {
     pub gl: Context,
@@ -14,7 +23,9 @@ impl<Name: Copy + Send + 'static> Object<Name> {
         created: Result<Name, String>,
         delete: unsafe fn(&glow::Context, Name),
     ) -> Result<Self, Error> {
-        Ok(Self { gl: gl.clone(), name: created.map_err(Error::Refused)?, delete })
+        let name = created.map_err(Error::Refused)?;
+        ALIVE.fetch_add(1, Ordering::Relaxed);
+        Ok(Self { gl: gl.clone(), name, delete })
     }
 
     pub fn raw(&self) -> &glow::Context {
@@ -25,6 +36,9 @@ impl<Name: Copy + Send + 'static> Object<Name> {
 impl<Name: Copy + Send + 'static> Drop for Object<Name> {
     fn drop(&mut self) {
         let Self { name, delete, .. } = *self;
-        self.gl.on_own_thread(move |raw| unsafe { delete(raw, name) });
+        self.gl.on_own_thread(move |raw| {
+            ALIVE.fetch_sub(1, Ordering::Relaxed);
+            unsafe { delete(raw, name) }
+        });
     }
 }

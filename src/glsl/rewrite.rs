@@ -1,6 +1,7 @@
 //! Joins a stage's lines into text for the driver: as written, or for drawing a part of the picture or at another scale.
 
 use super::StageKind;
+use super::lines::Line;
 use super::stage::{SourceLine, Version};
 use super::tokens::tokens;
 
@@ -60,6 +61,9 @@ fn uniform(version: Version, name: &str) -> String {
 /// The text with `declaration` before its code, and `new` for each use of the name `old`.
 fn replacing(version: Version, lines: &[SourceLine], declaration: &str, old: &str, new: &str) -> String {
     let mut text = format!("{version}\n");
+    let defines_it = |line: &Line| matches!(line.directive(), Some(("define", rest)) if tokens(rest).next().is_some_and(|(_, name)| name == old));
+    // Then only that macro's own text can mean the real thing.
+    let is_macro = lines.iter().any(|line| line.active && defines_it(&line.line));
     let (mut undeclared, mut after_directive, mut depth) = (true, true, 0);
     for SourceLine { line, .. } in super::printing::stripped(lines).iter() {
         match line.directive() {
@@ -73,9 +77,13 @@ fn replacing(version: Version, lines: &[SourceLine], declaration: &str, old: &st
             _ => {}
         }
         after_directive = line.directive().is_some();
+        let is_real = !is_macro || defines_it(line);
         let (line, mut changed, mut done) = (&line.text, String::new(), 0);
-        // After a type, it is being declared again with a layout.
-        for (at, _) in tokens(line).filter(|&(at, token)| token == old && !line[..at].ends_with("vec4 ")) {
+        // After a type, it is being declared again with a layout. After a directive, it is a macro's name.
+        let is_use = |at: usize| {
+            !["vec4 ", "define ", "def ", "defined ", "defined("].iter().any(|word| line[..at].ends_with(word))
+        };
+        for (at, _) in tokens(line).filter(|&(at, token)| is_real && token == old && is_use(at)) {
             changed.extend([&line[done..at], new]);
             done = at + old.len();
         }

@@ -218,6 +218,11 @@ impl Stage {
         .unwrap_or_else(|| self.text.clone())
     }
 
+    /// Whether `gl_FragCoord` has its origin there.
+    pub fn counts_from_top(&self) -> bool {
+        self.mentions("origin_upper_left")
+    }
+
     /// Whether it calls our `printf` or `assert`.
     pub fn prints(&self) -> bool {
         super::printing::ours(&self.lines).iter().any(|name| self.mentions(name))

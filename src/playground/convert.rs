@@ -156,6 +156,8 @@ impl Playground {
         );
         let text: String = credit.chain([source, write_document(&project)]).collect();
         let others = contents.into_iter().map(|(path, bytes)| (below(&path), bytes));
-        Ok(std::iter::once((Home::IN_FOLDER.into(), text.into_bytes())).chain(others).collect())
+        Ok(crate::project::schema::add_to(
+            std::iter::once((Home::IN_FOLDER.into(), text.into_bytes())).chain(others).collect(),
+        ))
     }
 }

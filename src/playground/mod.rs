@@ -103,7 +103,12 @@ impl Playground {
 
     /// The last good build with no stand-ins, if it had any.
     pub fn refine(&mut self) -> Result<Option<Build>, gl::Error> {
-        self.unrefined.take().map(|mut reader| self.build_from(&mut reader, Haste::None)).transpose()
+        let build = self.unrefined.take().map(|mut reader| self.build_from(&mut reader, Haste::None)).transpose()?;
+        // An image may have been missing for a moment. The next build then counts as a change, and is refined in its turn.
+        if build.as_ref().is_some_and(|build| build.pipeline.is_none()) {
+            self.read = Reader::default();
+        }
+        Ok(build)
     }
 
     fn build_from(&mut self, reader: &mut Reader, haste: Haste) -> Result<Build, gl::Error> {

@@ -1,5 +1,6 @@
 //! The thread that has the driver compile what the worker will soon need.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -33,8 +34,10 @@ pub fn rehearse(gl: Option<&gl::Context>, wanted: &Receiver<Rehearsal>, jobs: &S
             for draw in pipeline.to_rehearse(variant) {
                 next = wanted.try_iter().last().or(next.take());
                 // A failure costs only time: the worker compiles for itself, and reports what it meets.
-                gl.filter(|_| next.is_none())
-                    .map(|gl| (pipeline.rehearse(gl, draw, variant, now.picture), gl.take_messages()));
+                if let Some(gl) = gl.filter(|_| next.is_none()) {
+                    let _ = catch_unwind(AssertUnwindSafe(|| pipeline.rehearse(gl, draw, variant, now.picture)));
+                    gl.take_messages();
+                }
             }
         };
         if !pipeline.is_exact() {

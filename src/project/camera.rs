@@ -1,6 +1,7 @@
 //! `[camera.NAME]`.
 
 use glam::Vec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::uniforms::Numbers;
@@ -10,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 /// The camera that the mouse moves, and that a pass uses unless it names another.
 pub const MAIN_CAMERA: &str = "main";
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum CameraKind {
     #[serde(rename = "2d")]
@@ -34,7 +35,7 @@ pub struct Camera {
     pub written: Uniforms,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a camera")]
 pub(super) struct CameraTable {
     #[serde(default)]

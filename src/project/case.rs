@@ -1,8 +1,10 @@
 //! `[[test]]`: the pictures that `shaderpad test` compares.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use glam::{UVec2, Vec2};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::uniforms::{Numbers, UniformsTable};
@@ -47,7 +49,7 @@ impl Default for Case {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CaseTable {
     name: Option<Spanned<String>>,
@@ -57,15 +59,20 @@ pub(super) struct CaseTable {
     mouse: Option<Spanned<Numbers>>,
     #[serde(default)]
     uniforms: UniformsTable,
+    /// How far a channel may be from the reference's, from 0 to 1.
     tolerance: Option<Spanned<f64>>,
+    /// The share of the pixels that may be further.
     outliers: Option<Spanned<f64>>,
     reference: Option<Spanned<String>>,
 }
 
 pub(super) fn resolve(tables: &[Spanned<CaseTable>], origin: &Origin) -> Result<Vec<Case>, Diagnostic> {
-    let mut names = std::collections::HashSet::new();
+    let (mut names, mut references) = (HashSet::new(), HashSet::new());
     let resolve = |(number, table): (usize, &Spanned<CaseTable>)| {
         let case = table.get_ref().resolve(number, origin)?;
+        if case.reference.as_ref().is_some_and(|path| !references.insert(crate::files::tidy(path))) {
+            return Err(origin.error(table, "another test has the same reference"));
+        }
         // Some file systems do not tell letter cases apart.
         match names.insert(case.name.to_lowercase()) {
             true => Ok(case),

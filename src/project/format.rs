@@ -69,10 +69,6 @@ impl Format {
         matches!(self.storage, Storage::Depth24 | Storage::Depth32)
     }
 
-    pub fn is_float(self) -> bool {
-        matches!(self.storage, Storage::F16 | Storage::F32)
-    }
-
     pub fn is_signed(self) -> bool {
         matches!(self.storage, Storage::I8 | Storage::I16 | Storage::I32)
     }

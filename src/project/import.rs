@@ -73,14 +73,17 @@ impl Origin {
 fn merge<'a>(base: &mut DeTable<'a>, over: DeTable<'a>, whole: bool) {
     for (key, value) in over {
         let (place, name) = (value.span(), key.get_ref().to_string());
-        let merged = match (base.remove(&key).filter(|_| !whole).map(Spanned::into_inner), value.into_inner()) {
+        let merged = match (base.remove(&key).filter(|_| !whole).map(toml::Spanned::into_inner), value.into_inner()) {
             (Some(DeValue::Table(mut under)), DeValue::Table(over)) => {
                 merge(&mut under, over, name == "texture" || name == "buffer");
                 DeValue::Table(under)
             }
             // A value keeps the range that it was imported with.
             (Some(DeValue::Table(mut hints)), value) if !value.is_str() => {
-                hints.insert(Spanned::new(place.clone(), "value".into()), Spanned::new(place.clone(), value));
+                hints.insert(
+                    toml::Spanned::new(place.clone(), "value".into()),
+                    toml::Spanned::new(place.clone(), value),
+                );
                 DeValue::Table(hints)
             }
             (Some(DeValue::Array(under)), DeValue::Array(over)) if name == "pass" => {
@@ -91,18 +94,18 @@ fn merge<'a>(base: &mut DeTable<'a>, over: DeTable<'a>, whole: bool) {
             }
             (_, value) => value,
         };
-        base.insert(key, Spanned::new(place, merged));
+        base.insert(key, toml::Spanned::new(place, merged));
     }
 }
 
 /// A pass adds to the imported one of its name, or else comes after them.
 fn merge_passes<'a>(mut all: toml::de::DeArray<'a>, own: toml::de::DeArray<'a>) -> toml::de::DeArray<'a> {
-    let name = |pass: &Spanned<DeValue>| {
+    let name = |pass: &toml::Spanned<DeValue>| {
         pass.get_ref().get("name").and_then(|name| name.get_ref().as_str()).map(str::to_owned)
     };
     for pass in own {
         let namesake = all.iter_mut().find(|other| name(&pass).is_some() && name(other) == name(&pass));
-        match (namesake.map(Spanned::get_mut), pass.get_ref()) {
+        match (namesake.map(toml::Spanned::get_mut), pass.get_ref()) {
             (Some(DeValue::Table(under)), DeValue::Table(over)) => merge(under, over.clone(), false),
             _ => all.push(pass),
         }

@@ -1,5 +1,6 @@
 //! A value that follows the clock.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error};
 
@@ -9,7 +10,7 @@ use super::uniforms::Numbers;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Keyframes(Vec<Vec<f64>>);
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Ease {
     Step,

@@ -1,6 +1,7 @@
 //! `[mesh.NAME]`.
 
 use glam::{Vec3, Vec4};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::camera::point;
@@ -81,7 +82,7 @@ pub enum Primitive {
     Torus,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
 enum Kind {
     Lines,
@@ -100,14 +101,18 @@ enum Kind {
 type Key<T> = Option<Spanned<T>>;
 
 /// The keys of every kind in one table, since serde loses places in a tagged enum.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a mesh")]
+// Over an import, a table may leave out its kind.
+#[schemars(extend("required" = []))]
 pub(super) struct MeshTable {
     kind: Spanned<Kind>,
     position: Key<Numbers>,
+    /// Degrees about X, then Y, then Z.
     rotation: Key<Numbers>,
     scale: Key<Numbers>,
     instances: Key<Numbers>,
+    /// A buffer that holds the draw's counts.
     indirect: Key<String>,
     color: Key<Numbers>,
     texture: Key<String>,
@@ -118,12 +123,14 @@ pub(super) struct MeshTable {
     width: Key<f32>,
     sprite: Key<Vec<Spanned<SpriteTable>>>,
     heightmap: Key<String>,
+    /// Lower columns are raised to this level, and are sea.
     sea_level: Key<u32>,
     sea_texture: Key<String>,
     merge: Key<bool>,
     skip_unseen: Key<bool>,
     layout: Key<Vec<Spanned<AttributeSpec>>>,
     data: Key<Vec<Spanned<Numbers>>>,
+    /// A buffer that holds the vertices.
     from: Key<String>,
     buffer: Key<Vec<BufferTable>>,
     indices: Key<Vec<Spanned<Numbers>>>,

@@ -7,10 +7,13 @@ mod format;
 mod import;
 mod keyframes;
 mod mesh;
+mod origin;
 mod pass;
 pub mod preset;
 mod read;
 mod save;
+pub mod schema;
+mod spanned;
 mod sprite;
 mod state;
 mod target;
@@ -20,15 +23,10 @@ mod uniforms;
 mod vertices;
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
+
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use glam::{UVec2, Vec4, uvec2};
-pub use toml::Spanned;
-
-use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
-use crate::files;
+use glam::{UVec2, uvec2};
 
 pub use builtin::Builtin;
 pub use camera::{Camera, CameraKind, MAIN_CAMERA};
@@ -37,9 +35,11 @@ pub use format::{Format, Storage};
 pub use import::{Import, Imported};
 pub use keyframes::{Ease, Keyframes, Track};
 pub use mesh::{Lines, MAX_INSTANCES, Mesh, Primitive, Shape, Terrain};
+pub use origin::Origin;
 pub use pass::{Groups, Pass, StageKind, is_identifier};
-pub use read::Home;
+pub use read::{Home, MAX_PASSES};
 pub use save::{Edit, save};
+pub use spanned::Spanned;
 pub use sprite::{Scatter, Sprite};
 pub use state::{Blend, Comparison, Cull, Equation, Factor, Operation, State, Stencil, StencilAction};
 pub use target::{Buffer, Extent, Formula, MAX_BUFFER_BYTES, Target};
@@ -73,125 +73,6 @@ pub struct Project {
 
 fn given<T: Copy>(key: &Option<Spanned<T>>) -> Option<T> {
     key.as_ref().map(|value| *value.get_ref())
-}
-
-/// The file that a project's [`Spanned`] values stand in. They compare equal wherever they stand.
-#[derive(Clone, Debug)]
-pub struct Origin {
-    own: Arc<Source>,
-    imported: Option<Arc<Imported>>,
-}
-
-impl Origin {
-    pub fn of(own: Arc<Source>) -> Self {
-        Self { own, imported: None }
-    }
-
-    pub fn over(self, imported: Imported) -> Self {
-        Self { imported: Some(Arc::new(imported)), ..self }
-    }
-
-    pub fn start(&self) -> Span {
-        Span::new(self.imported.as_ref().map_or(&self.own, |imported| &imported.file), 0..0)
-    }
-
-    pub fn span<T>(&self, value: &Spanned<T>) -> Span {
-        let (range, offset) = (value.span(), self.own.text.len() + 1);
-        match self.imported.as_ref().filter(|_| range.start >= offset) {
-            Some(imported) => imported.place(range.start - offset..range.end - offset),
-            None => Span::new(&self.own, range),
-        }
-    }
-
-    pub fn error<T>(&self, value: &Spanned<T>, message: impl Display) -> Diagnostic {
-        self.span(value).error(message)
-    }
-
-    /// Where a path that the project gives leads.
-    pub fn path(&self, typed: &Spanned<String>) -> Result<PathBuf, Diagnostic> {
-        if typed.get_ref().contains(char::is_control) {
-            return Err(self
-                .error(typed, "a backslash here is read as an escape; write the path with `/`, or in single quotes"));
-        }
-        Ok(files::folder_of(&self.span(typed).source.path).join(files::typed_path(typed.get_ref())))
-    }
-
-    /// The error for a file that the project names and that cannot be used.
-    pub fn unreadable(&self, typed: &Spanned<String>, cause: impl Display) -> Diagnostic {
-        self.error(typed, format!("cannot read `{typed}`: {cause}"))
-    }
-
-    /// Turns a value that may be absent into what `convert` makes of it, or into an error that says what was `expected`.
-    fn convert<T, U>(
-        &self,
-        value: &Option<Spanned<T>>,
-        expected: &str,
-        convert: impl FnOnce(&T) -> Option<U>,
-    ) -> Result<Option<U>, Diagnostic> {
-        value
-            .as_ref()
-            .map(|value| convert(value.get_ref()).ok_or_else(|| self.error(value, format!("expected {expected}"))))
-            .transpose()
-    }
-
-    fn within<T: Copy + Display + PartialOrd>(
-        &self,
-        value: &Option<Spanned<T>>,
-        low: T,
-        high: T,
-    ) -> Result<Option<T>, Diagnostic> {
-        self.convert(value, &format!("a number from {low} to {high}"), |&number| {
-            (low <= number && number <= high).then_some(number)
-        })
-    }
-
-    /// Like [`Self::convert`], for a number or a list of them, which must all be finite.
-    fn numbers<U>(
-        &self,
-        value: &Option<Spanned<uniforms::Numbers>>,
-        expected: &str,
-        convert: impl FnOnce(&[f32]) -> Option<U>,
-    ) -> Result<Option<U>, Diagnostic> {
-        self.convert(value, expected, |numbers| {
-            let numbers: Vec<_> = numbers.0.iter().map(|&number| number as f32).collect();
-            convert(&numbers).filter(|_| numbers.iter().all(|number| number.is_finite()))
-        })
-    }
-
-    fn picture_size(&self, size: &Option<Spanned<Vec<i64>>>) -> Result<Option<UVec2>, Diagnostic> {
-        let checked = |size: &Spanned<Vec<i64>>| match size.get_ref()[..] {
-            [width, height] => checked_size(width, height, MAX_SIDE).map_err(|message| self.error(size, message)),
-            _ => Err(self.error(size, "a size is [width, height]")),
-        };
-        size.as_ref().map(checked).transpose()
-    }
-
-    fn color(&self, value: &Option<Spanned<uniforms::Numbers>>) -> Result<Option<Vec4>, Diagnostic> {
-        self.numbers(value, "a colour, [r, g, b] or [r, g, b, a]", |numbers| match *numbers {
-            [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
-            [r, g, b, a] => Some(Vec4::new(r, g, b, a)),
-            _ => None,
-        })
-    }
-
-    /// Checks that `name` is one of the project's things of this `kind`.
-    fn known<T>(
-        &self,
-        name: &Spanned<String>,
-        kind: &str,
-        known: &BTreeMap<Spanned<String>, T>,
-    ) -> Result<String, Diagnostic> {
-        if known.contains_key(name) {
-            return Ok(name.get_ref().clone());
-        }
-        let names: Vec<_> = known.keys().map(|known| known.get_ref().as_str()).collect();
-        let advice = if names.is_empty() {
-            format!("; describe it under `[{kind}.NAME]`")
-        } else {
-            suggestion(name.get_ref(), &names)
-        };
-        Err(self.error(name, format!("there is no {kind} named `{name}`{advice}")))
-    }
 }
 
 pub fn checked_size(width: i64, height: i64, most: u32) -> Result<UVec2, String> {

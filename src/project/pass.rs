@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{UVec3, Vec4};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
@@ -114,7 +115,7 @@ impl<'de> Visitor<'de> for Names {
 
 type Key<T> = Option<Spanned<T>>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a pass")]
 pub(super) struct PassTable {
     pub name: Key<String>,
@@ -125,20 +126,31 @@ pub(super) struct PassTable {
     tess_eval: Key<String>,
     compute: Key<String>,
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     defines: BTreeMap<Spanned<String>, toml::Value>,
+    /// The function at which each HLSL stage starts.
     #[serde(default)]
     entry: BTreeMap<Spanned<String>, Spanned<String>>,
+    /// Meshes. Left out, one full-screen triangle.
     draw: Key<Vec<Spanned<String>>>,
+    /// One or several. Left out, the screen.
     target: Key<Names>,
     camera: Key<String>,
     #[serde(default)]
     pub uniforms: UniformsTable,
+    /// How this pass samples a texture, by the sampler's name.
     #[serde(default)]
     samplers: BTreeMap<Spanned<String>, Sampler>,
+    /// How many times it runs in a frame.
     repeat: Key<u32>,
+    /// Whether it runs only at the start.
     once: Key<bool>,
+    /// A compute pass's work groups: `[x, y, z]`, a target to cover, or a buffer that holds them.
+    #[schemars(with = "Option<serde_json::Value>")]
     groups: Key<toml::Value>,
+    /// Vertices in a patch.
     patch: Key<u32>,
+    /// A colour to fill with first. Depth and stencil are reset too.
     clear: Key<Numbers>,
     blend: Key<Blend>,
     depth: Key<bool>,

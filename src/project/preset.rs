@@ -63,6 +63,8 @@ impl Preset {
     /// The files of a copy that stands alone in one folder, the project first.
     pub fn files(&self) -> Vec<(&'static str, Vec<u8>)> {
         let project = (super::Home::IN_FOLDER, self.project.replace("../shaders/", "").into_bytes());
-        std::iter::once(project).chain(self.others.iter().map(|&(name, bytes)| (name, bytes.into()))).collect()
+        super::schema::add_to(
+            std::iter::once(project).chain(self.others.iter().map(|&(name, bytes)| (name, bytes.into()))).collect(),
+        )
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::camera::CameraTable;
 use super::mesh::MeshTable;
@@ -12,11 +12,13 @@ use super::pass::PassTable;
 use super::target::TargetTable;
 use super::texture::TextureTable;
 use super::uniforms::UniformsTable;
-use super::{Buffer, Builtin, Origin, Project, Table, Uniforms, checked_size};
+use super::{Buffer, Builtin, Mesh, Origin, Primitive, Project, Shape, Spanned, Table, Uniforms, checked_size};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 
-const MAX_PASSES: usize = 1000;
+pub const MAX_PASSES: usize = 1000;
+const MAX_RESOURCES: usize = 10_000;
+const MAX_SHAPE_VERTICES: u32 = 100_000_000;
 
 /// What was opened, and where its values are kept.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -83,35 +85,49 @@ impl Project {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ProjectFile {
+    /// The picture's width and height.
     size: Option<Spanned<Vec<i64>>>,
+    /// Multisampling of the screen.
     samples: Option<Spanned<u32>>,
+    /// The target whose pixels are samples to be heard.
     sound: Option<Spanned<String>>,
-    /// These two reach here only if they are at fault, or alone.
+    // These two reach here only if they are at fault, or alone.
+    /// Another tool's file that this project builds on, and the files that go with it.
     #[serde(rename = "import")]
     _import: Option<super::pass::Names>,
+    /// Which shader of a Shadertoy export.
     #[serde(rename = "shader")]
     _shader: Option<String>,
+    /// More folders to search for includes.
     #[serde(default)]
     include: Vec<Spanned<String>>,
+    /// For every pass: a value, a control, or the name of a source or a resource.
     #[serde(default)]
     uniforms: UniformsTable,
+    /// Passes run in the order written.
     #[serde(default, deserialize_with = "pass_list")]
     pass: Vec<Spanned<PassTable>>,
+    /// Images, video, sound and patterns, by the names of their samplers.
     #[serde(default)]
     pub texture: BTreeMap<Spanned<String>, TextureTable>,
+    /// Pictures that passes draw into and read.
     #[serde(default)]
     pub target: BTreeMap<Spanned<String>, TargetTable>,
+    /// Storage buffers, by the names of their blocks.
     #[serde(default)]
     pub buffer: BTreeMap<Spanned<String>, Buffer>,
+    /// The controller that tunes each component of a uniform.
     #[serde(default)]
     midi: UniformsTable,
     #[serde(default)]
     pub mesh: BTreeMap<Spanned<String>, MeshTable>,
+    /// The mouse moves the one named `main`.
     #[serde(default)]
     pub camera: BTreeMap<Spanned<String>, CameraTable>,
+    /// The pictures that `shaderpad test` compares.
     #[serde(default)]
     test: Vec<Spanned<super::case::CaseTable>>,
 }
@@ -171,6 +187,21 @@ impl ProjectFile {
         })
     }
 
+    fn meshes(&self, origin: &Origin) -> Result<BTreeMap<String, Mesh>, Diagnostic> {
+        let (meshes, mut vertices) = (resolve_each(&self.mesh, |_, mesh| mesh.resolve(self, origin))?, 0);
+        for mesh in meshes.values() {
+            let Shape::Primitive(primitive, Some(segments)) = mesh.shape.get_ref() else { continue };
+            vertices += (segments + 1).pow(2) * if *primitive == Primitive::Cube { 6 } else { 1 };
+            if vertices > MAX_SHAPE_VERTICES {
+                return Err(origin.error(
+                    &mesh.shape,
+                    format!("a project's shapes may have at most {MAX_SHAPE_VERTICES} vertices in all"),
+                ));
+            }
+        }
+        Ok(meshes)
+    }
+
     fn resolve(&self, origin: Origin, reader: &mut Reader) -> Result<Project, Diagnostic> {
         if self.pass.is_empty() {
             return Err(origin
@@ -179,6 +210,10 @@ impl ProjectFile {
         }
         let mut taken = HashSet::new();
         for name in self.texture.keys().chain(self.target.keys()).chain(self.buffer.keys()) {
+            if taken.len() == MAX_RESOURCES {
+                return Err(origin
+                    .error(name, format!("a project may have at most {MAX_RESOURCES} textures, targets and buffers")));
+            }
             let owner = if Builtin::reserves(name.get_ref()) {
                 "a built-in source"
             } else if !taken.insert(name) {
@@ -206,7 +241,7 @@ impl ProjectFile {
             targets,
             buffers: resolve_each(&self.buffer, |name, buffer| buffer.checked(name, &origin))?,
             midi: Uniforms::of_table(&self.midi, &origin),
-            meshes: resolve_each(&self.mesh, |_, mesh| mesh.resolve(self, &origin))?,
+            meshes: self.meshes(&origin)?,
             cameras: resolve_each(&self.camera, |_, camera| camera.resolve(&origin))?,
             origin,
         })

@@ -1,6 +1,7 @@
 //! `[[mesh.NAME.sprite]]`.
 
 use glam::{UVec4, Vec2, Vec4};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::uniforms::Numbers;
@@ -31,7 +32,7 @@ pub struct Sprite {
 }
 
 /// Copies at random places, each with a random share of these.
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields, expecting = "a table such as { count = 100, seed = 1 }")]
 pub struct Scatter {
     pub count: u32,
@@ -48,7 +49,7 @@ pub struct Scatter {
     pub tint: Option<[f32; 4]>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a sprite")]
 pub(super) struct SpriteTable {
     pub texture: Option<Spanned<String>>,

@@ -1,10 +1,11 @@
 //! How a pass's fragments meet what is there: blending, depth and stencil.
 
+use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "lowercase")]
 pub enum Cull {
     None,
@@ -12,7 +13,7 @@ pub enum Cull {
     Front,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Factor {
     Zero,
@@ -28,7 +29,7 @@ pub enum Factor {
     SrcAlphaSaturate,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Operation {
     #[default]
@@ -66,9 +67,9 @@ impl Blend {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum NamedBlend {
+pub(super) enum NamedBlend {
     None,
     Alpha,
     Premultiplied,
@@ -76,9 +77,9 @@ enum NamedBlend {
     Multiply,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct BlendTable {
+pub(super) struct BlendTable {
     src: Option<Factor>,
     dst: Option<Factor>,
     #[serde(default)]
@@ -126,7 +127,7 @@ impl<'de> Deserialize<'de> for Blend {
 }
 
 /// In the order of GL's constants.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Comparison {
     Never,
@@ -140,7 +141,7 @@ pub enum Comparison {
     Always,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum StencilAction {
     #[default]
@@ -154,7 +155,7 @@ pub enum StencilAction {
     Invert,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(default, deny_unknown_fields, expecting = "a table such as { func = \"equal\", reference = 1 }")]
 pub struct Stencil {
     pub func: Comparison,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use exmex::{Express, FlatEx};
 use glam::{UVec2, UVec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::uniforms::Numbers;
@@ -79,19 +80,24 @@ impl std::fmt::Display for Extent {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a target")]
 pub(super) struct TargetTable {
+    /// Such as `rgba8`, `rgba16f`, `rgba32f`, `r32ui` or `depth`.
     format: Option<Spanned<String>>,
     kind: Option<Dimension>,
+    /// In pixels. Left out, the picture's size.
     size: Option<Spanned<Numbers>>,
+    /// A formula of the picture's `width` and `height`.
     width: Option<Spanned<String>>,
     height: Option<Spanned<String>>,
+    /// A share of the picture's size.
     scale: Option<Spanned<f32>>,
     samples: Option<Spanned<u32>>,
     filter: Option<Spanned<Filter>>,
     #[serde(default)]
     wrap: Wrap,
+    /// Whether it is state though nothing reads it first.
     #[serde(default)]
     keep: bool,
 }
@@ -179,7 +185,7 @@ impl TargetTable {
 }
 
 /// What it holds at the start: a file or numbers, then zeros up to `bytes`.
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields, expecting = "a table with `bytes`, `file` or `data`")]
 pub struct Buffer {
     pub bytes: Option<Spanned<u32>>,

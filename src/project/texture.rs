@@ -1,6 +1,7 @@
 //! `[texture.NAME]`, and ways of sampling.
 
 use glam::UVec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::uniforms::Numbers;
@@ -59,7 +60,7 @@ pub enum Pattern {
     Black,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "lowercase")]
 pub enum Dimension {
     #[default]
@@ -84,7 +85,7 @@ impl Dimension {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "lowercase")]
 pub enum Filter {
     Nearest,
@@ -107,7 +108,7 @@ impl Filter {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "lowercase")]
 pub enum Wrap {
     #[default]
@@ -124,7 +125,7 @@ pub struct Sampling {
 }
 
 /// What one pass changes about the sampling of a texture or a target.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(deny_unknown_fields, expecting = "a table such as { filter = \"nearest\", wrap = \"repeat\" }")]
 pub struct Sampler {
     pub filter: Option<Filter>,
@@ -137,7 +138,7 @@ impl Sampler {
     }
 }
 
-#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "snake_case")]
 enum Source {
     Noise,
@@ -156,7 +157,7 @@ enum Source {
     Microphone,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table with a `file` key")]
 pub(super) struct TextureTable {
     file: Option<Spanned<String>>,

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
+use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -57,15 +58,19 @@ pub enum Setting {
     Control(Hints),
 }
 
-#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Hints {
     #[serde(default, deserialize_with = "value")]
+    #[schemars(with = "Option<Numbers>")]
     pub value: Option<Value>,
+    /// The ends of its slider.
     #[serde(default, deserialize_with = "range")]
     pub range: Option<[f64; 2]>,
+    /// Whether it gets a colour picker.
     #[serde(default, deserialize_with = "color")]
     pub color: Option<bool>,
+    /// Each is a time and a value.
     pub keyframes: Option<Keyframes>,
     pub ease: Option<Ease>,
     #[serde(rename = "loop")]

@@ -1,5 +1,6 @@
 //! A mesh whose layout and data the user gives.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Spanned;
@@ -29,7 +30,7 @@ pub enum Data {
     Buffer(Spanned<String>),
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields, expecting = "a table such as { name = \"aPosition\", type = \"f32\", count = 3 }")]
 pub struct AttributeSpec {
     pub name: String,
@@ -41,7 +42,7 @@ pub struct AttributeSpec {
     pub location: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Component {
     #[default]
@@ -55,7 +56,7 @@ pub enum Component {
     U32,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Rate {
     #[default]
@@ -63,7 +64,7 @@ pub enum Rate {
     Instance,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Topology {
     #[default]
@@ -82,7 +83,7 @@ pub enum Topology {
     Patches,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a buffer")]
 pub(super) struct BufferTable {
     pub layout: Spanned<Vec<Spanned<AttributeSpec>>>,

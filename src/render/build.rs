@@ -9,9 +9,11 @@ use std::sync::Arc;
 use super::attributes::Attributes;
 use super::bind::{self, Bound, Linked, Provider};
 use super::pipeline::{Draw, Pass, Pipeline, Resource};
-use super::program::{Haste, Program, Programs};
+use super::program::Program;
+use super::programs::Programs;
 use super::resources::{Loaded, Resources};
 use super::scene::Scene;
+use super::stand_in::Haste;
 use super::store::Stores;
 use super::wiring::{self, Wiring};
 use super::{control, defaults, stages, unused};
@@ -107,10 +109,16 @@ impl Builder {
                 mesh.map_or(&self.resources.triangle, |name| &loaded.meshes[name]).mesh.kind,
                 into_cube,
             );
-            let key = (index, fallbacks.map(|(name, _)| name));
+            let (key, place) = ((index, fallbacks.map(|(name, _)| name)), (index, fallbacks[0].0));
             if let Entry::Vacant(entry) = known.entry(key) {
-                let stages = stages::prepare((project, pass), fallbacks, environment, frontend, reader)
-                    .and_then(|stages| stages::check_features(&self.gl, &stages).map(|()| stages));
+                let stages =
+                    stages::prepare((project, pass), fallbacks, environment, frontend, reader).and_then(|stages| {
+                        stages::check_features(&self.gl, &stages)?;
+                        if !self.programs.knows(&stages, place) {
+                            stages.iter().try_for_each(Stage::check_limits)?;
+                        }
+                        Ok(stages)
+                    });
                 let mut prepared = None;
                 if let Ok(stages) = stages.map(Arc::from).map_err(|error| diagnostics.push(error)) {
                     let haste = match self.haste {
@@ -118,7 +126,7 @@ impl Builder {
                         Haste::Always if !pass.targets.is_empty() || mesh.is_some() => Haste::Numbers,
                         haste => haste,
                     };
-                    let program = self.programs.compile(&self.gl, &stages, (index, fallbacks[0].0), haste)?;
+                    let program = self.programs.compile(&self.gl, &stages, place, haste)?;
                     diagnostics.extend(stages::messages(&program.compiled, &stages, &pass.place));
                     prepared = program.compiled.shader.is_some().then_some((stages, program));
                 }
@@ -285,9 +293,8 @@ fn remembers(keeps_state: bool, passes: &[Pass]) -> bool {
 
 /// A stand-in may round otherwise than the exact shader, so nothing that it draws may last.
 fn may_stand_in(pass: &project::Pass, stages: &[Stage], remembers: bool) -> bool {
-    let is_odd = |stage: &Stage| {
-        stage.kind == StageKind::Compute || Linked::stores_to_memory(stage) || stage.text.contains("origin_upper_left")
-    };
+    let is_odd =
+        |stage: &Stage| stage.kind == StageKind::Compute || Linked::stores_to_memory(stage) || stage.counts_from_top();
     (pass.targets.is_empty() || !remembers) && !stages.iter().all(defaults::is_default) && !stages.iter().any(is_odd)
 }
 

@@ -39,7 +39,9 @@ impl Mapping {
     pub fn of(request: &Request, pass: &Pass) -> Option<Self> {
         let (picture, Canvas { tile, shift, .. }) = (request.inputs.size, request.canvas);
         let whole = request.pipeline.size_of(pass, picture).as_dvec2();
-        let corner = if pass.is_shifted { shift.as_dvec2() * whole / picture.as_dvec2() } else { DVec2::ZERO };
+        // By more than half of one of its own pixels, a target's edge would go undrawn.
+        let corner =
+            if pass.is_shifted { shift.as_dvec2() * (whole / picture.as_dvec2()).min(DVec2::ONE) } else { DVec2::ZERO };
         let mut mapping = Self { whole, corner, covered: whole, drawn: whole };
         if pass.is_on_screen() {
             mapping.drawn = request.drawn_size().as_dvec2();

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::canvas::Mapping;
 use super::rehearsal::Variant;
-use super::stand_in::{Literals, Tunable, have_one_shape};
+use super::stand_in::{self, Haste, Tunable, have_one_shape};
 use crate::project::Value;
 
 use crate::gl::{self, Compiled, Shader, Uniform};
@@ -14,76 +14,9 @@ use crate::glsl::{NUMBERS, Stage, StageKind, TO_PART, TO_PICTURE};
 
 pub type Texts = Vec<(StageKind, String)>;
 
-/// Whether a stand-in may be drawn while a new shader is compiled.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Haste {
-    #[default]
-    None,
-    /// After a save that changes only numbers.
-    Numbers,
-    /// After any save, for the sake of a first frame at a lower scale.
-    Always,
-}
-
-/// The driver's work on this build, the one before, and the last good one, by the text that it was given.
-#[derive(Default)]
-pub struct Programs {
-    current: HashMap<Texts, Arc<Program>>,
-    previous: HashMap<Texts, Arc<Program>>,
-    last_good: HashMap<Texts, Arc<Program>>,
-    /// Of this build and the last good one, by the pass and the default vertex stage.
-    placed: [HashMap<(usize, &'static str), Arc<Program>>; 2],
-    pub compile_count: usize,
-}
-
-impl Programs {
-    pub fn compile(
-        &mut self,
-        gl: &gl::Context,
-        stages: &Arc<[Stage]>,
-        place: (usize, &'static str),
-        haste: Haste,
-    ) -> Result<Arc<Program>, gl::Error> {
-        let texts: Texts = stages.iter().map(|stage| (stage.kind, stage.text.clone())).collect();
-        let serves = |known: &&Arc<Program>| haste != Haste::None || !known.stands_in();
-        let program = match [&self.current, &self.previous, &self.last_good]
-            .iter()
-            .find_map(|known| known.get(&texts).filter(serves))
-        {
-            Some(known) => known.clone(),
-            None => {
-                self.compile_count += 1;
-                Arc::new(Program::compile(gl, stages, &texts, self.placed[1].get(&place).map(Arc::as_ref), haste)?)
-            }
-        };
-        self.current.insert(texts, program.clone());
-        self.placed[0].insert(place, program.clone());
-        Ok(program)
-    }
-
-    /// Of the build that ended last.
-    pub fn texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
-        let all: std::collections::BTreeSet<_> =
-            self.previous.keys().flatten().map(|(kind, text)| (*kind, text.as_str())).collect();
-        all.into_iter()
-    }
-
-    pub fn used_stand_in(&self) -> bool {
-        self.previous.values().any(|program| program.stands_in())
-    }
-
-    pub fn end_build(&mut self, good: bool) {
-        self.previous = std::mem::take(&mut self.current);
-        let placed = std::mem::take(&mut self.placed[0]);
-        if good {
-            (self.last_good, self.placed[1]) = (self.previous.clone(), placed);
-        }
-    }
-}
-
 pub struct Program {
     pub compiled: Compiled,
-    stages: Arc<[Stage]>,
+    pub stages: Arc<[Stage]>,
     naming: Naming,
     /// For a stand-in, the values of the uniforms that we have added.
     own_values: Option<HashMap<String, Value>>,
@@ -143,7 +76,7 @@ struct Mapped {
 
 impl Program {
     /// `earlier` is what the pass was drawn with so far.
-    fn compile(
+    pub fn compile(
         gl: &gl::Context,
         stages: &Arc<[Stage]>,
         texts: &Texts,
@@ -152,32 +85,15 @@ impl Program {
     ) -> Result<Self, gl::Error> {
         let (naming, kin) = (Naming::of(stages), earlier.filter(|earlier| have_one_shape(&earlier.stages, stages)));
         let mut tunable = kin.and_then(|kin| kin.tunable.clone());
-        let mut stand_in = None;
-        if let Some(kin) = kin.filter(|_| haste != Haste::None) {
-            let literals = Literals::of(stages);
-            if tunable.as_ref().is_none_or(|tunable| !tunable.lifting.fits(&literals))
-                && let Some((texts, lifting)) = literals.lift(gl, stages, Some(&Literals::of(&kin.stages)))
-            {
-                tunable = naming.compile(gl, &texts, &[])?.shader.map(|shader| Arc::new(Tunable { shader, lifting }));
-            }
-            // The code is the same, and so are the driver's warnings.
-            stand_in = tunable.as_ref().filter(|tunable| tunable.lifting.fits(&literals)).map(|tunable| {
-                (
-                    Compiled { shader: Some(tunable.shader.clone()), ..kin.compiled.clone() },
-                    tunable.lifting.uniforms(&literals),
-                )
-            });
-        }
-        if let Some(mapped) = (stand_in.is_none() && haste == Haste::Always)
-            .then(|| mapped_texts(stages, false))
-            .filter(|mapped| mapped != texts)
-        {
-            // Its log has lines of its own, so messages are left to the exact shader.
-            let shader = naming.compile(gl, &mapped, &[])?.shader;
-            stand_in = shader.map(|shader| {
-                (Compiled { shader: Some(shader), stage_logs: Vec::new(), link_log: None }, HashMap::new())
-            });
-        }
+        let compile = |texts: &Texts| Ok(naming.compile(gl, texts, &[])?.shader);
+        let stand_in = stand_in::choose(
+            gl,
+            stages,
+            kin.map(|kin| (&kin.stages[..], &kin.compiled)),
+            &mut tunable,
+            haste,
+            compile,
+        )?;
         let (compiled, own_values) = stand_in.unzip();
         let compiled = compiled.map_or_else(|| naming.compile(gl, texts, &[]), Ok)?;
         let (rehearsed, mapped) = Default::default();
@@ -265,6 +181,10 @@ impl Program {
     }
 }
 
+pub fn exact_texts(stages: &[Stage]) -> Texts {
+    stages.iter().map(|stage| (stage.kind, stage.text.clone())).collect()
+}
+
 pub fn mapped_texts(stages: &[Stage], moves_vertices: bool) -> Texts {
     let last = stages.iter().map(|stage| stage.kind).rfind(|&kind| moves_vertices && kind != StageKind::Fragment);
     stages.iter().map(|stage| (stage.kind, stage.mapped_text(Some(stage.kind) == last))).collect()
@@ -279,7 +199,7 @@ impl Mapped {
         naming: &Naming,
     ) -> Result<Option<Self>, gl::Error> {
         let texts = mapped_texts(stages, moves_vertices);
-        if texts.iter().zip(stages).all(|((_, text), stage)| *text == stage.text) {
+        if texts == exact_texts(stages) {
             return Ok(None);
         }
         let shader = naming.compile(gl, &texts, &exact.inputs)?.shader.ok_or_else(|| {
@@ -289,7 +209,7 @@ impl Mapped {
             exact.uniforms.iter().enumerate().map(|(index, uniform)| (&uniform.name, index)).collect();
         Ok(Some(Self {
             twins: shader.uniforms.iter().map(|uniform| indices.get(&uniform.name).copied()).collect(),
-            from_top: stages.iter().any(|stage| stage.mentions("origin_upper_left")),
+            from_top: stages.iter().any(Stage::counts_from_top),
             shader,
         }))
     }

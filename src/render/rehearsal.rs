@@ -7,7 +7,7 @@ use glam::{UVec2, UVec3};
 
 use super::bind::Feed;
 use super::pipeline::{Draw, Pipeline};
-use super::program::{Texts, mapped_texts};
+use super::program::{Texts, exact_texts, mapped_texts};
 use super::stand_in::Literals;
 use crate::gl::{self, Elements, Framebuffer, Rect, Texture, TextureSpec, VertexArray};
 use crate::glsl::Usage;
@@ -47,7 +47,7 @@ impl Pipeline {
         let (draw, stages) = (&self.draws[index], &self.draws[index].stages);
         let texts: Option<Texts> = match variant {
             _ if !draw.program.is_first_rehearsal(variant) => None,
-            Variant::Exact => Some(stages.iter().map(|stage| (stage.kind, stage.text.clone())).collect()),
+            Variant::Exact => Some(exact_texts(stages)),
             Variant::Mapped => Some(mapped_texts(stages, false)),
             Variant::Tunable => Literals::of(stages).lift(gl, stages, None).map(|(texts, _)| texts),
         };

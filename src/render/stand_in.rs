@@ -5,12 +5,25 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::defaults;
-use super::program::{Texts, mapped_texts};
-use crate::gl::{self, Limit, Shader};
+use super::program::{Texts, exact_texts, mapped_texts};
+use crate::gl::{self, Compiled, Limit, Shader};
 use crate::glsl::{NUMBERS, Numbers, Stage, differ_only_in_numbers};
 use crate::project::Value;
 
 const MOST_LIFTED: usize = 1024;
+
+type StandIn = (Compiled, HashMap<String, Value>);
+
+/// Whether a stand-in may be drawn while a new shader is compiled.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Haste {
+    #[default]
+    None,
+    /// After a save that changes only numbers.
+    Numbers,
+    /// After any save, for the sake of a first frame at a lower scale.
+    Always,
+}
 
 /// The float literals of each stage. A default stage has none.
 pub struct Literals(Vec<Option<Numbers>>);
@@ -29,6 +42,39 @@ pub struct Tunable {
 
 pub fn have_one_shape(a: &[Stage], b: &[Stage]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.kind == b.kind && differ_only_in_numbers(&a.text, &b.text))
+}
+
+/// A stand-in for `stages` with the values of its own uniforms, if one is allowed and can be had. `kin` is the
+/// program so far if that differs only in numbers, and `tunable` is its.
+pub fn choose(
+    gl: &gl::Context,
+    stages: &[Stage],
+    kin: Option<(&[Stage], &Compiled)>,
+    tunable: &mut Option<Arc<Tunable>>,
+    haste: Haste,
+    compile: impl Fn(&Texts) -> Result<Option<Arc<Shader>>, gl::Error>,
+) -> Result<Option<StandIn>, gl::Error> {
+    if let Some((earlier, compiled)) = kin.filter(|_| haste != Haste::None) {
+        let literals = Literals::of(stages);
+        if tunable.as_ref().is_none_or(|tunable| !tunable.lifting.fits(&literals))
+            && let Some((texts, lifting)) = literals.lift(gl, stages, Some(&Literals::of(earlier)))
+        {
+            *tunable = compile(&texts)?.map(|shader| Arc::new(Tunable { shader, lifting }));
+        }
+        if let Some(Tunable { shader, lifting }) = tunable.as_deref().filter(|tunable| tunable.lifting.fits(&literals))
+        {
+            // The code is the same, and so are the driver's warnings.
+            return Ok(Some((
+                Compiled { shader: Some(shader.clone()), ..compiled.clone() },
+                lifting.uniforms(&literals),
+            )));
+        }
+    }
+    let mapped =
+        (haste == Haste::Always).then(|| mapped_texts(stages, false)).filter(|mapped| *mapped != exact_texts(stages));
+    let shader = mapped.as_ref().map(compile).transpose()?.flatten();
+    // Its log has lines of its own, so messages are left to the exact shader.
+    Ok(shader.map(|shader| (Compiled { shader: Some(shader), stage_logs: Vec::new(), link_log: None }, HashMap::new())))
 }
 
 impl Literals {

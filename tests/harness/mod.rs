@@ -1,9 +1,10 @@
 //! Runs a viewer on a private X display and reads its pixels. The window tests and the benchmark share it.
-#![allow(dead_code, reason = "each user takes a part")]
+#![allow(dead_code, unused_imports, reason = "each user takes a part")]
 
 mod display;
 mod messages;
 mod process;
+pub mod samples;
 mod saves;
 
 use std::time::{Duration, Instant};
@@ -22,6 +23,10 @@ pub fn wait_for<T>(patience: Duration, pause: Duration, mut probe: impl FnMut() 
         std::thread::sleep(pause);
     }
     None
+}
+
+pub fn random(below: u64) -> u64 {
+    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) % below
 }
 
 pub fn sleep_ms(milliseconds: u64) {

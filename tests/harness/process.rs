@@ -30,6 +30,11 @@ impl Process {
         line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
     }
 
+    /// Of the entries in a folder such as `task` or `fd`.
+    pub fn count(&self, folder: &str) -> usize {
+        std::fs::read_dir(format!("/proc/{}/{folder}", self.0.id())).unwrap().count()
+    }
+
     pub fn signal(&self, name: &str) {
         let _ = Command::new("kill").args(["-s", name, &self.0.id().to_string()]).status();
     }

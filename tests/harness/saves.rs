@@ -22,7 +22,8 @@ pub enum Save {
 impl Save {
     pub const ALL: [Self; 5] = [Self::InPlace, Self::Rename, Self::Backup, Self::Slow, Self::Emptied];
 
-    pub fn write(self, path: &Path, text: &str) {
+    pub fn write(self, path: &Path, text: impl AsRef<[u8]>) {
+        let text = text.as_ref();
         let other = path.with_added_extension("other");
         match self {
             Self::InPlace => fs::write(path, text).unwrap(),
@@ -37,7 +38,7 @@ impl Save {
                 fs::remove_file(&other).unwrap();
             }
             Self::Slow => {
-                let (first, rest) = text.as_bytes().split_at(text.len() / 2);
+                let (first, rest) = text.split_at(text.len() / 2);
                 let mut file = fs::File::create(path).unwrap();
                 file.write_all(first).unwrap();
                 sleep_ms(30);

@@ -67,5 +67,10 @@ fn each_case_has_its_own_time_size_uniforms_and_tolerance() {
             .starts_with("a.toml:7:14: error: no shader declares a uniform named `uGian`")
     );
     folder.assert_refused(&project.replace("'late'", "'../up'"), "a.toml:4:8", "letters, digits");
+    folder.assert_refused(
+        &project.replace("tolerance = 0.3", "reference = './plain.png'"),
+        "a.toml:9:1",
+        "the same reference",
+    );
     folder.assert_refused(&project.replace("'late'", "'2'"), "a.toml:9:1", "another test is named `2`");
 }

@@ -33,6 +33,8 @@ fn a_transparent_picture_has_plain_colours_whether_they_were_blended_or_not() {
         let picture = written(&folder, "a.png", &format!("{file} --size 2x1 --transparent"));
         assert_eq!(picture.as_rgba8().unwrap().as_raw(), &[0, 0, 0, 0, 255, 102, 0, 153]);
     }
+    folder.write("faint.frag", shader4("", "vec4(0.2, 0.4, 0.8, 0.012)"));
+    assert_eq!(written(&folder, "a.png", "faint.frag --size 1x1 --transparent").into_bytes(), [51, 102, 204, 3]);
     // An EXR holds colours times their alpha.
     assert_eq!(
         written(&folder, "a.exr", "a.frag --size 2x1 --transparent").into_rgba32f()[(1, 0)].0,
@@ -88,6 +90,22 @@ fn supersampling_gives_each_pixel_its_coverage_once() {
         let picture = folder.render(&[file, "--size", "4x3", "--supersample", "4"]);
         picture.assert_is(|x, y| bytes([[1.0, 1.0, 0.25, 0.0][x as usize], [1.0, 0.75, 0.0][y as usize], 0.0]));
     }
+}
+
+#[test]
+fn supersampling_keeps_the_edges_of_a_large_target_and_counts_one_frame() {
+    let folder = Folder::with(&[
+        ("a.frag", &shader("#define gl_FragCoord vec4(1)", "gl_FragCoord.xyz")),
+        ("show.frag", &shader("uniform sampler2D t; in vec2 vUv;", "texture(t, vUv).rgb")),
+        (
+            "a.toml",
+            "target.t.scale = 2\ntarget.tall = { kind = 'volume', size = [1, 300, 300] }\n[[pass]]\nfragment = 'a.frag'\ntarget = 't'\n[[pass]]\nfragment = 'show.frag'",
+        ),
+    ]);
+    let outcome = folder.run(&["render", "a.toml", "--size", "4x4", "--supersample", "3", "--stats", "-o", "a.png"]);
+    assert!(outcome.stdout.starts_with("{\"frames\":1,"), "{}", outcome.stderr);
+    Picture::read(&folder.path("a.png")).assert_is(|_, _| [255; 3]);
+    assert!(folder.run(&["render", "a.toml", "--target", "tall", "-o", "a.jpg"]).stderr.contains("at most 65500"));
 }
 
 #[test]

@@ -52,6 +52,28 @@ fn saving_keeps_comments_and_an_edit_made_meanwhile() {
 }
 
 #[test]
+fn a_kill_in_the_middle_of_a_save_leaves_the_project_whole() {
+    let mut running = tuned("a.toml");
+    // So long a file takes a while to write.
+    let old = format!("{PROJECT}{}", format!("# {}\n", "x".repeat(997)).repeat(8000));
+    running.folder.write("a.toml", &old);
+    running.prints("reloaded");
+    let (folder, project) = (running.folder.path(""), running.folder.path("a.toml"));
+    let state = || (folder.read_dir().unwrap().count(), project.metadata().unwrap().modified().unwrap());
+    let before = state();
+    std::thread::scope(|scope| {
+        scope.spawn(|| running.display.xdotool("key ctrl+s"));
+        crate::harness::wait_for(std::time::Duration::from_secs(60), Default::default(), || {
+            (state() != before).then_some(())
+        })
+        .unwrap();
+        running.process.0.kill().unwrap();
+    });
+    running.process.0.wait().unwrap();
+    assert!([old.replace("0.2", "1.0"), old].contains(&running.folder.read("a.toml")));
+}
+
+#[test]
 fn a_bare_shader_gets_a_project_that_it_then_uses() {
     let mut running = tuned("a.frag");
     running.key("ctrl+s");

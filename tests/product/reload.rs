@@ -19,7 +19,7 @@ fn every_way_of_saving_shows_and_no_error_flashes() {
         let running = open_red(arguments);
         for way in Save::ALL {
             for color in [GREEN, BLUE, RED] {
-                way.write(&running.folder.path("a.frag"), &flat(color));
+                way.write(&running.folder.path("a.frag"), flat(color));
                 running.shows(color);
             }
         }

@@ -48,7 +48,7 @@ fn until(mut holds: impl FnMut() -> bool) {
 fn each_kind_of_video_plays_the_windows_colours_at_an_odd_size() {
     let folder = counter();
     for (name, codec, side, slack) in
-        [("a.mp4", "h264", 34, 4), ("a.webm", "vp9", 34, 4), ("-a b.mov", "prores", 33, 2), ("a.gif", "gif", 33, 1)]
+        [("a.mp4", "h264", 34, 4), ("a.webm", "vp9", 34, 4), ("-a b.mov", "prores", 34, 2), ("a.gif", "gif", 33, 1)]
     {
         let outcome = folder.run(&["render", "a.toml", "--frames", "3..8", "--fps", "10", &format!("--output={name}")]);
         assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""));

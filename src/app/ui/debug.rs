@@ -20,6 +20,7 @@ const LENSES: [(Lens, &str, &str); 4] = [
     (Lens::Heat, "Heat", "How many steps each pixel takes"),
     (Lens::Probe, "Probe", "The probe's last value at each pixel. Hatched pixels never reach its line."),
 ];
+/// Of faults, and of prints. `shaderpad probe` gives all.
 const MOST_LINES: usize = 50;
 
 pub(super) fn code(text: impl Into<String>) -> RichText {

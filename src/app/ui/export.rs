@@ -105,7 +105,9 @@ fn settings(ui: &mut Ui, order: &mut Order) {
     optional(ui, "Background", format.has_alpha(), &mut |ui| {
         choices(ui, &mut shot.transparent, &[(false, "Opaque"), (true, "Transparent")])
     });
-    row(ui, "File", |ui| drop(ui.add(TextEdit::singleline(&mut order.path).desired_width(f32::INFINITY))));
+    row(ui, "File", |ui| {
+        order.is_typed |= ui.add(TextEdit::singleline(&mut order.path).desired_width(f32::INFINITY)).changed()
+    });
 }
 
 impl Screen<'_> {
@@ -123,13 +125,13 @@ impl Screen<'_> {
             Grid::new("export settings").num_columns(2).spacing(vec2(20.0, 8.0)).show(ui, |ui| {
                 what_to_write(ui, order, has_sound);
                 if before != (order.format, order.numbered) {
-                    order.rename(session);
+                    order.reformat(session);
                 }
                 settings(ui, order);
             });
             ui.add_space(10.0);
             let job = order.job(session.clock.time());
-            let replaces = job.as_ref().is_ok_and(|job| job.first_path().exists());
+            let replaces = job.as_ref().is_ok_and(|job| job.would_replace());
             ui.label(match job.as_ref().map(|job| &job.moments) {
                 Err(cause) => RichText::new(cause).color(theme::ERROR),
                 _ if replaces => RichText::new("This replaces a file that exists.").color(theme::WARNING),

@@ -50,6 +50,7 @@ impl Screen<'_> {
 
     fn pages(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
+            (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing.x) = (5.0, 1.0);
             for (tab, title) in [
                 (Tab::Uniforms, "Uniforms"),
                 (Tab::Scene, "Scene"),

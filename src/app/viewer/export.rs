@@ -40,10 +40,7 @@ impl Viewer {
         match outcome {
             Ok(()) => self.announce(format!("Saved {}", progress.output.display())),
             Err(_) if progress.is_cancelled() => self.announce("The export is cancelled".into()),
-            Err(error) => {
-                self.announce("The export has failed".into());
-                self.fail(error);
-            }
+            Err(error) => self.announce(format!("The export has failed: {error}")),
         }
     }
 }

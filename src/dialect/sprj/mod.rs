@@ -18,8 +18,10 @@ use crate::glsl::{Stage, Version};
 use crate::project::{Builtin, is_identifier};
 use xml::Element;
 
+use crate::project::MAX_PASSES;
+
 const MAX_NODES: u32 = 200_000;
-const MAX_PASSES: usize = 1000;
+
 const STAGES: [(&str, &str); 5] =
     [("vs", "vertex"), ("tcs", "tess_control"), ("tes", "tess_eval"), ("gs", "geometry"), ("ps", "fragment")];
 
@@ -66,6 +68,9 @@ pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnos
     out.project["include"] = folders.map(|path| path.content().replace('\\', "/")).chain([".".into()]).collect();
     if let Some(plugin) = root.child("plugins").all("entry").next() {
         out.warn("<plugins", format!("what needs the plugin `{}` is left out", plugin.text("name")));
+    }
+    if root.child("pipeline").all("pass").next().is_none() {
+        out.warn("<project", "this project has no pass");
     }
     let mut builder = Builder { root, input, out, last_targets: Vec::new(), screen_cleared: false };
     builder.camera();

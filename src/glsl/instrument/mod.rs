@@ -1,6 +1,5 @@
 //! Rewrites a stage so that it records what it does. It computes the same values as before.
 
-mod budget;
 mod checks;
 mod probe;
 mod shape;
@@ -165,7 +164,7 @@ pub fn instrument(
     };
     let mut scope = Scope::new(&flat, &unit);
     let most = most_statements.filter(|_| matches!(goal, Goal::Trace | Goal::Assignments));
-    let stepped_over = most.map(|most| budget::stepped_over(&flat, &unit, most)).unwrap_or_default();
+    let stepped_over = most.map(|most| super::inlining::stepped_over(&flat, &unit, most)).unwrap_or_default();
     match goal {
         Goal::Probe(probe) => probe::edit(&mut writer, &unit, stage, probe, &expression)?,
         _ => steps::edit(&mut writer, &unit, scope.clone(), *goal != Goal::Assignments, &stepped_over),

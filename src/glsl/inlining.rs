@@ -1,13 +1,12 @@
-//! Drivers copy a function into each of its calls. A software one takes minutes and gigabytes to compile many
-//! thousands of copied records, so the helpers that are copied most are stepped over.
+//! Drivers copy a function into each of its calls, so a short shader can be a huge one to them.
 
 use std::collections::HashMap;
 
 use crate::glsl::flat::Flat;
 use crate::glsl::syntax::Unit;
 
-/// The functions to leave unrecorded, so that at most so many statements are left once all are copied.
-pub(super) fn stepped_over(flat: &Flat, unit: &Unit, most: u64) -> Vec<String> {
+/// For each function, the most copied first: its name, its copies, their statements, and whether it prints.
+fn costs<'a>(flat: &'a Flat, unit: &Unit) -> Vec<(&'a str, f64, f64, bool)> {
     let bodies: Vec<_> = unit
         .functions()
         .filter_map(|function| Some((flat.text(function.name), function.body.as_ref()?.tokens.clone())))
@@ -27,6 +26,17 @@ pub(super) fn stepped_over(flat: &Flat, unit: &Unit, most: u64) -> Vec<String> {
     }
     costs.reverse();
     costs.sort_by(|a, b| b.1.total_cmp(&a.1));
+    costs
+}
+
+/// Once all functions are copied.
+pub(super) fn statements(flat: &Flat, unit: &Unit) -> f64 {
+    costs(flat, unit).iter().map(|cost| cost.2).sum()
+}
+
+/// The functions that a trace leaves unrecorded, so that at most so many statements are left.
+pub(super) fn stepped_over(flat: &Flat, unit: &Unit, most: u64) -> Vec<String> {
+    let costs = costs(flat, unit);
     let (mut left, mut names) = (costs.iter().map(|cost| cost.2).sum::<f64>(), Vec::new());
     for (name, _, cost, _) in costs.into_iter().filter(|&(_, copies, _, prints)| copies > 1.0 && !prints) {
         if left > most as f64 && !names.iter().any(|known| known == name) {

@@ -1,0 +1,70 @@
+//! Keeps programs from build to build, so that only new text is compiled.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::program::{Program, Texts, exact_texts};
+use super::stand_in::{Haste, have_one_shape};
+use crate::gl;
+use crate::glsl::{Stage, StageKind};
+
+/// The driver's work on this build, the one before, and the last good one, by the text that it was given.
+#[derive(Default)]
+pub struct Programs {
+    current: HashMap<Texts, Arc<Program>>,
+    previous: HashMap<Texts, Arc<Program>>,
+    last_good: HashMap<Texts, Arc<Program>>,
+    /// Of this build and the last good one, by the pass and the default vertex stage.
+    placed: [HashMap<(usize, &'static str), Arc<Program>>; 2],
+    pub compile_count: usize,
+}
+
+impl Programs {
+    pub fn compile(
+        &mut self,
+        gl: &gl::Context,
+        stages: &Arc<[Stage]>,
+        place: (usize, &'static str),
+        haste: Haste,
+    ) -> Result<Arc<Program>, gl::Error> {
+        let texts = exact_texts(stages);
+        let serves = |known: &&Arc<Program>| haste != Haste::None || !known.stands_in();
+        let program = match [&self.current, &self.previous, &self.last_good]
+            .iter()
+            .find_map(|known| known.get(&texts).filter(serves))
+        {
+            Some(known) => known.clone(),
+            None => {
+                self.compile_count += 1;
+                Arc::new(Program::compile(gl, stages, &texts, self.placed[1].get(&place).map(Arc::as_ref), haste)?)
+            }
+        };
+        self.current.insert(texts, program.clone());
+        self.placed[0].insert(place, program.clone());
+        Ok(program)
+    }
+
+    /// Whether the last good build had this code here, but perhaps for its floats.
+    pub fn knows(&self, stages: &[Stage], place: (usize, &'static str)) -> bool {
+        self.placed[1].get(&place).is_some_and(|known| have_one_shape(&known.stages, stages))
+    }
+
+    /// Of the build that ended last.
+    pub fn texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
+        let all: std::collections::BTreeSet<_> =
+            self.previous.keys().flatten().map(|(kind, text)| (*kind, text.as_str())).collect();
+        all.into_iter()
+    }
+
+    pub fn used_stand_in(&self) -> bool {
+        self.previous.values().any(|program| program.stands_in())
+    }
+
+    pub fn end_build(&mut self, good: bool) {
+        self.previous = std::mem::take(&mut self.current);
+        let placed = std::mem::take(&mut self.placed[0]);
+        if good {
+            (self.last_good, self.placed[1]) = (self.previous.clone(), placed);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Stand-in shaders, and first frames at a low scale.
+
+use std::time::Duration;
+
+use glam::uvec2;
+use shaderpad::gl::Headless;
+use shaderpad::input::Inputs;
+use shaderpad::playground::{Build, Options, Playground};
+use shaderpad::render::{Haste, Renderer, Request};
+
+use crate::folder::*;
+use crate::running::{Running, SPOT};
+
+fn numbered([a, b, c]: [f32; 3]) -> String {
+    shader(
+        &format!("#define A {a:?}\nconst float B = {b:?}, HALF = B / 2.0;\nconst int N = 2;\nfloat t[N];"),
+        &format!("A, HALF, pow(-1.0, 2.0) * {c:?}"),
+    )
+}
+
+#[test]
+fn a_save_of_numbers_is_drawn_by_one_stand_in_until_it_is_refined() {
+    let (folder, headless) = (Folder::with(&[("a.frag", &numbered([0.0; 3]))]), Headless::new().unwrap());
+    let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.frag"))).unwrap();
+    let mut renderer = Renderer::new(&headless.gl, Duration::from_secs(1)).unwrap();
+    let mut look = |build: Build| {
+        let pipeline = build.usable().unwrap();
+        let frame = renderer
+            .draw(Request::untuned(pipeline.clone(), Inputs::offline(uvec2(1, 1), 0.0, 60.0, None)), None)
+            .unwrap();
+        (renderer.read(&frame.picture)[..3].to_vec(), pipeline.is_exact(), pipeline.controls.len())
+    };
+    let save = |playground: &mut Playground, text: String| {
+        folder.write("a.frag", text);
+        playground.build_in(Haste::Numbers).unwrap().0
+    };
+    playground.build().unwrap();
+    assert_eq!(look(save(&mut playground, numbered([0.2, 0.8, 0.6]))), (vec![51, 102, 153], false, 0));
+    assert_eq!(look(save(&mut playground, numbered([1.0, 0.4, 0.4]))), (vec![255, 51, 102], false, 0));
+    // It is the last good save that is refined, not what the file has by now.
+    assert!(save(&mut playground, "broken".into()).pipeline.is_none());
+    assert_eq!(look(playground.refine().unwrap().unwrap()), (vec![255, 51, 102], true, 0));
+    assert!(playground.refine().unwrap().is_none());
+    assert_eq!(look(save(&mut playground, flat(RED))), (RED.to_vec(), true, 0));
+}
+
+#[test]
+fn nothing_that_lasts_is_drawn_by_a_stand_in() {
+    let step = |gain| shader("uniform sampler2D t;", &format!("texelFetch(t, ivec2(0), 0).rgb + {gain}"));
+    let project = "[target.t]\n[[pass]]\nfragment = 'step.frag'\ntarget = 't'";
+    let (folder, headless) =
+        (Folder::with(&[("a.toml", project), ("step.frag", &step(0.1))]), Headless::new().unwrap());
+    let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.toml"))).unwrap();
+    playground.build().unwrap();
+    folder.write("step.frag", step(0.2));
+    assert!(playground.build_in(Haste::Always).unwrap().0.usable().unwrap().is_exact());
+}
+
+#[test]
+fn the_window_ends_on_the_exact_shader() {
+    // The compiler drops a product with a literal zero, and a stand-in has to work it out: infinity times zero is NaN.
+    let code = |green: f32| shader("uniform float uZero;", &format!("1.0 + 0.0 * (1.0 / uZero), {green:?}, 0.0"));
+    let running = Running::open(Folder::with(&[("a.frag", &code(0.0))]), &["a.frag"]);
+    running.shows([255, 0, 0]);
+    for green in [0.2, 0.4, 0.6] {
+        running.folder.write("a.frag", code(green));
+        running.shows(bytes([1.0, green.into(), 0.0]));
+    }
+    running.comes_to_rest();
+}
+
+#[test]
+fn a_slow_shader_shows_a_coarse_frame_and_then_the_sharp_one() {
+    let slow =
+        "float slow() { float x = gl_FragCoord.x; for (int i = 0; i < 1500; i++) x = sin(x); return step(2.0, x); }";
+    // Red tells how many of the picture's pixels one drawn pixel covers.
+    let code = |green: &str| shader(slow, &format!("step(1.5, dFdx(gl_FragCoord.x)), {green}, slow()"));
+    let running = Running::open(Folder::with(&[("a.frag", &code("0.0"))]), &["a.frag"]);
+    running.prints("loaded");
+    for (text, green) in [("0.2", 51), ("abs(0.4)", 102)] {
+        running.folder.write("a.frag", code(text));
+        running.shows([255, green, 0]);
+        running.shows([0, green, 0]);
+        running.comes_to_rest();
+        assert_eq!(running.display.pixel(SPOT), [0, green, 0]);
+    }
+}
