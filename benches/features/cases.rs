@@ -11,7 +11,7 @@ pub enum Work {
     /// Compile the plain shader, and draw it.
     Compile,
     Draw,
-    /// Draw one frame of the project as it stands.
+    /// Upload the project's meshes, and draw one frame.
     Meshes,
 }
 
@@ -22,14 +22,13 @@ pub struct Case {
     pub work: Work,
     /// What a library needs to do with the saved file.
     pub library: fn(&Context, &[u8]),
-    /// More arguments for the peer, if it does this job.
-    pub for_peer: Option<&'static str>,
+    pub peer_can: bool,
 }
 
 impl Case {
     fn new(work: Work, lines: usize, files: impl Fn(usize, Color) -> Files + 'static) -> Self {
         let plain = Box::new(move |color: &str| samples::fill("", PLAIN, color, &samples::code(lines)));
-        Self { versions: Versions::new(files), plain, work, library: |_, _| {}, for_peer: None }
+        Self { versions: Versions::new(files), plain, work, library: |_, _| {}, peer_can: false }
     }
 }
 
@@ -42,11 +41,7 @@ fn dialect(index: usize, lines: usize, edit: Edit) -> Case {
     };
     let work = if edit == Edit::Code { Work::Compile } else { Work::Draw };
     let library = if DIALECTS[index].0 == "HLSL" { translate_hlsl } else { |_: &Context, _: &[u8]| {} };
-    Case {
-        for_peer: matches!(DIALECTS[index].0, "GLSL" | "glslViewer").then_some(""),
-        library,
-        ..Case::new(work, lines, files)
-    }
+    Case { peer_can: matches!(DIALECTS[index].0, "GLSL" | "glslViewer"), library, ..Case::new(work, lines, files) }
 }
 
 fn translate_hlsl(_: &Context, text: &[u8]) {
@@ -84,7 +79,8 @@ fn includes(count: usize) -> Case {
         ));
         files
     };
-    Case { for_peer: Some(""), ..Case::new(Work::Compile, 25 * count, files) }
+    // It gives up on 200.
+    Case { peer_can: count < 200, ..Case::new(Work::Compile, 25 * count, files) }
 }
 
 fn png(side: u32, pixel: impl Fn(u32, u32) -> Color) -> Vec<u8> {

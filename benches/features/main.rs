@@ -15,7 +15,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use shaderpad::gl::{Context, Headless};
+use shaderpad::gl::{Buffer, Context, Headless};
 use shaderpad::input::Inputs;
 use shaderpad::playground::{Options, Playground};
 use shaderpad::project::DEFAULT_SIZE;
@@ -46,11 +46,16 @@ fn beside(time: f64, floor: f64) -> String {
     format!("{time:.0} ({:.1})", time / floor)
 }
 
-fn steady_frame(gl: &Context, file: &Path) -> Duration {
+/// One upload of its meshes' vertices, and one frame after the first.
+fn upload_and_draw(gl: &Context, file: &Path) -> Duration {
     let pipeline = Playground::new(gl, Options::of(file)).unwrap().build().unwrap().0.usable().unwrap();
     let (mut renderer, mut last) = (Renderer::new(gl, Duration::from_secs(9)).unwrap(), None);
-    let request = Request::untuned(pipeline, Inputs::offline(DEFAULT_SIZE, 0.0, 60.0, None));
-    [(); 3].map(|()| timed(|| last = renderer.draw(request.clone(), last.take()).ok()))[2]
+    let meshes = pipeline.scene.meshes.iter().map(|placed| placed.mesh());
+    let bytes: Vec<_> =
+        meshes.flat_map(|mesh| (0..mesh.buffers.len()).map(|index| mesh.bytes(index, Default::default()))).collect();
+    let upload = timed(|| bytes.iter().for_each(|bytes| drop(Buffer::new(gl, bytes).unwrap())));
+    let request = Request::untuned(pipeline.clone(), Inputs::offline(DEFAULT_SIZE, 0.0, 60.0, None));
+    upload + [(); 3].map(|()| timed(|| last = renderer.draw(request.clone(), last.take()).ok()))[2]
 }
 
 /// The cells for a save, a command, and the peer's save.
@@ -62,10 +67,8 @@ fn measure(gl: &Context, mut case: Case, with_peer: bool) -> [String; 3] {
         median((0..SAVES).filter_map(|_| trial.reload(Save::InPlace)))
     };
     let save = reload(&format!("{SHADERPAD} {{}}"));
-    let peer = case
-        .for_peer
-        .filter(|_| with_peer)
-        .map(|more| reload(&format!("{PEER} {{}} {more} -x 0 -y 0 -w 1280 -h 720 --noncurses")));
+    let peer =
+        (with_peer && case.peer_can).then(|| reload(&format!("{PEER} {{}} -x 0 -y 0 -w 1280 -h 720 --noncurses")));
 
     // A window has to copy the picture to the screen, and hand its pixels to the display.
     let show = copy.compile(include_str!("../../shaders/show.frag"));
@@ -86,7 +89,7 @@ fn measure(gl: &Context, mut case: Case, with_peer: bool) -> [String; 3] {
                 let shader = bare.compile(&plain(2));
                 ([(); 2].map(|()| timed(|| bare.draw(&shader, 0.0)))[1], Duration::ZERO)
             }
-            Work::Meshes => [steady_frame(gl, &folder.join(opened)); 2].into(),
+            Work::Meshes => [upload_and_draw(gl, &folder.join(opened)); 2].into(),
         };
         shown.bind(0, Default::default());
         save_floors.push(library + drawing + timed(|| drop((copy.draw(&show, 0.0), copy.read()))));

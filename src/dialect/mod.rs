@@ -10,6 +10,7 @@ mod sandbox;
 mod shadertoy;
 mod sprj;
 mod translation;
+mod uniforms;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,6 +31,8 @@ pub use translation::Translation;
 pub struct Dialects {
     models: Cache<(), glsl_viewer::Model>,
     hlsl: hlsl::Compiler,
+    /// The stage that showed a file to be plain GLSL, and the folders that it searched. Its pass may use it as it is.
+    plain: Option<(Stage, Vec<PathBuf>)>,
 }
 
 pub struct Opened {
@@ -63,6 +66,7 @@ impl Input<'_> {
 impl Dialects {
     /// `folders` are searched for includes.
     pub fn open(&mut self, home: &Home, folders: &[PathBuf], reader: &mut Reader) -> Result<Opened, Diagnostic> {
+        self.plain = None;
         let own = match reader.read(&home.project) {
             Err(ReadError::Missing) if home.shader.is_some() => None,
             read => Some(read.map_err(|error| error.about(&home.project))?),
@@ -122,8 +126,14 @@ impl Dialects {
                 Some(stage) if glsl_viewer::speaks(&stage) || !input.others.is_empty() => {
                     glsl_viewer::translate(&stage, input, out, &mut self.models)?
                 }
-                _ => out
-                    .add_pass(serde_json::json!({ "name": crate::files::stem(&file.path), "fragment": input.name() })),
+                stage => {
+                    out.add_pass(
+                        serde_json::json!({ "name": crate::files::stem(&file.path), "fragment": input.name() }),
+                    );
+                    // It was read with no driver, so it may not ask about extensions.
+                    let is_final = |stage: &Stage| !stage.directives().any(|(_, rest, _)| rest.contains("GL"));
+                    self.plain = stage.filter(is_final).map(|stage| (stage, input.folders.to_vec()));
+                }
             }
         }
         translation.mention_unused(input.others);
@@ -137,7 +147,16 @@ impl Frontend for Dialects {
         let mut read_as = |version: Version, has_extension: &dyn Fn(&str) -> bool| {
             Stage::prepare(request.kind, source, version, Environment { has_extension, ..request.environment }, reader)
         };
-        let stage = read_as(request.version, request.environment.has_extension)?;
+        let is_same = |(stage, folders): &mut (Stage, Vec<PathBuf>)| {
+            Arc::ptr_eq(&stage.sources[0], source)
+                && (request.kind, request.version) == (StageKind::Fragment, Version::DEFAULT)
+                && request.environment.defines.is_empty()
+                && request.environment.folders == *folders
+        };
+        let stage = match self.plain.take_if(is_same) {
+            Some((stage, _)) => stage,
+            None => read_as(request.version, request.environment.has_extension)?,
+        };
         if hlsl::is_hlsl(&source.path) || hlsl::is_vulkan(&source.path) {
             return self.hlsl.compile(&stage, request, reader);
         }
@@ -161,26 +180,4 @@ impl Frontend for Dialects {
 
 fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Its uniforms in all of its files, whatever conditionals they are under: each one's type, name and comment.
-fn all_uniforms(stage: &Stage) -> Vec<(&str, &str, &str)> {
-    let lines = stage.sources.iter().flat_map(|source| source.text.lines()).filter(|line| line.contains("uniform"));
-    let mut found = Vec::new();
-    for (code, comment) in lines.map(|line| line.split_once("//").unwrap_or((line, ""))) {
-        for statement in code.split(';').filter_map(|statement| statement.split_once("uniform")) {
-            let mut parts = statement
-                .1
-                .split(',')
-                .map(|part| crate::glsl::words(part.split(['[', '=']).next().unwrap_or(part)).collect::<Vec<_>>());
-            let Some([.., kind, first]) =
-                parts.next().as_deref().map(|words| words.last_chunk::<2>().copied()).unwrap_or_default()
-            else {
-                continue;
-            };
-            let names = std::iter::once(first).chain(parts.filter_map(|words| words.first().copied()));
-            found.extend(names.map(|name| (kind, name, comment.trim())));
-        }
-    }
-    found
 }

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::translation::own_shader;
-use super::{Input, Translation, all_uniforms};
+use super::uniforms::all_uniforms;
+use super::{Input, Translation};
 use crate::glsl::{Stage, StageKind, port};
 
 pub fn speaks(stage: &Stage) -> bool {

@@ -1,22 +1,8 @@
 //! The value of an `#if` whose macros have been expanded.
 
-use super::tokens::is_name;
+use super::tokens::{RANKS, is_name};
 
 const MAX_NESTING: usize = 256;
-
-/// Binary operators, loosest first.
-const LEVELS: [&[&str]; 10] = [
-    &["||"],
-    &["&&"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["==", "!="],
-    &["<", ">", "<=", ">="],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
 
 /// `None` if the expression is malformed, which the driver will report.
 pub fn evaluate(tokens: &[String]) -> Option<i64> {
@@ -43,8 +29,9 @@ impl<'a> Parser<'a> {
     }
 
     fn next_level(&self) -> Option<usize> {
-        let next = self.rest.first()?.as_str();
-        LEVELS.iter().position(|level| level.contains(&next))
+        // The preprocessor has no `^^`.
+        let next = self.rest.first().filter(|next| *next != "^^")?.as_str();
+        RANKS.iter().position(|rank| rank.contains(&next))
     }
 
     fn unary(&mut self, nesting: usize) -> Option<i64> {

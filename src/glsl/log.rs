@@ -58,7 +58,9 @@ impl Entry<'_> {
     }
 
     fn diagnostic(&self) -> Diagnostic {
-        Diagnostic::new(self.severity.unwrap_or(Severity::Note), &self.text)
+        // What a parser made by Bison says when its stack is full.
+        let text = self.text.replace("memory exhausted", "this nests deeper than the driver can read");
+        Diagnostic::new(self.severity.unwrap_or(Severity::Note), text)
     }
 }
 

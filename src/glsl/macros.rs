@@ -36,13 +36,13 @@ impl Token {
 
 pub struct Macros<'a> {
     /// What follows each name in its `#define`.
-    definitions: HashMap<String, String>,
+    definitions: foldhash::HashMap<String, String>,
     driver_defines: &'a dyn Fn(&str) -> bool,
 }
 
 impl<'a> Macros<'a> {
     pub fn new(driver_defines: &'a dyn Fn(&str) -> bool) -> Self {
-        Self { definitions: HashMap::new(), driver_defines }
+        Self { definitions: Default::default(), driver_defines }
     }
 
     /// Takes what follows `#define`.

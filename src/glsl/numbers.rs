@@ -17,7 +17,9 @@ fn float(token: &str) -> Option<f32> {
 
 pub fn differ_only_in_numbers(a: &str, b: &str) -> bool {
     let shape = |text| tokens(text).map(|(_, token)| float(token).map_or(token, |_| "0.0"));
-    a == b || shape(a).eq(shape(b))
+    a == b
+        || a.lines().count() == b.lines().count()
+            && a.lines().zip(b.lines()).all(|(a, b)| a == b || shape(a).eq(shape(b)))
 }
 
 /// A stage's float literals, with its macros expanded.

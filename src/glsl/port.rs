@@ -42,7 +42,7 @@ pub fn is_old(stage: &Stage) -> bool {
     let old = |word: &str| {
         matches!(word, "gl_FragColor" | "gl_FragData" | "varying" | "attribute") || sampling_function(word).is_some()
     };
-    stage.version.number < 130 || !stage.version.is_es() && stage.words().any(old)
+    stage.version.number < 130 || !stage.version.is_es() && stage.vocabulary().iter().any(|word| old(word))
 }
 
 pub struct Port<'a> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::StageKind;
 use super::declare::{self, Declaration};
@@ -132,6 +132,7 @@ pub struct Stage {
     pub(super) lines: Vec<SourceLine>,
     /// The macros that `lines` no longer has, for expressions that users type.
     pub(super) definitions: Vec<SourceLine>,
+    vocabulary: OnceLock<foldhash::HashSet<String>>,
 }
 
 impl Stage {
@@ -166,6 +167,7 @@ impl Stage {
             version_line,
             lines,
             definitions: Vec::new(),
+            vocabulary: OnceLock::new(),
         })
     }
 
@@ -189,6 +191,7 @@ impl Stage {
                 .filter(|line| line.active && matches!(line.line.directive(), Some(("define", _))))
                 .cloned()
                 .collect(),
+            vocabulary: OnceLock::new(),
         }
     }
 
@@ -199,6 +202,12 @@ impl Stage {
     /// The names in its active code and macros.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.lines.iter().filter(|line| line.active).flat_map(|line| super::words(&line.line.text))
+    }
+
+    /// Each of its words, once.
+    pub fn vocabulary(&self) -> &foldhash::HashSet<String> {
+        self.vocabulary
+            .get_or_init(|| self.words().collect::<foldhash::HashSet<_>>().into_iter().map(Into::into).collect())
     }
 
     /// Its active directives: each one's name, what follows that, and its place.
@@ -276,9 +285,7 @@ impl Stage {
     }
 
     pub fn mentions(&self, name: &str) -> bool {
-        self.lines.iter().any(|line| {
-            line.active && line.line.text.contains(name) && super::words(&line.line.text).any(|word| word == name)
-        })
+        self.vocabulary().contains(name)
     }
 
     /// What this stage may do to a storage block or an image that it declares.

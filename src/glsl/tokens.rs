@@ -1,7 +1,20 @@
 //! Splits a cleaned line into preprocessing tokens.
 
 pub const ASSIGNMENTS: [&str; 11] = ["<<=", ">>=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "="];
-const PAIRS: [&str; 12] = ["&&", "||", "^^", "==", "!=", "<=", ">=", "<<", ">>", "++", "--", "##"];
+/// Binary operators, from the loosest.
+pub const RANKS: [&[&str]; 11] = [
+    &["||"],
+    &["^^"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", ">", "<=", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 
 fn is_word_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
@@ -16,16 +29,16 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let rest = text[at..].trim_start();
-        let first = rest.chars().next()?;
         let length = match rest.as_bytes() {
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number_length(rest),
-            _ if is_word_char(first) => rest.find(|c| !is_word_char(c)).unwrap_or(rest.len()),
-            [b'"', ..] => rest[1..].find('"').map_or(1, |inside| inside + 2),
-            [_, b'=' | b'&' | b'|' | b'^' | b'<' | b'>' | b'+' | b'-' | b'#', ..] => {
-                let operators = ASSIGNMENTS.iter().chain(&PAIRS).filter(|operator| rest.starts_with(**operator));
-                operators.map(|operator| operator.len()).max().unwrap_or(1)
+            bytes @ [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
+                bytes.iter().take_while(|&&byte| is_word_char(byte.into())).count()
             }
-            _ => first.len_utf8(),
+            [b'"', ..] => rest[1..].find('"').map_or(1, |inside| inside + 2),
+            [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
+            [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'=' | b'!' | b'<' | b'>', b'=', ..] => 2,
+            [first @ (b'&' | b'|' | b'^' | b'<' | b'>' | b'+' | b'-' | b'#'), second, ..] if first == second => 2,
+            _ => rest.chars().next()?.len_utf8(),
         };
         let start = text.len() - rest.len();
         at = start + length;
@@ -44,4 +57,17 @@ fn number_length(text: &str) -> usize {
 /// The names in any text, comments included.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word_char(c)).filter(|word| is_name(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_operator_is_one_token() {
+        for operator in RANKS.concat().into_iter().chain(ASSIGNMENTS).chain(["++", "--", "##"]) {
+            let text = format!("a{operator}1.5e-3");
+            assert_eq!(tokens(&text).map(|(_, token)| token).collect::<Vec<_>>(), ["a", operator, "1.5e-3"]);
+        }
+    }
 }

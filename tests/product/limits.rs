@@ -40,6 +40,7 @@ fn what_is_too_large_is_refused_under_a_cap() {
             "statements",
         ),
         ("b.frag", shader("uniform float u[100000000];", "vec3(u[9])"), "b.frag:2:1: error: an array may have at most"),
+        ("b.frag", shader("", &format!("vec3({}1{})", "(".repeat(50_000), ")".repeat(50_000))), "nests deeper"),
         ("b.frag", shader("#include \"299.glsl\"", "vec3(1)"), "200"),
         ("b.frag", shader("#include \"40.glsl\"", "vec3(1)"), "lines"),
         ("b.frag", shader("#include \"pipe.png\"", "vec3(1)"), "a pipe"),

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::media::{Role, with};
 use super::translation::own_shader;
-use super::{Input, Translation, all_uniforms};
+use super::uniforms::all_uniforms;
+use super::{Input, Translation};
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Cache};
 use crate::glsl::{Stage, port, words};

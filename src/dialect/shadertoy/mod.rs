@@ -13,25 +13,27 @@ const ENTRIES: [&str; 3] = ["mainImage", "mainCubemap", "mainSound"];
 /// Of the VS Code extension. Digits after a name are no part of it.
 const DIRECTIVES: [&str; 6] =
     ["iChannel", "iUniform", "iKeyboard", "iVertex", "iFirstPersonControls", "StrictCompatibility"];
+const UNIFORMS: [&str; 3] = ["iResolution", "iTime", "iGlobalTime"];
 /// The extension has ten.
 const CHANNELS: usize = 10;
 
 /// It has one of Shadertoy's entry points and no `main`, or leaves Shadertoy's uniforms undeclared.
 pub fn speaks(stage: &Stage) -> bool {
-    let (mut has_entry, mut has_main, mut used, mut declared, mut before) = (false, false, false, false, "");
-    for word in stage.words() {
-        let is_uniform = matches!(word, "iResolution" | "iTime" | "iGlobalTime");
-        has_entry |= ENTRIES.contains(&word);
-        has_main |= (before, word) == ("void", "main");
-        used |= is_uniform;
-        declared |= is_uniform
-            && (matches!(before, "float" | "vec2" | "vec3" | "define")
-                || stage.declarations.iter().any(|known| known.name == word));
-        before = word;
-    }
-    let directed = stage.directives().any(|(name, ..)| DIRECTIVES.contains(&name));
+    let follows = |before: &[&str], names: &[&str]| {
+        stage
+            .words()
+            .zip(stage.words().skip(1))
+            .any(|(first, second)| names.contains(&second) && before.contains(&first))
+    };
+    let mentions = |names: &[&str]| names.iter().any(|name| stage.mentions(name));
+    let declares = || {
+        stage.declarations.iter().any(|known| UNIFORMS.contains(&&*known.name))
+            || follows(&["float", "vec2", "vec3", "define"], &UNIFORMS)
+    };
     stage.kind == StageKind::Fragment
-        && (has_entry && !has_main || directed || used && !declared && !stage.names_its_version())
+        && (mentions(&ENTRIES) && !follows(&["void"], &["main"])
+            || stage.directives().any(|(name, ..)| DIRECTIVES.contains(&name))
+            || !stage.names_its_version() && mentions(&UNIFORMS) && !declares())
 }
 
 /// Three minutes, as on the site.

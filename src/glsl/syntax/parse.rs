@@ -5,7 +5,7 @@ use super::{
     Unit,
 };
 use crate::glsl::flat::Flat;
-use crate::glsl::tokens::{ASSIGNMENTS, is_name};
+use crate::glsl::tokens::{ASSIGNMENTS, RANKS, is_name};
 
 /// Of statements and brackets within one another. Each `else if` counts as one.
 const MAX_DEPTH: usize = 600;
@@ -38,20 +38,6 @@ const QUALIFIERS: [&str; 27] = [
     "lowp",
     "layout",
     "precision",
-];
-/// From the loosest, after assignment and choice.
-const RANKS: [&[&str]; 11] = [
-    &["||"],
-    &["^^"],
-    &["&&"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["==", "!="],
-    &["<", ">", "<=", ">="],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
 ];
 
 #[derive(Clone, Debug, PartialEq)]

@@ -148,7 +148,9 @@ impl Renderer {
         let least = if tiled && !self.software { LEAST_GPU_SLICE / slices::STRIP_PIXELS } else { 1 };
         let count = bands.or(strips.as_ref().map(Strips::count)).unwrap_or(calls.len() as u32);
         let length = if bands.is_some() { 1 } else { self.paces[index].pacer.next_length(self.slice_time).max(least) };
-        let slice = first..first.saturating_add(length).min(count);
+        // One more round would cost more than a slice that is a little long.
+        let takes_rest = strips.is_some() && length.saturating_mul(2) >= count - first;
+        let slice = first..if takes_rest { count } else { first.saturating_add(length).min(count) };
         let setting = Setting { request: &frame.request, inputs: &self.inputs };
         let make = |call: &Call| call.make(&self.gl, draw, *instances, setting, &self.memory);
         match &strips {
