@@ -7,6 +7,7 @@ mod keys;
 mod picture;
 mod pointer;
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -123,7 +124,8 @@ impl Viewer {
         let interface = ui::context();
         let fonts = std::thread::spawn({
             let interface = interface.clone();
-            move || ui::load_fonts(&interface)
+            // egui panics if these are dropped unused, as they are when there is no driver.
+            move || ManuallyDrop::new(ui::load_fonts(&interface))
         });
         let context = WindowContext::new(event_loop, attributes)?;
         let to_window = proxy.clone();
@@ -137,7 +139,7 @@ impl Viewer {
             let _ = window.request_inner_size(physical(view.window_for(area)));
         }
         let mut overlay = Overlay::new(&context.gl)?;
-        overlay.paint(UVec2::ONE, 1.0, &[], &mut fonts.join().unwrap_or_default());
+        overlay.paint(UVec2::ONE, 1.0, &[], &mut ManuallyDrop::into_inner(fonts.join().unwrap_or_default()));
         let egui = egui_winit::State::new(
             interface,
             egui::ViewportId::ROOT,

@@ -40,6 +40,7 @@ impl Status {
 }
 
 pub fn run() -> ExitCode {
+    crate::gl::avoid_llvmpipe_shortcut();
     let cli = Cli::parse();
     let work = |command| match command {
         Command::New(arguments) => new::run(&arguments),

@@ -53,3 +53,10 @@ pub fn current_without_surface(context: NotCurrentContext) -> Result<PossiblyCur
         Pending::Cgl(context) => Current::Cgl(context.make_current_surfaceless()?),
     })
 }
+
+/// Turns off llvmpipe's shortcut for simple shaders, which gives wrong colours in whole tiles.
+/// Call it before any thread is started, since it changes the environment.
+pub fn avoid_llvmpipe_shortcut() {
+    let others = std::env::var("LP_PERF").unwrap_or_default();
+    unsafe { std::env::set_var("LP_PERF", format!("no_rast_linear,{others}")) };
+}

@@ -27,6 +27,7 @@ mod window;
 pub use block::{Block, Cell, Column};
 pub use buffer::Buffer;
 pub use context::{Context, Fence};
+pub use create::avoid_llvmpipe_shortcut;
 pub use exit::{exit_now, on_foreign_exit, survive_file_size_limit};
 pub use framebuffer::{Copier, Framebuffer, MAX_OUTPUTS};
 pub use headless::Headless;

@@ -54,7 +54,7 @@ impl Origin {
     /// The user's keys over the imported ones, whose places follow the end of the user's text.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
         let fault = |error| {
-            let toml_error::TomlError { range, message } = toml_error::TomlError::of(error);
+            let toml_error::TomlError { range, message } = toml_error::TomlError::of(error, &self.own.text);
             self.error(&Spanned::new(range, ()), message)
         };
         let mut table = DeTable::parse(&self.own.text).map_err(fault)?;

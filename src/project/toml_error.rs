@@ -12,12 +12,17 @@ pub struct TomlError {
 }
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TomlError> {
-    toml::from_str(text).map_err(TomlError::of)
+    toml::from_str(text).map_err(|error| TomlError::of(error, text))
 }
 
 impl TomlError {
-    pub fn of(error: toml::de::Error) -> Self {
-        Self { range: error.span().unwrap_or(0..0), message: reword(error.message()) }
+    pub fn of(error: toml::de::Error, text: &str) -> Self {
+        let range = error.span().unwrap_or(0..0);
+        // What comes along from web pages and word processors looks right, so it has to be named.
+        let here = text.get(text.floor_char_boundary(range.start.saturating_sub(1))..).unwrap_or_default();
+        let lookalike = here.chars().take(2).find(|&c| !c.is_ascii() && c.is_whitespace() || "“”‘’−".contains(c));
+        let cause = lookalike.map(|c| format!("; `{c}` (U+{:04X}) is not the plain character", u32::from(c)));
+        Self { range, message: reword(error.message()) + &cause.unwrap_or_default() }
     }
 }
 

@@ -84,7 +84,10 @@ pub fn messages(compiled: &Compiled, stages: &[Stage], place: &Span) -> Vec<Diag
         for message in messages.iter_mut().filter(|message| message.file.as_ref() == Some(path)) {
             let name = path.file_name().unwrap_or_default().display();
             let text = format!("with the default {} shader, `{name}`: {}", stage.kind.name(), message.message);
-            *message = Diagnostic::new(message.severity, text).at(&blame);
+            let declared =
+                |word: &str| own.filter(|own| own.globals.iter().any(|global| global.name == word))?.find(word);
+            let named = message.message.split(['`', '\'', '"']).skip(1).find_map(declared);
+            *message = Diagnostic::new(message.severity, text).at(named.as_ref().unwrap_or(&blame));
         }
     }
     for name in compiled.shader.iter().flat_map(|shader| &shader.unsupported) {

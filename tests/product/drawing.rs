@@ -102,3 +102,12 @@ fn frag_coord_counts_the_pictures_pixels_in_every_version_and_at_any_scale() {
         }
     }
 }
+
+/// The first frame is drawn in slices and later ones whole, which takes another way through a software driver.
+#[test]
+fn a_shader_of_nothing_but_uniforms_fills_every_tile_of_every_frame() {
+    let code = shader("uniform mat2 m = mat2(0, 0, 0.6, 0);", "m[1][0], m[0][1], 1");
+    let folder = Folder::with(&[("a.frag", &code)]);
+    folder.succeed("render a.frag --size 400x400 --frames 0..4 -o %d.png");
+    (0..4).for_each(|frame| Picture::read(&folder.path(&format!("{frame}.png"))).assert_is(|_, _| [153, 0, 255]));
+}

@@ -15,7 +15,7 @@ fn errors_point_at_the_users_line_and_column() {
         ("#define M(a, b) (a + b)\nfloat f() { return M(1.0,\n  oops); }", "3:3"),
         ("float f() { return  1.0  + ; }", "1:28"),
         ("float oops();\nfloat f() { return oops(); }", "1:7"),
-        ("\nin float oops;\nfloat f() { return oops; }", "2:10"),
+        ("\nin float vUv;\nfloat f() { return vUv; }", "2:10"),
         ("uniform sampler2D oops;\nfloat f() { return texture(oops, vec2(0)).r; }", "1:19"),
     ] {
         for version in ["330 core", "150"] {
@@ -67,4 +67,17 @@ fn no_message_of_a_long_log_is_lost() {
         (0..80).map(|index| format!("float f{index}() {{ float x = missing{index}; return 1.0; }}\n")).collect();
     let stderr = Folder::with(&[("a.frag", &shader(&lines, "vec3(1)"))]).run(&["check", "a.frag"]).stderr;
     assert!((0..80).all(|index| stderr.contains(&format!("a.frag:{}:", index + 2))));
+}
+
+#[test]
+fn a_lookalike_character_in_a_project_is_named() {
+    for (text, code) in [
+        ("size =\u{a0}[1, 1]", "U+00A0"),
+        ("size\u{a0}= [1, 1]", "U+00A0"),
+        ("[[pass]]\nfragment = “a.frag”", "U+201C"),
+        ("uniforms.u = −1", "U+2212"),
+    ] {
+        let error = Folder::with(&[("a.toml", text)]).first_error(&["a.toml"]);
+        assert!(error.contains(code), "{text}: {error}");
+    }
 }

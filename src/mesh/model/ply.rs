@@ -74,7 +74,13 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
         .collect();
     header.push(&bytes[end..]);
     let bytes = &header.concat()[..];
-    let (parser, damaged) = (Parser::<Element>::new(), |error| format!("the PLY data is damaged ({error})"));
+    let parser = Parser::<Element>::new();
+    // Its last line is a dump of the parser's state.
+    let damaged = |error: ply_rs_bw::parser::ParseError| {
+        let text = error.to_string();
+        let words: Vec<_> = text.split("Error: ParseError").take(1).flat_map(str::split_whitespace).collect();
+        format!("the PLY data is damaged ({})", words.join(" "))
+    };
     // An element with no properties takes no bytes, so its count alone must be checked.
     let header = parser.read_ply_header(&mut &*bytes).map_err(damaged)?;
     if header
