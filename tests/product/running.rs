@@ -1,6 +1,6 @@
 //! The program's window, open on a private display.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::folder::{Folder, PROGRAM};
@@ -14,9 +14,13 @@ pub const PANEL_WIDTH: u32 = 320;
 pub const SPOT: Point = (20, 120);
 pub const ERROR_RED: Color = [255, 110, 110];
 
+/// Has Weston give a window all of its screen, and no frame.
+pub const KIOSK: &str = "--shell=kiosk-shell.so";
+
 pub struct Running {
     pub process: Process,
     pub window: u32,
+    _compositor: Option<Process>,
     pub display: Display,
     pub folder: Folder,
 }
@@ -24,14 +28,54 @@ pub struct Running {
 impl Running {
     /// With a picture of [`PICTURE`] pixels at the screen's top left.
     pub fn open(folder: Folder, arguments: &[&str]) -> Self {
+        if std::env::var_os("SHADERPAD_WAYLAND").is_some() {
+            return Self::open_on_wayland(folder, arguments, KIOSK);
+        }
         let size = format!("{}x{}", PICTURE.0, PICTURE.1);
         Self::open_on(Display::new((1100, 700)), folder, |command| _ = command.args(arguments).args(["--size", &size]))
     }
 
+    /// Under Weston with these options. `window` is Weston's own, which has the size of ours.
+    pub fn open_on_wayland(folder: Folder, arguments: &[&str], options: &str) -> Self {
+        let display = Display::new((1100, 700));
+        let command = |program: &str| {
+            let mut command = display.command(program);
+            command.current_dir(folder.path("")).env("XDG_RUNTIME_DIR", folder.path(""));
+            command
+        };
+        let width = PICTURE.0 + if arguments.contains(&"--no-panel") { 0 } else { PANEL_WIDTH };
+        let options = format!(
+            "{options} --backend=x11-backend.so --use-pixman --no-config --socket=socket --width={width} --height={}",
+            PICTURE.1
+        );
+        display.warp((display.size.0 - 1, display.size.1 - 1));
+        let _compositor = Some(Process::spawn(command("weston").args(options.split(' ')).stderr(Stdio::null())));
+        let window = || {
+            folder
+                .path("socket")
+                .exists()
+                .then(|| display.xdotool("search --onlyvisible --class weston").parse().ok())?
+        };
+        let (window, _) = wait_for(PATIENCE, Duration::from_millis(20), window).expect("weston did not start");
+        display.xdotool(&format!("windowfocus --sync {window}"));
+        let process = Process::spawn(
+            command(PROGRAM)
+                .args(arguments)
+                .args(["--size", &format!("{}x{}", PICTURE.0, PICTURE.1)])
+                .env_remove("DISPLAY")
+                .env("WAYLAND_DISPLAY", "socket")
+                .stderr(std::fs::File::create(folder.path("stderr")).unwrap()),
+        );
+        Self { process, window, _compositor, display, folder }.built()
+    }
+
+    fn built(self) -> Self {
+        self.until("the first build", || (!self.stderr().is_empty()).then_some(()));
+        self
+    }
+
     pub fn open_on(display: Display, folder: Folder, prepare: impl FnOnce(&mut Command)) -> Self {
-        let running = Self::start(display, folder, prepare);
-        running.until("the first build", || (!running.stderr().is_empty()).then_some(()));
-        running
+        Self::start(display, folder, prepare).built()
     }
 
     /// Waits only for the window.
@@ -40,7 +84,7 @@ impl Running {
         command.current_dir(folder.path("")).stderr(std::fs::File::create(folder.path("stderr")).unwrap());
         display.warp((display.size.0 - 1, display.size.1 - 1));
         prepare(&mut command);
-        let mut running = Self { process: Process::spawn(&mut command), window: 0, display, folder };
+        let mut running = Self { process: Process::spawn(&mut command), window: 0, _compositor: None, display, folder };
         running.window = running
             .until("a window", || running.display.xdotool("search --onlyvisible --name shaderpad$").parse().ok());
         running.display.xdotool(&format!("windowfocus --sync {}", running.window));

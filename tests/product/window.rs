@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::folder::*;
 use crate::harness::{Display, Process, near, sleep_ms, wait_for};
-use crate::running::{PANEL_WIDTH, PICTURE, Running, SPOT, in_panel};
+use crate::running::{KIOSK, PANEL_WIDTH, PICTURE, Running, SPOT, in_panel};
 
 const MOVING: &str = "#version 330\nuniform float uTime; out vec4 c; void main() { c = vec4(fract(uTime), 1, 0, 1); }";
 
@@ -221,31 +221,22 @@ fn a_window_manager_gives_fullscreen_on_top_and_minimising() {
 
 #[test]
 fn a_hidden_wayland_window_rests_and_still_reloads_and_quits() {
-    let (display, folder) = (Display::new((800, 500)), Folder::with(&[("a.frag", MOVING)]));
-    let command = |program: &str, arguments: &str| {
-        let mut command = display.command(program);
-        command.args(arguments.split(' ')).current_dir(folder.path("")).env("XDG_RUNTIME_DIR", folder.path(""));
-        command
-    };
     // Once idle, the compositor blanks the screen and asks for no more frames, as it does for a minimised window.
-    let options =
-        "--idle-time=3 --backend=x11-backend.so --use-pixman --no-config --socket=socket --width=800 --height=500";
-    let _compositor = Process::spawn(command("weston", options).stderr(Stdio::null()));
-    wait_for(Duration::from_secs(30), Duration::from_millis(20), || folder.path("socket").metadata().ok())
-        .expect("weston did not start");
-    let stderr = std::fs::File::create(folder.path("stderr")).unwrap();
-    let process = Process::spawn(
-        command(PROGRAM, "a.frag --size 300x200 --no-panel")
-            .env_remove("DISPLAY")
-            .env("WAYLAND_DISPLAY", "socket")
-            .stderr(stderr),
-    );
-
-    let mut running = Running { process, window: 0, display, folder };
+    let mut running = Running::open_on_wayland(Folder::with(&[("a.frag", MOVING)]), &["a.frag"], "--idle-time=3");
     running.prints("loaded");
     running.comes_to_rest();
     running.folder.write("a.frag", flat(RED));
     running.prints("reloaded");
     running.process.signal("INT");
     assert_eq!(running.exit_status(), 130);
+}
+
+#[test]
+fn a_wayland_window_shows_saves_and_takes_keys() {
+    let running = Running::open_on_wayland(Folder::with(&[("a.frag", &flat(RED))]), &["a.frag", "--paused"], KIOSK);
+    running.shows(RED);
+    running.folder.write("a.frag", shader("uniform int uFrame;", "uFrame, 0, 1"));
+    running.shows([0, 0, 255]);
+    running.key("Right");
+    running.shows([255, 0, 255]);
 }
