@@ -29,13 +29,20 @@ pub(super) fn stripped(lines: &[SourceLine]) -> Cow<'_, [SourceLine]> {
         return lines.into();
     }
     let strip = |line: &SourceLine| {
-        let (mut line, written) = (line.clone(), &line.line.text);
+        let (mut line, written, before) = (line.clone(), &line.line.text, depth);
         for (at, token) in tokens(written).filter(|_| line.active) {
             let begins = names.contains(&token) && written[at + token.len()..].trim_start().starts_with('(');
             let Some(open) = depth.or(begins.then_some(0)) else { continue };
+            // A call that is never closed is an error here, and must not take the rest of the file with it.
+            if token == ";" {
+                line.line.text.insert(at, '(');
+                depth = None;
+                break;
+            }
             line.line.text.replace_range(at..at + token.len(), &" ".repeat(token.len()));
             depth = Some(open + i32::from(token == "(") - i32::from(token == ")")).filter(|&open| open > 0 || begins);
         }
+        depth = if written.starts_with('#') { before } else { depth };
         line
     };
     lines.iter().map(strip).collect()

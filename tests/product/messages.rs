@@ -14,6 +14,7 @@ fn errors_point_at_the_users_line_and_column() {
         ("#define M(a, b) (a + b)\nfloat g = M(1.0,\n\n2.0\n);\nfloat h;\nfloat f() { return oops; }", "7:20"),
         ("#define M(a, b) (a + b)\nfloat f() { return M(1.0,\n  oops); }", "3:3"),
         ("float f() { return  1.0  + ; }", "1:28"),
+        ("float f() {\n    printf(\"x; %f\", 1.0;\n    return 1.0;\n}", "2:"),
         ("float oops();\nfloat f() { return oops(); }", "1:7"),
         ("\nin float vUv;\nfloat f() { return vUv; }", "2:10"),
         ("uniform sampler2D oops;\nfloat f() { return texture(oops, vec2(0)).r; }", "1:19"),
