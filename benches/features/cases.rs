@@ -39,9 +39,12 @@ fn dialect(index: usize, lines: usize, edit: Edit) -> Case {
         };
         DIALECTS[index].1.iter().map(file).collect()
     };
-    let work = if edit == Edit::Code { Work::Compile } else { Work::Draw };
     let library = if DIALECTS[index].0 == "HLSL" { translate_hlsl } else { |_: &Context, _: &[u8]| {} };
-    Case { peer_can: matches!(DIALECTS[index].0, "GLSL" | "glslViewer"), library, ..Case::new(work, lines, files) }
+    Case {
+        peer_can: matches!(DIALECTS[index].0, "GLSL" | "glslViewer"),
+        library,
+        ..Case::new(Work::Compile, lines, files)
+    }
 }
 
 fn translate_hlsl(_: &Context, text: &[u8]) {

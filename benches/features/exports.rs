@@ -124,7 +124,7 @@ pub fn measure(gl: &Context, with_peer: bool, wanted: impl Fn(&str) -> bool) {
                 };
                 (time, start + drawing + encoding)
             };
-            let (times, floors): (Vec<_>, Vec<_>) = (0..3).map(once).unzip();
+            let (times, floors): (Vec<_>, Vec<_>) = (0..5).map(once).unzip();
             let peer = (with_peer && format == "png").then(|| peer(folder, size));
             format!("{} | {}", beside(median(times), median(floors)), peer.unwrap_or_default())
         };

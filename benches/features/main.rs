@@ -30,8 +30,7 @@ const SHADERPAD: &str = env!("CARGO_BIN_EXE_shaderpad");
 const PEER: &str = "glslViewer";
 /// Makes this program the floor of a command: a context, one shader, one frame and one PNG.
 const COLD: &str = "--cold";
-const SAVES: usize = 7;
-const RUNS: usize = 5;
+const RUNS: usize = 7;
 
 fn run(folder: &Path, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Duration {
     let mut command = Command::new(program);
@@ -62,20 +61,22 @@ fn upload_and_draw(gl: &Context, file: &Path) -> Duration {
 fn measure(gl: &Context, mut case: Case, with_peer: bool) -> [String; 3] {
     let (folder, bare) = (tempfile::tempdir().unwrap(), Bare::new(gl, DEFAULT_SIZE));
     let (folder, copy) = (folder.path(), Bare::new(gl, DEFAULT_SIZE));
-    let mut reload = |viewer: &str| {
-        let mut trial = Trial::start(&shlex::split(viewer).unwrap(), &mut case.versions);
-        median((0..SAVES).filter_map(|_| trial.reload(Save::InPlace)))
-    };
-    let save = reload(&format!("{SHADERPAD} {{}}"));
-    let peer =
-        (with_peer && case.peer_can).then(|| reload(&format!("{PEER} {{}} -x 0 -y 0 -w 1280 -h 720 --noncurses")));
+    let peer = (with_peer && case.peer_can).then(|| {
+        let viewer = shlex::split(&format!("{PEER} {{}} -x 0 -y 0 -w 1280 -h 720 --noncurses")).unwrap();
+        let mut trial = Trial::start(&viewer, &mut case.versions);
+        median((0..RUNS).filter_map(|_| trial.reload(Save::InPlace)))
+    });
+    let mut trial = Trial::start(&[SHADERPAD.into(), "{}".into()], &mut case.versions);
 
     // A window has to copy the picture to the screen, and hand its pixels to the display.
     let show = copy.compile(include_str!("../../shaders/show.frag"));
     let shown = shaderpad::gl::Texture::picture(gl, DEFAULT_SIZE).unwrap();
-    let (mut commands, mut save_floors, mut command_floors) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut saves, mut commands, mut save_floors, mut command_floors] = [const { Vec::new() }; 4];
+    // They take turns, since the machine's speed drifts.
     for _ in 0..RUNS {
-        let (files, color) = case.versions.fresh();
+        saves.push(trial.reload(Save::InPlace).expect("a save was missed"));
+        trial.settle();
+        let (files, color) = trial.versions.fresh();
         files.iter().for_each(|(name, bytes)| std::fs::write(folder.join(name), bytes).unwrap());
         let (opened, saved) = (&files[0].0, &files[files.len() - 1].1);
         commands.push(run(folder, SHADERPAD, &format!("render {opened} -o out.png")));
@@ -96,7 +97,7 @@ fn measure(gl: &Context, mut case: Case, with_peer: bool) -> [String; 3] {
         command_floors.push(library + cold + meshes);
     }
     [
-        beside(save, median(save_floors)),
+        beside(median(saves), median(save_floors)),
         beside(median(commands), median(command_floors)),
         peer.map(|time| format!("{time:.0}")).unwrap_or_default(),
     ]

@@ -4,6 +4,7 @@
 mod floor;
 #[path = "../../tests/harness/mod.rs"]
 mod harness;
+#[expect(dead_code, reason = "the features benchmark uses the rest")]
 mod trial;
 
 use std::path::PathBuf;
@@ -69,6 +70,9 @@ fn main() {
             "", "median ms", "worst ms", "missed", "first ms", "idle CPU"
         );
         println!("  {:<24}{:>10.1}", "the driver's floor", floor);
+        let compiled = bare.compile(&String::from_utf8(versions.fresh_save().0).unwrap());
+        let frame = median((0..arguments.saves).map(|_| timed(|| bare.draw(&compiled, 1.0))));
+        println!("  {:<24}{frame:>10.1}", "one frame");
         for (viewer, &save) in viewers.iter().flat_map(|viewer| arguments.save.iter().map(move |save| (viewer, save))) {
             let starts = (0..4).map(|_| Trial::start(viewer, &mut versions).first_picture).collect::<Vec<_>>();
             let mut trial = Trial::start(viewer, &mut versions);

@@ -59,7 +59,7 @@ pub struct Trial<'a> {
     pub first_picture: Duration,
     process: Process,
     display: Display,
-    versions: &'a mut Versions,
+    pub versions: &'a mut Versions,
     file: PathBuf,
     _folder: tempfile::TempDir,
 }
@@ -92,6 +92,13 @@ impl<'a> Trial<'a> {
         let (before, start) = (self.process.cpu_time(), Instant::now());
         sleep_ms(2000);
         (self.process.cpu_time() - before).div_duration_f64(start.elapsed())
+    }
+
+    /// Waits for what it does behind the picture.
+    pub fn settle(&self) {
+        let mut before = None;
+        let is_idle = || Some(self.process.cpu_time()).filter(|&now| before.replace(now) == Some(now));
+        wait_for(MISSED_AFTER, Duration::from_millis(100), is_idle);
     }
 
     /// From the end of a save to its picture. `None` if that never comes.

@@ -91,8 +91,8 @@ impl Video {
         }
         let (pixel, codecs) = match self.format {
             Format::Gif => {
-                let pixel = if alpha { "bgra" } else { "bgr0" };
-                return format!("-pix_fmt {pixel} -c:v ffv1 frames.nut -vf palettegen -update 1 palette.png");
+                let pixel = if alpha { "gbrap" } else { "gbrp" };
+                return format!("-pix_fmt {pixel} -c:v utvideo frames.nut -vf palettegen -update 1 palette.png");
             }
             Format::Mp4 => {
                 let crf = (54.0 - 0.4 * quality).min(51.0);
