@@ -23,12 +23,14 @@ pub struct Case {
     /// What a library needs to do with the saved file.
     pub library: fn(&Context, &[u8]),
     pub peer_can: bool,
+    /// Whether the dialect blends by alpha, which the driver has to compile.
+    pub blends: bool,
 }
 
 impl Case {
     fn new(work: Work, lines: usize, files: impl Fn(usize, Color) -> Files + 'static) -> Self {
         let plain = Box::new(move |color: &str| samples::fill("", PLAIN, color, &samples::code(lines)));
-        Self { versions: Versions::new(files), plain, work, library: |_, _| {}, peer_can: false }
+        Self { versions: Versions::new(files), plain, work, library: |_, _| {}, peer_can: false, blends: false }
     }
 }
 
@@ -42,6 +44,7 @@ fn dialect(index: usize, lines: usize, edit: Edit) -> Case {
     let library = if DIALECTS[index].0 == "HLSL" { translate_hlsl } else { |_: &Context, _: &[u8]| {} };
     Case {
         peer_can: matches!(DIALECTS[index].0, "GLSL" | "glslViewer"),
+        blends: DIALECTS[index].0 == "glslViewer",
         library,
         ..Case::new(Work::Compile, lines, files)
     }

@@ -18,7 +18,7 @@ use std::time::Duration;
 use shaderpad::gl::{Buffer, Context, Headless};
 use shaderpad::input::Inputs;
 use shaderpad::playground::{Options, Playground};
-use shaderpad::project::DEFAULT_SIZE;
+use shaderpad::project::{Blend, DEFAULT_SIZE};
 use shaderpad::render::{Renderer, Request};
 
 use cases::{Case, Work};
@@ -59,7 +59,8 @@ fn upload_and_draw(gl: &Context, file: &Path) -> Duration {
 
 /// The cells for a save, a command, and the peer's save.
 fn measure(gl: &Context, mut case: Case, with_peer: bool) -> [String; 3] {
-    let (folder, bare) = (tempfile::tempdir().unwrap(), Bare::new(gl, DEFAULT_SIZE));
+    let (folder, mut bare) = (tempfile::tempdir().unwrap(), Bare::new(gl, DEFAULT_SIZE));
+    bare.blend = case.blends.then_some(Blend::ALPHA).or(bare.blend);
     let (folder, copy) = (folder.path(), Bare::new(gl, DEFAULT_SIZE));
     let peer = (with_peer && case.peer_can).then(|| {
         let viewer = shlex::split(&format!("{PEER} {{}} -x 0 -y 0 -w 1280 -h 720 --noncurses")).unwrap();

@@ -11,6 +11,7 @@ pub struct Bare {
     gl: Context,
     picture: Texture,
     framebuffer: Framebuffer,
+    pub blend: Option<Blend>,
 }
 
 impl Bare {
@@ -19,6 +20,8 @@ impl Bare {
             gl: gl.clone(),
             picture: Texture::picture(gl, size).unwrap(),
             framebuffer: Framebuffer::new(gl).unwrap(),
+            // With no blending, a software driver would compile twice.
+            blend: gl.is_software().then_some(Blend::NONE),
         }
     }
 
@@ -29,8 +32,7 @@ impl Bare {
     pub fn draw(&self, shader: &Screen, time: f64) {
         self.framebuffer.draw_into(&self.picture, None);
         self.gl.set_scissor(None);
-        // With no blending, a software driver would compile twice.
-        self.gl.set_blending(self.gl.is_software().then_some(Blend::NONE));
+        self.gl.set_blending(self.blend);
         shader.bind(&[("u_resolution", &self.picture.size().as_dvec2().to_array()), ("u_time", &[time])]);
         shader.draw();
         self.gl.finish().unwrap();
