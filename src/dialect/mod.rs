@@ -131,7 +131,7 @@ impl Dialects {
                         serde_json::json!({ "name": crate::files::stem(&file.path), "fragment": input.name() }),
                     );
                     // It was read with no driver, so it may not ask about extensions.
-                    let is_final = |stage: &Stage| !stage.directives().any(|(_, rest, _)| rest.contains("GL"));
+                    let is_final = |stage: &Stage| !stage.sources.iter().any(|source| source.text.contains("GL_"));
                     self.plain = stage.filter(is_final).map(|stage| (stage, input.folders.to_vec()));
                 }
             }

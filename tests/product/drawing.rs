@@ -111,3 +111,10 @@ fn a_shader_of_nothing_but_uniforms_fills_every_tile_of_every_frame() {
     folder.succeed("render a.frag --size 400x400 --frames 0..4 -o %d.png");
     (0..4).for_each(|frame| Picture::read(&folder.path(&format!("{frame}.png"))).assert_is(|_, _| [153, 0, 255]));
 }
+
+#[test]
+fn a_later_branch_may_ask_the_driver_for_an_extension() {
+    let code = shader("#if 0\n#elif GL_ARB_texture_rectangle\n#include \"c.glsl\"\n#endif", "C");
+    let folder = Folder::with(&[("a.frag", &code), ("c.glsl", "#define C vec3(0, 0.4, 1)")]);
+    folder.render(&["a.frag", "--size", "2x2"]).assert_is(|_, _| [0, 102, 255]);
+}
