@@ -1,0 +1,1 @@
+//! Tests of viewer_rules.
