@@ -46,6 +46,23 @@ impl Clip {
         Ok((frames.len() > 1).then_some(Self::Gif(frames)))
     }
 
+    pub fn frames(&self) -> usize {
+        match self {
+            Self::Gif(frames) => frames.len(),
+            Self::Sequence { paths, .. } => paths.len(),
+            Self::Video(video) => video.frames,
+        }
+    }
+
+    /// How long it plays before it starts again.
+    pub fn seconds(&self) -> f64 {
+        match self {
+            Self::Gif(frames) => frames[frames.len() - 1].0,
+            Self::Sequence { paths, fps, .. } => paths.len() as f64 / fps,
+            Self::Video(video) => video.frames as f64 / video.fps(),
+        }
+    }
+
     pub fn index_at(&self, time: f64) -> usize {
         let counted = |fps: f64, count: usize| ((time + ROUNDING) * fps).floor().rem_euclid(count as f64) as usize;
         match self {

@@ -8,7 +8,7 @@ use glow::{HasContext, PixelUnpackData};
 use super::object::Object;
 use super::{Context, Error};
 use crate::asset::Picture;
-use crate::project::{Dimension, Filter, Format, Sampling, Storage, Wrap};
+use crate::project::{Dimension, Format, MagFilter, MinFilter, Sampling, Storage, Wrap};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TextureSpec {
@@ -163,7 +163,7 @@ impl Texture {
         unsafe {
             raw.active_texture(glow::TEXTURE0 + unit);
             raw.bind_texture(self.spec.binding(), Some(self.object.name));
-            if sampling.filter == Filter::Mipmap && self.stale_mipmaps.swap(false, Ordering::Relaxed) {
+            if sampling.filter.uses_mipmaps() && self.stale_mipmaps.swap(false, Ordering::Relaxed) {
                 raw.generate_mipmap(self.spec.binding());
             }
             raw.bind_sampler(unit, self.object.gl.sampler(sampling, compares));
@@ -190,12 +190,16 @@ pub(super) fn make_sampler(
     Sampling { filter, wrap }: Sampling,
     compares: bool,
 ) -> Option<glow::Sampler> {
-    let (shrunk, enlarged) = match filter {
-        Filter::Nearest => (glow::NEAREST, glow::NEAREST),
-        Filter::Crisp => (glow::LINEAR, glow::NEAREST),
-        Filter::Linear => (glow::LINEAR, glow::LINEAR),
-        Filter::Mipmap => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),
+    let (min, mag) = filter.min_and_mag();
+    let shrunk = match min {
+        MinFilter::Nearest => glow::NEAREST,
+        MinFilter::Linear => glow::LINEAR,
+        MinFilter::NearestMipmapNearest => glow::NEAREST_MIPMAP_NEAREST,
+        MinFilter::NearestMipmapLinear => glow::NEAREST_MIPMAP_LINEAR,
+        MinFilter::LinearMipmapNearest => glow::LINEAR_MIPMAP_NEAREST,
+        MinFilter::LinearMipmapLinear => glow::LINEAR_MIPMAP_LINEAR,
     };
+    let enlarged = if mag == MagFilter::Nearest { glow::NEAREST } else { glow::LINEAR };
     let [u, v] = wrap.map(|wrap| match wrap {
         Wrap::Clamp => glow::CLAMP_TO_EDGE,
         Wrap::Repeat => glow::REPEAT,

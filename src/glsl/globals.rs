@@ -4,7 +4,7 @@
 use super::stage::SourceLine;
 use super::tokens::{is_name, tokens};
 
-const STORAGES: [&str; 5] = ["in", "out", "uniform", "buffer", "attribute"];
+const STORAGES: [&str; 6] = ["in", "out", "uniform", "buffer", "attribute", "varying"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Global {

@@ -20,6 +20,9 @@ const MAX_EXPANDED_LINES: usize = 1_000_000;
 const INCLUDE_EXTENSIONS: [&str; 3] =
     ["GL_GOOGLE_include_directive", "GL_GOOGLE_cpp_style_line_directive", "GL_ARB_shading_language_include"];
 
+/// While this macro is defined, no file is included twice. That is glslViewer's rule.
+pub const INCLUDE_ONCE: &str = "SHADERPAD_INCLUDE_ONCE";
+
 /// What a shader's directives can depend on, besides its own text.
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
@@ -180,6 +183,10 @@ impl Expander<'_> {
             "define" => self.macros.define(rest),
             "undef" => self.macros.undefine(first_token(rest)),
             "include" => return self.include(rest, here).map(|()| false),
+            // The spelling of openFrameworks and glslViewer.
+            "pragma" if first_token(rest) == "include" => {
+                return self.include(rest["include".len()..].trim_start(), here).map(|()| false);
+            }
             "pragma" if rest == "once" => {
                 self.once.insert(file.identity.clone());
                 return Ok(false);
@@ -217,6 +224,9 @@ impl Expander<'_> {
         {
             return Ok(());
         }
+        if self.macros.is_defined(INCLUDE_ONCE) {
+            self.once.insert(file.identity.clone());
+        }
         // A file may come round again and stop itself by a condition, so only depth proves a cycle.
         if self.chain.len() >= MAX_DEPTH {
             return Err(self.past_limit(here, format!("includes nest deeper than the limit of {MAX_DEPTH}")));
@@ -228,22 +238,22 @@ impl Expander<'_> {
     }
 
     fn find(&mut self, argument: &str, here: &SourceLine) -> Result<Arc<Source>, Diagnostic> {
-        let argument = if argument.starts_with(['"', '<']) {
+        let argument = if argument.starts_with(['"', '\'', '<']) {
             argument.to_owned()
         } else {
             self.expand_macros(argument, here)?.concat()
         };
         let between = |open, close| Some(argument.strip_prefix(open)?.split_once(close)?.0);
-        let name = between('"', '"').or(between('<', '>')).filter(|name| !name.is_empty());
+        let name = between('"', '"').or(between('\'', '\'')).or(between('<', '>')).filter(|name| !name.is_empty());
         let name = files::typed_path(
             name.ok_or_else(|| here.span().error("expected `#include \"file\"` or `#include <file>`"))?,
         );
         let mut folders: Vec<&Path> = self.folders.iter().map(PathBuf::as_path).collect();
-        let own_place = if argument.starts_with('"') { 0 } else { folders.len() };
+        let own_place = if argument.starts_with('<') { folders.len() } else { 0 };
         folders.insert(own_place, files::folder_of(&here.source.path));
         let candidates: Vec<_> = folders.iter().map(|folder| folder.join(&name)).collect();
         self.reader.find(&candidates).map_err(|error| {
-            let span = here.span_of(here.line.text.find(['"', '<']).unwrap_or(0)..here.line.text.len());
+            let span = here.span_of(here.line.text.find(['"', '\'', '<']).unwrap_or(0)..here.line.text.len());
             let mut diagnostic = error.named_at(&span, &name);
             if error == ReadError::Missing {
                 let shown = |folder: &&Path| {

@@ -47,6 +47,23 @@ pub fn origins(text: &str, start: usize) -> Vec<usize> {
     origins
 }
 
+/// The offset of the first character that is in no comment and no directive.
+pub fn code_start(text: &str) -> Option<usize> {
+    let mut scanner = Scanner { text, at: 0 };
+    while scanner.at < text.len() {
+        let line = scanner.line(|_| {}).ok()?;
+        if !line.text.is_empty() && line.directive().is_none() {
+            return Some(line.start);
+        }
+    }
+    None
+}
+
+/// glsl-canvas and VS Code's Shader Toy extension take single quotes after these.
+fn names_a_file(directive: &str) -> bool {
+    matches!(directive, "include" | "iChannel" | "iVertex")
+}
+
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
@@ -94,6 +111,7 @@ impl Scanner<'_> {
                         (_, Some(quote)) => (c != quote).then_some(quote),
                         ('"', None) => Some('"'),
                         ('<', None) if line.directive() == Some(("include", "")) => Some('>'),
+                        ('\'', None) if line.directive().is_some_and(|(name, _)| names_a_file(name)) => Some('\''),
                         _ => None,
                     };
                     match blank.take() {

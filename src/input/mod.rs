@@ -17,7 +17,7 @@ pub use clock::Clock;
 pub use keyboard::Keyboard;
 pub use mouse::Mouse;
 pub use remote::{Remote, listen_for_osc};
-pub use stream::{Consent, Sensor, Stream};
+pub use stream::{Consent, Playback, Sensor, Stream};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Inputs {

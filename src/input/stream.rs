@@ -44,6 +44,30 @@ impl Consent {
     }
 }
 
+/// A fact about a video, an animation or a sound, which can feed a uniform.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Playback {
+    /// Seconds since it last started.
+    Time,
+    Duration,
+    Frame,
+    Frames,
+    Fps,
+}
+
+impl Playback {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "time" => Some(Self::Time),
+            "duration" => Some(Self::Duration),
+            "frame" => Some(Self::Frame),
+            "frames" => Some(Self::Frames),
+            "fps" => Some(Self::Fps),
+            _ => None,
+        }
+    }
+}
+
 /// Each with what the picture was last made from. A sensor that failed is not tried again.
 enum Source {
     Clip(Clip, usize),
@@ -73,6 +97,25 @@ impl Stream {
             _ => return None,
         };
         Some(Self { source, texture: texture.clone(), picture: first.clone(), changes: 0 })
+    }
+
+    /// 0 for a live input.
+    pub fn playback(&self, fact: Playback, time: f64) -> f64 {
+        let (seconds, frames, frame) = match &self.source {
+            Source::Clip(clip, _) => (clip.seconds(), clip.frames(), clip.index_at(time)),
+            Source::Sound(sound, ..) => (sound.seconds(), 0, 0),
+            _ => return 0.0,
+        };
+        match fact {
+            // The built-in loop stands in for a whole song.
+            Playback::Time if *self.texture.content.get_ref() == Content::Beat => time,
+            // Rounding must not leave it at the very end when its first frame is shown.
+            Playback::Time => (time - ((time + 1e-6) / seconds).floor() * seconds).max(0.0),
+            Playback::Duration => seconds,
+            Playback::Frame => frame as f64,
+            Playback::Frames => frames as f64,
+            Playback::Fps => frames as f64 / seconds,
+        }
     }
 
     /// Says whether the picture changed.
@@ -119,6 +162,8 @@ impl Stream {
         if let Some(picture) = image.map(|image| Picture::of_texture(image, &self.texture)) {
             self.picture.check_alike(&picture)?;
             self.picture = picture;
+        } else if self.texture.red_only {
+            self.picture.bytes.chunks_exact_mut(4).for_each(|pixel| pixel[1..3].fill(0));
         }
         self.changes += 1;
         Ok(true)

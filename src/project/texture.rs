@@ -16,6 +16,8 @@ pub struct Texture {
     /// Whether sampling turns its colours from sRGB to linear.
     pub srgb: bool,
     pub flip: bool,
+    /// Whether a sound or the keyboard leaves green and blue at 0.
+    pub red_only: bool,
     /// Whether a command may go on without its webcam or microphone.
     pub optional: bool,
 }
@@ -94,15 +96,54 @@ pub enum Filter {
     Mipmap,
     /// Nearest when enlarged, and linear when shrunk.
     Crisp,
+    /// What a sampler's `min_filter` and `mag_filter` make.
+    #[serde(skip)]
+    Separate(MinFilter, MagFilter),
+}
+
+/// For a texture that is shrunk. The names are OpenGL's.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[serde(rename_all = "snake_case")]
+pub enum MinFilter {
+    Nearest,
+    Linear,
+    NearestMipmapNearest,
+    NearestMipmapLinear,
+    LinearMipmapNearest,
+    LinearMipmapLinear,
+}
+
+/// For a texture that is enlarged.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[serde(rename_all = "snake_case")]
+pub enum MagFilter {
+    Nearest,
+    Linear,
 }
 
 impl Filter {
+    pub fn min_and_mag(self) -> (MinFilter, MagFilter) {
+        match self {
+            Self::Nearest => (MinFilter::Nearest, MagFilter::Nearest),
+            Self::Linear => (MinFilter::Linear, MagFilter::Linear),
+            Self::Mipmap => (MinFilter::LinearMipmapLinear, MagFilter::Linear),
+            Self::Crisp => (MinFilter::Linear, MagFilter::Nearest),
+            Self::Separate(min, mag) => (min, mag),
+        }
+    }
+
+    pub fn uses_mipmaps(self) -> bool {
+        !matches!(self.min_and_mag().0, MinFilter::Nearest | MinFilter::Linear)
+    }
+
     pub fn suits(self, format: Format) -> Result<(), String> {
         match self {
-            Self::Linear | Self::Mipmap | Self::Crisp if format.is_integer() => {
+            _ if format.is_integer() && self.min_and_mag() != Self::Nearest.min_and_mag() => {
                 Err(format!("`{format}` holds integers, whose only filter is `nearest`"))
             }
-            Self::Mipmap if format.is_depth() => Err("depth has no mipmaps; use `linear` or `nearest`".into()),
+            _ if format.is_depth() && self.uses_mipmaps() => {
+                Err("depth has no mipmaps; use `linear` or `nearest`".into())
+            }
             _ => Ok(()),
         }
     }
@@ -129,12 +170,21 @@ pub struct Sampling {
 #[serde(deny_unknown_fields, expecting = "a table such as { filter = \"nearest\", wrap = \"repeat\" }")]
 pub struct Sampler {
     pub filter: Option<Filter>,
+    /// Replaces the half of the filter that shrinks.
+    pub min_filter: Option<MinFilter>,
+    /// Replaces the half that enlarges.
+    pub mag_filter: Option<MagFilter>,
     pub wrap: Option<Wrap>,
 }
 
 impl Sampler {
     pub fn over(self, own: Sampling) -> Sampling {
-        Sampling { filter: self.filter.unwrap_or(own.filter), wrap: self.wrap.map_or(own.wrap, |wrap| [wrap; 2]) }
+        let mut filter = self.filter.unwrap_or(own.filter);
+        if self.min_filter.is_some() || self.mag_filter.is_some() {
+            let (min, mag) = filter.min_and_mag();
+            filter = Filter::Separate(self.min_filter.unwrap_or(min), self.mag_filter.unwrap_or(mag));
+        }
+        Sampling { filter, wrap: self.wrap.map_or(own.wrap, |wrap| [wrap; 2]) }
     }
 }
 
@@ -170,6 +220,9 @@ pub(super) struct TextureTable {
     srgb: bool,
     #[serde(default)]
     flip: bool,
+    /// A sound or the keyboard is (r, 0, 0, 1), and not grey.
+    #[serde(default)]
+    red_only: bool,
     #[serde(default)]
     optional: bool,
     fps: Option<Spanned<f32>>,
@@ -216,7 +269,15 @@ impl TextureTable {
             _ => Default::default(),
         };
         let sampling = Sampling { filter: self.filter.unwrap_or(filter), wrap: [self.wrap.unwrap_or(wrap); 2] };
-        Ok(Texture { content, dimension, sampling, srgb: self.srgb, flip: self.flip, optional: self.optional })
+        Ok(Texture {
+            content,
+            dimension,
+            sampling,
+            srgb: self.srgb,
+            flip: self.flip,
+            red_only: self.red_only,
+            optional: self.optional,
+        })
     }
 
     fn made(&self, source: Source, dimension: Dimension, size: Option<UVec3>) -> Content {

@@ -14,6 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::gl::{Shader, Uniform};
 use crate::glsl::typing::Kind;
 use crate::glsl::{Access, Global, Stage, Usage};
+use crate::input::Playback;
 use crate::project::{self, Builtin, Override, Pass, Project, Sampler, Table, Track, Value};
 
 #[derive(Clone)]
@@ -26,6 +27,7 @@ pub enum Feed {
     Constant(Value),
     Track(Track),
     Size(Provider),
+    Playback(GpuPicture, Playback),
     /// Which of its repeats, and which face or layer, the pass is at.
     Iteration,
     Layer,

@@ -47,6 +47,7 @@ impl Sources<'_> {
         self.resource(name)
             .or_else(|| self.measured(name))
             .map(|_| None)
+            .or_else(|| self.playback(name).map(|_| None))
             .or_else(|| Builtin::named(name).map(|source| Some((source, None))))
             .or_else(of_camera)
             .ok_or_else(|| {
@@ -138,7 +139,10 @@ impl<'a> Layers<'a> {
             None => {
                 let own_name = if uniform.block().is_some() { name.rsplit('.').next().unwrap_or(name) } else { name };
                 let source = Builtin::matching(own_name).filter(|&source| sources::misfit(source, *kind).is_none());
-                let fed = || self.count(uniform).or_else(|| self.fact(name).map(Feed::Constant)).map(Resolved::Fed);
+                let fed = || {
+                    let feed = self.count(uniform).or_else(|| self.channel_time(uniform));
+                    feed.or_else(|| self.fact(name).map(Feed::Constant)).map(Resolved::Fed)
+                };
                 source
                     .map(|source| Resolved::Source(source, None))
                     .or_else(fed)
@@ -152,6 +156,10 @@ impl<'a> Layers<'a> {
         if let Some(provider) = self.sources.measured(source) {
             return sources::misfit(Builtin::Resolution, *kind)
                 .map_or(Ok(Resolved::Fed(Feed::Size(provider))), |wanted| Err(misfit(wanted)));
+        }
+        if let Some(feed) = self.sources.playback(source) {
+            return sources::misfit(Builtin::Frame, *kind)
+                .map_or(Ok(Resolved::Fed(feed)), |wanted| Err(misfit(wanted)));
         }
         match self.sources.named(source)? {
             Some((builtin, camera)) => sources::misfit(builtin, *kind)
@@ -172,6 +180,21 @@ impl<'a> Layers<'a> {
             "uLayer" if kind.components() == 1 && layered() => Some(Feed::Layer),
             _ => None,
         }
+    }
+
+    /// Shadertoy's `iChannelTime[n]` is the time of whatever `iChanneln` reads.
+    fn channel_time(&self, Uniform { name, kind, .. }: &Uniform) -> Option<Feed> {
+        let (array, index) = split_element(name)?;
+        if array != "iChannelTime" || kind.components() != 1 {
+            return None;
+        }
+        let sampler = format!("iChannel{index}");
+        let entry = self.own().find_map(|(layer, _)| layer.about(&sampler).next());
+        let resource = match entry.map(|(entry, _)| &entry.setting) {
+            Some(Setting::Name(resource)) => resource,
+            _ => &sampler,
+        };
+        Some(self.sources.playback(&format!("{resource}.time")).unwrap_or(Feed::Constant(vec![0.0])))
     }
 
     /// What a mesh tells its shaders about itself.

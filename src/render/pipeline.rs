@@ -157,8 +157,8 @@ impl Pipeline {
 
     /// Other than through a source.
     fn follows_time(&self) -> bool {
-        let keyframed = |draw: &Draw| draw.feeds.iter().any(|feed| matches!(feed, Feed::Track(_)));
-        self.draws.iter().any(|draw| draw.gpu.mesh.moves() || keyframed(draw))
+        let is_timed = |draw: &Draw| draw.feeds.iter().any(|feed| matches!(feed, Feed::Track(_) | Feed::Playback(..)));
+        self.draws.iter().any(|draw| draw.gpu.mesh.moves() || is_timed(draw))
             || self.streams.iter().any(|(picture, _)| !picture.is_keyboard)
     }
 

@@ -9,7 +9,7 @@ use crate::asset::{self, Picture, Recording, Shared, Sound};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{Blobs, Cache};
 use crate::gl::{self, Buffer, Limit, Texture};
-use crate::input::{Inputs, Sensor, Stream, devices};
+use crate::input::{Inputs, Playback, Sensor, Stream, devices};
 use crate::mesh::{Indices, Materials, Mesh, Moment, quads};
 use crate::project::{self, Content, Data, Dimension, MAX_BUFFER_BYTES, Origin, Project, Shape, Spanned};
 
@@ -80,6 +80,10 @@ impl GpuPicture {
     /// How many times it has changed.
     pub fn changes(&self) -> u64 {
         self.stream().map_or(0, |stream| stream.changes)
+    }
+
+    pub fn playback(&self, fact: Playback, time: f64) -> f64 {
+        self.stream().map_or(0.0, |stream| stream.playback(fact, time))
     }
 
     /// Gives it the picture that it has with these inputs.

@@ -1,12 +1,13 @@
 //! Finds the texture, target or buffer for each sampler, image and block, and checks that it fits.
 
-use super::bind::{Linked, PictureFeed, Provider, Sources, root};
+use super::bind::{Feed, Linked, PictureFeed, Provider, Sources, root};
 use super::layers::Layers;
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::gl::Block;
 use crate::glsl::{Access, Global, Opaque, Scalar, Usage};
+use crate::input::Playback;
 use crate::mesh::Kind;
-use crate::project::{Dimension, Entry, Format, Sampler, Setting, Storage, Wrap};
+use crate::project::{Dimension, Entry, Filter, Format, Sampler, Sampling, Setting, Storage, Wrap};
 
 impl Sources<'_> {
     /// A texture, a target or a buffer.
@@ -18,6 +19,16 @@ impl Sources<'_> {
     /// The texture or target whose size this names, as `photo.size` does.
     pub fn measured(&self, name: &str) -> Option<Provider> {
         self.resource(name.strip_suffix(".size")?).filter(|provider| self.nature(provider).is_some())
+    }
+
+    /// The fact about a texture's clip that this names, as `film.time` does. It is 0 for what does not play.
+    pub fn playback(&self, name: &str) -> Option<Feed> {
+        let (resource, fact) = name.rsplit_once('.')?;
+        let fact = Playback::named(fact)?;
+        Some(match self.resource(resource)? {
+            Provider::Picture(picture) if picture.changes_ever() => Feed::Playback(picture, fact),
+            _ => Feed::Constant(vec![0.0]),
+        })
     }
 
     pub fn picture_names(&self) -> impl Iterator<Item = &str> {
@@ -90,11 +101,11 @@ impl Layers<'_> {
         let format = self.check_fit(name, kind, label, &feed).map_err(fault)?;
         let samplers = &self.linked.pass.samplers;
         if let Some(sampler) = [name, root(name), label].into_iter().find_map(|key| samplers.get(key)) {
-            let Sampler { filter, wrap } = *sampler.get_ref();
-            filter
-                .map_or(Ok(()), |filter| filter.suits(format))
-                .map_err(|cause| self.sources.project.origin.error(sampler, cause))?;
-            feed.sampler = Sampler { filter, wrap: wrap.or(feed.sampler.wrap) };
+            let given = *sampler.get_ref();
+            // Every format suits `nearest`, so this checks only what the sampler changes.
+            let filter = given.over(Sampling { filter: Filter::Nearest, ..Sampling::default() }).filter;
+            filter.suits(format).map_err(|cause| self.sources.project.origin.error(sampler, cause))?;
+            feed.sampler = Sampler { wrap: given.wrap.or(feed.sampler.wrap), ..given };
         }
         Ok(feed)
     }

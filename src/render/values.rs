@@ -80,6 +80,7 @@ impl Setting<'_> {
                     .map_or(glam::UVec3::ZERO, |spec| spec.size);
                 std::array::from_fn(|axis| size[axis % 3].into())
             }
+            Feed::Playback(picture, fact) => [picture.playback(*fact, inputs.time); 16],
             Feed::Iteration => [run.iteration.into(); 16],
             Feed::Layer => [run.layer.into(); 16],
             Feed::Source(source, None) => sources::value(*source, uniform.kind, &inputs, &transforms),
