@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -14,7 +14,8 @@ use super::session::Session;
 use crate::diagnostic::Diagnostic;
 use crate::export::{DEFAULT_QUALITY, Depth, Event, Format, Job, Moments, Shot, Studio, Subject};
 use crate::input::Inputs;
-use crate::playground::{Options, Playground, Tuning};
+use crate::playground::{Live, Options, Playground, Tuning};
+use crate::render::Checkpoint;
 use crate::{files, gl};
 
 /// The panel and the live picture wait behind each slice.
@@ -26,6 +27,8 @@ pub struct Order {
     pub format: Format,
     /// Whether a format of pictures gets numbered frames rather than the moment that is shown.
     pub numbered: bool,
+    /// Whether a picture of the moment has the feedback that is on the screen, rather than run it again from frame 0.
+    pub keeps_feedback: bool,
     pub size: UVec2,
     pub seconds: [f64; 2],
     pub fps: f64,
@@ -39,6 +42,7 @@ impl Order {
         Self {
             format: Format::Png,
             numbered: false,
+            keeps_feedback: true,
             size,
             seconds: [0.0, 5.0],
             fps,
@@ -50,6 +54,24 @@ impl Order {
 
     pub fn has_frames(&self) -> bool {
         self.numbered || !self.format.is_numbered()
+    }
+
+    /// Whether it goes on from the window's own state.
+    pub fn takes_state(&self, session: &Session) -> bool {
+        self.keeps_feedback
+            && !self.has_frames()
+            && session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state)
+    }
+
+    /// The picture's size and the render scale. State that has the window's size keeps it, and only the screen is
+    /// drawn larger or smaller, to fit the size that was asked for.
+    pub fn size_and_scale(&self, session: &Session) -> (UVec2, f32) {
+        let follows_picture = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.state_follows_picture());
+        if !self.takes_state(session) || !follows_picture || self.size == session.shown_size {
+            return (self.size, 1.0);
+        }
+        // The drawn size is rounded up, which must not add a pixel.
+        (session.shown_size, ((self.size.as_vec2() - 0.25) / session.shown_size.as_vec2()).min_element())
     }
 
     /// Follows a change of format. A name that was typed is kept, but for its extension.
@@ -137,6 +159,10 @@ struct Task {
     tuning: Tuning,
     skipped: HashSet<String>,
     inputs: Inputs,
+    scale: f32,
+    /// Whether it is of the frame that `inputs` belong to.
+    is_live_moment: bool,
+    checkpoint: Option<Receiver<Result<Option<Checkpoint>, gl::Error>>>,
     progress: Arc<Progress>,
 }
 
@@ -162,13 +188,24 @@ impl Exporter {
         Ok(Self(sender))
     }
 
-    pub fn begin(&self, order: &Order, job: Job, options: Options, session: &Session) -> Arc<Progress> {
+    pub fn begin(&self, order: &Order, job: Job, options: Options, session: &Session, live: &Live) -> Arc<Progress> {
         let (share, cancelled) = Default::default();
         let progress = Arc::new(Progress { output: job.output.clone(), started: Instant::now(), share, cancelled });
-        let mut inputs = Inputs { fps: order.fps, ..session.inputs(session.shown_size).at_size(order.size) };
+        let (size, scale) = order.size_and_scale(session);
+        let mut inputs = Inputs { fps: order.fps, ..session.inputs(session.shown_size).at_size(size) };
         inputs.mouse.frame_begun();
         let (tuning, skipped) = (session.tuning.clone(), session.skipped.clone());
-        let _ = self.0.send(Task { job, options, tuning, skipped, inputs, progress: progress.clone() });
+        let _ = self.0.send(Task {
+            job,
+            options,
+            tuning,
+            skipped,
+            inputs,
+            scale,
+            is_live_moment: !order.has_frames(),
+            checkpoint: order.takes_state(session).then(|| live.checkpoint()),
+            progress: progress.clone(),
+        });
         progress
     }
 }
@@ -182,6 +219,15 @@ impl Task {
         (request.values, request.skipped) =
             (self.tuning.values(&pipeline.controls).into(), pipeline.passes_named(&self.skipped));
         request.inputs = self.inputs;
+        request.scale = self.scale;
+        studio.is_live_moment = self.is_live_moment;
+        if let Some(replied) = self.checkpoint
+            && let Some(checkpoint) = replied.recv().map_err(|_| gl::Error::WorkerPanicked)??
+        {
+            // While the clock runs, the state is a frame or two ahead of the moment at which it was asked for.
+            studio.request.inputs = checkpoint.inputs.at_size(self.inputs.size);
+            studio.renderer.start_from(checkpoint);
+        }
         studio.watcher = Box::new(move |event| {
             match event {
                 Event::Progress(share) => *self.progress.share.lock().unwrap_or_else(PoisonError::into_inner) = share,

@@ -94,7 +94,7 @@ fn save(path: &Path, size: UVec2, top_down: &[[u8; 4]]) -> Result<(), Diagnostic
         std::fs::create_dir_all(folder_of(path))?;
         Destination::new(path)?.write(|file| {
             let mut file = BufWriter::new(file);
-            super::png(rows, png::Compression::Balanced, &mut file).and_then(|()| file.flush())
+            super::png(rows, png::Compression::Balanced, None, &mut file).and_then(|()| file.flush())
         })
     };
     write().map_err(|error| cannot_write(path, error))

@@ -12,6 +12,7 @@ use super::{Depth, Event, Format, Rows, Shot, Studio, Subject, still};
 use crate::asset::Sound;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::files::{self, Destination, cannot_write, folder_of, numbered};
+use crate::render::Request;
 
 pub const DEFAULT_QUALITY: u8 = 90;
 /// Each may hold two bands, so this bounds the memory.
@@ -32,8 +33,13 @@ pub struct Job {
     pub shot: Shot,
     pub quality: u8,
     pub mute: bool,
-    /// Whether to leave files that are finished as they are.
+    /// Whether to leave files as they are that were finished with the same inputs.
     pub resume: bool,
+}
+
+struct FrameFile {
+    path: PathBuf,
+    stamp: Option<String>,
 }
 
 impl Job {
@@ -73,6 +79,23 @@ impl Job {
 
     fn path(&self, number: u32) -> PathBuf {
         numbered(&self.output, number).filter(|_| self.is_sequence()).unwrap_or_else(|| self.output.clone())
+    }
+
+    /// Marks a frame with a hash of all that it is drawn from, so that `resume` takes no frame of another version.
+    fn stamp(&self, studio: &Studio, time: f64) -> Option<String> {
+        if !self.is_sequence() && !self.resume {
+            return None;
+        }
+        let Request { inputs, values, skipped, .. } = studio.request_at(time);
+        // Tiles change no pixel.
+        let shot = Shot { tile: None, ..self.shot };
+        let settings = format!("{:?}", (inputs, values, skipped, &self.subject, shot, self.quality));
+        Some(format!("shaderpad frame {:016x}", files::hash((env!("CARGO_PKG_VERSION"), studio.fingerprint, settings))))
+    }
+
+    /// The user chose the name of a single file, and so a link by that name. Numbered names are ours.
+    fn destination(&self, path: &Path) -> io::Result<Destination> {
+        if self.is_sequence() { Destination::generated(path) } else { Destination::new(path) }
     }
 
     /// Whether a file that it writes exists.
@@ -128,9 +151,10 @@ impl Job {
             format => {
                 // One more than the cores, since one waits for the frame that is being drawn.
                 let cores = std::thread::available_parallelism().map_or(1, usize::from);
-                self.encode(studio, (cores + 1).min(MOST_ENCODERS), |path, rows| {
-                    let written = Destination::new(path)
-                        .and_then(|to| to.write(|file| still::write(format, self.quality, rows, file)));
+                self.encode(studio, (cores + 1).min(MOST_ENCODERS), |FrameFile { path, stamp }, rows| {
+                    let written = self.destination(path).and_then(|to| {
+                        to.write(|file| still::write(format, self.quality, rows, stamp.as_deref(), file))
+                    });
                     Ok(written.map_err(|error| cannot_write(path, error))?)
                 })
             }
@@ -166,10 +190,10 @@ impl Job {
     fn write_buffers(&self, studio: &mut Studio) -> io::Result<()> {
         let Subject::Resource(resource) = self.subject else { return Ok(()) };
         let Some(held) = studio.pipeline().buffer(resource).cloned() else { return Ok(()) };
-        let is_finished = |path: &Path| path.metadata().is_ok_and(|found| found.len() == held.length as u64);
-        self.each_frame(studio, is_finished, |studio, path, time, _| {
+        self.each_frame(studio, |studio, FrameFile { path, .. }, time, _| {
             let bytes = studio.draw(studio.request_at(time), |_, _| held.buffer.read(0..held.length))?;
-            files::replace(&path, &bytes).map_err(|error| cannot_write(&path, error))
+            let written = self.destination(&path).and_then(|to| to.write(|file| file.write_all(&bytes)));
+            written.map_err(|error| cannot_write(&path, error))
         })
     }
 
@@ -192,17 +216,20 @@ impl Job {
     fn each_frame(
         &self,
         studio: &mut Studio,
-        is_finished: impl Fn(&Path) -> bool,
-        mut draw: impl FnMut(&mut Studio, PathBuf, f64, Range<f64>) -> Result<(), Diagnostic>,
+        mut draw: impl FnMut(&mut Studio, FrameFile, f64, Range<f64>) -> Result<(), Diagnostic>,
     ) -> io::Result<()> {
         let (mut left, mut share) = (self.numbers().len(), 0.0);
         for number in self.numbers() {
             let (path, time) = (self.path(number), self.time(number, studio));
             studio.check_output(&path)?;
+            let stamp = self.stamp(studio, time);
+            // Raw bytes have no room for a stamp, so they are always drawn again.
+            let is_finished =
+                |stamp: &String| self.format != Format::Bin && still::is_finished(&path, self.format, stamp);
             // Frames that are passed over count for nothing, or the time left would be wrong.
-            if !(self.resume && is_finished(&path)) {
+            if !(self.resume && stamp.as_ref().is_some_and(is_finished)) {
                 let end = share + (1.0 - share) / left as f64;
-                draw(studio, path, time, std::mem::replace(&mut share, end)..end)?;
+                draw(studio, FrameFile { path, stamp }, time, std::mem::replace(&mut share, end)..end)?;
                 studio.tell(Event::Progress(end))?;
                 studio.tell(Event::Finished)?;
             }
@@ -216,19 +243,19 @@ impl Job {
         &self,
         studio: &mut Studio,
         threads: usize,
-        write: impl Fn(&Path, Rows) -> io::Result<()> + Sync,
+        write: impl Fn(&FrameFile, Rows) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
-        let (tasks, queue) = sync_channel::<(PathBuf, Rows)>(1);
+        let (tasks, queue) = sync_channel::<(FrameFile, Rows)>(1);
         let (queue, failure) = (Mutex::new(queue), Mutex::new(None));
         let failed = || failure.lock().unwrap_or_else(PoisonError::into_inner);
         let layout = self.subject.layout(studio, &self.shot);
         let (drawn, writer_failed_first) = std::thread::scope(|scope| {
             for _ in 0..threads.min(self.numbers().len()) {
                 scope.spawn(|| {
-                    for (path, rows) in std::iter::from_fn(|| queue.lock().ok()?.recv().ok()) {
+                    for (file, rows) in std::iter::from_fn(|| queue.lock().ok()?.recv().ok()) {
                         // A thread that had gone would leave the drawing waiting for it.
                         let guarded = || {
-                            catch_unwind(AssertUnwindSafe(|| write(&path, rows)))
+                            catch_unwind(AssertUnwindSafe(|| write(&file, rows)))
                                 .unwrap_or_else(|_| Err(io::Error::other("the encoder has crashed")))
                         };
                         if failed().is_none()
@@ -240,10 +267,9 @@ impl Job {
                 });
             }
             let (tasks, mut stopped) = (tasks, false);
-            let is_finished = |path: &Path| still::is_finished(path, self.format, layout.size);
-            let drawn = self.each_frame(studio, is_finished, |studio, path, time, shares| {
+            let drawn = self.each_frame(studio, |studio, file, time, shares| {
                 let (bands, received) = sync_channel(1);
-                let _ = tasks.send((path, Rows::new(layout, received)));
+                let _ = tasks.send((file, Rows::new(layout, received)));
                 self.subject.draw(studio, &self.shot, time, |studio, band, done| {
                     stopped = bands.send(band).is_err() || failed().is_some();
                     if stopped {

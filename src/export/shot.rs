@@ -5,7 +5,6 @@ use glam::{IVec2, UVec2, Vec2, uvec2};
 use super::{Band, Depth, Layout, Studio};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Limit, Rect};
-use crate::input::Inputs;
 use crate::render::{Canvas, Request};
 
 pub const MAX_POSTER_SIDE: u32 = 65_535;
@@ -49,7 +48,7 @@ impl Shot {
         mut take: impl FnMut(&mut Studio, Band, f64) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let mut plain = studio.request_at(time);
-        let (size, tile) = (plain.inputs.size, self.tile_size(studio)?);
+        let (size, tile) = (plain.drawn_size(), self.tile_size(studio)?);
         // Colours times a small alpha need more than 8 bits to be divided by it again.
         let depth = if self.transparent && self.depth == Depth::Eight { Depth::Sixteen } else { self.depth };
         plain.canvas = Canvas { format: depth.format(), transparent: self.transparent, ..Canvas::default() };
@@ -76,11 +75,11 @@ impl Shot {
             bands.push(band);
             Ok(())
         })?;
-        Ok(super::Rows::new(self.layout(studio.request.inputs.size), bands))
+        Ok(super::Rows::new(self.layout(studio.request.drawn_size()), bands))
     }
 
     fn tile_size(&self, studio: &Studio) -> Result<UVec2, Diagnostic> {
-        let (size, limit) = (studio.request.inputs.size, studio.gl.limit(Limit::Side));
+        let (size, limit) = (studio.request.drawn_size(), studio.gl.limit(Limit::Side));
         let fits = size.max_element() <= limit;
         match (studio.pipeline().needs_whole_picture(), self.tile) {
             (Some((place, reason)), None) if !fits => Err(place.error(format!(
@@ -100,7 +99,7 @@ impl Shot {
 
     /// One row of tiles.
     fn band(&self, studio: &mut Studio, plain: &Request, bottom: u32, tile: UVec2) -> Result<Band, Diagnostic> {
-        let size = plain.inputs.size;
+        let size = plain.drawn_size();
         let (width, height) = (size.x as usize, tile.y.min(size.y - bottom));
         let (pixels, is_direct) = (width * height as usize, self.samples() == 1 && !self.transparent);
         let mut band = Band(vec![0; if is_direct { pixels * self.depth.bytes() } else { 0 }]);
@@ -147,11 +146,8 @@ impl Shot {
     fn sub_frame(&self, plain: &Request, sample: u32) -> Request {
         let (side, mut request) = (self.supersample, plain.clone());
         let (moment, cell) = (sample / side.pow(2), uvec2(sample % side, sample / side % side));
-        request.canvas.shift = (cell.as_vec2() + 0.5) / side as f32 - Vec2::splat(0.5);
-        let Inputs { size, time, fps, .. } = plain.inputs;
-        let later =
-            Inputs::offline(size, time + self.shutter * f64::from(moment) / f64::from(self.blur) / fps, fps, None);
-        (request.inputs.time, request.inputs.date) = (later.time, later.date);
+        request.canvas.shift = ((cell.as_vec2() + 0.5) / side as f32 - Vec2::splat(0.5)) / plain.scale;
+        request.inputs = plain.inputs.after(self.shutter * f64::from(moment) / f64::from(self.blur) / plain.inputs.fps);
         request
     }
 

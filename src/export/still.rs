@@ -12,43 +12,51 @@ use super::{Depth, Format, Rows};
 /// libjpeg reads no more.
 const MAX_JPEG_SIDE: u32 = 65_500;
 const BUFFER_BYTES: usize = 1 << 18;
+/// The last of the segments that JPEG leaves to applications.
+const JPEG_STAMP_SEGMENT: u8 = 15;
+/// A stamp lies within so many bytes of a file's start.
+const HEADER_BYTES: u64 = 1024;
 
-pub fn write(format: Format, quality: u8, rows: Rows, file: &mut File) -> io::Result<()> {
+/// `stamp` goes into the file as a comment, and says what the picture was drawn from.
+pub fn write(format: Format, quality: u8, rows: Rows, stamp: Option<&str>, file: &mut File) -> io::Result<()> {
     let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
     match format {
-        Format::Jpeg => jpeg(rows, quality, &mut file),
-        Format::Exr => exr(rows, &mut file),
-        _ => png(rows, png::Compression::Fast, &mut file),
+        Format::Jpeg => jpeg(rows, quality, stamp, &mut file),
+        Format::Exr => exr(rows, stamp, &mut file),
+        _ => png(rows, png::Compression::Fast, stamp, &mut file),
     }?;
     file.flush()
 }
 
-/// Whether an earlier run has left a whole picture of this size. A power cut or a copy can leave less.
-pub fn is_finished(path: &Path, format: Format, size: UVec2) -> bool {
-    let ending: &[u8] = match format {
-        Format::Png => b"IEND\xae\x42\x60\x82",
-        Format::Jpeg => b"\xff\xd9",
-        _ => {
-            return path.is_file()
-                && image::open(path).is_ok_and(|image| size == (image.width(), image.height()).into());
+/// Whether an earlier run has left a whole picture with this stamp. A power cut or a copy can leave less.
+pub fn is_finished(path: &Path, format: Format, stamp: &str) -> bool {
+    let check = || -> io::Result<bool> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        (&file).take(HEADER_BYTES).read_to_end(&mut bytes)?;
+        if !bytes.windows(stamp.len()).any(|run| run == stamp.as_bytes()) {
+            return Ok(false);
         }
-    };
-    let ends_well = || {
-        let (mut file, mut last) = (File::open(path)?, Vec::new());
+        let ending: &[u8] = match format {
+            Format::Png => b"IEND\xae\x42\x60\x82",
+            Format::Jpeg => b"\xff\xd9",
+            _ => return Ok(image::open(path).is_ok()),
+        };
+        bytes.clear();
         file.seek(SeekFrom::End(-(ending.len() as i64)))?;
-        file.read_to_end(&mut last).map(|_| last == ending)
+        file.read_to_end(&mut bytes).map(|_| bytes == ending)
     };
-    path.is_file()
-        && image::image_dimensions(path).is_ok_and(|found| size == found.into())
-        && ends_well().unwrap_or(false)
+    path.is_file() && check().unwrap_or(false)
 }
 
-pub fn png(mut rows: Rows, compression: png::Compression, file: impl Write) -> io::Result<()> {
+pub fn png(mut rows: Rows, compression: png::Compression, stamp: Option<&str>, file: impl Write) -> io::Result<()> {
     let (layout, wide) = (rows.layout, rows.layout.depth == Depth::Sixteen);
     let mut encoder = png::Encoder::new(file, layout.size.x, layout.size.y);
     encoder.set_color(if layout.alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_depth(if wide { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_compression(compression);
+    if let Some(stamp) = stamp {
+        encoder.add_text_chunk("Comment".into(), stamp.into())?;
+    }
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(BUFFER_BYTES)?;
     for _ in 0..layout.size.y {
@@ -98,7 +106,7 @@ impl jpeg_encoder::ImageBuffer for &JpegRows {
     }
 }
 
-fn jpeg(rows: Rows, quality: u8, file: impl Write) -> io::Result<()> {
+fn jpeg(rows: Rows, quality: u8, stamp: Option<&str>, file: impl Write) -> io::Result<()> {
     if rows.layout.size.max_element() > MAX_JPEG_SIDE {
         return Err(io::Error::other(format!("a JPEG is at most {MAX_JPEG_SIDE} pixels a side; use .png")));
     }
@@ -106,11 +114,14 @@ fn jpeg(rows: Rows, quality: u8, file: impl Write) -> io::Result<()> {
     let mut encoder = jpeg_encoder::Encoder::new(file, quality);
     // Shaders draw thin coloured lines, which halved colour would smear.
     encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::R_4_4_4);
+    if let Some(stamp) = stamp {
+        encoder.add_app_segment(JPEG_STAMP_SEGMENT, stamp.into()).map_err(io::Error::other)?;
+    }
     encoder.encode_image(&rows).map_err(io::Error::other)?;
     rows.reading.into_inner().2.map(drop)
 }
 
-fn exr(mut rows: Rows, file: impl Write + Seek) -> io::Result<()> {
+fn exr(mut rows: Rows, stamp: Option<&str>, file: impl Write + Seek) -> io::Result<()> {
     use exr::block::writer::ChunksWriter;
     use exr::block::{UncompressedBlock, enumerate_ordered_header_block_indices, lines::LineRefMut};
     use exr::meta::{BlockDescription, header::Header};
@@ -126,6 +137,7 @@ fn exr(mut rows: Rows, file: impl Write + Seek) -> io::Result<()> {
         LineOrder::Increasing,
     );
     header.own_attributes.layer_name = None;
+    header.own_attributes.comments = stamp.map(Into::into);
     let written = exr::block::write(file, [header].into_iter().collect(), true, |meta, writer| {
         let mut failure = Ok(());
         let blocks = enumerate_ordered_header_block_indices(&meta.headers).map_while(|(number, index)| {

@@ -34,10 +34,14 @@ pub struct Studio {
     pub renderer: Renderer,
     /// What every frame is asked to be, but for its moment.
     pub request: Request,
+    /// Whether `request` has the inputs of a frame of the window, which are used for any time that is asked for.
+    pub is_live_moment: bool,
     pub watcher: Box<dyn FnMut(Event) -> bool>,
     pub(super) gl: gl::Context,
     /// The files that the project reads.
     inputs: HashSet<PathBuf>,
+    /// Of all that the pipeline was built from.
+    pub(super) fingerprint: u64,
     told: HashSet<Diagnostic>,
     last: Option<Box<Frame>>,
 }
@@ -54,8 +58,12 @@ impl Studio {
         slice_time: Duration,
     ) -> Result<Self, Diagnostic> {
         let inputs = Inputs::offline(build.size.unwrap_or(DEFAULT_SIZE), 0.0, 60.0, None);
+        let mut renderer = Renderer::new(gl, slice_time)?;
+        renderer.abandons_frames = false;
         Ok(Self {
-            renderer: Renderer::new(gl, slice_time)?,
+            renderer,
+            is_live_moment: false,
+            fingerprint: playground.fingerprint(),
             request: Request::untuned(build.usable()?, inputs),
             watcher: Box::new(|_| true),
             gl: gl.clone(),
@@ -95,6 +103,9 @@ impl Studio {
 
     /// State moves on by whole frames, so `time` may be rounded.
     pub fn request_at(&self, time: f64) -> Request {
+        if self.is_live_moment {
+            return self.request.clone();
+        }
         let Inputs { size, fps, mouse, consent, .. } = self.request.inputs;
         let time = if self.pipeline().keeps_state { (time * fps).round() / fps } else { time };
         Request { inputs: Inputs { mouse, consent, ..Inputs::offline(size, time, fps, None) }, ..self.request.clone() }

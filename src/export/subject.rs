@@ -21,7 +21,7 @@ impl Subject {
     pub(super) fn layout(&self, studio: &Studio, shot: &Shot) -> Layout {
         let (pipeline, picture) = (studio.pipeline(), studio.request.inputs.size);
         let size = match self {
-            Self::Screen => return shot.layout(picture),
+            Self::Screen => return shot.layout(studio.request.drawn_size()),
             Self::Resource(resource) => pipeline
                 .spec(*resource, picture)
                 .map_or(UVec2::ONE, |spec| uvec2(spec.size.x, spec.size.y * spec.size.z)),

@@ -1,11 +1,12 @@
 //! Images, models and other large files. Only a fingerprint of each is kept.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{ReadError, locate, read_bytes};
+use super::locate::Listings;
+use super::{ReadError, read_bytes};
 
 const MAX_BYTES: u64 = 2 << 30;
 const MOST_HASHED_BYTES: u64 = 64 << 20;
@@ -25,6 +26,9 @@ struct Seen {
 pub struct Blobs {
     seen: BTreeMap<PathBuf, Seen>,
     earlier: BTreeMap<PathBuf, Seen>,
+    /// Files that count as unchanged, since their writer has not finished.
+    being_written: BTreeSet<PathBuf>,
+    pub(super) listings: Listings,
     /// Bytes that are found as if they were files.
     pub provided: BTreeMap<PathBuf, Vec<u8>>,
     /// Every path that was asked about, in order.
@@ -45,7 +49,7 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     Some((metadata.len(), changed))
 }
 
-fn hash(content: impl std::hash::Hash) -> u64 {
+pub fn hash(content: impl std::hash::Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(content)
 }
 
@@ -55,14 +59,17 @@ fn by_stamp(path: &Path) -> Option<u64> {
 }
 
 impl Blobs {
-    pub(super) fn next(&self) -> Self {
-        Self { earlier: self.seen.clone(), ..Self::default() }
+    pub(super) fn next(&self, being_written: &[PathBuf]) -> Self {
+        Self { earlier: self.seen.clone(), being_written: being_written.iter().cloned().collect(), ..Self::default() }
     }
 
     /// Reads `path`, or else the file that differs from it in letter case alone.
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, ReadError> {
         match self.read_exactly(path) {
-            Err(ReadError::Missing) => self.read_exactly(&locate::ignoring_case(path)?),
+            Err(ReadError::Missing) => {
+                let found = self.listings.ignoring_case(path)?;
+                self.read_exactly(&found)
+            }
             read => read,
         }
     }
@@ -70,7 +77,7 @@ impl Blobs {
     /// Where [`Self::read`] would find `path`, for a file that something else is to read. It is watched all the same.
     pub fn locate(&mut self, path: &Path) -> Result<PathBuf, ReadError> {
         let found = match self.fingerprint(path) {
-            Err(ReadError::Missing) => locate::ignoring_case(path)?,
+            Err(ReadError::Missing) => self.listings.ignoring_case(path)?,
             _ => path.to_owned(),
         };
         self.fingerprint(&found).clone().map(|_| found)
@@ -90,7 +97,9 @@ impl Blobs {
     }
 
     pub(super) fn fingerprint(&mut self, path: &Path) -> &Fingerprint {
-        let unchanged = || self.earlier.get(path).filter(|seen| seen.stamp.is_some() && seen.stamp == stamp(path));
+        let is_unchanged =
+            |seen: &&Seen| self.being_written.contains(path) || seen.stamp.is_some() && seen.stamp == stamp(path);
+        let unchanged = || self.earlier.get(path).filter(is_unchanged);
         let huge = || by_stamp(path).map(|fingerprint| Seen { fingerprint: Ok(fingerprint), stamp: None });
         match self.seen.get(path).or_else(unchanged).cloned().or_else(huge) {
             Some(seen) => self.note(path, seen),
@@ -99,7 +108,11 @@ impl Blobs {
         &self.seen[path].fingerprint
     }
 
-    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+    pub(super) fn fingerprints(&self) -> impl Iterator<Item = u64> {
+        self.seen.values().filter_map(|seen| seen.fingerprint.clone().ok())
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.seen.keys().map(PathBuf::as_path)
     }
 }

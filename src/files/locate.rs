@@ -1,5 +1,7 @@
 //! Paths as people type them.
 
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -62,24 +64,38 @@ pub fn tidy(path: &Path) -> PathBuf {
     tidy
 }
 
-/// The existing path that differs from `path` in letter case alone.
-pub(super) fn ignoring_case(path: &Path) -> Result<PathBuf, ReadError> {
-    let mut found = PathBuf::new();
-    for step in path.components() {
-        if found.join(step).exists() {
-            found.push(step);
-            continue;
-        }
-        let wanted = step.as_os_str().to_string_lossy().to_lowercase();
-        let entries = fs::read_dir(Path::new(".").join(&found)).map_err(|_| ReadError::Missing)?;
-        let mut matches = entries
-            .flatten()
-            .map(|entry| entry.file_name())
-            .filter(|name| name.to_string_lossy().to_lowercase() == wanted);
-        found.push(matches.next().ok_or(ReadError::Missing)?);
-        if matches.next().is_some() {
-            return Err(ReadError::AmbiguousCase);
-        }
+/// The names in folders by their lower case, so that each folder is listed once however many files are looked for.
+#[derive(Default)]
+pub(super) struct Listings(HashMap<PathBuf, HashMap<String, Vec<OsString>>>);
+
+fn lower_case(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase()
+}
+
+fn list(folder: &Path) -> HashMap<String, Vec<OsString>> {
+    let mut names = HashMap::<_, Vec<_>>::new();
+    for entry in fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten() {
+        names.entry(lower_case(&entry.file_name())).or_default().push(entry.file_name());
     }
-    Ok(found)
+    names
+}
+
+impl Listings {
+    /// The existing path that differs from `path` in letter case alone.
+    pub(super) fn ignoring_case(&mut self, path: &Path) -> Result<PathBuf, ReadError> {
+        let mut found = PathBuf::new();
+        for step in path.components() {
+            if found.join(step).exists() {
+                found.push(step);
+                continue;
+            }
+            let names = self.0.entry(found.clone()).or_insert_with(|| list(&found));
+            match names.get(&lower_case(step.as_os_str())).map(Vec::as_slice) {
+                Some([name]) => found.push(name),
+                Some(_) => return Err(ReadError::AmbiguousCase),
+                None => return Err(ReadError::Missing),
+            }
+        }
+        Ok(found)
+    }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Source, Span};
 
-pub use blobs::Blobs;
+pub use blobs::{Blobs, hash};
 pub use cache::Cache;
 pub use locate::{folder_of, free_name, number_in, numbered, split_name, stem, tidy, typed_path};
 pub use write::{Destination, abandon_unfinished, cannot_write, create_all, create_new, remove_leftovers, replace};
@@ -84,6 +84,8 @@ pub struct Reader {
     pub blobs: Blobs,
     /// Texts that are found as if they were files.
     provided: BTreeMap<PathBuf, Arc<Source>>,
+    /// What was last found in files that are now being written.
+    being_written: BTreeMap<PathBuf, Result<Arc<Source>, ReadError>>,
 }
 
 impl Reader {
@@ -94,14 +96,21 @@ impl Reader {
         Self { tried: files.iter().map(entry).collect(), ..Self::default() }
     }
 
-    /// A reader for the next build, which need not read large files that have not changed.
-    pub fn next(&self) -> Self {
-        Self { blobs: self.blobs.next(), ..Self::default() }
+    /// A reader for the next build, which need not read large files that have not changed. It finds files
+    /// that are `being_written` as this one found them.
+    pub fn next(&self, being_written: &[PathBuf]) -> Self {
+        let as_found = |path: &PathBuf| Some((path.clone(), self.tried.get(path)?.clone()));
+        Self {
+            blobs: self.blobs.next(being_written),
+            being_written: being_written.iter().filter_map(as_found).collect(),
+            ..Self::default()
+        }
     }
 
-    /// A reader that finds the texts as this one found them.
+    /// A reader that finds the files as this one found them.
     pub fn again(&self) -> Self {
-        Self { tried: self.tried.clone(), ..self.next() }
+        let assets: Vec<_> = self.blobs.paths().map(Into::into).collect();
+        Self { tried: self.tried.clone(), ..self.next(&assets) }
     }
 
     pub fn provide(&mut self, source: Arc<Source>) {
@@ -113,6 +122,9 @@ impl Reader {
             return Ok(source.clone());
         }
         let read = || {
+            if let Some(earlier) = self.being_written.remove(path) {
+                return earlier;
+            }
             let text = decode(&read_bytes(path, MAX_TEXT_BYTES)?)?;
             Ok(Source::new(locate::tidy(path), text))
         };
@@ -128,12 +140,23 @@ impl Reader {
             }
         }
         for path in candidates {
-            match locate::ignoring_case(path) {
+            match self.blobs.listings.ignoring_case(path) {
                 Err(ReadError::Missing) => {}
                 found => return self.read(&found?),
             }
         }
         Err(ReadError::Missing)
+    }
+
+    /// A hash of the content of every file that was found. It is the same wherever the project lies.
+    pub fn fingerprint(&self) -> u64 {
+        let texts: Vec<_> = self.texts().map(|source| &source.text).collect();
+        hash((texts, self.blobs.fingerprints().collect::<Vec<_>>()))
+    }
+
+    /// The text files that were found.
+    pub fn texts(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.tried.values().flatten()
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

@@ -72,9 +72,19 @@ pub struct Destination {
 }
 
 impl Destination {
+    /// For a path that the user typed.
     pub fn new(path: &Path) -> io::Result<Self> {
         let dangling = |_| fs::read_link(path).map(|target| folder_of(path).join(target));
         let target = fs::canonicalize(path).or_else(dangling).unwrap_or_else(|_| path.to_owned());
+        Self::at(target)
+    }
+
+    /// For a name that we made up. A link that has it is replaced, and what it points at is left alone.
+    pub fn generated(path: &Path) -> io::Result<Self> {
+        if path.is_symlink() { Ok(Self { target: path.to_owned(), permissions: None }) } else { Self::at(path.into()) }
+    }
+
+    fn at(target: PathBuf) -> io::Result<Self> {
         match fs::metadata(&target).ok() {
             Some(existing) if !existing.is_file() => {
                 Err(io::Error::other("it is a folder, a device or a pipe, not a file"))

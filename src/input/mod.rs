@@ -55,7 +55,12 @@ impl Inputs {
         }
     }
 
-    /// The inputs of an earlier frame on the way to this one.
+    /// A later moment within the same frame.
+    pub fn after(&self, seconds: f64) -> Self {
+        Self { time: self.time + seconds, date: self.date.saturating_add(elapsed(seconds)), ..*self }
+    }
+
+    /// The inputs of another frame of the same run, such as one on the way to this one.
     pub fn at_frame(&self, frame: i64) -> Self {
         // A live clock is not tied to the count of frames.
         let time = if self.time == self.frame as f64 / self.fps || self.frame <= 0 {

@@ -1,22 +1,20 @@
 //! The threads behind a window. One watches files, one compiles and draws, and neither can hold up the panel.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
-use std::sync::Weak;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Weak};
+use std::time::Instant;
 
 use super::rehearser::{Rehearsal, rehearse};
-use super::worker::{self, Drawing, Job, Report};
+use super::reload::build_on_saves;
+use super::worker::{self, Drawing, Job};
 use super::{Build, Options};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence, WindowContext};
 use crate::project::Home;
-use crate::render::{Frame, Pipeline, Request};
+use crate::render::{Checkpoint, Frame, Pipeline, Request};
 use crate::watch::{Waker, Watcher};
-
-/// How long an error is held back, in case it comes from a file that is still being written.
-const ERROR_GRACE: Duration = Duration::from_millis(60);
 
 pub enum Event {
     Built {
@@ -53,15 +51,18 @@ impl Live {
     ) -> Result<Self, gl::Error> {
         let (jobs, queued) = mpsc::channel();
         let (tell, (rehearsals, wanted)) = (notify.clone(), mpsc::channel());
+        let first_frame_due = Arc::new(AtomicBool::new(false));
+        let due = first_frame_due.clone();
         window.worker()?.spawn("worker", move |gl| {
-            let outcome = catch_unwind(AssertUnwindSafe(|| worker::work(gl?, options, &queued, &rehearsals, &tell)));
+            let work = || worker::work(gl?, options, &queued, &rehearsals, &due, &tell);
+            let outcome = catch_unwind(AssertUnwindSafe(work));
             // Otherwise the window would go on with a picture that no save can change.
             outcome.unwrap_or(Err(gl::Error::WorkerPanicked)).unwrap_or_else(|error| tell(Event::Failed(error)))
         })?;
 
         let (watcher, builds) = (Watcher::new(poll), jobs.clone());
         let waker = watcher.waker();
-        std::thread::spawn(move || build_on_saves(watcher, &builds, notify));
+        std::thread::spawn(move || build_on_saves(watcher, &builds, &first_frame_due, notify));
         Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, rehearsals: Some(wanted) })
     }
 
@@ -87,29 +88,15 @@ impl Live {
         self.requests
     }
 
+    /// Asks for a copy of the state, from which another renderer can draw what is on the screen.
+    pub fn checkpoint(&self) -> Receiver<Result<Option<Checkpoint>, gl::Error>> {
+        let (reply, replied) = mpsc::channel();
+        let _ = self.jobs.send(Job::Checkpoint(reply));
+        replied
+    }
+
     /// Takes back a frame that is no longer shown, to be drawn into again.
     pub fn recycle(&mut self, frame: Box<Frame>) {
         self.spare = Fence::new(&self.gl).ok().map(|fence| (frame, fence));
-    }
-}
-
-/// Asks for one build at a time, so saves that come meanwhile merge into the next. Ends with the worker.
-fn build_on_saves(mut watcher: Watcher, jobs: &Sender<Job>, notify: impl Fn(Event)) -> Option<()> {
-    let (mut saved_at, mut untold) = (Instant::now(), false);
-    loop {
-        let (reply, replied) = mpsc::channel();
-        jobs.send(Job::Build(reply)).ok()?;
-        let Some(Report { home, build, changed, paths }) = replied.recv().ok()? else {
-            saved_at = watcher.wait();
-            continue;
-        };
-        untold |= changed;
-        if untold && (build.pipeline.is_some() || !watcher.stirs_within(ERROR_GRACE)) {
-            notify(Event::Built { home, build, saved_at });
-            untold = false;
-        }
-        if !watcher.watch(paths.iter().map(PathBuf::as_path)) {
-            saved_at = watcher.wait();
-        }
     }
 }

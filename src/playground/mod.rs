@@ -3,6 +3,7 @@
 mod convert;
 mod live;
 mod rehearser;
+mod reload;
 mod tuning;
 mod worker;
 
@@ -13,7 +14,7 @@ use glam::UVec2;
 
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialects, Opened, Translation};
-use crate::files::Reader;
+use crate::files::{self, Reader, split_name};
 use crate::gl;
 use crate::project::{Case, Home, Origin, Override, StageKind};
 use crate::render::{Builder, Haste, Pipeline};
@@ -82,12 +83,13 @@ impl Playground {
     /// Builds from the files as they are now, and says whether they differ from the last build's.
     /// Only what is new is compiled or loaded.
     pub fn build(&mut self) -> Result<(Build, bool), gl::Error> {
-        self.build_in(Haste::None)
+        self.build_in(Haste::None, &[])
     }
 
-    /// Like [`Self::build`], but the pipeline may have stand-ins until it is refined.
-    pub fn build_in(&mut self, haste: Haste) -> Result<(Build, bool), gl::Error> {
-        let mut reader = self.read.next();
+    /// Like [`Self::build`], but the pipeline may have stand-ins until it is refined. Files that are
+    /// `being_written` count as they were in the last build.
+    pub fn build_in(&mut self, haste: Haste, being_written: &[PathBuf]) -> Result<(Build, bool), gl::Error> {
+        let mut reader = self.read.next(being_written);
         let mut build = self.build_from(&mut reader, haste)?;
         // A stand-in may use a uniform that the exact shader does not, so only that can be at fault.
         if build.pipeline.is_none() && self.builder.used_stand_in() {
@@ -148,6 +150,19 @@ impl Playground {
     /// Every path that the last build looked at, whether or not a file was there.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.read.paths()
+    }
+
+    /// Those of [`Self::paths`] that are images, models and the like.
+    pub fn asset_paths(&self) -> impl Iterator<Item = &Path> {
+        self.read.blobs.paths()
+    }
+
+    /// A hash of all that the last build was made of: the content of its files, and the command line's part.
+    pub fn fingerprint(&self) -> u64 {
+        let Options { home, overrides, .. } = &self.options;
+        let others: Vec<_> = home.others.iter().map(|given| (split_name(given).0, given.file_name())).collect();
+        let overrides: Vec<_> = overrides.iter().map(|set| (&set.slot, format!("{:?}", set.setting))).collect();
+        files::hash((self.read.fingerprint(), others, &home.choice, overrides))
     }
 
     /// Each stage that the last build gave the driver.

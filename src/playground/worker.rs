@@ -1,7 +1,9 @@
 //! The thread that compiles and draws. One context does both, because Mesa's software driver crashes
 //! when a program is made in one context and used in another.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -10,17 +12,22 @@ use super::rehearser::Rehearsal;
 use super::{Build, Event, Options, Playground};
 use crate::gl::{self, Fence};
 use crate::project::Home;
-use crate::render::{Failure, Frame, Haste, Pipeline, Renderer, Request};
+use crate::render::{Checkpoint, Failure, Frame, Haste, Pipeline, Renderer, Request};
 
 /// The panel's own drawing waits behind each slice, a few times a repaint.
 const SLICE_TIME: Duration = Duration::from_millis(8);
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(200);
+/// A window that has not asked for a new build's frame by then is hidden.
+const REQUEST_WAIT: Duration = Duration::from_millis(200);
 
 pub enum Job {
     Open(Options),
     /// The answer is `None` while nothing is open.
-    Build(Sender<Option<Report>>),
+    /// The listed files are still being written, and count as they were.
+    Build(Sender<Option<Report>>, Vec<PathBuf>),
+    /// Answered when the frame that is under way is whole.
+    Checkpoint(Sender<Result<Option<Checkpoint>, gl::Error>>),
     /// Overtakes any earlier one.
     Draw(Box<Drawing>),
     /// The driver is ready to give the exact shaders for this pipeline's stand-ins.
@@ -40,13 +47,17 @@ pub struct Report {
     /// Whether the files differ from the last build's.
     pub changed: bool,
     pub paths: Vec<PathBuf>,
+    /// Those of `paths` that are not code or projects.
+    pub assets: HashSet<PathBuf>,
 }
 
+/// `first_frame_due` is set from a build until its first frame is whole, or no frame has been asked for in a while.
 pub fn work(
     gl: &gl::Context,
     options: Option<Options>,
     jobs: &Receiver<Job>,
     rehearsals: &Sender<Rehearsal>,
+    first_frame_due: &AtomicBool,
     notify: impl Fn(Event),
 ) -> Result<(), gl::Error> {
     let mut playground = options.map(|options| Playground::new(gl, options)).transpose()?;
@@ -56,12 +67,19 @@ pub fn work(
     let (mut wanted, mut told_at) = (None::<Drawing>, Instant::now());
     // What the last whole frame says of the next build, and whether `newest` is still to be rehearsed.
     let (mut haste, mut picture, mut unrehearsed) = (Haste::None, crate::project::DEFAULT_SIZE, false);
+    let mut checkpoints = Vec::new();
     loop {
         let mut awaited = None;
-        if unfinished.is_none() && wanted.is_none() {
+        if unfinished.is_none() && wanted.is_none() && checkpoints.is_empty() {
             gl.delete_retired();
-            let Ok(job) = jobs.recv() else { return Ok(()) };
-            awaited = Some(job);
+            if first_frame_due.load(Ordering::Relaxed) {
+                awaited = jobs.recv_timeout(REQUEST_WAIT).ok();
+            }
+            if awaited.is_none() {
+                first_frame_due.store(false, Ordering::Relaxed);
+                let Ok(job) = jobs.recv() else { return Ok(()) };
+                awaited = Some(job);
+            }
         }
         for job in awaited.into_iter().chain(jobs.try_iter()) {
             match job {
@@ -79,15 +97,19 @@ pub fn work(
                     }
                     notify(Event::Refined(rough, build));
                 }
-                Job::Build(reply) => {
+                Job::Checkpoint(reply) => checkpoints.push(reply),
+                Job::Build(reply, being_written) => {
                     let Some(playground) = &mut playground else {
                         let _ = reply.send(None);
                         continue;
                     };
-                    let (build, changed) = playground.build_in(haste)?;
+                    let (build, changed) = playground.build_in(haste, &being_written)?;
                     let fresh = build.pipeline.clone().filter(|_| changed);
                     let paths = playground.paths().map(Into::into).collect();
-                    let _ = reply.send(Some(Report { home: playground.options.home.clone(), build, changed, paths }));
+                    let assets = playground.asset_paths().map(Into::into).collect();
+                    first_frame_due.fetch_or(fresh.is_some(), Ordering::Relaxed);
+                    let home = playground.options.home.clone();
+                    let _ = reply.send(Some(Report { home, build, changed, paths, assets }));
                     if let Some(pipeline) = fresh {
                         // The window may be in the middle of a paint, and ask for the frame only after it.
                         // A failure will be met again, and reported, by the frame itself.
@@ -101,8 +123,12 @@ pub fn work(
 
         // The window is about to ask for the newest build, so an older one is not worth the driver's time.
         wanted.take_if(|drawing| newest.as_ref().is_none_or(|newest| !Arc::ptr_eq(newest, &drawing.request.pipeline)));
-        let can_leave = unfinished.as_ref().is_none_or(|(_, frame)| renderer.can_leave(frame));
-        let (number, frame) = match (wanted.take_if(|_| can_leave), unfinished.take()) {
+        if unfinished.is_none() {
+            for reply in checkpoints.drain(..) {
+                let _ = reply.send(renderer.checkpoint());
+            }
+        }
+        let (number, frame) = match (wanted.take(), unfinished.take()) {
             (Some(Drawing { number, request, spare }), abandoned) => {
                 let returned = spare.map(|(frame, fence)| {
                     fence.wait();
@@ -131,6 +157,7 @@ pub fn work(
                     (haste, picture) =
                         (if frame.request.look.times { Haste::None } else { hasty }, frame.request.inputs.size);
                 }
+                first_frame_due.store(false, Ordering::Relaxed);
                 notify(Event::Drawn(number, outcome.map(|(_, frame)| frame).map_err(Into::into)));
                 if let Some(pipeline) = newest.as_ref().filter(|_| std::mem::take(&mut unrehearsed)).map(Arc::downgrade)
                 {

@@ -88,6 +88,11 @@ pub(super) fn find_shifted(passes: &mut [Pass], stores: &[Store]) {
 }
 
 impl Pipeline {
+    /// Whether its state is bound to one size of the picture.
+    pub fn state_follows_picture(&self) -> bool {
+        self.state().any(|store| self.stores[store].follows_picture())
+    }
+
     /// Why the picture cannot be drawn in tiles, at the place that is the cause.
     pub fn needs_whole_picture(&self) -> Option<(&crate::diagnostic::Span, String)> {
         let target = self.stores.iter().find(|store| !store.is_unnamed() && store.follows_picture());

@@ -46,7 +46,7 @@ impl Request {
         Moment { time: self.inputs.time, size: self.inputs.size }
     }
 
-    pub(super) fn drawn_size(&self) -> UVec2 {
+    pub fn drawn_size(&self) -> UVec2 {
         (self.canvas.tile.map_or(self.inputs.size, |tile| tile.size).as_vec2() * self.scale)
             .ceil()
             .as_uvec2()

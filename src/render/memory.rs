@@ -1,5 +1,7 @@
 //! What a pipeline's stores hold, from frame to frame and from build to build.
 
+mod copies;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,7 +12,8 @@ use super::pipeline::{Pass, Pipeline};
 use super::resources::GpuBuffer;
 use super::store::{SCREEN, Store};
 use crate::diagnostic::Diagnostic;
-use crate::gl::{self, Buffer, Copier, Framebuffer, MAX_OUTPUTS, Texture, TextureSpec};
+use crate::gl::{self, Copier, Framebuffer, MAX_OUTPUTS, Texture, TextureSpec};
+pub use copies::Saved;
 
 struct Surface {
     /// As it was last drawn.
@@ -19,17 +22,11 @@ struct Surface {
     back: Option<Arc<Texture>>,
     /// If there is one, passes draw into this, and `front` gets the mean of its samples.
     multi: Option<Texture>,
-    snapshot: Option<Texture>,
 }
 
 enum Content {
     Target(Surface),
-    Buffer { buffer: Arc<GpuBuffer>, snapshot: Option<Buffer> },
-}
-
-pub enum Saved {
-    Image(Texture),
-    Buffer(Buffer),
+    Buffer(Arc<GpuBuffer>),
 }
 
 pub struct Held {
@@ -38,7 +35,11 @@ pub struct Held {
     pub version: Option<u64>,
     /// The same, of the passes that run once.
     pub once_version: Option<u64>,
+    /// As it was at the start of a frame that may be drawn again.
+    snapshot: Option<Saved>,
     snapshot_once_version: Option<u64>,
+    /// As it was before a pass that may be abandoned halfway.
+    backup: Option<Saved>,
 }
 
 impl Surface {
@@ -46,7 +47,7 @@ impl Surface {
         let multi = (spec.samples > 1).then(|| Texture::new(gl, spec)).transpose()?;
         let front =
             front.cloned().map_or_else(|| Texture::new(gl, TextureSpec { samples: 1, ..spec }).map(Arc::new), Ok)?;
-        Ok(Self { front, back: None, multi, snapshot: None })
+        Ok(Self { front, back: None, multi })
     }
 
     fn drawn(&self) -> &Texture {
@@ -115,7 +116,7 @@ impl Memory {
             Content::Target(surface) => Some(surface.drawn().spec)
                 .zip(spec(store))
                 .is_some_and(|(has, needs)| TextureSpec { last_level: needs.last_level, ..has } == needs),
-            Content::Buffer { buffer, .. } => store.buffer().is_some_and(|needed| Arc::ptr_eq(buffer, needed)),
+            Content::Buffer(buffer) => store.buffer().is_some_and(|needed| Arc::ptr_eq(buffer, needed)),
         };
         let unchanged = self.names.iter().eq(stores.iter().map(|store| &store.name))
             && self.held.iter().zip(stores).all(|(held, store)| fits(held, store));
@@ -157,7 +158,7 @@ impl Memory {
     ) -> Result<Held, gl::Error> {
         let (mut once_version, mut snapshot_once_version) = (None, None);
         let content = match (store.buffer(), spec) {
-            (Some(buffer), _) => Content::Buffer { buffer: buffer.clone(), snapshot: None },
+            (Some(buffer), _) => Content::Buffer(buffer.clone()),
             (_, spec) => {
                 let surface = Surface::new(&self.gl, spec.expect("a store is a buffer or a target"), picture)?;
                 let kept = old
@@ -171,13 +172,13 @@ impl Memory {
                 Content::Target(surface)
             }
         };
-        Ok(Held { content, version: None, once_version, snapshot_once_version })
+        Ok(Held { content, version: None, once_version, snapshot: None, snapshot_once_version, backup: None })
     }
 
     /// Puts back what a store holds at the start: zeros, or a buffer's file.
     pub fn reset(&self, store: usize) {
         match &self.held[store].content {
-            Content::Buffer { buffer, .. } => buffer.reset(),
+            Content::Buffer(buffer) => buffer.reset(),
             Content::Target(surface) if store == SCREEN => {
                 self.screen.draw_into(surface.drawn(), None);
                 self.gl.set_scissor(None);
@@ -194,83 +195,6 @@ impl Memory {
         for store in pipeline.state() {
             self.reset(store);
             self.held[store].once_version = None;
-        }
-    }
-
-    pub fn take_snapshot(&mut self, pipeline: &Pipeline) -> Result<(), gl::Error> {
-        for store in pipeline.state() {
-            let held = &mut self.held[store];
-            held.snapshot_once_version = held.once_version;
-            match &mut held.content {
-                Content::Target(surface) => {
-                    let spec = surface.drawn().spec;
-                    let copy = surface
-                        .snapshot
-                        .take()
-                        .filter(|copy| copy.spec == spec)
-                        .map_or_else(|| Texture::new(&self.gl, spec), Ok)?;
-                    self.copier.copy(surface.drawn(), &copy);
-                    surface.snapshot = Some(copy);
-                }
-                Content::Buffer { buffer, snapshot } => {
-                    let copy = snapshot.take().map_or_else(|| Buffer::storage(&self.gl, &[], buffer.length), Ok)?;
-                    buffer.buffer.copy_to(snapshot.insert(copy), buffer.length);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub fn restore_snapshot(&mut self, pipeline: &Pipeline) {
-        for store in pipeline.state() {
-            self.held[store].once_version = self.held[store].snapshot_once_version;
-            match &self.held[store].content {
-                Content::Target(surface) => surface.fill(&self.copier, surface.snapshot.as_ref()),
-                Content::Buffer { buffer, snapshot: Some(copy) } => copy.copy_to(&buffer.buffer, buffer.length),
-                Content::Buffer { buffer, .. } => buffer.reset(),
-            }
-        }
-    }
-
-    pub fn drop_snapshot(&mut self) {
-        for held in &mut self.held {
-            held.snapshot_once_version = None;
-            match &mut held.content {
-                Content::Target(surface) => surface.snapshot = None,
-                Content::Buffer { snapshot, .. } => *snapshot = None,
-            }
-        }
-    }
-
-    /// Copies of the images and buffers that a pass's shaders write.
-    pub fn save_written(&self, pass: &Pass) -> Result<Vec<(usize, Saved)>, gl::Error> {
-        let written = pass.uses.iter().filter(|used| used.access.writes && !pass.outputs.contains(&used.store));
-        let save = |store: usize| -> Result<_, gl::Error> {
-            Ok(match (&self.held[store].content, self.written(store, pass)) {
-                (Content::Buffer { buffer, .. }, _) => {
-                    let copy = Buffer::storage(&self.gl, &[], buffer.length)?;
-                    buffer.buffer.copy_to(&copy, buffer.length);
-                    Saved::Buffer(copy)
-                }
-                (Content::Target(surface), texture) => {
-                    let texture = texture.unwrap_or(surface.drawn());
-                    let copy = Texture::new(&self.gl, texture.spec)?;
-                    self.copier.copy(texture, &copy);
-                    Saved::Image(copy)
-                }
-            })
-        };
-        written.map(|used| Ok((used.store, save(used.store)?))).collect()
-    }
-
-    pub fn restore_written(&self, pass: &Pass, saved: &[(usize, Saved)]) {
-        for (store, copy) in saved {
-            self.gl.barrier();
-            match (copy, &self.held[*store].content, self.written(*store, pass)) {
-                (Saved::Buffer(copy), Content::Buffer { buffer, .. }, _) => copy.copy_to(&buffer.buffer, buffer.length),
-                (Saved::Image(copy), _, Some(texture)) => self.copier.copy(copy, texture),
-                _ => {}
-            }
         }
     }
 
@@ -352,8 +276,6 @@ fn alike(a: &Texture, b: &Texture) -> bool {
 /// A target that was only resized keeps its snapshot.
 fn inherit(new: Option<Held>, old: Option<Held>) -> Option<Held> {
     let Some(mut new) = new else { return old };
-    if let (Content::Target(new), Some(Content::Target(old))) = (&mut new.content, old.map(|old| old.content)) {
-        new.snapshot = old.snapshot.filter(|snapshot| alike(snapshot, new.drawn()));
-    }
+    new.snapshot = old.and_then(|old| old.snapshot).filter(|snapshot| new.surface().is_some() && snapshot.fits(&new));
     Some(new)
 }

@@ -45,7 +45,7 @@ pub use pipeline::Pipeline;
 pub use plan::Counts;
 pub use question::{Answer, Field, Question, Recording, Subject};
 pub use rehearsal::Variant;
-pub use renderer::{Failure, Renderer};
+pub use renderer::{Checkpoint, Failure, Renderer};
 pub use scene::{Placed, Rig};
 pub use screen::Screen;
 pub use stand_in::Haste;

@@ -230,6 +230,10 @@ impl Pipeline {
         (0..self.stores.len()).filter(|&store| self.stores[store].is_state)
     }
 
+    pub(super) fn state_written_by<'a>(&'a self, pass: &'a Pass) -> impl Iterator<Item = &'a Use> {
+        pass.uses.iter().filter(|used| used.access.writes && self.stores[used.store].is_state)
+    }
+
     pub(super) fn size_of(&self, pass: &Pass, picture: UVec2) -> UVec2 {
         pass.sized_by.and_then(|store| self.stores[store].spec(picture)).map_or(picture, |spec| spec.size.truncate())
     }

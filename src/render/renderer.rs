@@ -2,6 +2,7 @@
 //! If the project keeps state, the frames on the way to it are run first.
 
 mod pacing;
+mod state;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -23,6 +24,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::gl::{self, Fence, Framebuffer, Rect, Texture, Timer};
 use crate::input::Inputs;
 use pacing::Pace;
+pub use state::Checkpoint;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -60,6 +62,8 @@ pub struct Renderer {
     software: bool,
     /// Whether even a quick frame waits for each pass, which gives [`Frame::pass_times`].
     pub times_passes: bool,
+    /// Whether a frame may be abandoned for another. Without it, no state is backed up.
+    pub abandons_frames: bool,
     memory: Memory,
     timeline: Timeline,
     schedule: Schedule,
@@ -79,6 +83,12 @@ pub struct Renderer {
     /// How many of its passes had moved the state on before it was begun.
     done_before: usize,
     cursor: Cursor,
+    /// Whether the slice that is being drawn is all of the frame.
+    is_one_slice: bool,
+    /// The pass whose state has a backup, until it is done.
+    backed_up: Option<usize>,
+    /// What the next frame starts from.
+    checkpoint: Option<Checkpoint>,
     /// Of what the cursor's pass draws into.
     aimed_size: UVec2,
     /// One of each for each draw.
@@ -100,6 +110,7 @@ impl Renderer {
             slice_time,
             software: gl.is_software(),
             times_passes: false,
+            abandons_frames: true,
             memory: Memory::new(gl)?,
             timeline: Timeline::default(),
             schedule: Schedule::default(),
@@ -113,6 +124,9 @@ impl Renderer {
             inputs: Inputs::offline(UVec2::ONE, 0.0, 1.0, None),
             done_before: 0,
             cursor: Cursor::default(),
+            is_one_slice: false,
+            backed_up: None,
+            checkpoint: None,
             aimed_size: UVec2::ONE,
             plans: Vec::new(),
             paces: Vec::new(),
@@ -128,7 +142,8 @@ impl Renderer {
         Ok(frame)
     }
 
-    /// `spare` is a frame that is no longer needed, whose picture and memory can be used again.
+    /// Abandons any frame that is under way, at no cost to the state. `spare` is a frame that is no longer needed,
+    /// whose picture and memory can be used again.
     pub fn begin(&mut self, request: Request, spare: Option<Box<Frame>>) -> Result<Box<Frame>, Failure> {
         self.gl.unbind_framebuffers();
         // Whatever a build made the driver say is no pass's doing.
@@ -136,7 +151,12 @@ impl Renderer {
         let spec = gl::TextureSpec::flat(request.drawn_size(), request.canvas.format);
         let kept = spare.as_ref().map(|spare| spare.picture.clone()).filter(|picture| picture.spec == spec);
         let picture = kept.map_or_else(|| Texture::new(&self.gl, spec).map(Arc::new), Ok)?;
+        self.roll_back_unfinished_pass();
         self.memory.fit(&request, &picture)?;
+        if let Some(earlier) = self.pipeline.replace(request.pipeline.clone()) {
+            self.follow_passes(&earlier, &request.pipeline);
+        }
+        self.load_checkpoint(&request);
         let mut frame = match spare {
             Some(mut spare) => {
                 (spare.request, spare.picture) = (request, picture);
@@ -153,26 +173,12 @@ impl Renderer {
         self.examiner.take_if(|_| frame.request.look.question.is_none());
         self.scale = frame.request.scale;
         self.start_next_frame(&mut frame)?;
-        self.pipeline = Some(frame.request.pipeline.clone());
         Ok(frame)
     }
 
     /// The number of the frame that is being run, if that is still on the way to `frame`.
     pub fn catching_up(&self, frame: &Frame) -> Option<i64> {
         (self.inputs.frame < frame.request.inputs.frame).then_some(self.inputs.frame)
-    }
-
-    /// Whether `frame` can be left for another now, with no harm to the state.
-    pub fn can_leave(&self, frame: &Frame) -> bool {
-        let (pipeline, Cursor { pass, run, draw, .. }) = (&frame.request.pipeline, self.cursor);
-        let untouched = |flips| run.iteration == 0 && (flips || run.layer == 0 && draw.is_none());
-        let uses = pipeline
-            .passes
-            .get(pass)
-            .iter()
-            .flat_map(|pass| &pass.uses)
-            .all(|used| !used.access.writes || !pipeline.stores[used.store].is_state || untouched(used.flips()));
-        uses || self.timeline.snapshot == Some(self.inputs.frame)
     }
 
     fn start_next_frame(&mut self, frame: &mut Frame) -> Result<(), gl::Error> {
@@ -235,6 +241,7 @@ impl Renderer {
     pub fn advance(&mut self, frame: &mut Frame) -> Result<bool, Failure> {
         let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
         self.compile_time = Duration::ZERO;
+        self.is_one_slice = false;
         let sliced = self.draw_slice(frame)?;
         // A pass is not begun before its first slice, so that the frame can be left between passes.
         let ended = self.settle(frame, false)?.is_none() && self.cursor.pass == pipeline.passes.len();
@@ -280,12 +287,16 @@ impl Renderer {
                 }
                 None if !self.schedule.runs[index] || run.iteration == pass.repeat => {
                     self.cursor = Cursor { pass: index + 1, ..Cursor::default() };
+                    self.backed_up = None;
                     if self.inputs.frame >= 0 {
                         self.timeline.reach(self.inputs.frame, self.done_before.max(index + 1));
                     }
                 }
                 None if !begins => break,
                 None => {
+                    if run.layer == 0 && run.iteration == 0 {
+                        self.back_up_state(&pipeline, index)?;
+                    }
                     if run.layer == 0 {
                         self.memory.open(pass)?;
                     }

@@ -88,6 +88,14 @@ impl Schedule {
         self.reset_stale(setting, memory);
     }
 
+    /// Takes the state to hold all that the passes that run once would write, so that they do not seed it again.
+    pub fn mark_seeded(&mut self, setting: Setting, memory: &mut Memory) {
+        self.find_versions(setting);
+        for store in setting.request.pipeline.state() {
+            memory.held[store].once_version = Some(self.stores[store].once_version);
+        }
+    }
+
     fn find_versions(&mut self, setting: Setting) {
         let (pipeline, size) = (&setting.request.pipeline, setting.inputs.size);
         let any_once = pipeline.passes.iter().any(|pass| pass.once);

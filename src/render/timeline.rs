@@ -31,6 +31,10 @@ impl Timeline {
         }
     }
 
+    pub fn reached(&self) -> Option<(i64, usize)> {
+        self.reached
+    }
+
     pub fn reach(&mut self, frame: i64, passes_done: usize) {
         self.reached = Some((frame, passes_done));
     }

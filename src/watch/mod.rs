@@ -14,10 +14,12 @@ use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode,
 use points::Points;
 
 /// How long a file may stay missing, empty or open for writing before that counts as its new state.
-const PATIENCE: Duration = Duration::from_millis(500);
+pub const PATIENCE: Duration = Duration::from_millis(500);
 /// How long after a write a file counts as complete, on systems that do not say when it is closed.
 const WRITE_SETTLE: Duration = if cfg!(target_os = "linux") { PATIENCE } else { Duration::from_millis(10) };
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// How often a file that must wait is asked about again.
+const RECHECK_INTERVAL: Duration = Duration::from_millis(10);
 /// Events can be lost, and some mounts give none, so files are also looked at this often.
 const BACKSTOP_INTERVAL: Duration = Duration::from_secs(1);
 /// Polling compares the content of files up to this size, since a coarse time stamp can hide a save.
@@ -44,6 +46,30 @@ struct Stamp {
     content: u64,
 }
 
+/// A change that has not been reported yet.
+#[derive(Clone, Copy)]
+struct Pending {
+    /// When it was last seen to change.
+    seen: Instant,
+    /// When its writer is taken to have finished.
+    finished: Instant,
+}
+
+/// What a [`Watcher::wait`] has found.
+pub struct Change {
+    /// When the save ended.
+    pub at: Instant,
+    pub finished: Vec<PathBuf>,
+    /// Files that have begun to change, and will be reported later.
+    pub unfinished: Vec<PathBuf>,
+}
+
+impl Change {
+    pub fn none() -> Self {
+        Self { at: Instant::now(), finished: Vec::new(), unfinished: Vec::new() }
+    }
+}
+
 pub struct Watcher {
     /// `None` when polling.
     events: Option<RecommendedWatcher>,
@@ -52,9 +78,8 @@ pub struct Watcher {
     /// Each watched path as it was when last reported.
     stamps: HashMap<PathBuf, Option<Stamp>>,
     points: Points,
-    /// Paths that have changed, each with the time at which its writer is taken to have finished.
-    changed: HashMap<PathBuf, Instant>,
-    last_change: Instant,
+    changed: HashMap<PathBuf, Pending>,
+    working_folder: Option<PathBuf>,
     next_scan: Instant,
     woken: bool,
 }
@@ -76,7 +101,7 @@ impl Watcher {
             stamps: HashMap::new(),
             points: Points::default(),
             changed: HashMap::new(),
-            last_change: now,
+            working_folder: std::env::current_dir().ok(),
             next_scan: now,
             woken: false,
         }
@@ -103,42 +128,72 @@ impl Watcher {
         any_new
     }
 
-    /// Blocks until a save is complete or the waker is used, and returns when the save ended.
-    pub fn wait(&mut self) -> Instant {
+    /// Blocks until a save is complete, the waker is used, or the `deadline` is past. A file that is still being
+    /// written does not hold up the others, and neither does one that `must_wait`.
+    pub fn wait(&mut self, deadline: Option<Instant>, must_wait: impl Fn(&Path) -> bool) -> Change {
         loop {
             self.receive_until(Instant::now());
-            let ready_at = self.changed.iter().map(|(path, &finished)| self.ready_at(path, finished)).max();
-            if std::mem::take(&mut self.woken) {
-                return Instant::now();
-            }
-            if ready_at.is_some_and(|at| at <= Instant::now()) {
-                for path in std::mem::take(&mut self.changed).into_keys() {
-                    let stamp = self.stamp(&path);
-                    self.stamps.insert(path, stamp);
+            self.follow_working_folder();
+            let now = Instant::now();
+            let mut change = Change::none();
+            let mut wake_at = deadline.map_or(self.next_scan, |deadline| deadline.min(self.next_scan));
+            for (path, pending) in &self.changed {
+                let ready_at = if must_wait(path) { now + RECHECK_INTERVAL } else { self.ready_at(path, pending) };
+                if ready_at <= now {
+                    change.at = if change.finished.is_empty() { pending.seen } else { change.at.max(pending.seen) };
+                    change.finished.push(path.clone());
+                } else {
+                    change.unfinished.push(path.clone());
+                    wake_at = wake_at.min(ready_at);
                 }
-                return self.last_change;
             }
-            self.receive_until(ready_at.map_or(self.next_scan, |at| at.min(self.next_scan)));
+            let is_due = std::mem::take(&mut self.woken) || deadline.is_some_and(|deadline| deadline <= now);
+            if is_due || !change.finished.is_empty() {
+                for path in &change.finished {
+                    self.changed.remove(path);
+                    self.stamps.insert(path.clone(), self.stamp(path));
+                }
+                return change;
+            }
+            self.receive_until(wake_at);
         }
     }
 
-    /// Whether another change begins within `time`.
-    pub fn stirs_within(&mut self, time: Duration) -> bool {
+    /// Whether a change begins within `time`, other than in the files that are `busy` already.
+    pub fn stirs_within(&mut self, time: Duration, busy: &[PathBuf]) -> bool {
         let deadline = Instant::now() + time;
-        while self.changed.is_empty() && Instant::now() < deadline {
+        let busy: HashSet<_> = busy.iter().collect();
+        let has_stirred = |watcher: &Self| watcher.changed.keys().any(|path| !busy.contains(path));
+        while !has_stirred(self) && Instant::now() < deadline {
             self.receive_until(deadline);
         }
-        if self.changed.is_empty() {
+        if !has_stirred(self) {
             self.scan();
         }
-        !self.changed.is_empty()
+        has_stirred(self)
     }
 
-    fn ready_at(&self, path: &Path, finished: Instant) -> Instant {
+    fn ready_at(&self, path: &Path, &Pending { seen, finished }: &Pending) -> Instant {
         // Editors move a file aside or empty it on the way to saving it.
         let has_content = |stamp: Option<Stamp>| stamp.is_some_and(|stamp| stamp.length > 0);
         let (before, now) = (self.stamps[path], self.stamp(path));
-        if !has_content(now) && before != now { finished.max(self.last_change + PATIENCE) } else { finished }
+        if !has_content(now) && before != now { finished.max(seen + PATIENCE) } else { finished }
+    }
+
+    /// Relative paths lead nowhere once the working folder is deleted, so the program moves into its successor.
+    fn follow_working_folder(&mut self) {
+        let Some(folder) = &self.working_folder else { return };
+        if std::env::current_dir().is_ok_and(|current| current == *folder) {
+            return;
+        }
+        match std::env::set_current_dir(folder) {
+            Ok(()) => {
+                self.working_folder = std::env::current_dir().ok();
+                self.follow(true);
+                self.scan();
+            }
+            Err(_) => self.next_scan = self.next_scan.min(Instant::now() + POLL_INTERVAL),
+        }
     }
 
     /// Takes in the first message to come before `deadline`, and all that are queued behind it.
@@ -167,12 +222,13 @@ impl Watcher {
                     | EventKind::Modify(ModifyKind::Name(_))
                     | EventKind::Remove(_) => now,
                     EventKind::Access(_) => continue,
-                    EventKind::Modify(ModifyKind::Metadata(_)) => self.changed.get(path).copied().unwrap_or(now),
+                    EventKind::Modify(ModifyKind::Metadata(_)) => {
+                        self.changed.get(path).map_or(now, |pending| pending.finished)
+                    }
                     EventKind::Create(_) if at.is_symlink() => now,
                     _ => now + WRITE_SETTLE,
                 };
-                self.changed.insert(path.clone(), finished);
-                self.last_change = now;
+                self.changed.insert(path.clone(), Pending { seen: now, finished });
                 rerouted |= at.is_symlink();
             }
         }
@@ -189,9 +245,9 @@ impl Watcher {
             |&(path, then): &(&PathBuf, &Option<Stamp>)| !self.changed.contains_key(path) && self.stamp(path) != *then;
         let unannounced: Vec<_> = self.stamps.iter().filter(differs).map(|(path, _)| path.clone()).collect();
         if !unannounced.is_empty() {
-            self.last_change = now;
             // Long enough for the events of a save that has just begun to arrive.
-            self.changed.extend(unannounced.into_iter().map(|path| (path, now + Duration::from_millis(5))));
+            let pending = Pending { seen: now, finished: now + Duration::from_millis(5) };
+            self.changed.extend(unannounced.into_iter().map(|path| (path, pending)));
             self.follow(true);
         }
         self.next_scan = now + if self.events.is_some() { BACKSTOP_INTERVAL } else { POLL_INTERVAL };

@@ -177,7 +177,7 @@ fn a_frame_that_is_left_at_any_slice_costs_the_state_nothing() {
     for slices in 1..60 {
         let mut frame = open.renderer.begin(open.request(2 * slices - 1), None).unwrap();
         let mut made = 0;
-        while (made < slices || !open.renderer.can_leave(&frame)) && !open.renderer.advance(&mut frame).unwrap() {
+        while made < slices && !open.renderer.advance(&mut frame).unwrap() {
             made += 1;
         }
         assert_eq!(open.reds(2 * slices), [21.0 * (2 * slices + 1) as f32; 9], "after {slices} slices");
@@ -292,4 +292,20 @@ fn a_still_pass_is_drawn_again_when_the_depth_that_it_tests_moves() {
         ("a.frag", &adding("0")),
     ]);
     assert_eq!([0, 8].map(|frame| open.reds(frame)[0]), [1.0, 0.0]);
+}
+
+#[test]
+fn a_save_that_adds_a_pass_in_the_middle_of_a_frame_costs_the_state_nothing() {
+    let project = format!("{COUNTER}repeat = 3\n[[pass]]\nfragment = 'b.frag'\nrepeat = 2\n");
+    let mut open = Open::new(&[("a.toml", &project), ("a.frag", &adding("1")), ("b.frag", &flat(RED))]);
+    let longer = project.replacen("[[pass]]", "[[pass]]\nname = 'first'\nfragment = 'b.frag'\n[[pass]]", 1);
+    open.draw(0);
+    for slices in 1..9 {
+        for (frame, next) in [(2 * slices - 1, &longer), (2 * slices, &project)] {
+            let mut abandoned = open.renderer.begin(open.request(frame), None).unwrap();
+            let _ = (0..slices).any(|_| open.renderer.advance(&mut abandoned).unwrap());
+            open.save("a.toml", next);
+            assert_eq!(open.reds(frame), [3.0 * (frame + 1) as f32], "after {slices} slices");
+        }
+    }
 }

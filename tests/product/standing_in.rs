@@ -32,7 +32,7 @@ fn a_save_of_numbers_is_drawn_by_one_stand_in_until_it_is_refined() {
     };
     let save = |playground: &mut Playground, text: String| {
         folder.write("a.frag", text);
-        playground.build_in(Haste::Numbers).unwrap().0
+        playground.build_in(Haste::Numbers, &[]).unwrap().0
     };
     playground.build().unwrap();
     assert_eq!(look(save(&mut playground, numbered([0.2, 0.8, 0.6]))), (vec![51, 102, 153], false, 0));
@@ -53,7 +53,7 @@ fn nothing_that_lasts_is_drawn_by_a_stand_in() {
     let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.toml"))).unwrap();
     playground.build().unwrap();
     folder.write("step.frag", step(0.2));
-    assert!(playground.build_in(Haste::Always).unwrap().0.usable().unwrap().is_exact());
+    assert!(playground.build_in(Haste::Always, &[]).unwrap().0.usable().unwrap().is_exact());
 }
 
 #[test]

@@ -117,6 +117,7 @@ impl Screen<'_> {
             return;
         };
         let has_sound = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.has_sound());
+        let keeps_state = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state);
         Modal::new(Id::unique("export")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
             ui.set_width(420.0);
             ui.heading("Export");
@@ -127,6 +128,10 @@ impl Screen<'_> {
                 if before != (order.format, order.numbered) {
                     order.reformat(session);
                 }
+                if keeps_state && !order.has_frames() {
+                    let both = [(true, "As on screen"), (false, "Run again from frame 0")];
+                    row(ui, "Feedback", |ui| choices(ui, &mut order.keeps_feedback, &both));
+                }
                 settings(ui, order);
             });
             ui.add_space(10.0);
@@ -136,7 +141,16 @@ impl Screen<'_> {
                 Err(cause) => RichText::new(cause).color(theme::ERROR),
                 _ if replaces => RichText::new("This replaces a file that exists.").color(theme::WARNING),
                 Ok(Moments::Time(time)) => {
-                    dim(format!("The picture at {time:.2} s, with the values as they are tuned."))
+                    let (size, scale) = order.size_and_scale(session);
+                    match (size.as_vec2() * scale).ceil().as_uvec2() {
+                        fitted if fitted == order.size => {
+                            dim(format!("The picture at {time:.2} s, with the values as they are tuned."))
+                        }
+                        fitted => dim(format!(
+                            "The picture at {time:.2} s, as {} × {}: feedback keeps the window's shape.",
+                            fitted.x, fitted.y
+                        )),
+                    }
                 }
                 Ok(Moments::Frames(frames)) => {
                     dim(format!("{}, with the values as they are tuned.", super::plural(frames.len(), "frame")))

@@ -221,7 +221,9 @@ impl Viewer {
         let rows = Rows::new(Shot::default().layout(size), [Band::of_bytes(&pixels)]);
         let path = files::free_name(self.session.home.opened(), ".png");
         self.announce(
-            match export::png(rows, png::Compression::Fast, &mut png).and_then(|()| files::create_new(&path, &png)) {
+            match export::png(rows, png::Compression::Fast, None, &mut png)
+                .and_then(|()| files::create_new(&path, &png))
+            {
                 Ok(()) => format!("Saved {}", path.display()),
                 Err(error) => format!("Cannot save a screenshot: {error}"),
             },

@@ -30,7 +30,8 @@ impl Viewer {
         };
         let exporter = self.exporter.take().map_or_else(start, Ok)?;
         let options = self.settings.options.clone().unwrap_or_else(|| Options::of(self.session.home.opened()));
-        self.chrome.exporting = Some(self.exporter.insert(exporter).begin(order, job, options, &self.session));
+        let exporter = self.exporter.insert(exporter);
+        self.chrome.exporting = Some(exporter.begin(order, job, options, &self.session, &self.frames.live));
         Ok(())
     }
 

@@ -84,6 +84,7 @@ impl Renderer {
         let (pixels, most) = (pixels(frame), 2.0 * self.slice_time.as_secs_f64());
         let quick = |(then, seconds): (f64, f64)| seconds * (pixels / then).max(1.0) < most;
         if !self.times_passes && self.drawn_paces().all(|pace| pace.frame.is_some_and(quick)) {
+            self.is_one_slice = true;
             while let Some(index) = self.settle(frame, true)? {
                 self.draw_whole(index, frame.request.look.times, frame)?;
             }

@@ -1,0 +1,85 @@
+//! Keeps the state whole when a frame is abandoned, and hands it from one renderer to another.
+
+use std::sync::Arc;
+
+use super::Renderer;
+use crate::gl;
+use crate::input::Inputs;
+use crate::render::frame::Request;
+use crate::render::memory::Saved;
+use crate::render::pipeline::Pipeline;
+use crate::render::timeline::ALL_PASSES;
+use crate::render::values::Setting;
+
+/// A copy of the state that a frame starts from. Any context of the same share group can read it.
+pub struct Checkpoint {
+    /// Of that frame.
+    pub inputs: Inputs,
+    passes_done: usize,
+    stores: Vec<(String, Saved)>,
+}
+
+impl Renderer {
+    /// Call before a pass is begun. One that could be left with its state half written gets a backup.
+    pub(super) fn back_up_state(&mut self, pipeline: &Pipeline, index: usize) -> Result<(), gl::Error> {
+        let pass = &pipeline.passes[index];
+        // A dispatch is never sliced, and a target's second texture takes its place only when it is whole.
+        let writes_in_one_step = || {
+            pass.runs() == 1 && (pass.outputs.is_empty() || pipeline.state_written_by(pass).all(|used| used.flips()))
+        };
+        if self.abandons_frames && pipeline.keeps_state && !self.is_one_slice && !writes_in_one_step() {
+            self.memory.back_up(pipeline, pass)?;
+            self.backed_up = Some(index);
+        }
+        Ok(())
+    }
+
+    pub(super) fn roll_back_unfinished_pass(&mut self) {
+        if let Some((index, pipeline)) = self.backed_up.take().zip(self.pipeline.as_ref()) {
+            self.memory.roll_back(pipeline, &pipeline.passes[index]);
+        }
+    }
+
+    /// A build may add or remove passes among those that an abandoned frame has run.
+    pub(super) fn follow_passes(&mut self, earlier: &Arc<Pipeline>, now: &Arc<Pipeline>) {
+        let Some((frame, done)) = self.timeline.reached() else { return };
+        if done != ALL_PASSES && !Arc::ptr_eq(earlier, now) {
+            let was_run = |name: &str| earlier.passes.iter().take(done).any(|pass| pass.name == name);
+            let last = now.passes.iter().rposition(|pass| was_run(&pass.name));
+            self.timeline.reach(frame, last.map_or(0, |index| index + 1));
+        }
+    }
+
+    /// Call between frames. It leads to the last frame if that can be drawn again, and otherwise to the next.
+    /// `None` if there is nothing to copy, as at frame 0.
+    pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>, gl::Error> {
+        self.roll_back_unfinished_pass();
+        let Some((pipeline, (frame, done))) = self.pipeline.as_ref().zip(self.timeline.reached()) else {
+            return Ok(None);
+        };
+        if !pipeline.keeps_state || frame == 0 {
+            return Ok(None);
+        }
+        let has_snapshot = self.timeline.snapshot == Some(frame);
+        let (inputs, passes_done) = match done {
+            _ if has_snapshot => (self.inputs, 0),
+            ALL_PASSES => (self.inputs.at_frame(frame + 1), 0),
+            _ => (self.inputs, done),
+        };
+        let stores = self.memory.copy_state(pipeline, has_snapshot)?;
+        self.gl.finish()?;
+        Ok(Some(Checkpoint { inputs, passes_done, stores }))
+    }
+
+    /// The next frame starts from this, rather than from frame 0.
+    pub fn start_from(&mut self, checkpoint: Checkpoint) {
+        self.checkpoint = Some(checkpoint);
+    }
+
+    pub(super) fn load_checkpoint(&mut self, request: &Request) {
+        let Some(Checkpoint { inputs, passes_done, stores }) = self.checkpoint.take() else { return };
+        self.memory.load_state(&request.pipeline, &stores);
+        self.schedule.mark_seeded(Setting { request, inputs: &inputs }, &mut self.memory);
+        self.timeline.reach(inputs.frame, passes_done);
+    }
+}
