@@ -5,6 +5,7 @@
 //! ```
 #![deny(unsafe_code)]
 
+mod programs;
 mod sketch;
 
 pub use sketch::{Error, Sketch};

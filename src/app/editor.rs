@@ -1,22 +1,34 @@
-//! Opens the user's editor at a place. Only the user's environment chooses the program, and no shell is involved.
+//! Opens the user's editor at a place. Only the user's environment chooses the program, and a file's name stays text.
+
+mod launch;
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
 
 const VARIABLES: [&str; 3] = ["SHADERPAD_EDITOR", "VISUAL", "EDITOR"];
 /// Looked for when no variable names an editor.
-const COMMON: [&str; 7] = ["code", "codium", "zed", "subl", "kate", "gedit", "notepad"];
+const COMMON: [&str; 7] = ["code", "codium", "zed", "subl", "notepad++", "kate", "gedit"];
+/// Editors whose installers leave them off the path, below the system's folder of programs.
+const INSTALLED: &[&str] = if cfg!(windows) {
+    &["Sublime Text/subl.exe", "Notepad++/notepad++.exe"]
+} else if cfg!(target_vendor = "apple") {
+    &[
+        "Visual Studio Code.app/Contents/Resources/app/bin/code",
+        "VSCodium.app/Contents/Resources/app/bin/codium",
+        "Sublime Text.app/Contents/SharedSupport/bin/subl",
+    ]
+} else {
+    &[]
+};
+/// The editor that comes with the system. It cannot be given a line.
+const BUILT_IN: Option<&str> = if cfg!(windows) {
+    Some("notepad")
+} else if cfg!(target_vendor = "apple") {
+    Some("open -t")
+} else {
+    None
+};
 const IN_TERMINAL: [&str; 9] = ["vi", "vim", "nvim", "nano", "hx", "helix", "kak", "micro", "ne"];
-/// Each with the argument that precedes a command.
-const TERMINALS: [(&str, &str); 6] = [
-    ("x-terminal-emulator", "-e"),
-    ("gnome-terminal", "--"),
-    ("konsole", "-e"),
-    ("alacritty", "-e"),
-    ("kitty", "--"),
-    ("xterm", "-e"),
-];
 
 /// A program and its arguments, in which `{file}`, `{line}` and `{column}` stand for the place.
 #[derive(Debug)]
@@ -26,13 +38,12 @@ impl Editor {
     pub fn find() -> Result<Self, String> {
         let named =
             VARIABLES.iter().find_map(|name| std::env::var(name).ok().filter(|command| !command.trim().is_empty()));
-        let command = named.or_else(|| COMMON.into_iter().find(|name| which::which(name).is_ok()).map(Into::into));
+        let command = named.or_else(installed).or(BUILT_IN.map(Into::into));
         Self::parse(&command.ok_or("no editor was found; set VISUAL or SHADERPAD_EDITOR")?)
     }
 
     fn parse(command: &str) -> Result<Self, String> {
-        let command = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
-        let words = if Path::new(&command).is_file() { Some(vec![command.clone()]) } else { shlex::split(&command) };
+        let words = if Path::new(command).is_file() { Some(vec![command.to_owned()]) } else { split(command) };
         let mut editor = Self(
             words.filter(|words| !words.is_empty()).ok_or(format!("cannot make out the editor command `{command}`"))?,
         );
@@ -43,9 +54,11 @@ impl Editor {
                 "vim" | "nvim" | "gvim" | "mvim" => &["+call cursor({line},{column})", "{file}"],
                 "emacs" | "emacsclient" | "gedit" | "kak" | "micro" => &["+{line}:{column}", "{file}"],
                 "nano" => &["+{line},{column}", "{file}"],
-                "kate" | "idea" | "clion" | "rustrover" => &["--line", "{line}", "--column", "{column}", "{file}"],
+                "kate" | "idea" | "idea64" | "clion" | "clion64" | "rustrover" | "rustrover64" => {
+                    &["--line", "{line}", "--column", "{column}", "{file}"]
+                }
                 "notepad++" => &["-n{line}", "-c{column}", "{file}"],
-                "notepad" => &["{file}"],
+                "notepad" | "open" => &["{file}"],
                 _ => &["+{line}", "{file}"],
             };
             editor.0.extend(arguments.iter().map(|&argument| argument.to_owned()));
@@ -68,27 +81,37 @@ impl Editor {
     pub fn open(&self, file: &Path, line: usize, column: usize) -> Result<(), String> {
         // An absolute path cannot be taken for an option.
         let mut words = self.words(&std::path::absolute(file).map_err(|error| error.to_string())?, line, column);
-        let needs_terminal = IN_TERMINAL.contains(&&*self.name());
-        let preferred = std::env::var("TERMINAL").unwrap_or_default();
-        let mut terminals = [(preferred.as_str(), "-e")].into_iter().chain(TERMINALS);
-        let terminal = terminals.find(|(name, _)| needs_terminal && which::which(name).is_ok());
-        if let Some((name, argument)) = terminal {
-            words.splice(..0, [name.into(), argument.into()]);
-        }
-        let failure = |cause: &dyn std::fmt::Display| format!("cannot start `{}`: {cause}", words[0].display());
-        let mut command = Command::new(which::which(&words[0]).map_err(|error| failure(&error))?);
-        command.args(&words[1..]);
-        // With no terminal of its own to be had, such an editor takes over ours.
-        if !needs_terminal || terminal.is_some() {
-            command.stdin(Stdio::null()).stdout(Stdio::null());
-            // Ctrl-C in our terminal must not end the editor too.
-            #[cfg(unix)]
-            std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        }
-        let mut child = command.spawn().map_err(|error| failure(&error))?;
+        let name = words[0].display().to_string();
+        let failure = |cause: &dyn std::fmt::Display| format!("cannot start `{name}`: {cause}");
+        // Unlike `Command`, this finds a script such as `code.cmd` by its bare name.
+        words[0] = which::which(&words[0]).map_err(|error| failure(&error))?.into();
+        let command = if IN_TERMINAL.contains(&&*self.name()) {
+            launch::in_terminal(&words)
+        } else {
+            Ok(launch::detached(&words))
+        };
+        let mut child = command.and_then(|mut command| command.spawn()).map_err(|error| failure(&error))?;
         std::thread::spawn(move || child.wait());
         Ok(())
     }
+}
+
+fn installed() -> Option<String> {
+    let folder =
+        if cfg!(windows) { std::env::var_os("ProgramFiles").map(PathBuf::from) } else { Some("/Applications".into()) };
+    let off_path = folder.iter().flat_map(|folder| INSTALLED.iter().map(|program| folder.join(program)));
+    let mut programs = COMMON.into_iter().map(PathBuf::from).chain(off_path);
+    programs.find(|program| which::which(program).is_ok()).map(|program| program.display().to_string())
+}
+
+/// The words of a command, as the system's shell would find them.
+fn split(command: &str) -> Option<Vec<String>> {
+    if !cfg!(windows) {
+        return shlex::split(command);
+    }
+    // A backslash is part of a path there.
+    let words = shlex::split(&command.replace('\\', "\0"))?;
+    Some(words.iter().map(|word| word.replace('\0', "\\")).collect())
 }
 
 #[cfg(test)]

@@ -55,6 +55,8 @@ pub enum Message {
 }
 
 /// Shows the window until it is closed, then ends the process. Returns only if it cannot start.
+///
+/// Call it on the main thread. Every call to the window and its context is made from here, as AppKit requires.
 pub fn run(settings: Settings) -> Diagnostic {
     let event_loop = match connect() {
         Ok(event_loop) => event_loop,
@@ -108,6 +110,17 @@ pub fn connect() -> Result<EventLoop<Message>, String> {
     })
 }
 
+/// A console that Explorer has opened for us would close before an error in it could be read.
+#[cfg(windows)]
+fn keep_console_open() {
+    use std::io::{IsTerminal, stderr, stdin};
+    if crate::gl::is_alone_in_console() && stdin().is_terminal() && stderr().is_terminal() {
+        rescue::tell();
+        crate::diagnostic::print_line(format_args!("Press Enter to close."));
+        let _ = stdin().read_line(&mut String::new());
+    }
+}
+
 struct App {
     settings: Settings,
     proxy: EventLoopProxy<Message>,
@@ -118,6 +131,10 @@ struct App {
 impl App {
     fn end(&self, failure: Option<Diagnostic>) -> ! {
         failure.iter().for_each(Diagnostic::print);
+        #[cfg(windows)]
+        if failure.is_some() {
+            keep_console_open();
+        }
         rescue::exit(u8::from(failure.is_some()))
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 use std::io::Write as _;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::project::{Edit, Home, Table};
@@ -15,6 +15,13 @@ pub fn stand_by() {
     // If this fails, the signal still ends the program.
     let _ = ctrlc::set_handler(|| exit(130));
     gl::on_foreign_exit(tell);
+    #[cfg(windows)]
+    gl::on_console_close(|| {
+        if let Some((project, text)) = take_unsaved() {
+            write_beside(&project, &text);
+        }
+        gl::clean_up();
+    });
     gl::survive_file_size_limit();
 }
 
@@ -24,9 +31,22 @@ pub fn keep(home: &Home, unsaved: Vec<Edit>) {
 
 /// Prints the unsaved values, and forgets them.
 pub extern "C" fn tell() {
+    let Some((project, text)) = take_unsaved() else { return };
+    // The terminal is gone if closing it is what ends the program.
+    if std::io::stderr().write_all(text.as_bytes()).is_err() {
+        write_beside(&project, &text);
+    }
+}
+
+fn write_beside(project: &Path, text: &str) {
+    let _ = files::replace(&project.with_added_extension("unsaved"), text.as_bytes());
+}
+
+/// The project, and its unsaved values as text.
+fn take_unsaved() -> Option<(PathBuf, String)> {
     let (project, unsaved) = std::mem::take(&mut *UNSAVED.lock().unwrap_or_else(PoisonError::into_inner));
     if unsaved.is_empty() {
-        return;
+        return None;
     }
     let mut text = format!("# These tuned values were not saved in {}:\n", project.display());
     for Edit { slot, value, .. } in unsaved {
@@ -40,14 +60,11 @@ pub extern "C" fn tell() {
         };
         let _ = writeln!(text, "{} = {value}{place}", toml_edit::Key::new(slot.name));
     }
-    // The terminal is gone if closing it is what ends the program.
-    if std::io::stderr().write_all(text.as_bytes()).is_err() {
-        let _ = files::replace(&project.with_added_extension("unsaved"), text.as_bytes());
-    }
+    Some((project, text))
 }
 
 pub fn exit(status: u8) -> ! {
     tell();
-    files::abandon_unfinished();
+    gl::clean_up();
     gl::exit_now(status)
 }

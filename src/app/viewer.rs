@@ -193,6 +193,10 @@ impl Viewer {
         self.context.resize(self.view.window);
     }
 
+    fn follow_monitor(&mut self) {
+        self.frames.period = period(self.context.window.current_monitor());
+    }
+
     pub fn window_event(&mut self, event: WindowEvent) -> Result<(), Diagnostic> {
         self.visibility.stirred();
         match event {
@@ -203,7 +207,7 @@ impl Viewer {
             }
             WindowEvent::RedrawRequested => return Ok(self.paint()?),
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => self.measure(),
-            WindowEvent::Moved(_) => self.frames.period = period(self.context.window.current_monitor()),
+            WindowEvent::Moved(_) => self.follow_monitor(),
             WindowEvent::Occluded(occluded) => self.visibility.occluded = occluded,
             WindowEvent::CloseRequested => self.perform(Action::Leave(Leaving::Quit)),
             WindowEvent::DroppedFile(ref path) => self.perform(Action::Leave(Leaving::Open(path.clone()))),
@@ -395,6 +399,10 @@ impl Viewer {
         self.overlay.paint(self.view.window, output.pixels_per_point, &shapes, &mut output.textures_delta);
         self.context.present()?;
         self.painted_at = Instant::now();
+        // No event tells of a move to another output there, and asking costs no round trip.
+        if self.context.is_on_wayland {
+            self.follow_monitor();
+        }
         if self.frames.shown.is_some() {
             self.frames.live.start_rehearsals(&self.context)?;
         }

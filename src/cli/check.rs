@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -103,7 +103,7 @@ struct Worker(Child, Receiver<Report>);
 
 impl Worker {
     fn start() -> std::io::Result<Self> {
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = crate::programs::command(std::env::current_exe()?);
         let mut child = command
             .args(std::env::args_os().skip(1))
             .env(WORKER, "1")

@@ -5,7 +5,7 @@ use crate::app::{self, Editor};
 use crate::gl::Headless;
 
 pub fn run() -> Status {
-    // Elsewhere there is one device, and a process can connect to the desktop only once.
+    // Elsewhere the system chooses the device.
     let devices = if cfg!(target_os = "linux") { Headless::devices() } else { Vec::new() };
     let driver = Headless::new();
     let mut facts = vec![("shaderpad", env!("CARGO_PKG_VERSION").to_owned())];
@@ -19,7 +19,7 @@ pub fn run() -> Status {
         }
         Err(error) => facts.push(("OpenGL", error.to_string())),
     }
-    // Elsewhere the context above has already needed the desktop.
+    // Elsewhere a window needs nothing that can be missing.
     if cfg!(target_os = "linux") {
         facts.push((
             "Window",

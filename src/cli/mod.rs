@@ -57,8 +57,6 @@ pub fn run() -> ExitCode {
     };
     let outcome = match cli.command {
         None => cli.window.settings().and_then(|settings| Err(app::run(settings))),
-        // Elsewhere a context comes with a window, which only the main thread may open.
-        Some(command) if !cfg!(target_os = "linux") => work(command),
         Some(command) => {
             let thread = std::thread::Builder::new().stack_size(crate::gl::STACK_BYTES).spawn(move || work(command));
             thread

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::diagnostic::Diagnostic;
 use crate::export::{Event, Studio};
-use crate::{files, gl};
+use crate::gl;
 
 const STEPS: u64 = 1_000_000;
 /// A job that is shorter shows no bar.
@@ -38,6 +38,8 @@ impl Supervisor {
         let own = supervisor.clone();
         // If this fails, the signal still ends the program.
         let _ = ctrlc::set_handler(move || own.end("interrupted; files that were finished are kept".into(), 130));
+        #[cfg(windows)]
+        gl::on_console_close(gl::clean_up);
         if let Some(seconds) = timeout {
             let (own, limit) = (supervisor.clone(), Duration::from_secs_f64(seconds));
             std::thread::spawn(move || {
@@ -59,7 +61,7 @@ impl Supervisor {
     }
 
     fn end(&self, cause: String, status: u8) -> ! {
-        files::abandon_unfinished();
+        gl::clean_up();
         self.bar.finish_and_clear();
         Diagnostic::error(cause).in_file(&self.watched().file).print();
         gl::exit_now(status)

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
@@ -11,6 +11,7 @@ use super::{extension, regex};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::Reader;
 use crate::glsl::{self, Environment, Stage, StageKind, StageRequest, Version};
+use crate::programs::{self, Packages};
 
 const VARYINGS: usize = 16;
 /// Translations that are kept, so that a save of one stage runs the programs for that one alone.
@@ -26,9 +27,9 @@ pub fn is_vulkan(path: &Path) -> bool {
 
 /// glslang, then spirv-cross.
 pub fn programs() -> Result<[PathBuf; 2], String> {
-    let lack = |name| {
-        format!("HLSL needs `{name}`, which was not found; install it, as with `apt install glslang-tools spirv-cross`")
-    };
+    let packages =
+        Packages { apt: "glslang-tools spirv-cross", winget: "KhronosGroup.VulkanSDK", brew: "glslang spirv-cross" };
+    let lack = |name| format!("HLSL needs `{name}`, which was not found; {}", packages.advice());
     let glslang = which::which("glslang").or_else(|_| which::which("glslangValidator")).map_err(|_| lack("glslang"))?;
     Ok([glslang, which::which("spirv-cross").map_err(|_| lack("spirv-cross"))?])
 }
@@ -106,7 +107,8 @@ fn run((text, arguments): &Job, stage: &Stage) -> Result<String, Diagnostic> {
     std::fs::write(folder.path().join("0"), text).map_err(|error| fault(&error))?;
     let mut said = String::new();
     for (program, arguments) in programs().map_err(|lack| fault(&lack))?.iter().zip(arguments) {
-        let output = Command::new(program).args(arguments).current_dir(folder.path()).stdin(Stdio::null()).output();
+        let output =
+            programs::command(program).args(arguments).current_dir(folder.path()).stdin(Stdio::null()).output();
         let output = output.map_err(|error| fault(&format!("cannot start {}: {error}", program.display())))?;
         said = String::from_utf8_lossy(&output.stdout).into_owned();
         if said.contains("Entry point not found") {

@@ -1,6 +1,6 @@
 //! Makes contexts, the same way for a window, its workers, and no window at all.
 
-use glutin::config::Config;
+use glutin::config::{ColorBufferType, Config, ConfigTemplateBuilder, GlConfig};
 use glutin::context::{
     ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Robustness, Version,
 };
@@ -8,6 +8,24 @@ use glutin::display::{DisplayFeatures, GetGlDisplay, GlDisplay};
 use winit::raw_window_handle::RawWindowHandle;
 
 use super::Error;
+
+pub fn no_context(error: impl ToString) -> Error {
+    Error::NoContext(error.to_string())
+}
+
+/// Every depth buffer is a texture, so a surface needs colour alone.
+pub fn template() -> ConfigTemplateBuilder {
+    ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(0).with_stencil_size(0)
+}
+
+/// Eight bits a channel, and nothing else that costs time or lets the desktop show through.
+pub fn plainest(configs: impl Iterator<Item = Config>) -> Option<Config> {
+    let eight_bits = Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
+    configs.min_by_key(|config| {
+        let unusual = (!config.hardware_accelerated(), config.color_buffer_type() != eight_bits);
+        (unusual, config.num_samples(), config.alpha_size(), config.depth_size(), config.stencil_size())
+    })
+}
 
 pub fn context(
     config: &Config,
@@ -36,22 +54,6 @@ pub fn context(
     // Mesa and Apple answer any request with the highest version that they have. Others give what is asked.
     let newer = [(4, 6), (4, 5), (4, 3), (4, 1)].into_iter().find_map(|version| attempt(version).ok());
     Ok(newer.map_or_else(|| attempt((3, 3)), Ok)?)
-}
-
-/// Makes `context` current with no surface to draw on.
-pub fn current_without_surface(context: NotCurrentContext) -> Result<PossiblyCurrentContext, Error> {
-    use NotCurrentContext as Pending;
-    use PossiblyCurrentContext as Current;
-    Ok(match context {
-        #[cfg(not(target_vendor = "apple"))]
-        Pending::Egl(context) => Current::Egl(context.make_current_surfaceless()?),
-        #[cfg(all(unix, not(target_vendor = "apple")))]
-        Pending::Glx(context) => Current::Glx(context.make_current_surfaceless()?),
-        #[cfg(windows)]
-        Pending::Wgl(context) => Current::Wgl(context.make_current_surfaceless()?),
-        #[cfg(target_vendor = "apple")]
-        Pending::Cgl(context) => Current::Cgl(context.make_current_surfaceless()?),
-    })
 }
 
 /// Turns off llvmpipe's shortcut for simple shaders, which gives wrong colours in whole tiles.

@@ -3,7 +3,20 @@
 /// Ends the process without the driver's exit handlers, which hang or crash while another thread
 /// is still inside a compile or a draw.
 pub fn exit_now(status: u8) -> ! {
+    // On Windows, even `_exit` lets each library run its own handler.
+    #[cfg(windows)]
+    unsafe {
+        use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
+        TerminateProcess(GetCurrentProcess(), status.into());
+    }
     unsafe { libc::_exit(status.into()) }
+}
+
+/// Removes the files that are not finished. No file can be begun after it.
+pub fn clean_up() {
+    #[cfg(windows)]
+    writers::end();
+    crate::files::abandon_unfinished();
 }
 
 /// Runs `hook` if a C library ends the process, as Xlib does when the display goes away.
@@ -17,4 +30,59 @@ pub fn survive_file_size_limit() {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN)
     };
+}
+
+/// Runs `hook` when the console is closed. Windows ends the process as soon as a handler returns, so one that only
+/// wakes a thread, as that of Ctrl-C does, is too late. Call this after that one is set.
+#[cfg(windows)]
+pub fn on_console_close(hook: fn()) {
+    use std::sync::OnceLock;
+    use windows_sys::Win32::System::Console::{CTRL_CLOSE_EVENT, SetConsoleCtrlHandler};
+
+    static HOOK: OnceLock<fn()> = OnceLock::new();
+    extern "system" fn handle(event: u32) -> windows_sys::core::BOOL {
+        if let Some(hook) = HOOK.get()
+            && event == CTRL_CLOSE_EVENT
+        {
+            hook();
+        }
+        false.into()
+    }
+    if HOOK.set(hook).is_ok() {
+        // SAFETY: the handler is a static function, which may run on any thread.
+        unsafe { SetConsoleCtrlHandler(Some(handle), true.into()) };
+    }
+}
+
+/// Whether the console will close with this process, as it does when Explorer has started it.
+#[cfg(windows)]
+pub fn is_alone_in_console() -> bool {
+    let mut processes = [0; 2];
+    // SAFETY: the count is that of the array.
+    unsafe { windows_sys::Win32::System::Console::GetConsoleProcessList(processes.as_mut_ptr(), 2) == 1 }
+}
+
+/// The processes that write our temporary files. Windows cannot delete those while they run.
+#[cfg(windows)]
+pub mod writers {
+    use std::os::windows::io::AsRawHandle;
+    use std::ptr::null;
+    use std::sync::LazyLock;
+
+    use windows_sys::Win32::Foundation::HANDLE;
+    use windows_sys::Win32::System::JobObjects::{AssignProcessToJobObject, CreateJobObjectW, TerminateJobObject};
+
+    /// Never closed. If it could not be made it is null, which the calls below refuse.
+    static JOB: LazyLock<usize> = LazyLock::new(|| unsafe { CreateJobObjectW(null(), null()) } as usize);
+
+    pub fn add(process: &std::process::Child) {
+        // SAFETY: both handles are open.
+        unsafe { AssignProcessToJobObject(*JOB as HANDLE, process.as_raw_handle()) };
+    }
+
+    /// Ends them, and whatever they have started.
+    pub(super) fn end() {
+        // SAFETY: the handle is open.
+        unsafe { TerminateJobObject(*JOB as HANDLE, 1) };
+    }
 }

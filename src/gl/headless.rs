@@ -1,17 +1,21 @@
 //! A context for commands that show no window.
 
-use super::{Context, Error};
+use glutin::config::Config;
+use glutin::display::{Display, GetGlDisplay, GlDisplay};
+
+use super::offscreen::{Current, Offscreen};
+use super::{Context, Error, create};
 
 /// Keeps a context current on this thread. Drop what was made with it first.
 pub struct Headless {
     pub gl: Context,
-    _current: Box<dyn std::any::Any>,
+    _current: Current,
 }
 
 impl Headless {
     /// On the first device that works. Drivers list GPUs before software.
     pub fn new() -> Result<Self, Error> {
-        let mut failure = Error::NoContext("EGL lists no device".into());
+        let mut failure = create::no_context("EGL lists no device");
         Self::on_each_device()?.find_map(|made| made.map_err(|error| failure = error).ok()).ok_or(failure)
     }
 
@@ -40,6 +44,13 @@ impl Headless {
             .map(|(number, name)| format!("{number}: {name}"))
             .collect()
     }
+
+    fn with_config(config: &Config) -> Result<Self, Error> {
+        let current = Offscreen::new(config, None)?.make_current()?;
+        let gl = unsafe { Context::load(&config.display()) }?;
+        gl.prepare();
+        Ok(Self { gl, _current: current })
+    }
 }
 
 #[cfg(all(unix, not(target_vendor = "apple")))]
@@ -52,33 +63,46 @@ impl Headless {
 
     fn on_device(device: &glutin::api::egl::device::Device) -> Result<Self, Error> {
         use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
-        use glutin::display::{Display, GlDisplay};
 
         let display = Display::Egl(unsafe { glutin::api::egl::display::Display::with_device(device, None) }?);
         let template =
             ConfigTemplateBuilder::new().with_api(Api::OPENGL).with_surface_type(ConfigSurfaceTypes::empty());
         let config = unsafe { display.find_configs(template.build()) }?.next();
-        let config = config.ok_or_else(|| Error::NoContext("the driver has no desktop OpenGL".into()))?;
-        let current = super::create::current_without_surface(super::create::context(&config, None, None)?)?;
-        let gl = unsafe { Context::load(&display) }?;
-        gl.prepare();
-        Ok(Self { gl, _current: Box::new(current) })
+        let config = config.ok_or_else(|| create::no_context("the driver has no desktop OpenGL"))?;
+        Self::with_config(&config)
     }
 }
 
+/// These systems have no EGL, and choose the device themselves.
 #[cfg(any(windows, target_vendor = "apple"))]
 impl Headless {
     fn on_each_device() -> Result<impl Iterator<Item = Result<Self, Error>>, Error> {
-        Ok(std::iter::once_with(Self::in_hidden_window))
+        Ok(std::iter::once_with(Self::on_default_device))
     }
 
-    /// These systems have no EGL, and choose the device themselves.
-    fn in_hidden_window() -> Result<Self, Error> {
-        let event_loop = winit::event_loop::EventLoop::new().map_err(|error| Error::NoContext(error.to_string()))?;
-        let hidden = winit::window::Window::default_attributes().with_visible(false);
-        let window =
-            super::WindowContext::open(|display, template, pick| display.build(&event_loop, template, pick), hidden)?;
-        window.gl.prepare();
-        Ok(Self { gl: window.gl.clone(), _current: Box::new((window, event_loop)) })
+    #[cfg(windows)]
+    fn on_default_device() -> Result<Self, Error> {
+        use glutin::display::DisplayApiPreference;
+        use winit::raw_window_handle::WindowsDisplayHandle;
+
+        // WGL tells what it can do only through a window.
+        let window = super::windows::HiddenWindow::new().map_err(create::no_context)?;
+        let api = DisplayApiPreference::Wgl(Some(window.handle()));
+        // SAFETY: the window outlives these calls, and the context gets a window of its own.
+        let display = unsafe { Display::new(WindowsDisplayHandle::new().into(), api) }?;
+        let template = create::template().compatible_with_native_window(window.handle());
+        let config = create::plainest(unsafe { display.find_configs(template.build()) }?);
+        Self::with_config(&config.ok_or_else(|| create::no_context("the driver has no pixel format"))?)
+    }
+
+    /// This opens no window, so it needs no desktop and works on any thread.
+    #[cfg(target_vendor = "apple")]
+    fn on_default_device() -> Result<Self, Error> {
+        use glutin::display::DisplayApiPreference;
+        use winit::raw_window_handle::AppKitDisplayHandle;
+
+        let display = unsafe { Display::new(AppKitDisplayHandle::new().into(), DisplayApiPreference::Cgl) }?;
+        let config = create::plainest(unsafe { display.find_configs(create::template().build()) }?);
+        Self::with_config(&config.ok_or_else(|| create::no_context("the driver has no pixel format"))?)
     }
 }

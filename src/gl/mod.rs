@@ -15,6 +15,7 @@ mod headless;
 mod limits;
 mod messages;
 mod object;
+mod offscreen;
 mod overlay;
 mod shader;
 mod state;
@@ -23,12 +24,16 @@ mod timer;
 mod uniform;
 mod vertex_array;
 mod window;
+#[cfg(windows)]
+mod windows;
 
 pub use block::{Block, Cell, Column};
 pub use buffer::Buffer;
 pub use context::{Context, Fence};
 pub use create::avoid_llvmpipe_shortcut;
-pub use exit::{exit_now, on_foreign_exit, survive_file_size_limit};
+pub use exit::{clean_up, exit_now, on_foreign_exit, survive_file_size_limit};
+#[cfg(windows)]
+pub use exit::{is_alone_in_console, on_console_close, writers};
 pub use framebuffer::{Copier, Framebuffer, MAX_OUTPUTS};
 pub use headless::Headless;
 pub use limits::{Feature, Limit};

@@ -6,7 +6,13 @@ use std::process::Command;
 
 use crate::harness::{Color, near, vec3};
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_shaderpad");
+/// `tests/wine/run` names a script that starts the Windows build.
+const WINE_LAUNCHER: Option<&str> = option_env!("SHADERPAD_WINE_LAUNCHER");
+pub const UNDER_WINE: bool = WINE_LAUNCHER.is_some();
+pub const PROGRAM: &str = match WINE_LAUNCHER {
+    Some(launcher) => launcher,
+    None => env!("CARGO_BIN_EXE_shaderpad"),
+};
 pub const RED: Color = [200, 30, 20];
 pub const GREEN: Color = [20, 190, 40];
 pub const BLUE: Color = [30, 10, 210];

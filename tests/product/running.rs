@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::folder::{Folder, PROGRAM};
+use crate::folder::{Folder, PROGRAM, UNDER_WINE};
 use crate::harness::{Color, Display, Point, Process, near, sleep_ms, wait_for};
 
 /// Only a bound on hanging. How fast things happen is the benchmark's business.
@@ -87,6 +87,10 @@ impl Running {
         let mut running = Self { process: Process::spawn(&mut command), window: 0, _compositor: None, display, folder };
         running.window = running
             .until("a window", || running.display.xdotool("search --onlyvisible --name shaderpad$").parse().ok());
+        if UNDER_WINE {
+            // It leaves room for a frame, which no window manager is here to draw.
+            running.display.xdotool(&format!("windowmove {} 0 0", running.window));
+        }
         running.display.xdotool(&format!("windowfocus --sync {}", running.window));
         running
     }
