@@ -2,16 +2,24 @@
 
 use super::tokens::{RANKS, is_name};
 
-const MAX_NESTING: usize = 256;
+pub const MAX_NESTING: usize = 256;
+
+/// Whether parentheses and signs nest deeper than [`evaluate`] follows.
+pub fn is_too_deep(tokens: &[String]) -> bool {
+    let mut parser = Parser { rest: tokens, is_too_deep: false };
+    parser.binary(0, 0);
+    parser.is_too_deep
+}
 
 /// `None` if the expression is malformed, which the driver will report.
 pub fn evaluate(tokens: &[String]) -> Option<i64> {
-    let mut parser = Parser { rest: tokens };
+    let mut parser = Parser { rest: tokens, is_too_deep: false };
     parser.binary(0, 0).filter(|_| parser.rest.is_empty())
 }
 
 struct Parser<'a> {
     rest: &'a [String],
+    is_too_deep: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -23,7 +31,7 @@ impl<'a> Parser<'a> {
         let mut left = self.unary(nesting)?;
         while let Some(level) = self.next_level().filter(|&level| level >= loosest) {
             let operator = self.take()?;
-            left = apply(operator, left, self.binary(level + 1, nesting + 1)?);
+            left = apply(operator, left, self.binary(level + 1, nesting)?);
         }
         Some(left)
     }
@@ -36,6 +44,7 @@ impl<'a> Parser<'a> {
 
     fn unary(&mut self, nesting: usize) -> Option<i64> {
         if nesting > MAX_NESTING {
+            self.is_too_deep = true;
             return None;
         }
         match self.take()? {

@@ -1,4 +1,5 @@
 //! Finds uniform declarations, for what the driver does not tell: their order, places and comments.
+//! They are read from lines whose macros have been expanded.
 
 use super::lines;
 use super::stage::SourceLine;
@@ -59,7 +60,11 @@ pub(super) fn uniforms(lines: &[SourceLine]) -> Vec<Declaration> {
                 }
                 _ if is_name(token) && !in_initialiser && !is_type(&line[index + 1..]) => found.push(Declaration {
                     name: token.to_owned(),
-                    span: Span::new(&here.source, origins[at]..origins[at + token.len() - 1] + 1),
+                    span: if here.rewritten {
+                        here.span_of(at..at + token.len())
+                    } else {
+                        Span::new(&here.source, origins[at]..origins[at + token.len() - 1] + 1)
+                    },
                     length: ahead(index + 2)
                         .filter(|_| ahead(index + 1) == Some("[") && ahead(index + 3) == Some("]"))
                         .and_then(|n| n.parse().ok()),

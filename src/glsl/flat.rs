@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::lines::Line;
-use super::macros::{Macros, Token};
+use super::macros::Token;
+use super::macros::expand::{MacroExpander, Piece};
 use super::stage::{SourceLine, Stage};
 use super::syntax::Expression;
-use super::tokens::{ASSIGNMENTS, tokens};
+use super::tokens::ASSIGNMENTS;
 use crate::diagnostic::{Diagnostic, Source, Span};
 
 #[derive(Clone)]
@@ -50,41 +50,17 @@ impl Edits {
 impl Flat {
     /// `trailer` is code that follows the stage's own, and sees its macros. It is returned expanded.
     pub fn of(stage: &Stage, trailer: &str) -> Result<(Self, String), Diagnostic> {
-        let (mut macros, mut spent) = (Macros::new(&|_| false), 0);
-        macros.define(&format!("__VERSION__ {}", stage.version.number));
-        stage
-            .version
-            .macros()
-            .iter()
-            .filter(|(_, defined)| *defined)
-            .for_each(|(name, _)| macros.define(&format!("{name} 1")));
         let mut flat = Self { tokens: Vec::new(), lines: stage.lines.clone(), directives: Vec::new() };
-        let mut expand = |macros: &Macros, code: Vec<Token>| {
-            let place = |line: usize| stage.lines.get(line).map_or_else(|| stage.start(), SourceLine::span);
-            macros.expand_code(code, &mut spent).map_err(|(error, line)| place(line).error(error))
-        };
-        let mut pending = Vec::new();
-        for (index, here) in stage.lines.iter().enumerate().filter(|(_, here)| here.active) {
-            match here.line.directive() {
-                None => pending.extend(Token::of(&here.line.text, index)),
-                Some((name @ ("define" | "undef"), rest)) => {
-                    flat.tokens.extend(expand(&macros, std::mem::take(&mut pending))?);
-                    if name == "define" {
-                        macros.define(rest)
-                    } else {
-                        macros.undefine(tokens(rest).next().unwrap_or_default().1)
-                    }
-                }
-                Some(("if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" | "", _)) => {}
-                Some(_) => flat.directives.push(index),
-            }
+        let mut expander = MacroExpander::new(stage.version, &stage.lines);
+        expander.run(|piece| match piece {
+            Piece::Plain(index) => flat.tokens.extend(Token::of(&stage.lines[index].line.text, index)),
+            Piece::Expanded(tokens) => flat.tokens.extend(tokens),
+            Piece::Directive(index) => flat.directives.push(index),
+        })?;
+        for (_, rest) in stage.definitions.iter().filter_map(|line| line.line.directive()) {
+            expander.macros.define(rest);
         }
-        flat.tokens.extend(expand(&macros, pending)?);
-        for token in flat.tokens.iter_mut().filter(|token| token.text == "__LINE__") {
-            token.text = stage.lines[token.line].span().line().to_string();
-        }
-        stage.definitions.iter().filter_map(|line| line.line.directive()).for_each(|(_, rest)| macros.define(rest));
-        let trailer = expand(&macros, Token::of(trailer, stage.lines.len()).collect())?;
+        let trailer = expander.expand(Token::of(trailer, stage.lines.len()).collect())?;
         Ok((flat, trailer.iter().map(|token| format!("{} ", token.text)).collect()))
     }
 
@@ -136,14 +112,7 @@ impl Flat {
             }
             apart = edited;
         }
-        let line = |(index, text): (usize, String)| {
-            let written = &self.lines[index];
-            SourceLine {
-                rewritten: text != written.line.text,
-                line: Line { text, ..written.line.clone() },
-                ..written.clone()
-            }
-        };
+        let line = |(index, text): (usize, String)| self.lines[index].with_text(text);
         texts.into_iter().filter(|(_, text)| !text.is_empty()).map(line).collect()
     }
 }

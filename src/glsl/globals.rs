@@ -1,5 +1,6 @@
 //! The qualifiers of global declarations, and how a stage uses its images and storage blocks.
 //! OpenGL 3.3 has no query for the first, and no version has one for the second.
+//! Both are read from lines whose macros have been expanded.
 
 use super::stage::SourceLine;
 use super::tokens::{is_name, tokens};
@@ -130,12 +131,9 @@ fn declare(statement: &[(&str, i32)], found: &mut Vec<Global>) {
 /// Where the text leaves it in doubt, the answer is yes.
 pub(super) fn access(global: &Global, lines: &[SourceLine]) -> Access {
     let all: Vec<_> = code(lines).collect();
-    let macros = lines.iter().filter(|line| line.active && line.line.directive().is_some());
-    let in_macros: Vec<_> = macros.flat_map(|line| tokens(&line.line.text)).map(|(_, token)| token).collect();
     let handles = if global.handles.is_empty() { std::slice::from_ref(&global.name) } else { &global.handles };
     let is_handle = |token: &str| handles.iter().any(|handle| handle == token);
-    let hidden = in_macros.iter().any(|token| is_handle(token));
-    let mut access = Access { reads: hidden, writes: hidden };
+    let mut access = Access::default();
     let opening = |at: usize| all[..at].iter().rposition(|&token| token == "(").and_then(|open| open.checked_sub(1));
     let out_parameters =
         (1..all.len()).filter(|&at| all[at] == "inout" || matches!(all[at - 1..=at], ["(" | ",", "out"]));
@@ -227,7 +225,9 @@ mod tests {
             (block, "(v[i]).x = 1.0;", true, true),
             (block, "atomicAdd(v[0], 1);", true, true),
             (block, "} void f(inout vec4 a) { f(v[0]);", true, true),
-            (block, "\n#define V v[0]\n", true, true),
+            (block, "\n#define V v[0]\n", false, false),
+            (block, "\n#define V v[0]\nV = c;", false, true),
+            (block, "\n#define BUMP(a) a += 1.0\nBUMP(\nv[0]);", true, true),
             (block, "} void f(out vec4 a) { a = abs(v[0]);", true, false),
             (block, "struct Q { float v; }; v[0].x = 1.0;", false, true),
             (image, "imageStore(v, imageSize(v), c);", false, true),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::lines::{self, Line, OpenComment};
+use super::lines::{self, Line, Numbering, OpenComment};
 use super::macros::Macros;
 use super::stage::{SourceLine, Version};
 use super::{condition, tokens::tokens};
@@ -62,10 +62,14 @@ pub(super) fn expand(
     expander.set_version(version);
     for (text, span) in environment.defines {
         expander.macros.define(text);
-        let line = Line { text: format!("#define {text}"), start: span.range.start, comment: None };
+        let line = Line { text: format!("#define {text}"), start: span.range.start, ..Line::default() };
         expander.output.lines.push(SourceLine { source: span.source.clone(), line, active: true, rewritten: false });
     }
     let file = expander.parse(root)?;
+    if let Err(message) = expander.count(&file) {
+        let excess = root.text.match_indices('\n').nth(MAX_EXPANDED_LINES - 1).map_or(0, |(at, _)| at + 1);
+        return Err(Span::new(root, excess..excess).error(message));
+    }
     expander.file(&file)?;
     Ok(expander.output)
 }
@@ -75,6 +79,8 @@ struct File {
     /// The same for every path that leads to it.
     identity: PathBuf,
     lines: Vec<Line>,
+    /// With blank lines and comments.
+    line_count: usize,
     /// The macro whose `#ifndef` encloses the whole file.
     guard: Option<String>,
 }
@@ -108,29 +114,37 @@ impl Expander<'_> {
         let lines = lines::split(&source.text)
             .map_err(|OpenComment(at)| Span::new(source, at..at + 2).error("this comment is never closed"))?;
         let identity = source.path.canonicalize().unwrap_or_else(|_| source.path.clone());
-        let file = Rc::new(File { source: source.clone(), identity, guard: guard(&lines), lines });
+        let line_count = source.text.lines().count();
+        let file = Rc::new(File { source: source.clone(), identity, guard: guard(&lines), lines, line_count });
         self.parsed.insert(source.path.clone(), file.clone());
         self.output.sources.push(source.clone());
         Ok(file)
     }
 
+    /// Counts a file toward the limits, each time that it is included.
+    fn count(&mut self, file: &File) -> Result<(), String> {
+        if !file.source.is_added() {
+            self.bytes += file.source.text.len();
+            self.line_count += file.line_count;
+        }
+        if self.bytes > MAX_EXPANDED_BYTES || self.line_count > MAX_EXPANDED_LINES {
+            let limit = format!("{} MiB or {MAX_EXPANDED_LINES} lines", MAX_EXPANDED_BYTES >> 20);
+            return Err(format!("with its includes, the shader passes the limit of {limit}"));
+        }
+        Ok(())
+    }
+
     fn file(&mut self, file: &File) -> Result<(), Diagnostic> {
         let mut conditionals: Vec<Conditional> = Vec::new();
+        let mut numbering = Numbering::default();
         for line in &file.lines {
             let active = conditionals.last().is_none_or(|innermost| innermost.active);
             let mut here = SourceLine { source: file.source.clone(), line: line.clone(), active, rewritten: false };
+            here.line.numbering = numbering;
             // The driver would deny having these, so a test for one asks about a macro that is always there.
             if matches!(line.directive(), Some(("if" | "ifdef" | "ifndef" | "elif", _))) {
                 here.line.text =
                     INCLUDE_EXTENSIONS.iter().fold(here.line.text, |text, name| text.replace(name, "__VERSION__"));
-            }
-            self.bytes += line.text.len();
-            self.line_count += 1;
-            if self.bytes > MAX_EXPANDED_BYTES || self.line_count > MAX_EXPANDED_LINES {
-                let limit = format!("{} MiB or {MAX_EXPANDED_LINES} lines", MAX_EXPANDED_BYTES >> 20);
-                return Err(
-                    self.past_limit(&here, format!("with its includes, the shader passes the limit of {limit}"))
-                );
             }
             let keep = match line.directive() {
                 Some(("if" | "ifdef" | "ifndef" | "elif" | "else" | "endif", _)) => {
@@ -138,6 +152,11 @@ impl Expander<'_> {
                     true
                 }
                 Some(("include" | "version" | "line", _)) if !active => false,
+                // The driver must not see it, since messages are placed by our own map of lines.
+                Some(("line", rest)) => {
+                    numbering = self.numbering(rest, &here)?;
+                    false
+                }
                 Some(directive) if active => self.directive(directive, &here, file)?,
                 _ => {
                     check_characters(&here)?;
@@ -166,15 +185,42 @@ impl Expander<'_> {
             _ if conditional.settled => false,
             "else" => true,
             "ifdef" | "ifndef" => self.macros.is_defined(first_token(rest)) == (name == "ifdef"),
-            _ => condition::evaluate(&self.expand_macros(rest, here)?).is_some_and(|value| value != 0),
+            _ => self.is_true(rest, here)?,
         };
         conditional.settled |= conditional.active;
         open.push(conditional);
         Ok(())
     }
 
+    fn is_true(&mut self, text: &str, here: &SourceLine) -> Result<bool, Diagnostic> {
+        let tokens = self.expand_macros(text, here)?;
+        match condition::evaluate(&tokens) {
+            None if condition::is_too_deep(&tokens) => {
+                Err(here.span().error(format!("this nests deeper than the limit of {}", condition::MAX_NESTING)))
+            }
+            value => Ok(value.is_some_and(|value| value != 0)),
+        }
+    }
+
+    /// What holds after a `#line`. A file's name, which GLSL itself does not allow there, is passed over.
+    fn numbering(&mut self, text: &str, here: &SourceLine) -> Result<Numbering, Diagnostic> {
+        let mut tokens = self.expand_macros(text, here)?;
+        tokens.retain(|token| !token.starts_with('"'));
+        let earlier = here.line.numbering;
+        let line_alone = condition::evaluate(&tokens).map(|line| (line, earlier.file));
+        let with_file = || {
+            let (line, file) = tokens.split_at(tokens.len().checked_sub(1)?);
+            condition::evaluate(line).zip(condition::evaluate(file))
+        };
+        let Some((line, file)) = line_alone.or_else(with_file) else { return Ok(earlier) };
+        // Before GLSL 3.30, the number is that of the directive itself. Since then, it is that of the next line.
+        let version = self.output.version;
+        let numbered = here.file_line() + i64::from(version.number >= 330 || version.is_es());
+        Ok(Numbering { shift: i64::from(line as i32) - numbered, file })
+    }
+
     fn expand_macros(&mut self, text: &str, here: &SourceLine) -> Result<Vec<String>, Diagnostic> {
-        self.macros.expand(text, &mut self.macro_tokens).map_err(|error| here.span().error(error))
+        self.macros.expand(text, here, &mut self.macro_tokens).map_err(|error| here.span().error(error))
     }
 
     /// Carries out an active directive, and says whether the driver should see it too.
@@ -201,8 +247,6 @@ impl Expander<'_> {
                 }
                 return Ok(false);
             }
-            // Messages are placed by our own map, which `#line` would upset.
-            "line" => return Ok(false),
             "extension" => return Ok(!INCLUDE_EXTENSIONS.contains(&first_token(rest))),
             _ => {}
         }
@@ -211,10 +255,7 @@ impl Expander<'_> {
 
     fn set_version(&mut self, version: Version) {
         self.output.version = version;
-        self.macros.define(&format!("__VERSION__ {}", version.number));
-        for (name, defined) in version.macros() {
-            if defined { self.macros.define(&format!("{name} 1")) } else { self.macros.undefine(name) }
-        }
+        self.macros.set_version(version);
     }
 
     fn include(&mut self, argument: &str, here: &SourceLine) -> Result<(), Diagnostic> {
@@ -231,6 +272,7 @@ impl Expander<'_> {
         if self.chain.len() >= MAX_DEPTH {
             return Err(self.past_limit(here, format!("includes nest deeper than the limit of {MAX_DEPTH}")));
         }
+        self.count(&file).map_err(|message| self.past_limit(here, message))?;
         self.chain.push((file.clone(), here.clone()));
         self.file(&file)?;
         self.chain.pop();

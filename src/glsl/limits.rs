@@ -1,8 +1,10 @@
 //! Refuses the shaders that would keep a driver for minutes, or crash it.
 
+use std::collections::HashMap;
+
 use super::flat::Flat;
-use super::syntax::{self, StatementKind};
-use super::{Stage, inlining};
+use super::syntax::{self, Declaration, Item, StatementKind, Tokens};
+use super::{Stage, condition, inlining};
 use crate::diagnostic::Diagnostic;
 
 const MAX_STATEMENTS: f64 = 2e6;
@@ -18,29 +20,81 @@ impl Stage {
                 "a driver copies each function into each of its calls, and here that makes more than the limit of {MAX_STATEMENTS} statements; use loops"
             )));
         }
-        let mut declarations: Vec<_> = unit.globals().collect();
-        for body in unit.functions().filter_map(|function| function.body.as_ref()) {
-            body.walk(&mut |statement| {
-                if let StatementKind::Declaration(declaration) = &statement.kind {
-                    declarations.push(declaration)
+        let mut sizes = Sizes { flat: &flat, known: Default::default(), oversized: None };
+        for item in &unit.items {
+            match item {
+                Item::Declaration(declaration) => _ = sizes.declare(declaration, GLOBAL),
+                Item::Function(function) => {
+                    let Some(body) = &function.body else { continue };
+                    body.walk(&mut |statement| {
+                        if let StatementKind::Declaration(declaration) = &statement.kind {
+                            sizes.declare(declaration, LOCAL);
+                        }
+                    });
+                    sizes.known[LOCAL] = HashMap::new();
                 }
-            });
-        }
-        for (kind, name) in
-            declarations.iter().flat_map(|declaration| declaration.names.iter().map(|name| (&declaration.kind, name)))
-        {
-            let lengths = kind
-                .lengths
-                .iter()
-                .chain(&name.lengths)
-                .filter_map(|length| flat.joined(length.clone()).trim_end_matches('u').parse().ok());
-            if lengths.fold(1, u64::saturating_mul) > MAX_ELEMENTS {
-                let place = flat.span(name.name).unwrap_or_else(|| self.start());
-                return Err(place.error(format!(
-                    "an array may have at most {MAX_ELEMENTS} elements; a storage buffer can hold more"
-                )));
             }
         }
-        Ok(())
+        let Some(name) = sizes.oversized else { return Ok(()) };
+        let place = flat.span(name).unwrap_or_else(|| self.start());
+        Err(place.error(format!("an array may have at most {MAX_ELEMENTS} elements; a storage buffer can hold more")))
+    }
+}
+
+const LOCAL: usize = 0;
+const GLOBAL: usize = 1;
+
+/// Works out how many elements variables have, as their declarations come.
+struct Sizes<'a> {
+    flat: &'a Flat,
+    /// For each scope: the value of each integer constant, and the elements of each struct's largest member.
+    known: [HashMap<&'a str, u64>; 2],
+    /// The name of the first variable that has too many.
+    oversized: Option<usize>,
+}
+
+impl Sizes<'_> {
+    fn known(&self, name: &str) -> Option<u64> {
+        self.known.iter().find_map(|scope| scope.get(name)).copied()
+    }
+
+    fn value(&self, tokens: Tokens) -> Option<u64> {
+        let word = |token| match self.flat.text(token) {
+            "int" | "uint" => Some("+".into()),
+            name if super::tokens::is_name(name) => Some(self.known(name)?.to_string()),
+            other => Some(other.into()),
+        };
+        condition::evaluate(&tokens.map(word).collect::<Option<Vec<String>>>()?)?.try_into().ok()
+    }
+
+    /// Returns the elements of its largest variable.
+    fn declare(&mut self, Declaration { kind, names, .. }: &Declaration, scope: usize) -> u64 {
+        let flat = self.flat;
+        if kind.has(flat, &["buffer", "uniform"]) && kind.members.is_some() {
+            return 1;
+        }
+        if let Some(members) = &kind.members {
+            // A struct may be meant for a buffer, so only its variables count.
+            let earlier = self.oversized;
+            let largest = members.iter().map(|member| self.declare(member, scope)).max().unwrap_or(1);
+            self.oversized = earlier;
+            self.known[scope].insert(kind.text(flat), largest);
+        }
+        let (each, mut largest) = (self.known(kind.text(flat)).unwrap_or(1), 1);
+        for name in names {
+            let lengths = kind.lengths.iter().chain(&name.lengths).filter_map(|length| self.value(length.clone()));
+            let elements = lengths.fold(each, u64::saturating_mul);
+            if elements > MAX_ELEMENTS {
+                self.oversized.get_or_insert(name.name);
+            }
+            largest = largest.max(elements);
+            if kind.has(flat, &["const"])
+                && matches!(kind.text(flat), "int" | "uint")
+                && let Some(value) = name.value.as_ref().and_then(|value| self.value(value.tokens.clone()))
+            {
+                self.known[scope].insert(flat.text(name.name), value);
+            }
+        }
+        largest
     }
 }

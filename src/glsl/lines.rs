@@ -12,6 +12,15 @@ pub struct Line {
     pub start: usize,
     /// The inside of the comment that ends it.
     pub comment: Option<Range<usize>>,
+    pub numbering: Numbering,
+}
+
+/// What the last `#line` before a line in its file asked for. Only `__LINE__` and `__FILE__` follow it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Numbering {
+    /// Added to the line's real number.
+    pub shift: i64,
+    pub file: i64,
 }
 
 impl Line {
@@ -64,6 +73,14 @@ fn names_a_file(directive: &str) -> bool {
     matches!(directive, "include" | "iChannel" | "iVertex")
 }
 
+/// Whether a `//` comment goes on past the end of this text. In Shift-JIS, GBK and Big5, the second byte of a
+/// character can be that of a backslash. Such a line is not UTF-8, so decoding has left a replacement character in it.
+fn is_continued(comment: &str) -> bool {
+    let Some(before) = comment.strip_suffix('\\') else { return false };
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    !(line.ends_with(|c: char| !c.is_ascii()) && line.contains(char::REPLACEMENT_CHARACTER))
+}
+
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
@@ -90,7 +107,7 @@ impl Scanner<'_> {
                     }
                 }
                 '/' if closing_quote.is_none() && rest.starts_with("//") => {
-                    let end = rest.match_indices('\n').find(|&(end, _)| !rest[..end].ends_with('\\'));
+                    let end = rest.match_indices('\n').find(|&(end, _)| !is_continued(&rest[..end]));
                     self.at = at + end.map_or(rest.len(), |(end, _)| end);
                     line.comment = Some(at + 2..self.at);
                 }

@@ -1,8 +1,14 @@
 //! Expands macros as C does.
 
+pub mod expand;
+
 use std::collections::HashMap;
 
+use super::stage::{SourceLine, Version};
 use super::tokens::{is_name, tokens};
+
+/// The macros whose value depends on where they are used.
+pub const POSITION_MACROS: [&str; 2] = ["__LINE__", "__FILE__"];
 
 const MAX_DEPTH: usize = 128;
 /// Tokens that all of a stage's conditions, or all of its code, may expand to.
@@ -56,8 +62,16 @@ impl<'a> Macros<'a> {
         self.definitions.remove(name);
     }
 
+    /// Defines the macros that this version has, and removes those of other versions.
+    pub fn set_version(&mut self, version: Version) {
+        self.define(&format!("__VERSION__ {}", version.number));
+        for (name, defined) in version.macros() {
+            if defined { self.define(&format!("{name} 1")) } else { self.undefine(name) }
+        }
+    }
+
     pub fn is_defined(&self, name: &str) -> bool {
-        self.definition(name).is_some()
+        self.definition(name).is_some() || POSITION_MACROS.contains(&name)
     }
 
     fn definition(&self, name: &str) -> Option<&str> {
@@ -65,14 +79,20 @@ impl<'a> Macros<'a> {
     }
 
     /// The tokens of a directive's `text`, with macros and `defined` replaced. `spent` counts the work across calls.
-    pub fn expand(&self, text: &str, spent: &mut usize) -> Result<Vec<String>, TooLarge> {
-        let mut expansion = Expansion { macros: self, open: Vec::new(), spent, in_directive: true, line: 0 };
+    pub fn expand(&self, text: &str, here: &SourceLine, spent: &mut usize) -> Result<Vec<String>, TooLarge> {
+        let lines = std::slice::from_ref(here);
+        let mut expansion = Expansion { macros: self, lines, open: Vec::new(), spent, in_directive: true, line: 0 };
         Ok(expansion.run(Token::of(text, 0).collect(), 0)?.into_iter().map(|token| token.text).collect())
     }
 
-    /// A failure comes with the line that was reached.
-    pub fn expand_code(&self, code: Vec<Token>, spent: &mut usize) -> Result<Vec<Token>, (TooLarge, usize)> {
-        let mut expansion = Expansion { macros: self, open: Vec::new(), spent, in_directive: false, line: 0 };
+    /// `code` comes from `lines`. A failure comes with the line that was reached.
+    pub fn expand_code(
+        &self,
+        code: Vec<Token>,
+        lines: &[SourceLine],
+        spent: &mut usize,
+    ) -> Result<Vec<Token>, (TooLarge, usize)> {
+        let mut expansion = Expansion { macros: self, lines, open: Vec::new(), spent, in_directive: false, line: 0 };
         expansion.run(code, 0).map_err(|error| (error, expansion.line))
     }
 }
@@ -85,6 +105,7 @@ enum Item {
 
 struct Expansion<'a> {
     macros: &'a Macros<'a>,
+    lines: &'a [SourceLine],
     open: Vec<String>,
     spent: &'a mut usize,
     in_directive: bool,
@@ -95,7 +116,9 @@ impl Expansion<'_> {
     fn run(&mut self, input: Vec<Token>, depth: usize) -> Result<Vec<Token>, TooLarge> {
         // Kept reversed, so that a macro's body is pushed back to be read again.
         let mut input: Vec<_> = input.into_iter().rev().map(Item::Token).collect();
-        self.spend(if depth == 0 { 0 } else { input.len() }, depth)?;
+        if depth > 0 {
+            self.spend(input.len())?;
+        }
         let mut output = Vec::new();
         while let Some(mut token) = self.next(&mut input) {
             self.line = token.line;
@@ -116,15 +139,28 @@ impl Expansion<'_> {
                 input.push(Item::Close);
                 input.extend(body.into_iter().rev().map(Item::Token));
             } else {
+                if let Some(value) = self.position(&token) {
+                    token.text = value.to_string();
+                }
                 output.push(token);
             }
         }
         Ok(output)
     }
 
-    fn spend(&mut self, tokens: usize, depth: usize) -> Result<(), TooLarge> {
-        *self.spent += tokens + 1;
-        if *self.spent > MAX_TOKENS || depth + self.open.len() > MAX_DEPTH { Err(TooLarge) } else { Ok(()) }
+    /// The value of `__LINE__` or `__FILE__`, if the token is one of them.
+    fn position(&self, token: &Token) -> Option<i64> {
+        let here = self.lines.get(token.line).or(self.lines.last())?;
+        match token.text.as_str() {
+            "__LINE__" => Some(here.file_line() + here.line.numbering.shift),
+            "__FILE__" => Some(here.line.numbering.file),
+            _ => None,
+        }
+    }
+
+    fn spend(&mut self, tokens: usize) -> Result<(), TooLarge> {
+        *self.spent += tokens.max(1);
+        if *self.spent > MAX_TOKENS { Err(TooLarge) } else { Ok(()) }
     }
 
     fn next(&mut self, input: &mut Vec<Item>) -> Option<Token> {
@@ -156,6 +192,9 @@ impl Expansion<'_> {
             arguments = parameters.split(',').map(str::trim).zip(self.arguments(input)).collect();
             body = rest;
         }
+        if depth + self.open.len() >= MAX_DEPTH {
+            return Err(TooLarge);
+        }
         let body: Vec<_> = Token::of(body, name.line).collect();
         let is_paste = |index: usize| body.get(index).is_some_and(|token| token.text == "##");
         let mut output: Vec<Token> = Vec::new();
@@ -166,7 +205,8 @@ impl Expansion<'_> {
                 Some(argument) => self.run(argument.clone(), depth + 1)?,
                 None => vec![token.clone()],
             };
-            self.spend(piece.iter().map(|token| token.text.len().div_ceil(8)).sum(), depth)?;
+            // Pasting can double a token's length at each step, so a very long one counts as several.
+            self.spend(piece.iter().map(|token| token.text.len().div_ceil(32)).sum())?;
             if let Some(last) = output.last_mut().filter(|_| pasted_left && !piece.is_empty()) {
                 last.text.push_str(&piece.remove(0).text);
                 last.frozen = false;
@@ -201,7 +241,8 @@ mod tests {
     fn expand(definitions: &[&str], text: &str) -> Result<String, TooLarge> {
         let mut macros = Macros::new(&|name| name == "GL_known");
         definitions.iter().for_each(|definition| macros.define(definition));
-        Ok(macros.expand(text, &mut 0)?.join(" "))
+        let stage = crate::glsl::Stage::of_texts(&[("m", "x")]);
+        Ok(macros.expand(text, &stage.lines[0], &mut 0)?.join(" "))
     }
 
     #[test]
@@ -217,6 +258,17 @@ mod tests {
         ] {
             assert_eq!(expand(&definitions, text).as_deref(), Ok(expected));
         }
+    }
+
+    #[test]
+    fn macros_nest_exactly_as_deep_as_the_limit() {
+        let chain = |length: usize| {
+            let links: Vec<_> = (0..length).map(|n| format!("M{n} M{}", n + 1)).collect();
+            expand(&links.iter().map(String::as_str).collect::<Vec<_>>(), "M0")
+        };
+        assert_eq!([chain(128), chain(129)], [Ok("M128".into()), Err(TooLarge)]);
+        let calls = |depth: usize| expand(&["F(x) x"], &format!("{}1{}", "F(".repeat(depth), ")".repeat(depth)));
+        assert_eq!([calls(128), calls(129)], [Ok("1".into()), Err(TooLarge)]);
     }
 
     #[test]

@@ -9,6 +9,8 @@ use super::declare::{self, Declaration};
 use super::globals::{self, Access, Global};
 use super::include::{self, Environment};
 use super::lines::{self, Line};
+use super::macros::POSITION_MACROS;
+use super::macros::expand::expanded_lines;
 use super::rewrite;
 use super::tokens::tokens;
 use crate::diagnostic::{Diagnostic, Source, Span};
@@ -85,6 +87,11 @@ impl SourceLine {
         self.span_of(0..self.line.text.len())
     }
 
+    /// Its number in its file, from 1.
+    pub fn file_line(&self) -> i64 {
+        Span::new(&self.source, self.line.start..self.line.start).line() as i64
+    }
+
     fn find(&self, name: &str) -> Option<Span> {
         let (at, _) = tokens(&self.line.text).find(|(_, token)| *token == name)?;
         Some(self.span_of(at..at + name.len()))
@@ -130,6 +137,8 @@ pub struct Stage {
     version_line: Option<SourceLine>,
     /// One for each line of `text` after the version.
     pub(super) lines: Vec<SourceLine>,
+    /// The active ones with their macros expanded, from which declarations are read.
+    code: Vec<SourceLine>,
     /// The macros that `lines` no longer has, for expressions that users type.
     pub(super) definitions: Vec<SourceLine>,
     vocabulary: OnceLock<foldhash::HashSet<String>>,
@@ -144,17 +153,24 @@ impl Stage {
         environment: Environment,
         reader: &mut Reader,
     ) -> Result<Self, Diagnostic> {
-        let include::Expanded { version, version_line, lines, sources } =
+        let include::Expanded { version, version_line, mut lines, sources } =
             include::expand(source, version, environment, reader)?;
-        let globals = globals::scan(&lines);
+        let code = expanded_lines(version, &lines)?;
+        let globals = globals::scan(&code);
         if version_line.is_none()
             && version == Version::DEFAULT
             && globals.iter().any(|global| global.is_image() || global.is_storage_block())
         {
             return Self::prepare(kind, source, Version::usual(StageKind::Compute), environment, reader);
         }
+        // The driver's line numbers are not the user's, so it must not be the one that expands these.
+        let mut definitions = Vec::new();
+        if lines.iter().any(|line| POSITION_MACROS.iter().any(|name| line.line.text.contains(name))) {
+            definitions.extend(defines(&lines).cloned());
+            lines.clone_from(&code);
+        }
         let text = rewrite::plain(version, &lines);
-        let declarations = declare::uniforms(&lines);
+        let declarations = declare::uniforms(&code);
         Ok(Self {
             kind,
             version,
@@ -166,7 +182,8 @@ impl Stage {
             is_translated: false,
             version_line,
             lines,
-            definitions: Vec::new(),
+            code,
+            definitions,
             vocabulary: OnceLock::new(),
         })
     }
@@ -174,23 +191,21 @@ impl Stage {
     /// The same stage, with other code for the driver.
     pub(super) fn with_lines(&self, version: Version, lines: Vec<SourceLine>, warning: Option<Diagnostic>) -> Self {
         let (sources, declarations) = (self.sources.clone(), self.declarations.clone());
+        // The user's macros, which alone could pass a limit, have been expanded already.
+        let code = expanded_lines(version, &lines).unwrap_or_else(|_| lines.clone());
         Self {
             kind: self.kind,
             version,
             text: rewrite::plain(version, &lines),
             sources,
             declarations,
-            globals: globals::scan(&lines),
+            globals: globals::scan(&code),
             warning,
             is_translated: false,
             version_line: None,
             lines,
-            definitions: self
-                .lines
-                .iter()
-                .filter(|line| line.active && matches!(line.line.directive(), Some(("define", _))))
-                .cloned()
-                .collect(),
+            code,
+            definitions: self.definitions.iter().chain(defines(&self.lines)).cloned().collect(),
             vocabulary: OnceLock::new(),
         }
     }
@@ -204,10 +219,13 @@ impl Stage {
         self.lines.iter().filter(|line| line.active).flat_map(|line| super::words(&line.line.text))
     }
 
-    /// Each of its words, once.
+    /// Each of its words once, with those that macros paste together.
     pub fn vocabulary(&self) -> &foldhash::HashSet<String> {
-        self.vocabulary
-            .get_or_init(|| self.words().collect::<foldhash::HashSet<_>>().into_iter().map(Into::into).collect())
+        self.vocabulary.get_or_init(|| {
+            let expanded =
+                self.code.iter().filter(|line| line.rewritten).flat_map(|line| super::words(&line.line.text));
+            self.words().chain(expanded).collect::<foldhash::HashSet<_>>().into_iter().map(Into::into).collect()
+        })
     }
 
     /// Its active directives: each one's name, what follows that, and its place.
@@ -290,12 +308,13 @@ impl Stage {
 
     /// What this stage may do to a storage block or an image that it declares.
     pub fn access(&self, global: &Global) -> Access {
-        globals::access(global, &self.lines)
+        globals::access(global, &self.code)
     }
 
     /// Where `name` first stands in the code.
     pub fn find(&self, name: &str) -> Option<Span> {
-        self.lines.iter().filter(|line| line.active && line.line.text.contains(name)).find_map(|line| line.find(name))
+        let lines = self.lines.iter().chain(&self.code);
+        lines.filter(|line| line.active && line.line.text.contains(name)).find_map(|line| line.find(name))
     }
 
     /// The first of these files, as a fragment stage.
@@ -306,4 +325,8 @@ impl Stage {
         let environment = Environment { folders: &[], defines: &[], has_extension: &|_| false };
         Self::prepare(StageKind::Fragment, &source, Version::DEFAULT, environment, &mut reader).unwrap()
     }
+}
+
+fn defines(lines: &[SourceLine]) -> impl Iterator<Item = &SourceLine> {
+    lines.iter().filter(|line| line.active && matches!(line.line.directive(), Some(("define", _))))
 }

@@ -118,3 +118,68 @@ fn a_later_branch_may_ask_the_driver_for_an_extension() {
     let folder = Folder::with(&[("a.frag", &code), ("c.glsl", "#define C vec3(0, 0.4, 1)")]);
     folder.render(&["a.frag", "--size", "2x2"]).assert_is(|_, _| [0, 102, 255]);
 }
+
+/// Green if the condition holds.
+fn verdict(condition: &str) -> String {
+    format!("({condition}) ? vec3(0, 1, 0) : vec3(1, 0, 0)")
+}
+
+#[test]
+fn line_and_file_macros_count_the_users_lines() {
+    let library = "// a comment\n\n#define HERE __LINE__\nconst int included = __LINE__;\n#line 70 5\nconst int moved = __LINE__ + __FILE__;";
+    let body = "/* two\nlines */\n#include \"lib.glsl\"\n\nconst int plain = __LINE__, called = HERE;\n\
+                #if __LINE__ == 7 && defined(__FILE__) && __FILE__ == 0\nconst bool branch = true;\n#endif\n\
+                #define JOIN(a, b) a##b\n#define NAMED(a, b) JOIN(a, b)\nconst int NAMED(on, __LINE__) = 1;\n\
+                #line 200\n\nconst int renumbered = __LINE__;\n";
+    let color = verdict(
+        "included == 4 && moved == 75 && plain == 6 && called == 6 && branch && on12 == 1 && renumbered == NEXT && __VERSION__ == NUMBER",
+    );
+    let modern = format!("out vec4 c; void main() {{ c = vec4({color}, 1); }}");
+    let old = format!("void main() {{ gl_FragColor = vec4({color}, 1); }}");
+    let toy = format!("void mainImage(out vec4 c, vec2 p) {{ c = vec4({color}, 1); }}");
+    for (first, main, next, number) in [
+        ("#version 330", &modern, "201", "330"),
+        ("#version 300 es", &format!("precision highp float; {modern}"), "201", "300"),
+        ("#version 120", &old, "202", "120"),
+        ("", &toy, "201", "300"),
+    ] {
+        let code = format!("{first}\n{body}{}", main.replace("NEXT", next).replace("NUMBER", number));
+        let folder = Folder::with(&[("a.frag", &code), ("lib.glsl", library)]);
+        assert_eq!(folder.color(&["a.frag"]), [0, 255, 0], "{first}");
+        assert_eq!(folder.color(&["a.frag", "--supersample", "2"]), [0, 255, 0], "{first}");
+    }
+    let code = format!(
+        "\n\nvoid mainImage(out vec4 c, vec2 p) {{ c = vec4({}, 1); }}",
+        verdict("__LINE__ == 3 && shared_line == 2")
+    );
+    let tab = |kind: &str, code: &str| serde_json::json!({ "type": kind, "name": kind, "code": code, "inputs": [], "outputs": [] });
+    let export = serde_json::json!({ "renderpass": [tab("common", "\nconst int shared_line = __LINE__;"), tab("image", &code)] });
+    assert_eq!(Folder::with(&[("a.json", &export.to_string())]).color(&["a.json"]), [0, 255, 0]);
+
+    let faulty = Folder::with(&[("a.frag", &shader("#line 50\nint a = __LINE__;\nint b = missing;", "0, 0, 0"))]);
+    assert!(faulty.first_error(&["a.frag"]).starts_with("a.frag:4:9:"));
+}
+
+#[test]
+fn uniforms_and_outputs_are_read_after_macros() {
+    let code = "#version 330\n#define KNOB(name) uniform float name\n#define OUT out vec4\n\
+                KNOB(gain); // value = 0.25\nOUT zebra; OUT apple;\nvoid main() { apple = vec4(2); zebra = vec4(gain); }";
+    let project = "size = [1, 1]\ntarget.a.format = 'rgba32f'\ntarget.b.format = 'rgba32f'\n[[pass]]\nfragment = 'a.frag'\ntarget = ['a', 'b']";
+    let folder = Folder::with(&[("a.frag", code)]);
+    assert_eq!(["a", "b"].map(|target| folder.values(project, target, &[])[0][0]), [0.25, 2.0]);
+}
+
+#[test]
+fn a_double_byte_character_does_not_continue_a_comment() {
+    let folder = Folder::with(&[]);
+    // In Shift-JIS, GBK and Big5. The last two bytes before the second one's backslash happen to be valid UTF-8.
+    for comment in [&b"\x95\x5c"[..], b"\x83\xc3\x95\x5c", b"\xd5\x5c", b"\xa4\xa4\xb3\x5c"] {
+        for end in ["\n", "\r\n"] {
+            let code = format!("{end}out vec4 c;{end}void main() {{ c = vec4(0, 1, 0, 1); }}");
+            folder.write("a.frag", [b"#version 330\n// ", comment, code.as_bytes()].concat());
+            assert_eq!(folder.color(&["a.frag"]), [0, 255, 0]);
+        }
+    }
+    folder.write("a.frag", shader("// 表\\\nthis is still the comment", "0, 1, 0"));
+    assert_eq!(folder.color(&["a.frag"]), [0, 255, 0]);
+}

@@ -11,6 +11,7 @@ fn what_is_too_large_is_refused_under_a_cap() {
     let mesh = |keys: &str| pass(&format!("mesh.m = {{ {keys} }}"));
     let folder = Folder::with(&[("a.frag", &flat(RED)), ("0.glsl", &"float x;\n".repeat(100))]);
     (1..300).for_each(|n| folder.write(&format!("{n}.glsl"), format!("#include \"{}.glsl\"\n", n - 1).repeat(2)));
+    folder.write("comment.glsl", "/".repeat(1 << 20));
     folder.write("huge.png", []);
     std::fs::File::options().write(true).open(folder.path("huge.png")).unwrap().set_len(3 << 30).unwrap();
     assert!(Command::new("mkfifo").arg(folder.path("pipe.png")).status().unwrap().success());
@@ -45,6 +46,11 @@ fn what_is_too_large_is_refused_under_a_cap() {
         ("b.frag", shader("#include \"40.glsl\"", "vec3(1)"), "lines"),
         ("b.frag", shader("#include \"pipe.png\"", "vec3(1)"), "a pipe"),
         ("b.frag", " ".repeat(17 << 20), "16 MiB"),
+        ("b.frag", "\n".repeat(1_000_000) + &flat(RED), "b.frag:1000001:1: error: with its includes"),
+        ("b.frag", shader(&"#include \"comment.glsl\"\n".repeat(17), "vec3(1)"), "16 MiB"),
+        ("b.frag", shader(&format!("#if {}1{}\n#endif", "(".repeat(257), ")".repeat(257)), "vec3(1)"), "limit of 256"),
+        ("b.frag", shader("const int N = 1 << 10; float u[N * N + 1];", "vec3(u[9])"), "an array may have at most"),
+        ("b.frag", shader("struct S { float a[0x800]; }; S u[1024];", "vec3(u[9].a[9])"), "an array may have at most"),
         ("b.toml", pass(&format!("x = {}{}", "[".repeat(9999), "]".repeat(9999))), "b.toml:1:"),
         ("b.toml", pass("").repeat(1001), "at most 1000 passes"),
         ("b.toml", pass(&each(10_001, &|n| format!("[target.t{n}]\n"))), "at most 10000"),
@@ -66,5 +72,13 @@ fn what_is_too_large_is_refused_under_a_cap() {
             output.status.code() == Some(1) && said.lines().next().unwrap().contains(cause),
             "{cause}: {said:.400}"
         );
+    }
+}
+
+#[test]
+fn text_at_each_limit_is_drawn() {
+    let nested = format!("#if {}1{}\n#define C 0, 1, 0\n#endif", "1 + (".repeat(256), ")".repeat(256));
+    for code in ["\n".repeat(999_996) + &shader("", "0, 1, 0"), shader(&nested, "C")] {
+        assert_eq!(Folder::with(&[("a.frag", &code)]).color(&["a.frag"]), [0, 255, 0]);
     }
 }
