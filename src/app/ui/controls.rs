@@ -1,7 +1,7 @@
 //! The widget that suits each uniform.
 
-use egui::color_picker::{self, Alpha};
-use egui::ecolor::{Hsva, gamma_from_linear, linear_from_gamma};
+mod color;
+
 use egui::{Align, DragValue, Layout, Sense, Slider, SliderClamping, Stroke, Ui, pos2, remap_clamp, vec2};
 
 use super::theme::{self, GAP, ROW};
@@ -12,6 +12,8 @@ use crate::render::Control;
 
 const NUMBER_WIDTH: f32 = 66.0;
 const PAD_ROWS: usize = 3;
+const DOT_REACH: f32 = 7.0;
+const GRAB_SLACK: f32 = 2.0;
 
 enum Widget {
     Checkboxes,
@@ -65,7 +67,9 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
                 ui.add_space(2.0 * GAP);
             }
         })),
-        Widget::Color => drop(ui.horizontal(|ui| changed = swatch(ui, value) | numbers(ui, control, value, 0..rows))),
+        Widget::Color => {
+            drop(ui.horizontal(|ui| changed = color::swatch(ui, control, value) | numbers(ui, control, value, 0..rows)))
+        }
         Widget::Pad => {
             let (surface, fields) = ui.max_rect().split_left_right_at_x(ui.max_rect().right() - NUMBER_WIDTH);
             changed = pad(ui, surface.with_max_x(surface.right() - 2.0 * GAP), control, value);
@@ -133,36 +137,11 @@ pub fn short(number: f64) -> String {
     }
 }
 
-/// The numbers go to the screen as they are, so they are gamma-encoded; egui's picker is linear.
-fn swatch(ui: &mut Ui, value: &mut [f64]) -> bool {
-    let linear = |index: usize| linear_from_gamma(value[index].clamp(0.0, 1.0) as f32);
-    let shown = Hsva::from_rgba_unmultiplied(
-        linear(0),
-        linear(1),
-        linear(2),
-        value.get(3).map_or(1.0, |alpha| alpha.clamp(0.0, 1.0) as f32),
-    );
-    // Greys have no hue, so the picker's own is kept for as long as it stands for the same numbers.
-    let id = ui.scope_id().with("picked");
-    let kept = ui.data(|data| data.get_temp::<(Hsva, Vec<f64>)>(id)).filter(|(_, numbers)| numbers == value);
-    let mut color = kept.map_or(shown, |(color, _)| color);
-    ui.spacing_mut().interact_size.x = 40.0;
-    let changed = color_picker::color_edit_button_hsva(
-        ui,
-        &mut color,
-        if value.len() == 4 { Alpha::OnlyBlend } else { Alpha::Opaque },
-    )
-    .changed();
-    ui.spacing_mut().interact_size.x = ROW;
-    if changed {
-        let [r, g, b] = color.to_rgb().map(gamma_from_linear);
-        value
-            .iter_mut()
-            .zip([r, g, b, color.a])
-            .for_each(|(component, picked)| *component = (f64::from(picked) * 1000.0).round() / 1000.0);
-        ui.data_mut(|data| data.insert_temp(id, (color, value.to_vec())));
-    }
-    changed
+/// A press on a pad. If it is on the dot, an axis keeps its value until the pointer has moved along it.
+#[derive(Clone, Copy)]
+struct Grab {
+    from: egui::Pos2,
+    moved: [bool; 2],
 }
 
 fn pad(ui: &mut Ui, rect: egui::Rect, control: &Control, value: &mut [f64]) -> bool {
@@ -172,19 +151,32 @@ fn pad(ui: &mut Ui, rect: egui::Rect, control: &Control, value: &mut [f64]) -> b
     let inner = rect.shrink(6.0);
     let axes = [f64::from(inner.left())..=inner.right().into(), f64::from(inner.bottom())..=inner.top().into()];
     let response = ui.interact(rect, ui.scope_id().with("pad"), Sense::click_and_drag());
-    let pointer = response.interact_pointer_pos();
-    if let Some(pointer) = pointer {
-        for ((component, place), axis) in value.iter_mut().zip([pointer.x, pointer.y]).zip(axes.clone()) {
-            let at = |offset: f64| remap_clamp(f64::from(place) + offset, axis.clone(), low..=high);
-            *component = egui::emath::smart_aim::best_in_range_f64(at(-0.5), at(0.5));
+    let dot_at = |value: &[f64]| {
+        let [x, y] = [0, 1].map(|index| remap_clamp(value[index], low..=high, axes[index].clone()) as f32);
+        pos2(x, y)
+    };
+    let mut changed = false;
+    match response.interact_pointer_pos() {
+        None => ui.data_mut(|data| data.remove::<Grab>(response.id)),
+        Some(pointer) => {
+            let on_dot = dot_at(value).distance(pointer) <= DOT_REACH;
+            let grab = ui.data(|data| data.get_temp(response.id));
+            let mut grab = grab.unwrap_or(Grab { from: pointer, moved: [!on_dot; 2] });
+            for (index, axis) in axes.iter().enumerate() {
+                grab.moved[index] |= (pointer[index] - grab.from[index]).abs() > GRAB_SLACK;
+                if grab.moved[index] {
+                    let at = |offset: f64| remap_clamp(f64::from(pointer[index]) + offset, axis.clone(), low..=high);
+                    value[index] = egui::emath::smart_aim::best_in_range_f64(at(-0.5), at(0.5));
+                    changed = true;
+                }
+            }
+            ui.data_mut(|data| data.insert_temp(response.id, grab));
         }
     }
-    let place = |index: usize| remap_clamp(value[index], low..=high, axes[index].clone()) as f32;
-    let (painter, dot, rule) =
-        (ui.painter(), pos2(place(0), place(1)), Stroke::new(1.0, ui.visuals().widgets.active.bg_fill));
+    let (painter, dot, rule) = (ui.painter(), dot_at(value), Stroke::new(1.0, ui.visuals().widgets.active.bg_fill));
     painter.rect_filled(rect, 4.0, theme::WELL);
     painter.hline(rect.x_range(), dot.y, rule);
     painter.vline(dot.x, rect.y_range(), rule);
     painter.circle_filled(dot, 4.5, theme::ACCENT);
-    pointer.is_some()
+    changed
 }
