@@ -40,10 +40,14 @@ fn border(family: Family) -> u32 {
     1 << family.last_level
 }
 
+/// The size of a cell with its border, on a page that has mipmaps down to this level.
+pub fn padded(size: UVec2, last_level: u32) -> UVec2 {
+    size.map(|side| side.next_multiple_of(1 << last_level) + (2 << last_level))
+}
+
 impl Cell<'_> {
     fn padded(&self) -> UVec2 {
-        let border = border(self.family);
-        self.pixels.zw().map(|side| side.next_multiple_of(border) + 2 * border)
+        padded(self.pixels.zw(), self.family.last_level)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Sprites as quads. They are moved and animated here, so that any vertex shader gets plain corners.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,8 +21,11 @@ const SPRITES_A_TASK: usize = 8192;
 /// Screen pixels by which a cell's edge is drawn in where it has no border, to be safe from rounding.
 const INSET: f32 = 1.0 / 64.0;
 
-/// The last mipmap of an atlas. The least leaves room to zoom out.
+/// The least and the most for the last mipmap of an atlas. The least leaves room to zoom out.
 const ATLAS_LEVELS: std::ops::RangeInclusive<u32> = 4..=10;
+/// Each further mipmap doubles the borders. An atlas gets all that fit in this many pixels.
+const SMALL_ATLAS: usize = 1 << 22;
+const MAX_FRAMES: usize = 8_000_000;
 
 pub struct Sprites {
     /// As the file has them.
@@ -54,6 +57,14 @@ struct Copy {
 }
 
 pub fn build(sprites: &[Spanned<Sprite>], color: Vec4, materials: &Materials) -> Result<Mesh, Diagnostic> {
+    let mut frames = 0;
+    for sprite in sprites {
+        frames += sprite.get_ref().frames as usize;
+        if frames > MAX_FRAMES {
+            let cause = format!("with this, the mesh's sprites pass the limit of {MAX_FRAMES} frames");
+            return Err(materials.origin.error(sprite, cause));
+        }
+    }
     let mut order: Vec<_> = (0..sprites.len()).collect();
     // Adding zero makes -0 and 0 the same depth.
     order.sort_by(|&a, &b| (sprites[a].get_ref().z + 0.0).total_cmp(&(sprites[b].get_ref().z + 0.0)));
@@ -177,7 +188,7 @@ fn looks(sprites: &[Spanned<Sprite>], order: &[usize], materials: &Materials) ->
 
 /// The kind of page for each filter that the sprites use.
 fn families(looks: &[Look], sources: &[Vec<UVec4>]) -> HashMap<Filter, Family> {
-    let mut families = HashMap::new();
+    let (mut families, mut cells) = (HashMap::new(), HashSet::new());
     for (look, frames, sheet) in
         looks.iter().zip(sources).filter_map(|(look, frames)| Some((look, frames, look.picture.as_ref()?)))
     {
@@ -185,10 +196,22 @@ fn families(looks: &[Look], sources: &[Vec<UVec4>]) -> HashMap<Filter, Family> {
         let family = families.entry(filter).or_insert(Family { filter, format: sheet.format, last_level: 0 });
         family.format = if family.format == sheet.format { sheet.format } else { Format::F32 };
         if filter == Filter::Mipmap {
-            // Wide borders cost memory, so levels go only as deep as this sprite is shrunk.
             let source = frames[0].zw().as_vec2();
-            let shrunk = (source / look.size).min(source).max_element().log2().ceil() as u32;
+            let scales = look.sprite.scatter.as_ref().and_then(|scatter| scatter.scale).unwrap_or([1.0; 2]);
+            let smallest = look.size * scales[0].min(scales[1]);
+            let shrunk = (source / smallest).min(source).max_element().log2().ceil() as u32;
             family.last_level = family.last_level.max(shrunk.clamp(*ATLAS_LEVELS.start(), *ATLAS_LEVELS.end()));
+            cells.extend(frames.iter().map(|&pixels| (Arc::as_ptr(sheet), pixels)));
+        }
+    }
+    // A camera or a shader may shrink the sprites further.
+    if let Some(family) = families.get_mut(&Filter::Mipmap) {
+        let sizes = || cells.iter().map(|(_, pixels)| pixels.zw());
+        let area =
+            |level| sizes().map(|size| atlas::padded(size, level).as_usizevec2().element_product()).sum::<usize>();
+        let one_pixel = sizes().map(|size| size.max_element().next_power_of_two().ilog2()).max().unwrap_or(0);
+        while family.last_level < one_pixel.min(*ATLAS_LEVELS.end()) && area(family.last_level + 1) <= SMALL_ATLAS {
+            family.last_level += 1;
         }
     }
     families

@@ -132,18 +132,18 @@ fn line_and_file_macros_count_the_users_lines() {
                 #define JOIN(a, b) a##b\n#define NAMED(a, b) JOIN(a, b)\nconst int NAMED(on, __LINE__) = 1;\n\
                 #line 200\n\nconst int renumbered = __LINE__;\n";
     let color = verdict(
-        "included == 4 && moved == 75 && plain == 6 && called == 6 && branch && on12 == 1 && renumbered == NEXT && __VERSION__ == NUMBER",
+        "included == 4 && moved == 75 + SKIP && plain == 6 && called == 6 && branch && on12 == 1 && renumbered == 201 + SKIP && __VERSION__ == NUMBER",
     );
     let modern = format!("out vec4 c; void main() {{ c = vec4({color}, 1); }}");
     let old = format!("void main() {{ gl_FragColor = vec4({color}, 1); }}");
     let toy = format!("void mainImage(out vec4 c, vec2 p) {{ c = vec4({color}, 1); }}");
-    for (first, main, next, number) in [
-        ("#version 330", &modern, "201", "330"),
-        ("#version 300 es", &format!("precision highp float; {modern}"), "201", "300"),
-        ("#version 120", &old, "202", "120"),
-        ("", &toy, "201", "300"),
+    for (first, main, skip, number) in [
+        ("#version 330", &modern, "0", "330"),
+        ("#version 300 es", &format!("precision highp float; {modern}"), "0", "300"),
+        ("#version 120", &old, "1", "120"),
+        ("", &toy, "0", "300"),
     ] {
-        let code = format!("{first}\n{body}{}", main.replace("NEXT", next).replace("NUMBER", number));
+        let code = format!("{first}\n{body}{}", main.replace("SKIP", skip).replace("NUMBER", number));
         let folder = Folder::with(&[("a.frag", &code), ("lib.glsl", library)]);
         assert_eq!(folder.color(&["a.frag"]), [0, 255, 0], "{first}");
         assert_eq!(folder.color(&["a.frag", "--supersample", "2"]), [0, 255, 0], "{first}");
