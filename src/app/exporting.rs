@@ -102,7 +102,7 @@ impl Order {
         if Format::of(&output) != Ok(format) {
             return Err(format!("the file's name must end in .{}", format.extension()));
         }
-        let [first, end] = self.seconds.map(|time| (time * self.fps).round() as u32);
+        let [first, end] = self.seconds.map(|time| (time * format.frame_rate(self.fps)).round() as u32);
         if self.has_frames() && end <= first {
             return Err("the end must come after the start".into());
         }
@@ -192,7 +192,8 @@ impl Exporter {
         let (share, cancelled) = Default::default();
         let progress = Arc::new(Progress { output: job.output.clone(), started: Instant::now(), share, cancelled });
         let (size, scale) = order.size_and_scale(session);
-        let mut inputs = Inputs { fps: order.fps, ..session.inputs(session.shown_size).at_size(size) };
+        let mut inputs =
+            Inputs { fps: job.format.frame_rate(order.fps), ..session.inputs(session.shown_size).at_size(size) };
         inputs.mouse.frame_begun();
         let (tuning, skipped) = (session.tuning.clone(), session.skipped.clone());
         let _ = self.0.send(Task {

@@ -193,6 +193,7 @@ impl Session {
             mouse: *mouse,
             keyboard: self.keyboard,
             consent: self.consent,
+            is_live: true,
         }
     }
 

@@ -1,8 +1,20 @@
-//! Runs the user's ffmpeg, with a list of arguments and never a shell.
+//! Runs the user's ffmpeg, with a list of arguments and never a shell. Every argument suits versions 4.4 to 9.
 
-use std::fs::File;
-use std::io::{Read, Seek};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+/// Containers that hold their own pictures and sound. A playlist could name other files, or addresses.
+const CONTAINERS: &str = "mov,matroska,avi,ogg,mpeg,mpegts,mpegvideo,asf,flv,mxf,yuv4mpegpipe,nut,gif,apng,\
+                          wav,w64,aiff,caf,au,flac,mp3,aac,ac3,eac3,dts,wv,amr";
+
+/// Filters that print each frame's stamp, for [`Running::next_stamp`]. The stamps must be in microseconds.
+pub const PRINT_STAMPS: &str =
+    "metadata=add:key=shaderpad:value=1,metadata=print:key=shaderpad:direct=1:file=pipe\\\\:2";
 
 pub const ADVICE: &str = if cfg!(target_os = "linux") {
     "install it, as with `apt install ffmpeg`"
@@ -20,20 +32,59 @@ pub fn command(program: &str) -> Result<Command, String> {
     Ok(command)
 }
 
+pub fn add_input<'a>(command: &'a mut Command, path: &Path) -> &'a mut Command {
+    let mut input = OsString::from("file:");
+    input.push(path);
+    command.args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i"]).arg(input)
+}
+
+/// Has each frame that `filters` give written once to standard output.
+pub fn add_raw_output(command: &mut Command, filters: &str, pixel_format: &str) {
+    // ffmpeg repeats or drops frames to keep a steady rate. The option against that is `-vsync` in old versions and
+    // `-fps_mode` in new ones. So the frames are given a steady rate, and one so low that none outlasts its turn.
+    let filters = format!("{filters},settb=1,setpts=N*100000");
+    command.args(["-vf", &filters, "-r", "1/100000", "-f", "rawvideo", "-pix_fmt", pixel_format, "-"]);
+}
+
 /// A process that is ended when this is dropped.
 pub struct Running {
     child: Child,
-    /// A file, since a pipe that nobody reads would stop the process.
-    errors: File,
+    stamps: Receiver<f64>,
+    /// It gives the first and the last of the errors.
+    listener: Option<JoinHandle<Vec<String>>>,
+}
+
+/// Another thread's message may stand before `frame:7 pts:280000 pts_time:0.28`.
+fn stamp_in(line: &str) -> Option<f64> {
+    let (_, microseconds) = line.split_once(" pts_time:")?.0.rsplit_once("pts:")?;
+    Some(microseconds.trim().parse::<f64>().unwrap_or(f64::NEG_INFINITY) / 1e6)
+}
+
+fn listen(errors: ChildStderr, stamps: &Sender<f64>) -> Vec<String> {
+    let mut ends = Vec::new();
+    for line in BufReader::new(errors).split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(&line);
+        match (stamp_in(&line), line.trim()) {
+            (Some(stamp), _) => drop(stamps.send(stamp)),
+            (None, "" | "shaderpad=1") => {}
+            (None, said) => {
+                ends.truncate(1);
+                ends.push(said.to_owned());
+            }
+        }
+    }
+    ends
 }
 
 impl Running {
     pub fn start(command: &mut Command) -> Result<(Self, ChildStdout), String> {
         let mut start = || {
-            let errors = tempfile::tempfile()?;
-            let mut child = command.stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
-            let output = child.stdout.take().ok_or(std::io::ErrorKind::BrokenPipe)?;
-            std::io::Result::Ok((Self { child, errors }, output))
+            let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+            let (output, errors) =
+                child.stdout.take().zip(child.stderr.take()).ok_or(std::io::ErrorKind::BrokenPipe)?;
+            let (sender, stamps) = mpsc::channel();
+            let listener = Some(std::thread::spawn(move || listen(errors, &sender)));
+            std::io::Result::Ok((Self { child, stamps, listener }, output))
         };
         start().map_err(|error| format!("cannot start ffmpeg: {error}"))
     }
@@ -43,18 +94,19 @@ impl Running {
         self.child.stdin.take()
     }
 
+    /// The time in seconds of the frame that was just read. It was printed before the frame was written.
+    pub fn next_stamp(&self) -> Option<f64> {
+        self.stamps.recv_timeout(Duration::from_secs(10)).ok()
+    }
+
     /// Waits for its end. A failure comes with the first and the last thing that it said.
     pub fn finish(&mut self) -> Result<(), String> {
         let status = self.child.wait().map_err(|error| format!("ffmpeg failed: {error}"))?;
         if status.success() {
             return Ok(());
         }
-        let mut said = Vec::new();
-        let _ = self.errors.rewind().and_then(|()| self.errors.read_to_end(&mut said));
-        let said = String::from_utf8_lossy(&said);
-        let mut lines = said.lines().map(str::trim).filter(|line| !line.is_empty());
-        let ends: Vec<_> = [lines.next(), lines.next_back()].into_iter().flatten().collect();
-        Err(format!("ffmpeg failed: {}", if ends.is_empty() { status.to_string() } else { ends.join("; ") }))
+        let said = self.listener.take().and_then(|listener| listener.join().ok()).unwrap_or_default();
+        Err(format!("ffmpeg failed: {}", if said.is_empty() { status.to_string() } else { said.join("; ") }))
     }
 }
 

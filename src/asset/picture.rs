@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec4};
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::files::Blobs;
@@ -61,8 +62,38 @@ impl PartialEq for Shared {
     }
 }
 
+pub(super) fn damaged(error: impl std::fmt::Display) -> String {
+    format!("the image is damaged or not supported ({})", error.to_string().trim())
+}
+
+pub(super) fn check_bytes(bytes: u64) -> Result<(), String> {
+    if bytes > MAX_BYTES {
+        return Err(format!("its pixels take more than the limit of {} MiB", MAX_BYTES >> 20));
+    }
+    Ok(())
+}
+
+/// `pixel_bytes` is for all four channels, which every picture gets.
+pub(super) fn check_size(width: u32, height: u32, pixel_bytes: u64, max_side: u32) -> Result<(), String> {
+    if width.max(height) > max_side || width.min(height) == 0 {
+        return Err(format!("it is {width}x{height}, and the limit here is 1 to {max_side} pixels a side"));
+    }
+    check_bytes((u64::from(width) * u64::from(height)).saturating_mul(pixel_bytes))
+}
+
 /// Decodes an image and turns it as its EXIF data says. `name` is for formats that have no signature.
 pub fn decode(bytes: &[u8], name: &Path, max_side: u32) -> Result<DynamicImage, String> {
+    let (mut image, orientation) = decode_with_orientation(bytes, name, max_side)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// Like [`decode`], but not turned. A model's uvs address the pixels as they are stored.
+pub fn decode_as_stored(bytes: &[u8], name: &Path, max_side: u32) -> Result<DynamicImage, String> {
+    decode_with_orientation(bytes, name, max_side).map(|(image, _)| image)
+}
+
+fn decode_with_orientation(bytes: &[u8], name: &Path, max_side: u32) -> Result<(DynamicImage, Orientation), String> {
     let format =
         image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(ImageFormat::from_path(name).ok());
     let format = format
@@ -72,22 +103,16 @@ pub fn decode(bytes: &[u8], name: &Path, max_side: u32) -> Result<DynamicImage, 
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         return Err("the image is damaged: it is cut short".into());
     }
-    let damaged =
-        |error: image::ImageError| format!("the image is damaged or not supported ({})", error.to_string().trim());
+    if format == ImageFormat::OpenExr {
+        return Ok((super::openexr::decode(bytes, max_side)?.into(), Orientation::NoTransforms));
+    }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
     let mut decoder = reader.into_decoder().map_err(damaged)?;
-    let (width, height) = decoder.dimensions();
-    if width.max(height) > max_side || width.min(height) == 0 {
-        return Err(format!("it is {width}x{height}, and the limit here is 1 to {max_side} pixels a side"));
-    }
-    if decoder.total_bytes() > MAX_BYTES {
-        return Err(format!("its pixels take more than the limit of {} MiB", MAX_BYTES >> 20));
-    }
+    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+    check_size(width, height, u64::from(4 * color.bytes_per_pixel() / color.channel_count()), max_side)?;
     let orientation = decoder.orientation().map_err(damaged)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    image.apply_orientation(orientation);
-    Ok(image)
+    Ok((DynamicImage::from_decoder(decoder).map_err(damaged)?, orientation))
 }
 
 /// Whether an end marker follows the scan. Segments before it are stepped over, as a thumbnail has its own end.
@@ -122,7 +147,7 @@ impl Picture {
     }
 
     pub fn new(mut image: DynamicImage, sampling: Sampling, srgb: bool) -> Self {
-        image.apply_orientation(image::metadata::Orientation::FlipVertical);
+        image.apply_orientation(Orientation::FlipVertical);
         let (size, color) = (UVec2::new(image.width(), image.height()), image.color());
         let (format, bytes) = match color.bytes_per_pixel() / color.channel_count() {
             1 => (if srgb { Format::Srgb8 } else { Format::U8 }, image.into_rgba8().into_raw()),
@@ -151,7 +176,7 @@ impl Picture {
 
     pub fn of_texture(mut image: DynamicImage, texture: &project::Texture) -> Self {
         if texture.flip {
-            image.apply_orientation(image::metadata::Orientation::FlipVertical);
+            image.apply_orientation(Orientation::FlipVertical);
         }
         Self::new(image, texture.sampling, texture.srgb)
     }

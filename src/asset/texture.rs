@@ -1,21 +1,20 @@
 //! Makes what a `[texture.NAME]` describes.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{UVec2, uvec2};
 use image::DynamicImage;
 
-use super::picture::MAX_BYTES;
-use super::{Clip, Picture, Sound, cube, pattern, read, spectrum, video};
+use super::animation::{self, Animation};
+use super::kind::{self, Kind};
+use super::picture::check_bytes;
+use super::video::Video;
+use super::{Clip, Picture, Sound, cube, pattern, read, sequence, spectrum};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Blobs, ReadError};
+use crate::files::{Blobs, Pinned};
 use crate::project::{Content, Dimension, Origin, Texture};
 
-const VIDEO_EXTENSIONS: [&str; 14] =
-    ["mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "wmv", "flv", "mxf", "y4m"];
-pub const SOUND_EXTENSIONS: [&str; 9] = ["wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "aif", "aiff"];
-const MAX_NUMBERED_FILES: u32 = 100_000;
 const DEFAULT_FPS: f32 = 30.0;
 
 /// What the driver allows.
@@ -84,10 +83,6 @@ pub fn load(
     Ok((picture, None))
 }
 
-fn check_bytes(bytes: u64) -> Result<(), String> {
-    (bytes <= MAX_BYTES).then_some(()).ok_or(format!("its pixels take more than the limit of {} MiB", MAX_BYTES >> 20))
-}
-
 fn from_file(
     path: &Path,
     fps: Option<f32>,
@@ -96,49 +91,83 @@ fn from_file(
     blobs: &mut Blobs,
     limits: Limits,
 ) -> Result<(Picture, Option<Recording>), String> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let flat = texture.dimension == Dimension::Flat;
-    let playing = |mut clip: Clip| Ok((Picture::of_texture(clip.image(0)?, texture), Some(Recording::Clip(clip))));
-    let found = blobs.locate(path);
-    if found == Err(ReadError::Missing) && files::numbered(path, 0).is_some() {
-        let paths = numbered_files(path, blobs)?;
+    if let Some(files) = sequence::find(path, blobs).transpose()? {
         if flat {
-            return playing(Clip::sequence(paths, fps.unwrap_or(DEFAULT_FPS).into(), limits.side));
+            let fps = fps.unwrap_or(DEFAULT_FPS).into();
+            return playing(Clip::Sequence { files, fps, max_side: limits.side }, texture);
         }
-        let mut stack = Stack::new(texture, paths.len(), limits)?;
-        for path in &paths {
+        let mut stack = Stack::new(texture, files.len(), limits)?;
+        for path in files.iter().map(Pinned::path) {
             let pushed = read(path, blobs, limits.side).and_then(|image| stack.push(image));
             pushed.map_err(|cause| format!("{}: {cause}", path.display()))?;
         }
         return Ok((stack.finish(), None));
     }
-    let path = found.map_err(|error| error.to_string())?;
+    let path = blobs.locate(path).map_err(|error| error.to_string())?;
     if fps.is_some() {
         return Err("`fps` is only for numbered files, such as `frame-%04d.png`".into());
     }
-    if flat && VIDEO_EXTENSIONS.contains(&&*extension) {
-        return playing(Clip::Video(video::Video::open(&path, limits.side)?));
+    if flat {
+        return flat_from_file(&path, texture, blobs, limits.side);
     }
     let bytes = blobs.read(&path).map_err(|error| error.to_string())?;
-    if flat && SOUND_EXTENSIONS.contains(&&*extension) {
-        let blank = Picture::of_texture(DynamicImage::new_rgba8(spectrum::SIZE.x, spectrum::SIZE.y), texture);
-        return Ok((blank, Some(Recording::Sound(Arc::new(Sound::decode(bytes, &extension)?)))));
-    }
     if texture.dimension == Dimension::Volume && bytes.starts_with(b"BIN\n") {
         return Ok((volume(&bytes, texture)?, None));
     }
     let image = super::decode(&bytes, &path, limits.side)?;
-    let images = match texture.dimension {
-        Dimension::Flat | Dimension::Line => {
-            let clip = if bytes.starts_with(b"GIF8") { Clip::gif(&bytes)? } else { None };
-            return clip.map_or_else(|| Ok((Picture::of_texture(image, texture), None)), playing);
-        }
-        Dimension::Cube => cube::faces_of_panorama(image)?,
-        Dimension::Volume | Dimension::Array => strip(&image, layers)?,
-    };
+    drop(bytes);
+    let images = if texture.dimension == Dimension::Cube { cube::faces(image)? } else { strip(image, layers)? };
     let mut stack = Stack::new(texture, images.len(), limits)?;
     images.into_iter().try_for_each(|image| stack.push(image))?;
     Ok((stack.finish(), None))
+}
+
+fn playing(mut clip: Clip, texture: &Texture) -> Result<(Picture, Option<Recording>), String> {
+    let first = clip.image(0).map_err(|error| error.to_string())?;
+    Ok((Picture::of_texture(first, texture), Some(Recording::Clip(clip))))
+}
+
+/// An image, an animation, a video or a sound.
+fn flat_from_file(
+    path: &Path,
+    texture: &Texture,
+    blobs: &mut Blobs,
+    max_side: u32,
+) -> Result<(Picture, Option<Recording>), String> {
+    let open_video = |blobs: &mut Blobs| {
+        let file = Pinned::locate(path, blobs).map_err(|error| error.to_string())?;
+        Video::open(file, max_side).map(|video| video.map(|video| Clip::Video(Box::new(video))))
+    };
+    let head = kind::head(path);
+    let kind = Kind::of(blobs.provided.get(path).unwrap_or(&head), path);
+    if kind == Kind::Video
+        && let Some(clip) = open_video(blobs)?
+    {
+        return playing(clip, texture);
+    }
+    let bytes = blobs.read(path).map_err(|error| error.to_string())?;
+    if kind != Kind::Image {
+        let blank = Picture::of_texture(DynamicImage::new_rgba8(spectrum::SIZE.x, spectrum::SIZE.y), texture);
+        return match Sound::decode(&bytes, path) {
+            Ok(sound) => Ok((blank, Some(Recording::Sound(Arc::new(sound))))),
+            // A silent video may have a sound's extension, as `.ogg` is.
+            Err(cause) if kind::is_container(&head, path) => {
+                playing(open_video(blobs).ok().flatten().ok_or(cause)?, texture)
+            }
+            Err(cause) => Err(cause),
+        };
+    }
+    let image = super::decode(&bytes, path, max_side)?;
+    let clip = if animation::is_deep_apng(&bytes) {
+        open_video(blobs)?
+    } else {
+        Animation::decode(&bytes)?.map(Clip::Animation)
+    };
+    match clip {
+        Some(clip) => playing(clip, texture),
+        None => Ok((Picture::of_texture(image, texture), None)),
+    }
 }
 
 /// Shadertoy's format: a signature, three sizes, a count of channels, three more bytes, and then bytes of pixels.
@@ -150,6 +179,7 @@ fn volume(bytes: &[u8], texture: &Texture) -> Result<Picture, String> {
     if !(1..=4).contains(&channels) || length != Some(data.len()) || data.is_empty() {
         return Err("the volume's length does not fit its header".into());
     }
+    check_bytes((data.len() / channels) as u64 * 4)?;
     let pixel = |given: &[u8]| {
         std::array::from_fn::<_, 4, _>(|channel| given.get(channel).copied().unwrap_or([0, 0, 0, u8::MAX][channel]))
     };
@@ -164,27 +194,8 @@ fn volume(bytes: &[u8], texture: &Texture) -> Result<Picture, String> {
     })
 }
 
-/// From number 0 or 1, up to the first that is missing.
-fn numbered_files(pattern: &Path, blobs: &mut Blobs) -> Result<Vec<PathBuf>, String> {
-    let mut paths = Vec::new();
-    for (number, path) in
-        (0..=MAX_NUMBERED_FILES).filter_map(|number| Some((number, files::numbered(pattern, number)?)))
-    {
-        match blobs.locate(&path) {
-            Ok(found) => paths.push(found),
-            Err(ReadError::Missing) if number == 0 => {}
-            Err(ReadError::Missing) if paths.is_empty() => {
-                return Err("there is no such file with the number 0 or 1".into());
-            }
-            Err(ReadError::Missing) => return Ok(paths),
-            Err(error) => return Err(format!("{}: {error}", path.display())),
-        }
-    }
-    Err(format!("there are more files than the limit of {MAX_NUMBERED_FILES}"))
-}
-
 /// Layers that lie side by side, or one below another, along the image's longer side.
-fn strip(image: &DynamicImage, layers: Option<u32>) -> Result<Vec<DynamicImage>, String> {
+fn strip(image: DynamicImage, layers: Option<u32>) -> Result<Vec<DynamicImage>, String> {
     let size = uvec2(image.width(), image.height());
     let (axis, count) = (size.max_position(), layers.unwrap_or(size.max_element() / size.min_element()));
     if !size[axis].is_multiple_of(count) || layers.is_none() && !size[axis].is_multiple_of(size.min_element()) {

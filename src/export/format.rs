@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+/// A GIF counts in hundredths of a second, and browsers show a frame of one hundredth for ten.
+pub const MOST_GIF_FPS: f64 = 50.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     Png,
@@ -45,6 +48,16 @@ impl Format {
 
     pub fn extension(self) -> &'static str {
         EXTENSIONS.iter().find(|(_, format)| *format == self).map_or("raw", |(name, _)| name)
+    }
+
+    /// The nearest to `fps` that it can play.
+    pub fn frame_rate(self, fps: f64) -> f64 {
+        match self {
+            Self::Gif => fps.min(MOST_GIF_FPS),
+            // Its stamps are in milliseconds.
+            Self::WebM => fps.min(1000.0),
+            _ => fps,
+        }
     }
 
     pub fn is_video(self) -> bool {

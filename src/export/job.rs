@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::video::{MOST_GIF_FPS, SOUND_FILE, Video};
+use super::video::{SOUND_FILE, Video};
 use super::{Depth, Event, Format, Rows, Shot, Studio, Subject, still};
 use crate::asset::Sound;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::files::{self, Destination, cannot_write, folder_of, numbered};
 use crate::render::Request;
 
@@ -163,18 +163,13 @@ impl Job {
 
     fn write_video(&self, studio: &mut Studio, folder: &Path) -> io::Result<PathBuf> {
         let (format, fps) = (self.format, studio.request.inputs.fps);
-        if format == Format::Gif && fps > MOST_GIF_FPS {
-            let text = format!(
-                "a GIF shows at most {MOST_GIF_FPS} frames a second, so this plays slower; draw 50 or 25 a second"
-            );
-            studio.note(Diagnostic::new(Severity::Warning, text).in_file(&self.output))?;
-        }
         let sounds = if self.mute || format == Format::Gif { Vec::new() } else { sounds(studio)? };
         if !sounds.is_empty() {
             self.write_sound(&sounds, studio, &mut std::fs::File::create(folder.join(SOUND_FILE))?)?;
         }
         let layout = self.subject.layout(studio, &self.shot);
-        let video = Video { format, layout, fps, quality: self.quality, has_sound: !sounds.is_empty() };
+        let frames = self.numbers().len();
+        let video = Video { format, layout, fps, frames, quality: self.quality, has_sound: !sounds.is_empty() };
         video.encode(folder, |input| self.stream(studio, input, Rows::next_rgba))
     }
 

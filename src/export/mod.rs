@@ -18,4 +18,3 @@ pub use shot::{MAX_POSTER_SIDE, Shot};
 pub use still::png;
 pub use studio::{Event, Studio};
 pub use subject::Subject;
-pub use video::MOST_GIF_FPS;

@@ -4,13 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::format::MOST_GIF_FPS;
 use super::{Depth, Format, Layout};
 use crate::asset::ffmpeg::{self, Running};
 use crate::project::MAX_SIDE;
 
 pub const SOUND_FILE: &str = "sound.wav";
-/// A GIF counts in hundredths of a second, and browsers show a frame of one hundredth for ten.
-pub const MOST_GIF_FPS: f64 = 50.0;
 
 /// The window's values are sRGB. With no tags, a player would guess the matrix from the size.
 const TO_YUV: &str = "scale=out_color_matrix=bt709:out_range=tv";
@@ -21,6 +20,7 @@ pub struct Video {
     pub format: Format,
     pub layout: Layout,
     pub fps: f64,
+    pub frames: usize,
     pub quality: u8,
     /// Whether the folder holds a [`SOUND_FILE`].
     pub has_sound: bool,
@@ -59,13 +59,28 @@ impl Video {
         if self.format == Format::Gif {
             // Frames wait on the disk for their palette, since ffmpeg would keep them all in memory.
             let arguments = format!(
-                "-i frames.nut -i palette.png -lavfi paletteuse=dither=sierra2_4a:diff_mode=rectangle -loop 0 {name}"
+                "-i frames.nut -i palette.png -lavfi paletteuse=dither=sierra2_4a:diff_mode=rectangle -loop 0 \
+                 -final_delay {} {name}",
+                self.last_gif_delay()
             );
             Running::start(&mut command(folder, &arguments)?)
                 .and_then(|(mut running, _)| running.finish())
                 .map_err(io::Error::other)?;
         }
         Ok(folder.join(name))
+    }
+
+    /// In hundredths of a second. Versions of ffmpeg differ in what they would guess.
+    fn last_gif_delay(&self) -> u16 {
+        let (seconds, fps) = (self.frames as f64 / self.fps, self.format.frame_rate(self.fps));
+        let last_start = ((seconds * fps - 1e-6).ceil() - 1.0) / fps;
+        ((100.0 * seconds).round() - (100.0 * last_start).round()).max(100.0 / MOST_GIF_FPS) as u16
+    }
+
+    /// A filter that leaves out the frames that the format is too slow for, so that the video keeps its speed.
+    fn thinning(&self) -> String {
+        let fps = self.format.frame_rate(self.fps);
+        if fps < self.fps { format!("fps={fps}:round=up") } else { "null".into() }
     }
 
     fn input(&self) -> String {
@@ -75,7 +90,7 @@ impl Video {
             _ if alpha => "rgba",
             _ => "rgb0",
         };
-        let fps = if self.format == Format::Gif { self.fps.min(MOST_GIF_FPS) } else { self.fps };
+        let fps = self.fps;
         let sound = if self.has_sound { format!("-i {SOUND_FILE}") } else { String::new() };
         format!("-f rawvideo -pix_fmt {pixel} -s {}x{} -framerate {fps} -i - {sound}", size.x, size.y)
     }
@@ -89,10 +104,13 @@ impl Video {
                 "format=gbrap16le,pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,"
             );
         }
+        let thinning = self.thinning();
         let (pixel, codecs) = match self.format {
             Format::Gif => {
                 let pixel = if alpha { "gbrap" } else { "gbrp" };
-                return format!("-pix_fmt {pixel} -c:v utvideo frames.nut -vf palettegen -update 1 palette.png");
+                return format!(
+                    "-vf {thinning} -pix_fmt {pixel} -c:v utvideo frames.nut -vf {thinning},palettegen -update 1 palette.png"
+                );
             }
             Format::Mp4 => {
                 let crf = (54.0 - 0.4 * quality).min(51.0);
@@ -101,16 +119,17 @@ impl Video {
                     format!("-c:v libx264 -preset veryfast -crf {crf:.0} -c:a aac -b:a 192k -movflags +faststart"),
                 )
             }
+            // Opus is the default. A build without libopus has an encoder of its own, which it calls experimental.
             Format::WebM => (
                 if alpha { "yuva420p" } else { "yuv420p" },
                 format!(
-                    "-c:v libvpx-vp9 -crf {:.0} -b:v 0 -row-mt 1 -cpu-used 5 -c:a libopus -b:a 160k",
+                    "-c:v libvpx-vp9 -crf {:.0} -b:v 0 -row-mt 1 -cpu-used 5 -strict experimental -b:a 160k",
                     63.0 - 0.43 * quality
                 ),
             ),
             _ if alpha => ("yuva444p10le", "-c:v prores_ks -profile:v 4444 -c:a pcm_s16le".into()),
             _ => ("yuv422p10le", "-c:v prores_ks -profile:v hq -c:a pcm_s16le".into()),
         };
-        format!("-vf {filters}{TO_YUV},format={pixel},{TAGGED} {codecs} {TAGS} {name}")
+        format!("-vf {thinning},{filters}{TO_YUV},format={pixel},{TAGGED} {codecs} {TAGS} {name}")
     }
 }

@@ -3,6 +3,7 @@
 mod blobs;
 mod cache;
 mod locate;
+mod pinned;
 mod write;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 pub use blobs::{Blobs, hash};
 pub use cache::Cache;
 pub use locate::{folder_of, free_name, number_in, numbered, split_name, stem, tidy, typed_path};
+pub use pinned::Pinned;
 pub use write::{Destination, abandon_unfinished, cannot_write, create_all, create_new, remove_leftovers, replace};
 
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;

@@ -32,6 +32,8 @@ pub struct Inputs {
     pub mouse: Mouse,
     pub keyboard: Keyboard,
     pub consent: Consent,
+    /// Whether they are the window's, which loads a file again when it changes.
+    pub is_live: bool,
 }
 
 fn elapsed(seconds: f64) -> jiff::SignedDuration {
@@ -50,6 +52,7 @@ impl Inputs {
             date: date(2000, 1, 1).at(0, 0, 0, 0).saturating_add(elapsed(time)),
             mouse: mouse.map(Mouse::held_at).unwrap_or_default(),
             fps,
+            is_live: false,
             keyboard: Keyboard::default(),
             consent: Consent::default(),
         }

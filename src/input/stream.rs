@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::devices::Microphone;
 use super::webcam::Webcam;
 use super::{Inputs, Keyboard};
-use crate::asset::{Analyser, Clip, Picture, Recording, SAMPLE_RATE, Sound};
+use crate::asset::{Analyser, Clip, FrameError, Picture, Recording, SAMPLE_RATE, Sound};
 use crate::project::{Content, Texture};
 
 /// What may listen to the user, or look at them.
@@ -127,10 +127,20 @@ impl Stream {
         match &mut self.source {
             Source::Clip(clip, shown) => {
                 let index = clip.index_at(inputs.time);
-                if std::mem::replace(shown, index) == index {
+                if *shown == index {
                     return Ok(false);
                 }
-                image = Some(clip.image(index)?);
+                image = match clip.image(index) {
+                    // The window is about to load the new file.
+                    Err(FrameError::Changed(_)) if inputs.is_live => return Ok(false),
+                    // A frame that cannot be read is slow to fail, so the window tries it only once.
+                    Err(error) if inputs.is_live => {
+                        *shown = index;
+                        return Err(error.to_string());
+                    }
+                    decoded => Some(decoded.map_err(|error| error.to_string())?),
+                };
+                *shown = index;
             }
             Source::Sound(sound, analyser, heard_until) => {
                 let now = (inputs.time * f64::from(SAMPLE_RATE)).round() as i64;

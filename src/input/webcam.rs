@@ -28,7 +28,7 @@ impl Webcam {
     pub fn start(device: u32, UVec2 { x: width, y: height }: UVec2) -> Result<Self, String> {
         let filters = format!("scale={width}:{height}:force_original_aspect_ratio=increase,crop={width}:{height}");
         let mut command = ffmpeg::command("ffmpeg")?;
-        command.args(input(device)?).args(["-vf", &filters, "-vsync", "0", "-f", "rawvideo", "-pix_fmt", "rgba", "-"]);
+        ffmpeg::add_raw_output(command.args(input(device)?), &filters, "rgba");
         let (running, mut output) = Running::start(&mut command)?;
         let latest = Arc::new((Mutex::new(Latest::default()), Condvar::new()));
         let shared = latest.clone();
@@ -69,15 +69,37 @@ fn input(device: u32) -> Result<Vec<String>, String> {
     let (system, name): (&[&str], _) = if cfg!(target_vendor = "apple") {
         (&["avfoundation", "-framerate", "30"], format!("{device}:none"))
     } else if cfg!(windows) {
-        // DirectShow knows its cameras only by name, and lists them as `"name" (video)`.
+        // DirectShow knows its cameras only by name.
         let listing =
             ffmpeg::command("ffmpeg")?.args(["-v", "info", "-list_devices", "1", "-f", "dshow", "-i", "none"]).output();
         let listing = listing.map(|output| String::from_utf8_lossy(&output.stderr).into_owned()).unwrap_or_default();
-        let mut names =
-            listing.lines().filter(|line| line.contains("(video")).filter_map(|line| line.split('"').nth(1));
-        (&["dshow"], format!("video={}", names.nth(device as usize).ok_or(format!("there is no camera {device}"))?))
+        let name = directshow_cameras(&listing).nth(device as usize).ok_or(format!("there is no camera {device}"))?;
+        (&["dshow"], format!("video={name}"))
     } else {
         (&["v4l2"], format!("/dev/video{device}"))
     };
     Ok([&["-f"], system, &["-i", &name]].concat().into_iter().map(Into::into).collect())
+}
+
+/// ffmpeg 4 lists the cameras first, under a heading. Later versions write `(video)` after each.
+fn directshow_cameras(listing: &str) -> impl Iterator<Item = &str> {
+    let has_headings = listing.contains("DirectShow video devices");
+    let lines = listing.lines().take_while(|line| !line.contains("DirectShow audio devices"));
+    let cameras =
+        lines.filter(move |line| !line.contains("Alternative name") && (has_headings || line.contains("(video")));
+    cameras.filter_map(|line| line.split('"').nth(1))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn cameras_are_found_in_the_listings_of_old_and_new_versions() {
+        let old = "[dshow] DirectShow video devices (some may be both)\n[dshow]  \"Front\"\n[dshow]     Alternative name \"@a\"\n\
+                   [dshow]  \"Back\"\n[dshow] DirectShow audio devices\n[dshow]  \"Microphone\"\n";
+        let new = "[dshow] \"Front\" (video)\n[dshow]   Alternative name \"@a\"\n[dshow] \"Microphone\" (audio)\n\
+                   [dshow] \"Back\" (video, audio)\n";
+        for listing in [old, new] {
+            assert_eq!(super::directshow_cameras(listing).collect::<Vec<_>>(), ["Front", "Back"]);
+        }
+    }
 }

@@ -81,7 +81,7 @@ fn transparent_video_keeps_its_alpha() {
     let folder = Folder::with(&[("a.frag", &shader4("", "vec4(1, 0, 0, float(gl_FragCoord.x > 16.0))"))]);
     for (name, decoder) in [("a.mov", "prores"), ("a.webm", "libvpx-vp9"), ("a.gif", "gif")] {
         folder.succeed(&format!("render a.frag --size 32x16 --duration 0.1 --fps 20 --transparent -o {name}"));
-        let decoded = tool(&folder, &format!("ffmpeg -c:v {decoder} -i {name} -vsync 0 -f rawvideo -pix_fmt rgba -"));
+        let decoded = tool(&folder, &format!("ffmpeg -c:v {decoder} -i {name} -r 20 -f rawvideo -pix_fmt rgba -"));
         assert!(decoded.len() == 2 * 32 * 16 * 4 && decoded[3] < 3 && decoded[31 * 4 + 3] > 252, "{name}");
     }
 }

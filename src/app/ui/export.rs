@@ -11,7 +11,7 @@ use super::Screen;
 use super::theme::{self, MARGIN, dim};
 use crate::app::action::Action;
 use crate::app::exporting::Order;
-use crate::export::{Depth, Format, MAX_POSTER_SIDE, MOST_GIF_FPS, Moments};
+use crate::export::{Depth, Format, MAX_POSTER_SIDE, Moments};
 
 const PICTURES: [(Format, &str); 3] = [(Format::Png, "PNG"), (Format::Jpeg, "JPEG"), (Format::Exr, "EXR")];
 const VIDEOS: [(Format, &str); 4] =
@@ -86,11 +86,11 @@ fn settings(ui: &mut Ui, order: &mut Order) {
         ui.label(dim("to"));
         ui.add(seconds(to));
         ui.label(dim("at"));
-        ui.add(
-            DragValue::new(&mut order.fps)
-                .range(1.0..=if format == Format::Gif { MOST_GIF_FPS } else { 1000.0 })
-                .suffix(" fps"),
-        );
+        // A look at GIF's lower rate must not change the rate of the other formats.
+        let mut fps = format.frame_rate(order.fps);
+        if ui.add(DragValue::new(&mut fps).range(1.0..=format.frame_rate(1000.0)).suffix(" fps")).changed() {
+            order.fps = fps;
+        }
     });
     let shot = &mut order.shot;
     optional(ui, "Supersample", is_picture, &mut |ui| {

@@ -1,7 +1,6 @@
 //! glTF 2 and GLB: the default scene in its rest pose, with base colours and their textures.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use base64::Engine;
@@ -12,7 +11,7 @@ use gltf::mesh::{Mode, Semantic};
 use gltf::texture::{MagFilter, WrappingMode};
 
 use super::Beside;
-use crate::asset::{self, Picture};
+use crate::asset::Picture;
 use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
 use crate::project::{Filter, Sampling, Topology, Wrap};
 
@@ -109,31 +108,31 @@ impl Loader<'_, '_> {
 
     fn surface(&mut self, primitive: &gltf::Primitive, transform: Mat4) -> Result<Surface, String> {
         use {DataType::*, Dimensions as D};
-        for (semantic, accessor) in primitive.attributes() {
-            match semantic {
-                Semantic::Positions | Semantic::Normals => self.check(&accessor, &[D::Vec3], &[F32])?,
-                Semantic::Tangents => self.check(&accessor, &[D::Vec4], &[F32])?,
-                Semantic::TexCoords(_) => self.check(&accessor, &[D::Vec2], &[F32, U8, U16])?,
-                Semantic::Colors(_) => self.check(&accessor, &[D::Vec3, D::Vec4], &[F32, U8, U16])?,
-                _ => {}
-            }
-        }
-        primitive.indices().map_or(Ok(()), |accessor| self.check(&accessor, &[D::Scalar], &[U8, U16, U32]))?;
-
         let material = primitive.material();
         let (translucent, base) = (material.alpha_mode() == AlphaMode::Blend, material.pbr_metallic_roughness());
-        let cutoff =
-            if material.alpha_mode() == AlphaMode::Mask { material.alpha_cutoff().unwrap_or(0.5) } else { 0.0 };
-        let alpha = base.base_color_factor()[3];
-        let solid_from = (!translucent).then(|| (255.0 * cutoff / alpha).ceil() as u8);
         let texture = base.base_color_texture();
-        let picture = texture.as_ref().map(|info| self.picture(&info.texture(), solid_from)).transpose()?;
         let moved = texture.as_ref().and_then(|info| info.texture_transform());
         let set = moved
             .as_ref()
             .and_then(|moved| moved.tex_coord())
             .or(texture.as_ref().map(|info| info.tex_coord()))
             .unwrap_or(0);
+        for (semantic, accessor) in primitive.attributes() {
+            match semantic {
+                Semantic::Positions | Semantic::Normals => self.check(&accessor, &[D::Vec3], &[F32])?,
+                Semantic::Tangents => self.check(&accessor, &[D::Vec4], &[F32])?,
+                Semantic::TexCoords(own) if own == set => self.check(&accessor, &[D::Vec2], &[F32, U8, U16])?,
+                Semantic::Colors(_) => self.check(&accessor, &[D::Vec3, D::Vec4], &[F32, U8, U16])?,
+                _ => {}
+            }
+        }
+        primitive.indices().map_or(Ok(()), |accessor| self.check(&accessor, &[D::Scalar], &[U8, U16, U32]))?;
+
+        let cutoff =
+            if material.alpha_mode() == AlphaMode::Mask { material.alpha_cutoff().unwrap_or(0.5) } else { 0.0 };
+        let alpha = base.base_color_factor()[3];
+        let solid_from = (!translucent).then(|| (255.0 * cutoff / alpha).ceil() as u8);
+        let picture = texture.as_ref().map(|info| self.picture(&info.texture(), solid_from)).transpose()?;
         let to_uv = moved.map_or(Affine2::IDENTITY, |moved| {
             Affine2::from_scale_angle_translation(moved.scale().into(), -moved.rotation(), moved.offset().into())
         });
@@ -201,7 +200,9 @@ impl Loader<'_, '_> {
             gltf::image::Source::View { view, .. } => self.view(&view)?.to_vec(),
             gltf::image::Source::Uri { uri, .. } => self.fetch(uri)?,
         };
-        let mut image = asset::decode(&bytes, Path::new(""), self.beside.max_side)
+        let mut image = self
+            .beside
+            .decode_image(&bytes, "")
             .map_err(|cause| format!("image {}: {cause}", texture.source().index()))?;
         if let Some(solid_from) = solid_from.filter(|_| image.color().has_alpha()) {
             let mut pixels = image.into_rgba8();

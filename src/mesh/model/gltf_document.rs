@@ -28,7 +28,8 @@ pub fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<(gltf::Document
         (files::decode(bytes).map_err(damaged)?, None)
     };
     let mut value: Value = serde_json::from_str(&text).map_err(damaged)?;
-    simplify(&mut value);
+    drop_unused(&mut value);
+    simplify(&mut value, warnings);
     let mut root: gltf::json::Root = serde_json::from_value(value).map_err(damaged)?;
     for name in std::mem::take(&mut root.extensions_required).iter().filter(|name| !UNDERSTOOD.contains(&name.as_str()))
     {
@@ -48,16 +49,81 @@ pub fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<(gltf::Document
     Ok((gltf::Document::from_json(root).map_err(damaged)?, blob))
 }
 
+fn items<'a>(parent: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    parent.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
+}
+
+fn keep_keys(object: &mut Value, keep: impl Fn(&str) -> bool) {
+    if let Some(object) = object.as_object_mut() {
+        object.retain(|key, _| keep(key));
+    }
+}
+
+/// Some exporters write `null` for what is absent, and 3.0 for 3.
+fn normalise(value: &mut Value) {
+    match value {
+        Value::Object(object) => {
+            object.retain(|key, value| !value.is_null() && key != "extras" && key != "name");
+            object.values_mut().for_each(normalise);
+        }
+        Value::Array(list) => list.iter_mut().for_each(normalise),
+        Value::Number(number) => {
+            if let Some(whole) = number.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
+                *value = json!(whole as i64);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Removes what the picture does not depend on. The library refuses a whole file for one value that it does not know.
+fn drop_unused(root: &mut Value) {
+    normalise(root);
+    keep_keys(root, |key| !matches!(key, "animations" | "cameras" | "extensions" | "extensionsUsed"));
+    items(root, "nodes").for_each(|node| keep_keys(node, |key| !matches!(key, "camera" | "weights" | "extensions")));
+    items(root, "skins").for_each(|skin| *skin = json!({ "joints": [] }));
+    items(root, "accessors").for_each(|accessor| keep_keys(accessor, |key| !matches!(key, "min" | "max")));
+    items(root, "samplers").for_each(|sampler| keep_keys(sampler, |key| key != "minFilter"));
+    for view in items(root, "bufferViews") {
+        // Zero once meant that the values are packed.
+        let is_packed = view["byteStride"] == 0;
+        keep_keys(view, |key| key != "target" && !(is_packed && key == "byteStride"));
+    }
+    for material in items(root, "materials") {
+        keep_keys(material, |key| matches!(key, "pbrMetallicRoughness" | "alphaMode" | "alphaCutoff" | "extensions"));
+        if let Some(base) = material.get_mut("pbrMetallicRoughness") {
+            keep_keys(base, |key| key.starts_with("baseColor"));
+        }
+    }
+    for mesh in items(root, "meshes") {
+        keep_keys(mesh, |key| key == "primitives");
+        if let Some(primitives) = mesh.get_mut("primitives").and_then(Value::as_array_mut) {
+            primitives.retain(|primitive| primitive["attributes"].get("POSITION").is_some());
+        }
+        for primitive in items(mesh, "primitives") {
+            keep_keys(primitive, |key| key != "targets");
+            keep_keys(&mut primitive["attributes"], |name| {
+                let is_uv = name.strip_prefix("TEXCOORD_").is_some_and(|set| set.parse::<u32>().is_ok());
+                is_uv || matches!(name, "POSITION" | "NORMAL" | "TANGENT" | "COLOR_0")
+            });
+        }
+    }
+}
+
 /// Fills in what the library insists on, and moves what extensions give to where it looks.
-fn simplify(root: &mut Value) {
+fn simplify(root: &mut Value, warnings: &mut Vec<String>) {
     let mut each = |list: &str, key: &str, default: &dyn Fn(&Value) -> Option<Value>| {
-        for item in root.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten() {
+        for item in items(root, list) {
             if let Some((value, object)) = default(item).zip(item.as_object_mut()) {
                 object.entry(key).or_insert(value);
             }
         }
     };
     each("scenes", "nodes", &|_| Some(json!([])));
+    each("meshes", "primitives", &|_| Some(json!([])));
+    // Bounds are worked out from the positions.
+    each("accessors", "min", &|_| Some(json!([0, 0, 0])));
+    each("accessors", "max", &|_| Some(json!([0, 0, 0])));
     each("images", "mimeType", &|_| Some("image/png".into()));
     each("textures", "source", &|texture| texture.pointer("/extensions/EXT_texture_webp/source").cloned());
     each("materials", "pbrMetallicRoughness", &|material| {
@@ -65,4 +131,20 @@ fn simplify(root: &mut Value) {
         let keys = [("diffuseFactor", "baseColorFactor"), ("diffuseTexture", "baseColorTexture")];
         Some(keys.into_iter().filter_map(|(from, to)| Some((to, old.get(from)?.clone()))).collect())
     });
+    // A texture in a format that only an extension knows has no image. That matters only if it is a base colour.
+    let image_count = items(root, "images").count();
+    let lacking: Vec<_> = items(root, "textures").map(|texture| texture.get("source").is_none()).collect();
+    for base in items(root, "materials").filter_map(|material| material.get_mut("pbrMetallicRoughness")) {
+        let index = base["baseColorTexture"]["index"].as_u64();
+        if index.is_some_and(|index| lacking.get(index as usize) == Some(&true)) {
+            keep_keys(base, |key| key != "baseColorTexture");
+            warnings.push("drawn without a texture that has no PNG, JPEG or WebP image".into());
+        }
+    }
+    if lacking.contains(&true) {
+        let images = items(root, "images").map(Value::take).chain([json!({ "uri": "" })]).collect();
+        root["images"] = images;
+        let textures = items(root, "textures").filter(|texture| texture.get("source").is_none());
+        textures.for_each(|texture| *texture = json!({ "source": image_count }));
+    }
 }

@@ -10,10 +10,15 @@ mod stl;
 use std::path::Path;
 
 use glam::{Vec3, Vec4};
+use image::DynamicImage;
 
 use super::surface::{self, Surface};
 use super::{Bounds, Mesh};
+use crate::asset;
 use crate::files::{self, Blobs};
+
+/// For all of a model's images together, when decoded.
+const MAX_IMAGE_BYTES: u64 = 2 << 30;
 
 pub struct Options {
     pub color: Vec4,
@@ -27,12 +32,23 @@ struct Beside<'a> {
     folder: &'a Path,
     blobs: &'a mut Blobs,
     max_side: u32,
+    image_bytes: u64,
     warnings: Vec<String>,
     /// What it took from every position, since an f32 cannot tell survey coordinates apart.
     origin: Vec3,
 }
 
 impl Beside<'_> {
+    fn decode_image(&mut self, bytes: &[u8], name: &str) -> Result<DynamicImage, String> {
+        let too_large = || format!("the model's images take more than the limit of {} MiB", MAX_IMAGE_BYTES >> 20);
+        if self.image_bytes > MAX_IMAGE_BYTES {
+            return Err(too_large());
+        }
+        let image = asset::decode_as_stored(bytes, Path::new(name), self.max_side)?;
+        self.image_bytes += image.as_bytes().len() as u64 / u64::from(image.color().channel_count()) * 4;
+        if self.image_bytes > MAX_IMAGE_BYTES { Err(too_large()) } else { Ok(image) }
+    }
+
     fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
         self.blobs
             .read(&self.folder.join(files::typed_path(name)))
@@ -50,8 +66,14 @@ pub fn load(path: &Path, Options { color, fit, flip_v, max_side }: Options, blob
         _ => return Err("a model's name must end in .gltf, .glb, .obj, .stl, .ply or .fbx".into()),
     };
     let bytes = blobs.read(path).map_err(|error| error.to_string())?;
-    let mut beside =
-        Beside { folder: files::folder_of(path), blobs, max_side, warnings: Vec::new(), origin: Vec3::ZERO };
+    let mut beside = Beside {
+        folder: files::folder_of(path),
+        blobs,
+        max_side,
+        image_bytes: 0,
+        warnings: Vec::new(),
+        origin: Vec3::ZERO,
+    };
     let mut surfaces: Vec<Surface> = read(&bytes, &mut beside)?;
     surfaces.retain(|surface| !surface.indices.is_empty());
     surfaces.iter().try_for_each(Surface::check)?;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3};
 
 use super::{Beside, triangulate};
-use crate::asset::{self, Picture};
+use crate::asset::Picture;
 use crate::files;
 use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
 use crate::project::{Filter, Sampling, Topology, Wrap};
@@ -224,9 +224,8 @@ fn picture(name: &str, beside: &mut Beside) -> Option<Arc<Picture>> {
     let bytes = beside
         .read(name)
         .or_else(|cause| beside.read(name.rsplit(['/', '\\']).next().unwrap_or(name)).map_err(|_| cause));
-    let decoded = bytes.and_then(|bytes| {
-        asset::decode(&bytes, Path::new(name), beside.max_side).map_err(|cause| format!("`{name}`: {cause}"))
-    });
+    let decoded =
+        bytes.and_then(|bytes| beside.decode_image(&bytes, name).map_err(|cause| format!("`{name}`: {cause}")));
     let image = decoded.map_err(|cause| beside.warnings.push(format!("drawn without a texture: {cause}"))).ok()?;
     Some(Arc::new(Picture::new(image, Sampling { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] }, false)))
 }

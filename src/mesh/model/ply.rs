@@ -1,8 +1,8 @@
 //! PLY, as text or binary: faces, or else a cloud of points.
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use ply_rs_bw::parser::Parser;
-use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
+use ply_rs_bw::parser::{ParseError, Parser};
+use ply_rs_bw::ply::{Encoding, Header, Property, PropertyAccess, PropertyAccessResult};
 
 use super::{Beside, triangulate};
 use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
@@ -50,63 +50,132 @@ impl PropertyAccess for Element {
     }
 }
 
-/// Without the blank lines, and the numbers such as `.5` and `1.`, that the library refuses.
-fn plain(text: &str) -> String {
+/// Without the numbers such as `.5` and `1.` that the library refuses.
+fn plain(line: &str) -> String {
     let word = |word: &str| match word.parse::<f64>() {
         Ok(number) if word.ends_with('.') || word.trim_start_matches(['-', '+']).starts_with('.') => number.to_string(),
         _ => word.to_owned(),
     };
-    let lines = text.lines().filter(|line| !line.trim().is_empty());
-    lines.map(|line| line.split_whitespace().map(word).collect::<Vec<_>>().join(" ") + "\n").collect()
+    line.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
+}
+
+fn damaged(error: ParseError) -> String {
+    // Its last line is a dump of the parser's state.
+    let text = error.to_string();
+    let words: Vec<_> = text.split("Error: ParseError").take(1).flat_map(str::split_whitespace).collect();
+    format!("the PLY data is damaged ({})", words.join(" "))
+}
+
+/// Whether a line with no keyword at its start was a declaration. Passing over one would misread all the data.
+fn is_mangled(words: &[&str]) -> bool {
+    const TYPES: [&str; 8] = ["char", "short", "int", "float", "double", "uchar", "ushort", "uint"];
+    let is_type = |word: &str| TYPES.contains(&word.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let is_like = |word: &str, keyword: &str| {
+        word.to_lowercase().contains(keyword) || strsim::damerau_levenshtein(&word.to_lowercase(), keyword) <= 2
+    };
+    match *words {
+        [.., "list", count, item, _] if is_type(count) && is_type(item) => true,
+        [kind, _] | [_, kind, _] | [_, _, kind, _] if is_type(kind) => true,
+        [.., "vertex" | "face" | "edge", count] if count.parse::<u64>().is_ok() => true,
+        [first, _, count] if count.parse::<u64>().is_ok() => is_like(first, "element"),
+        [first, _] => is_like(first, "property") || first.starts_with("element"),
+        _ => false,
+    }
+}
+
+/// The header, and the bytes after it.
+fn split_header(bytes: &[u8]) -> Result<(Header, &[u8]), String> {
+    let (mut text, mut length) = (String::new(), 0);
+    for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        length += line.len();
+        let line = String::from_utf8_lossy(line);
+        let words: Vec<_> = line.split_whitespace().collect();
+        match words.first().copied().unwrap_or_default() {
+            "ply" | "format" | "element" | "property" => text += &(plain(&line) + "\n"),
+            "end_header" => {
+                text += "end_header\n";
+                let header = Parser::<Element>::new().read_ply_header(&mut text.as_bytes()).map_err(damaged)?;
+                return Ok((header, &bytes[length..]));
+            }
+            _ if text.is_empty() && !words.is_empty() => break,
+            word if word != "comment" && word != "obj_info" && is_mangled(&words) => {
+                return Err(format!("line {} of its header is damaged: `{}`", index + 1, line.trim().escape_debug()));
+            }
+            // Some exporters write remarks without the word `comment`. This keeps the lines' numbers.
+            _ if !text.is_empty() => text += "comment\n",
+            _ => {}
+        }
+    }
+    Err("it has no PLY header".into())
+}
+
+fn check_counts(header: &Header, body: &[u8]) -> Result<(), String> {
+    let vertices = header.elements.get("vertex").ok_or("its header declares no vertices")?;
+    if let Some(axis) = ["x", "y"].into_iter().find(|axis| !vertices.properties.contains_key(*axis)) {
+        return Err(format!("its header gives the vertices no `{axis}`"));
+    }
+    if vertices.count > MAX_VERTICES {
+        return Err(too_many_vertices());
+    }
+    // An element with no properties takes no bytes, so reading would never find it missing.
+    match header.elements.values().find(|element| element.count > body.len()) {
+        Some(element) => Err(cut_short(&element.name)),
+        None => Ok(()),
+    }
+}
+
+fn cut_short(element: &str) -> String {
+    format!("the PLY data is damaged (it ends before the last `{element}` that its header counts)")
 }
 
 pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
-    let text = crate::files::decode(bytes).ok().filter(|text| text.contains("format ascii")).map(|text| plain(&text));
-    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
-    // Some exporters write remarks in the header without the word `comment`.
-    let end = bytes.windows(10).position(|window| window == b"end_header").ok_or("it has no PLY header")?;
-    let known = |line: &&[u8]| {
-        ["ply", "format", "element", "property"].iter().any(|word| line.trim_ascii_start().starts_with(word.as_bytes()))
-    };
-    let mut header: Vec<_> = bytes[..end]
-        .split_inclusive(|&byte| byte == b'\n')
-        .map(|line| if known(&line) { line } else { b"comment\n" })
-        .collect();
-    header.push(&bytes[end..]);
-    let bytes = &header.concat()[..];
-    let parser = Parser::<Element>::new();
-    // Its last line is a dump of the parser's state.
-    let damaged = |error: ply_rs_bw::parser::ParseError| {
-        let text = error.to_string();
-        let words: Vec<_> = text.split("Error: ParseError").take(1).flat_map(str::split_whitespace).collect();
-        format!("the PLY data is damaged ({})", words.join(" "))
-    };
-    // An element with no properties takes no bytes, so its count alone must be checked.
-    let header = parser.read_ply_header(&mut &*bytes).map_err(damaged)?;
-    if header
-        .elements
-        .values()
-        .any(|element| element.count > if element.properties.is_empty() { bytes.len() } else { 2 * MAX_VERTICES })
-    {
-        return Err(too_many_vertices());
-    }
-    let ply = parser.read_ply(&mut &*bytes).map_err(damaged)?;
-    let elements = |name: &str| ply.payload.get(name).map_or(&[][..], Vec::as_slice);
-    let vertices = elements("vertex").iter();
+    let is_binary = bytes[..bytes.len().min(4096)].windows(13).any(|window| window == b"format binary");
+    let text = if is_binary { None } else { crate::files::decode(bytes).ok() };
+    let (header, mut body) = split_header(text.as_ref().map_or(bytes, |text| text.as_bytes()))?;
+    check_counts(&header, body)?;
+    let mut lines = body.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
 
-    let origin =
-        vertices.clone().map(|vertex| vertex.position).find(|position| position.is_finite()).unwrap_or_default();
-    beside.origin = origin.as_vec3();
-    let mut surface = Surface {
-        positions: vertices.clone().map(|vertex| (vertex.position - origin).as_vec3()).collect(),
-        normals: vertices.clone().map(|vertex| vertex.normal).collect(),
-        uvs: vertices.clone().map(|vertex| vertex.uv).collect(),
-        colors: vertices.map(|vertex| Vec4::from(vertex.color)).collect(),
-        ..Surface::default()
-    };
-    elements("face").iter().for_each(|face| triangulate(&face.corners, &surface.positions, &mut surface.indices));
+    // Elements are taken one at a time, since a list of them all would be several times the mesh's size.
+    let (parser, mut surface, mut origin) = (Parser::<Element>::new(), Surface::default(), None);
+    let (mut corners, mut corner_counts) = (Vec::new(), Vec::new());
+    for declared in header.elements.values().filter(|declared| !declared.properties.is_empty()) {
+        for _ in 0..declared.count {
+            let element = match header.encoding {
+                Encoding::Ascii => {
+                    let line = lines.next().ok_or_else(|| cut_short(&declared.name))?;
+                    parser.read_ascii_element(&plain(&String::from_utf8_lossy(line)), declared)
+                }
+                Encoding::BinaryBigEndian => parser.read_big_endian_element(&mut body, declared),
+                Encoding::BinaryLittleEndian => parser.read_little_endian_element(&mut body, declared),
+            };
+            let element = element.map_err(damaged)?;
+            if declared.name == "vertex" {
+                if element.position.is_finite() {
+                    origin.get_or_insert(element.position);
+                }
+                surface.positions.push((element.position - origin.unwrap_or_default()).as_vec3());
+                surface.normals.push(element.normal);
+                surface.uvs.push(element.uv);
+                surface.colors.push(Vec4::from(element.color));
+            } else if declared.name == "face" && element.corners.len() >= 3 {
+                corner_counts.push(element.corners.len() as u32);
+                corners.extend(element.corners);
+                if corners.len() > 6 * MAX_VERTICES {
+                    return Err(too_many_vertices());
+                }
+            }
+        }
+    }
+    beside.origin = origin.unwrap_or_default().as_vec3();
+
+    let mut rest = &corners[..];
+    for count in corner_counts {
+        let polygon = rest.split_off(..count as usize).unwrap_or_default();
+        triangulate(polygon, &surface.positions, &mut surface.indices);
+    }
     if surface.indices.is_empty() {
-        (surface.indices, surface.topology) = ((0..surface.positions.len() as u32).collect(), Topology::Points);
+        surface.indices = (0..surface.positions.len() as u32).collect();
+        surface.topology = Topology::Points;
     }
     Ok(vec![surface])
 }

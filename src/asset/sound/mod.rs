@@ -1,13 +1,11 @@
 //! An audio file, decoded whole so that any moment of it is at hand.
 
-use std::io::{self, Cursor, Write};
+mod decode;
+
+use std::io::{self, Write};
 use std::ops::Range;
 
 use glam::Vec2;
-use symphonia::core::errors::Error;
-use symphonia::core::formats::TrackType;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::io::MediaSourceStream;
 
 /// About three hours.
 const MAX_SAMPLES: usize = 1 << 29;
@@ -19,34 +17,6 @@ pub struct Sound {
 }
 
 impl Sound {
-    pub fn decode(bytes: Vec<u8>, extension: &str) -> Result<Self, String> {
-        let failure =
-            |error: Error| format!("the sound is damaged, or is not WAV, MP3, Vorbis, FLAC, AAC or AIFF ({error})");
-        let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-        let mut reader = symphonia::default::get_probe()
-            .probe(Hint::new().with_extension(extension), stream, Default::default(), Default::default())
-            .map_err(failure)?;
-        let track = reader.default_track(TrackType::Audio);
-        let (id, codec) = track
-            .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)))
-            .ok_or("it holds no sound")?;
-        let mut decoder =
-            symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(failure)?;
-        let (mut sound, mut interleaved) = (Self { rate: 0.0, samples: Vec::new() }, Vec::<i16>::new());
-        // As players do, this passes over a bad packet and ends where the file is cut.
-        while let Ok(Some(packet)) = reader.next_packet() {
-            let Some(Ok(audio)) = (packet.track_id == id).then(|| decoder.decode(&packet)) else { continue };
-            let channels = audio.spec().channels().count().max(1);
-            sound.rate = audio.spec().rate().into();
-            audio.copy_to_vec_interleaved(&mut interleaved);
-            sound.samples.extend(interleaved.chunks_exact(channels).map(|all| [all[0], all[1 % channels]]));
-            if sound.samples.len() > MAX_SAMPLES {
-                return Err(format!("it is longer than the limit of {:.0} minutes", sound.seconds() / 60.0));
-            }
-        }
-        if sound.samples.is_empty() || sound.rate == 0.0 { Err("it holds no sound".into()) } else { Ok(sound) }
-    }
-
     /// Left and right, from -1 to 1. There must be some.
     pub fn of(rate: u32, samples: impl Iterator<Item = [f32; 2]>) -> Self {
         Self {
