@@ -42,6 +42,11 @@ impl Input<'_> {
         unnamed.map(|(_, path)| path).filter(|path| roles.contains(&role(path))).collect()
     }
 
+    /// Whether a texture can be made of this: it is a file, or the pattern of numbered ones.
+    pub fn has_media(&mut self, path: &Path) -> bool {
+        self.reader.blobs.locate(path).is_ok() || files::numbered(path, 0).is_some()
+    }
+
     pub fn given_for(&self, sampler: &str) -> Option<PathBuf> {
         self.others.iter().map(|given| split_name(given)).find(|(name, _)| *name == Some(sampler)).map(|(_, path)| path)
     }
@@ -93,6 +98,10 @@ impl Translation {
             }
         }
     }
+}
+
+pub fn is_sound(path: &Path) -> bool {
+    role(path) == Role::Sound
 }
 
 pub fn cure(name: &str) -> String {

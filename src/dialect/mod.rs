@@ -11,11 +11,12 @@ mod shadertoy;
 mod sprj;
 mod translation;
 mod uniforms;
+mod veda;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Source};
+use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{Cache, ReadError, Reader};
 use crate::glsl::port::{self, Port};
 use crate::glsl::{Environment, Frontend, Stage, StageKind, StageRequest, Version};
@@ -25,6 +26,9 @@ use crate::regex;
 pub use document::write as write_document;
 pub use hlsl::programs as hlsl_programs;
 pub use translation::Translation;
+
+/// A pass that defines this macro has its old code read as WebGL 1 reads it, with `GL_ES`.
+const WEBGL: &str = "SHADERPAD_WEBGL";
 
 /// What is kept from one reading to the next, because it is slow to work out.
 #[derive(Default)]
@@ -58,9 +62,50 @@ impl Input<'_> {
 
     /// As a fragment stage with no driver's extensions.
     fn stage(&mut self, source: &Arc<Source>, version: Version) -> Result<Stage, Diagnostic> {
-        let environment = Environment { folders: self.folders, defines: &[], has_extension: &|_| false };
+        self.stage_with(source, version, &[])
+    }
+
+    /// Each macro is as it follows `#define`.
+    fn stage_with(&mut self, source: &Arc<Source>, version: Version, macros: &[&str]) -> Result<Stage, Diagnostic> {
+        let defines = host_defines(source, macros);
+        let environment = Environment { folders: self.folders, defines: &defines, has_extension: &|_| false };
         Stage::prepare(StageKind::Fragment, source, version, environment, self.reader)
     }
+
+    /// As WebGL reads it, if it is old code that declares more under `GL_ES`.
+    fn webgl_stage(&mut self, stage: &Stage) -> Option<Stage> {
+        if !hides_uniforms_from_desktop(stage) {
+            return None;
+        }
+        self.stage(self.file, Version::WEBGL_1).ok()
+    }
+
+    /// Whether the code is complete without ISF's host, so that a comment like ISF's header is only a comment.
+    fn rules_out_isf(&mut self) -> bool {
+        if !["#version", "mainImage"].iter().any(|word| self.file.text.contains(word)) {
+            return false;
+        }
+        let Ok(stage) = self.stage(self.file, Version::DEFAULT) else { return false };
+        shadertoy::speaks(&stage) && !stage.has_tokens(&["main", "("])
+            || stage.names_its_version() && stage.outputs().next().is_some() && !stage.leaves_undeclared(is_isf_name)
+    }
+}
+
+fn host_defines(source: &Arc<Source>, macros: &[&str]) -> Vec<(String, Span)> {
+    macros.iter().map(|text| (text.to_string(), Span::new(source, 0..0))).collect()
+}
+
+fn hides_uniforms_from_desktop(stage: &Stage) -> bool {
+    !stage.names_its_version()
+        && stage.tested_macros().any(|name| name == "GL_ES")
+        && stage.skips("uniform")
+        && port::is_old(stage)
+}
+
+/// Whether ISF's hosts declare this for a shader.
+fn is_isf_name(name: &str) -> bool {
+    matches!(name, "RENDERSIZE" | "TIME" | "TIMEDELTA" | "DATE" | "PASSINDEX" | "FRAMEINDEX")
+        || ["IMG_", "isf_", "vv_"].iter().any(|start| name.starts_with(start))
 }
 
 impl Dialects {
@@ -113,13 +158,27 @@ impl Dialects {
             sprj::translate(input, out)?;
         } else if text.starts_with('{') || text.starts_with('[') && !hlsl::is_hlsl(&file.path) {
             shadertoy::json::translate(input, out)?;
-        } else if let Some(header) = isf::header(file) {
+        } else if let Some(error) = shadertoy::json::after_comment(file) {
+            return Err(error);
+        } else if let Some(header) = veda::detect(input) {
+            veda::translate(header, input, out)?;
+        } else if let Some(header) = isf::header(file)
+            && !input.rules_out_isf()
+        {
             isf::translate(header, input, out)?;
         } else {
             // A fault in it is told when the pass is built.
-            match input.stage(file, Version::DEFAULT).ok().filter(|_| !hlsl::is_hlsl(&file.path)) {
+            let stage = input.stage(file, Version::DEFAULT).ok().or_else(|| glsl_viewer::read_cyclic(input));
+            match stage.filter(|_| !hlsl::is_hlsl(&file.path)) {
                 Some(stage) if shadertoy::speaks(&stage) => shadertoy::bare::translate(input, out)?,
                 Some(stage) if bonzomatic::speaks(&stage) => bonzomatic::translate(&stage, input, out),
+                Some(stage)
+                    if input.others.is_empty()
+                        && let Some(webgl) = input.webgl_stage(&stage)
+                        && sandbox::speaks(&webgl) =>
+                {
+                    sandbox::translate(&webgl, input, out)
+                }
                 Some(stage) if sandbox::speaks(&stage) && input.others.is_empty() => {
                     sandbox::translate(&stage, input, out)
                 }
@@ -164,12 +223,26 @@ impl Frontend for Dialects {
         let webgl_1 = |name: &str| matches!(name, "GL_OES_standard_derivatives" | "GL_EXT_shader_texture_lod");
         let stage = match stage {
             stage if shadertoy::speaks(&stage) => {
-                return shadertoy::stage::adapt(&read_as(Version::WEBGL_2, &|_| false)?, request);
+                let defines = [&host_defines(source, &shadertoy::MACROS), request.environment.defines].concat();
+                let environment = Environment { defines: &defines, has_extension: &|_| false, ..request.environment };
+                let stage = Stage::prepare(request.kind, source, Version::WEBGL_2, environment, reader)?;
+                return shadertoy::stage::adapt(&stage, request);
             }
             stage if bonzomatic::speaks(&stage) => stage,
-            stage if !port::is_old(&stage) => return Ok(stage),
-            stage if stage.version == Version::WEBGL_1 || sandbox::speaks(&stage) => {
+            stage if !port::is_old(&stage) => return Ok(stage.at_full_precision()),
+            stage
+                if stage.version == Version::WEBGL_1
+                    || sandbox::speaks(&stage)
+                    || stage.mentions(WEBGL) && !stage.names_its_version() =>
+            {
                 read_as(Version::WEBGL_1, &webgl_1)?
+            }
+            stage
+                if hides_uniforms_from_desktop(&stage)
+                    && let Ok(webgl) = read_as(Version::WEBGL_1, &webgl_1)
+                    && sandbox::speaks(&webgl) =>
+            {
+                webgl
             }
             stage if stage.names_its_version() || stage.version.number > 330 => stage,
             _ => read_as(Version::OLDEST, request.environment.has_extension)?,

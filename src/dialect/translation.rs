@@ -90,8 +90,9 @@ impl Translation {
 
     /// What to draw where a user's vertex stage counts on the screen's four corners.
     pub(super) fn canvas(&mut self) -> Value {
-        let layout = json!([{ "name": "aPosition", "count": 2 }, { "name": "aUv", "count": 2 }]);
-        let data = json!([[-1, -1, 0, 0], [1, -1, 1, 0], [-1, 1, 0, 1], [1, 1, 1, 1]]);
+        let attributes = [("aPosition", 2), ("aUv", 2), ("aNormal", 3), ("aColor", 4)];
+        let layout = attributes.map(|(name, count)| json!({ "name": name, "count": count }));
+        let data = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[u, v]| [2 * u - 1, 2 * v - 1, u, v, 0, 0, 1, 1, 1, 1, 1]);
         self.set(
             "mesh",
             "canvas",
@@ -139,6 +140,10 @@ impl Translation {
         for path in others.iter().map(|path| files::split_name(path).1).filter(|path| !self.used.contains(path)) {
             self.notes.push(Diagnostic::new(Severity::Warning, "nothing in the shader takes this file").in_file(&path));
         }
+    }
+
+    pub(super) fn has_used(&self, path: &Path) -> bool {
+        self.used.iter().any(|used| used == path)
     }
 
     /// Where the file first has these words, else its start.

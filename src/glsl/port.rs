@@ -39,10 +39,13 @@ fn sampling_function(name: &str) -> Option<String> {
 
 /// Whether a stage uses what core profiles have dropped.
 pub fn is_old(stage: &Stage) -> bool {
-    let old = |word: &str| {
-        matches!(word, "gl_FragColor" | "gl_FragData" | "varying" | "attribute") || sampling_function(word).is_some()
-    };
-    stage.version.number < 130 || !stage.version.is_es() && stage.vocabulary().iter().any(|word| old(word))
+    if stage.version.number < 130 {
+        return true;
+    }
+    let keywords = ["gl_FragColor", "gl_FragData", "varying", "attribute"];
+    !stage.version.is_es()
+        && (keywords.iter().any(|keyword| stage.has_tokens(&[keyword]))
+            || stage.leaves_undeclared(|name| sampling_function(name).is_some()))
 }
 
 pub struct Port<'a> {
@@ -56,9 +59,19 @@ pub struct Port<'a> {
 
 impl<'a> Port<'a> {
     pub fn new(stage: &'a Stage, trailer: &str) -> Result<Self, Diagnostic> {
-        let (mut flat, trailer) = Flat::of(stage, trailer)?;
+        let (flat, trailer) = Flat::of(stage, trailer)?;
+        Ok(Self::of_tokens(stage, flat, trailer))
+    }
+
+    /// For a dialect that changes the stage's tokens first.
+    pub fn of_tokens(stage: &'a Stage, mut flat: Flat, trailer: String) -> Self {
         drop_precision(&mut flat);
-        let taken = taken_names(&flat);
+        let mut taken = taken_names(&flat);
+        if stage.version == Version::WEBGL_2 {
+            // It has no `texture2D`, so code may define its own.
+            let defined = flat.tokens.windows(2).filter(|pair| is_value_type(&pair[0].text));
+            taken.extend(defined.map(|pair| pair[1].text.clone()).filter(|name| sampling_function(name).is_some()));
+        }
         let varying = if stage.kind == StageKind::Vertex { "out" } else { "in" };
 
         for at in 0..flat.tokens.len() {
@@ -75,12 +88,12 @@ impl<'a> Port<'a> {
                 "gl_FragColor" => COLOR.into(),
                 "gl_FragDepthEXT" => "gl_FragDepth".into(),
                 name => match sampling_function(name) {
-                    Some(present) => present,
-                    None => continue,
+                    Some(present) if called => present,
+                    _ => continue,
                 },
             };
         }
-        Ok(Self { stage, unit: syntax::parse(&flat), flat, trailer })
+        Self { stage, unit: syntax::parse(&flat), flat, trailer }
     }
 
     /// Whether the code has a global variable or a function of this name.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::flat::Flat;
+use super::port::is_value_type;
 use super::stage::{SourceLine, Stage};
 use super::syntax::{self, Declaration, Function};
 use super::tokens::tokens;
@@ -12,23 +13,20 @@ impl Stage {
         self.lines.iter().filter(|here| here.active)
     }
 
-    /// Whether these tokens follow one another once macros are expanded.
+    /// Whether these tokens follow one another, as written or once macros are expanded.
     pub fn has_tokens(&self, wanted: &[&str]) -> bool {
         let name = wanted[0];
         if !self.mentions(name) {
             return false;
         }
-        let in_macro = |(directive, rest, _): (&str, &str, _)| {
-            directive == "define" && tokens(rest).any(|(_, token)| token == name)
-        };
-        if self.directives().any(in_macro) {
-            let Ok((flat, _)) = Flat::of(self, "") else { return true };
-            let run = |start: usize| wanted.iter().enumerate().all(|(at, token)| flat.text(start + at) == *token);
-            return (0..flat.tokens.len()).any(run);
-        }
         let code = self.active_lines().filter(|here| here.line.directive().is_none());
         let code: Vec<_> = code.flat_map(|here| tokens(&here.line.text)).map(|(_, token)| token).collect();
-        code.windows(wanted.len()).any(|run| run == wanted)
+        if code.windows(wanted.len()).any(|run| run == wanted) {
+            return true;
+        }
+        let Ok((flat, _)) = Flat::of(self, "") else { return false };
+        let is_run = |start: usize| wanted.iter().enumerate().all(|(at, token)| flat.text(start + at) == *token);
+        (0..flat.tokens.len()).any(is_run)
     }
 
     /// Whether it uses such a name without declaring it, and so leaves that to its host.
@@ -39,8 +37,12 @@ impl Stage {
         let Ok((flat, _)) = Flat::of(self, "") else { return false };
         let used = |&token: &usize| is_wanted(flat.text(token)) && flat.text(token.wrapping_sub(1)) != ".";
         let Ok(unit) = syntax::parse(&flat) else {
-            let declared = |name: &str| self.globals.iter().any(|global| global.name == name);
-            return (0..flat.tokens.len()).filter(used).any(|token| !declared(flat.text(token)));
+            // In code with a syntax error, a name is taken to be declared if a type stands before it anywhere.
+            let uses = || (0..flat.tokens.len()).filter(used);
+            let typed = uses().filter(|token| is_value_type(flat.text(token.wrapping_sub(1))));
+            let mut declared: HashSet<_> = typed.map(|token| flat.text(token)).collect();
+            declared.extend(self.globals.iter().map(|global| global.name.as_str()));
+            return uses().any(|token| !declared.contains(flat.text(token)));
         };
         let mut globals: HashSet<_> = unit.functions().map(|function| flat.text(function.name)).collect();
         for global in unit.globals() {
@@ -65,6 +67,15 @@ impl Stage {
         directives
             .filter(|(name, _)| matches!(*name, "if" | "ifdef" | "ifndef" | "elif"))
             .flat_map(|(_, condition)| super::words(condition))
+    }
+
+    /// Whether another reading of its files, with other macros, has the same live lines.
+    pub fn takes_same_branches(&self, other: &Self) -> bool {
+        fn written(stage: &Stage) -> impl Iterator<Item = usize> {
+            // The macros that are given from outside stand at 0.
+            stage.active_lines().map(|here| here.line.start).filter(|&start| start > 0)
+        }
+        written(self).eq(written(other))
     }
 
     /// Whether a skipped branch has this token.

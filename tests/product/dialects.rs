@@ -6,16 +6,16 @@ use crate::folder::*;
 use crate::running::Running;
 
 /// A pass of Shadertoy's JSON, whose inputs are `(channel, kind, id)`.
-fn pass(kind: &str, id: u32, code: &str, inputs: &[(u32, &str, u32)]) -> Value {
+pub fn pass(kind: &str, id: u32, code: &str, inputs: &[(u32, &str, u32)]) -> Value {
     let input = |&(channel, kind, id)| json!({ "channel": channel, "ctype": kind, "id": id, "src": "/media/a/own.png", "sampler": { "filter": "nearest", "wrap": "clamp", "vflip": "true" } });
     json!({ "type": kind, "name": kind, "code": code, "inputs": inputs.iter().map(input).collect::<Vec<_>>(), "outputs": [{ "id": id }] })
 }
 
-fn shadertoy(name: &str, passes: &[Value]) -> Value {
+pub fn shadertoy(name: &str, passes: &[Value]) -> Value {
     json!({ "info": { "id": format!("id{name}"), "name": name, "username": "Zoë" }, "renderpass": passes })
 }
 
-fn main_image(color: &str) -> String {
+pub fn main_image(color: &str) -> String {
     format!("void mainImage(out vec4 c, vec2 p) {{\n c = vec4({color});\n}}\n")
 }
 
@@ -61,7 +61,7 @@ pub fn shadered() -> Folder {
 /// The fifth frame.
 pub const FIFTH: [&str; 4] = ["--time", "1", "--fps", "4"];
 
-fn fifth(folder: &Folder, files: &[&str]) -> [u8; 3] {
+pub fn fifth(folder: &Folder, files: &[&str]) -> [u8; 3] {
     folder.color(&[files, &FIFTH].concat())
 }
 

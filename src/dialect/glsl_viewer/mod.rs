@@ -1,16 +1,20 @@
-//! glslViewer, glslCanvas and The Book of Shaders.
+//! glslViewer, glslCanvas, glsl-canvas and The Book of Shaders.
 
+mod canvas;
+mod inputs;
 mod scene;
+mod variants;
 
 use serde_json::{Value, json};
 
 use super::media::{Role, with};
 use super::translation::own_shader;
 use super::uniforms::all_uniforms;
-use super::{Input, Translation};
+use super::{Input, Translation, WEBGL};
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Cache};
-use crate::glsl::{Stage, port, words};
+use crate::glsl::{Global, INCLUDE_ONCE, Stage, Version, port};
+use variants::Variants;
 
 pub use scene::Model;
 
@@ -23,22 +27,40 @@ const VARYINGS: [&str; 4] = ["v_texcoord", "v_position", "v_normal", "v_color"];
 /// Modern code counts only if it could not run as plain GLSL.
 pub fn speaks(stage: &Stage) -> bool {
     let uniforms = all_uniforms(stage);
-    port::is_old(stage) && uniforms.iter().any(|(_, name, _)| name.starts_with("u_"))
-        || uniforms.iter().any(|(kind, name, _)| kind.starts_with("sampler") && name.starts_with("u_"))
-        || VARYINGS.iter().any(|name| stage.mentions(name))
+    let own = || uniforms.iter().filter(|(_, name, _)| name.starts_with("u_"));
+    own().any(|(kind, ..)| kind.starts_with("sampler"))
+        || own().next().is_some() && (port::is_old(stage) || stage.repeats_a_function())
+        || varyings(stage).next().is_some()
+        || canvas::has_two_stages(stage)
+}
+
+/// The file, if it is glslViewer's and can be read only because that includes nothing twice.
+pub fn read_cyclic(input: &mut Input) -> Option<Stage> {
+    let stage = input.stage_with(input.file, Version::DEFAULT, &[INCLUDE_ONCE]).ok()?;
+    speaks(&stage).then_some(stage)
+}
+
+/// The inputs that it expects of the host's vertex stage.
+fn varyings(stage: &Stage) -> impl Iterator<Item = &Global> {
+    stage
+        .globals
+        .iter()
+        .filter(|global| VARYINGS.contains(&&*global.name) && (global.has("in") || global.has("varying")))
 }
 
 struct Builder<'a> {
     out: &'a mut Translation,
+    /// The user's files, as each pass reads them.
+    stages: Vec<&'a Stage>,
     /// Each one's type, name and comment.
     uniforms: Vec<(&'a str, &'a str, &'a str)>,
-    /// The names that the shader's own conditionals test.
+    /// The macros that choose among the shaders in the file.
     switches: Vec<&'a str>,
     fragment: String,
-    /// Of the fragment shader's own file.
-    text: &'a str,
     /// For a pass with no model, if the shader reads what one gives.
     canvas: Option<String>,
+    /// Whether it is glslCanvas's or glsl-canvas's, and not glslViewer's.
+    is_for_browser: bool,
 }
 
 pub fn translate(
@@ -47,40 +69,73 @@ pub fn translate(
     out: &mut Translation,
     models: &mut Cache<(), Model>,
 ) -> Result<(), Diagnostic> {
-    let conditionals =
-        input.file.text.lines().map(str::trim_start).filter(|line| line.starts_with('#') && line.contains("if"));
-    let reads_varyings =
-        stage.sources.iter().flat_map(|source| words(&source.text)).any(|word| VARYINGS.contains(&word));
-    let canvas = reads_varyings.then(|| own_shader!(out, "canvas.vert"));
-    let vertex = input.given(&[Role::Vertex]).first().cloned();
-    let vertex_stage = match &vertex {
-        Some(path) => {
-            let source = input.reader.find(std::slice::from_ref(path)).map_err(|error| error.about(path))?;
-            input.stage(&source, stage.version).ok()
+    let has_model = !input.given(&[Role::Model]).is_empty();
+    let is_for_browser = !has_model && canvas::detect(stage);
+    let mut macros = variants::viewer_macros(input.given_for("u_cubeMap").is_some());
+    if is_for_browser {
+        macros = json!({ WEBGL: 1 });
+        // The clues are weak, and no host takes a function twice.
+        if stage.mentions(INCLUDE_ONCE) || stage.repeats_a_function() {
+            macros[INCLUDE_ONCE] = 1.into();
         }
-        None => None,
+    }
+    let fragment = Variants::read(input, input.file, stage, &macros, has_model);
+    let mut stages: Vec<_> = fragment.all(stage).iter().collect();
+    let reads_varyings = stages.iter().any(|stage| varyings(stage).next().is_some());
+    let has_long_normal = stages
+        .iter()
+        .flat_map(|stage| varyings(stage))
+        .any(|input| input.name == "v_normal" && input.type_name() == "vec4");
+    let (mut vertex, mut own_vertex) = (None, None);
+    if let Some(path) = input.given(&[Role::Vertex]).first() {
+        let source = input.reader.find(std::slice::from_ref(path)).map_err(|error| error.about(path))?;
+        if let Ok(first) = input.stage_with(&source, stage.version, &[INCLUDE_ONCE]) {
+            own_vertex = Some((Variants::read(input, &source, &first, &macros, has_model), first));
+        }
+        vertex = Some(out.use_file(path));
+    } else if canvas::has_two_stages(stage) {
+        vertex = Some(canvas::add_vertex_stage(&input.name(), out)?);
+    }
+    stages.extend(own_vertex.iter().flat_map(|(variants, first)| variants.all(first)));
+    let mut uniforms: Vec<_> = stages.iter().flat_map(|stage| all_uniforms(stage)).collect();
+    let mut seen = std::collections::HashSet::new();
+    uniforms.retain(|(_, name, _)| seen.insert(*name));
+    let mut builder = Builder {
+        canvas: reads_varyings.then(|| own_shader!(out, "canvas.vert")),
+        out,
+        stages,
+        uniforms,
+        switches: fragment.switches.iter().map(String::as_str).collect(),
+        fragment: input.name(),
+        is_for_browser,
     };
-    let stages = || [Some(stage), vertex_stage.as_ref()].into_iter().flatten();
-    let (uniforms, switches) = (stages().flat_map(all_uniforms).collect(), conditionals.flat_map(words).collect());
-    let mut builder = Builder { out, uniforms, switches, fragment: input.name(), text: &input.file.text, canvas };
-    let vertex = vertex.map(|path| builder.out.use_file(&path));
     builder.buffers();
-    let has_model = builder.scene(input, vertex, models)?;
-    let uses = |name: &str| {
-        stages()
-            .flat_map(|stage| &stage.sources)
-            .flat_map(|source| words(&source.text))
-            .filter(|word| *word == name)
-            .count()
-    };
-    builder.textures(input, uses);
+    builder.scene(input, vertex, models)?;
+    builder.textures(input);
     builder.values(has_model);
+    if has_long_normal {
+        macros["NORMAL_IS_VEC4"] = 1.into();
+    }
+    for pass in out.project["pass"].as_array_mut().into_iter().flatten() {
+        if pass["fragment"] == input.name() || !pass["draw"].is_null() {
+            pass["defines"] = with(macros.clone(), pass["defines"].take());
+        }
+    }
     Ok(())
 }
 
 impl Builder<'_> {
     fn declares(&self, name: &str) -> bool {
         self.uniforms.iter().any(|uniform| uniform.1 == name)
+    }
+
+    /// Whether live code uses a uniform besides declaring it.
+    fn uses(&self, name: &str) -> bool {
+        self.stages.iter().any(|stage| stage.words().filter(|word| *word == name).count() > 1)
+    }
+
+    fn mentions(&self, name: &str) -> bool {
+        self.stages.iter().any(|stage| stage.mentions(name))
     }
 
     fn numbered(&self, stem: &str) -> Vec<usize> {
@@ -107,11 +162,9 @@ impl Builder<'_> {
         let size = comment
             .split_once('x')
             .and_then(|(width, height)| Some([width.parse::<u32>().ok()?, height.parse().ok()?]));
-        self.out.set(
-            "target",
-            name,
-            json!({ "format": "rgba32f", "wrap": "repeat", "size": size, "scale": comment.parse::<f64>().ok() }),
-        );
+        let scale = comment.parse::<f64>().ok().filter(|scale| *scale > 0.0);
+        let sampling = if self.is_for_browser { json!({ "filter": "nearest" }) } else { json!({ "wrap": "repeat" }) };
+        self.out.set("target", name, with(json!({ "format": "rgba32f", "size": size, "scale": scale }), sampling));
     }
 
     fn buffers(&mut self) {
@@ -125,7 +178,14 @@ impl Builder<'_> {
                 let name = format!("{sampler}{number}");
                 let target = if switch == "PYRAMID" { format!("{name}-0") } else { name.clone() };
                 self.add_target(&target);
-                self.out.add_pass(self.pass(&name[2..], &format!("{switch}_{number}"), Some(&target)));
+                let mut pass = self.pass(&name[2..], &format!("{switch}_{number}"), Some(&target));
+                // A browser leaves a discarded pixel as it was, and glslViewer clears first.
+                if self.mentions("discard") && self.is_for_browser {
+                    self.out.project["target"][&target]["keep"] = true.into();
+                } else if self.mentions("discard") && switch == "DOUBLE_BUFFER" {
+                    pass["clear"] = json!([0, 0, 0, 0]);
+                }
+                self.out.add_pass(pass);
                 match switch {
                     "PYRAMID" => self.pyramid(&name),
                     "FLOOD" => self.flood(&name),
@@ -178,92 +238,10 @@ impl Builder<'_> {
         }
     }
 
-    /// Files fill `u_tex0`, `u_tex1` and so on. glslCanvas names one in the comment after a sampler.
-    fn textures(&mut self, input: &mut Input, uses: impl Fn(&str) -> usize) {
-        let given = input.given(&[Role::Picture, Role::Sound]);
-        for (kind, name, comment) in self.uniforms.clone() {
-            if !matches!(kind, "sampler2D" | "samplerCube") || self.out.has_picture(name) {
-                continue;
-            }
-            let nth = name.strip_prefix("u_tex").and_then(|digits| digits.parse::<usize>().ok());
-            let commented = self.out.beside(comment);
-            let commented =
-                (comment.contains('.') && input.reader.blobs.locate(&commented).is_ok()).then_some(commented);
-            let shape = json!({ "kind": (kind == "samplerCube").then_some("cube"), "wrap": "repeat" });
-            let is_picture = kind == "sampler2D"
-                && !["u_buffer", "u_doubleBuffer", "u_scene", "u_pyramid", "u_flood", "u_light"]
-                    .iter()
-                    .any(|start| name.starts_with(start));
-            let texture = match input.given_for(name).or(nth.and_then(|nth| given.get(nth).cloned())).or(commented) {
-                Some(path) => json!({ "file": self.out.use_file(&path) }),
-                None if !name.starts_with("u_") => continue,
-                None if is_picture && uses(name) > 1 => {
-                    let cure = format!(
-                        "name a file after the shader{}",
-                        if nth.is_some() { String::new() } else { format!(", as in {name}=photo.png") }
-                    );
-                    self.out.stand_in(name, &format!("`{name}`"), json!({ "source": "test_card" }), &cure)
-                }
-                None => json!({ "source": "black" }),
-            };
-            self.out.set("texture", name, with(texture, shape));
-        }
-    }
-
-    /// Its uniforms that no source matches by name.
-    fn values(&mut self, has_model: bool) {
-        let mut needs_camera = has_model;
-        for (kind, name, _) in self.uniforms.clone() {
-            let of_camera = |source: &str| json!(format!("main.{source}"));
-            let value = match (kind, name) {
-                ("vec3", "u_camera") => of_camera("eye"),
-                ("float", "u_cameraDistance") => of_camera("eye_distance"),
-                ("mat4", "u_inverseViewMatrix") => of_camera("inverse_view"),
-                ("mat4", "u_inverseProjectionMatrix") => of_camera("inverse_projection"),
-                ("mat3", "u_normalMatrix") => of_camera("normal_matrix"),
-                ("mat4", "u_viewMatrix") => of_camera("view"),
-                ("mat4", "u_projectionMatrix") => of_camera("projection"),
-                ("vec3", "u_light") if has_model => json!("light.eye"),
-                ("vec3", "u_light") => json!([0, 1000, 1000]),
-                ("vec3", "u_lightColor") => json!([1, 1, 1]),
-                ("mat3", "u_view2d") => json!([[1, 0, 0], [0, 1, 0], [0, 0, 1]]),
-                ("float", "u_cameraNearClip") => json!(0.01),
-                ("float", "u_cameraFarClip") => json!(1000),
-                ("float", "u_cameraExposure") => json!(2.60417e-5),
-                ("float", "u_iblLuminance") => json!(0.78125),
-                ("float", "u_lightIntensity" | "u_pixelDensity") => json!(1),
-                ("bool", "u_play") => json!(true),
-                ("vec2", _)
-                    if let Some(picture) =
-                        name.strip_suffix("Resolution").filter(|picture| self.out.has_picture(picture)) =>
-                {
-                    json!(format!("{picture}.size"))
-                }
-                ("float", _) if name.strip_suffix("Time").is_some_and(|video| self.out.has("texture", video)) => {
-                    json!("time")
-                }
-                _ => {
-                    let of_video = ["Duration", "Fps", "TotalFrames", "CurrentFrame"]
-                        .iter()
-                        .any(|fact| name.strip_suffix(fact).is_some_and(|video| self.out.has("texture", video)));
-                    if of_video || name.starts_with("u_ssao") {
-                        self.out.warn(name, format!("nothing feeds `{name}`, so it is a control"));
-                    }
-                    continue;
-                }
-            };
-            needs_camera |= value.as_str().is_some_and(|source| source.starts_with("main."));
-            self.out.set("uniforms", name, value);
-        }
-        if needs_camera && !self.out.has("camera", "main") {
-            self.out.set("camera", "main", camera([0.0; 3].into(), 2.0));
-        }
-    }
-
     /// The shader's own pass, where there is no model.
     fn flat(&mut self, input: &Input, vertex: Option<String>, target: Option<&str>) {
         let mut pass = json!({ "name": files::stem(&input.file.path), "vertex": self.canvas, "fragment": self.fragment, "target": target, "blend": target.is_none().then_some("alpha") });
-        if self.switches.contains(&"MODEL_VERTEX_TEXCOORD") || vertex.is_some() {
+        if !self.is_for_browser || self.mentions("MODEL_VERTEX_TEXCOORD") {
             pass["defines"] = json!({ "MODEL_VERTEX_TEXCOORD": "v_texcoord" });
         }
         if let Some(vertex) = vertex {

@@ -22,13 +22,13 @@ pub struct Model {
 }
 
 impl Builder<'_> {
-    /// Adds the passes that make the picture. Says whether there is a model.
+    /// Adds the passes that make the picture.
     pub(super) fn scene(
         &mut self,
         input: &mut Input,
         vertex: Option<String>,
         cache: &mut Cache<(), Model>,
-    ) -> Result<bool, Diagnostic> {
+    ) -> Result<(), Diagnostic> {
         let (mut meshes, mut models) = (Vec::new(), Vec::new());
         for (nth, path) in input.given(&[Role::Model]).iter().enumerate() {
             let load = |blobs: &mut _| {
@@ -67,7 +67,7 @@ impl Builder<'_> {
             pass["defines"] = with(pass["defines"].take(), shadow_defines(self.out.has("target", "u_lightShadowMap")));
             self.out.add_pass(pass);
         }
-        Ok(!models.is_empty())
+        Ok(())
     }
 
     fn models(&mut self, name: &str, meshes: Vec<String>, bounds: Bounds, has_uvs: bool, own_vertex: Option<String>) {
@@ -82,10 +82,10 @@ impl Builder<'_> {
         self.out.set("uniforms", "u_area", self.declares("u_area").then_some(reach).into());
         let vertex = own_vertex.unwrap_or_else(|| own_shader!(self.out, "scene.vert"));
         let shadows = self.declares("u_lightShadowMap") && self.declares("u_lightMatrix");
-        let colors = self.text.contains("v_color");
+        let colors = self.mentions("v_color");
         let defines = |has_uvs: bool, shadows: bool| {
             let uvs = json!({ "MODEL_VERTEX_TEXCOORD": has_uvs.then_some("v_texcoord"), "MODEL_VERTEX_TANGENT": has_uvs.then_some("v_tangent") });
-            let usual = json!({ "MODEL_VERTEX_COLOR": colors.then_some("v_color"), "MODEL_VERTEX_NORMAL": "v_normal" });
+            let usual = json!({ "MODEL_VERTEX_COLOR": colors.then_some("v_color"), "MODEL_VERTEX_NORMAL": "v_normal", "MODEL_PRIMITIVE_TRIANGLES": true });
             with(with(usual, uvs), shadow_defines(shadows))
         };
         let mut groups = vec![(name, json!(meshes), defines(has_uvs, shadows))];
@@ -95,7 +95,9 @@ impl Builder<'_> {
                 "floor",
                 json!({ "kind": "plane", "position": [0.0, bounds.min.y, 0.0], "scale": 5.0 * reach }),
             );
-            groups.insert(0, ("floor", json!(["floor"]), with(defines(true, shadows), json!({ "FLOOR": true }))));
+            let own =
+                json!({ "FLOOR": true, "FLOOR_AREA": 10.0 * reach, "FLOOR_HEIGHT": bounds.min.y, "FLOOR_SUBD": 0 });
+            groups.insert(0, ("floor", json!(["floor"]), with(defines(true, shadows), own)));
         }
         let drawing = |name: &str, draw: &Value, fragment: &str, target: Value, defines: Value| {
             json!({

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::CHANNELS;
+use super::{CHANNELS, MACROS, keyboard};
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::dialect::media::{Role, with};
+use crate::dialect::media::{self, Role, with};
 use crate::dialect::translation::own_shader;
 use crate::dialect::{Input, Translation, extension};
 use crate::files;
@@ -19,6 +19,18 @@ use crate::glsl::{Stage, Version};
 use crate::project::Dimension;
 
 const MAX_FILES: usize = 64;
+/// A channel whose file ends so is another pass.
+const CODE_EXTENSIONS: [&str; 9] = ["glsl", "frag", "fs", "fsh", "glslf", "fragment", "shader", "toy", "txt"];
+/// The extension's names, and a project's.
+const FILTERS: [(&str, &str); 6] = [
+    ("Nearest", "nearest"),
+    ("Linear", "linear"),
+    ("NearestMipMapNearest", "nearest_mipmap_nearest"),
+    ("NearestMipMapLinear", "nearest_mipmap_linear"),
+    ("LinearMipMapNearest", "linear_mipmap_nearest"),
+    ("LinearMipMapLinear", "linear_mipmap_linear"),
+];
+const WRAPS: [(&str, &str); 3] = [("Clamp", "clamp"), ("Repeat", "repeat"), ("Mirror", "mirror")];
 const FACE_NAMES: [[&str; 6]; 4] = [
     ["px", "nx", "py", "ny", "pz", "nz"],
     ["posx", "negx", "posy", "negy", "posz", "negz"],
@@ -31,21 +43,50 @@ struct Builder<'a, 'b> {
     out: &'a mut Translation,
     /// The target of each file that has been met.
     targets: HashMap<PathBuf, String>,
+    /// The targets whose code has `discard`, and whose discarded pixels keep their values.
+    kept: Vec<String>,
 }
 
 /// What the lines say of one channel.
 #[derive(Default)]
 struct Channel {
     source: Option<(String, Span)>,
-    filter: Option<&'static str>,
-    wrap: Option<String>,
+    min_filter: Option<&'static str>,
+    mag_filter: Option<&'static str>,
+    wrap: Option<&'static str>,
     is_cube: bool,
 }
 
+impl Channel {
+    /// Takes a line such as `#iChannel0::WrapMode "Clamp"`.
+    fn set(&mut self, setting: &str, value: &str) -> Result<(), String> {
+        let choose = |choices: &[(&str, &'static str)]| {
+            let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(value));
+            found.map(|(_, choice)| *choice).ok_or_else(|| {
+                let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+                format!("`{value}` is not a `{setting}`; expected one of `{}`", names.join("`, `"))
+            })
+        };
+        match setting {
+            "MinFilter" => self.min_filter = Some(choose(&FILTERS)?),
+            "MagFilter" => self.mag_filter = Some(choose(&FILTERS[..2])?),
+            "WrapMode" => self.wrap = Some(choose(&WRAPS)?),
+            "Type" => self.is_cube = choose(&[("Texture2D", "2d"), ("CubeMap", "cube")])? == "cube",
+            _ => return Err(format!("`{setting}` is not a setting of a channel")),
+        }
+        Ok(())
+    }
+}
+
 pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnostic> {
-    let (file, mut builder) = (input.file, Builder { input, out, targets: HashMap::new() });
+    let (file, mut builder) = (input.file, Builder { input, out, targets: HashMap::new(), kept: Vec::new() });
     let (pass, stage) = builder.pass(file)?;
     let target = &builder.targets[&file.path];
+    for kept in &builder.kept {
+        if builder.out.has("target", kept) {
+            builder.out.project["target"][kept]["keep"] = true.into();
+        }
+    }
     if !stage.mentions("mainImage") && stage.mentions("mainSound") {
         super::add_sound(out, pass);
         out.add_pass(json!({ "name": "screen", "draw": [] }));
@@ -70,12 +111,17 @@ impl Builder<'_, '_> {
     fn pass(&mut self, file: &Arc<Source>) -> Result<(Value, Stage), Diagnostic> {
         let (stem, is_main) = (files::stem(&file.path), self.targets.is_empty());
         self.targets.insert(file.path.clone(), format!("{stem}-{}", self.targets.len()));
-        let stage = self.input.stage(file, Version::WEBGL_2)?;
+        let stage = self.input.stage_with(file, Version::WEBGL_2, &MACROS)?;
+        let port = super::port(&stage, "mainImage(color, pixel)")?;
+        let mentions = |name: &str| port.flat.mentions(name) || port.trailer.contains(name);
+        if mentions("discard") {
+            self.kept.push(self.targets[&file.path].clone());
+        }
         let mut pass =
             json!({ "name": stem, "fragment": self.out.use_file(&file.path), "uniforms": {}, "samplers": {} });
         let mut channels: Vec<_> = (0..CHANNELS).map(|_| Channel::default()).collect();
         for (name, rest, place) in stage.directives() {
-            let quoted = rest.split('"').nth(1).unwrap_or_default();
+            let (before, quoted) = split_quoted(rest);
             let named =
                 || files::folder_of(&place().source.path).join(files::typed_path(quoted.trim_start_matches("file://")));
             match name {
@@ -83,24 +129,15 @@ impl Builder<'_, '_> {
                     let channel = rest.chars().next().and_then(|digit| channels.get_mut(digit.to_digit(10)? as usize));
                     let channel = channel
                         .ok_or_else(|| place().error("expected a form such as `#iChannel0 \"file://photo.png\"`"))?;
-                    match rest[1..].split('"').next().unwrap_or_default().trim() {
-                        "" => channel.source = Some((quoted.into(), place())),
-                        "::WrapMode" => {
-                            channel.wrap = Some(quoted.to_lowercase())
-                                .filter(|wrap| ["clamp", "repeat", "mirror"].contains(&&**wrap))
-                        }
-                        "::MinFilter" | "::MagFilter" if quoted.contains("MipMap") => channel.filter = Some("mipmap"),
-                        "::MinFilter" | "::MagFilter" => {
-                            channel.filter =
-                                channel.filter.or(Some(if quoted == "Nearest" { "nearest" } else { "linear" }))
-                        }
-                        "::Type" => channel.is_cube = quoted == "CubeMap",
-                        other => {
-                            self.out.notes.push(place().warning(format!("`{other}` is not a setting of a channel")))
-                        }
+                    let setting = before[1..].trim_matches([':', ' ']);
+                    if setting.is_empty() {
+                        channel.source = Some((quoted.into(), place()));
+                    } else if let Err(cause) = channel.set(setting, quoted) {
+                        self.out.notes.push(place().warning(cause));
                     }
                 }
-                "iKeyboard" => self.out.set("texture", "iKeyboard", json!({ "source": "keyboard" })),
+                "iKeyboard" => keyboard::bind(&port.flat, &mut pass, self.out),
+                "iVertex" if quoted.trim_start_matches("file://") == "default" => pass["vertex"] = Value::Null,
                 "iVertex" => pass["vertex"] = self.out.use_file(&named()).into(),
                 "iFirstPersonControls" => {
                     self.out.set("camera", "main", json!({ "eye": [0, 0, 0], "look_at": [0, 0, -3] }))
@@ -111,24 +148,25 @@ impl Builder<'_, '_> {
                 _ => {}
             }
         }
-        if stage.mentions("isKeyReleased") {
-            self.out.warn("isKeyReleased", "the keyboard has no row for releases, so `isKeyReleased` is always false");
+        let names: Vec<_> = (0..CHANNELS).map(|index| format!("iChannel{index}")).collect();
+        let mut files: Vec<_> = names.iter().map(|name| self.input.given_for(name).filter(|_| is_main)).collect();
+        if is_main {
+            // Files go to the channels that are sampled, then to those of which the code may only ask a size or a time.
+            let mut free: Vec<_> =
+                (0..CHANNELS).filter(|&index| files[index].is_none() && channels[index].source.is_none()).collect();
+            free.sort_by_key(|&index| !mentions(&names[index]));
+            if !["iChannelResolution", "iChannelTime", "shaderpad_loaded"].into_iter().any(mentions) {
+                free.retain(|&index| mentions(&names[index]));
+            }
+            for (index, path) in free.into_iter().zip(self.input.given(&[Role::Picture, Role::Sound])) {
+                files[index] = Some(path);
+            }
         }
-        let (port, mut given) = (
-            Port::new(&stage, "mainImage(color, pixel)")?,
-            self.input.given(&[Role::Picture, Role::Sound]).into_iter().filter(|_| is_main),
-        );
-        for (index, channel) in channels.into_iter().enumerate() {
-            let name = format!("iChannel{index}");
-            if channel.source.is_none() && !port.flat.mentions(&name) && !port.trailer.contains(&name) {
+        for ((name, channel), given) in names.into_iter().zip(channels).zip(files) {
+            if channel.source.is_none() && given.is_none() && !mentions(&name) {
                 continue;
             }
             let dimension = if channel.is_cube { Dimension::Cube } else { dimension_in_use(&port, &name) };
-            let given = self
-                .input
-                .given_for(&name)
-                .filter(|_| is_main)
-                .or_else(|| channel.source.is_none().then(|| given.next()).flatten());
             let resource = self.resource(
                 &if is_main { name.clone() } else { format!("{stem}-{name}") },
                 &channel,
@@ -136,7 +174,11 @@ impl Builder<'_, '_> {
                 dimension,
                 file,
             )?;
-            pass["samplers"][&name] = json!({ "filter": channel.filter, "wrap": channel.wrap });
+            // The project refuses a sampler that the stage does not have.
+            if mentions(&name) {
+                let Channel { min_filter, mag_filter, wrap, .. } = channel;
+                pass["samplers"][&name] = json!({ "min_filter": min_filter, "mag_filter": mag_filter, "wrap": wrap });
+            }
             pass["uniforms"][&name] = (resource != name).then_some(resource).into();
         }
         drop(port);
@@ -157,8 +199,11 @@ impl Builder<'_, '_> {
             .split_once("://")
             .filter(|(scheme, _)| !scheme.starts_with("http"))
             .map_or(&*written, |(_, path)| path);
+        // The site's sound is red, and the extension's is grey.
+        let red_only = given.as_deref().is_some_and(media::is_sound).then_some(true);
+        let is_local = given.is_some() || !typed.contains("://");
         let path = given.unwrap_or_else(|| files::folder_of(&place.source.path).join(files::typed_path(typed)));
-        if typed == "self" || matches!(&*extension(&path), "glsl" | "frag" | "fs" | "fsh") {
+        if typed == "self" || CODE_EXTENSIONS.contains(&&*extension(&path)) {
             let found = if typed == "self" { Ok(None) } else { self.input.reader.find(&[path]).map(Some) };
             let found = found.map_err(|error| error.named_at(&place, typed.as_ref()))?;
             let known = self.targets.get(found.as_ref().map_or(&file.path, |found| &found.path)).cloned();
@@ -178,13 +223,13 @@ impl Builder<'_, '_> {
             Dimension::Volume => Some("volume"),
             _ => None,
         };
-        let mut exists = |path: &Path| extension(path) != "dds" && self.input.reader.blobs.locate(path).is_ok();
+        let mut exists = |path: &Path| extension(path) != "dds" && self.input.has_media(path);
         let faces =
             FACE_NAMES.iter().map(|names| names.map(|face| PathBuf::from(path.to_string_lossy().replace("{}", face))));
         let texture =
             match faces.filter(|_| typed.contains("{}")).find(|faces| exists(&faces[0])) {
                 Some(faces) => json!({ "files": faces.map(|face| self.out.use_file(&face)) }),
-                None if exists(&path) => json!({ "file": self.out.use_file(&path) }),
+                None if is_local && exists(&path) => json!({ "file": self.out.use_file(&path) }),
                 None => {
                     let (what, cure) = match () {
                         () if written.starts_with("http") => {
@@ -199,7 +244,7 @@ impl Builder<'_, '_> {
                             "name a file after the shader, or add a line such as `#iChannel0 \"file://photo.png\"`",
                         ),
                     };
-                    let is_sound = crate::asset::SOUND_EXTENSIONS.contains(&&*extension(&path));
+                    let is_sound = media::is_sound(&path);
                     let source = kind.map_or(if is_sound { "beat" } else { "stone" }, |kind| {
                         if kind == "cube" { "sky" } else { "noise" }
                     });
@@ -209,9 +254,16 @@ impl Builder<'_, '_> {
                     texture
                 }
             };
-        self.out.set("texture", name, with(texture, json!({ "kind": kind, "wrap": "repeat" })));
+        self.out.set("texture", name, with(texture, json!({ "kind": kind, "wrap": "repeat", "red_only": red_only })));
         Ok(name.into())
     }
+}
+
+/// What stands before a string in either kind of quotes, and the string.
+fn split_quoted(text: &str) -> (&str, &str) {
+    let Some(open) = text.find(['"', '\'']) else { return (text, "") };
+    let inside = &text[open + 1..];
+    (&text[..open], inside.split(&text[open..=open]).next().unwrap_or(inside))
 }
 
 /// Nothing but its use tells a cube map or a volume from a picture.

@@ -6,10 +6,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::NOTHING;
 use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
 use crate::dialect::media::{self, with};
 use crate::dialect::{Input, Translation};
-use crate::glsl::words;
+use crate::glsl::{Version, code_start, words};
 use crate::input::devices;
 
 /// Each of the site's stock pictures that is not a photograph: how its names begin, its stand-in, and that one's side.
@@ -63,6 +64,17 @@ pub fn cause(error: &serde_json::Error) -> String {
     error.to_string().split(" at line ").next().unwrap_or_default().into()
 }
 
+const NO_COMMENTS: &str = "this is Shadertoy's JSON, and JSON cannot have comments; remove this one";
+
+/// The error for an export that would otherwise be taken for GLSL.
+pub fn after_comment(file: &Arc<Source>) -> Option<Diagnostic> {
+    if !file.text.contains("\"renderpass\"") || !file.text[code_start(&file.text)?..].starts_with(['{', '[']) {
+        return None;
+    }
+    let start = file.text.len() - file.text.trim_start().len();
+    Some(Span::new(file, start..start + 1).error(NO_COMMENTS))
+}
+
 fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, Into::into)
 }
@@ -77,7 +89,11 @@ fn choose<'a>(input: &Input<'a>, out: &mut Translation) -> Result<Shader<'a>, Di
     };
     let parsed = parsed.map_err(|error| {
         let at = offset(&file.text, &error);
-        Span::new(file, at..at + 1).error(format!("this is not Shadertoy's JSON: {}", cause(&error)))
+        let place = Span::new(file, at..at + 1);
+        match file.text.as_bytes()[at..] {
+            [b'/', b'/' | b'*', ..] => place.error(NO_COMMENTS),
+            _ => place.error(format!("this is not Shadertoy's JSON: {}", cause(&error))),
+        }
     })?;
     let mut all = Vec::new();
     for mut outer in parsed {
@@ -141,11 +157,9 @@ pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnos
     let common = of_kind("common").next().map(|pass| add_code(pass, "common.glsl", out)).transpose()?;
     for (pass, name) in &drawn {
         let code = add_code(pass, &format!("{name}.code"), out)?;
-        // Its macros may hide what would otherwise show that this is Shadertoy's.
-        let entry = super::ENTRIES.iter().any(|entry| pass.code.get().contains(entry))
-            && !pass.code.get().contains("void main(");
-        let includes = common.iter().chain([&code]).map(|name| format!("#include \"{name}\"\n"));
-        let whole: String = (!entry).then(|| "#StrictCompatibility\n".into()).into_iter().chain(includes).collect();
+        let includes: String = common.iter().chain([&code]).map(|name| format!("#include \"{name}\"\n")).collect();
+        // The first line marks it as Shadertoy's, whatever its macros hide. Only the VS Code extension has the macro.
+        let whole = format!("#StrictCompatibility\n#undef SHADER_TOY\n{includes}");
         let mut described = json!({ "name": name, "fragment": out.add_code(&format!("{name}.frag"), &whole), "uniforms": {}, "samplers": {} });
         for channel in &pass.inputs {
             let sampler = format!("iChannel{}", channel["channel"].as_u64().unwrap_or(0));
@@ -153,11 +167,27 @@ pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnos
             let setting = |key: &str, known: &[&str]| {
                 channel["sampler"][key].as_str().filter(|choice| known.contains(choice)).map(String::from)
             };
-            described["samplers"][&sampler] = json!({ "filter": setting("filter", &["nearest", "linear", "mipmap"]), "wrap": setting("wrap", &["clamp", "repeat"]) });
+            let filter = match channel["sampler"]["filter"].as_str() {
+                Some("none") => Some("nearest".into()),
+                _ => setting("filter", &["nearest", "linear", "mipmap"]),
+            };
+            described["samplers"][&sampler] =
+                json!({ "filter": filter, "wrap": setting("wrap", &["clamp", "repeat"]) });
         }
         let codes = || of_kind("common").chain([*pass]).map(|pass| pass.code.get());
-        let channels =
-            (0..4).map(|index| format!("iChannel{index}")).filter(|name| codes().any(|code| code.contains(name)));
+        let mentions = |word: &str| codes().any(|code| code.contains(word));
+        for index in 0..4 {
+            // What stands in for a video is still, but code may keep time by it.
+            let resource = described["uniforms"][format!("iChannel{index}")].as_str().unwrap_or_default();
+            if out.project["texture"][resource]["source"] == "test_card"
+                && (mentions("iChannelTime") || mentions(&format!("iCh{index}.time")))
+            {
+                described["uniforms"][format!("iChannelTime[{index}]")] = "time".into();
+            }
+        }
+        let channels = (0..4)
+            .filter(|index| mentions(&format!("iChannel{index}")) || mentions(&format!("iCh{index}")))
+            .map(|index| format!("iChannel{index}"));
         let own =
             codes().flat_map(|code| code.split("uniform sampler2D ").skip(1)).filter_map(|rest| words(rest).next());
         // On the site, a channel with nothing in it is black, and a sampler of the code's own reads channel 0.
@@ -173,24 +203,37 @@ pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnos
             if !sampler.starts_with("iChannel") && pass.inputs.iter().any(is_flat) {
                 uniforms[&sampler] = uniforms["iChannel0"].clone();
             } else {
-                uniforms[&sampler] = "nothing".into();
-                out.set("texture", "nothing", json!({ "source": "black" }));
+                uniforms[&sampler] = NOTHING.into();
+                out.set("texture", NOTHING, json!({ "source": "black" }));
             }
         }
+        // The site clears nothing, so a discarded pixel keeps its value.
+        let discards = mentions("discard") && has_discard(&described, input, out);
         match &*pass.kind {
             "sound" => super::add_sound(out, described),
             "buffer" | "cubemap" => {
-                out.set(
-                    "target",
-                    name,
-                    if pass.kind == "buffer" { json!({ "format": "rgba32f" }) } else { super::cube_target() },
-                );
+                let target = if pass.kind == "buffer" { json!({ "format": "rgba32f" }) } else { super::cube_target() };
+                out.set("target", name, with(target, json!({ "keep": discards.then_some(true) })));
                 out.add_pass(with(described, json!({ "target": name })));
+            }
+            _ if discards => {
+                out.set("target", name, json!({ "format": "rgba8", "keep": true }));
+                out.add_pass(with(described, json!({ "target": name })));
+                out.show(name);
             }
             _ => out.add_pass(described),
         }
     }
     Ok(())
+}
+
+/// Whether a pass's live code has the statement.
+fn has_discard(pass: &Value, input: &mut Input, out: &Translation) -> bool {
+    out.provide(input.reader);
+    let Ok(source) = input.reader.read(&out.beside(pass["fragment"].as_str().unwrap_or_default())) else {
+        return false;
+    };
+    input.stage_with(&source, Version::WEBGL_2, &super::MACROS).is_ok_and(|stage| stage.has_tokens(&["discard"]))
 }
 
 fn letter(nth: usize) -> String {
@@ -235,13 +278,15 @@ fn resource(channel: &Value, buffers: &[(&Pass, String)], input: &mut Input, out
             });
         }
         "cubemap" if path.contains("previz") => {
-            out.set("target", "cube-a", super::cube_target());
+            if !out.has("target", "cube-a") {
+                out.set("target", "cube-a", super::cube_target());
+            }
             return "cube-a".into();
         }
-        "keyboard" => ("keyboard".into(), Some(json!({ "source": "keyboard" }))),
+        "keyboard" => ("keyboard".into(), Some(json!({ "source": "keyboard", "red_only": true }))),
         "webcam" => ("webcam".into(), Some(json!({ "source": "webcam", "optional": true, "flip": !is_on("vflip") }))),
         "mic" if devices::check("").is_ok() => {
-            ("microphone".into(), Some(json!({ "source": "microphone", "optional": true })))
+            ("microphone".into(), Some(json!({ "source": "microphone", "optional": true, "red_only": true })))
         }
         _ => {
             let variant =
@@ -280,11 +325,12 @@ fn resource(channel: &Value, buffers: &[(&Pass, String)], input: &mut Input, out
             .into_iter()
             .find(|(known, _)| *known == kind)
             .map(|(_, shape)| shape);
+        let is_sound = matches!(&*kind, "music" | "musicstream" | "mic");
         let is_picture = matches!(&*kind, "texture" | "video");
         let flip = if is_picture { !is_on("vflip") } else { kind == "cubemap" && is_on("vflip") };
         texture = Some(with(
             described,
-            json!({ "kind": shape, "flip": flip.then_some(true), "srgb": (is_on("srgb") && (is_picture || kind == "cubemap")).then_some(true) }),
+            json!({ "kind": shape, "red_only": is_sound.then_some(true), "flip": flip.then_some(true), "srgb": (is_on("srgb") && (is_picture || kind == "cubemap")).then_some(true) }),
         ));
     }
     texture.into_iter().for_each(|texture| out.set("texture", &name, texture));

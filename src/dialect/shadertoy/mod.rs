@@ -1,39 +1,77 @@
 //! Shadertoy: its code as a stage or as a bare file, and its JSON.
 
 pub mod bare;
+mod ghostty;
 pub mod json;
+mod keyboard;
 pub mod stage;
 
 use serde_json::{Value, json};
 
 use super::Translation;
-use crate::glsl::{Stage, StageKind};
+use crate::diagnostic::Diagnostic;
+use crate::glsl::port::Port;
+use crate::glsl::{Flat, Stage, StageKind};
 
 const ENTRIES: [&str; 3] = ["mainImage", "mainCubemap", "mainSound"];
 /// Of the VS Code extension. Digits after a name are no part of it.
 const DIRECTIVES: [&str; 6] =
     ["iChannel", "iUniform", "iKeyboard", "iVertex", "iFirstPersonControls", "StrictCompatibility"];
-const UNIFORMS: [&str; 3] = ["iResolution", "iTime", "iGlobalTime"];
+/// The site's, the extension's and Ghostty's.
+pub const MACROS: [&str; 7] = [
+    "HW_PERFORMANCE 1",
+    "SHADER_TOY 1",
+    "CURSORSTYLE_BLOCK 0",
+    "CURSORSTYLE_BLOCK_HOLLOW 1",
+    "CURSORSTYLE_BAR 2",
+    "CURSORSTYLE_UNDERLINE 3",
+    "CURSORSTYLE_LOCK 4",
+];
+/// The texture of a channel that has no input.
+const NOTHING: &str = "nothing";
 /// The extension has ten.
 const CHANNELS: usize = 10;
 
 /// It has one of Shadertoy's entry points and no `main`, or leaves Shadertoy's uniforms undeclared.
 pub fn speaks(stage: &Stage) -> bool {
-    let follows = |before: &[&str], names: &[&str]| {
-        stage
-            .words()
-            .zip(stage.words().skip(1))
-            .any(|(first, second)| names.contains(&second) && before.contains(&first))
-    };
-    let mentions = |names: &[&str]| names.iter().any(|name| stage.mentions(name));
-    let declares = || {
-        stage.declarations.iter().any(|known| UNIFORMS.contains(&&*known.name))
-            || follows(&["float", "vec2", "vec3", "define"], &UNIFORMS)
+    let is_hosts = |name: &str| {
+        let is_channel = name.strip_prefix("iChannel").is_some_and(|digit| digit.len() == 1);
+        (is_channel || name.starts_with('i') && stage::globals().any(|(known, _)| known == name))
+            && !stage.globals.iter().any(|global| global.name == name)
     };
     stage.kind == StageKind::Fragment
-        && (mentions(&ENTRIES) && !follows(&["void"], &["main"])
+        && (ENTRIES.iter().any(|entry| stage.mentions(entry)) && !stage.has_tokens(&["main", "("])
             || stage.directives().any(|(name, ..)| DIRECTIVES.contains(&name))
-            || !stage.names_its_version() && mentions(&UNIFORMS) && !declares())
+            || !stage.names_its_version() && stage.leaves_undeclared(is_hosts))
+}
+
+/// The site's `iCh0` is a struct with a sampler in it, so each of its members becomes a name of its own.
+fn port<'a>(stage: &'a Stage, trailer: &str) -> Result<Port<'a>, Diagnostic> {
+    let (mut flat, trailer) = Flat::of(stage, trailer)?;
+    let mut tokens = std::mem::take(&mut flat.tokens).into_iter();
+    while let Some(token) = tokens.next() {
+        let replacement = match (token.text.strip_prefix("iCh"), tokens.as_slice()) {
+            (Some(digit @ ("0" | "1" | "2" | "3")), [dot, member, ..]) if dot.text == "." => match &*member.text {
+                "sampler" => Some(format!("iChannel{digit}")),
+                "size" => Some(format!("iChannelResolution [ {digit} ]")),
+                "time" => Some(format!("iChannelTime [ {digit} ]")),
+                "loaded" => Some(format!("shaderpad_loaded [ {digit} ]")),
+                _ => None,
+            },
+            _ => None,
+        };
+        let Some(replacement) = replacement else {
+            flat.tokens.push(token);
+            continue;
+        };
+        tokens.nth(1);
+        for text in replacement.split(' ') {
+            let mut piece = token.clone();
+            piece.text = text.into();
+            flat.tokens.push(piece);
+        }
+    }
+    Ok(Port::of_tokens(stage, flat, trailer))
 }
 
 /// Three minutes, as on the site.

@@ -4,15 +4,15 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{CHANNELS, DIRECTIVES};
+use super::{CHANNELS, DIRECTIVES, NOTHING, ghostty, keyboard};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::dialect::regex;
 use crate::glsl::port::{COLOR, Port, START};
 use crate::glsl::{Declaration, Stage, StageRequest};
-use crate::project::{Dimension, Setting};
+use crate::project::{Dimension, Project, Setting};
 
 /// Each name and its declaration. Names such as `i_time_` match a built-in source, and no user has them.
-const GLOBALS: [(&str, &str); 15] = [
+const GLOBALS: [(&str, &str); 18] = [
     ("iResolution", "uniform vec3 iResolution;"),
     ("iTime", "uniform float iTime;"),
     ("iGlobalTime", "uniform float iGlobalTime;"),
@@ -24,60 +24,64 @@ const GLOBALS: [(&str, &str); 15] = [
     ("iFrameRate", "uniform float i_delta_; float iFrameRate = 1.0 / max(i_delta_, 1e-6);"),
     ("iGlobalDelta", "uniform float u_delta_; float iGlobalDelta = u_delta_;"),
     ("iGlobalFrame", "uniform int i_frame_; int iGlobalFrame = i_frame_;"),
-    ("iChannelTime", "uniform float i_time_; float iChannelTime[4] = float[4](i_time_, i_time_, i_time_, i_time_);"),
+    ("iChannelTime", "uniform float iChannelTime[4];"),
+    ("iTimeOffset", "float iTimeOffset = 0.0;"),
+    ("iBlockOffset", "float iBlockOffset = 0.0;"),
+    ("iSampleOffset", "int iSampleOffset = 0;"),
     ("iMouseButton", "uniform vec4 i_drag_; vec4 iMouseButton = vec4(i_drag_.z > 0.0, 0.0, 0.0, 0.0);"),
     ("iViewMatrix", "uniform mat4 i_view_; mat4 iViewMatrix = inverse(i_view_);"),
-    ("st_assert", "void st_assert(bool holds) {} void st_assert(bool holds, int mark) {}"),
+    (
+        "st_assert",
+        "int shaderpad_failed = -1;
+        void st_assert(bool holds, int mark) {
+            if (!holds) shaderpad_failed = max(shaderpad_failed, mark < 0 ? 3 : min(mark, 3));
+        }
+        void st_assert(bool holds) { st_assert(holds, 0); }",
+    ),
 ];
-const KEY_FUNCTIONS: [(&str, &str); 4] =
-    [("isKeyDown", "0"), ("isKeyPressed", "1"), ("isKeyToggled", "2"), ("isKeyReleased", "")];
-/// Each run of names has codes that follow one another.
-const KEYS: [(u8, &str); 8] = [
-    (8, "Backspace Tab"),
-    (13, "Enter"),
-    (16, "Shift Ctrl Alt Pause Caps"),
-    (27, "Escape"),
-    (32, "Space PageUp PageDown End Home LeftArrow UpArrow RightArrow DownArrow"),
-    (45, "Insert Delete"),
-    (112, "F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12"),
-    (186, "SemiColon Equal Comma Dash Period ForwardSlash GraveAccent"),
-];
+/// Red, green, blue or yellow, by the highest mark that failed.
+const FAILED_COLOR: &str =
+    "vec4[](vec4(1, 0, 0, 1), vec4(0, 1, 0, 1), vec4(0, 0, 1, 1), vec4(1, 1, 0, 1))[shaderpad_failed]";
+/// The site makes sound in blocks of so many samples.
+const SOUND_BLOCK: u32 = 512 * 512;
+
+/// What the hosts declare, but for what depends on the channels.
+pub(super) fn globals() -> impl Iterator<Item = (&'static str, &'static str)> {
+    GLOBALS.into_iter().chain(ghostty::GLOBALS)
+}
 
 pub fn adapt(stage: &Stage, request: StageRequest) -> Result<Stage, Diagnostic> {
-    let port = Port::new(stage, &format!("mainImage({COLOR}, gl_FragCoord.xy);"))?;
+    let port = super::port(stage, &format!("mainImage({COLOR}, gl_FragCoord.xy);"))?;
     let lacks = |name: &str| (port.flat.mentions(name) || port.trailer.contains(name)) && !port.declares(name);
-    let mut header: Vec<String> =
-        GLOBALS.iter().filter(|(name, _)| lacks(name)).map(|(_, code)| (*code).into()).collect();
-    let mut sizes = Vec::new();
+    let mut header: Vec<String> = globals().filter(|(name, _)| lacks(name)).map(|(_, code)| code.into()).collect();
+    if lacks("iPalette") {
+        header.push(ghostty::palette());
+    }
+    let (mut sizes, mut loaded) = (Vec::new(), Vec::new());
     for name in (0..CHANNELS).map(|index| format!("iChannel{index}")) {
-        let bound = bound_dimension(&name, request);
+        let resource = bound_resource(&name, request);
+        let bound = dimension_of(resource, request.project);
         let declared = lacks(&name) || bound.is_some() && !port.declares(&name);
+        let is_loaded = bound.is_some() && resource != NOTHING;
+        loaded.push(u8::from(is_loaded).to_string());
         header.extend(declared.then(|| format!("uniform sampler{} {name};", bound.unwrap_or_default().suffix())));
         let depth = if bound == Some(Dimension::Volume) { "" } else { ", 1" };
-        sizes.push(if declared { format!("vec3(textureSize({name}, 0){depth})") } else { "vec3(0)".into() });
+        sizes.push(if declared && is_loaded {
+            format!("vec3(textureSize({name}, 0){depth})")
+        } else {
+            "vec3(0)".into()
+        });
     }
     if lacks("iChannelResolution") {
         // The site's length matters to a function that takes the whole array.
         let length = sizes.iter().rposition(|size| size != "vec3(0)").map_or(0, |last| last + 1).max(4);
         header.push(format!("vec3 iChannelResolution[{length}] = vec3[]({});", sizes[..length].join(", ")));
     }
+    if lacks("shaderpad_loaded") {
+        header.push(format!("const int shaderpad_loaded[4] = int[]({});", loaded[..4].join(", ")));
+    }
     if stage.directives().any(|(name, ..)| name == "iKeyboard") {
-        header.push("uniform sampler2D iKeyboard;".into());
-        for (name, row) in KEY_FUNCTIONS.into_iter().filter(|(name, _)| lacks(name)) {
-            let answer = if row.is_empty() {
-                "false".into()
-            } else {
-                format!("texelFetch(iKeyboard, ivec2(key, {row}), 0).r > 0.0")
-            };
-            header.push(format!("bool {name}(int key) {{ return {answer}; }}"));
-        }
-        let single = ('0'..='9').chain('A'..='Z').map(|key| (key as u8, key.to_string()));
-        let keys =
-            KEYS.iter().flat_map(|(first, names)| (*first..).zip(names.split(' ').map(String::from))).chain(single);
-        header.extend(
-            keys.filter(|(_, key)| lacks(&format!("Key_{key}")))
-                .map(|(code, key)| format!("const int Key_{key} = {code};")),
-        );
+        header.extend(keyboard::declarations(lacks));
     }
     let mut controls = Vec::new();
     for (_, rest, place) in stage.directives().filter(|(name, ..)| *name == "iUniform") {
@@ -85,22 +89,22 @@ pub fn adapt(stage: &Stage, request: StageRequest) -> Result<Stage, Diagnostic> 
         header.push(code);
         controls.push(control);
     }
-    let footer = if port.declares("main") { String::new() } else { entry(&port, request) };
+    let footer = if port.declares("main") { String::new() } else { entry(&port, request, lacks) };
     let mut adapted = port.finish(&header.join("\n"), &footer, &DIRECTIVES);
     adapted.declarations.splice(..0, controls);
     Ok(adapted)
 }
 
-/// Of what the project gives this sampler.
-fn bound_dimension(sampler: &str, StageRequest { project, pass, .. }: StageRequest) -> Option<Dimension> {
-    let name = match [&pass.uniforms, &project.uniforms]
-        .iter()
-        .find_map(|table| table.0.get(sampler))
-        .map(|entry| &entry.setting)
-    {
+/// The name of what the project gives this sampler.
+fn bound_resource<'a>(sampler: &'a str, StageRequest { project, pass, .. }: StageRequest<'a>) -> &'a str {
+    let entry = [&pass.uniforms, &project.uniforms].into_iter().find_map(|table| table.0.get(sampler));
+    match entry.map(|entry| &entry.setting) {
         Some(Setting::Name(name)) => name,
         _ => sampler,
-    };
+    }
+}
+
+fn dimension_of(name: &str, project: &Project) -> Option<Dimension> {
     project
         .textures
         .get(name)
@@ -108,7 +112,7 @@ fn bound_dimension(sampler: &str, StageRequest { project, pass, .. }: StageReque
         .or(project.targets.get(name).map(|target| target.dimension))
 }
 
-fn entry(port: &Port, StageRequest { project, pass, .. }: StageRequest) -> String {
+fn entry(port: &Port, StageRequest { project, pass, .. }: StageRequest, lacks: impl Fn(&str) -> bool) -> String {
     let target = pass.targets.first();
     let into_cube = target.is_some_and(|name| project.targets[name].dimension == Dimension::Cube);
     let (inputs, call) = if target.is_some() && target == project.sound.as_ref() {
@@ -118,8 +122,15 @@ fn entry(port: &Port, StageRequest { project, pass, .. }: StageRequest) -> Strin
             .flat_map(|unit| unit.functions())
             .filter(|function| port.flat.text(function.name) == "mainSound");
         let index = if functions.any(|function| function.parameters.len() == 2) { "index, " } else { "" };
+        let offsets = [
+            ("iSampleOffset", "iSampleOffset = first;"),
+            ("iTimeOffset", "iTimeOffset = float(first) / 44100.0;"),
+            ("iBlockOffset", "iBlockOffset = float(first) / 44100.0;"),
+        ];
+        let offsets: String = offsets.iter().filter(|(name, _)| lacks(name)).map(|(_, code)| *code).collect();
         let call = format!(
             "int index = int(gl_FragCoord.y) * int(i_resolution_.x) + int(gl_FragCoord.x);\n\
+             int first = index - index % {SOUND_BLOCK}; {offsets}\n\
              {COLOR}.xy = 0.5 + 0.5 * mainSound({index}float(index / 44100) + float(index % 44100) / 44100.0);"
         );
         ("uniform vec2 i_resolution_;", call)
@@ -131,13 +142,20 @@ fn entry(port: &Port, StageRequest { project, pass, .. }: StageRequest) -> Strin
     } else {
         ("", port.trailer.clone())
     };
-    format!("{inputs}\nvoid main() {{ {START}\n{call}\n}}")
+    let verdict = if lacks("st_assert") {
+        format!("if (shaderpad_failed >= 0) {COLOR} = {FAILED_COLOR};")
+    } else {
+        String::new()
+    };
+    format!("{inputs}\nvoid main() {{ {START}\n{call}\n{verdict}}}")
 }
 
 /// The declaration and the control for what follows `#iUniform`.
 fn uniform(text: &str, span: Span) -> Result<(String, Declaration), Diagnostic> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        regex(r"^(float|int|[i]?vec[234]|color3) (\w+) ?(?:= ?([^{]*?))? ?(?:\bin ?\{([^}]*)\})? ?(?:step .*)?;?$")
+        regex(
+            r"^(float|int|[i]?vec[234]|color3) (\w+) ?(?:= ?([^{\[]*?))? ?(?:\bin ?[{\[]([^}\]]*)[}\]])? ?(?:step .*)?;?$",
+        )
     });
     let found = FORM
         .captures(text)
@@ -152,13 +170,12 @@ fn uniform(text: &str, span: Span) -> Result<(String, Declaration), Diagnostic> 
     let (kind, name) = (found[1].replace("color3", "vec3"), found[2].to_owned());
     let count = kind.bytes().last().filter(u8::is_ascii_digit).map_or(1, |digit| usize::from(digit - b'0'));
     let (given, ends) = (numbers(3), numbers(4));
-    let value: Vec<_> =
-        (0..count).map(|index| given.get(index).or(given.last()).or(ends.first()).copied().unwrap_or(0.0)).collect();
-    let range = ends
-        .first()
-        .zip(ends.last())
-        .filter(|(low, high)| low < high)
-        .map(|(low, high)| format!(", range = [{low:?}, {high:?}]"));
+    // With no value it starts at the low end, which is one number or a vector.
+    let start = if given.is_empty() { &ends[..ends.len() / 2] } else { &given[..] };
+    let value: Vec<_> = (0..count).map(|index| start.get(index).or(start.last()).copied().unwrap_or(0.0)).collect();
+    let [low, high] = [f64::min, f64::max].map(|pick| ends.iter().copied().reduce(pick));
+    let range =
+        low.zip(high).filter(|(low, high)| low < high).map(|(low, high)| format!(", range = [{low:?}, {high:?}]"));
     let hints = format!(
         "value = {value:?}{}{}",
         range.unwrap_or_default(),

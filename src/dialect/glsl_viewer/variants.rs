@@ -1,0 +1,89 @@
+//! One file holds several shaders, each chosen by a macro. This reads it as each of them.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::diagnostic::Source;
+use crate::dialect::media::with;
+use crate::dialect::{Input, WEBGL};
+use crate::glsl::{INCLUDE_ONCE, Stage, Version, port};
+
+const SWITCHES: [&str; 6] = ["POSTPROCESSING", "BACKGROUND", "FLOOR", "PYRAMID_ALGORITHM", "FLOOD_ALGORITHM", "VERTEX"];
+const NUMBERED_SWITCHES: [&str; 5] = ["BUFFER", "DOUBLE_BUFFER", "PYRAMID", "FLOOD", "SCENE_BUFFER"];
+/// Each is one more reading of the file, and one more pass.
+const MAX_SWITCHES: usize = 128;
+/// What some pass of a model may be given.
+const MODEL_MACROS: [&str; 6] = [
+    "MODEL_VERTEX_COLOR v_color",
+    "MODEL_VERTEX_NORMAL v_normal",
+    "MODEL_VERTEX_TANGENT v_tangent",
+    "MODEL_PRIMITIVE_TRIANGLES 1",
+    "LIGHT_SHADOWMAP u_lightShadowMap",
+    "LIGHT_SHADOWMAP_SIZE 2048.0",
+];
+
+/// The macros that glslViewer gives every pass.
+pub fn viewer_macros(has_cube_map: bool) -> Value {
+    let platform = match std::env::consts::OS {
+        "windows" => "PLATFORM_WIN",
+        "macos" => "PLATFORM_OSX",
+        _ => "PLATFORM_LINUX",
+    };
+    let cube_map = json!({ "SCENE_CUBEMAP": has_cube_map.then_some("u_cubeMap") });
+    with(json!({ "GLSLVIEWER": 352, platform: 1, INCLUDE_ONCE: 1 }), cube_map)
+}
+
+pub struct Variants {
+    /// The file with no switch, then with each.
+    pub stages: Vec<Stage>,
+    /// The macros that choose live code.
+    pub switches: Vec<String>,
+}
+
+impl Variants {
+    /// `first` is the file as it was read with no macros. What cannot be read is left out, and told when it is built.
+    pub fn read(input: &mut Input, file: &Arc<Source>, first: &Stage, host_macros: &Value, has_model: bool) -> Self {
+        let entries = host_macros.as_object().into_iter().flatten();
+        let written: Vec<_> =
+            entries.map(|(name, value)| format!("{name} {}", value.to_string().trim_matches('"'))).collect();
+        let mut macros: Vec<_> = written.iter().map(String::as_str).collect();
+        macros.push("MODEL_VERTEX_TEXCOORD v_texcoord");
+        if has_model {
+            macros.extend(MODEL_MACROS);
+        }
+        let oldest = if host_macros.get(WEBGL).is_some() { Version::WEBGL_1 } else { Version::OLDEST };
+        let version = if !first.names_its_version() && port::is_old(first) { oldest } else { first.version };
+        let mut variants = Self { stages: Vec::new(), switches: Vec::new() };
+        let is_given = |name: &str| macros.iter().any(|given| given.split(' ').next() == Some(name));
+        if !first.tested_macros().any(|name| {
+            is_given(name) || is_switch(name) || matches!(name, "__VERSION__" | "GL_ES") && first.skips("uniform")
+        }) {
+            return variants;
+        }
+        let Ok(main) = input.stage_with(file, version, &macros) else { return variants };
+        let mut tested: Vec<_> = main.tested_macros().filter(|name| is_switch(name)).collect();
+        tested.sort_unstable();
+        tested.dedup();
+        for switch in tested.into_iter().take(MAX_SWITCHES) {
+            match input.stage_with(file, version, &[&macros[..], &[&format!("{switch} 1")]].concat()) {
+                Ok(stage) if stage.takes_same_branches(&main) => continue,
+                Ok(stage) => variants.stages.push(stage),
+                Err(_) => {}
+            }
+            variants.switches.push(switch.into());
+        }
+        variants.stages.insert(0, main);
+        variants
+    }
+
+    /// `first` serves for a file that no macro of the host changes.
+    pub fn all<'a>(&'a self, first: &'a Stage) -> &'a [Stage] {
+        if self.stages.is_empty() { std::slice::from_ref(first) } else { &self.stages }
+    }
+}
+
+fn is_switch(name: &str) -> bool {
+    let is_numbered = |(stem, number): (&str, &str)| NUMBERED_SWITCHES.contains(&stem) && number.parse::<u8>().is_ok();
+    SWITCHES.contains(&name) || name.rsplit_once('_').is_some_and(is_numbered)
+}
