@@ -26,6 +26,7 @@ pub fn translate(stage: &Stage, input: &Input, out: &mut Translation) {
     for (kind, name, _) in all_uniforms(stage) {
         match (kind, name) {
             ("vec2", "surfaceSize") => out.set("uniforms", name, "aspect".into()),
+            ("vec2", "mouse") => out.set("uniforms", name, "centered_mouse_uv".into()),
             // The site binds no sampler but `backbuffer`, so every one reads that.
             ("sampler2D", _) => {
                 out.set("uniforms", name, "backbuffer".into());
@@ -39,6 +40,8 @@ pub fn translate(stage: &Stage, input: &Input, out: &mut Translation) {
         out.set("target", "backbuffer", json!({ "filter": "nearest", "scale": (!looks_back).then_some(0.001) }));
     }
     pass["target"] = looks_back.then_some("backbuffer").into();
+    // The site clears what it draws into, so a discarded pixel does not keep its colour.
+    pass["clear"] = (looks_back && stage.mentions("discard")).then_some(json!([0, 0, 0, 0])).into();
     out.add_pass(pass);
     if looks_back {
         out.show("backbuffer");

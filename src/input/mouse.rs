@@ -8,13 +8,16 @@ pub struct Mouse {
     dragged_to: Vec2,
     pressed_at: Vec2,
     held: bool,
+    pub right_held: bool,
+    /// Whether the pointer has been over the picture yet.
+    entered: bool,
     /// No frame has seen this press yet. It outlasts the release, so a quick click is never lost.
     fresh_press: bool,
 }
 
 impl Mouse {
     pub fn held_at(place: Vec2) -> Self {
-        Self { hover: place, dragged_to: place, pressed_at: place, held: true, fresh_press: false }
+        Self { hover: place, dragged_to: place, pressed_at: place, held: true, entered: true, ..Self::default() }
     }
 
     pub fn scaled(self, factor: Vec2) -> Self {
@@ -28,7 +31,12 @@ impl Mouse {
         self.held
     }
 
+    pub fn has_entered(&self) -> bool {
+        self.entered
+    }
+
     pub fn move_to(&mut self, place: Vec2) {
+        self.entered = true;
         self.hover = place;
         if self.held {
             self.dragged_to = place;
@@ -36,7 +44,7 @@ impl Mouse {
     }
 
     pub fn press(&mut self, place: Vec2) {
-        *self = Self { fresh_press: true, ..Self::held_at(place) };
+        *self = Self { fresh_press: true, right_held: self.right_held, ..Self::held_at(place) };
     }
 
     pub fn release(&mut self) {

@@ -31,10 +31,14 @@ pub enum Builtin {
     Aspect,
     MouseButtons,
     Wasd,
+    CalendarDate,
+    FrameInterval,
+    CenteredMouseUv,
+    Press,
 }
 
 /// These match no uniform by name, so that they take no name from users.
-const NAMED_ONLY: [(Builtin, &str); 15] = [
+const NAMED_ONLY: [(Builtin, &str); 19] = [
     (Builtin::ViewProjection, "view_projection"),
     (Builtin::InverseModel, "inverse_model"),
     (Builtin::InverseView, "inverse_view"),
@@ -50,6 +54,10 @@ const NAMED_ONLY: [(Builtin, &str); 15] = [
     (Builtin::Aspect, "aspect"),
     (Builtin::MouseButtons, "mouse_buttons"),
     (Builtin::Wasd, "wasd"),
+    (Builtin::CalendarDate, "calendar_date"),
+    (Builtin::FrameInterval, "frame_interval"),
+    (Builtin::CenteredMouseUv, "centered_mouse_uv"),
+    (Builtin::Press, "press"),
 ];
 
 /// Each source, its name, and its other spellings in lower case with no prefix or underscores.
@@ -125,7 +133,7 @@ impl Builtin {
 
     /// Whether it changes with the clock.
     pub fn moves(self) -> bool {
-        matches!(self, Self::Time | Self::Delta | Self::Frame | Self::Date)
+        matches!(self, Self::Time | Self::Delta | Self::Frame | Self::Date | Self::CalendarDate | Self::FrameInterval)
     }
 }
 

@@ -17,11 +17,15 @@ pub fn misfit(source: Builtin, kind: Type) -> Option<&'static str> {
         Builtin::Aspect => (float && vector(1..=2), "a float or vec2"),
         Builtin::Wasd => (vector(4..=4), "an ivec4 or vec4"),
         Builtin::Resolution => (vector(2..=3), "a vec2 or vec3"),
-        Builtin::Time | Builtin::Delta | Builtin::EyeDistance => (float && vector(1..=1), "a float"),
+        Builtin::Time | Builtin::Delta | Builtin::FrameInterval | Builtin::EyeDistance => {
+            (float && vector(1..=1), "a float")
+        }
         Builtin::Frame => (vector(1..=1), "an int, uint or float"),
-        Builtin::Date => (vector(4..=4), "a vec4"),
-        Builtin::Mouse | Builtin::Drag => (vector(2..=4), "a vec2, vec3 or vec4"),
-        Builtin::MouseUv | Builtin::MouseButtons => (float && vector(2..=4), "a vec2, vec3 or vec4"),
+        Builtin::Date | Builtin::CalendarDate => (vector(4..=4), "a vec4"),
+        Builtin::Mouse | Builtin::Drag | Builtin::Press => (vector(2..=4), "a vec2, vec3 or vec4"),
+        Builtin::MouseUv | Builtin::CenteredMouseUv | Builtin::MouseButtons => {
+            (float && vector(2..=4), "a vec2, vec3 or vec4")
+        }
         Builtin::Eye | Builtin::EyeDirection => (float && vector(3..=4), "a vec3 or vec4"),
         _ => (kind.columns >= 3 && kind.rows >= 3, "a mat4 or mat3"),
     };
@@ -38,20 +42,31 @@ pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transfor
         Builtin::Time => DVec4::splat(inputs.time),
         Builtin::Delta => DVec4::splat(inputs.delta),
         Builtin::Frame => DVec4::splat(inputs.frame as f64),
-        Builtin::Date => {
+        Builtin::FrameInterval => DVec4::splat(if inputs.frame > 0 { inputs.delta } else { 0.0 }),
+        Builtin::Date | Builtin::CalendarDate => {
+            let month = if source == Builtin::Date { date.month() - 1 } else { date.month() };
             let seconds = date.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
-            DVec4::new(date.year().into(), (date.month() - 1).into(), date.day().into(), seconds)
+            DVec4::new(date.year().into(), month.into(), date.day().into(), seconds)
         }
         Builtin::Mouse => DVec4::from((mouse.hover.as_dvec2(), 0.0, 0.0)),
-        Builtin::MouseUv => DVec4::from((mouse.hover.as_dvec2() / size.as_dvec2(), 0.0, 0.0)),
+        Builtin::CenteredMouseUv if !mouse.has_entered() => DVec4::new(0.5, 0.5, 0.0, 0.0),
+        Builtin::MouseUv | Builtin::CenteredMouseUv => {
+            DVec4::from((mouse.hover.as_dvec2() / size.as_dvec2(), 0.0, 0.0))
+        }
         Builtin::Drag => mouse.drag().as_dvec4(),
+        Builtin::Press => {
+            let drag = mouse.drag().as_dvec4();
+            drag.with_w(drag.w.copysign(drag.z))
+        }
         Builtin::Eye => transforms.eye.as_dvec3().extend(1.0),
         Builtin::EyeDirection => (transforms.look_at - transforms.eye).as_dvec3().extend(0.0),
         Builtin::EyeDistance => DVec4::splat(transforms.look_at.distance(transforms.eye).into()),
         Builtin::Aspect => DVec4::new(f64::from(size.x) / f64::from(size.y), 1.0, 0.0, 0.0),
-        Builtin::MouseButtons => {
-            DVec4::from((mouse.hover.as_dvec2() / size.as_dvec2(), f64::from(mouse.is_held()), 0.0))
-        }
+        Builtin::MouseButtons => DVec4::from((
+            mouse.hover.as_dvec2() / size.as_dvec2(),
+            f64::from(mouse.is_held()),
+            f64::from(mouse.right_held),
+        )),
         Builtin::Wasd => b"WASD".map(|code| f64::from(inputs.keyboard.is_held(code))).into(),
         Builtin::ViewProjection => return matrix(view_projection(), kind),
         Builtin::InverseModel => return matrix(transforms.model.inverse(), kind),

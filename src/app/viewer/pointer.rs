@@ -55,6 +55,9 @@ impl Pointer {
         egui: &egui::Context,
         mouse: &mut Mouse,
     ) -> Option<Gesture> {
+        if let WindowEvent::MouseInput { button: MouseButton::Right, state, .. } = *event {
+            mouse.right_held = state.is_pressed() && self.pixel(view, egui).is_some() && !egui.any_popup_open();
+        }
         match *event {
             WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
             WindowEvent::CursorLeft { .. } if self.drag.is_none() => self.place = None,
