@@ -64,6 +64,9 @@ impl Frames {
         if !session.clock.playing && session.clock.frame() > 0 && self.last.as_ref().is_some_and(unrepeatable) {
             session.clock.step(1);
         }
+        // A paused frame is drawn again from its starting state, which would undo a press that ended sooner.
+        let is_redrawn = !session.clock.playing && session.pipeline.as_ref().is_some_and(|built| built.keeps_state);
+        session.tuning.release_buttons(is_redrawn.then(|| session.clock.frame()));
         let mut wanted = session.request(size, scale)?;
         let same_setup = |last: &&Request| {
             Arc::ptr_eq(&last.pipeline, &wanted.pipeline)
@@ -100,6 +103,7 @@ impl Frames {
         }
         session.mouse.frame_begun();
         session.keyboard.frame_begun();
+        session.tuning.frame_begun(wanted.inputs.frame);
         // A little early, so that a swap that waits for the display sets the pace where there is one.
         let period = self.period.mul_f32(0.98);
         self.next_at =

@@ -36,6 +36,8 @@ impl Tuned {
 #[derive(Clone, Default)]
 pub struct Tuning {
     tuned: BTreeMap<Slot, Tuned>,
+    /// The buttons that were pressed, each with the frame that has seen the press.
+    pressed: BTreeMap<Slot, Option<i64>>,
 }
 
 impl Tuning {
@@ -48,10 +50,29 @@ impl Tuning {
 
     /// One for each of these controls.
     pub fn values(&self, controls: &[Control]) -> Vec<Value> {
-        controls.iter().map(|control| self.value(control).clone()).collect()
+        let is_pressed = |control: &Control| control.momentary && self.pressed.contains_key(&control.slot);
+        controls
+            .iter()
+            .map(|control| if is_pressed(control) { vec![1.0] } else { self.value(control).clone() })
+            .collect()
+    }
+
+    pub fn frame_begun(&mut self, frame: i64) {
+        self.pressed.values_mut().for_each(|seen_in| *seen_in = Some(frame));
+    }
+
+    /// Ends the presses that a frame has seen, but for those of a frame that is to be drawn again.
+    pub fn release_buttons(&mut self, redrawn: Option<i64>) {
+        self.pressed.retain(|_, seen_in| seen_in.is_none() || *seen_in == redrawn);
     }
 
     pub fn set(&mut self, control: &Control, value: &[f64]) {
+        if control.momentary {
+            if value.iter().any(|&number| number != 0.0) {
+                self.pressed.insert(control.slot.clone(), None);
+            }
+            return;
+        }
         let value: Value = value
             .iter()
             .take(control.kind.components())
@@ -163,6 +184,7 @@ mod tests {
             base: vec![base],
             range: None,
             color: false,
+            momentary: false,
             written: None,
             derived: false,
             passes: vec!["a".into(), "b".into()],

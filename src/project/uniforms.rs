@@ -70,6 +70,8 @@ pub struct Hints {
     /// Whether it gets a colour picker.
     #[serde(default, deserialize_with = "color")]
     pub color: Option<bool>,
+    /// Whether a `bool` gets a button, which makes it true for one frame.
+    pub momentary: Option<bool>,
     /// Each is a time and a value.
     pub keyframes: Option<Keyframes>,
     pub ease: Option<Ease>,
@@ -154,7 +156,7 @@ impl Hints {
         const OPENING: &str = "hints = {";
         let text = &comment.source.text[comment.range.clone()];
         let first_key = text.split_once('=').map_or("", |(key, _)| key.trim());
-        if nearest(first_key, ["value", "range", "color"]).is_none() && first_key != "keyframes" {
+        if nearest(first_key, ["value", "range", "color", "momentary"]).is_none() && first_key != "keyframes" {
             return Ok(None);
         }
         // Numbers may be written as in GLSL, and a remark may follow a second `//`.
@@ -183,6 +185,7 @@ impl<'de> Deserialize<'de> for Numbers {
                 value: Some(value),
                 range: None,
                 color: None,
+                momentary: None,
                 keyframes: None,
                 ease: None,
                 looped: None,

@@ -14,6 +14,8 @@ pub struct Control {
     pub base: Value,
     pub range: Option<[f64; 2]>,
     pub color: bool,
+    /// Whether it is a button: true for one frame after each press, and never saved.
+    pub momentary: bool,
     /// What the project file says in its slot.
     pub written: Option<Setting>,
     /// Whether `base` was worked out rather than given, so that a change of it is no edit of this value.
@@ -85,6 +87,7 @@ pub(super) fn knobs(
                 base,
                 range: None,
                 color: false,
+                momentary: false,
                 written,
                 derived: false,
                 passes: Vec::new(),

@@ -235,6 +235,7 @@ impl<'a> Layers<'a> {
                 home = home.or(table.clone().filter(|_| hints.value.is_some()));
                 merged.range = merged.range.or(hints.range);
                 merged.color = merged.color.or(hints.color);
+                merged.momentary = merged.momentary.or(hints.momentary);
             }
         }
         let named_as_color =
@@ -252,6 +253,7 @@ impl<'a> Layers<'a> {
                 .collect(),
             range: merged.range,
             color: can_be_color && merged.color.unwrap_or(named_as_color),
+            momentary: *kind == Type::vector(Scalar::Bool, 1) && merged.momentary == Some(true),
             written: None,
             derived: merged.value.is_none() && self.slipped.contains(&root(name)),
             passes: Vec::new(),

@@ -80,6 +80,7 @@ impl Keys<'_> {
             base,
             range: None,
             color: false,
+            momentary: false,
             derived: written.is_none(),
             written,
             passes: Vec::new(),

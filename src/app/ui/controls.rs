@@ -16,6 +16,7 @@ const DOT_REACH: f32 = 7.0;
 const GRAB_SLACK: f32 = 2.0;
 
 enum Widget {
+    Button,
     Checkboxes,
     Color,
     Pad,
@@ -26,6 +27,7 @@ enum Widget {
 
 fn widget(control: &Control) -> Widget {
     match control.range {
+        _ if control.momentary => Widget::Button,
         _ if control.kind.scalar == Scalar::Bool => Widget::Checkboxes,
         _ if control.color => Widget::Color,
         _ if control.kind == Type::vector(Scalar::Float, 2) && control.slot.table.holds_uniforms() => Widget::Pad,
@@ -52,6 +54,10 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
     let Type { columns, rows, .. } = control.kind;
     let mut changed = false;
     match widget(control) {
+        Widget::Button => {
+            changed = ui.add_sized(vec2(ui.available_width(), ROW), egui::Button::new("Trigger")).clicked();
+            value[0] = changed.into();
+        }
         Widget::Checkboxes => drop(ui.horizontal(|ui| {
             for (component, axis) in value.iter_mut().zip(["x", "y", "z", "w"]) {
                 let mut on = *component != 0.0;
