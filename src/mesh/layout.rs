@@ -13,6 +13,7 @@ pub const NORMAL: &str = "aNormal";
 pub const UV: &str = "aUv";
 pub const COLOR: &str = "aColor";
 pub const TANGENT: &str = "aTangent";
+pub const BITANGENT: &str = "aBitangent";
 
 impl Component {
     pub fn bytes(self) -> usize {

@@ -1,6 +1,7 @@
 //! Geometry as plain data, ready to upload, to list and to pick from.
 
 mod atlas;
+mod bitangents;
 mod bounds;
 mod layout;
 mod lines;
@@ -144,8 +145,12 @@ impl Mesh {
             Shape::Model(model) => {
                 let options =
                     model::Options { color, fit: model.fit, flip_v: model.flip_v, max_side: materials.max_side };
-                model::load(&origin.path(&model.file)?, options, materials.blobs)
-                    .map_err(|cause| origin.unreadable(&model.file, cause))
+                let mut mesh = model::load(&origin.path(&model.file)?, options, materials.blobs)
+                    .map_err(|cause| origin.unreadable(&model.file, cause))?;
+                if model.bitangents {
+                    mesh.buffers.push(bitangents::of(&mesh));
+                }
+                Ok(mesh)
             }
             Shape::Primitive(primitive, segments) => {
                 primitives::build(*primitive, *segments, color).map_err(|cause| origin.error(&description.shape, cause))

@@ -56,6 +56,8 @@ pub struct Model {
     /// Whether it is centred, and scaled to reach from -1 to 1.
     pub fit: bool,
     pub flip_v: bool,
+    /// Whether `locations` asks for `aBitangent`, which other models are spared.
+    pub bitangents: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -275,6 +277,7 @@ impl MeshTable {
                 file: needed(&self.file, "file")?,
                 fit: given(&self.fit).unwrap_or(true),
                 flip_v: given(&self.flip_v).unwrap_or(false),
+                bitangents: self.locations.iter().flatten().any(|name| name == "aBitangent"),
             })),
             Kind::Quad => primitive(Primitive::Quad, 1),
             Kind::Plane => primitive(Primitive::Plane, 1),
