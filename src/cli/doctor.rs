@@ -38,7 +38,8 @@ pub fn run() -> Status {
         crate::dialect::hlsl_programs()
             .map_or_else(|lack| lack, |found| found.map(|path| path.display().to_string()).join(", ")),
     ));
-    facts.push(("Sound and MIDI", crate::input::devices::check("this").err().unwrap_or("built in".into())));
+    facts.push(("Sound", crate::input::devices::describe_sound()));
+    facts.push(("MIDI", crate::input::devices::check_midi().err().unwrap_or("built in".into())));
     for (label, fact) in facts {
         output(format_args!("{label:<20}{}", fact.replace('\n', &format!("\n{:20}", ""))));
     }

@@ -62,6 +62,8 @@ impl Display {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        // No test plays through the speakers of whoever runs it.
+        command.env("PULSE_SERVER", "/dev/null");
         command
     }
 

@@ -199,22 +199,6 @@ fn the_window_asks_before_the_camera_and_turns_it_off_when_it_is_edited_away() {
     running.until_that("the camera's end", || !std::path::Path::new(&process).exists());
 }
 
-#[cfg(not(feature = "devices"))]
-#[test]
-fn devices_say_how_to_get_their_feature() {
-    assert!(playing("source = 'microphone'").first_error(&["a.toml"]).contains("--features devices"));
-    let folder = Folder::with(&[
-        ("a.toml", "midi.u = 7\n[[pass]]\nfragment = 'a.frag'"),
-        ("a.frag", &shader("uniform float u;", "vec3(u)")),
-    ]);
-    assert!(
-        folder
-            .run(&["check", "a.toml"])
-            .stderr
-            .starts_with("a.toml:1:6: warning: MIDI needs shaderpad's `devices` feature")
-    );
-}
-
 #[test]
 fn osc_sets_uniforms_and_the_clock_on_loopback_and_only_when_asked() {
     let open = |arguments: &[&str]| {

@@ -7,7 +7,7 @@ use winit::event_loop::EventLoopProxy;
 use crate::app::Message;
 use crate::app::session::Session;
 use crate::asset::Sound;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::input::Remote;
 use crate::input::devices::{self, Midi, Speaker};
 
@@ -16,13 +16,15 @@ pub struct Devices {
     sounds: Vec<Arc<Sound>>,
     /// What a pass has drawn to be heard.
     drawn: Option<Arc<Sound>>,
-    speaker: Option<Result<Speaker, String>>,
+    speaker: Option<Speaker>,
+    /// Where the project asks for sound, until a failure has been told there.
+    place: Option<Span>,
     midi: Option<Midi>,
 }
 
 impl Devices {
     pub fn new(proxy: EventLoopProxy<Message>) -> Self {
-        Self { proxy, sounds: Vec::new(), drawn: None, speaker: None, midi: None }
+        Self { proxy, sounds: Vec::new(), drawn: None, speaker: None, place: None, midi: None }
     }
 
     /// Call after each build, and when another file is opened.
@@ -30,23 +32,21 @@ impl Devices {
         let pipeline = session.pipeline.clone();
         let place = pipeline.as_ref().and_then(|pipeline| pipeline.sound_target());
         self.drawn.take_if(|_| place.is_none());
-        if let Some((place, Err(lack))) = place.zip(Some(devices::check("hearing sound"))) {
-            session.report(place.note(lack));
-        }
         let drawn = self.drawn.clone();
         let sounds = || pipeline.iter().flat_map(|pipeline| pipeline.sounds()).chain(drawn.as_ref().zip(place));
-        if !sounds().map(|(sound, _)| Arc::as_ptr(sound)).eq(self.sounds.iter().map(Arc::as_ptr)) {
+        let is_same = sounds().map(|(sound, _)| Arc::as_ptr(sound)).eq(self.sounds.iter().map(Arc::as_ptr));
+        // A sound server or a device may have come since.
+        if !is_same || self.speaker.as_ref().is_some_and(|speaker| speaker.failure().is_some()) {
             self.sounds = sounds().map(|(sound, _)| sound.clone()).collect();
             self.speaker = (!self.sounds.is_empty()).then(|| Speaker::start(self.sounds.clone()));
         }
-        if let Some((Err(cause), (_, place))) = self.speaker.as_ref().zip(sounds().next()) {
-            session.report(Diagnostic::new(Severity::Note, cause).at(place));
-        }
-        // A build without the feature has already said so.
+        self.place = sounds().next().map(|(_, place)| place.clone());
+        self.report_failure(session);
+        // A build without MIDI has already said so.
         let mapped = pipeline.iter().flat_map(|pipeline| &pipeline.knobs).any(|(_, knob)| knob.written.is_some());
         if mapped
             && self.midi.is_none()
-            && devices::check("MIDI").is_ok()
+            && devices::check_midi().is_ok()
             && let Err(cause) = self.listen_for_midi()
         {
             session.report(Diagnostic::new(Severity::Warning, cause));
@@ -58,6 +58,15 @@ impl Devices {
         if drawn.is_some() && drawn.as_ref().map(Arc::as_ptr) != self.drawn.as_ref().map(Arc::as_ptr) {
             self.drawn = drawn;
             self.adopt(session);
+        }
+        self.report_failure(session);
+    }
+
+    fn report_failure(&mut self, session: &mut Session) {
+        if let Some(cause) = self.speaker.as_ref().and_then(Speaker::failure)
+            && let Some(place) = self.place.take()
+        {
+            session.report(place.note(cause));
         }
     }
 
@@ -73,7 +82,7 @@ impl Devices {
 
     /// `running` says whether the clock moves on.
     pub fn follow(&self, session: &Session, running: bool) {
-        if let Some(Ok(speaker)) = &self.speaker {
+        if let Some(speaker) = &self.speaker {
             let speed = if running && !session.muted { session.clock.speed } else { 0.0 };
             speaker.follow(session.clock.time_now(), speed);
         }
