@@ -32,6 +32,15 @@ impl Pattern {
         Some(Self { before: name[..start].into(), after: name[end..].into(), digits })
     }
 
+    /// The file whose number is one higher.
+    fn after(&self, file: &Path) -> Option<PathBuf> {
+        let name = file.file_name()?.to_str()?;
+        let (before, rest) = name.split_at_checked(self.before.len())?;
+        let (digits, after) = rest.split_at_checked(rest.len().checked_sub(self.after.len())?)?;
+        let (next, width) = (u64::from(digits.parse::<u32>().ok()?) + 1, digits.len());
+        Some(file.with_file_name(format!("{before}{next:0width$}{after}")))
+    }
+
     /// The files that match, in the order of their numbers.
     fn files(&self, path: &Path) -> Vec<PathBuf> {
         let mut found = Vec::new();
@@ -65,7 +74,14 @@ pub fn find(path: &Path, blobs: &mut Blobs) -> Option<Result<Vec<Pinned>, String
         return None;
     }
     let found = match Pattern::of_wildcards(path) {
-        Some(pattern) => pin_all(pattern.files(path).into_iter(), blobs),
+        Some(pattern) => {
+            let paths = pattern.files(path);
+            // Asking for the file after the last has it watched.
+            if let Some(next) = paths.last().and_then(|last| pattern.after(last)) {
+                let _ = blobs.locate(&next);
+            }
+            pin_all(paths.into_iter(), blobs)
+        }
         None => numbered(path, blobs),
     };
     Some(found.and_then(|files| if files.is_empty() { Err("no file has such a name".into()) } else { Ok(files) }))

@@ -82,6 +82,13 @@ fn what_a_gltf_holds_besides_its_picture_does_no_harm() {
         ("", "skins", json!([{ "joints": [0], "skeleton": -1 }])),
         ("", "textures", json!([{ "source": 0 }, { "extensions": { "MSFT_texture_dds": { "source": 0 } } }])),
         ("", "meshes", json!([gltf()["meshes"][0], { "primitives": [{ "attributes": {} }] }, {}])),
+        (attributes, "TANGENT", json!(0)),
+        (
+            "",
+            "accessors",
+            json!([gltf()["accessors"][0], gltf()["accessors"][1], { "componentType": 5124, "count": 0 }]),
+        ),
+        ("", "buffers", json!([gltf()["buffers"][0], { "byteLength": 4, "uri": "animations.bin" }])),
         ("/nodes/0", "name", json!(7)),
         ("/materials/0", "normalTexture", json!({ "index": -1 })),
         ("/accessors/0", "min", json!(null)),

@@ -181,8 +181,9 @@ impl Color {
             Samples::Yuva16(_) => "in_color_matrix=bt709:out_color_matrix=bt709:in_range=tv:out_range=tv".into(),
             _ => format!("in_color_matrix={matrix}:in_range={range}"),
         };
-        // Without these flags, colours come out a level or two too dark.
-        let flags = "bicubic+accurate_rnd+full_chroma_int";
+        // ffmpeg's quick conversion to 8 bits may be a level too dark. The exact one would make large frames play slower.
+        let is_quick = self.samples == Samples::Rgba8 && width * height > 1280 * 720;
+        let flags = if is_quick { "bicubic" } else { "bicubic+accurate_rnd+full_chroma_int" };
         format!("scale={width}:{height}:{conversion}:flags={flags},format={}", self.pixel_format())
     }
 

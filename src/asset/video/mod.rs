@@ -147,16 +147,14 @@ impl Video {
 
     /// Has ffmpeg decode from the time `place`, and give the frames from just before `index`.
     fn start(&self, index: usize, place: Option<f64>) -> Result<Decoder, String> {
-        let Description { scaled_size, size, turns, color, decoder, timing, .. } = &self.description;
+        let Description { scaled_size, size, turns, color, decoder_options, timing, .. } = &self.description;
         let mut command = ffmpeg::command("ffmpeg")?;
         // The filters count frames, so they must outlast a change of the frames' size.
         command.args(["-copyts", "-noautorotate", "-reinit_filter", "0"]);
         if let Some(place) = place {
             command.args(["-noaccurate_seek", "-seek_timestamp", "1", "-ss", &format!("{place:.6}")]);
         }
-        if let Some(decoder) = decoder {
-            command.args(["-c:v", decoder]);
-        }
+        command.args(*decoder_options);
         ffmpeg::add_input(&mut command, self.copy.as_ref().map_or(self.file.path(), NamedTempFile::path));
 
         let mut filters = vec!["settb=AVTB".to_owned()];

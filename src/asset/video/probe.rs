@@ -65,8 +65,7 @@ pub struct Description {
     /// The filters that turn it upright.
     pub turns: Vec<&'static str>,
     pub color: Color,
-    /// In place of ffmpeg's own choice.
-    pub decoder: Option<&'static str>,
+    pub decoder_options: &'static [&'static str],
     pub timing: Timing,
     /// MPEG's streams have no index, so a seek lands on any packet and not on a key frame.
     pub is_indexed: bool,
@@ -96,13 +95,15 @@ impl Stream {
         uvec2(stretch(self.width, aspect), stretch(self.height, aspect.recip()))
     }
 
-    /// WebM keeps alpha beside the frames, where only libvpx looks for it.
-    fn alpha_decoder(&self) -> Option<&'static str> {
+    fn decoder_options(&self) -> &'static [&'static str] {
         let has_alpha = self.tags.iter().any(|(name, value)| name.eq_ignore_ascii_case("alpha_mode") && value == "1");
         match &*self.codec_name {
-            "vp8" if has_alpha => Some("libvpx"),
-            "vp9" if has_alpha => Some("libvpx-vp9"),
-            _ => None,
+            // WebM keeps alpha beside the frames, where only libvpx looks for it.
+            "vp8" if has_alpha => &["-c:v", "libvpx"],
+            "vp9" if has_alpha => &["-c:v", "libvpx-vp9"],
+            // With several threads, ffmpeg 4 and 5 now and then predict a frame from the wrong one.
+            "theora" => &["-threads", "1"],
+            _ => &[],
         }
     }
 
@@ -148,7 +149,7 @@ pub fn describe(path: &Path, max_side: u32) -> Result<Option<Description>, Strin
         size: if turns.contains(&TRANSPOSE) { uvec2(scaled_size.y, scaled_size.x) } else { scaled_size },
         turns,
         color,
-        decoder: stream.alpha_decoder(),
+        decoder_options: stream.decoder_options(),
         timing,
         is_indexed: !container.starts_with("mpeg"),
     }))

@@ -17,7 +17,8 @@ use crate::project::{Filter, Sampling, Topology, Wrap};
 
 struct Loader<'a, 'b> {
     beside: &'a mut Beside<'b>,
-    buffers: Vec<Vec<u8>>,
+    /// One that cannot be read matters only if it is used. It may hold nothing but animations.
+    buffers: Vec<Result<Vec<u8>, String>>,
     /// By texture, and by the least alpha that counts as solid if it is not blended.
     pictures: HashMap<(usize, Option<u8>), Arc<Picture>>,
 }
@@ -27,8 +28,8 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     let mut loader = Loader { beside, buffers: Vec::new(), pictures: HashMap::new() };
     for buffer in document.buffers() {
         let bytes = match buffer.source() {
-            gltf::buffer::Source::Bin => blob.take().ok_or("its binary part is missing")?,
-            gltf::buffer::Source::Uri(uri) => loader.fetch(uri)?,
+            gltf::buffer::Source::Bin => blob.take().ok_or("its binary part is missing".into()),
+            gltf::buffer::Source::Uri(uri) => loader.fetch(uri),
         };
         loader.buffers.push(bytes);
     }
@@ -70,15 +71,16 @@ fn encoded(linear: [f32; 4]) -> Vec4 {
 impl Loader<'_, '_> {
     fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
         match uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-            Some((_, data)) => base64::engine::general_purpose::STANDARD
-                .decode(data)
+            Some((_, data)) => base64::engine::general_purpose::STANDARD_NO_PAD
+                .decode(data.trim_end_matches('='))
                 .map_err(|error| format!("data inside it is damaged ({error})")),
             None => self.beside.read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
         }
     }
 
     fn view(&self, view: &gltf::buffer::View) -> Result<&[u8], String> {
-        let bytes = self.buffers[view.buffer().index()].get(view.offset()..).and_then(|rest| rest.get(..view.length()));
+        let buffer = self.buffers[view.buffer().index()].as_ref()?;
+        let bytes = buffer.get(view.offset()..).and_then(|rest| rest.get(..view.length()));
         bytes.ok_or_else(|| format!("buffer view {} reaches past its buffer", view.index()))
     }
 
@@ -90,6 +92,9 @@ impl Loader<'_, '_> {
                 count.checked_sub(1).and_then(|last| last.checked_mul(stride)?.checked_add(size)?.checked_add(offset));
             stride >= size && end.zip(self.view(view).ok()).is_some_and(|(end, bytes)| end <= bytes.len())
         };
+        if let Some(view) = accessor.view() {
+            self.buffers[view.buffer().index()].as_ref()?;
+        }
         let sound = shapes.contains(&accessor.dimensions())
             && types.contains(&accessor.data_type())
             && (1..=6 * MAX_VERTICES).contains(&accessor.count())
@@ -139,7 +144,7 @@ impl Loader<'_, '_> {
         // glTF counts v from the top.
         let to_uv = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y) * to_uv;
 
-        let reader = primitive.reader(|buffer| self.buffers.get(buffer.index()).map(Vec::as_slice));
+        let reader = primitive.reader(|buffer| self.buffers.get(buffer.index())?.as_deref().ok());
         let (linear, mirrored) = (Mat3::from_mat4(transform), transform.determinant() < 0.0);
         let (for_normals, handedness) = (linear.inverse().transpose(), if mirrored { -1.0 } else { 1.0 });
         let positions: Vec<_> = reader

@@ -1,5 +1,7 @@
 //! Parses a glTF or GLB file into a document that the library can be trusted with.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::files;
@@ -78,6 +80,9 @@ fn normalise(value: &mut Value) {
 
 /// Removes what the picture does not depend on. The library refuses a whole file for one value that it does not know.
 fn drop_unused(root: &mut Value) {
+    if !root.is_object() {
+        return;
+    }
     normalise(root);
     keep_keys(root, |key| !matches!(key, "animations" | "cameras" | "extensions" | "extensionsUsed"));
     items(root, "nodes").for_each(|node| keep_keys(node, |key| !matches!(key, "camera" | "weights" | "extensions")));
@@ -95,17 +100,35 @@ fn drop_unused(root: &mut Value) {
             keep_keys(base, |key| key.starts_with("baseColor"));
         }
     }
+    let accessors: Vec<_> = items(root, "accessors").map(|accessor| accessor.clone()).collect();
+    let accessor = |index: &Value| accessors.get(index.as_u64()? as usize);
+    let mut used = BTreeSet::new();
     for mesh in items(root, "meshes") {
         keep_keys(mesh, |key| key == "primitives");
         if let Some(primitives) = mesh.get_mut("primitives").and_then(Value::as_array_mut) {
-            primitives.retain(|primitive| primitive["attributes"].get("POSITION").is_some());
+            let is_empty = |index: &Value| accessor(index).is_some_and(|accessor| accessor["count"] == 0);
+            primitives.retain(|primitive| {
+                let positions = &primitive["attributes"]["POSITION"];
+                !positions.is_null() && !is_empty(positions) && !is_empty(&primitive["indices"])
+            });
         }
         for primitive in items(mesh, "primitives") {
             keep_keys(primitive, |key| key != "targets");
+            // Tangents with no sign are made again.
+            let has_tangents =
+                accessor(&primitive["attributes"]["TANGENT"]).is_some_and(|found| found["type"] == "VEC4");
             keep_keys(&mut primitive["attributes"], |name| {
                 let is_uv = name.strip_prefix("TEXCOORD_").is_some_and(|set| set.parse::<u32>().is_ok());
-                is_uv || matches!(name, "POSITION" | "NORMAL" | "TANGENT" | "COLOR_0")
+                is_uv || matches!(name, "POSITION" | "NORMAL" | "COLOR_0") || (name == "TANGENT" && has_tangents)
             });
+            let attributes = primitive["attributes"].as_object().into_iter().flat_map(|all| all.values());
+            used.extend(attributes.chain(primitive.get("indices")).filter_map(Value::as_u64));
+        }
+    }
+    // The others keep their numbers, and become one value that is never read.
+    for (index, accessor) in (0..).zip(items(root, "accessors")) {
+        if !used.contains(&index) {
+            *accessor = json!({ "bufferView": 0, "componentType": 5121, "count": 1, "type": "SCALAR" });
         }
     }
 }

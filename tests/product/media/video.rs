@@ -148,6 +148,7 @@ fn colours_follow_the_tags_and_else_the_size() {
     for (size, bits, weights, tags) in [
         ((1280, 16), 8, BT709, ""),
         ((16, 1280), 8, BT709, ""),
+        ((1280, 736), 8, BT709, ""),
         ((720, 576), 8, BT601, ""),
         ((1280, 16), 10, BT709, ""),
         ((16, 16), 10, BT601, ""),
