@@ -1,0 +1,3 @@
+#version 120
+#include "inputs.glsl"
+#include "filter.fs"

@@ -1,0 +1,1 @@
+uniform float gain;
