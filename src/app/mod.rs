@@ -6,6 +6,7 @@ mod editor;
 mod exporting;
 mod frames;
 mod inspection;
+mod overridden;
 mod remote;
 mod rescue;
 mod session;
@@ -176,9 +177,11 @@ impl ApplicationHandler<Message> for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(viewer) = &mut self.viewer {
-            event_loop.set_control_flow(viewer.schedule().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        }
+        self.with_viewer(|viewer| {
+            let wake_at = viewer.retry_save().into_iter().chain(viewer.schedule()).min();
+            event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+            Ok(())
+        });
     }
 
     /// macOS's Quit menu item comes here with no close request before it.

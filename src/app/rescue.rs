@@ -14,7 +14,7 @@ static UNSAVED: Mutex<(PathBuf, Vec<Edit>)> = Mutex::new((PathBuf::new(), Vec::n
 pub fn stand_by() {
     // If this fails, the signal still ends the program.
     let _ = ctrlc::set_handler(|| exit(130));
-    gl::on_foreign_exit(tell);
+    gl::on_foreign_exit(tell_unasked);
     #[cfg(windows)]
     gl::on_console_close(|| {
         if let Some((project, text)) = take_unsaved() {
@@ -30,7 +30,7 @@ pub fn keep(home: &Home, unsaved: Vec<Edit>) {
 }
 
 /// Prints the unsaved values, and forgets them.
-pub extern "C" fn tell() {
+pub fn tell() {
     let Some((project, text)) = take_unsaved() else { return };
     // The terminal is gone if closing it is what ends the program.
     if std::io::stderr().write_all(text.as_bytes()).is_err() {
@@ -38,8 +38,39 @@ pub extern "C" fn tell() {
     }
 }
 
+/// For an end at which the user was not asked about the values.
+extern "C" fn tell_unasked() {
+    if !is_stderr_discarded() {
+        return tell();
+    }
+    if let Some((project, text)) = take_unsaved() {
+        write_beside(&project, &text);
+    }
+}
+
+/// As when a desktop's launcher has started the program.
+fn is_stderr_discarded() -> bool {
+    #[cfg(unix)]
+    {
+        use std::io::IsTerminal;
+        use std::os::fd::AsFd;
+        use std::os::unix::fs::FileTypeExt;
+        let metadata = std::io::stderr().as_fd().try_clone_to_owned().and_then(|fd| std::fs::File::from(fd).metadata());
+        !std::io::stderr().is_terminal() && metadata.is_ok_and(|metadata| metadata.file_type().is_char_device())
+    }
+    #[cfg(not(unix))]
+    false
+}
+
+/// What earlier runs have left there stays.
 fn write_beside(project: &Path, text: &str) {
-    let _ = files::replace(&project.with_added_extension("unsaved"), text.as_bytes());
+    let endings = std::iter::once("unsaved".to_owned()).chain((2..).map(|number| format!("{number}.unsaved")));
+    for ending in endings {
+        match files::create_new(&project.with_added_extension(ending), text.as_bytes()) {
+            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+            _ => return,
+        }
+    }
 }
 
 /// The project, and its unsaved values as text.
@@ -64,7 +95,11 @@ fn take_unsaved() -> Option<(PathBuf, String)> {
 }
 
 pub fn exit(status: u8) -> ! {
-    tell();
+    if status == 0 {
+        tell()
+    } else {
+        tell_unasked()
+    }
     gl::clean_up();
     gl::exit_now(status)
 }

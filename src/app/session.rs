@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
+use super::action::Leaving;
 use super::debugging::Debugging;
 use super::inspection::Inspection;
 
@@ -15,12 +16,21 @@ use crate::gl::{Texture, TextureSpec};
 use crate::input::{Clock, Consent, Inputs, Keyboard, Mouse};
 use crate::mesh::Hit;
 use crate::playground::{Build, Tuning};
-use crate::project::{Home, Slot, Value};
+use crate::project::{Basis, Home, Slot, Value};
 use crate::render::{Frame, Look, Pipeline, Request};
+
+pub struct WaitingSave {
+    pub since: Instant,
+    pub retry_at: Instant,
+    /// What follows it.
+    pub leaving: Option<Leaving>,
+}
 
 pub struct Session {
     pub home: Home,
-    pub imported: bool,
+    pub basis: Basis,
+    /// A save that waits for another program to finish with the project file.
+    pub waiting_save: Option<WaitingSave>,
     /// The last that built.
     pub pipeline: Option<Arc<Pipeline>>,
     pub diagnostics: Vec<Diagnostic>,
@@ -61,7 +71,8 @@ impl Session {
     pub fn new(home: Home, clock: Clock) -> Self {
         Self {
             home,
-            imported: false,
+            basis: Basis::default(),
+            waiting_save: None,
             pipeline: None,
             diagnostics: Vec::new(),
             tuning: Tuning::default(),
@@ -95,8 +106,14 @@ impl Session {
         build.diagnostics.iter().for_each(Diagnostic::print);
         self.diagnostics = build.diagnostics;
         if let Some(pipeline) = build.pipeline {
+            if let Some(earlier) = &self.pipeline {
+                let notes = super::overridden::notes(&self.home, (earlier, &self.basis), (&pipeline, &build.basis));
+                notes.into_iter().for_each(|note| self.report(note));
+            }
             self.adopt(pipeline);
-            (self.imported, self.size, self.saved_at) = (build.imported, build.size, Some(saved_at));
+            self.basis = build.basis;
+            self.size = build.size;
+            self.saved_at = Some(saved_at);
         }
     }
 

@@ -131,6 +131,9 @@ pub struct Convert {
     /// The folder to write into; no file in it is overwritten
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
+    /// Allow this file, or files in this folder, to be copied from outside the shader's folder and repository
+    #[arg(long, value_name = "PATH")]
+    pub trust: Vec<PathBuf>,
     #[command(flatten)]
     pub loading: Loading,
 }
@@ -149,7 +152,7 @@ pub struct Render {
     /// Draw the frames of this many seconds, from --time on
     #[arg(long, value_name = "SECONDS", conflicts_with = "frames", value_parser = |text: &str| number(text, 0.0, 1e9))]
     pub duration: Option<f64>,
-    /// Skip the frames whose files are finished
+    /// Skip the frames that were finished with the same files and options
     #[arg(long)]
     pub resume: bool,
     /// Leave the project's sound out of a video
@@ -227,6 +230,9 @@ pub struct Test {
     /// Make each picture that would fail the new reference
     #[arg(long)]
     pub update: bool,
+    /// Allow references in this folder to be written, though it is outside the project's folder and repository
+    #[arg(long, value_name = "PATH")]
+    pub trust: Vec<PathBuf>,
     #[command(flatten)]
     pub loading: Loading,
     #[command(flatten)]

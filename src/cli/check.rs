@@ -54,7 +54,9 @@ fn check(gl: &gl::Context, arguments: &Check, index: usize) -> Result<Report, Di
     if let Some(folder) = &arguments.dump {
         for (nth, (kind, text)) in playground.compiled_texts().enumerate() {
             let path = folder.join(format!("{}-{nth}.{}", crate::files::stem(file), kind.extension()));
-            let written = std::fs::create_dir_all(folder).and_then(|()| crate::files::replace(&path, text.as_bytes()));
+            let written = std::fs::create_dir_all(folder).and_then(|()| {
+                crate::files::Destination::generated(&path)?.write(|file| file.write_all(text.as_bytes()))
+            });
             written.map_err(|error| crate::files::cannot_write(&path, error))?;
         }
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::arguments::{Convert, New};
+use super::supervise::Supervisor;
 use super::{Status, output};
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::gl::Headless;
@@ -20,10 +21,15 @@ pub fn convert(arguments: &Convert) -> Result<Status, Diagnostic> {
     let mut playground = Playground::new(&headless.gl, arguments.loading.options(&arguments.files))?;
     let (build, _) = playground.build()?;
     build.diagnostics.iter().for_each(Diagnostic::print);
-    if build.pipeline.is_none() { Ok(Status::of(&build)) } else { write(&arguments.output, playground.converted()?) }
+    let Some(pipeline) = &build.pipeline else { return Ok(Status::of(&build)) };
+    let converted = playground.converted(&headless.gl, pipeline, &arguments.trust)?;
+    converted.notes.iter().for_each(Diagnostic::print);
+    write(&arguments.output, converted.files)
 }
 
 fn write(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u8>)>) -> Result<Status, Diagnostic> {
+    // Ctrl-C or a limit on file sizes must not leave half a project.
+    let _supervisor = Supervisor::start(None);
     crate::files::create_all(folder, files)?.iter().for_each(|path| output(path.display()));
     let project = folder.join(Home::IN_FOLDER).display().to_string();
     print_line(format_args!("Open it with: shaderpad {}", shlex::try_quote(&project).unwrap_or_default()));

@@ -7,6 +7,7 @@ use super::supervise::Supervisor;
 use super::{Status, output};
 use crate::diagnostic::Diagnostic;
 use crate::export::{self, Studio, Verdict};
+use crate::files::Roots;
 use crate::gl::{self, Headless};
 use crate::playground::Playground;
 use crate::project::Case;
@@ -21,6 +22,7 @@ pub fn run(arguments: &Test) -> Result<Status, Diagnostic> {
 fn test(gl: &gl::Context, file: &Path, arguments: &Test, supervisor: &Supervisor) -> Result<Status, Diagnostic> {
     let options = arguments.loading.options(&[file.into()]);
     let (opened, overrides) = (options.home.opened().to_owned(), options.overrides.clone());
+    let roots = Roots::around(&opened).trusting(&arguments.trust);
     let mut playground = Playground::new(gl, options)?;
     supervisor.begin_file(&opened);
     let (mut build, _) = playground.build()?;
@@ -38,7 +40,7 @@ fn test(gl: &gl::Context, file: &Path, arguments: &Test, supervisor: &Supervisor
         let verdict = Studio::new(gl, &playground, &build, Studio::SLICE_TIME).and_then(|mut studio| {
             supervisor.watch(&mut studio);
             studio.allow(Default::default())?;
-            export::test(&mut studio, &opened, case, arguments.update)
+            export::test(&mut studio, &opened, &roots, case, arguments.update)
         });
         supervisor.finish();
         let (status, result) = match verdict {

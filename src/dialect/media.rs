@@ -52,14 +52,15 @@ impl Input<'_> {
     }
 }
 
-fn folders(file: &Path) -> Vec<PathBuf> {
+/// Where the user keeps stock media for all shaders.
+pub fn user_media_folders() -> impl Iterator<Item = PathBuf> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let data = variable("XDG_DATA_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/share")));
-    let beside = files::folder_of(file).join("media");
-    [Some(beside), variable(FOLDER_VARIABLE), data.map(|data| data.join("shaderpad/media"))]
-        .into_iter()
-        .flatten()
-        .collect()
+    variable(FOLDER_VARIABLE).into_iter().chain(data.map(|data| data.join("shaderpad/media")))
+}
+
+fn folders(file: &Path) -> Vec<PathBuf> {
+    std::iter::once(files::folder_of(file).join("media")).chain(user_media_folders()).collect()
 }
 
 impl Translation {

@@ -25,6 +25,7 @@ use crate::regex;
 
 pub use document::write as write_document;
 pub use hlsl::programs as hlsl_programs;
+pub use media::user_media_folders;
 pub use translation::Translation;
 
 /// A pass that defines this macro has its old code read as WebGL 1 reads it, with `GL_ES`.

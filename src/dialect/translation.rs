@@ -54,7 +54,7 @@ impl Translation {
             && keys(&self.project["pass"][0]) == 2
     }
 
-    pub(super) fn provide(&self, reader: &mut Reader) {
+    pub fn provide(&self, reader: &mut Reader) {
         self.texts.iter().for_each(|source| reader.provide(source.clone()));
         reader.blobs.provided.extend(self.blobs.iter().cloned());
     }

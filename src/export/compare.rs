@@ -8,7 +8,7 @@ use glam::UVec2;
 
 use super::{Band, Depth, Layout, Rows, Shot, Studio};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Destination, ReadError, cannot_write, folder_of};
+use crate::files::{self, ReadError, Roots, cannot_write, folder_of};
 use crate::project::{Case, MAX_SIDE};
 
 const MAX_REFERENCE_BYTES: u64 = 1 << 30;
@@ -20,20 +20,28 @@ pub enum Verdict {
     Failed(String),
 }
 
-/// `opened` is the project's file. With `update`, a picture that would fail becomes the reference.
-pub fn test(studio: &mut Studio, opened: &Path, case: &Case, update: bool) -> Result<Verdict, Diagnostic> {
+/// `opened` is the project's file. With `update`, a picture that would fail becomes the reference. A reference
+/// outside the `roots` is only read.
+pub fn test(
+    studio: &mut Studio,
+    opened: &Path,
+    roots: &Roots,
+    case: &Case,
+    update: bool,
+) -> Result<Verdict, Diagnostic> {
     let name = opened.file_name().unwrap_or_default().to_string_lossy();
     let usual =
-        || folder_of(opened).join("references").join(format!("{}-{}.png", name.trim_end_matches(".toml"), case.name));
-    let reference = case.reference.clone().unwrap_or_else(usual);
-    let [actual, difference] = ["actual.png", "difference.png"].map(|ending| reference.with_extension(ending));
+        folder_of(opened).join("references").join(format!("{}-{}.png", name.trim_end_matches(".toml"), case.name));
+    let reference = case.reference.clone().unwrap_or(usual.clone());
+    let is_own = roots.writable(&reference).is_ok();
+    let [actual, difference] =
+        ["actual.png", "difference.png"].map(|ending| if is_own { &reference } else { &usual }.with_extension(ending));
     [&reference, &actual, &difference].into_iter().try_for_each(|path| studio.check_output(path))?;
     studio.set_inputs(case.size, case.fps, case.mouse);
     let size = studio.request.inputs.size;
     let drawn = Shot::default().draw_whole(studio, case.time)?.into_pixels().map_err(Diagnostic::error)?;
-    for stale in [&actual, &difference] {
-        let _ = std::fs::remove_file(stale);
-    }
+    roots.remove(&actual);
+    roots.remove(&difference);
     let (cause, marked) = match read(&reference, size) {
         Err(cause) => (cause, None),
         Ok(expected) => match differences(&drawn, &expected, case) {
@@ -42,12 +50,16 @@ pub fn test(studio: &mut Studio, opened: &Path, case: &Case, update: bool) -> Re
         },
     };
     if update {
-        return save(&reference, size, &drawn).map(|()| Verdict::Updated(reference));
+        return save(roots, &reference, size, &drawn).map(|()| Verdict::Updated(reference));
     }
-    let mut report = format!("{cause}\n  reference:  {}\n  actual:     {}", reference.display(), actual.display());
-    save(&actual, size, &drawn)?;
-    if let Some(marked) = marked {
-        save(&difference, size, &marked)?;
+    let mut report = format!("{cause}\n  reference:  {}", reference.display());
+    if roots.writable(&actual).is_ok() {
+        save(roots, &actual, size, &drawn)?;
+        report += &format!("\n  actual:     {}", actual.display());
+    }
+    // It shows the reference, which must not be copied in from outside.
+    if is_own && let Some(marked) = marked {
+        save(roots, &difference, size, &marked)?;
         report += &format!("\n  difference: {}", difference.display());
     }
     Ok(Verdict::Failed(report))
@@ -87,15 +99,20 @@ fn differences(drawn: &[[u8; 4]], expected: &[[u8; 4]], case: &Case) -> Option<(
 }
 
 /// References are kept for good, so they are worth the time to make them small.
-fn save(path: &Path, size: UVec2, top_down: &[[u8; 4]]) -> Result<(), Diagnostic> {
+fn save(roots: &Roots, path: &Path, size: UVec2, top_down: &[[u8; 4]]) -> Result<(), Diagnostic> {
     let bands: Vec<_> = top_down.chunks(size.x as usize).map(|row| Band::of_bytes(row.as_flattened())).collect();
     let rows = Rows::new(Layout { size, depth: Depth::Eight, alpha: false }, bands);
     let write = || {
-        std::fs::create_dir_all(folder_of(path))?;
-        Destination::new(path)?.write(|file| {
+        roots.destination(path)?.write(|file| {
             let mut file = BufWriter::new(file);
             super::png(rows, png::Compression::Balanced, None, &mut file).and_then(|()| file.flush())
         })
     };
-    write().map_err(|error| cannot_write(path, error))
+    write().map_err(|error| {
+        let mut error = cannot_write(path, error);
+        if roots.writable(path).is_err_and(|refusal| refusal.kind() == std::io::ErrorKind::PermissionDenied) {
+            error.message += "; if you want that, name its folder with `--trust`";
+        }
+        error
+    })
 }

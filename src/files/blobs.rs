@@ -33,6 +33,8 @@ pub struct Blobs {
     pub provided: BTreeMap<PathBuf, Vec<u8>>,
     /// Every path that was asked about, in order.
     pub(super) asked: Vec<(PathBuf, Fingerprint)>,
+    /// Indices into `asked`.
+    unneeded: BTreeSet<usize>,
 }
 
 fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
@@ -110,6 +112,19 @@ impl Blobs {
 
     pub(super) fn fingerprints(&self) -> impl Iterator<Item = u64> {
         self.seen.values().filter_map(|seen| seen.fingerprint.clone().ok())
+    }
+
+    /// Says that the file that was read last adds nothing to the picture. It is still watched.
+    pub fn mark_unneeded(&mut self) {
+        self.unneeded.extend(self.asked.len().checked_sub(1));
+    }
+
+    /// The files that were found, and that something was made of.
+    pub fn needed(&self) -> impl Iterator<Item = &Path> {
+        let asked = self.asked.iter().enumerate();
+        asked
+            .filter(|(index, (_, found))| found.is_ok() && !self.unneeded.contains(index))
+            .map(|(_, (path, _))| &**path)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

@@ -4,7 +4,9 @@ mod blobs;
 mod cache;
 mod locate;
 mod pinned;
+mod roots;
 mod write;
+mod writers;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,7 +20,9 @@ pub use blobs::{Blobs, hash};
 pub use cache::Cache;
 pub use locate::{folder_of, free_name, number_in, numbered, split_name, stem, tidy, typed_path};
 pub use pinned::Pinned;
-pub use write::{Destination, abandon_unfinished, cannot_write, create_all, create_new, remove_leftovers, replace};
+pub use roots::{Roots, resolve};
+pub use write::{Destination, abandon_unfinished, cannot_write, create_all, create_new, remove_leftovers, replace_if};
+pub use writers::is_being_written;
 
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
 

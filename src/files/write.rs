@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::folder_of;
+use super::{folder_of, resolve, tidy};
 use crate::diagnostic::Diagnostic;
 
 const PREFIX: &str = ".shaderpad-";
@@ -117,33 +117,76 @@ impl Destination {
     }
 }
 
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    Destination::new(path)?.write(|file| file.write_all(bytes))
+/// It does nothing unless the file `is_unchanged`, which is asked at the last moment, and says whether it was.
+pub fn replace_if(path: &Path, bytes: &[u8], is_unchanged: impl FnOnce() -> bool) -> io::Result<bool> {
+    let destination = Destination::new(path)?;
+    let (staged, _listed) = stage(&destination.target, |file| file.write_all(bytes))?;
+    destination.prepare(staged.as_file())?;
+    if !is_unchanged() {
+        return Ok(false);
+    }
+    staged.persist(&destination.target)?;
+    Ok(true)
 }
 
-/// Like [`replace`], but fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
+/// Fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
 pub fn create_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (staged, _listed) = stage(path, |file| file.write_all(bytes))?;
     staged.persist_noclobber(path)?;
     Ok(())
 }
 
-/// Writes files below `folder`, and returns their paths. It writes none if any of them exists.
+/// Writes files below `folder`, and returns their paths. It writes all of them or none, and replaces nothing.
 pub fn create_all(
     folder: &Path,
     files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u8>)>,
 ) -> Result<Vec<PathBuf>, Diagnostic> {
-    let files: Vec<_> = files.into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect();
-    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+    let files: Vec<_> = files.into_iter().map(|(name, bytes)| (name.as_ref().to_owned(), bytes)).collect();
+    let paths: Vec<_> = files.iter().map(|(name, _)| folder.join(name)).collect();
+    if let Some(path) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(
             Diagnostic::error("this exists already, so nothing was written; choose another folder").in_file(path)
         );
     }
-    let write = |(path, bytes): (PathBuf, Vec<u8>)| {
-        let written = fs::create_dir_all(folder_of(&path)).and_then(|()| create_new(&path, &bytes));
-        written.map_err(|error| cannot_write(&path, error)).map(|()| path)
-    };
-    files.into_iter().map(write).collect()
+    let failure = |error| cannot_write(folder, error);
+    let real = resolve(&tidy(folder)).ok_or_else(|| failure(io::Error::other("it is a link that leads nowhere")))?;
+    // Everything is first written into a hidden folder on the same disk, from which moving it needs no room.
+    let existing = real.ancestors().find(|step| step.exists()).unwrap_or(&real);
+    let (staging, _listed) =
+        beside(&existing.join("new"), |builder, folder| builder.tempdir_in(folder), TempDir::path).map_err(failure)?;
+    let staged_folder = staging.path().join(real.strip_prefix(existing).unwrap_or(&real));
+    for ((name, bytes), path) in files.iter().zip(&paths) {
+        let staged = staged_folder.join(name);
+        let write = || {
+            fs::create_dir_all(folder_of(&staged))?;
+            File::create_new(&staged)?.write_all(bytes)
+        };
+        write().map_err(|error| cannot_write(path, error))?;
+    }
+    let mut moved = Vec::new();
+    if let Err(error) = move_entries(staging.path(), existing, &mut moved) {
+        for (from, to) in moved {
+            let _ = fs::rename(to, from);
+        }
+        return Err(failure(error));
+    }
+    Ok(paths)
+}
+
+/// Merges one folder into another, following no link. `moved` gets each move, so that it can be undone.
+fn move_entries(from: &Path, to: &Path, moved: &mut Vec<(PathBuf, PathBuf)>) -> io::Result<()> {
+    for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
+        let (source, target) = (entry.path(), to.join(entry.file_name()));
+        match target.symlink_metadata() {
+            Ok(existing) if existing.is_dir() && source.is_dir() => move_entries(&source, &target, moved)?,
+            Ok(_) => return Err(io::Error::other(format!("`{}` is a file or a link already", target.display()))),
+            Err(_) => {
+                fs::rename(&source, &target)?;
+                moved.push((source, target));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// An error that was a diagnostic stays as it was.
@@ -177,9 +220,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (real, link) = (folder.path().join("real"), folder.path().join("link"));
         symlink("real", &link).unwrap();
-        replace(&link, b"old").unwrap();
+        replace_if(&link, b"old", || true).unwrap();
         fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
-        replace(&link, b"new").unwrap();
+        replace_if(&link, b"new", || true).unwrap();
+        assert!(!replace_if(&link, b"too late", || false).unwrap());
         assert!(link.is_symlink());
         assert_eq!(fs::read(&real).unwrap(), b"new");
         assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);

@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialects, Opened, Translation};
 use crate::files::{self, Reader, split_name};
 use crate::gl;
-use crate::project::{Case, Home, Origin, Override, StageKind};
+use crate::project::{Basis, Case, Home, Origin, Override, StageKind};
 use crate::render::{Builder, Haste, Pipeline};
 
 pub use live::{Event, Live};
@@ -44,8 +44,7 @@ pub struct Build {
     pub diagnostics: Vec<Diagnostic>,
     /// The size that the project asks for.
     pub size: Option<UVec2>,
-    /// Whether it is more than plain GLSL, and was made of another tool's file.
-    pub imported: bool,
+    pub basis: Basis,
     pub cases: Vec<Case>,
 }
 
@@ -125,19 +124,20 @@ impl Playground {
                         diagnostics.push(note.clone());
                     }
                 }
-                let imported = translation.as_ref().is_some_and(|translation| !translation.is_plain());
+                let basis = Basis {
+                    imported: project.origin.imported().cloned(),
+                    needs_import: translation.as_ref().is_some_and(|translation| !translation.is_plain()),
+                };
                 self.translated = translation.map(|translation| (translation, project.origin.clone()));
-                Build {
-                    pipeline: pipeline.map(Arc::new),
-                    diagnostics,
-                    size: project.size,
-                    imported,
-                    cases: project.cases,
-                }
+                Build { pipeline: pipeline.map(Arc::new), diagnostics, size: project.size, basis, cases: project.cases }
             }
-            Err(error) => {
-                Build { pipeline: None, diagnostics: vec![error], size: None, imported: false, cases: Vec::new() }
-            }
+            Err(error) => Build {
+                pipeline: None,
+                diagnostics: vec![error],
+                size: None,
+                basis: Basis::default(),
+                cases: Vec::new(),
+            },
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
-use crate::project::{self, Edit, Home, Slot, Value};
+use crate::project::{self, Basis, Edit, Home, Saved, Slot, Value};
 use crate::render::Control;
 
 #[derive(Clone)]
@@ -29,7 +29,10 @@ impl Tuned {
     fn still_fits(&self, now: &Control) -> bool {
         let then = &self.control;
         let unedited = (then.derived || now.derived) && then.written == now.written;
-        then.kind == now.kind && (unedited || now.base == then.base || now.base == self.stored)
+        // `base` does not show an edit that `--set` hides, or one that spells out the default.
+        let is_known = [&self.value, &self.stored].into_iter().any(|value| now.written == Some(value.clone().into()));
+        let is_typed = then.slot == now.slot && now.written.is_some() && now.written != then.written && !is_known;
+        then.kind == now.kind && !is_typed && (unedited || now.base == then.base || now.base == self.stored)
     }
 }
 
@@ -141,11 +144,13 @@ impl Tuning {
         self.tuned.values().filter(|tuned| tuned.value != tuned.stored).map(Tuned::edit).collect()
     }
 
-    /// Writes what is unsaved. Returns the edits that gave way to one made in the file meanwhile.
-    pub fn save(&mut self, home: &Home, imports: bool) -> Result<Vec<Edit>, Diagnostic> {
+    /// Writes what is unsaved. Returns the edits that gave way to one made in the file meanwhile, or `None` if
+    /// another program is saving that file.
+    pub fn save(&mut self, home: &Home, basis: &Basis) -> Result<Option<Vec<Edit>>, Diagnostic> {
         let edits = self.unsaved();
+        let Saved::Done(written) = project::save(home, basis, &edits)? else { return Ok(None) };
         let mut passed_over = Vec::new();
-        for (written, edit) in project::save(home, imports, &edits)?.into_iter().zip(edits) {
+        for (written, edit) in written.into_iter().zip(edits) {
             if let Some(tuned) = self.tuned.get_mut(&edit.slot).filter(|_| written) {
                 (tuned.stored, tuned.control.written) = (tuned.value.clone(), Some(tuned.value.clone().into()));
             } else {
@@ -153,7 +158,7 @@ impl Tuning {
                 passed_over.push(edit);
             }
         }
-        Ok(passed_over)
+        Ok(Some(passed_over))
     }
 }
 
@@ -186,6 +191,7 @@ mod tests {
             color: false,
             momentary: false,
             written: None,
+            precedence: Default::default(),
             derived: false,
             passes: vec!["a".into(), "b".into()],
         }
@@ -220,6 +226,14 @@ mod tests {
     }
 
     #[test]
+    fn a_typed_value_wins_though_the_control_starts_where_it_did() {
+        let mut tuning = Tuning::default();
+        tuning.set(&control(1.0), &[5.0]);
+        assert_eq!(tuning.reloaded(&[Control { written: Some(vec![0.9].into()), ..control(1.0) }]).len(), 1);
+        assert!(tuning.unsaved().is_empty());
+    }
+
+    #[test]
     fn a_slip_in_a_comment_does_not_cost_the_value() {
         let mut tuning = Tuning::default();
         tuning.set(&control(1.0), &[5.0]);
@@ -233,7 +247,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut tuning = Tuning::default();
         tuning.set(&control(1.0), &[5.0]);
-        tuning.save(&Home::of(&folder.path().join("a.frag")), false).unwrap();
+        tuning.save(&Home::of(&folder.path().join("a.frag")), &Basis::default()).unwrap();
         tuning.reloaded(&[control(1.0)]);
         assert_eq!(tuning.unsaved().iter().map(|edit| &edit.replaces).collect::<Vec<_>>(), [&None]);
     }
@@ -245,7 +259,13 @@ mod tests {
         let mut tuning = Tuning::default();
         for value in [0.5, 0.25] {
             tuning.set(&control(1.0), &[value]);
-            assert!(tuning.save(&home, false).unwrap().is_empty());
+            assert!(
+                std::iter::repeat_with(|| tuning.save(&home, &Basis::default()).unwrap())
+                    .flatten()
+                    .next()
+                    .unwrap()
+                    .is_empty()
+            );
             assert_eq!(tuning.unsaved().len(), 0);
         }
         tuning.set(&control(1.0), &[3.0]);

@@ -38,6 +38,12 @@ impl Import {
 }
 
 impl Imported {
+    /// What the file itself says of each uniform.
+    pub fn uniforms(&self) -> toml::Table {
+        let project = self.text.parse::<toml::Table>().unwrap_or_default();
+        project.get("uniforms").and_then(toml::Value::as_table).cloned().unwrap_or_default()
+    }
+
     /// Where the file has what this part of the project was made from, as far as the same words can be found.
     pub(super) fn place(&self, range: Range<usize>) -> Span {
         let words = self.text.get(range).unwrap_or_default().trim_matches(['"', '\'']);

@@ -38,7 +38,7 @@ pub use mesh::{Lines, MAX_INSTANCES, Mesh, Primitive, Shape, Terrain};
 pub use origin::Origin;
 pub use pass::{Groups, Pass, StageKind, is_identifier};
 pub use read::{Home, MAX_PASSES};
-pub use save::{Edit, save};
+pub use save::{Basis, Edit, Saved, save};
 pub use spanned::Spanned;
 pub use sprite::{Scatter, Sprite};
 pub use state::{Blend, Comparison, Cull, Equation, Factor, Operation, State, Stencil, StencilAction};

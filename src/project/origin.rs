@@ -27,6 +27,10 @@ impl Origin {
         Self { imported: Some(Arc::new(imported)), ..self }
     }
 
+    pub fn imported(&self) -> Option<&Arc<Imported>> {
+        self.imported.as_ref()
+    }
+
     pub fn start(&self) -> Span {
         Span::new(self.imported.as_ref().map_or(&self.own, |imported| &imported.file), 0..0)
     }

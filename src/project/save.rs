@@ -1,14 +1,15 @@
 //! Writes tuned values into a project file, leaving the rest of it as it is.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::read::ProjectFile;
-use super::{Home, Import, Origin, Setting, Slot, Table, split_element};
+use super::{Home, Import, Imported, Origin, Setting, Slot, Table, split_element};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::files::{self, ReadError};
+use crate::files::{self, ReadError, Roots};
 
 const BOM: &str = "\u{feff}";
 
@@ -20,71 +21,107 @@ pub struct Edit {
     pub replaces: Option<Setting>,
 }
 
-/// Applies `edits` to the file as it is now, in one atomic step. Says which of them were written.
-/// A shader that has no project yet gets one, which `imports` it if it is another tool's.
-pub fn save(home: &Home, imports: bool, edits: &[Edit]) -> Result<Vec<bool>, Diagnostic> {
+/// What the last good build knew of the project file.
+#[derive(Clone, Default)]
+pub struct Basis {
+    /// What the file's keys were laid over.
+    pub imported: Option<Arc<Imported>>,
+    /// Whether a new file must import the shader, which is more than plain GLSL.
+    pub needs_import: bool,
+}
+
+pub enum Saved {
+    /// Says of each edit whether it was written.
+    Done(Vec<bool>),
+    /// Another program is saving the file, so nothing was done.
+    Busy,
+}
+
+/// The start of a project for a shader that has none.
+fn new_project(home: &Home, shader: &Path, needs_import: bool) -> String {
+    let name = |path: &Path| path.to_string_lossy().into_owned();
+    let own = name(shader.file_name().unwrap_or_default().as_ref());
+    if !needs_import {
+        return format!("[[pass]]\nfragment = {}\n", toml_edit::value(own));
+    }
+    let others = home.others.iter().map(|given| {
+        let (sampler, path) = files::split_name(given);
+        let whole = std::path::absolute(&path).unwrap_or(path);
+        let near =
+            std::path::absolute(shader).ok().and_then(|shader| Some(name(whole.strip_prefix(shader.parent()?).ok()?)));
+        sampler.map(|sampler| format!("{sampler}=")).unwrap_or_default() + &near.unwrap_or(name(&whole))
+    });
+    let import = if home.others.is_empty() {
+        own.into()
+    } else {
+        std::iter::once(own).chain(others).collect::<toml_edit::Value>()
+    };
+    let choice = home.choice.as_ref().map(|choice| format!("shader = {}\n", toml_edit::value(choice)));
+    format!("import = {import}\n{}", choice.unwrap_or_default())
+}
+
+/// Applies `edits` to the file as it is now, in one atomic step. A shader that has no project yet gets one.
+pub fn save(home: &Home, basis: &Basis, edits: &[Edit]) -> Result<Saved, Diagnostic> {
     let path = &home.project;
     let failure =
         |cause: &dyn std::fmt::Display| Diagnostic::error(format!("cannot save values: {cause}")).in_file(path);
-    let bytes = match (files::read_bytes(path, files::MAX_TEXT_BYTES), &home.shader) {
-        (Err(ReadError::Missing), Some(shader)) if imports => {
-            let name = |path: &std::path::Path| path.to_string_lossy().into_owned();
-            let others = home.others.iter().map(|given| {
-                let (sampler, path) = files::split_name(given);
-                let whole = std::path::absolute(&path).unwrap_or(path);
-                let near = std::path::absolute(shader)
-                    .ok()
-                    .and_then(|shader| Some(name(whole.strip_prefix(shader.parent()?).ok()?)));
-                sampler.map(|sampler| format!("{sampler}=")).unwrap_or_default() + &near.unwrap_or(name(&whole))
-            });
-            let own = name(shader.file_name().unwrap_or_default().as_ref());
-            let import = if home.others.is_empty() {
-                own.into()
-            } else {
-                std::iter::once(own).chain(others).collect::<toml_edit::Value>()
-            };
-            let choice = home.choice.as_ref().map(|choice| format!("shader = {}\n", toml_edit::value(choice)));
-            format!("import = {import}\n{}", choice.unwrap_or_default()).into_bytes()
-        }
-        (Err(ReadError::Missing), Some(shader)) => {
-            let name = toml_edit::value(&*shader.file_name().unwrap_or_default().to_string_lossy());
-            format!("[[pass]]\nfragment = {name}\n").into_bytes()
-        }
-        (read, _) => read.map_err(|error| failure(&error))?,
+    // The user named a project's own file, but not the one beside a shader.
+    if let Some(shader) = &home.shader {
+        Roots::around(shader).writable(path).map_err(|error| failure(&error))?;
+    }
+    if files::is_being_written(path) {
+        return Ok(Saved::Busy);
+    }
+    let read = || files::read_bytes(path, files::MAX_TEXT_BYTES);
+    let found = read();
+    let bytes = match (found.clone(), &home.shader) {
+        (Err(ReadError::Missing), Some(shader)) => new_project(home, shader, basis.needs_import).into_bytes(),
+        (found, _) => found.map_err(|error| failure(&error))?,
     };
     let (saved_as, _, lossy) = encoding_rs::UTF_8.decode(&bytes);
     if lossy {
         return Err(failure(&"the file is not UTF-8, and rewriting it would damage its accents; save it as UTF-8"));
     }
     let source = Source::new(path, files::decode(&bytes).map_err(|error| failure(&error))?);
-    let (mut text, written) = apply(&source, edits)?;
+    let (mut text, written) = apply(&source, basis.imported.as_ref(), edits)?;
+    if !written.contains(&true) {
+        return Ok(Saved::Done(written));
+    }
     if saved_as.contains("\r\n") {
         text = text.replace('\n', "\r\n");
     }
     if bytes.starts_with(BOM.as_bytes()) {
         text.insert_str(0, BOM);
     }
-    files::replace(path, text.as_bytes()).map_err(|error| failure(&error))?;
-    Ok(written)
+    let is_unchanged = || read() == found && !files::is_being_written(path);
+    match files::replace_if(path, text.as_bytes(), is_unchanged).map_err(|error| failure(&error))? {
+        true => Ok(Saved::Done(written)),
+        false => Ok(Saved::Busy),
+    }
 }
 
-fn apply(source: &Arc<Source>, edits: &[Edit]) -> Result<(String, Vec<bool>), Diagnostic> {
-    let origin = Origin::of(source.clone());
-    // What an import gives is not in this file, so there is nothing to compare with.
-    let file = Import::of(source).import.is_none().then(|| origin.parse::<ProjectFile>()).transpose()?;
-    let mut names = file.as_ref().map(|file| file.pass_names(&origin)).transpose()?.unwrap_or_default();
+fn apply(
+    source: &Arc<Source>,
+    imported: Option<&Arc<Imported>>,
+    edits: &[Edit],
+) -> Result<(String, Vec<bool>), Diagnostic> {
+    let imports = Import::of(source).import.is_some();
+    // A control knows what the file and its import gave together, so that is what it is compared with.
+    let origin = Origin { own: source.clone(), imported: if imports { imported.cloned() } else { None } };
+    let file = origin.parse::<ProjectFile>()?;
+    let all_names = file.pass_names(&origin)?;
+    let mut names = all_names.clone();
     let mut document: DocumentMut =
         source.text.parse().map_err(|error| Diagnostic::error(error).in_file(&source.path))?;
     let mut tables = HashMap::new();
     let mut write = |edit: &Edit| {
         let (table, mut value) = (&edit.slot.table, edit.value.clone());
-        if let Some(file) = &file {
-            let uniforms =
-                tables.entry(table.clone()).or_insert_with(|| file.written(table, &names, &origin)).as_ref()?;
-            if uniforms.written(&edit.slot.name, leaves(&mut value).len()) != edit.replaces {
-                return None;
-            }
-        } else if let Table::PassUniforms(name) = table {
+        let uniforms =
+            tables.entry(table.clone()).or_insert_with(|| file.written(table, &all_names, &origin)).as_ref()?;
+        if uniforms.written(&edit.slot.name, leaves(&mut value).len()) != edit.replaces {
+            return None;
+        }
+        if imports && let Table::PassUniforms(name) = table {
             names = name_pass(&mut document, name)?;
         }
         put(find_table(&mut document, table, &names)?, &edit.slot.name, value);
@@ -219,7 +256,7 @@ mod tests {
             edit(Some("x"), "b", "3", &[2.0]),
             edit(Some("y"), "c", "4", &[]),
         ];
-        assert_eq!(apply(&Source::new("p", before), &edits).unwrap(), (after.to_owned(), vec![true; 7]));
+        assert_eq!(apply(&Source::new("p", before), None, &edits).unwrap(), (after.to_owned(), vec![true; 7]));
     }
 
     #[test]
@@ -230,16 +267,21 @@ mod tests {
             ..edit(None, "", "2", &[])
         };
         assert_eq!(
-            apply(&Source::new("p", before), &[camera]).unwrap().0,
+            apply(&Source::new("p", before), None, &[camera]).unwrap().0,
             format!("{before}\n[camera.main]\nzoom = 2\n")
         );
     }
 
     #[test]
     fn an_edit_made_meanwhile_wins() {
-        let text = "[uniforms]\na = 2\nb = 'time'\n";
-        let edits = [edit(None, "a", "9", &[1.0]), edit(None, "b", "9", &[]), edit(Some("gone"), "c", "9", &[])];
-        assert_eq!(apply(&Source::new("p", text), &edits).unwrap(), (text.to_owned(), vec![false; 3]));
+        let text = "[uniforms]\na = 2\nb = 'time'\nk.keyframes = [[0, 1]]\n";
+        let edits = [
+            edit(None, "k", "9", &[]),
+            edit(None, "a", "9", &[1.0]),
+            edit(None, "b", "9", &[]),
+            edit(Some("gone"), "c", "9", &[]),
+        ];
+        assert_eq!(apply(&Source::new("p", text), None, &edits).unwrap(), (text.to_owned(), vec![false; 4]));
     }
 
     #[test]
@@ -248,7 +290,9 @@ mod tests {
         let home = Home::of(&folder.path().join("a.toml"));
         let saved = |bytes: &[u8]| {
             std::fs::write(&home.project, bytes).unwrap();
-            (save(&home, false, &[edit(None, "a", "2", &[1.0])]).is_ok(), std::fs::read(&home.project).unwrap())
+            let save = || save(&home, &Basis::default(), &[edit(None, "a", "2", &[1.0])]);
+            let outcome = std::iter::repeat_with(save).find(|outcome| !matches!(outcome, Ok(Saved::Busy)));
+            (outcome.unwrap().is_ok(), std::fs::read(&home.project).unwrap())
         };
         assert_eq!(
             saved("\u{feff}[uniforms]\r\na = 1 # é\r\n".as_bytes()),

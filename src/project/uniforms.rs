@@ -126,6 +126,7 @@ impl Uniforms {
     pub fn written(&self, name: &str, components: usize) -> Option<Setting> {
         self.about(name).find_map(|(entry, index)| match (&entry.setting, index) {
             (Setting::Name(_), _) => Some(entry.setting.clone()),
+            (Setting::Control(hints), _) if hints.keyframes.is_some() => Some(entry.setting.clone()),
             (Setting::Control(hints), None) => hints.value.clone().map(Setting::from),
             (Setting::Control(hints), Some(index)) => {
                 Some(hints.value.as_ref()?.chunks(components).nth(index)?.to_vec().into())

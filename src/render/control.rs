@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::{Scalar, Type};
 
-use crate::project::{Builtin, Hints, Project, Setting, Slot, Table, Value};
+use crate::project::{Builtin, Entry, Hints, Project, Setting, Slot, Table, Value};
 
 /// A uniform, or a key of a mesh or a camera, that the user can tune.
 #[derive(Clone, Debug)]
@@ -18,10 +18,19 @@ pub struct Control {
     pub momentary: bool,
     /// What the project file says in its slot.
     pub written: Option<Setting>,
+    pub precedence: Precedence,
     /// Whether `base` was worked out rather than given, so that a change of it is no edit of this value.
     pub derived: bool,
     /// The passes that it feeds, if it is a uniform.
     pub passes: Vec<String>,
+}
+
+/// Where a uniform's first value is given, and the values of lower rank that it overrides.
+#[derive(Clone, Debug, Default)]
+pub struct Precedence {
+    /// `None` if the value is the shader's own initialiser, or zero.
+    pub winner: Option<Entry>,
+    pub overridden: Vec<Value>,
 }
 
 /// A uniform that a built-in source feeds.
@@ -89,6 +98,7 @@ pub(super) fn knobs(
                 color: false,
                 momentary: false,
                 written,
+                precedence: Precedence::default(),
                 derived: false,
                 passes: Vec::new(),
             },

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::Vec4;
 
 use super::bind::{Feed, Linked, PictureFeed, Sources, root};
-use super::control::Control;
+use super::control::{Control, Precedence};
 
 use super::sources;
 use crate::diagnostic::{Diagnostic, Span, suggestion};
@@ -218,6 +218,7 @@ impl<'a> Layers<'a> {
     fn control(&self, uniform: &Uniform) -> Result<Resolved, Diagnostic> {
         let Uniform { name, kind, .. } = uniform;
         let (mut merged, mut home) = (Hints::default(), None);
+        let mut precedence = Precedence::default();
         for (layer, table) in self.own().chain([(&self.comments, None)]) {
             for (entry, element) in layer.about(name) {
                 let Setting::Control(hints) = &entry.setting else { continue };
@@ -229,8 +230,13 @@ impl<'a> Layers<'a> {
                     let (ease, looped) = (hints.ease.unwrap_or_default(), hints.looped.unwrap_or(false));
                     return Ok(Resolved::Fed(Feed::Track(Track { keyframes, ease, looped })));
                 }
-                if let Some(value) = hints.value.as_ref().filter(|_| merged.value.is_none()) {
-                    merged.value = self.fit(value, uniform, element).map_err(|message| entry.error(message))?;
+                match &hints.value {
+                    Some(value) if merged.value.is_none() => {
+                        merged.value = self.fit(value, uniform, element).map_err(|message| entry.error(message))?;
+                        precedence.winner = merged.value.is_some().then(|| entry.clone());
+                    }
+                    Some(value) => precedence.overridden.extend(self.fit(value, uniform, element).ok().flatten()),
+                    None => {}
                 }
                 home = home.or(table.clone().filter(|_| hints.value.is_some()));
                 merged.range = merged.range.or(hints.range);
@@ -238,6 +244,7 @@ impl<'a> Layers<'a> {
                 merged.momentary = merged.momentary.or(hints.momentary);
             }
         }
+        precedence.overridden.push(uniform.initial.clone());
         let named_as_color =
             ["color", "colour", "tint", "albedo"].iter().any(|word| name.to_lowercase().contains(word));
         let can_be_color = [3, 4].map(|rows| Type::vector(Scalar::Float, rows)).contains(kind);
@@ -255,6 +262,7 @@ impl<'a> Layers<'a> {
             color: can_be_color && merged.color.unwrap_or(named_as_color),
             momentary: *kind == Type::vector(Scalar::Bool, 1) && merged.momentary == Some(true),
             written: None,
+            precedence,
             derived: merged.value.is_none() && self.slipped.contains(&root(name)),
             passes: Vec::new(),
         }))

@@ -11,6 +11,7 @@ mod frame;
 mod inspect;
 mod layers;
 mod memory;
+mod needs;
 mod pick;
 mod pipeline;
 mod plan;
@@ -37,7 +38,7 @@ mod wiring;
 
 pub use build::Builder;
 pub use canvas::Canvas;
-pub use control::{Control, Shown};
+pub use control::{Control, Precedence, Shown};
 pub use frame::{Frame, Request};
 pub use inspect::{Look, Sights, THUMBNAIL_SIDE};
 pub use pick::Picked;

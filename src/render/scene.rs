@@ -83,6 +83,7 @@ impl Keys<'_> {
             momentary: false,
             derived: written.is_none(),
             written,
+            precedence: Default::default(),
             passes: Vec::new(),
         });
         self.controls.len() - 1

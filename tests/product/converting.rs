@@ -26,6 +26,7 @@ fn a_converted_project_stands_alone_and_draws_the_same() {
 fn names_in_a_file_steer_no_write_and_nothing_is_replaced() {
     let folder = shadered();
     folder.write("deep/er/a.sprj", SPRJ.replace("shaders\\", "..\\..\\shaders\\").replace("Flat", "../../../x"));
+    folder.write(".git/HEAD", "");
     assert_eq!(folder.run(&["convert", "deep/er/a.sprj", "-o", "to/new"]).status, 0);
     assert_eq!(std::fs::read_dir(folder.path("to")).unwrap().count(), 1);
     assert_eq!(folder.read("to/new/shaders/a.frag"), folder.read("shaders/a.frag"));

@@ -8,15 +8,18 @@ use crate::running::{PANEL_WIDTH, PICTURE, Running, SPOT, in_panel};
 
 /// The middle of the first control's first row.
 const FIRST_ROW: u32 = 182;
-const PROJECT: &str = "# mine\n[uniforms]\nuGain = 0.2  # low\n\n[[pass]]\nfragment = 'a.frag'\n";
+pub const PROJECT: &str = "# mine\n[uniforms]\nuGain = 0.2  # low\n\n[[pass]]\nfragment = 'a.frag'\n";
 
-fn gain(blue: &str) -> String {
+pub fn gain(blue: &str) -> String {
     shader("uniform float uGain; // range = [0, 1]", &format!("uGain, 0, {blue}"))
 }
 
 /// Opens with a gain of 0.2, and drags its slider to the end.
-fn tuned(file: &str) -> Running {
-    let running = Running::open(Folder::with(&[("a.frag", &gain("0")), ("a.toml", PROJECT)]), &[file]);
+pub fn tuned(file: &str) -> Running {
+    tune(Running::open(Folder::with(&[("a.frag", &gain("0")), ("a.toml", PROJECT)]), &[file]))
+}
+
+pub fn tune(running: Running) -> Running {
     running.drag(in_panel(100, FIRST_ROW), in_panel(PANEL_WIDTH - 20, FIRST_ROW));
     running.shows([255, 0, 0]);
     running

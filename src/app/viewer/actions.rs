@@ -1,5 +1,7 @@
 //! Carries out what the user asked for.
 
+mod saving;
+
 use std::time::Duration;
 
 use winit::window::{Fullscreen, WindowLevel};
@@ -28,7 +30,7 @@ impl Viewer {
             Action::Step(frames) => clock.step(frames),
             Action::Restart => clock.seek(0.0),
             Action::ScaleSpeed(factor) => clock.speed = (clock.speed * factor).clamp(*SPEEDS.start(), *SPEEDS.end()),
-            Action::Save => drop(self.save()),
+            Action::Save => self.save(None),
             Action::Screenshot => {
                 self.screenshot_wanted = self.frames.shown.is_some();
                 self.take_screenshot();
@@ -149,13 +151,8 @@ impl Viewer {
                 window.set_minimized(false);
                 window.focus_window();
             }
-            Action::SaveAndLeave | Action::DiscardAndLeave => {
-                if let Some(leaving) =
-                    self.chrome.leaving.take().filter(|_| action == Action::DiscardAndLeave || self.save())
-                {
-                    self.leave(leaving);
-                }
-            }
+            Action::SaveAndLeave => self.chrome.leaving.take().into_iter().for_each(|leaving| self.save(Some(leaving))),
+            Action::DiscardAndLeave => self.chrome.leaving.take().into_iter().for_each(|leaving| self.leave(leaving)),
         }
     }
 
@@ -163,33 +160,6 @@ impl Viewer {
         print_line(message.replace(char::is_control, " "));
         self.chrome.flash(message);
         self.repaint_after(Duration::ZERO);
-    }
-
-    /// Says whether it worked.
-    fn save(&mut self) -> bool {
-        self.session.pin_framing();
-        let Session { tuning, home, imported, .. } = &mut self.session;
-        if tuning.unsaved().is_empty() {
-            self.chrome.flash("No tuned values to save".into());
-            return true;
-        }
-        let outcome = tuning.save(home, *imported);
-        rescue::keep(home, tuning.unsaved());
-        let mut message = format!("Saved in {}", home.project.display());
-        match outcome {
-            Ok(passed_over) => {
-                for edit in passed_over {
-                    message += &format!("; not `{}` = {}, as the file has changed there", edit.slot, edit.value);
-                }
-                self.announce(message);
-                true
-            }
-            Err(error) => {
-                self.announce("The values are not saved yet".into());
-                self.fail(error);
-                false
-            }
-        }
     }
 
     fn leave(&mut self, leaving: Leaving) {

@@ -171,7 +171,14 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     // A line holds one name with spaces in it, or several names.
     for name in libraries.iter().flat_map(|line| line.split_inclusive(".mtl ")).map(str::trim) {
         match beside.read(name).and_then(|bytes| text(&bytes)) {
-            Ok(library) => read_materials(&library, files::folder_of(&files::typed_path(name)), &mut materials),
+            Ok(library) => {
+                let mut found = HashMap::new();
+                read_materials(&library, files::folder_of(&files::typed_path(name)), &mut found);
+                if !groups.iter().any(|group| found.contains_key(group.material)) {
+                    beside.blobs.mark_unneeded();
+                }
+                materials.extend(found);
+            }
             // Models often travel without their materials, and are still worth seeing.
             Err(cause) => beside.warnings.push(format!("drawn without materials: {cause}")),
         }

@@ -1,0 +1,69 @@
+//! Saves tuned values, once no other program is writing the project file.
+
+use std::time::{Duration, Instant};
+
+use super::Viewer;
+use crate::app::action::Leaving;
+use crate::app::rescue;
+use crate::app::session::{Session, WaitingSave};
+use crate::diagnostic::Diagnostic;
+
+const RETRY_PERIOD: Duration = Duration::from_millis(100);
+/// A shorter wait is not worth a message.
+const NOTICED_WAIT: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(15);
+
+impl Viewer {
+    /// `leaving` follows, if the save works.
+    pub(super) fn save(&mut self, leaving: Option<Leaving>) {
+        let now = Instant::now();
+        self.try_save(WaitingSave { since: now, retry_at: now, leaving });
+    }
+
+    /// Returns when to be called again.
+    pub fn retry_save(&mut self) -> Option<Instant> {
+        if let Some(save) = self.session.waiting_save.take_if(|save| save.retry_at <= Instant::now()) {
+            self.try_save(save);
+        }
+        self.session.waiting_save.as_ref().map(|save| save.retry_at)
+    }
+
+    fn try_save(&mut self, save: WaitingSave) {
+        self.session.waiting_save = None;
+        self.repaint_after(Duration::ZERO);
+        self.session.pin_framing();
+        let Session { tuning, home, basis, .. } = &mut self.session;
+        let (count, file) = (tuning.unsaved().len(), home.project.clone());
+        if count == 0 {
+            self.chrome.flash("No tuned values to save".into());
+            return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
+        }
+        let outcome = tuning.save(home, basis);
+        rescue::keep(home, tuning.unsaved());
+        let error = match outcome {
+            Ok(Some(passed_over)) => {
+                let verb = if passed_over.len() < count { "Saved" } else { "Nothing was saved" };
+                let mut message = format!("{verb} in {}", file.display());
+                for edit in passed_over {
+                    message += &format!("; not `{}` = {}, as the file has changed there", edit.slot, edit.value);
+                }
+                self.announce(message);
+                return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
+            }
+            Ok(None) if save.since.elapsed() < LONGEST_WAIT => {
+                if save.since.elapsed() > NOTICED_WAIT {
+                    self.chrome.flash(format!("Waiting for another program to finish writing {}", file.display()));
+                }
+                self.session.waiting_save = Some(WaitingSave { retry_at: Instant::now() + RETRY_PERIOD, ..save });
+                return;
+            }
+            Ok(None) => {
+                Diagnostic::error("cannot save values: the file is empty, or another program is still writing it")
+                    .in_file(&file)
+            }
+            Err(error) => error,
+        };
+        self.announce("The values are not saved yet".into());
+        self.fail(error);
+    }
+}

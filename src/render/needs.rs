@@ -1,0 +1,26 @@
+//! Which of a project's resources its picture and its sound depend on.
+
+use std::sync::Arc;
+
+use super::bind::{Feed, Provider};
+use super::pipeline::{Draw, Pipeline};
+
+impl Pipeline {
+    /// Whether a pass uses the texture or the buffer of this name, or its size, or whether it is heard.
+    pub fn needs(&self, name: &str) -> bool {
+        let Some(resource) = self.resource_named(name) else { return false };
+        match &self.resources[resource].from {
+            Provider::Store(store) => self.passes.iter().flat_map(|pass| &pass.uses).any(|used| used.store == *store),
+            Provider::Picture(wanted) => {
+                let reads = |draw: &Draw| {
+                    let measured = draw.feeds.iter().filter_map(|feed| match feed {
+                        Feed::Size(provider) => provider.picture(),
+                        _ => None,
+                    });
+                    draw.textures().chain(measured).any(|picture| Arc::ptr_eq(&picture.texture, &wanted.texture))
+                };
+                wanted.sound.is_some() || self.draws.iter().any(reads)
+            }
+        }
+    }
+}
