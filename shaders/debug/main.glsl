@@ -1,6 +1,8 @@
 // Runs the user's main. SHADERPAD_COLOR records its colour, and SHADERPAD_PICTURE is what a picture holds.
 #if SHADERPAD_FRAGMENT
 layout(location = 0) out uvec4 shaderpad_out[SHADERPAD_BUFFER == 1 ? 1 : 4];
+#elif !SHADERPAD_BUFFER
+flat out uvec4 shaderpad_passed[4];
 #endif
 
 void main() {
@@ -31,5 +33,10 @@ void main() {
         shaderpad_out[3] = shaderpad_window[3];
     }
 #endif
+#elif !SHADERPAD_BUFFER
+    // Vertices are drawn as points, and all but the chosen one are clipped.
+    shaderpad_passed = shaderpad_window;
+    gl_Position = chosen ? vec4(0, 0, 0, 1) : vec4(4, 4, 0, 1);
+    gl_PointSize = 1.0;
 #endif
 }

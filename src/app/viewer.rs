@@ -6,6 +6,7 @@ mod export;
 mod keys;
 mod picture;
 mod pointer;
+mod reset;
 
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -84,6 +85,17 @@ fn title(session: &Session) -> String {
     format!("{} - shaderpad", session.name())
 }
 
+fn start_workers(
+    context: &WindowContext,
+    settings: &Settings,
+    lost: Option<&Live>,
+    proxy: &EventLoopProxy<Message>,
+) -> Result<Live, gl::Error> {
+    let proxy = proxy.clone();
+    let notify = move |event| drop(proxy.send_event(Message::Worker(event)));
+    Live::start(context, settings.options.clone(), settings.poll, lost, notify)
+}
+
 impl Viewer {
     pub fn open(
         event_loop: &ActiveEventLoop,
@@ -128,10 +140,7 @@ impl Viewer {
             move || ManuallyDrop::new(ui::load_fonts(&interface))
         });
         let context = WindowContext::new(event_loop, attributes)?;
-        let to_window = proxy.clone();
-        let live = Live::start(&context, settings.options.clone(), settings.poll, move |event| {
-            drop(to_window.send_event(Message::Worker(event)))
-        })?;
+        let live = start_workers(&context, settings, None, &proxy)?;
 
         let window = &context.window;
         let guessed = std::mem::replace(&mut view.pixels_per_point, window.scale_factor() as f32);
@@ -205,7 +214,16 @@ impl Viewer {
                 self.repaint_at = Some(self.opened_at + PICTURE_WAIT);
                 return Ok(());
             }
-            WindowEvent::RedrawRequested => return Ok(self.paint()?),
+            WindowEvent::RedrawRequested => {
+                return match self.paint() {
+                    // The worker knows which pass was running. Its last event starts the recovery.
+                    Err(_) if self.context.gl.is_lost() => {
+                        self.frames.live.stop();
+                        Ok(())
+                    }
+                    outcome => Ok(outcome?),
+                };
+            }
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => self.measure(),
             WindowEvent::Moved(_) => self.follow_monitor(),
             WindowEvent::Occluded(occluded) => self.visibility.occluded = occluded,
@@ -306,6 +324,7 @@ impl Viewer {
                 }
                 Err(error) => self.fail(error),
             },
+            Event::Reset => self.recover()?,
             Event::Failed(error) => return Err(error.into()),
         }
         Ok(())
@@ -394,7 +413,11 @@ impl Viewer {
             output.viewport_output.values().map(|viewport| viewport.repaint_delay).min().unwrap_or(Duration::MAX),
         );
 
-        self.paint_picture()?;
+        // egui panics if its painter cannot make a texture, or if these changes are dropped unused.
+        if let Err(error) = self.paint_picture().and_then(|()| self.context.gl.check_reset()) {
+            output.textures_delta.clear();
+            return Err(error);
+        }
         let shapes = egui.tessellate(output.shapes, output.pixels_per_point);
         self.overlay.paint(self.view.window, output.pixels_per_point, &shapes, &mut output.textures_delta);
         self.context.present()?;

@@ -139,7 +139,10 @@ impl Studio {
         }
         self.tell(Event::Drawn(&frame))?;
         frame.notes.iter().try_for_each(|note| self.note(note.clone()))?;
-        Ok(read(self.last.insert(frame), &mut self.renderer))
+        let outcome = read(self.last.insert(frame), &mut self.renderer);
+        // A lost context leaves what was to be read untouched.
+        self.gl.check_reset()?;
+        Ok(outcome)
     }
 
     pub fn ask(&mut self, time: f64, question: Question) -> Result<Arc<Answer>, Diagnostic> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::mem::transmute;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::ThreadId;
 
@@ -10,12 +11,14 @@ use glow::HasContext;
 use glutin::display::{Display, GlDisplay};
 
 use super::Error;
+use super::limits::Driver;
 use crate::project::Sampling;
 
 #[derive(Clone)]
 pub struct Context {
     pub(super) raw: Arc<glow::Context>,
     pub(super) extra: Extra,
+    pub(super) driver: Arc<Driver>,
     own: Arc<PerThread>,
 }
 
@@ -69,7 +72,11 @@ impl Context {
         #[expect(clippy::missing_transmute_annotations)]
         let extra = unsafe {
             Extra {
-                reset_status: transmute(address("GL_ARB_robustness", c"glGetGraphicsResetStatusARB")),
+                reset_status: transmute(if raw.supported_extensions().contains("GL_KHR_robustness") {
+                    display.get_proc_address(c"glGetGraphicsResetStatus")
+                } else {
+                    address("GL_ARB_robustness", c"glGetGraphicsResetStatusARB")
+                }),
                 set_debug_callback: transmute(address("GL_KHR_debug", c"glDebugMessageCallback")),
                 get_program: transmute(display.get_proc_address(c"glGetProgramiv")),
                 describe_resource: transmute(address("GL_ARB_program_interface_query", c"glGetProgramResourceiv")),
@@ -77,7 +84,7 @@ impl Context {
                 name_resource: transmute(address("GL_ARB_program_interface_query", c"glGetProgramResourceName")),
             }
         };
-        Ok(Self { raw: Arc::new(raw), extra, own: PerThread::here() })
+        Ok(Self { driver: Arc::new(Driver::of(&raw)), raw: Arc::new(raw), extra, own: PerThread::here() })
     }
 
     /// The same functions, for a context that is current on this thread.
@@ -113,15 +120,40 @@ impl Context {
         self.check()
     }
 
+    /// Whether the driver is resetting the GPU, or has done so since it was last asked.
+    pub(super) fn is_being_reset(&self) -> bool {
+        self.extra.reset_status.is_some_and(|status| unsafe { status() } != glow::NO_ERROR)
+    }
+
+    /// Whether a reset has taken this context and all its objects.
+    pub fn is_lost(&self) -> bool {
+        if self.is_being_reset() {
+            self.lose();
+        }
+        self.is_known_lost()
+    }
+
+    pub fn check_reset(&self) -> Result<(), Error> {
+        if self.is_lost() { Err(Error::Lost) } else { Ok(()) }
+    }
+
+    /// A lost object must not be deleted, since its name may now be that of another in a new context.
+    pub(super) fn is_known_lost(&self) -> bool {
+        self.driver.is_lost.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn lose(&self) -> Error {
+        self.driver.is_lost.store(true, Ordering::Relaxed);
+        Error::Lost
+    }
+
     /// Whether any call since the last check failed.
     pub(super) fn check(&self) -> Result<(), Error> {
-        if self.extra.reset_status.is_some_and(|status| unsafe { status() } != glow::NO_ERROR) {
-            return Err(Error::Lost);
-        }
+        self.check_reset()?;
         match unsafe { self.raw.get_error() } {
             glow::NO_ERROR => Ok(()),
             glow::OUT_OF_MEMORY => Err(Error::OutOfMemory),
-            glow::CONTEXT_LOST => Err(Error::Lost),
+            glow::CONTEXT_LOST => Err(self.lose()),
             code => Err(Error::Refused(format!("GL error {code:#06x}"))),
         }
     }
@@ -156,7 +188,9 @@ impl Fence {
 
 impl Drop for Fence {
     fn drop(&mut self) {
-        unsafe { self.gl.raw.delete_sync(self.raw) };
+        if !self.gl.is_known_lost() {
+            unsafe { self.gl.raw.delete_sync(self.raw) };
+        }
     }
 }
 #[cfg(test)]
@@ -175,5 +209,7 @@ mod tests {
             Context { extra: Extra { reset_status: Some(guilty), ..gl.extra }, ..gl.clone() }.finish(),
             Err(Error::Lost)
         ));
+        // The driver no longer says so.
+        assert!(matches!(gl.finish(), Err(Error::Lost)));
     }
 }

@@ -1,5 +1,9 @@
 //! What the driver has, and how much of it.
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+
 use glam::UVec3;
 use glow::HasContext;
 
@@ -44,13 +48,35 @@ pub enum Limit {
     StorageBytes = glow::MAX_SHADER_STORAGE_BLOCK_SIZE,
 }
 
+/// What contexts that share objects have in common. It is asked once, since a lost context answers nothing.
+pub(super) struct Driver {
+    renderer: String,
+    glsl_version: u32,
+    /// What the compiler has said of each `#version` line so far.
+    pub accepted: Mutex<HashMap<String, bool>>,
+    /// A reset takes all contexts that share objects, and a driver may tell of it only once.
+    pub is_lost: AtomicBool,
+}
+
+impl Driver {
+    pub fn of(raw: &glow::Context) -> Self {
+        let [renderer, language] =
+            [glow::RENDERER, glow::SHADING_LANGUAGE_VERSION].map(|name| unsafe { raw.get_parameter_string(name) });
+        let by_opengl = 100 * raw.version().major + 10 * raw.version().minor;
+        // It begins as `4.10` does.
+        let stated = language.get(..4).and_then(|number| number.replace('.', "").parse().ok());
+        let glsl_version = stated.unwrap_or(by_opengl).min(by_opengl);
+        Self { renderer, glsl_version, accepted: Mutex::default(), is_lost: AtomicBool::new(false) }
+    }
+}
+
 impl Context {
     fn text(&self, parameter: u32) -> String {
         unsafe { self.raw.get_parameter_string(parameter) }
     }
 
     pub fn renderer(&self) -> String {
-        self.text(glow::RENDERER)
+        self.driver.renderer.clone()
     }
 
     pub fn limit(&self, limit: Limit) -> u32 {
@@ -85,6 +111,11 @@ impl Context {
 
     pub fn version(&self) -> (u32, u32) {
         (self.raw.version().major, self.raw.version().minor)
+    }
+
+    /// The highest version of desktop GLSL that the driver compiles.
+    pub fn glsl_version(&self) -> u32 {
+        self.driver.glsl_version
     }
 
     pub fn has_extension(&self, name: &str) -> bool {

@@ -36,6 +36,10 @@ unsafe extern "system" fn hear(
     if source == glow::DEBUG_SOURCE_SHADER_COMPILER || severity == glow::DEBUG_SEVERITY_NOTIFICATION {
         return;
     }
+    // NVIDIA gives hints on speed, and notes on its own workings, about correct programs.
+    if kind == glow::DEBUG_TYPE_PERFORMANCE || kind == glow::DEBUG_TYPE_OTHER && severity == glow::DEBUG_SEVERITY_LOW {
+        return;
+    }
     // SAFETY: the driver passes a string that ends in a null.
     let text = unsafe { CStr::from_ptr(text) }.to_string_lossy().trim().to_owned();
     let message = Message { text, is_error: kind == glow::DEBUG_TYPE_ERROR };

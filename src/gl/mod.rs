@@ -61,9 +61,7 @@ pub enum Error {
     TooLarge(String),
     #[error("the driver is out of memory")]
     OutOfMemory,
-    #[error(
-        "the driver lost the OpenGL context, as it does when a shader runs too long; look for an endless loop, then start again"
-    )]
+    #[error("the driver reset the GPU, as it does when a shader runs too long; look for an endless loop")]
     Lost,
     #[error("the driver refused a call: {0}")]
     Refused(String),

@@ -36,6 +36,10 @@ impl<Name: Copy + Send + 'static> Object<Name> {
 impl<Name: Copy + Send + 'static> Drop for Object<Name> {
     fn drop(&mut self) {
         let Self { name, delete, .. } = *self;
+        if self.gl.is_known_lost() {
+            ALIVE.fetch_sub(1, Ordering::Relaxed);
+            return;
+        }
         self.gl.on_own_thread(move |raw| {
             ALIVE.fetch_sub(1, Ordering::Relaxed);
             unsafe { delete(raw, name) }

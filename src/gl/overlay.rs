@@ -12,6 +12,17 @@ impl Overlay {
         painter.map(Self).map_err(|error| Error::Refused(error.to_string()))
     }
 
+    /// Call while its context is still current, before another takes its place.
+    pub fn destroy(&mut self) {
+        self.0.destroy();
+    }
+
+    /// For a painter that takes the place of another. egui sends only the glyphs that it has not sent before.
+    pub fn restore_fonts(&mut self, egui: &egui::Context) {
+        let atlas = egui::epaint::ImageDelta::full(egui.fonts(|fonts| fonts.image()), egui::TextureOptions::LINEAR);
+        self.0.set_texture(egui::TextureId::default(), &atlas);
+    }
+
     pub fn paint(
         &mut self,
         size: UVec2,
@@ -27,6 +38,6 @@ impl Overlay {
 
 impl Drop for Overlay {
     fn drop(&mut self) {
-        self.0.destroy();
+        self.destroy();
     }
 }

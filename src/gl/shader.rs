@@ -10,7 +10,7 @@ use super::object::Object;
 use super::uniform::{self, Home, Uniform};
 
 use super::{Block, Buffer, Context, Error, block};
-use crate::glsl::{StageKind, Type};
+use crate::glsl::{StageKind, Type, Version};
 
 #[derive(Clone)]
 pub struct Log {
@@ -131,6 +131,19 @@ impl Shader {
             })
         };
         buffer.or_else(own).inspect(|buffer| buffer.bind_to(&self.blocks[index]));
+    }
+}
+
+impl Context {
+    /// Whether the driver compiles shaders of this version. No extension tells that of all versions.
+    pub fn accepts(&self, version: Version) -> bool {
+        let mut known = self.driver.accepted.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(version.to_string()).or_insert_with(|| {
+            // Mesa passes a text that its disk cache knows without reading it.
+            let text = format!("{version}\nvoid main() {{}} // {}\n", RandomState::new().hash_one(0));
+            let stage = compile_stage(self, StageKind::Vertex, &text);
+            stage.is_ok_and(|stage| unsafe { self.raw.get_shader_compile_status(stage.name) })
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! A window with its context, and shared contexts for the threads that work for it.
 
 use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
@@ -16,6 +17,8 @@ use winit::window::{Window, WindowAttributes};
 use super::create::{self, no_context};
 use super::offscreen::Offscreen;
 use super::{Context, Error};
+
+const RESET_WAIT: Duration = Duration::from_secs(2);
 
 /// It stays on the event loop's thread, as AppKit requires of a window and of the context that draws in it.
 pub struct WindowContext {
@@ -38,15 +41,24 @@ impl WindowContext {
         let handle = window.window_handle().map_err(no_context)?.as_raw();
         let attributes = window.build_surface_attributes(Default::default()).map_err(no_context)?;
         let surface = unsafe { config.display().create_window_surface(&config, &attributes) }?;
-        let current = create::context(&config, Some(handle), None)?.make_current(&surface)?;
-        // On Wayland a hidden window would block in a waiting swap; frame callbacks pace it instead.
-        // A driver that refuses either is still paced by the caller's timer.
         let is_on_wayland = matches!(handle, RawWindowHandle::Wayland(_));
-        let _ = surface.set_swap_interval(
-            &current,
-            if is_on_wayland { SwapInterval::DontWait } else { SwapInterval::Wait(NonZeroU32::MIN) },
-        );
-        Ok(Self { gl: unsafe { Context::load(&config.display()) }?, current, surface, config, window, is_on_wayland })
+        let (gl, current) = make_context(&config, handle, &surface)?;
+        Ok(Self { gl, current, surface, config, window, is_on_wayland })
+    }
+
+    /// Puts a new context in the place of one that a GPU reset has taken. No object carries over.
+    pub fn renew(&mut self) -> Result<(), Error> {
+        self.gl.lose();
+        // A context that is made before the reset is over is lost too. Some drivers never say that it is over.
+        let deadline = Instant::now() + RESET_WAIT;
+        while self.gl.is_being_reset() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let handle = self.window.window_handle().map_err(no_context)?.as_raw();
+        let (gl, current) = make_context(&self.config, handle, &self.surface)?;
+        self.gl = gl;
+        self.current = current;
+        Ok(())
     }
 
     pub fn worker(&self) -> Result<Worker, Error> {
@@ -62,11 +74,25 @@ impl WindowContext {
     pub fn present(&self) -> Result<(), Error> {
         self.window.pre_present_notify();
         self.surface.swap_buffers(&self.current).map_err(|error| match error.error_kind() {
-            glutin::error::ErrorKind::ContextLost => Error::Lost,
+            glutin::error::ErrorKind::ContextLost => self.gl.lose(),
             _ => Error::Refused(error.to_string()),
         })?;
         self.gl.check()
     }
+}
+
+fn make_context(
+    config: &Config,
+    window: RawWindowHandle,
+    surface: &Surface<WindowSurface>,
+) -> Result<(Context, PossiblyCurrentContext), Error> {
+    let current = create::context(config, Some(window), None)?.make_current(surface)?;
+    // On Wayland a hidden window would block in a waiting swap; frame callbacks pace it instead.
+    // A driver that refuses either is still paced by the caller's timer.
+    let is_on_wayland = matches!(window, RawWindowHandle::Wayland(_));
+    let interval = if is_on_wayland { SwapInterval::DontWait } else { SwapInterval::Wait(NonZeroU32::MIN) };
+    let _ = surface.set_swap_interval(&current, interval);
+    Ok((unsafe { Context::load(&config.display()) }?, current))
 }
 
 /// A context that shares a window's objects, on its way to another thread.

@@ -1,5 +1,5 @@
 //! Turns drivers' logs into messages at users' own lines. No line of a log is dropped, except
-//! counts and headings.
+//! counts, headings, and warnings about what is no mistake.
 
 use std::sync::LazyLock;
 
@@ -32,6 +32,10 @@ static COUNT_OR_RULE: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"^-*$|^ERROR: (error\(#273\) )?\d+ compilation errors?\.|failed to (compile|link) with the following errors:$",
     )
+});
+/// Apple's linker warns of an output that the next stage ignores, and of a name that we bind and the shader has dropped.
+static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"^WARNING: (Output of [a-z ]+ shader '.*' not read by |Could not find .* to match \w+ request)")
 });
 static HEADING: LazyLock<Regex> =
     LazyLock::new(|| regex(r"^(Vertex|Fragment|Geometry|Compute|Link|Tessellation \w+) info$"));
@@ -70,7 +74,7 @@ fn parse(log: &str) -> Vec<Entry<'_>> {
     for line in
         log.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\0').trim_start_matches('.'))
     {
-        if COUNT_OR_RULE.is_match(line) {
+        if COUNT_OR_RULE.is_match(line) || HARMLESS.is_match(line) {
             continue;
         }
         if HEADING.is_match(line) {
@@ -204,6 +208,16 @@ mod tests {
         ] {
             assert_eq!(headlines(link_diagnostics(log, &[&stage()], true)), [expected]);
         }
+    }
+
+    #[test]
+    fn apples_linker_warns_only_of_mistakes() {
+        let log = "WARNING: Output of vertex shader 'vUv' not read by fragment shader\n\
+                   WARNING: Output of tessellation evaluation shader 'b' not read by geometry shader\n\
+                   WARNING: Could not find vertex shader attribute 'a' to match BindAttributeLocation request.\n\
+                   WARNING: Could not find fragment shader output 'a' to match FragDataBinding request.\n\
+                   WARNING: 'a' is odd";
+        assert_eq!(headlines(link_diagnostics(log, &[&stage()], false)), ["main.frag:4:7: warning: 'a' is odd"]);
     }
 
     proptest! {

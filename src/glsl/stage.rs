@@ -40,7 +40,7 @@ impl Version {
             StageKind::TessControl | StageKind::TessEval => 410,
             _ => Self::DEFAULT.number,
         };
-        Self { number, ..Self::DEFAULT }
+        Self::core(number)
     }
 
     pub(super) fn parse(text: &str) -> Option<Self> {
@@ -49,13 +49,31 @@ impl Version {
         Some(Self { number: number.parse().ok()?, profile })
     }
 
+    pub fn core(number: u32) -> Self {
+        Self { number, ..Self::DEFAULT }
+    }
+
+    /// Whether a specification has it.
+    pub(super) fn exists(self) -> bool {
+        match self.number {
+            100 | 110 | 120 | 130 | 140 => self.profile.is_empty(),
+            300 | 310 | 320 => self.profile == "es",
+            150 | 330 | 400 | 410 | 420 | 430 | 440 | 450 | 460 => self.profile != "es",
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_compatibility(self) -> bool {
+        self.profile == "compatibility"
+    }
+
     pub fn is_es(self) -> bool {
         self.number == 100 || self.profile == "es"
     }
 
     /// The macros that depend on the version, and whether this one defines them.
     pub(super) fn macros(self) -> [(&'static str, bool); 4] {
-        let compatibility = self.profile == "compatibility";
+        let compatibility = self.is_compatibility();
         [
             ("GL_ES", self.is_es()),
             ("GL_FRAGMENT_PRECISION_HIGH", self.is_es() || self.number >= 130),
@@ -92,7 +110,7 @@ impl SourceLine {
         Span::new(&self.source, self.line.start..self.line.start).line() as i64
     }
 
-    fn find(&self, name: &str) -> Option<Span> {
+    pub fn find(&self, name: &str) -> Option<Span> {
         let (at, _) = tokens(&self.line.text).find(|(_, token)| *token == name)?;
         Some(self.span_of(at..at + name.len()))
     }
@@ -208,6 +226,14 @@ impl Stage {
             definitions: self.definitions.iter().chain(defines(&self.lines)).cloned().collect(),
             vocabulary: OnceLock::new(),
         }
+    }
+
+    /// Like [`Self::with_lines`], but it keeps all that is known of the stage.
+    pub(super) fn rewritten_as(&self, version: Version, lines: Vec<SourceLine>) -> Self {
+        let mut stage = self.with_lines(version, lines, self.warning.clone());
+        stage.is_translated = self.is_translated;
+        stage.version_line = self.version_line.clone();
+        stage
     }
 
     pub fn names_its_version(&self) -> bool {

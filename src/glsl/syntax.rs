@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::flat::Flat;
 
-pub use parse::{ParseError, parse, parse_expression};
+pub use parse::{ParseError, parse, parse_expression, parse_expression_at};
 
 pub type Tokens = Range<usize>;
 

@@ -152,7 +152,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The value of a whole-number expression of literals and constants.
-    fn constant(&self, tokens: Tokens) -> Option<i64> {
+    pub fn constant(&self, tokens: Tokens) -> Option<i64> {
         let word = |token| match self.flat.text(token) {
             "int" | "uint" => Some("+".into()),
             name if super::tokens::is_name(name) => Some(self.variable(name)?.constant?.to_string()),

@@ -9,11 +9,11 @@ use std::time::Instant;
 use super::rehearser::{Rehearsal, rehearse};
 use super::reload::build_on_saves;
 use super::worker::{self, Drawing, Job};
-use super::{Build, Options};
+use super::{Build, Options, Playground};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence, WindowContext};
 use crate::project::Home;
-use crate::render::{Checkpoint, Frame, Pipeline, Request};
+use crate::render::{Checkpoint, Failure, Frame, Pipeline, Request};
 use crate::watch::{Waker, Watcher};
 
 pub enum Event {
@@ -28,8 +28,17 @@ pub enum Event {
     Drawn(u64, Result<Box<Frame>, Diagnostic>),
     /// The state has been moved on to this frame, on its way to the one that was asked for.
     CatchingUp(i64),
+    /// The driver has reset the GPU, and the worker has ended. A new [`Live`] needs a new context.
+    Reset,
     /// The worker cannot go on.
     Failed(gl::Error),
+}
+
+/// What a GPU reset leaves for the next worker.
+pub(super) struct Reset {
+    pub error: Diagnostic,
+    /// Of the files that were open. If it differs by now, they have been saved during the reset.
+    pub fingerprint: Option<u64>,
 }
 
 pub struct Live {
@@ -40,30 +49,49 @@ pub struct Live {
     spare: Option<(Box<Frame>, Fence)>,
     /// Until the thread is started that takes them.
     rehearsals: Option<Receiver<Rehearsal>>,
+    resets: Receiver<Reset>,
 }
 
 impl Live {
+    /// `lost` is the one that a GPU reset has ended, if this takes its place.
     pub fn start(
         window: &WindowContext,
         options: Option<Options>,
         poll: bool,
+        lost: Option<&Self>,
         notify: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, gl::Error> {
         let (jobs, queued) = mpsc::channel();
+        let reset = lost.and_then(|lost| lost.resets.try_recv().ok());
+        let (leave_reset, resets) = mpsc::channel();
         let (tell, (rehearsals, wanted)) = (notify.clone(), mpsc::channel());
         let first_frame_due = Arc::new(AtomicBool::new(false));
         let due = first_frame_due.clone();
         window.worker()?.spawn("worker", move |gl| {
-            let work = || worker::work(gl?, options, &queued, &rehearsals, &due, &tell);
-            let outcome = catch_unwind(AssertUnwindSafe(work));
+            let gl = match gl {
+                Ok(gl) => gl,
+                Err(error) => return tell(Event::Failed(error)),
+            };
+            let mut playground = None;
+            let work = || {
+                playground = options.map(|options| Playground::new(gl, options)).transpose()?;
+                worker::work(gl, &mut playground, reset, &queued, &rehearsals, &due, &tell)
+            };
             // Otherwise the window would go on with a picture that no save can change.
-            outcome.unwrap_or(Err(gl::Error::WorkerPanicked)).unwrap_or_else(|error| tell(Event::Failed(error)))
+            let error = match catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(gl::Error::WorkerPanicked.into())) {
+                Err(Failure::Reset(error)) => error,
+                _ if gl.is_lost() => gl::Error::Lost.into(),
+                Err(Failure::Driver(error)) => return tell(Event::Failed(error)),
+                _ => return,
+            };
+            let _ = leave_reset.send(Reset { error, fingerprint: playground.as_ref().map(Playground::fingerprint) });
+            tell(Event::Reset);
         })?;
 
         let (watcher, builds) = (Watcher::new(poll), jobs.clone());
         let waker = watcher.waker();
         std::thread::spawn(move || build_on_saves(watcher, &builds, &first_frame_due, notify));
-        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, rehearsals: Some(wanted) })
+        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, rehearsals: Some(wanted), resets })
     }
 
     /// Call once the first picture is shown, which should not wait for another context.
@@ -72,6 +100,11 @@ impl Live {
             return Ok(());
         };
         window.worker()?.spawn("rehearser", move |gl| _ = rehearse(gl.ok(), &wanted, &jobs))
+    }
+
+    /// Call when the window finds its context lost. The worker may be idle, and not know.
+    pub fn stop(&self) {
+        let _ = self.jobs.send(Job::Stop);
     }
 
     pub fn open(&mut self, options: Options) {

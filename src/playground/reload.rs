@@ -28,7 +28,8 @@ pub fn build_on_saves(
     let mut streaks: HashMap<PathBuf, u32> = HashMap::new();
     loop {
         let (reply, replied) = mpsc::channel();
-        jobs.send(Job::Build(reply, change.unfinished.clone())).ok()?;
+        let (being_written, is_save) = (change.unfinished.clone(), !change.finished.is_empty());
+        jobs.send(Job::Build { reply, being_written, is_save }).ok()?;
         let Some(Report { home, build, changed, paths, assets }) = replied.recv().ok()? else {
             change = watcher.wait(None, |_| false);
             continue;

@@ -8,8 +8,10 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use super::live::Reset;
 use super::rehearser::Rehearsal;
 use super::{Build, Event, Options, Playground};
+use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence};
 use crate::project::Home;
 use crate::render::{Checkpoint, Failure, Frame, Haste, Pipeline, Renderer, Request};
@@ -23,15 +25,21 @@ const REQUEST_WAIT: Duration = Duration::from_millis(200);
 
 pub enum Job {
     Open(Options),
-    /// The answer is `None` while nothing is open.
-    /// The listed files are still being written, and count as they were.
-    Build(Sender<Option<Report>>, Vec<PathBuf>),
+    Build {
+        /// It gets `None` while nothing is open.
+        reply: Sender<Option<Report>>,
+        /// These files count as they were.
+        being_written: Vec<PathBuf>,
+        /// Whether a file has been saved, changed or not.
+        is_save: bool,
+    },
     /// Answered when the frame that is under way is whole.
     Checkpoint(Sender<Result<Option<Checkpoint>, gl::Error>>),
     /// Overtakes any earlier one.
     Draw(Box<Drawing>),
     /// The driver is ready to give the exact shaders for this pipeline's stand-ins.
     Refine(Weak<Pipeline>),
+    Stop,
 }
 
 pub struct Drawing {
@@ -51,16 +59,21 @@ pub struct Report {
     pub assets: HashSet<PathBuf>,
 }
 
+fn is_newest(newest: &Option<Arc<Pipeline>>, pipeline: *const Pipeline) -> bool {
+    newest.as_ref().is_some_and(|newest| Arc::as_ptr(newest) == pipeline)
+}
+
+/// After a `reset` it builds, but draws nothing until the next save.
 /// `first_frame_due` is set from a build until its first frame is whole, or no frame has been asked for in a while.
-pub fn work(
+pub(super) fn work(
     gl: &gl::Context,
-    options: Option<Options>,
+    playground: &mut Option<Playground>,
+    mut reset: Option<Reset>,
     jobs: &Receiver<Job>,
     rehearsals: &Sender<Rehearsal>,
     first_frame_due: &AtomicBool,
     notify: impl Fn(Event),
-) -> Result<(), gl::Error> {
-    let mut playground = options.map(|options| Playground::new(gl, options)).transpose()?;
+) -> Result<(), Failure> {
     let mut renderer = Renderer::new(gl, SLICE_TIME)?;
     let mut newest: Option<Arc<Pipeline>> = None;
     let mut unfinished: Option<(u64, Box<Frame>)> = None;
@@ -84,26 +97,40 @@ pub fn work(
         for job in awaited.into_iter().chain(jobs.try_iter()) {
             match job {
                 Job::Open(options) => {
-                    (playground, renderer) = (Some(Playground::new(gl, options)?), Renderer::new(gl, SLICE_TIME)?);
+                    *playground = Some(Playground::new(gl, options)?);
+                    renderer = Renderer::new(gl, SLICE_TIME)?;
                     (newest, unfinished, haste) = (None, None, Haste::None);
                 }
-                Job::Draw(drawing) => wanted = Some(*drawing),
+                Job::Stop => return Ok(()),
+                Job::Draw(drawing) => match &reset {
+                    Some(reset) if is_newest(&newest, Arc::as_ptr(&drawing.request.pipeline)) => {
+                        let text = format!("{}, and save to run it again", reset.error.message);
+                        notify(Event::Drawn(drawing.number, Err(Diagnostic { message: text, ..reset.error.clone() })));
+                    }
+                    _ => wanted = Some(*drawing),
+                },
                 Job::Refine(rough) => {
-                    let is_newest = newest.as_ref().is_some_and(|newest| Arc::as_ptr(newest) == rough.as_ptr());
-                    let Some(playground) = playground.as_mut().filter(|_| is_newest) else { continue };
+                    let (Some(playground), true) = (&mut *playground, is_newest(&newest, rough.as_ptr())) else {
+                        continue;
+                    };
                     let Some(build) = playground.refine()? else { continue };
+                    gl.check_reset()?;
                     if let Some(pipeline) = build.pipeline.clone() {
                         (newest, unfinished, unrehearsed) = (Some(pipeline), None, true);
                     }
                     notify(Event::Refined(rough, build));
                 }
                 Job::Checkpoint(reply) => checkpoints.push(reply),
-                Job::Build(reply, being_written) => {
-                    let Some(playground) = &mut playground else {
+                Job::Build { reply, being_written, is_save } => {
+                    let Some(playground) = &mut *playground else {
                         let _ = reply.send(None);
                         continue;
                     };
-                    let (build, changed) = playground.build_in(haste, &being_written)?;
+                    let (build, mut changed) = playground.build_in(haste, &being_written)?;
+                    // A lost context refuses every shader, which is no fault of theirs.
+                    gl.check_reset()?;
+                    let is_over = |reset: &mut Reset| is_save || reset.fingerprint != Some(playground.fingerprint());
+                    changed |= reset.take_if(is_over).is_some();
                     let fresh = build.pipeline.clone().filter(|_| changed);
                     let paths = playground.paths().map(Into::into).collect();
                     let assets = playground.asset_paths().map(Into::into).collect();
@@ -113,7 +140,9 @@ pub fn work(
                     if let Some(pipeline) = fresh {
                         // The window may be in the middle of a paint, and ask for the frame only after it.
                         // A failure will be met again, and reported, by the frame itself.
-                        let _ = renderer.warm_up(&pipeline);
+                        if reset.is_none() {
+                            let _ = renderer.warm_up(&pipeline);
+                        }
                         unrehearsed = true;
                         (newest, unfinished) = (Some(pipeline), None);
                     }
@@ -122,7 +151,7 @@ pub fn work(
         }
 
         // The window is about to ask for the newest build, so an older one is not worth the driver's time.
-        wanted.take_if(|drawing| newest.as_ref().is_none_or(|newest| !Arc::ptr_eq(newest, &drawing.request.pipeline)));
+        wanted.take_if(|drawing| !is_newest(&newest, Arc::as_ptr(&drawing.request.pipeline)));
         if unfinished.is_none() {
             for reply in checkpoints.drain(..) {
                 let _ = reply.send(renderer.checkpoint());
@@ -147,7 +176,7 @@ pub fn work(
                 }
                 unfinished = Some((number, frame));
             }
-            Err(Failure::Driver(gl::Error::Lost)) => return Err(gl::Error::Lost),
+            Err(reset @ Failure::Reset(_)) => return Err(reset),
             outcome => {
                 if let Ok((_, frame)) = &outcome
                     && !frame.request.is_preview

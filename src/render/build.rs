@@ -113,6 +113,7 @@ impl Builder {
             if let Entry::Vacant(entry) = known.entry(key) {
                 let stages =
                     stages::prepare((project, pass), fallbacks, environment, frontend, reader).and_then(|stages| {
+                        let stages = stages::lower(&self.gl, stages)?;
                         stages::check_features(&self.gl, &stages)?;
                         if !self.programs.knows(&stages, place) {
                             stages.iter().try_for_each(Stage::check_limits)?;

@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Buffer, Copier, Feature, Framebuffer, Limit, Rect, Texture, TextureSpec};
 use crate::glsl::instrument::{Goal, Shape, UNREACHED};
 use crate::glsl::{Scalar, Stage, StageKind, Type};
-use crate::project::{Format, State, Storage};
+use crate::project::{Format, State, Storage, Topology};
 
 const MAX_RECORDS: u32 = 1 << 21;
 /// With no storage buffers, a pixel is drawn once for each few records.
@@ -58,6 +58,13 @@ impl Scene<'_> {
     fn make_calls(self, gl: &gl::Context, index: usize) {
         let (draw, plan) = (&self.setting.request.pipeline.draws[index], &self.plans[index]);
         plan.calls.iter().for_each(|call| call.make(gl, draw, plan.instances, self.setting, self.memory));
+    }
+
+    fn make_points(self, gl: &gl::Context, index: usize) {
+        let (draw, plan) = (&self.setting.request.pipeline.draws[index], &self.plans[index]);
+        for call in &plan.calls {
+            call.make_as(Topology::Points, gl, draw, plan.instances, self.setting, self.memory);
+        }
     }
 }
 
@@ -259,12 +266,17 @@ impl Examiner {
             let mut records: Vec<[u32; 4]> = Vec::new();
             while records.len() + 1 < capacity as usize {
                 restore();
-                let _framebuffer = self.aim(scene, &textures, Some(area))?;
+                let framebuffer = self.aim(scene, &textures, Some(area))?;
                 (0..count as u32).for_each(|nth| self.gl.clear_output(nth, BITS, [0.0; 4]));
                 let _attributes = self.bind(scene, index, &twin, Mode::Record, notes)?;
                 self.records.as_ref().inspect(|buffer| buffer.reset(&[], 16));
                 twin.choose(id, Mode::Record as u32, [depth, records.len() as u32 + 1, capacity]);
-                scene.make_calls(&self.gl, index);
+                if twin.draws_points {
+                    framebuffer.bind(UVec2::ONE);
+                    scene.make_points(&self.gl, index);
+                } else {
+                    scene.make_calls(&self.gl, index);
+                }
                 if let Some(buffer) = &self.records {
                     self.gl.barrier();
                     let end = bytemuck::pod_read_unaligned::<u32>(&buffer.read(0..4)).clamp(1, capacity) as usize;

@@ -100,6 +100,19 @@ fn is_list(topology: Topology) -> bool {
 impl Call {
     /// The draw's shader and attributes must be bound.
     pub fn make(&self, gl: &gl::Context, draw: &Draw, instances: u32, setting: Setting, memory: &Memory) {
+        let own = draw.gpu.mesh.parts.get(self.part).map_or(Topology::Points, |part| part.topology);
+        self.make_as(if draw.patch.is_some() { Topology::Patches } else { own }, gl, draw, instances, setting, memory);
+    }
+
+    pub fn make_as(
+        &self,
+        topology: Topology,
+        gl: &gl::Context,
+        draw: &Draw,
+        instances: u32,
+        setting: Setting,
+        memory: &Memory,
+    ) {
         let mesh = &draw.gpu.mesh;
         setting.bind_pictures(draw, self.part, memory);
         let elements = match (&draw.work, &mesh.indices) {
@@ -116,7 +129,6 @@ impl Call {
             (_, Indices::List(_)) => Elements::Indices(self.run.clone()),
             (_, Indices::Quads) => Elements::Batch { count: 6 * self.run.len() as u32, base: 4 * self.run.start },
         };
-        let topology = if draw.patch.is_some() { Topology::Patches } else { mesh.parts[self.part].topology };
         draw.attributes.array.draw(topology, elements, instances);
     }
 }

@@ -3,6 +3,7 @@
 
 mod pacing;
 mod state;
+mod waiting;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -23,8 +24,9 @@ use super::values::{Run, Setting};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::gl::{self, Fence, Framebuffer, Rect, Texture, Timer};
 use crate::input::Inputs;
-use pacing::Pace;
+use pacing::{Batch, Pace};
 pub use state::Checkpoint;
+use waiting::Latency;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -33,13 +35,16 @@ pub enum Failure {
     /// The project asks for more than can be had.
     #[error(transparent)]
     Project(#[from] Diagnostic),
+    /// The context is lost for good.
+    #[error(transparent)]
+    Reset(Diagnostic),
 }
 
 impl From<Failure> for Diagnostic {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Driver(error) => error.into(),
-            Failure::Project(diagnostic) => diagnostic,
+            Failure::Project(diagnostic) | Failure::Reset(diagnostic) => diagnostic,
         }
     }
 }
@@ -97,8 +102,14 @@ pub struct Renderer {
     crowd: Pacer,
     /// The end of a slice that was not waited for.
     under_way: Option<Fence>,
-    /// What the driver has taken to finish compiling, in this slice.
-    compile_time: Duration,
+    batch: Batch,
+    /// The part of this slice's time that was not drawing: compiling, and the latency of waits.
+    overhead: Duration,
+    latency: Latency,
+    /// Whether this slice has waited for all its calls.
+    is_drained: bool,
+    /// The passes that have been run since the last wait.
+    running: Vec<usize>,
 }
 
 impl Renderer {
@@ -132,7 +143,11 @@ impl Renderer {
             paces: Vec::new(),
             crowd: Pacer::default(),
             under_way: None,
-            compile_time: Duration::ZERO,
+            batch: Batch::default(),
+            overhead: Duration::ZERO,
+            latency: Latency::default(),
+            is_drained: false,
+            running: Vec::new(),
         })
     }
 
@@ -145,6 +160,11 @@ impl Renderer {
     /// Abandons any frame that is under way, at no cost to the state. `spare` is a frame that is no longer needed,
     /// whose picture and memory can be used again.
     pub fn begin(&mut self, request: Request, spare: Option<Box<Frame>>) -> Result<Box<Frame>, Failure> {
+        let pipeline = request.pipeline.clone();
+        self.set_up(request, spare).map_err(|failure| self.blame_reset(failure, &pipeline))
+    }
+
+    fn set_up(&mut self, request: Request, spare: Option<Box<Frame>>) -> Result<Box<Frame>, Failure> {
         self.gl.unbind_framebuffers();
         // Whatever a build made the driver say is no pass's doing.
         self.gl.take_messages();
@@ -239,16 +259,22 @@ impl Renderer {
 
     /// Draws the next slice of the frame that was begun last. Says whether the frame is whole.
     pub fn advance(&mut self, frame: &mut Frame) -> Result<bool, Failure> {
+        self.step(frame).map_err(|failure| self.blame_reset(failure, &frame.request.pipeline))
+    }
+
+    fn step(&mut self, frame: &mut Frame) -> Result<bool, Failure> {
         let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
-        self.compile_time = Duration::ZERO;
+        self.overhead = Duration::ZERO;
         self.is_one_slice = false;
+        self.is_drained = false;
         let sliced = self.draw_slice(frame)?;
+        let is_drained = self.is_drained && self.cursor.pass == pipeline.passes.len();
         // A pass is not begun before its first slice, so that the frame can be left between passes.
         let ended = self.settle(frame, false)?.is_none() && self.cursor.pass == pipeline.passes.len();
-        if ended {
-            self.gl.finish()?;
+        if ended && !is_drained {
+            self.finish()?;
         }
-        let took = started.elapsed().saturating_sub(self.compile_time);
+        let took = started.elapsed().saturating_sub(self.overhead);
         sliced.inspect(|&pass| frame.pass_times[pass] += took);
         frame.draw_time += took;
         if !ended {
@@ -318,6 +344,7 @@ impl Renderer {
         let Some(question) = frame.request.look.question.as_ref().filter(|question| question.concerns(index)) else {
             return Ok(());
         };
+        self.note_running(index);
         let (pass, started) = (&frame.request.pipeline.passes[index], Instant::now());
         let setting = Setting { request: &frame.request, inputs: &self.inputs };
         let scene = Scene { setting, memory: &self.memory, plans: &self.plans, pass, run: self.cursor.run };
@@ -325,9 +352,10 @@ impl Renderer {
         self.examiner.insert(examiner).examine(scene, index, question, &mut self.answer)?;
         // What the driver says of rewritten code is no fault of the user's.
         self.gl.take_messages();
+        self.gl.check_reset()?;
         self.memory.aim(pass, pass.layers.map(|_| 0))?;
         self.gl.set_scissor(None);
-        self.compile_time += started.elapsed();
+        self.overhead += started.elapsed();
         Ok(())
     }
 

@@ -64,7 +64,7 @@ pub struct Pacer {
 
 impl Pacer {
     /// A small sample says little, so trust grows by steps.
-    const MAX_GROWTH: u32 = 8;
+    pub const MAX_GROWTH: u32 = 8;
     /// How much of a dear piece is remembered after a slice. Its neighbours are still to come.
     const MEMORY: f64 = 0.97;
 

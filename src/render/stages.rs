@@ -41,6 +41,16 @@ pub fn prepare(
     Ok(stages)
 }
 
+/// Rewrites those whose version or extensions the driver lacks.
+pub fn lower(gl: &gl::Context, mut stages: Vec<Stage>) -> Result<Vec<Stage>, Diagnostic> {
+    let compiler = glsl::Compiler {
+        newest: gl.glsl_version(),
+        accepts: &|version| gl.accepts(version),
+        has_extension: &|name| gl.has_extension(name),
+    };
+    glsl::lower(&mut stages, compiler).map(|()| stages)
+}
+
 /// Before the driver is asked, since it would name neither the feature nor the version.
 pub fn check_features(gl: &gl::Context, stages: &[Stage]) -> Result<(), Diagnostic> {
     for stage in stages {

@@ -17,9 +17,13 @@ use crate::glsl::{Stage, StageKind};
 /// About as many as llvmpipe compiles in half a minute.
 const MOST_SOFTWARE_STATEMENTS: u64 = 3000;
 
+const VERTEX_RECORDS: &str = include_str!("../../shaders/debug/vertex_records.frag");
+
 pub struct Twin {
     pub code: Arc<Instrumented>,
     shader: Arc<Shader>,
+    /// With no storage buffers, a vertex gives its records through a point that is drawn for it.
+    pub draws_points: bool,
 }
 
 impl Twin {
@@ -38,9 +42,6 @@ impl Twin {
         if stage.is_translated {
             return Err(fault("the debugger follows GLSL for OpenGL only"));
         }
-        if kind != StageKind::Fragment && !gl.has(Feature::STORAGE) {
-            return Err(fault("following a vertex needs storage buffers, which came with OpenGL 4.3"));
-        }
         let code =
             instrument(stage, goal, gl.has(Feature::STORAGE), gl.is_software().then_some(MOST_SOFTWARE_STATEMENTS))?;
         let text = |other: &Stage| match other.text.split_once('\n') {
@@ -49,7 +50,12 @@ impl Twin {
             Some((_, rest)) if code.version.is_es() => format!("{}\n{rest}", code.version),
             _ => other.text.clone(),
         };
-        let texts = draw.stages.iter().map(|stage| (stage.kind, text(stage))).collect();
+        let draws_points = kind == StageKind::Vertex && !gl.has(Feature::STORAGE);
+        let texts = if draws_points {
+            vec![(kind, code.text.clone()), (StageKind::Fragment, format!("{}\n{VERTEX_RECORDS}", code.version))]
+        } else {
+            draw.stages.iter().map(|stage| (stage.kind, text(stage))).collect()
+        };
         let compiled = draw.program.compile_twin(gl, &texts, kind)?;
         let mut logs = compiled.stage_logs.iter().chain(&compiled.link_log).flat_map(|log| log.text.lines());
         let said =
@@ -60,7 +66,7 @@ impl Twin {
                 "the debugger cannot follow this shader, as the driver refuses its rewritten form: {said}"
             )),
         })?;
-        Ok(Self { code: Arc::new(code), shader })
+        Ok(Self { code: Arc::new(code), shader, draws_points })
     }
 
     /// The attributes must outlive the calls. They are connected anew, as a twin may read what the draw does not.

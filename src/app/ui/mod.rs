@@ -83,6 +83,12 @@ impl Chrome {
         Self { gallery: gallery.then(|| Gallery::new(false)), ..Self::default() }
     }
 
+    /// They are made again when they are next shown.
+    pub fn forget_textures(&mut self) {
+        self.thumbnails = Default::default();
+        self.gallery = self.gallery.take().map(|gallery| Gallery::new(gallery.can_close));
+    }
+
     pub fn keys_reach_shader(&self) -> bool {
         self.keys_shared && self.focus != Focus::Typing
     }

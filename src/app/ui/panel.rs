@@ -101,7 +101,7 @@ impl Screen<'_> {
             () => (theme::GOOD, "Up to date".into()),
         };
         let detail = match self.session.reload_time {
-            _ if errors > 0 && self.session.pipeline.is_some() => "showing the last good build".into(),
+            _ if errors > 0 && self.frame.is_some() => "showing the last good build".into(),
             _ if errors > 0 => "waiting for a fix".into(),
             _ if let Some(reached) = self.session.catching_up => {
                 format!("frame {reached} of {}", self.session.clock.frame())

@@ -65,6 +65,11 @@ pub fn parse_expression(flat: &Flat, start: usize) -> Parsed<Expression> {
     parser.expect("").map(|()| expression)
 }
 
+/// The expression that begins at `start`, whatever follows it.
+pub fn parse_expression_at(flat: &Flat, start: usize) -> Parsed<Expression> {
+    Parser { flat, at: start, depth: 0 }.expression()
+}
+
 struct Parser<'a> {
     flat: &'a Flat,
     at: usize,

@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
 use super::{Cursor, Renderer};
 use crate::gl::{self, Fence, Rect, Texture, Timer};
+use crate::glsl::StageKind;
 use crate::input::Inputs;
 use crate::mesh::Part;
 use crate::project::Format;
+use crate::render::defaults;
 use crate::render::frame::{Frame, Request};
 use crate::render::pipeline::{Draw, Pipeline};
 use crate::render::plan::{Call, Plan};
@@ -30,6 +32,20 @@ const MOST_SMALL_TRIANGLES: usize = 8192;
 /// A draw that is known to need no more slices than this is cut into bands. Scattered tiles can cost half as much again.
 const MOST_BANDS: u32 = 8;
 
+/// A GPU that the desktop shares may answer a display's frame late, so a shorter slice says little of a draw's cost.
+const GPU_SLACK: Duration = Duration::from_millis(16);
+/// A draw that was too quick to be timed counts as this many seconds.
+const LEAST_COST: f64 = 1e-6;
+
+/// Whole draws of known cost that share one wait.
+#[derive(Default)]
+pub struct Batch {
+    /// Each draw's index, its pixels, and the seconds that it should take.
+    draws: Vec<(usize, f64, f64)>,
+    /// How many the longest so far had. The costs are rough at first, so it grows by steps.
+    longest: usize,
+}
+
 /// What is known of a draw's cost.
 #[derive(Default)]
 pub struct Pace {
@@ -42,6 +58,13 @@ pub struct Pace {
     /// The pixels and the seconds of the last time that it was drawn in slices, and the seconds of this time so far.
     last: Option<(f64, f64)>,
     spent: f64,
+}
+
+impl Pace {
+    /// The seconds that the whole draw should take into so many pixels.
+    fn cost(&self, pixels: f64) -> Option<f64> {
+        self.last.map(|(then, seconds)| seconds.max(LEAST_COST) * (pixels / then).max(1.0))
+    }
 }
 
 fn pixels(frame: &Frame) -> f64 {
@@ -66,6 +89,7 @@ impl Renderer {
             ));
             if !plan.calls.is_empty() && pace.work != work {
                 (*pace, self.crowd) = (Pace { work, ..Pace::default() }, Pacer::default());
+                self.batch.longest = 0;
             }
         }
     }
@@ -78,10 +102,20 @@ impl Renderer {
         self.drawn_paces().for_each(|pace| pace.frame = Some((pixels(frame), frame.draw_time.as_secs_f64())));
     }
 
-    /// Returns the pass that the slice was of, unless it was the whole frame.
+    /// What a part of a draw, or of a crowd, should take.
+    fn slice_budget(&self) -> Duration {
+        if self.software { self.slice_time } else { self.slice_time + GPU_SLACK }
+    }
+
+    /// What takes less than this is not worth cutting.
+    pub(super) fn quick_time(&self) -> Duration {
+        self.slice_budget() + self.slice_time
+    }
+
+    /// Returns the pass that the slice was of, unless it may have been of several.
     pub(super) fn draw_slice(&mut self, frame: &mut Frame) -> Result<Option<usize>, gl::Error> {
         let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
-        let (pixels, most) = (pixels(frame), 2.0 * self.slice_time.as_secs_f64());
+        let (pixels, most) = (pixels(frame), self.quick_time().as_secs_f64());
         let quick = |(then, seconds): (f64, f64)| seconds * (pixels / then).max(1.0) < most;
         if !self.times_passes && self.drawn_paces().all(|pace| pace.frame.is_some_and(quick)) {
             self.is_one_slice = true;
@@ -90,9 +124,13 @@ impl Renderer {
             }
             // If this frame turns out slow, what was learnt from quick ones no longer holds.
             self.paces.iter_mut().for_each(|pace| (pace.pacer, pace.last) = Default::default());
+            self.batch.longest = 0;
             return Ok(None);
         }
         let Some(first) = self.settle(frame, true)? else { return Ok(None) };
+        if self.cursor.piece == 0 && self.known_cost(first).is_some_and(|cost| 2.0 * cost < most) {
+            return self.draw_batch(first, frame).map(|()| None);
+        }
         let pass = pipeline.draws[first].pass;
         let small = |index: &usize| {
             let plan = &self.plans[*index];
@@ -100,19 +138,61 @@ impl Renderer {
         };
         let crowd = (first..pipeline.passes[pass].draws.end).take_while(small);
         if crowd.clone().nth(CROWD).is_some() {
-            let count = crowd.take(self.crowd.next_length(self.slice_time).max(1) as usize).count();
+            let count = crowd.take(self.crowd.next_length(self.slice_budget()).max(1) as usize).count();
             (first..first + count).try_for_each(|index| self.draw_whole(index, false, frame))?;
             self.wait(frame)?;
-            self.crowd.record(count as u32, started.elapsed().saturating_sub(self.compile_time));
+            let took = started.elapsed().saturating_sub(self.overhead);
+            self.crowd.record(count as u32, took);
+            let each = (self.aimed_pixels(), took.as_secs_f64() / count as f64);
+            self.paces[first..first + count].iter_mut().for_each(|pace| pace.last = Some(each));
         } else {
             self.draw_part(first, frame)?;
         }
         Ok(Some(pass))
     }
 
-    fn wait(&self, frame: &mut Frame) -> Result<(), gl::Error> {
+    fn aimed_pixels(&self) -> f64 {
+        self.aimed_size.as_dvec2().element_product()
+    }
+
+    /// Of a draw of the pass that has been begun.
+    fn known_cost(&self, index: usize) -> Option<f64> {
+        if self.plans[index].calls.is_empty() { Some(LEAST_COST) } else { self.paces[index].cost(self.aimed_pixels()) }
+    }
+
+    /// Makes whole draws from `first` on, across repeats and passes, while their known costs fit in a slice.
+    fn draw_batch(&mut self, first: usize, frame: &mut Frame) -> Result<(), gl::Error> {
+        let (started, earlier_overhead) = (Instant::now(), self.overhead);
+        let (pipeline, timed) = (frame.request.pipeline.clone(), frame.request.look.times);
+        let most_draws = Pacer::MAX_GROWTH as usize * self.batch.longest.max(1);
+        let (mut next, mut expected) = (Some(first), 0.0);
+        self.batch.draws.clear();
+        while let Some((index, cost)) = next.and_then(|index| Some((index, self.known_cost(index)?))) {
+            let is_full = expected + cost > self.quick_time().as_secs_f64() || self.batch.draws.len() == most_draws;
+            if is_full || self.times_passes && pipeline.draws[index].pass != pipeline.draws[first].pass {
+                break;
+            }
+            self.batch.draws.push((index, self.aimed_pixels(), cost));
+            expected += cost;
+            self.draw_whole(index, timed, frame)?;
+            next = self.settle(frame, true)?;
+        }
+        self.finish()?;
+        let took = started.elapsed().saturating_sub(self.overhead - earlier_overhead);
+        self.batch.longest = self.batch.longest.max(self.batch.draws.len());
+        for &(index, pixels, cost) in &self.batch.draws {
+            let share = took.mul_f64(cost / expected);
+            self.paces[index].last = Some((pixels, share.as_secs_f64()));
+            if !timed {
+                frame.pass_times[pipeline.draws[index].pass] += share;
+            }
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self, frame: &mut Frame) -> Result<(), gl::Error> {
         self.hear(self.cursor.pass, frame);
-        self.gl.finish()
+        self.finish()
     }
 
     /// Makes every call of a draw, without waiting.
@@ -138,17 +218,17 @@ impl Renderer {
     fn draw_part(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
         self.start_draw(index, frame)?;
         let (pipeline, first, started) = (frame.request.pipeline.clone(), self.cursor.piece, Instant::now());
+        let earlier_overhead = self.overhead;
         let (Plan { calls, instances, triangles, .. }, draw) = (&self.plans[index], &pipeline.draws[index]);
         let tiled = draw.can_be_tiled && calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(triangles);
-        let pixels = self.aimed_size.as_dvec2().element_product();
-        let bands = |(then, seconds): (f64, f64)| {
-            (seconds * (pixels / then).max(1.0) / (2.0 * self.slice_time.as_secs_f64())).ceil().max(1.0) as u32
-        };
-        let bands = self.paces[index].last.map(bands).filter(|&bands| tiled && bands <= MOST_BANDS);
+        let pixels = self.aimed_pixels();
+        let bands = |cost: f64| (cost / self.quick_time().as_secs_f64()).ceil().max(1.0) as u32;
+        let bands = self.paces[index].cost(pixels).map(bands).filter(|&bands| tiled && bands <= MOST_BANDS);
         let strips = (tiled && bands.is_none()).then(|| Strips::new(self.aimed_size));
         let least = if tiled && !self.software { LEAST_GPU_SLICE / slices::STRIP_PIXELS } else { 1 };
         let count = bands.or(strips.as_ref().map(Strips::count)).unwrap_or(calls.len() as u32);
-        let length = if bands.is_some() { 1 } else { self.paces[index].pacer.next_length(self.slice_time).max(least) };
+        let length =
+            if bands.is_some() { 1 } else { self.paces[index].pacer.next_length(self.slice_budget()).max(least) };
         // One more round would cost more than a slice that is a little long.
         let takes_rest = strips.is_some() && length.saturating_mul(2) >= count - first;
         let slice = first..if takes_rest { count } else { first.saturating_add(length).min(count) };
@@ -171,12 +251,14 @@ impl Renderer {
         if !slice.is_empty() {
             // One batch's pixels are left to be filled while the next one's vertices are worked on.
             let overlapped = (!tiled && slice.end < count).then(|| Fence::new(&self.gl)).transpose()?;
-            std::mem::replace(&mut self.under_way, overlapped).into_iter().for_each(Fence::finish);
-            if self.under_way.is_none() {
-                self.wait(frame)?;
+            match std::mem::replace(&mut self.under_way, overlapped) {
+                _ if self.under_way.is_none() => self.wait(frame)?,
+                Some(earlier) => self.finish_fence(earlier),
+                None => {}
             }
             // A shader that could not be compiled beforehand was compiled in this slice.
-            let (pace, took) = (&mut self.paces[index], started.elapsed());
+            let took = started.elapsed().saturating_sub(self.overhead - earlier_overhead);
+            let pace = &mut self.paces[index];
             if std::mem::replace(&mut pace.compiled, true) && bands.is_none() {
                 pace.pacer.record(slice.end - slice.start, took);
             }
@@ -190,15 +272,16 @@ impl Renderer {
 
     /// It binds anew for each slice, since a build may have come between them.
     fn start_draw(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
-        let (setting, plan) = (Setting { request: &frame.request, inputs: &self.inputs }, &self.plans[index]);
-        let draw = &frame.request.pipeline.draws[index];
-        if plan.calls.is_empty() {
+        if self.plans[index].calls.is_empty() {
             return Ok(());
         }
+        let draw = &frame.request.pipeline.draws[index];
+        self.note_running(draw.pass);
+        let (setting, plan) = (Setting { request: &frame.request, inputs: &self.inputs }, &self.plans[index]);
         let (pass, started) = (&frame.request.pipeline.passes[draw.pass], Instant::now());
         if !self.paces[index].compiled && !pass.stores_to_memory && draw.work.is_direct() {
             self.compile_now(draw, plan, setting)?;
-            self.compile_time += started.elapsed();
+            self.overhead += started.elapsed();
             self.paces[index].compiled = true;
         }
         frame.uploads += draw.gpu.refresh(setting.moment_of(pass));
@@ -226,6 +309,10 @@ impl Renderer {
         {
             self.framebuffer.draw_into(&picture, (pass.outputs.len() > 1).then_some(&depth));
             for draw in &pipeline.draws[pass.draws.clone()] {
+                // No pixel is drawn, but vertices are.
+                if draw.stages.iter().any(|stage| stage.kind != StageKind::Fragment && !defaults::is_default(stage)) {
+                    self.note_running(draw.pass);
+                }
                 plan.make(draw, setting, true);
                 self.compile_now(draw, &plan, setting)?;
             }
@@ -243,7 +330,8 @@ impl Renderer {
             let way = picture.as_ref().map(|picture| {
                 (picture.sampling, picture.format, picture.size.map(|side| side.is_power_of_two().into()))
             });
-            if seen.insert((*topology, way)) {
+            if seen.is_empty() || self.software && !seen.contains(&(*topology, way)) {
+                seen.insert((*topology, way));
                 setting.bind(&self.gl, draw, Run::default(), self.software)?;
                 let call = Call { run: run.start..run.end.min(run.start + draw.patch.unwrap_or(3)), part: *part };
                 call.make(&self.gl, draw, 1, setting, &self.memory);

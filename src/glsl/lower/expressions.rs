@@ -1,0 +1,210 @@
+//! Rewrites the expressions and the built-in functions that came after GLSL 4.10.
+
+use std::collections::BTreeSet;
+
+use super::Target;
+use crate::glsl::syntax::{self, Declaration, Expression, ExpressionKind, StatementKind, Tokens, Unit};
+use crate::glsl::typing::{Kind, Scope};
+use crate::glsl::{Edits, Flat, Scalar, Type};
+
+const PACKING_FUNCTIONS: &str = include_str!("../../../shaders/lower/packing.glsl");
+
+struct Rewriter<'a> {
+    flat: &'a Flat,
+    target: &'a Target<'a>,
+    edits: &'a mut Edits,
+    /// Functions that the edits call.
+    helpers: BTreeSet<String>,
+    /// The names of the parameters of the function that is being read.
+    parameters: Vec<usize>,
+}
+
+pub fn is_packing_function(name: &str) -> bool {
+    let format = name.strip_prefix("un").unwrap_or(name).strip_prefix("pack");
+    matches!(format, Some("Half2x16" | "Unorm2x16" | "Snorm2x16" | "Unorm4x8" | "Snorm4x8"))
+}
+
+/// Returns the functions that must precede the code. Items that are `removed` are passed over.
+pub(super) fn edit(flat: &Flat, unit: &Unit, target: &Target, removed: &[Tokens], edits: &mut Edits) -> String {
+    let removed: BTreeSet<_> = removed.iter().map(|tokens| tokens.start).collect();
+    let mut rewriter = Rewriter { flat, target, edits, helpers: BTreeSet::new(), parameters: Vec::new() };
+    let mut scope = Scope::new(flat, unit);
+    for global in unit.globals().filter(|global| !removed.contains(&global.tokens.start)) {
+        rewriter.declaration(global, &scope);
+        scope.declare(global);
+    }
+    for function in unit.functions().filter(|function| !removed.contains(&function.tokens.start)) {
+        rewriter.parameters = function.parameters.iter().flat_map(|own| &own.names).map(|name| name.name).collect();
+        scope.walk(function, &mut |statement, scope| match &statement.kind {
+            StatementKind::Declaration(declaration) => rewriter.declaration(declaration, scope),
+            _ => statement.expressions().into_iter().for_each(|expression| rewriter.expression(expression, scope)),
+        });
+    }
+    rewriter.helpers.into_iter().collect()
+}
+
+/// The length of a swizzle that a scalar can have.
+fn scalar_swizzle(field: &str) -> Option<usize> {
+    ((1..=4).contains(&field.len()) && field.chars().all(|letter| "xrs".contains(letter))).then_some(field.len())
+}
+
+impl Rewriter<'_> {
+    fn declaration(&mut self, declaration: &Declaration, outer: &Scope) {
+        let Declaration { kind, names, .. } = declaration;
+        // Few declarations need to know what they themselves declare, and a copy of the scope is not free.
+        let mut scope = std::borrow::Cow::Borrowed(outer);
+        if kind.members.is_some() {
+            scope.to_mut().define(kind);
+        }
+        kind.members.iter().flatten().for_each(|member| self.declaration(member, outer));
+        self.lengths(&kind.lengths, outer);
+        for (index, name) in names.iter().enumerate() {
+            self.lengths(&name.lengths, &scope);
+            if let Some(value) = &name.value {
+                self.initialiser(value, Some(scope.kind(kind, &name.lengths)), &scope);
+                if kind.has(self.flat, &["const"]) && self.is_computed(value, &scope) {
+                    self.drop_const(declaration);
+                }
+            }
+            if index + 1 < names.len() {
+                scope.to_mut().declare_one(kind, name);
+            }
+        }
+    }
+
+    fn lengths(&mut self, lengths: &[Tokens], scope: &Scope) {
+        for length in lengths {
+            if let Ok(expression) = syntax::parse_expression_at(self.flat, length.start) {
+                self.expression(&expression, scope);
+            }
+        }
+    }
+
+    /// Whether it calls a function or reads a parameter, which a constant's value may not before GLSL 4.20.
+    fn is_computed(&self, value: &Expression, scope: &Scope) -> bool {
+        let mut is_computed = false;
+        value.walk(&mut |part| {
+            if let Some((name, arguments)) = part.call(self.flat) {
+                is_computed |= scope.overloads(name, arguments)
+                    || self.lacks_packing(name)
+                    || ["dFd", "fwidth", "noise"].iter().any(|start| name.starts_with(start))
+                    || self.integer_mix(name, arguments, scope).is_some();
+            } else if part.kind == ExpressionKind::Name && self.flat.text(part.tokens.end + 1) != "length" {
+                let declared = scope.variable(self.flat.text(part.tokens.start)).and_then(|variable| variable.token);
+                is_computed |= declared.is_some_and(|token| self.parameters.contains(&token));
+            }
+        });
+        is_computed
+    }
+
+    fn drop_const(&mut self, declaration: &Declaration) {
+        let qualifiers = declaration.kind.qualifiers.clone();
+        // The only other one that a constant can have is `precise`.
+        qualifiers.for_each(|token| self.edits.replace(token, ""));
+    }
+
+    /// A list in braces becomes a constructor of `kind`.
+    fn initialiser(&mut self, value: &Expression, kind: Option<Kind>, scope: &Scope) {
+        let (Some(kind), ExpressionKind::List) = (kind, value.kind) else {
+            return self.expression(value, scope);
+        };
+        let constructor = match &kind {
+            Kind::Array(element, _) => Kind::Array(element.clone(), Some(value.parts.len())),
+            other => other.clone(),
+        };
+        self.edits.replace(value.tokens.start, &format!("{constructor}("));
+        self.edits.replace(value.tokens.end - 1, ")");
+        if self.flat.text(value.tokens.end - 2) == "," {
+            self.edits.replace(value.tokens.end - 2, "");
+        }
+        for (index, part) in value.parts.iter().enumerate() {
+            let inner = match &kind {
+                Kind::Array(element, _) => Some((**element).clone()),
+                Kind::Named(name) => {
+                    scope.structs.get(name).and_then(|members| members.get(index)).map(|member| member.kind.clone())
+                }
+                Kind::Value(whole) => whole.is_matrix().then(|| Kind::Value(Type::vector(whole.scalar, whole.rows))),
+            };
+            self.initialiser(part, inner, scope);
+        }
+    }
+
+    fn expression(&mut self, expression: &Expression, scope: &Scope) {
+        let (Expression { tokens, kind, parts }, flat) = (expression, self.flat);
+        let last = flat.text(tokens.end - 1);
+        let value_type = |part: &Expression| scope.type_of(part)?.value();
+        match kind {
+            ExpressionKind::Call if flat.text(parts[0].tokens.end - 1) == "length" && parts.len() == 1 => {
+                if let Some(of) = parts[0].parts.first().and_then(value_type) {
+                    tokens.clone().for_each(|token| self.edits.replace(token, ""));
+                    let length = if of.is_matrix() { of.columns } else { of.rows };
+                    return self.edits.replace(tokens.start, &length.to_string());
+                }
+            }
+            ExpressionKind::Call => self.call(expression, scope),
+            ExpressionKind::Field => {
+                if let Some(length) = scalar_swizzle(last)
+                    && let Some(of) = value_type(&parts[0]).filter(|of| of.components() == 1)
+                {
+                    if length > 1 {
+                        self.edits.before(tokens.start, &format!("{}(", Type::vector(of.scalar, length)));
+                    }
+                    self.edits.replace(tokens.end - 2, if length > 1 { ")" } else { "" });
+                    self.edits.replace(tokens.end - 1, "");
+                }
+            }
+            // A number and its swizzle are one token.
+            ExpressionKind::Literal => {
+                if let Some((number, field)) = last.rsplit_once('.')
+                    && let Some(length) = scalar_swizzle(field)
+                {
+                    self.edits.replace(tokens.start, &format!("{}({number})", Type::vector(Scalar::Float, length)));
+                }
+            }
+            _ => {}
+        }
+        parts.iter().for_each(|part| self.expression(part, scope));
+    }
+
+    fn lacks_packing(&self, name: &str) -> bool {
+        let since = if name.contains("Half") || name.ends_with("Snorm2x16") { 420 } else { 400 };
+        is_packing_function(name) && !self.target.has(since, super::PACKING)
+    }
+
+    /// The type of the result, if this is a `mix` that chooses between integers or booleans.
+    fn integer_mix(&self, name: &str, arguments: &[Expression], scope: &Scope) -> Option<Type> {
+        if name != "mix" || arguments.len() != 3 || self.target.has(450, "GL_EXT_shader_integer_mix") {
+            return None;
+        }
+        let [a, b, choice] = [0, 1, 2].map(|index| scope.type_of(&arguments[index])?.value());
+        a.filter(|a| a.scalar != Scalar::Float && Some(*a) == b && choice == Some(Type::vector(Scalar::Bool, a.rows)))
+    }
+
+    fn call(&mut self, expression: &Expression, scope: &Scope) {
+        let Some((name, arguments)) = expression.call(self.flat) else { return };
+        let callee = expression.tokens.start;
+        if scope.overloads(name, arguments) {
+            return;
+        }
+        if self.lacks_packing(name) {
+            self.helpers.insert(PACKING_FUNCTIONS.into());
+            self.edits.replace(callee, &format!("shaderpad_{name}"));
+        } else if let Some(kind) = self.integer_mix(name, arguments, scope) {
+            let choose = |index| match kind.rows {
+                1 => "c ? b : a".into(),
+                _ => format!("c[{index}] ? b[{index}] : a[{index}]"),
+            };
+            let (choice, parts) = (Type::vector(Scalar::Bool, kind.rows), (0..kind.rows).map(choose));
+            let parts = parts.collect::<Vec<String>>().join(", ");
+            self.helpers.insert(format!(
+                "{kind} shaderpad_mix({kind} a, {kind} b, {choice} c) {{ return {kind}({parts}); }}\n"
+            ));
+            self.edits.replace(callee, "shaderpad_mix");
+        } else if let Some(plain @ ("dFdx" | "dFdy" | "fwidth")) =
+            name.strip_suffix("Fine").or(name.strip_suffix("Coarse"))
+            && !self.target.has(450, "GL_ARB_derivative_control")
+        {
+            self.edits.replace(callee, plain);
+        }
+    }
+}

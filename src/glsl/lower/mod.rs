@@ -1,0 +1,205 @@
+//! Rewrites a stage that the driver would refuse, for its version or an extension, in GLSL that the driver takes.
+//! A stage that the driver takes as it is written is left alone.
+
+mod expressions;
+mod qualifiers;
+mod unavailable;
+
+use super::flat::{Edits, Flat, added_lines};
+use super::port::Port;
+use super::stage::{SourceLine, Stage, Version};
+use super::syntax::{self, Unit};
+use super::typing::Scope;
+use super::{StageKind, lenient};
+use crate::diagnostic::Diagnostic;
+use qualifiers::Varying;
+
+const PACKING: &str = "GL_ARB_shading_language_packing";
+/// Extensions whose features are rewritten, or else refused by name where the code uses them.
+const REPLACED_EXTENSIONS: [&str; 12] = [
+    PACKING,
+    "GL_ARB_shading_language_420pack",
+    "GL_ARB_explicit_uniform_location",
+    "GL_ARB_conservative_depth",
+    "GL_ARB_derivative_control",
+    "GL_ARB_enhanced_layouts",
+    "GL_EXT_shader_integer_mix",
+    "GL_ARB_arrays_of_arrays",
+    "GL_ARB_shader_image_load_store",
+    "GL_ARB_shader_image_size",
+    "GL_ARB_shader_atomic_counters",
+    "GL_ARB_shader_storage_buffer_object",
+];
+
+/// What a driver's compiler takes.
+#[derive(Clone, Copy)]
+pub struct Compiler<'a> {
+    /// Its highest version of desktop GLSL.
+    pub newest: u32,
+    /// Asked of versions that a core profile need not take.
+    pub accepts: &'a dyn Fn(Version) -> bool,
+    pub has_extension: &'a dyn Fn(&str) -> bool,
+}
+
+/// The language that a stage is rewritten in.
+struct Target<'a> {
+    version: u32,
+    /// Those that the stage asks for and the driver has.
+    extensions: Vec<&'a str>,
+    /// The driver's highest version.
+    newest: u32,
+}
+
+impl Target<'_> {
+    fn has(&self, version: u32, extension: &str) -> bool {
+        self.version >= version || self.extensions.contains(&extension)
+    }
+}
+
+/// `stages` are a pass's, in the order in which they run.
+pub fn lower(stages: &mut [Stage], compiler: Compiler) -> Result<(), Diagnostic> {
+    let mut next_inputs = Vec::new();
+    for stage in stages.iter_mut().rev() {
+        let read_later = std::mem::take(&mut next_inputs);
+        if let Some(version) = target_version(stage, compiler) {
+            let (lowered, inputs) = rewrite(stage, version, compiler, &read_later)?;
+            *stage = lowered;
+            next_inputs = inputs;
+        }
+    }
+    Ok(())
+}
+
+fn extension_name(line: &SourceLine) -> Option<&str> {
+    match line.line.directive()? {
+        ("extension", rest) if line.active => super::words(rest).next(),
+        _ => None,
+    }
+}
+
+/// `None` if the stage is to be left alone.
+fn target_version(stage: &Stage, compiler: Compiler) -> Option<u32> {
+    let (version, newest) = (stage.version, compiler.newest);
+    let least = match stage.kind {
+        StageKind::Compute => 430,
+        StageKind::TessControl | StageKind::TessEval => 400,
+        _ => 330,
+    };
+    if newest < least || !version.exists() {
+        return None;
+    }
+    if version.is_es() {
+        return (!(compiler.accepts)(version)).then_some(if version.number > 300 { newest } else { least });
+    }
+    let is_core = version.number >= 140 && !version.is_compatibility();
+    let is_refused = version.number > newest || !is_core && !(compiler.accepts)(version);
+    let is_lacking = |name: &str| REPLACED_EXTENSIONS.contains(&name) && !(compiler.has_extension)(name);
+    let asks_in_vain = stage.lines.iter().filter_map(extension_name).any(is_lacking);
+    let packs_in_vain = newest < 420 && is_lacking(PACKING) && stage.words().any(expressions::is_packing_function);
+    (is_refused || asks_in_vain || packs_in_vain).then_some(version.number.clamp(least, newest))
+}
+
+/// Also gives the stage's inputs.
+fn rewrite(
+    stage: &Stage,
+    version: u32,
+    compiler: Compiler,
+    read_later: &[Varying],
+) -> Result<(Stage, Vec<Varying>), Diagnostic> {
+    let asked = stage.lines.iter().filter_map(extension_name);
+    let extensions = asked.filter(|name| !stage.version.is_es() && (compiler.has_extension)(name)).collect();
+    let target = Target { version, extensions, newest: compiler.newest };
+    let flat = Port::new(stage, "")?.flat;
+    let (unit, parsed) = parse_start(&flat);
+
+    let mut edits = Edits::default();
+    let removed = unavailable::find_unused(&flat, &unit, parsed, &target)?;
+    let inputs = qualifiers::edit(&flat, &unit, &target, read_later, &mut edits)?;
+    let helpers = expressions::edit(&flat, &unit, &target, &removed, &mut edits);
+    removed.into_iter().flatten().for_each(|token| edits.replace(token, ""));
+
+    let is_kept = |line: &&SourceLine| match extension_name(line) {
+        Some(name) => {
+            target.extensions.contains(&name) || !stage.version.is_es() && !REPLACED_EXTENSIONS.contains(&name)
+        }
+        None => true,
+    };
+    let mut lines = added_lines(&enabled_extensions(stage, version, compiler), stage);
+    lines.extend(flat.directives.iter().map(|&index| &flat.lines[index]).filter(is_kept).cloned());
+    lines.extend(added_lines(&helpers, stage));
+    lines.extend(flat.edited_lines(&edits));
+    let lowered = stage.rewritten_as(Version::core(version), lines);
+    Ok((convert_implicitly(&lowered)?, inputs))
+}
+
+/// What GLSL 4.00 and 4.10 took in, for a stage that was written for those and must make do with 3.30.
+fn enabled_extensions(stage: &Stage, version: u32, compiler: Compiler) -> String {
+    let had_them = stage.version.number >= if stage.version.is_es() { 310 } else { 400 };
+    let wanted = [(400, "GL_ARB_gpu_shader5"), (410, "GL_ARB_separate_shader_objects")];
+    let enabled = wanted.iter().filter(|(since, name)| had_them && version < *since && (compiler.has_extension)(name));
+    enabled.map(|(_, name)| format!("#extension {name} : enable\n")).collect()
+}
+
+/// Converts returned values, and makes variables of constants whose values are not constant.
+fn convert_implicitly(stage: &Stage) -> Result<Stage, Diagnostic> {
+    let (flat, _) = Flat::of(stage, "")?;
+    let (unit, _) = parse_start(&flat);
+    let mut edits = Edits::default();
+    lenient::edit(&flat, &unit, Scope::new(&flat, &unit), &mut edits);
+    let mut lines: Vec<_> = flat.directives.iter().map(|&index| flat.lines[index].clone()).collect();
+    lines.extend(flat.edited_lines(&edits));
+    Ok(stage.rewritten_as(stage.version, lines))
+}
+
+/// The items before the first syntax error, and how many tokens those have. Rewriting them keeps the driver from
+/// stopping at something that is no mistake.
+fn parse_start(flat: &Flat) -> (Unit, usize) {
+    let error = match syntax::parse(flat) {
+        Ok(unit) => return (unit, flat.tokens.len()),
+        Err(error) => error,
+    };
+    let (mut depth, mut end, mut in_function) = (0, 0, false);
+    for token in 0..error.token {
+        let text = flat.text(token);
+        in_function |= depth == 0 && text == ")" && flat.text(token + 1) == "{";
+        depth += i32::from(text == "{") - i32::from(text == "}");
+        if depth == 0 && (text == ";" || text == "}" && std::mem::take(&mut in_function)) {
+            end = token + 1;
+        }
+    }
+    let mut start = flat.clone();
+    start.tokens.truncate(end);
+    syntax::parse(&start).map_or_else(|_| Default::default(), |unit| (unit, end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const APPLE: Compiler = Compiler { newest: 410, accepts: &|_| false, has_extension: &|_| false };
+
+    #[test]
+    fn a_stage_that_the_driver_takes_is_left_alone() {
+        let newer = Compiler { newest: 450, accepts: &|_| true, has_extension: &|_| true };
+        for (version, compiler) in [("410", APPLE), ("150 core", APPLE), ("430", newer), ("300 es", newer)] {
+            let mut stages = [Stage::of_texts(&[("m", &format!("#version {version}\n#define A 1\nint a = A;"))])];
+            lower(&mut stages, compiler).unwrap();
+            assert_eq!(stages[0].text, format!("#version {version}\n#define A 1\nint a = A;\n"));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn any_tokens_are_lowered_or_refused_at_a_place(
+            code in "((layout|binding|const|in|out|uniform|buffer|image2D|float|vec2|a|main|length|1|[\\[\\](){}.,;=]|float a = \\{|void main\\(\\) \\{) ){0,24}"
+        ) {
+            let mut stages = [Stage::of_texts(&[("m", &format!("#version 450\n{code}"))])];
+            match lower(&mut stages, APPLE) {
+                Ok(()) => prop_assert!(stages[0].text.starts_with("#version 410 core\n")),
+                Err(error) => prop_assert!(error.place.is_some()),
+            }
+        }
+    }
+}

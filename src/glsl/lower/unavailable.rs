@@ -1,0 +1,168 @@
+//! What cannot be rewritten for an older driver. It is removed if `main` never reaches it, and else refused by name.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Target;
+use crate::diagnostic::Diagnostic;
+use crate::glsl::Flat;
+use crate::glsl::syntax::{Declaration, StatementKind, Tokens, Unit};
+
+/// A feature, by the name that a message gives it.
+#[derive(Clone, Copy)]
+pub struct Need<'a> {
+    pub name: &'a str,
+    pub version: u32,
+    pub extension: &'a str,
+}
+
+const IMAGE: Need = Need { name: "an image", version: 420, extension: "GL_ARB_shader_image_load_store" };
+const COUNTER: Need = Need { name: "an atomic counter", version: 420, extension: "GL_ARB_shader_atomic_counters" };
+const STORAGE: Need = Need { name: "a storage buffer", version: 430, extension: "GL_ARB_shader_storage_buffer_object" };
+const NESTED_ARRAY: Need = Need { name: "an array of arrays", version: 430, extension: "GL_ARB_arrays_of_arrays" };
+
+/// Built-in names, with the version and the extension that bring them.
+const BUILT_INS: [(&str, u32, &str); 7] = [
+    ("memoryBarrier", 420, IMAGE.extension),
+    ("memoryBarrierImage memoryBarrierBuffer memoryBarrierAtomicCounter", 430, "GL_ARB_compute_shader"),
+    ("textureQueryLevels", 430, "GL_ARB_texture_query_levels"),
+    ("textureSamples", 450, "GL_ARB_shader_texture_image_samples"),
+    ("gl_CullDistance", 450, "GL_ARB_cull_distance"),
+    ("gl_HelperInvocation", 450, "GL_ARB_ES3_1_compatibility"),
+    ("gl_BaseVertex gl_BaseInstance gl_DrawID anyInvocation allInvocations allInvocationsEqual", 460, ""),
+];
+
+impl Need<'_> {
+    pub(super) fn is_met(self, target: &Target) -> bool {
+        target.has(self.version, self.extension)
+    }
+
+    pub(super) fn refusal(self, flat: &Flat, token: usize, target: &Target) -> Diagnostic {
+        let dotted = |version: u32| format!("{}.{}", version / 100, version / 10 % 10);
+        let line = &flat.lines[flat.tokens[token].line];
+        let text = if target.newest >= self.version {
+            format!("{} needs `#version {}`", self.name, self.version)
+        } else {
+            format!(
+                "{} needs OpenGL {}, and this driver has {}",
+                self.name,
+                dotted(self.version),
+                dotted(target.newest)
+            )
+        };
+        line.find(flat.text(token)).unwrap_or_else(|| line.span()).error(text)
+    }
+}
+
+fn need_of(declaration: &Declaration, flat: &Flat) -> Option<Need<'static>> {
+    let (kind, name) = (&declaration.kind, declaration.kind.text(flat));
+    let shape = ["image", "iimage", "uimage"].iter().find_map(|start| name.strip_prefix(start));
+    let is_nested = |declaration: &Declaration| {
+        declaration.names.iter().any(|name| declaration.kind.lengths.len() + name.lengths.len() > 1)
+    };
+    if shape.is_some_and(|shape| ["1D", "2D", "3D", "Cube", "Buffer"].iter().any(|start| shape.starts_with(start))) {
+        Some(IMAGE)
+    } else if name == "atomic_uint" {
+        Some(COUNTER)
+    } else if kind.has(flat, &["buffer"]) {
+        Some(STORAGE)
+    } else if is_nested(declaration) || kind.members.iter().flatten().any(is_nested) {
+        Some(NESTED_ARRAY)
+    } else {
+        None
+    }
+}
+
+/// The names by which code uses what is declared.
+fn handles(declaration: &Declaration, flat: &Flat) -> Vec<usize> {
+    let kind = &declaration.kind;
+    let mut names: Vec<_> = declaration.names.iter().map(|name| name.name).collect();
+    if names.is_empty() && !kind.qualifiers.is_empty() {
+        names.extend(kind.members.iter().flatten().flat_map(|member| &member.names).map(|name| name.name));
+    }
+    names.extend(kind.name.filter(|&name| name > 0 && flat.text(name - 1) == "struct"));
+    names
+}
+
+/// The functions that these tokens call, directly or not.
+fn reached_from<'a>(roots: Vec<Tokens>, flat: &'a Flat, unit: &Unit) -> HashSet<&'a str> {
+    let mut bodies = HashMap::<_, Vec<_>>::new();
+    for function in unit.functions() {
+        bodies.entry(flat.text(function.name)).or_default().push(function.tokens.clone());
+    }
+    let mut pending = roots;
+    pending.extend(bodies.remove("main").unwrap_or_default());
+    let mut reached = HashSet::from(["main"]);
+    while let Some(tokens) = pending.pop() {
+        for name in tokens.filter(|&token| flat.text(token + 1) == "(").map(|token| flat.text(token)) {
+            if let Some(overloads) = bodies.remove(name) {
+                reached.insert(name);
+                pending.extend(overloads);
+            }
+        }
+    }
+    reached
+}
+
+/// The tokens to remove. `unit` covers the first `parsed` of them.
+pub(super) fn find_unused(flat: &Flat, unit: &Unit, parsed: usize, target: &Target) -> Result<Vec<Tokens>, Diagnostic> {
+    let unmet = |declaration| need_of(declaration, flat).filter(|need| !need.is_met(target));
+    // Each name that must not be used, with the token to blame in place of the use.
+    let mut forbidden = HashMap::new();
+    for (names, version, extension) in BUILT_INS {
+        if !target.has(version, extension) {
+            forbidden.extend(names.split(' ').map(|name| (name, (Need { name, version, extension }, None))));
+        }
+    }
+    for function in unit.functions() {
+        forbidden.remove(flat.text(function.name));
+    }
+    let (mut removed, mut roots) = (Vec::new(), Vec::new());
+    for global in unit.globals() {
+        let Some(need) = unmet(global) else {
+            roots.push(global.tokens.clone());
+            continue;
+        };
+        for name in handles(global, flat) {
+            let blamed = if global.kind.members.is_some() { global.kind.name } else { Some(name) };
+            forbidden.insert(flat.text(name), (need, blamed));
+        }
+        removed.push(global.tokens.clone());
+    }
+    let first_use = |mut tokens: Tokens| {
+        tokens.find_map(|token| {
+            let (need, blamed) = forbidden.get(flat.text(token))?;
+            (token == 0 || flat.text(token - 1) != ".").then_some((*need, blamed.unwrap_or(token)))
+        })
+    };
+    let mut in_use = roots.iter().cloned().find_map(first_use);
+    roots.push(parsed..flat.tokens.len());
+    let reached = reached_from(roots, flat, unit);
+
+    let mut is_in_unreached = false;
+    for function in unit.functions() {
+        let mut declarations: Vec<_> = function.parameters.iter().collect();
+        if let Some(body) = &function.body {
+            body.walk(&mut |statement| {
+                if let StatementKind::Declaration(declaration) = &statement.kind {
+                    declarations.push(declaration);
+                }
+            });
+        }
+        let declared = declarations.into_iter().find_map(|own| Some((unmet(own)?, own.names.first()?.name)));
+        let found = first_use(function.tokens.clone()).or(declared);
+        if reached.contains(flat.text(function.name)) {
+            in_use = in_use.or(found);
+        } else {
+            is_in_unreached |= found.is_some();
+        }
+    }
+    if let Some((need, token)) = in_use {
+        return Err(need.refusal(flat, token, target));
+    }
+    if is_in_unreached {
+        // Those that call such a function must go with it.
+        let unreached = unit.functions().filter(|function| !reached.contains(flat.text(function.name)));
+        removed.extend(unreached.map(|function| function.tokens.clone()));
+    }
+    Ok(removed)
+}
