@@ -1,5 +1,7 @@
 //! HLSL and Vulkan's GLSL, through the user's glslang and spirv-cross.
 
+mod clashes;
+
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -12,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::files::Reader;
 use crate::glsl::{self, Environment, Stage, StageKind, StageRequest, Version};
 use crate::programs::{self, Packages};
+use clashes::Translated;
 
 const VARYINGS: usize = 16;
 /// Translations that are kept, so that a save of one stage runs the programs for that one alone.
@@ -43,15 +46,16 @@ pub struct Compiler(HashMap<Job, String>);
 impl Compiler {
     /// `stage` has its includes expanded, and maps lines back to the user's files.
     pub fn compile(&mut self, stage: &Stage, request: StageRequest, reader: &mut Reader) -> Result<Stage, Diagnostic> {
-        let job = job(stage, request);
-        let code = match self.0.get(&job) {
-            Some(known) => known.clone(),
-            None => tidy(&run(&job, stage)?, &stage.words().collect()),
-        };
-        if self.0.len() == MOST_KEPT {
-            self.0.clear();
+        let mut codes = vec![self.translate(stage, request)?];
+        for (&kind, source) in &request.pass.stages {
+            if kind != request.kind && (is_hlsl(&source.path) || is_vulkan(&source.path)) {
+                let other = Stage::prepare(kind, source, request.version, request.environment, reader)?;
+                codes.push(self.translate(&other, StageRequest { kind, ..request })?);
+            }
         }
-        let code = loosen_constants(self.0.entry(job).or_insert(code), request);
+        codes.sort_by_key(|translated| translated.kind);
+        clashes::reconcile(&mut codes, |block| has_buffer(block, request));
+        let code = codes.into_iter().find(|own| own.kind == request.kind).map(|own| own.code).unwrap_or_default();
         let source = Source::added_to(&stage.sources[0], "translated", &code);
         let mut translated = Stage::prepare(
             request.kind,
@@ -64,6 +68,18 @@ impl Compiler {
         (translated.sources, translated.is_translated) = (stage.sources.clone(), true);
         translated.declarations.splice(..0, stage.declarations.iter().cloned());
         Ok(translated)
+    }
+
+    fn translate(&mut self, stage: &Stage, request: StageRequest) -> Result<Translated, Diagnostic> {
+        let job = job(stage, request);
+        let code = match self.0.get(&job) {
+            Some(known) => known.clone(),
+            None => tidy(&run(&job, stage)?, &stage.words().collect()),
+        };
+        if self.0.len() == MOST_KEPT {
+            self.0.clear();
+        }
+        Ok(Translated::new(stage, loosen_constants(self.0.entry(job).or_insert(code), request)))
     }
 }
 
@@ -160,14 +176,16 @@ fn tidy(code: &str, words: &HashSet<&str>) -> String {
     varying.replace_all(&lines.collect::<Vec<_>>().join("\n"), "$1").into_owned()
 }
 
+fn has_buffer(block: &str, StageRequest { project, pass, .. }: StageRequest) -> bool {
+    project.buffers.contains_key(block)
+        || [&pass.uniforms, &project.uniforms].iter().any(|table| table.0.contains_key(block))
+}
+
 /// Stages may have different constant buffers of one name, which OpenGL refuses. So those that no buffer feeds are undone.
-fn loosen_constants(code: &str, StageRequest { project, pass, .. }: StageRequest) -> String {
+fn loosen_constants(code: &str, request: StageRequest) -> String {
     static BLOCK: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^layout\(.*\) uniform (\w+)\n\{\n([^}]*)\};"));
     let loosen = |found: &Captures| {
-        let name = &found[1];
-        if project.buffers.contains_key(name)
-            || [&pass.uniforms, &project.uniforms].iter().any(|table| table.0.contains_key(name))
-        {
+        if has_buffer(&found[1], request) {
             return found[0].to_owned();
         }
         found[2]
