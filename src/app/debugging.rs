@@ -10,6 +10,7 @@ use glam::{UVec2, UVec3, Vec2};
 use crate::debug::{self, Condition, Painting, Trace};
 use crate::gl::Texture;
 use crate::glsl::instrument::{Goal, Probe};
+use crate::project::Value;
 use crate::render::{Answer, Frame, Pipeline, Question, Subject};
 
 const TIMES_KEPT: usize = 120;
@@ -91,9 +92,9 @@ impl Debugging {
         chosen.unwrap_or_else(|| debug::usual_pass(pipeline))
     }
 
-    pub fn question(&self, pipeline: &Pipeline, size: UVec2) -> Option<Question> {
+    pub fn question(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<Question> {
         let pass = Some(self.pass_in(pipeline)).filter(|&pass| self.is_open && pass < pipeline.passes.len())?;
-        let scale = pipeline.pass_size(pass, size).as_vec2() / size.as_vec2();
+        let scale = pipeline.pass_size(pass, size, values).as_vec2() / size.as_vec2();
         let subject = match self.follows {
             _ if pipeline.computes(pass) => Some(Subject::Invocation(self.id)),
             Follows::Vertex => Some(Subject::Vertex(self.id.truncate())),

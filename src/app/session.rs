@@ -221,6 +221,7 @@ impl Session {
     /// The frame that shows things as they stand.
     pub fn request(&self, size: UVec2, scale: f32) -> Option<Request> {
         let pipeline = self.pipeline.clone()?;
+        let values = self.values(&pipeline);
         let skipped = pipeline.passes_named(&self.skipped);
         let look = Look {
             thumbnails: self
@@ -232,21 +233,18 @@ impl Session {
             whole: self.inspection.as_ref().and_then(|open| Some((pipeline.resource_named(&open.name)?, open.layer))),
             rows: self.rows.as_ref().and_then(|(name, rows)| Some((pipeline.resource_named(name)?, rows.clone()))),
             // Not with the first picture, which should not wait for three minutes of sound.
-            sound: crate::input::devices::check("").is_ok()
-                && self.reload_time.is_some()
-                && pipeline.sound_target().is_some(),
-            question: self.debugging.question(&pipeline, size),
+            sound: self.reload_time.is_some() && pipeline.sound_target().is_some(),
+            question: self.debugging.question(&pipeline, size, &values),
             times: self.debugging.is_open,
         };
-        let (values, repeatable) = (self.values(&pipeline).into(), !self.clock.playing);
         Some(Request {
-            values,
+            values: values.into(),
             pipeline,
             inputs: self.inputs(size),
             skipped,
             scale,
             canvas: Default::default(),
-            repeatable,
+            repeatable: !self.clock.playing,
             is_preview: false,
             look,
         })
@@ -256,7 +254,7 @@ impl Session {
     pub fn inspected<'a>(&self, frame: &'a Frame) -> Option<(&'a Texture, TextureSpec)> {
         let (Request { pipeline, look, inputs, .. }, name) = (&frame.request, &self.inspection.as_ref()?.name);
         let (resource, _) = look.whole.filter(|(resource, _)| pipeline.resources[*resource].name == *name)?;
-        frame.sights.whole.as_ref().zip(pipeline.spec(resource, inputs.size))
+        frame.sights.whole.as_ref().zip(pipeline.spec(resource, inputs.size, &frame.request.values))
     }
 
     pub fn reads_keyboard(&self) -> bool {

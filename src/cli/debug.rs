@@ -62,7 +62,7 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         Ok(resolved) => resolved,
         Err(cause) => return wrong_call(cause),
     };
-    let size = pipeline.pass_size(pass, studio.request.inputs.size);
+    let size = pipeline.pass_size(pass, studio.request.inputs.size, &studio.request.values);
     let (pixel, vertex) = (
         arguments.pixel.map(|[x, y, _]| Subject::Pixel([x, y].into())),
         arguments.vertex.map(|[x, y, _]| Subject::Vertex([x, y].into())),

@@ -23,9 +23,9 @@ impl Subject {
         let size = match self {
             Self::Screen => return shot.layout(studio.request.drawn_size()),
             Self::Resource(resource) => pipeline
-                .spec(*resource, picture)
+                .spec(*resource, picture, &studio.request.values)
                 .map_or(UVec2::ONE, |spec| uvec2(spec.size.x, spec.size.y * spec.size.z)),
-            Self::Debugged(question) => pipeline.pass_size(question.pass, picture),
+            Self::Debugged(question) => pipeline.pass_size(question.pass, picture, &studio.request.values),
         };
         Layout { size, depth: shot.depth, alpha: shot.transparent || shot.depth == Depth::Float }
     }
@@ -49,7 +49,9 @@ impl Subject {
 
 fn layers(studio: &mut Studio, resource: usize, time: f64, depth: Depth) -> Result<Vec<f32>, Diagnostic> {
     let mut request = studio.request_at(time);
-    let Some(spec) = request.pipeline.spec(resource, request.inputs.size) else { return Ok(Vec::new()) };
+    let Some(spec) = request.pipeline.spec(resource, request.inputs.size, &request.values) else {
+        return Ok(Vec::new());
+    };
     let (grey, scalar) = (spec.format.channels == 1 && depth != Depth::Float, Scalar::of(spec.format));
     let white = if spec.format.is_integer() { depth.white() } else { 1.0 };
     request.look.sound = true;

@@ -1,9 +1,10 @@
 //! `[target.NAME]` and `[buffer.NAME]`: what passes write.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use exmex::{Express, FlatEx};
 use glam::{UVec2, UVec3};
+use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,6 +25,8 @@ pub struct Target {
     pub sampling: Sampling,
     /// Whether it is state though nothing reads it first.
     pub keep: bool,
+    /// Whether each frame starts it as zeros, even if a pass reads it first.
+    pub transient: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,33 +38,56 @@ pub enum Extent {
     Formulas(Arc<[Formula; 2]>),
 }
 
-/// A length, worked out from the picture's `width` and `height`.
+/// A length, worked out from the picture's `width` and `height`, and from uniforms, as in `$uDivisor`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Formula(FlatEx<f64>);
 
 impl Formula {
     const MAX_LENGTH: usize = 300;
+    const MAX_VARIABLES: usize = 16;
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        let advice = "expected a formula of `width` and `height`, such as \"max(width / 3, 1)\"";
-        let parsed = Some(text).filter(|text| text.len() <= Self::MAX_LENGTH).and_then(|text| exmex::parse(text).ok());
-        parsed
-            .filter(|parsed: &FlatEx<f64>| parsed.var_names().iter().all(|name| name == "width" || name == "height"))
-            .map(Self)
-            .ok_or(advice.into())
+        static UNIFORM: LazyLock<Regex> = LazyLock::new(|| crate::regex(r"\$\w+"));
+        let advice = "expected a formula of `width`, `height` and uniforms, such as \"max(width / $uDivisor, 1)\"";
+        if text.len() > Self::MAX_LENGTH {
+            return Err(advice.into());
+        }
+        // Between braces, anything is a variable's name.
+        let parsed: FlatEx<f64> = exmex::parse(&UNIFORM.replace_all(text, "{$0}")).map_err(|_| advice)?;
+        let names = parsed.var_names();
+        if names.len() > Self::MAX_VARIABLES {
+            return Err(format!("a formula may have {} variables", Self::MAX_VARIABLES));
+        }
+        let is_known = |name: &String| name == "width" || name == "height" || name.starts_with('$');
+        if names.iter().all(is_known) { Ok(Self(parsed)) } else { Err(advice.into()) }
     }
 
-    fn length(&self, picture: UVec2) -> u32 {
-        let (names, mut values) = (self.0.var_names(), [0.0; 2]);
-        values.iter_mut().zip(names).for_each(|(value, name)| *value = picture[usize::from(name == "height")].into());
+    pub fn uniforms(&self) -> impl Iterator<Item = &str> {
+        self.0.var_names().iter().filter_map(|name| name.strip_prefix('$'))
+    }
+
+    fn length(&self, picture: UVec2, uniform: &impl Fn(&str) -> f64) -> u32 {
+        let (names, mut values) = (self.0.var_names(), [0.0; Self::MAX_VARIABLES]);
+        for (value, name) in values.iter_mut().zip(names) {
+            *value = name.strip_prefix('$').map_or(picture[usize::from(name == "height")].into(), uniform);
+        }
         (self.0.eval(&values[..names.len()]).unwrap_or(1.0) as u32).max(1)
     }
 }
 
 impl Extent {
-    pub fn size(&self, picture: UVec2) -> UVec3 {
+    /// The names of those that it depends on.
+    pub fn uniforms(&self) -> impl Iterator<Item = &str> {
+        let formulas = if let Self::Formulas(formulas) = self { &formulas[..] } else { &[] };
+        formulas.iter().flat_map(Formula::uniforms)
+    }
+
+    /// `uniform` gives the value of each of [`Self::uniforms`].
+    pub fn size(&self, picture: UVec2, uniform: impl Fn(&str) -> f64) -> UVec3 {
         match *self {
-            Self::Formulas(ref formulas) => UVec3::new(formulas[0].length(picture), formulas[1].length(picture), 1),
+            Self::Formulas(ref formulas) => {
+                UVec2::from(formulas.each_ref().map(|formula| formula.length(picture, &uniform))).extend(1)
+            }
             Self::Fixed(size) => size,
             Self::Scaled(scale) => (picture.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE).extend(1),
         }
@@ -73,7 +99,10 @@ impl std::fmt::Display for Extent {
         match *self {
             Self::Fixed(UVec3 { x, y, z: 1 }) => write!(f, "{x}x{y}"),
             Self::Fixed(UVec3 { x, y, z }) => write!(f, "{x}x{y}x{z}"),
-            Self::Formulas(ref formulas) => write!(f, "{} by {}", formulas[0].0.unparse(), formulas[1].0.unparse()),
+            Self::Formulas(ref formulas) => {
+                let [width, height] = formulas.each_ref().map(|formula| formula.0.unparse().replace(['{', '}'], ""));
+                write!(f, "{width} by {height}")
+            }
             Self::Scaled(1.0) => f.write_str("the picture's size"),
             Self::Scaled(scale) => write!(f, "{scale} times the picture's size"),
         }
@@ -88,7 +117,7 @@ pub(super) struct TargetTable {
     kind: Option<Dimension>,
     /// In pixels. Left out, the picture's size.
     size: Option<Spanned<Numbers>>,
-    /// A formula of the picture's `width` and `height`.
+    /// A formula of the picture's `width` and `height`, and of uniforms, as in `$uDivisor`.
     width: Option<Spanned<String>>,
     height: Option<Spanned<String>>,
     /// A share of the picture's size.
@@ -100,6 +129,9 @@ pub(super) struct TargetTable {
     /// Whether it is state though nothing reads it first.
     #[serde(default)]
     keep: bool,
+    /// Whether each frame starts it as zeros, even if a pass reads it first.
+    #[serde(default)]
+    transient: bool,
 }
 
 impl Origin {
@@ -180,7 +212,9 @@ impl TargetTable {
         let usual = if format.is_integer() { Filter::Nearest } else { Filter::Linear };
         let filter = self.filter.as_ref().map_or(usual, |filter| *filter.get_ref());
         let sampling = Sampling { filter, wrap: [self.wrap; 2] };
-        Ok(Target { place: origin.span(name), format, dimension, extent, samples, sampling, keep: self.keep })
+        // `keep` wins, so that a project can add it to an imported target.
+        let (keep, transient) = (self.keep, self.transient && !self.keep);
+        Ok(Target { place: origin.span(name), format, dimension, extent, samples, sampling, keep, transient })
     }
 }
 

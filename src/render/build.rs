@@ -13,6 +13,7 @@ use super::program::Program;
 use super::programs::Programs;
 use super::resources::{Loaded, Resources};
 use super::scene::Scene;
+use super::sizes::SizeUniforms;
 use super::stand_in::Haste;
 use super::store::Stores;
 use super::wiring::{self, Wiring};
@@ -166,7 +167,7 @@ impl Builder {
                 shader: program.compiled.shader.as_deref()?,
             });
         }
-        let stores = &mut self.stores(project, loaded, &linked, diagnostics);
+        let stores = &mut stores(project, loaded, &linked);
         let sources = bind::Sources {
             project,
             overrides,
@@ -178,11 +179,19 @@ impl Builder {
             storage_bytes: if self.gl.has(Feature::STORAGE) { self.gl.limit(Limit::StorageBytes) as usize } else { 0 },
         };
         let (bound, shown) = bind::bind(&sources, &linked, &mut controls, diagnostics);
+        let size_uniforms = SizeUniforms::bind(&sources, &linked, &mut controls, diagnostics);
         diagnostics.extend(unused::check_entries(&sources, &linked));
         if self.checks_overrides {
-            diagnostics.extend(unused::check_overrides(overrides, &linked));
+            diagnostics.extend(unused::check_overrides(project, overrides, &linked));
         }
         let knobs = control::knobs(project, &controls, diagnostics);
+        let untuned: Arc<[_]> = controls.iter().map(|control| control.base.clone()).collect();
+        for store in &mut stores.all {
+            store.size_uniforms = size_uniforms.clone();
+            let spec = store.spec(project.size.unwrap_or(DEFAULT_SIZE), &untuned);
+            diagnostics
+                .extend(spec.and_then(|spec| self.gl.check_texture(&spec).err()).map(|error| store.place.error(error)));
+        }
         if diagnostics.iter().any(Diagnostic::is_error) {
             return None;
         }
@@ -213,7 +222,7 @@ impl Builder {
                 .collect(),
             resources: resources(loaded, stores, &linked, &draws),
             stores: std::mem::take(&mut stores.all),
-            untuned: controls.iter().map(|control| control.base.clone()).collect(),
+            untuned,
             passes,
             draws,
             scene,
@@ -221,30 +230,6 @@ impl Builder {
             knobs,
             shown,
         })
-    }
-
-    fn stores(
-        &self,
-        project: &Project,
-        loaded: &Loaded,
-        linked: &[Linked],
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Stores {
-        let mut stores = Stores::new(project, loaded);
-        for linked in
-            linked.iter().filter(|linked| defaults::state(linked.pass, linked.gpu.mesh.kind).needs_depth_buffer())
-        {
-            let outputs = wiring::named_outputs(linked.pass, &stores);
-            if let Some(&color) = outputs.first().filter(|_| !outputs.iter().any(|&store| stores.is_depth(store))) {
-                stores.add_shared_depth(color);
-            }
-        }
-        for store in stores.all.iter() {
-            let spec = store.spec(project.size.unwrap_or(DEFAULT_SIZE));
-            diagnostics
-                .extend(spec.and_then(|spec| self.gl.check_texture(&spec).err()).map(|error| store.place.error(error)));
-        }
-        stores
     }
 
     fn draw(&self, linked: &Linked, bound: Bound, scene: &Scene, wiring: &Wiring) -> Result<Draw, Diagnostic> {
@@ -286,6 +271,18 @@ impl Builder {
         draw.can_be_tiled &= draw.work.is_direct();
         Ok(draw)
     }
+}
+
+fn stores(project: &Project, loaded: &Loaded, linked: &[Linked]) -> Stores {
+    let mut stores = Stores::new(project, loaded);
+    for linked in linked.iter().filter(|linked| defaults::state(linked.pass, linked.gpu.mesh.kind).needs_depth_buffer())
+    {
+        let outputs = wiring::named_outputs(linked.pass, &stores);
+        if let Some(&color) = outputs.first().filter(|_| !outputs.iter().any(|&store| stores.is_depth(store))) {
+            stores.add_shared_depth(color);
+        }
+    }
+    stores
 }
 
 fn remembers(keeps_state: bool, passes: &[Pass]) -> bool {

@@ -38,7 +38,7 @@ impl Mapping {
     /// `None` if each drawn pixel is the picture's own.
     pub fn of(request: &Request, pass: &Pass) -> Option<Self> {
         let (picture, Canvas { tile, shift, .. }) = (request.inputs.size, request.canvas);
-        let whole = request.pipeline.size_of(pass, picture).as_dvec2();
+        let whole = request.pipeline.size_of(pass, picture, &request.values).as_dvec2();
         // By more than half of one of its own pixels, a target's edge would go undrawn.
         let corner =
             if pass.is_shifted { shift.as_dvec2() * (whole / picture.as_dvec2()).min(DVec2::ONE) } else { DVec2::ZERO };

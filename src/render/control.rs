@@ -105,7 +105,7 @@ pub(super) fn knobs(
         ));
     }
     let known: Vec<_> = knobs.iter().map(|(_, knob)| knob.slot.name.as_str()).collect();
-    let lack = crate::input::devices::check("MIDI").err();
+    let lack = crate::input::devices::check_midi().err();
     for (nth, (name, span)) in
         project.midi.0.iter().filter_map(|(name, entry)| Some((name, entry.span.as_ref()?))).enumerate()
     {

@@ -104,8 +104,8 @@ impl Examiner {
             scene.pass.outputs.iter().filter_map(|&store| Some(request.pipeline.stores[store].target()?.format));
         let scalar = formats.find(|format| !format.is_depth()).map(Scalar::of);
         if let Some((Subject::Pixel(pixel), scalar)) = question.subject.zip(scalar) {
-            let share =
-                (pixel.as_vec2() + 0.5) / request.pipeline.pass_size(question.pass, request.inputs.size).as_vec2();
+            let share = (pixel.as_vec2() + 0.5)
+                / request.pipeline.pass_size(question.pass, request.inputs.size, &request.values).as_vec2();
             let pixel = if index == question.pass { pixel } else { (share * scene.size().as_vec2()).as_uvec2() };
             answer.colors.push((index, self.color(scene, pixel, scalar)?));
             restore();

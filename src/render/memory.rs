@@ -105,7 +105,8 @@ impl Memory {
         let stores = &request.pipeline.stores;
         self.screen_alpha = if request.canvas.transparent { 0.0 } else { 1.0 };
         let spec = |store: &Store| {
-            let spec = store.spec(if store.on_screen { picture.size() } else { request.inputs.size })?;
+            let spec =
+                store.spec(if store.on_screen { picture.size() } else { request.inputs.size }, &request.values)?;
             Some(if store.on_screen && !spec.format.is_depth() {
                 TextureSpec { format: picture.spec.format, ..spec }
             } else {

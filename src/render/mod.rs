@@ -24,6 +24,7 @@ mod resources;
 mod scene;
 mod schedule;
 mod screen;
+mod sizes;
 mod slices;
 mod sources;
 mod stages;

@@ -222,8 +222,8 @@ impl Pipeline {
     }
 
     /// Of what a pass draws into.
-    pub fn pass_size(&self, pass: usize, picture: UVec2) -> UVec2 {
-        self.size_of(&self.passes[pass], picture)
+    pub fn pass_size(&self, pass: usize, picture: UVec2, values: &[Value]) -> UVec2 {
+        self.size_of(&self.passes[pass], picture, values)
     }
 
     pub(super) fn state(&self) -> impl Iterator<Item = usize> {
@@ -234,8 +234,10 @@ impl Pipeline {
         pass.uses.iter().filter(|used| used.access.writes && self.stores[used.store].is_state)
     }
 
-    pub(super) fn size_of(&self, pass: &Pass, picture: UVec2) -> UVec2 {
-        pass.sized_by.and_then(|store| self.stores[store].spec(picture)).map_or(picture, |spec| spec.size.truncate())
+    pub(super) fn size_of(&self, pass: &Pass, picture: UVec2, values: &[Value]) -> UVec2 {
+        pass.sized_by
+            .and_then(|store| self.stores[store].spec(picture, values))
+            .map_or(picture, |spec| spec.size.truncate())
     }
 
     /// Fills the pass's outputs, which must be bound, if it asks for that.
@@ -259,14 +261,14 @@ impl Pipeline {
     }
 
     /// `None` for a buffer.
-    pub fn spec(&self, resource: usize, picture: UVec2) -> Option<TextureSpec> {
-        self.spec_of(&self.resources[resource].from, picture)
+    pub fn spec(&self, resource: usize, picture: UVec2, values: &[Value]) -> Option<TextureSpec> {
+        self.spec_of(&self.resources[resource].from, picture, values)
     }
 
-    pub(super) fn spec_of(&self, provider: &Provider, picture: UVec2) -> Option<TextureSpec> {
+    pub(super) fn spec_of(&self, provider: &Provider, picture: UVec2, values: &[Value]) -> Option<TextureSpec> {
         match provider {
             Provider::Picture(picture) => Some(picture.texture.spec),
-            Provider::Store(store) => self.stores[*store].spec(picture),
+            Provider::Store(store) => self.stores[*store].spec(picture, values),
         }
     }
 
@@ -313,7 +315,7 @@ impl Pipeline {
             named.or(draw.camera),
             (pixels, face),
             values,
-            self.size_of(seen_in, picture),
+            self.size_of(seen_in, picture, values),
         )
     }
 
@@ -321,7 +323,7 @@ impl Pipeline {
     pub fn shown_value(&self, shown: &Shown, inputs: &Inputs, values: &[Value]) -> Value {
         let draw = &self.draws[shown.draw];
         let transforms = self.transforms(draw, shown.camera, values, inputs.size);
-        let inputs = inputs.at_size(self.size_of(&self.passes[draw.pass], inputs.size));
+        let inputs = inputs.at_size(self.size_of(&self.passes[draw.pass], inputs.size, values));
         sources::value(shown.source, shown.kind, &inputs, &transforms)[..shown.kind.components()].to_vec()
     }
 }

@@ -67,7 +67,7 @@ impl Pipeline {
         let outputs = pass
             .outputs
             .iter()
-            .filter_map(|&store| self.stores[store].spec(picture))
+            .filter_map(|&store| self.stores[store].spec(picture, &self.untuned))
             .map(scratch)
             .collect::<Result<Vec<_>, _>>()?;
         let framebuffer = Framebuffer::of(gl, outputs.iter(), Some(0))?;
@@ -87,7 +87,7 @@ impl Pipeline {
             let of_store = || self.stores[feed.from.store()?].target().map(|target| target.sampling);
             let sampling = feed.from.picture().map(|own| own.picture.sampling).or_else(of_store);
             let Some((spec, sampling)) =
-                self.spec_of(&feed.from, picture).zip(sampling).filter(|_| feed.usage != Usage::Image)
+                self.spec_of(&feed.from, picture, &self.untuned).zip(sampling).filter(|_| feed.usage != Usage::Image)
             else {
                 return Ok(());
             };

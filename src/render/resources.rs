@@ -9,7 +9,7 @@ use crate::asset::{self, Picture, Recording, Shared, Sound};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{Blobs, Cache};
 use crate::gl::{self, Buffer, Limit, Texture};
-use crate::input::{Inputs, Playback, Sensor, Stream, devices};
+use crate::input::{Inputs, Playback, Sensor, Stream};
 use crate::mesh::{Indices, Materials, Mesh, Moment, quads};
 use crate::project::{self, Content, Data, Dimension, MAX_BUFFER_BYTES, Origin, Project, Shape, Spanned};
 
@@ -45,9 +45,6 @@ impl GpuPicture {
     ) -> Result<Self, Diagnostic> {
         let (content, fault) =
             (texture.content.get_ref(), |cause: &dyn std::fmt::Display| origin.error(&texture.content, cause));
-        if *content == Content::Microphone && !texture.optional {
-            devices::check("the microphone").map_err(|cause| fault(&cause))?;
-        }
         let limits = asset::Limits {
             side: gl.limit(Limit::Side),
             layers: gl.limit(Limit::Layers).max(gl.limit(Limit::VolumeSide)),

@@ -102,8 +102,10 @@ impl Schedule {
         self.frames += 1;
         self.stores.clear();
         self.stores.extend(pipeline.stores.iter().map(|store| {
-            let blank =
-                (store.spec(size).map(|spec| (spec.size, spec.format)), store.buffer().map(std::sync::Arc::as_ptr));
+            let blank = (
+                store.spec(size, &setting.request.values).map(|spec| (spec.size, spec.format)),
+                store.buffer().map(std::sync::Arc::as_ptr),
+            );
             Outlook {
                 version: hash((blank, store.is_state.then_some(self.frames))),
                 edits: hash(blank.1),

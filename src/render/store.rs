@@ -8,10 +8,11 @@ use glam::UVec2;
 
 use super::pipeline::Pass;
 use super::resources::{GpuBuffer, Loaded};
+use super::sizes::SizeUniforms;
 use crate::diagnostic::Span;
 use crate::gl::TextureSpec;
 use crate::glsl::Access;
-use crate::project::{Dimension, Extent, Format, Project, Sampling, Target};
+use crate::project::{Dimension, Extent, Format, Project, Sampling, Target, Value};
 
 /// The index of the screen's colour.
 pub const SCREEN: usize = 0;
@@ -28,6 +29,7 @@ pub struct Store {
     pub(super) is_sound: bool,
     /// Whether it is drawn at the render scale.
     pub(super) on_screen: bool,
+    pub(super) size_uniforms: SizeUniforms,
 }
 
 pub enum Holds {
@@ -82,10 +84,10 @@ impl Store {
         self.name.starts_with('\0')
     }
 
-    /// `None` for a buffer.
-    pub fn spec(&self, picture: UVec2) -> Option<TextureSpec> {
+    /// `None` for a buffer. `values` are those of the pipeline's controls.
+    pub fn spec(&self, picture: UVec2, values: &[Value]) -> Option<TextureSpec> {
         let &Target { format, dimension, ref extent, samples, .. } = self.target()?;
-        let size = extent.size(picture);
+        let size = extent.size(picture, |name| self.size_uniforms.value(name, values));
         Some(TextureSpec { size, dimension, format, samples, last_level: size.max_element().ilog2() })
     }
 }
@@ -110,6 +112,7 @@ impl Stores {
             changes: false,
             is_sound: project.sound.as_deref() == Some(name),
             on_screen: false,
+            size_uniforms: SizeUniforms::default(),
         };
         let screen = Target {
             place: project.origin.start(),
@@ -119,6 +122,7 @@ impl Stores {
             samples: project.samples,
             sampling: Sampling::default(),
             keep: false,
+            transient: false,
         };
         let screen = Store { on_screen: true, ..store("\0screen", project.origin.start(), Holds::Target(screen)) };
         let targets = project
@@ -156,6 +160,7 @@ impl Stores {
             holds,
             is_sound: false,
             is_state: false,
+            size_uniforms: SizeUniforms::default(),
             ..*owner
         });
         self.depths.insert(color, index);
@@ -175,7 +180,8 @@ impl Stores {
         for (once, used) in uses().filter(|(_, used)| kept_by_user.contains(&used.store)) {
             let (store, by_once) = (&mut self.all[used.store], written_once[used.store]);
             let read_early = !once && used.access.reads && !written[used.store] && (store.changes || by_once);
-            store.is_state |= read_early || by_once && store.changes;
+            let transient = store.target().is_some_and(|target| target.transient);
+            store.is_state |= read_early && !transient || by_once && store.changes;
             remembers_frame_0 |= once && used.access.reads && store.changes;
             written[used.store] |= used.access.writes;
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::bind::{Linked, Sources, root};
 use crate::diagnostic::{Diagnostic, nearest, suggestion};
 use crate::glsl::words;
-use crate::project::{Override, Setting, Table, split_element};
+use crate::project::{Override, Project, Setting, Table, split_element};
 
 /// The names in some draws.
 struct Names<'a> {
@@ -71,8 +71,11 @@ pub fn wrong_shape(name: &str, draws: &[Linked]) -> Option<String> {
 }
 
 /// An error for each `--set` that can have no effect on any version of these shaders.
-pub fn check_overrides(overrides: &[Override], draws: &[Linked]) -> Vec<Diagnostic> {
+pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[Linked]) -> Vec<Diagnostic> {
     let check = |Override { slot, .. }: &Override| {
+        if project.targets.values().flat_map(|target| target.extent.uniforms()).any(|name| name == slot.name) {
+            return None;
+        }
         let pass = if let Table::PassUniforms(pass) = &slot.table { Some(pass) } else { None };
         let chosen = draws.iter().filter(|linked| pass.is_none_or(|name| *name == linked.pass.name));
         if let Some(name) = pass.filter(|_| chosen.clone().next().is_none()) {

@@ -46,7 +46,7 @@ impl Draw {
 impl Setting<'_> {
     /// A pass that runs once belongs to frame 0, whenever it is run.
     pub fn inputs_of(self, pass: &Pass) -> Inputs {
-        let inputs = self.inputs.at_size(self.request.pipeline.size_of(pass, self.inputs.size));
+        let inputs = self.inputs.at_size(self.request.pipeline.size_of(pass, self.inputs.size, &self.request.values));
         if pass.once { inputs.at_frame(0) } else { inputs }
     }
 
@@ -76,7 +76,7 @@ impl Setting<'_> {
                 let size = self
                     .request
                     .pipeline
-                    .spec_of(provider, self.inputs.size)
+                    .spec_of(provider, self.inputs.size, &self.request.values)
                     .map_or(glam::UVec3::ZERO, |spec| spec.size);
                 std::array::from_fn(|axis| size[axis % 3].into())
             }

@@ -24,8 +24,9 @@ impl Thumbnails {
         self.0.retain(|name, _| pipeline.resource_named(name).is_some());
         for (&resource, (size, bits)) in look.thumbnails.iter().zip(&frame.sights.thumbnails) {
             let name = &pipeline.resources[resource].name;
-            let Some(spec) =
-                pipeline.spec(resource, *size).filter(|_| self.0.get(name).is_none_or(|known| known.0 != number))
+            let Some(spec) = pipeline
+                .spec(resource, *size, &frame.request.values)
+                .filter(|_| self.0.get(name).is_none_or(|known| known.0 != number))
             else {
                 continue;
             };
@@ -68,7 +69,7 @@ impl Screen<'_> {
             return;
         }
         let (name, session) = (&pipeline.resources[resource].name, &mut *self.session);
-        let spec = pipeline.spec(resource, self.view.picture_size().unwrap_or(UVec2::ONE));
+        let spec = pipeline.spec(resource, self.view.picture_size().unwrap_or(UVec2::ONE), &session.values(pipeline));
         let open = session.inspection.as_ref().is_some_and(|open| open.name == *name)
             || session.rows.as_ref().is_some_and(|open| open.0 == *name);
         let painter = ui.painter_at(rect);

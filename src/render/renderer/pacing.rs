@@ -78,7 +78,7 @@ impl Renderer {
         self.paces.resize_with(pipeline.draws.len(), Pace::default);
         for ((draw, plan), pace) in pipeline.draws.iter().zip(&self.plans).zip(&mut self.paces) {
             let pass = &pipeline.passes[draw.pass];
-            let size = (pass.runs(), pipeline.size_of(pass, UVec2::splat(1024)), draw.work.groups());
+            let size = (pass.runs(), pipeline.size_of(pass, UVec2::splat(1024), &request.values), draw.work.groups());
             // Another scale may mean another shader.
             let work = hash((
                 Arc::as_ptr(&draw.program),
