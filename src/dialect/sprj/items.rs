@@ -56,9 +56,7 @@ impl Builder<'_, '_> {
             "write_mask": item.number("stencilmask", 0.0) as u8, "pass": action(pass), "fail": action(fail), "depth_fail": action(depth_fail),
         }))
         };
-        if item.number("depthbias", 0.0) != 0.0 || item.flag("alpha2coverage", false) {
-            self.out.warn(item.text("name"), "a depth bias and alpha to coverage are not applied");
-        }
+        // SHADERed stores a depth bias and alpha to coverage, but never turns them on.
         let culls_front = item.flag("cullfront", false) == item.flag("ccw", true);
         json!({
             "cull": if !item.flag("cull", true) { "none" } else if culls_front { "front" } else { "back" },

@@ -29,7 +29,7 @@ struct Builder<'a, 'b> {
     root: Element<'a>,
     input: &'a mut Input<'b>,
     out: &'a mut Translation,
-    /// What the last pass drew into. A render texture is not cleared for the pass after it.
+    /// What was last drawn into at each attachment. A render texture is not cleared for the pass after it.
     last_targets: Vec<String>,
     screen_cleared: bool,
 }
@@ -125,6 +125,10 @@ impl<'a> Builder<'a, '_> {
 
     fn pass(&mut self, pass: Element<'a>) -> Result<(), Diagnostic> {
         let (name, kind) = (pass.text("name"), pass.text("type"));
+        // SHADERed does not even clear the targets of such a pass.
+        if matches!(kind, "" | "shader") && pass.child("items").all("item").next().is_none() {
+            return Ok(());
+        }
         let mut described = json!({ "name": name });
         let stages: Vec<_> = match kind {
             "compute" => self.stage(pass.child("shader"), "compute", &mut described).into_iter().collect(),
@@ -150,7 +154,7 @@ impl<'a> Builder<'a, '_> {
                 .iter()
                 .any(|stage| stage.mentions(variable.text("name").split(['.', '[']).next().unwrap_or_default()))
             {
-                let setting = variables::setting(variable, pass, self.out);
+                let setting = variables::setting(variable, self.root, self.out);
                 let declared =
                     stages.iter().flat_map(|stage| &stage.globals).find(|global| global.name == variable.text("name"));
                 let taken = declared.and_then(|global| Kind::named(global.type_name()).value());
@@ -182,6 +186,7 @@ impl<'a> Builder<'a, '_> {
         {
             described["defines"][define.text("name")] = define.content().into();
         }
+        described["samplers"] = self.samplers(&uniforms);
         described["uniforms"] = uniforms;
         match kind {
             "compute" => self.out.add_pass(with(
@@ -204,6 +209,32 @@ impl<'a> Builder<'a, '_> {
         shadertoy::add_sound(self.out, described);
     }
 
+    /// The colour that all of a pass's targets are cleared to. Where they differ, each gets a pass that clears it.
+    fn clear(&mut self, pass: Element, textures: &[Element]) -> Option<[f32; 4]> {
+        let color = |holder: Element| holder.numbers(["r", "g", "b", "a"], 0.0);
+        let names: Vec<_> = textures.iter().copied().map(objects::name).collect();
+        let is_cleared = |texture: Element, name| texture.flag("clear", true) && !self.last_targets.contains(name);
+        let colors: Vec<_> = textures
+            .iter()
+            .zip(&names)
+            .map(|(&texture, name)| is_cleared(texture, name).then(|| color(texture)))
+            .collect();
+        // SHADERed forgets only the attachments that this pass replaces. The window is the first.
+        let replaced = names.len().max(1).min(self.last_targets.len());
+        self.last_targets.splice(..replaced, if names.is_empty() { vec![String::new()] } else { names.clone() });
+        let Some(&first) = colors.first() else {
+            return (!std::mem::replace(&mut self.screen_cleared, true)).then(|| color(self.setting("clearcolor")));
+        };
+        if colors.iter().all(|&color| color == first) {
+            return first;
+        }
+        for (target, color) in names.iter().zip(colors).filter(|(_, color)| color.is_some()) {
+            let name = format!("{}-clear", pass.text("name"));
+            self.out.add_pass(json!({ "name": name, "draw": [], "target": target, "clear": color }));
+        }
+        None
+    }
+
     /// A render state begins another pass of ours.
     fn drawing(&mut self, pass: Element<'a>, mut described: Value) {
         let objects =
@@ -218,18 +249,12 @@ impl<'a> Builder<'a, '_> {
                 .warn(pass.text("name"), "this pass draws into its render textures, and not into the window as well");
         }
         let targets: Vec<_> = textures.iter().copied().map(objects::name).collect();
-        let cleared = match textures.last() {
-            Some(last) => (last.flag("clear", true) && !targets.iter().any(|name| self.last_targets.contains(name)))
-                .then_some(*last),
-            None => (!std::mem::replace(&mut self.screen_cleared, true)).then(|| self.setting("clearcolor")),
-        };
-        let mut clear = cleared.map(|holder| holder.numbers(["r", "g", "b", "a"], 0.0));
+        let mut clear = self.clear(pass, &textures);
         let patch = described.get("tess_eval").map(|_| pass.number("patchverts", 1.0) as u32);
         described = with(
             described,
             json!({ "target": (!targets.is_empty()).then_some(&targets), "camera": "main", "patch": patch }),
         );
-        self.last_targets = targets;
         let mut groups = vec![(items::first_state(), Vec::new())];
         for item in pass.child("items").all("item") {
             if item.text("type") == "renderstate" {

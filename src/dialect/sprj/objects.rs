@@ -2,14 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::xml::Element;
+use super::xml::{Element, snake};
 use super::{Builder, resource_name};
-use crate::dialect::hlsl::is_hlsl;
+use crate::dialect::hlsl::{is_hlsl, is_vulkan};
 use crate::dialect::media::with;
 use crate::files;
 use crate::glsl::{Global, Stage, words};
 
 const FACES: [&str; 6] = ["right", "left", "top", "bottom", "back", "front"];
+const MIN_FILTERS: [&str; 5] =
+    ["Nearest", "Nearest_MipmapNearest", "Nearest_MipmapLinear", "Linear_MipmapNearest", "Linear_MipmapLinear"];
 
 pub fn name(object: Element) -> String {
     resource_name(Some(object.text("name")).filter(|name| !name.is_empty()).unwrap_or(object.text("path")))
@@ -69,17 +71,13 @@ impl Builder<'_, '_> {
             }
             "texture" => {
                 let is_volume = object.flag("is_3d", false);
-                let filter = match (object.text("min_filter"), object.text("mag_filter")) {
-                    (shrunk, "Linear") if shrunk.contains("Mipmap") => "mipmap",
-                    (_, "Linear") => "linear",
-                    ("Nearest", _) => "nearest",
-                    _ => "crisp",
-                };
-                let wrap = [("ClampToEdge", "clamp"), ("MirroredRepeat", "mirror")]
-                    .into_iter()
-                    .find(|wrap| wrap.0 == object.text("wrap_s"))
-                    .map_or("repeat", |wrap| wrap.1);
-                let keys = json!({ "filter": filter, "wrap": wrap, "flip": object.flag("vflip", false).then_some(true), "kind": is_volume.then_some("volume") });
+                let filter = if object.text("mag_filter") == "Linear" { "linear" } else { "crisp" };
+                let [wrap, wrap_v] = ["wrap_s", "wrap_t"].map(|key| match object.text(key) {
+                    "ClampToEdge" => "clamp",
+                    "MirroredRepeat" => "mirror",
+                    _ => "repeat",
+                });
+                let keys = json!({ "filter": filter, "wrap": wrap, "wrap_v": (wrap_v != wrap).then_some(wrap_v), "flip": object.flag("vflip", false).then_some(true), "kind": is_volume.then_some("volume") });
                 let texture = self.file_or(path, if is_volume { "noise" } else { "test_card" });
                 self.out.set("texture", &name, with(texture, keys));
             }
@@ -114,6 +112,21 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// The filters of those of a pass's textures that are not shrunk linearly.
+    pub(super) fn samplers(&self, uniforms: &Value) -> Value {
+        let mut samplers = json!({});
+        for object in self.root.child("objects").all("object") {
+            let shrunk = object.text("min_filter");
+            let is_read = || uniforms.as_object().is_some_and(|all| all.values().any(|value| *value == name(object)));
+            if MIN_FILTERS.contains(&shrunk) && !object.flag("cube", false) && is_read() {
+                let enlarged = if object.text("mag_filter") == "Linear" { "linear" } else { "nearest" };
+                samplers[name(object)] =
+                    json!({ "min_filter": snake(&shrunk.replace('_', "")), "mag_filter": enlarged });
+            }
+        }
+        samplers
+    }
+
     /// The objects that are bound to a pass, in order of slot, by the names that its stages have for them.
     pub(super) fn bindings(&mut self, pass: Element, stages: &[Stage], uniforms: &mut Value) {
         let is_compute = pass.text("type") == "compute";
@@ -135,10 +148,9 @@ impl Builder<'_, '_> {
         // Only the last stage's samplers are given units. Any other's has the one that it asks for, or 0.
         for (stage, is_last) in stages.iter().rev().zip(std::iter::once(true).chain(std::iter::repeat(false))) {
             let [samplers, stores] = declared(stage);
+            let by_order = is_last && !is_hlsl(&stage.sources[0].path) && !is_vulkan(&stage.sources[0].path);
             for (nth, (kind, name, binding)) in samplers.into_iter().enumerate() {
-                let fitting = sampled
-                    .get(if is_last && !is_hlsl(&stage.sources[0].path) { nth } else { binding.unwrap_or(nth) })
-                    .copied();
+                let fitting = sampled.get(if by_order { nth } else { binding.unwrap_or(nth) }).copied();
                 if uniforms.get(&name).is_none() {
                     uniforms[&name] = fitting.cloned().unwrap_or_else(|| self.nothing(&kind)).into();
                 }
