@@ -1,17 +1,19 @@
 #version 330 core
-// Bonzomatic's spectra are magnitudes, where a sound's texture has decibels.
+// One row of a sound's linear spectrum, as the 1D texture that Bonzomatic gives.
 uniform sampler2D sound;
 #ifdef INTEGRATED
 uniform sampler1D texFFTIntegrated;
+uniform float uDelta;
 #endif
 out vec4 outColor;
 
 void main() {
     int bin = int(gl_FragCoord.x);
-    float level = bin < 512 ? texelFetch(sound, ivec2(bin, 0), 0).r : 0.0;
-    // A Blackman window's gain is 0.42, and half of a tone lies in the mirrored bin.
-    outColor = vec4(level > 0.0 ? pow(10.0, (70.0 * level - 100.0) / 20.0) * 2.0 / 0.42 : 0.0);
+    float level = GAIN * texelFetch(sound, ivec2(bin, ROW), 0).r;
 #ifdef INTEGRATED
-    outColor += texelFetch(texFFTIntegrated, bin, 0).r;
+    // Bonzomatic adds it once a frame, and is taken to draw 60 a second.
+    level = texelFetch(texFFTIntegrated, bin, 0).r + level * uDelta * 60.0;
+    if (level > 1024.0) level -= 1024.0;
 #endif
+    outColor = vec4(level);
 }

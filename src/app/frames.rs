@@ -64,9 +64,9 @@ impl Frames {
         if !session.clock.playing && session.clock.frame() > 0 && self.last.as_ref().is_some_and(unrepeatable) {
             session.clock.step(1);
         }
-        // A paused frame is drawn again from its starting state, which would undo a press that ended sooner.
-        let is_redrawn = !session.clock.playing && session.pipeline.as_ref().is_some_and(|built| built.keeps_state);
-        session.tuning.release_buttons(is_redrawn.then(|| session.clock.frame()));
+        // A frame may be drawn again from its starting state, so there a press lasts until the clock moves on.
+        let keeps_state = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state);
+        session.tuning.release_buttons(keeps_state.then(|| session.clock.frame()));
         let mut wanted = session.request(size, scale)?;
         let same_setup = |last: &&Request| {
             Arc::ptr_eq(&last.pipeline, &wanted.pipeline)
@@ -100,6 +100,9 @@ impl Frames {
         if session.is_animating() {
             session.tick(now);
             wanted.inputs = session.inputs(size);
+            if session.tuning.release_buttons(Some(wanted.inputs.frame)) {
+                wanted.values = session.values(&wanted.pipeline).into();
+            }
         }
         session.mouse.frame_begun();
         session.keyboard.frame_begun();

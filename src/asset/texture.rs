@@ -67,7 +67,7 @@ pub fn load(
                 ..blank(UVec2::ONE)
             }
         }
-        Content::Beat => return Ok((blank(spectrum::SIZE), Some(Recording::Sound(Arc::new(super::beat()))))),
+        Content::Beat => return Ok((spectrum::blank(texture), Some(Recording::Sound(Arc::new(super::beat()))))),
         Content::Keyboard => blank(uvec2(256, 3)),
         Content::Webcam { size, .. } if texture.optional => {
             check_bytes(size.as_u64vec3().element_product() * 4).map_err(fault)?;
@@ -78,7 +78,7 @@ pub fn load(
             }
         }
         Content::Webcam { size, .. } => blank(size.truncate()),
-        Content::Microphone => blank(spectrum::SIZE),
+        Content::Microphone => spectrum::blank(texture),
     };
     Ok((picture, None))
 }
@@ -148,7 +148,7 @@ fn flat_from_file(
     }
     let bytes = blobs.read(path).map_err(|error| error.to_string())?;
     if kind != Kind::Image {
-        let blank = Picture::of_texture(DynamicImage::new_rgba8(spectrum::SIZE.x, spectrum::SIZE.y), texture);
+        let blank = spectrum::blank(texture);
         return match Sound::decode(&bytes, path) {
             Ok(sound) => Ok((blank, Some(Recording::Sound(Arc::new(sound))))),
             // A silent video may have a sound's extension, as `.ogg` is.

@@ -1,40 +1,42 @@
 //! The Interactive Shader Format, versions 1 and 2.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::media::{Role, with};
 use super::translation::own_shader;
-use super::{Input, Translation, regex};
+use super::{Input, Translation, loose_json, regex};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files;
+use crate::glsl::words;
 use crate::project::{Builtin, Formula, is_identifier};
 
 const KEYS: [&str; 8] =
     ["INPUTS", "ISFVSN", "PASSES", "CATEGORIES", "CREDIT", "DESCRIPTION", "IMPORTED", "PERSISTENT_BUFFERS"];
 
+/// What only an ISF host declares.
+const NAMES: [&str; 4] = ["RENDERSIZE", "isf_FragNormCoord", "vv_FragNormCoord", "PASSINDEX"];
+
 /// The comment that holds its JSON.
 pub fn header(file: &Source) -> Option<Range<usize>> {
-    let (start, _) = file.text.match_indices("/*").find(|(at, _)| file.text[at + 2..].trim_start().starts_with('{'))?;
-    let end = start + file.text[start..].find("*/")? + 2;
-    let has_key = KEYS.iter().any(|key| file.text[start..end].contains(&format!("\"{key}\"")));
-    (has_key && !file.text[..start].contains("main(")).then_some(start..end)
+    let holds_table = |at: usize| file.text[at + 2..].trim_start_matches('*').trim_start().starts_with('{');
+    let (start, _) = file.text.match_indices("/*").find(|&(at, _)| holds_table(at))?;
+    let end = start + 2 + file.text[start + 2..].find("*/")? + 2;
+    let has_key = words(&file.text[start..end]).any(|word| KEYS.contains(&word));
+    // Every key is optional.
+    let is_isf = has_key || words(&file.text[end..]).any(|word| NAMES.contains(&word));
+    (is_isf && !file.text[..start].contains("main(")).then_some(start..end)
 }
 
-/// Hosts take trailing commas, and line breaks within strings.
-fn parse(file: &std::sync::Arc<Source>, header: &Range<usize>) -> Result<Value, Diagnostic> {
-    static SLACK: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?s)"(?:[^"\\]|\\.)*"|,(\s*[\]}])"#));
-    let start = header.start + 2;
-    let strict = SLACK.replace_all(&file.text[start..header.end - 2], |found: &Captures| {
-        found.get(1).map_or_else(|| found[0].replace(['\n', '\t'], " "), |rest| format!(" {}", rest.as_str()))
-    });
-    serde_json::Deserializer::from_str(&strict).into_iter().next().unwrap_or(Ok(Value::Null)).map_err(|error| {
-        let at = start + super::shadertoy::json::offset(&strict, &error);
-        Span::new(file, at..at + 1)
-            .error(format!("the ISF header is not JSON: {}", super::shadertoy::json::cause(&error)))
+fn parse(file: &Arc<Source>, header: &Range<usize>) -> Result<Value, Diagnostic> {
+    let json = file.text[header.start + 2..header.end - 2].trim_start_matches('*');
+    loose_json::parse(json).map_err(|error| {
+        let at = header.end - 2 - json.len() + error.at;
+        Span::new(file, at..at + 1).error(format!("the ISF header is not JSON: {}", error.cause))
     })
 }
 
@@ -43,21 +45,18 @@ fn numbers(value: &Value) -> Vec<f64> {
     match value {
         Value::Array(list) => list.iter().flat_map(numbers).collect(),
         Value::Bool(flag) => vec![f64::from(*flag)],
-        Value::String(text) => text
-            .trim()
-            .parse()
-            .ok()
-            .or((text == "true").then_some(1.0))
-            .filter(|number: &f64| number.is_finite())
-            .into_iter()
-            .collect(),
+        Value::String(text) => match &*text.trim().to_lowercase() {
+            "true" | "yes" => vec![1.0],
+            "false" | "no" => vec![0.0],
+            number => number.parse().into_iter().filter(|number: &f64| number.is_finite()).collect(),
+        },
         _ => value.as_f64().into_iter().collect(),
     }
 }
 
 /// In either letter case.
 fn is_set(table: &Value, key: &str) -> bool {
-    [key, &key.to_lowercase()].iter().any(|key| numbers(&table[key]).first().is_some_and(|&number| number != 0.0))
+    [key, &key.to_lowercase()].iter().any(|key| numbers(&table[key]).first().is_some_and(|&number| number > 0.0))
 }
 
 /// A list of tables or of names, or a table of tables, as names with their tables.
@@ -91,9 +90,15 @@ pub fn translate(header: Range<usize>, input: &mut Input, out: &mut Translation)
     }
     let mut builder =
         Builder { input, out, declarations: include_str!("../../shaders/dialects/isf.glsl").to_owned() + "\n" };
-    builder.out.set("uniforms", "RENDERSIZE", "resolution".into());
+    for (name, source) in [("RENDERSIZE", "resolution"), ("TIMEDELTA", "frame_interval"), ("DATE", "calendar_date")] {
+        builder.out.set("uniforms", name, source.into());
+    }
     let mut pictures = builder.input.given(&[Role::Picture]).into_iter();
     for (name, entry) in named(&described["INPUTS"]) {
+        if name.is_empty() {
+            builder.out.warn("INPUTS", "an input with no `NAME` is left out");
+            continue;
+        }
         builder.check(name)?;
         match entry["TYPE"].as_str().unwrap_or_default() {
             "image" => {
@@ -140,9 +145,13 @@ impl Builder<'_, '_> {
     fn picture(&mut self, section: &str, name: &str, shape: &str, described: Value) -> String {
         let resource = if Builtin::reserves(name) { format!("{name}_") } else { name.into() };
         self.declarations += &format!("uniform sampler{shape} {name};\n");
-        for (ending, value) in
-            [("imgRect", "vec4(0.0, 0.0, IMG_SIZE(#))"), ("imgSize", "IMG_SIZE(#)"), ("flip", "false")]
-        {
+        for (ending, value) in [
+            ("imgRect", "vec4(0.0, 0.0, IMG_SIZE(#))"),
+            ("imgSize", "IMG_SIZE(#)"),
+            ("flip", "false"),
+            ("normTexCoord", "isf_FragNormCoord"),
+            ("texCoord", "(isf_FragNormCoord * RENDERSIZE / IMG_SIZE(#))"),
+        ] {
             if self.input.file.text.contains(&format!("_{name}_{ending}")) {
                 self.declarations += &format!("#define _{name}_{ending} {}\n", value.replace('#', name));
             }
@@ -160,7 +169,7 @@ impl Builder<'_, '_> {
         let width = numbers(&entry["MAX"]).first().map_or(512, |&most| (most as u32).clamp(1, 4096));
         let target = self.picture("target", name, "2D", json!({ "size": [width, 1] }));
         let fragment = own_shader!(self.out, "audio-row.frag");
-        let (uniforms, defines) = (json!({ "sound": "sound" }), json!({ "ROW": if waveform { 0.75 } else { 0.25 } }));
+        let (uniforms, defines) = (json!({ "sound": "sound" }), json!({ "ROW": u32::from(waveform) }));
         self.out.add_pass(
             json!({ "name": name, "fragment": fragment, "target": target, "uniforms": uniforms, "defines": defines }),
         );
@@ -176,13 +185,21 @@ impl Builder<'_, '_> {
             _ => return self.out.warn(name, format!("`{name}` has the type `{kind}`, which ISF does not have")),
         };
         self.declarations += &format!("uniform {glsl} {name};\n");
-        let ends = ["MIN", "MAX", "VALUES"].map(|key| numbers(&entry[key])).concat();
+        let [mut least, mut most, choices] = ["MIN", "MAX", "VALUES"].map(|key| numbers(&entry[key]));
+        if kind == "float" && least.is_empty() != most.is_empty() {
+            least.resize(1, 0.0);
+            most.resize(1, 1.0);
+        }
+        let ends = [&least[..], &most, &choices].concat();
         let [low, high] = [f64::min, f64::max].map(|pick| ends.iter().copied().reduce(pick).unwrap_or(0.0));
-        let given = numbers(&entry["DEFAULT"]);
+        let given = if kind == "event" { Vec::new() } else { numbers(&entry["DEFAULT"]) };
+        // One host starts at 0 and another within the range, so 0 is taken wherever it is allowed.
         let usual = |index| match kind {
-            "color" => f64::from(index == 3),
-            "long" => numbers(&entry["VALUES"]).first().copied().unwrap_or(low),
-            _ => 0f64.clamp(low.min(high), high),
+            "color" => f64::from(index == 3 && !given.is_empty()),
+            "long" if !choices.is_empty() && !choices.contains(&0.0) => choices[0],
+            "long" => 0f64.clamp(low, high),
+            "float" if !(low..=high).contains(&0.0) => low.midpoint(high),
+            _ => 0.0,
         };
         let value =
             (0..count).map(|index| given.get(index).copied().unwrap_or(usual(index))).map(|number| match glsl {
@@ -192,10 +209,11 @@ impl Builder<'_, '_> {
             });
         let value: Value = if count == 1 { value.into_iter().next().into() } else { value.collect() };
         let range = (low < high && (high - low).is_finite() && glsl != "bool").then_some([low, high]);
+        let [color, momentary] = ["color", "event"].map(|other| (kind == other).then_some(true));
         self.out.set(
             "uniforms",
             name,
-            json!({ "value": value, "range": range, "color": (kind == "color").then_some(true) }),
+            json!({ "value": value, "range": range, "color": color, "momentary": momentary }),
         );
     }
 
@@ -228,23 +246,25 @@ impl Builder<'_, '_> {
         );
     }
 
-    /// In a project's terms. An input stands for its default.
+    /// In a project's terms.
     fn formula(&mut self, value: &Value) -> Option<String> {
-        static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"\$(\w+)"));
-        let written = value.as_str().map(Into::into).or(value.as_f64().map(|number| number.to_string()))?;
+        static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"\$?\b([A-Za-z_]\w*)"));
+        let written = value.as_str().map(String::from).or(value.as_f64().map(|number| number.to_string()))?;
+        let is_number = |name: &str| {
+            let value = &self.out.project["uniforms"][name]["value"];
+            value.is_number() || value.is_boolean()
+        };
+        // The dollar signs may be left out.
         let formula = NAME.replace_all(&written, |found: &Captures| match &found[1] {
             side @ ("WIDTH" | "HEIGHT") => side.to_lowercase(),
-            name => {
-                self.out.warn(
-                    &written,
-                    format!("this size takes the default of `{name}`, and does not follow its control"),
-                );
-                format!("({})", numbers(&self.out.project["uniforms"][name]["value"]).first().unwrap_or(&1.0))
-            }
+            name if is_number(name) => format!("${name}"),
+            "pow" => "^".into(),
+            other => other.into(),
         });
-        Formula::parse(&formula)
-            .map_err(|_| self.out.warn(&written, "this size cannot be worked out, so the picture's is used"))
-            .ok()?;
+        if Formula::parse(&formula).is_err() {
+            self.out.warn(&written, "this size cannot be worked out, so the picture's is used");
+            return None;
+        }
         Some(formula.into_owned())
     }
 
@@ -256,7 +276,9 @@ impl Builder<'_, '_> {
         let kept = named(&described["PERSISTENT_BUFFERS"]);
         let targeted =
             passes.iter().filter_map(|pass| Some((pass["TARGET"].as_str().filter(|name| !name.is_empty())?, pass)));
-        let mut targets = std::collections::HashMap::new();
+        let persistent: HashSet<_> =
+            targeted.clone().filter(|(_, pass)| is_set(pass, "PERSISTENT")).map(|(name, _)| name).collect();
+        let mut targets = HashMap::new();
         for (name, pass) in targeted.chain(kept.iter().copied()) {
             self.check(name)?;
             let old = kept.iter().find(|(kept, _)| *kept == name).map(|(_, entry)| *entry);
@@ -264,7 +286,8 @@ impl Builder<'_, '_> {
                 ["WIDTH", "HEIGHT"].map(|key| self.formula(pass.get(key).or(old.and_then(|old| old.get(key)))?));
             let format =
                 if is_set(pass, "FLOAT") || old.is_some_and(|old| is_set(old, "FLOAT")) { "rgba32f" } else { "rgba8" };
-            let keep = (is_set(pass, "PERSISTENT") || old.is_some()).then_some(true);
+            let persists = old.is_some() || persistent.contains(name);
+            let [keep, transient] = [persists, !persists].map(|flag| flag.then_some(true));
             if !targets.contains_key(name) {
                 targets.insert(
                     name,
@@ -272,7 +295,7 @@ impl Builder<'_, '_> {
                         "target",
                         name,
                         "2D",
-                        json!({ "format": format, "width": width, "height": height, "keep": keep }),
+                        json!({ "format": format, "width": width, "height": height, "keep": keep, "transient": transient }),
                     ),
                 );
             }
@@ -283,10 +306,12 @@ impl Builder<'_, '_> {
         let vertex_file = self
             .input
             .reader
-            .find(&[self.input.file.path.with_extension("vs")])
+            .find(&["vs", "vert"].map(|extension| self.input.file.path.with_extension(extension)))
             .ok()
             .filter(|found| found.path != self.input.file.path);
         let draw = vertex_file.is_some().then(|| self.out.canvas());
+        // Hosts draw each pass into a cleared buffer, which shows wherever no pixel is written.
+        let leaves_gaps = vertex_file.is_some() || words(&self.input.file.text).any(|word| word == "discard");
         let included = |name: &str| {
             if name.contains(['"', '\n']) {
                 Err(self.out.place("").error("this file's name has a quotation mark or a line break; rename it"))
@@ -309,7 +334,8 @@ impl Builder<'_, '_> {
             let name = last.unwrap_or(&stem);
             // A constant lets the compiler drop the other passes' code, and the targets that only they read.
             let fragment = self.out.add_code(&format!("pass-{index}.frag"), &format!("{begin}{fragment_main}"));
-            self.out.add_pass(json!({ "name": name, "draw": draw, "vertex": vertex, "fragment": fragment, "target": last, "defines": { "PASSINDEX": index } }));
+            let clear = (leaves_gaps && last.is_some()).then_some([0; 4]);
+            self.out.add_pass(json!({ "name": name, "draw": draw, "vertex": vertex, "fragment": fragment, "target": last, "clear": clear, "defines": { "PASSINDEX": index } }));
         }
         last.inspect(|target| self.out.show(target));
         Ok(())

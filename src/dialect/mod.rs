@@ -5,6 +5,7 @@ mod document;
 mod glsl_viewer;
 mod hlsl;
 mod isf;
+mod loose_json;
 mod media;
 mod sandbox;
 mod shadertoy;

@@ -6,7 +6,7 @@ use super::devices::Microphone;
 use super::webcam::Webcam;
 use super::{Inputs, Keyboard};
 use crate::asset::{Analyser, Clip, FrameError, Picture, Recording, SAMPLE_RATE, Sound};
-use crate::project::{Content, Texture};
+use crate::project::{Content, Spectrum, Texture};
 
 /// What may listen to the user, or look at them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -79,6 +79,8 @@ enum Source {
 
 pub struct Stream {
     source: Source,
+    /// What it shows until its sensor is allowed.
+    placeholder: Option<Source>,
     texture: Texture,
     pub picture: Picture,
     /// How many times the picture has changed.
@@ -90,13 +92,16 @@ impl Stream {
     pub fn new(texture: &Texture, first: &Picture, recording: Option<Recording>) -> Option<Self> {
         let source = match (recording, texture.content.get_ref()) {
             (Some(Recording::Clip(clip)), _) => Source::Clip(clip, 0),
-            (Some(Recording::Sound(sound)), _) => Source::Sound(sound, Analyser::default(), None),
+            (Some(Recording::Sound(sound)), _) => Source::Sound(sound, Analyser::new(texture.spectrum), None),
             (_, Content::Keyboard) => Source::Keyboard(None),
             (_, Content::Webcam { device, .. }) => Source::Webcam(*device, None),
-            (_, Content::Microphone) => Source::Microphone(Analyser::default(), None),
+            (_, Content::Microphone) => Source::Microphone(Analyser::new(texture.spectrum), None),
             _ => return None,
         };
-        Some(Self { source, texture: texture.clone(), picture: first.clone(), changes: 0 })
+        let has_beat = texture.placeholder && matches!(source, Source::Microphone(..));
+        let placeholder =
+            has_beat.then(|| Source::Sound(Arc::new(crate::asset::beat()), Analyser::new(texture.spectrum), None));
+        Some(Self { source, placeholder, texture: texture.clone(), picture: first.clone(), changes: 0 })
     }
 
     /// 0 for a live input.
@@ -120,11 +125,11 @@ impl Stream {
 
     /// Says whether the picture changed.
     pub fn advance(&mut self, inputs: &Inputs) -> Result<bool, String> {
-        if Sensor::of(self.texture.content.get_ref()).is_some_and(|sensor| !inputs.consent.allows(sensor)) {
-            return Ok(false);
-        }
+        let is_off = Sensor::of(self.texture.content.get_ref()).is_some_and(|sensor| !inputs.consent.allows(sensor));
+        let source = if is_off { self.placeholder.as_mut() } else { Some(&mut self.source) };
+        let Some(source) = source else { return Ok(false) };
         let (size, bytes, mut image) = (self.picture.size, &mut self.picture.bytes, None);
-        match &mut self.source {
+        match source {
             Source::Clip(clip, shown) => {
                 let index = clip.index_at(inputs.time);
                 if *shown == index {
@@ -165,14 +170,14 @@ impl Stream {
                     .get_or_insert_with(Microphone::start)
                     .as_ref()
                     .map_err(Clone::clone)?
-                    .recall(&mut analyser.heard);
+                    .recall(&mut analyser.heard)?;
                 analyser.paint(bytes);
             }
         }
         if let Some(picture) = image.map(|image| Picture::of_texture(image, &self.texture)) {
             self.picture.check_alike(&picture)?;
             self.picture = picture;
-        } else if self.texture.red_only {
+        } else if self.texture.red_only && self.texture.spectrum == Spectrum::Decibels {
             self.picture.bytes.chunks_exact_mut(4).for_each(|pixel| pixel[1..3].fill(0));
         }
         self.changes += 1;

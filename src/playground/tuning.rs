@@ -64,9 +64,11 @@ impl Tuning {
         self.pressed.values_mut().for_each(|seen_in| *seen_in = Some(frame));
     }
 
-    /// Ends the presses that a frame has seen, but for those of a frame that is to be drawn again.
-    pub fn release_buttons(&mut self, redrawn: Option<i64>) {
-        self.pressed.retain(|_, seen_in| seen_in.is_none() || *seen_in == redrawn);
+    /// Ends the presses that a frame has seen, but for those of the frame `kept`. Says whether any ended.
+    pub fn release_buttons(&mut self, kept: Option<i64>) -> bool {
+        let count = self.pressed.len();
+        self.pressed.retain(|_, seen_in| seen_in.is_none() || *seen_in == kept);
+        self.pressed.len() < count
     }
 
     pub fn set(&mut self, control: &Control, value: &[f64]) {

@@ -79,7 +79,12 @@ impl Origin {
 fn merge<'a>(base: &mut DeTable<'a>, over: DeTable<'a>, whole: bool) {
     for (key, value) in over {
         let (place, name) = (value.span(), key.get_ref().to_string());
-        let merged = match (base.remove(&key).filter(|_| !whole).map(toml::Spanned::into_inner), value.into_inner()) {
+        let merged = match (base.remove(&key).map(toml::Spanned::into_inner), value.into_inner()) {
+            // The shaders still expect the same rows, whatever the sound.
+            (Some(DeValue::Table(under)), DeValue::Table(over)) if whole => {
+                DeValue::Table(under.into_iter().filter(|(key, _)| key.get_ref() == "spectrum").chain(over).collect())
+            }
+            (_, value) if whole => value,
             (Some(DeValue::Table(mut under)), DeValue::Table(over)) => {
                 merge(&mut under, over, name == "texture" || name == "buffer");
                 DeValue::Table(under)

@@ -43,7 +43,9 @@ pub use spanned::Spanned;
 pub use sprite::{Scatter, Sprite};
 pub use state::{Blend, Comparison, Cull, Equation, Factor, Operation, State, Stencil, StencilAction};
 pub use target::{Buffer, Extent, Formula, MAX_BUFFER_BYTES, Target};
-pub use texture::{Content, Dimension, Filter, MagFilter, MinFilter, Pattern, Sampler, Sampling, Texture, Wrap};
+pub use texture::{
+    Content, Dimension, Filter, MagFilter, MinFilter, Pattern, Sampler, Sampling, Spectrum, Texture, Wrap,
+};
 pub use uniforms::{Entry, Hints, Override, Setting, Slot, Table, Uniforms, Value, split_element};
 pub use vertices::{AttributeSpec, BufferSpec, Component, Data, Rate, Topology, Vertices};
 

@@ -20,6 +20,20 @@ pub struct Texture {
     pub red_only: bool,
     /// Whether a command may go on without its webcam or microphone.
     pub optional: bool,
+    /// Whether a microphone gives the built-in beat while it is off.
+    pub placeholder: bool,
+    pub spectrum: Spectrum,
+}
+
+/// How a sound becomes a texture.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Spectrum {
+    /// 512 bins and a waveform, as on Shadertoy.
+    #[default]
+    Decibels,
+    /// 1,024 magnitudes in three degrees of smoothing, as in Bonzomatic.
+    Linear,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -216,6 +230,8 @@ pub(super) struct TextureTable {
     kind: Option<Spanned<Dimension>>,
     filter: Option<Filter>,
     wrap: Option<Wrap>,
+    /// Replaces `wrap` along v and w.
+    wrap_v: Option<Wrap>,
     #[serde(default)]
     srgb: bool,
     #[serde(default)]
@@ -225,6 +241,12 @@ pub(super) struct TextureTable {
     red_only: bool,
     #[serde(default)]
     optional: bool,
+    /// Gives a microphone the built-in beat while it is off.
+    #[serde(default)]
+    placeholder: bool,
+    /// For a sound or the microphone.
+    #[serde(default)]
+    spectrum: Spectrum,
     fps: Option<Spanned<f32>>,
     layers: Option<Spanned<u32>>,
     size: Option<Spanned<Numbers>>,
@@ -268,7 +290,8 @@ impl TextureTable {
             Content::Pattern { .. } => (Filter::Linear, Wrap::Repeat),
             _ => Default::default(),
         };
-        let sampling = Sampling { filter: self.filter.unwrap_or(filter), wrap: [self.wrap.unwrap_or(wrap); 2] };
+        let wrap = self.wrap.unwrap_or(wrap);
+        let sampling = Sampling { filter: self.filter.unwrap_or(filter), wrap: [wrap, self.wrap_v.unwrap_or(wrap)] };
         Ok(Texture {
             content,
             dimension,
@@ -277,6 +300,8 @@ impl TextureTable {
             flip: self.flip,
             red_only: self.red_only,
             optional: self.optional,
+            placeholder: self.placeholder,
+            spectrum: self.spectrum,
         })
     }
 

@@ -11,7 +11,6 @@ use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
 use crate::dialect::media::{self, with};
 use crate::dialect::{Input, Translation};
 use crate::glsl::{Version, code_start, words};
-use crate::input::devices;
 
 /// Each of the site's stock pictures that is not a photograph: how its names begin, its stand-in, and that one's side.
 const STOCK: [(&[&str], &str, u32); 7] = [
@@ -285,9 +284,10 @@ fn resource(channel: &Value, buffers: &[(&Pass, String)], input: &mut Input, out
         }
         "keyboard" => ("keyboard".into(), Some(json!({ "source": "keyboard", "red_only": true }))),
         "webcam" => ("webcam".into(), Some(json!({ "source": "webcam", "optional": true, "flip": !is_on("vflip") }))),
-        "mic" if devices::check("").is_ok() => {
-            ("microphone".into(), Some(json!({ "source": "microphone", "optional": true, "red_only": true })))
-        }
+        "mic" if input.given(&[media::Role::Sound]).is_empty() => (
+            "microphone".into(),
+            Some(json!({ "source": "microphone", "optional": true, "placeholder": true, "red_only": true })),
+        ),
         _ => {
             let variant =
                 [(is_on("vflip") || !matches!(&*kind, "texture" | "video"), "-flipped"), (!is_on("srgb"), "-srgb")]

@@ -65,8 +65,3 @@ const ADD_FEATURE: &str =
 pub fn describe_sound() -> String {
     backend().map_or_else(|cause| cause, |backend| backend.name())
 }
-
-/// Why `what` cannot be used, if this build lacks it.
-pub fn check(what: &str) -> Result<(), String> {
-    if what == "MIDI" { check_midi() } else { Ok(()) }
-}
