@@ -5,7 +5,7 @@ use std::path::Path;
 
 use image::ImageFormat;
 
-pub const SOUND_EXTENSIONS: [&str; 22] = [
+const SOUND_EXTENSIONS: [&str; 22] = [
     "wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "aif", "aiff", "aifc", "opus", "mka", "weba", "m4b", "wma",
     "caf", "ac3", "eac3", "mp2", "au", "wv", "w64",
 ];

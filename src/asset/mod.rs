@@ -18,7 +18,7 @@ mod video;
 
 pub use beat::beat;
 pub use clip::{Clip, FrameError};
-pub use kind::{Kind, SOUND_EXTENSIONS};
+pub use kind::Kind;
 pub use pattern::random;
 pub use picture::{Format, Picture, Shared, decode, decode_as_stored, read};
 pub use sequence::exists;

@@ -65,15 +65,15 @@ fn is_pattern(path: &Path) -> bool {
 
 /// Whether `path` is a file, or a pattern for some.
 pub fn exists(path: &Path, blobs: &mut Blobs) -> bool {
-    blobs.locate(path).is_ok() || find(path, blobs).is_some_and(|found| found.is_ok())
+    blobs.locate(path).is_ok() || find(path, blobs).is_some_and(|found| !found.is_ok_and(|files| files.is_empty()))
 }
 
-/// `None` if `path` is not a pattern, or if a file has that very name.
+/// `None` if `path` is not a pattern, or if a file has that very name. The list may be empty.
 pub fn find(path: &Path, blobs: &mut Blobs) -> Option<Result<Vec<Pinned>, String>> {
     if !is_pattern(path) || blobs.locate(path) != Err(ReadError::Missing) {
         return None;
     }
-    let found = match Pattern::of_wildcards(path) {
+    Some(match Pattern::of_wildcards(path) {
         Some(pattern) => {
             let paths = pattern.files(path);
             // Asking for the file after the last has it watched.
@@ -83,8 +83,7 @@ pub fn find(path: &Path, blobs: &mut Blobs) -> Option<Result<Vec<Pinned>, String
             pin_all(paths.into_iter(), blobs)
         }
         None => numbered(path, blobs),
-    };
-    Some(found.and_then(|files| if files.is_empty() { Err("no file has such a name".into()) } else { Ok(files) }))
+    })
 }
 
 /// From the lowest number up to the first that is missing.

@@ -93,6 +93,9 @@ fn from_file(
 ) -> Result<(Picture, Option<Recording>), String> {
     let flat = texture.dimension == Dimension::Flat;
     if let Some(files) = sequence::find(path, blobs).transpose()? {
+        if files.is_empty() {
+            return Err("no file has such a name".into());
+        }
         if flat {
             let fps = fps.unwrap_or(DEFAULT_FPS).into();
             return playing(Clip::Sequence { files, fps, max_side: limits.side }, texture);

@@ -302,6 +302,8 @@ fn file_and_line(text: &str) -> Result<(String, usize), String> {
     parts.ok_or("expected a file and a line, as in a.frag:12".into())
 }
 
+pub const DEFAULT_FPS: f64 = 60.0;
+
 #[derive(Args, Clone)]
 pub struct Moment {
     /// The picture's size in pixels [default: the project's, else 1280x720]
@@ -310,9 +312,9 @@ pub struct Moment {
     /// The moment to draw
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = |text: &str| number(text, -1e9, 1e9))]
     pub time: f64,
-    /// Frames a second, which gives a moment its frame number and delta
-    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = |text: &str| number(text, 0.001, 1e6))]
-    pub fps: f64,
+    /// Frames a second, which gives a moment its frame number and delta [default: 60, or 50 for a GIF]
+    #[arg(long, value_name = "N", value_parser = |text: &str| number(text, 0.001, 1e6))]
+    pub fps: Option<f64>,
     /// The pointer's pixel from the bottom left, with the button held
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
     pub mouse: Option<Vec2>,
@@ -388,7 +390,7 @@ impl Window {
             fixed,
             scale: scale as f32,
             time,
-            fps,
+            fps: fps.unwrap_or(DEFAULT_FPS),
             mouse,
             paused,
             panel: !no_panel,

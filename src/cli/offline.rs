@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Status;
-use super::arguments::{Loading, Machine, Moment};
+use super::arguments::{DEFAULT_FPS, Loading, Machine, Moment};
 use super::supervise::Supervisor;
 use crate::diagnostic::Diagnostic;
 use crate::export::Studio;
@@ -36,7 +36,7 @@ impl Offline {
         }
         let mut studio = Studio::new(&headless.gl, &playground, &build, Studio::SLICE_TIME)?;
         supervisor.watch(&mut studio);
-        studio.set_inputs(moment.size, moment.fps, moment.mouse);
+        studio.set_inputs(moment.size, moment.fps.unwrap_or(DEFAULT_FPS), moment.mouse);
         studio.allow(moment.consent())?;
         Ok(Ok(Self { studio, supervisor, _playground: playground, _headless: headless }))
     }

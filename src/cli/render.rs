@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::arguments::Render;
+use super::arguments::{DEFAULT_FPS, Moment, Render};
 use super::offline::Offline;
 use super::{Status, output, wrong_call};
 use crate::diagnostic::{Diagnostic, suggestion};
@@ -20,8 +20,8 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
         Ok(job) => job,
         Err(cause) => return wrong_call(cause),
     };
-    let mut offline = match Offline::open(&arguments.files, &arguments.loading, &arguments.moment, &arguments.machine)?
-    {
+    let moment = Moment { fps: Some(fps(arguments, job.format)), ..arguments.moment.clone() };
+    let mut offline = match Offline::open(&arguments.files, &arguments.loading, &moment, &arguments.machine)? {
         Ok(offline) => offline,
         Err(status) => return Ok(status),
     };
@@ -37,8 +37,13 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
     Ok(Status::Success)
 }
 
+fn fps(arguments: &Render, format: Format) -> f64 {
+    arguments.moment.fps.unwrap_or(format.frame_rate(DEFAULT_FPS))
+}
+
 fn job(arguments: &Render) -> Result<Job, String> {
-    let (format, quality, fps) = (Format::of(&arguments.output)?, &arguments.quality, arguments.moment.fps);
+    let (format, quality) = (Format::of(&arguments.output)?, &arguments.quality);
+    let fps = fps(arguments, format);
     if format == Format::Raw && (arguments.stats || std::io::stdout().is_terminal()) {
         return Err("raw frames take standard output, which must be a pipe or a file; so there is no `--stats`".into());
     }

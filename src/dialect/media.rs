@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{Input, Translation, extension};
+use crate::asset;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Reader, split_name};
 use crate::project::{Origin, Spanned};
@@ -23,7 +24,7 @@ fn role(path: &Path) -> Role {
     match &*extension(path) {
         "vert" | "vs" | "vsh" => Role::Vertex,
         "obj" | "ply" | "stl" | "gltf" | "glb" | "fbx" => Role::Model,
-        other if crate::asset::SOUND_EXTENSIONS.contains(&other) => Role::Sound,
+        _ if asset::Kind::of_file(path) == asset::Kind::Sound => Role::Sound,
         _ => Role::Picture,
     }
 }
@@ -44,7 +45,7 @@ impl Input<'_> {
 
     /// Whether a texture can be made of this: it is a file, or the pattern of numbered ones.
     pub fn has_media(&mut self, path: &Path) -> bool {
-        self.reader.blobs.locate(path).is_ok() || files::numbered(path, 0).is_some()
+        asset::exists(path, &mut self.reader.blobs)
     }
 
     pub fn given_for(&self, sampler: &str) -> Option<PathBuf> {

@@ -16,6 +16,7 @@ fn a_gif_lasts_as_long_as_was_asked_and_plays_at_true_speed() {
     let folder = Folder::with(&[("a.frag", &shader("uniform float uTime;", "vec3(uTime * 100.0 / 255.0, 0, 0)"))]);
     for (arguments, count, milliseconds) in [
         ("--duration 2", 100, 2000),
+        ("--frames 0..25", 25, 500),
         ("--duration 2 --fps 60", 100, 2000),
         ("--frames 0..120 --fps 120", 50, 1000),
         ("--duration 1 --fps 30", 30, 1000),

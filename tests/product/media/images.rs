@@ -52,10 +52,19 @@ fn numbered_images_play_from_any_number_in_every_dialect() {
         folder.write("toy.glsl", toy);
         folder.write("named.glsl", format!("#iChannel0 \"file://{pattern}\"\n{toy}"));
         folder.write("viewer.frag", format!("uniform sampler2D u_tex0;\n{canvas}"));
-        folder.write("comment.frag", format!("uniform sampler2D u_tex0; // {pattern}\n{canvas}"));
+        // In a comment, `?` starts glsl-canvas's options.
+        folder
+            .write("comment.frag", format!("uniform sampler2D u_tex0; // {}\n{canvas}", pattern.replace("????", "*")));
         folder.write("input.fs", format!("/*{{\"INPUTS\":[{{\"NAME\":\"t\",\"TYPE\":\"image\"}}]}}*/\n{isf}"));
         folder.write("imported.fs", format!("/*{{\"IMPORTED\":{{\"t\":{{\"PATH\":\"{pattern}\"}}}}}}*/\n{isf}"));
-        for files in [&["a.toml"][..], &["viewer.frag", pattern], &["input.fs", pattern]] {
+        for files in [
+            &["a.toml"][..],
+            &["toy.glsl", pattern],
+            &["named.glsl"],
+            &["comment.frag"],
+            &["viewer.frag", pattern],
+            &["input.fs", pattern],
+        ] {
             assert_eq!(folder.color(&[files, &["--time", "0.14"]].concat()), GREEN, "{files:?} with {pattern}");
         }
     }
