@@ -225,9 +225,8 @@ impl Builder<'_, '_> {
             .filter_map(Value::as_str)
             .collect();
         let is_cube = paths.len() == 6;
-        let missing = paths
-            .iter()
-            .find(|path| self.input.reader.blobs.locate(&self.out.beside("").join(files::typed_path(path))).is_err());
+        let missing =
+            paths.iter().find(|path| !self.input.has_media(&self.out.beside("").join(files::typed_path(path))));
         let texture = match (missing.or(paths.is_empty().then_some(&name)), is_cube) {
             (Some(path), _) => self.out.stand_in(
                 path,

@@ -35,7 +35,7 @@ fn format(written: &str) -> String {
 
 impl Builder<'_, '_> {
     fn exists(&mut self, path: &str) -> bool {
-        self.input.reader.blobs.locate(&self.out.beside("").join(files::typed_path(path))).is_ok()
+        self.input.has_media(&self.out.beside("").join(files::typed_path(path)))
     }
 
     /// A file, or else this stand-in.

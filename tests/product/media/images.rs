@@ -64,6 +64,7 @@ fn numbered_images_play_from_any_number_in_every_dialect() {
             &["comment.frag"],
             &["viewer.frag", pattern],
             &["input.fs", pattern],
+            &["imported.fs"],
         ] {
             assert_eq!(folder.color(&[files, &["--time", "0.14"]].concat()), GREEN, "{files:?} with {pattern}");
         }
