@@ -23,6 +23,19 @@ const LATER_KEYWORDS: &str = "active atomic_uint buffer case centroid coherent c
     mat4x3 mat4x4 dmat2 dmat3 dmat4 asm cast class enum external fixed interface long namespace public short template this union \
     unsigned";
 
+const FUNCTIONS_OF_400: [&str; 10] = [
+    "fma",
+    "frexp",
+    "ldexp",
+    "bitCount",
+    "bitfieldExtract",
+    "bitfieldInsert",
+    "bitfieldReverse",
+    "findLSB",
+    "findMSB",
+    "textureGather",
+];
+
 /// A scalar, a vector or a matrix.
 pub(super) fn is_value_type(name: &str) -> bool {
     let stem = name.trim_end_matches(['2', '3', '4', 'x']);
@@ -141,8 +154,17 @@ impl<'a> Port<'a> {
             && version.number < 420;
         // Lenient hosts turn an int into a uint unasked.
         let converts = !stage.version.is_es() && version.number < 400 && flat.mentions("uint");
-        let extensions =
-            [(packs, "shading_language_packing"), (converts, "gpu_shader5")].into_iter().filter(|(needed, _)| *needed);
+        // Ghostty compiles Shadertoy's code as GLSL 4.30.
+        let calls_later = version.number < 400
+            && flat.tokens.windows(2).any(|pair| pair[1].text == "(" && FUNCTIONS_OF_400.contains(&&*pair[0].text));
+        let has_braced_value =
+            version.number < 420 && flat.tokens.windows(2).any(|pair| pair[0].text == "=" && pair[1].text == "{");
+        let extensions = [
+            (packs, "shading_language_packing"),
+            (converts || calls_later, "gpu_shader5"),
+            (has_braced_value, "shading_language_420pack"),
+        ];
+        let extensions = extensions.into_iter().filter(|(needed, _)| *needed);
         let mut lines = added_lines(
             &extensions.map(|(_, name)| format!("#extension GL_ARB_{name} : enable\n")).collect::<String>(),
             stage,

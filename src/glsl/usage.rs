@@ -78,6 +78,15 @@ impl Stage {
         written(self).eq(written(other))
     }
 
+    /// Whether a name stands in a line that is live here, and skipped in another reading of its files.
+    pub fn alone_mentions(&self, name: &str, other: &Self) -> bool {
+        let places = |stage: &Self| -> HashSet<_> {
+            let lines = stage.active_lines().filter(|here| tokens(&here.line.text).any(|(_, token)| token == name));
+            lines.map(|here| here.line.start).collect()
+        };
+        !places(self).is_subset(&places(other))
+    }
+
     /// Whether a skipped branch has this token.
     pub fn skips(&self, wanted: &str) -> bool {
         let mut skipped = self.lines.iter().filter(|here| !here.active);

@@ -53,6 +53,8 @@ pub enum Playback {
     Frame,
     Frames,
     Fps,
+    /// The root mean square of a sound's last 1,024 samples.
+    Volume,
 }
 
 impl Playback {
@@ -63,6 +65,7 @@ impl Playback {
             "frame" => Some(Self::Frame),
             "frames" => Some(Self::Frames),
             "fps" => Some(Self::Fps),
+            "volume" => Some(Self::Volume),
             _ => None,
         }
     }
@@ -104,14 +107,22 @@ impl Stream {
         Some(Self { source, placeholder, texture: texture.clone(), picture: first.clone(), changes: 0 })
     }
 
-    /// 0 for a live input.
+    fn volume(&self) -> f64 {
+        let (Source::Sound(_, analyser, _) | Source::Microphone(analyser, _)) = &self.source else { return 0.0 };
+        let squares: f32 = analyser.heard.iter().rev().take(1024).map(|sample| sample * sample).sum();
+        (f64::from(squares) / 1024.0).sqrt()
+    }
+
+    /// A live input has only a volume.
     pub fn playback(&self, fact: Playback, time: f64) -> f64 {
         let (seconds, frames, frame) = match &self.source {
             Source::Clip(clip, _) => (clip.seconds(), clip.frames(), clip.index_at(time)),
             Source::Sound(sound, ..) => (sound.seconds(), 0, 0),
+            _ if fact == Playback::Volume => return self.volume(),
             _ => return 0.0,
         };
         match fact {
+            Playback::Volume => self.volume(),
             // The built-in loop stands in for a whole song.
             Playback::Time if *self.texture.content.get_ref() == Content::Beat => time,
             // Rounding must not leave it at the very end when its first frame is shown.

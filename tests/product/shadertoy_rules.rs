@@ -22,7 +22,7 @@ pub fn paint_frames(folder: &Folder) {
 }
 
 /// A WAV file of 0.3 seconds that stays at half of full scale.
-fn write_sound(folder: &Folder, name: &str) {
+pub fn write_sound(folder: &Folder, name: &str) {
     let samples = 16384i16.to_le_bytes().repeat(13230);
     let length = samples.len() as u32;
     let format = [16, 0x0001_0001, 44100, 88200, 0x0010_0002u32].map(u32::to_le_bytes).concat();
@@ -165,4 +165,10 @@ fn ghosttys_uniforms_are_controls() {
     let folder = bare("", "iCurrentCursor.z / 255., float(iFocus) - iTimeCursorChange, iPalette[17].b, 1");
     assert_eq!(folder.color(&["a.glsl"]), [10, 255, 95]);
     assert_eq!(folder.color(&["a.glsl", "--set", "iTimeCursorChange=0.6"]), [10, 102, 95]);
+}
+
+#[test]
+fn ghosttys_code_may_use_glsl_430() {
+    let folder = bare("const vec2[2] STEPS = { vec2(0), vec2(.2, .4) };", "STEPS[1], fma(iTime, 0., .6), 1");
+    assert_eq!(folder.color(&["a.glsl"]), [51, 102, 153]);
 }

@@ -2,7 +2,7 @@
 
 use crate::dialects::fifth;
 use crate::folder::*;
-use crate::shadertoy_rules::paint_frames;
+use crate::shadertoy_rules::{paint_frames, write_sound};
 
 fn old(declarations: &str, color: &str) -> String {
     format!("{declarations}\nvoid main() {{ gl_FragColor = vec4({color}); }}\n")
@@ -125,4 +125,35 @@ fn veda_has_sound_and_keys() {
     let folder =
         Folder::with(&[("a.frag", &old(header, "texture2D(samples, vec2(0.5)).gb, texture2D(key, vec2(0.5)).r, 1"))]);
     assert_near(folder.color(&["a.frag"]), [128, 128, 0]);
+    folder.write("b.frag", old("/*{ audio: true }*/\nuniform float volume;", "volume"));
+    write_sound(&folder, "a.wav");
+    assert_near(fifth(&folder, &["b.frag", "a.wav"]), [128; 3]);
+}
+
+#[test]
+fn veda_fits_a_model_into_a_sphere() {
+    let code = "/*{ PASSES: [{ MODEL: { PATH: 'a.obj' } }] }*/\nattribute vec3 position, normal;\nvarying vec4 v_color;\n\
+        uniform float time;\nvoid main() { gl_Position = vec4(position, 1); v_color = vec4(normal, 1); }";
+    // Its diagonal is 10, so it reaches 0.8 across and 0.6 up.
+    let folder = Folder::with(&[("a.vert", code), ("a.obj", "v 0 0 0\nv 8 0 0\nv 8 6 0\nv 0 6 0\nf 1 2 3 4")]);
+    let picture = folder.render(&["a.vert", "--size", "10x10"]);
+    picture.assert_is(|x, y| if (1..9).contains(&x) && (2..8).contains(&y) { [0, 0, 255] } else { [0; 3] });
+}
+
+#[test]
+fn numbered_images_play_in_every_dialect() {
+    let toy = crate::dialects::main_image("texture(iChannel0, p)");
+    let sampling = |start: &str| old(start, "texture2D(u_film, vec2(0))");
+    for pattern in ["frame-%d.png", "frame-*.png"] {
+        let sources = [
+            format!("#iChannel0 \"file://{pattern}\"\n{toy}"),
+            sampling(&format!("uniform sampler2D u_film; // {pattern}")),
+            sampling(&format!("/*{{ IMPORTED: {{ u_film: {{ PATH: '{pattern}' }} }} }}*/\nuniform sampler2D u_film;")),
+        ];
+        for source in sources {
+            let folder = Folder::with(&[("a.frag", &source)]);
+            paint_frames(&folder);
+            assert_eq!(folder.color(&["a.frag", "--time", "0.11"]), [30, 0, 0], "{source}");
+        }
+    }
 }

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::diagnostic::Diagnostic;
-use crate::dialect::Translation;
+use crate::dialect::{Translation, WEBGL};
 use crate::dialect::uniforms::all_uniforms;
-use crate::glsl::{Stage, port};
+use crate::glsl::{INCLUDE_ONCE, Stage, port};
 
 /// Whether it keeps its vertex stage under `#ifdef VERTEX`.
 pub fn has_two_stages(stage: &Stage) -> bool {
@@ -14,12 +14,22 @@ pub fn has_two_stages(stage: &Stage) -> bool {
         && (stage.version.is_es() || port::is_old(stage))
 }
 
-/// Whether it uses something that only they have.
-pub fn detect(stage: &Stage) -> bool {
+/// Whether it uses something that only they have. A comment is no clue if files were named as glslViewer takes them.
+pub fn detect(stage: &Stage, has_files: bool) -> bool {
     let is_theirs = |(kind, name, comment): (&str, &str, &str)| {
-        kind == "sampler2D" && (texture_number(name).is_some() || commented_texture(comment).is_some())
+        kind == "sampler2D" && (texture_number(name).is_some() || !has_files && commented_texture(comment).is_some())
     };
     has_two_stages(stage) || all_uniforms(stage).into_iter().any(is_theirs)
+}
+
+/// The macros of every pass.
+pub fn macros(stage: &Stage) -> Value {
+    let mut macros = json!({ WEBGL: 1 });
+    // The clues are weak, and no host takes a function twice.
+    if stage.mentions(INCLUDE_ONCE) || stage.repeats_a_function() {
+        macros[INCLUDE_ONCE] = 1.into();
+    }
+    macros
 }
 
 /// Of `u_texture0`, or of `u_texture_0` as the VS Code extension spells it.

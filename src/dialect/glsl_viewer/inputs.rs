@@ -39,7 +39,9 @@ impl Builder<'_> {
             let mut cure = format!("name a file after the shader, as in {name}=photo.png");
             let commented = canvas::commented_texture(comment);
             if let Some((file, sampling)) = &commented {
-                shape = with(shape, sampling.clone());
+                if self.is_for_browser {
+                    shape = with(shape, sampling.clone());
+                }
                 let beside = self.out.beside("").join(files::typed_path(file));
                 if file.contains("://") {
                     cure = format!("nothing is fetched, so save `{file}` and name the file");

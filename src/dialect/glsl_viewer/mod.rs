@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::media::{Role, with};
 use super::translation::own_shader;
 use super::uniforms::all_uniforms;
-use super::{Input, Translation, WEBGL};
+use super::{Input, Translation};
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Cache};
 use crate::glsl::{Global, INCLUDE_ONCE, Stage, Version, port};
@@ -70,16 +70,19 @@ pub fn translate(
     models: &mut Cache<(), Model>,
 ) -> Result<(), Diagnostic> {
     let has_model = !input.given(&[Role::Model]).is_empty();
-    let is_for_browser = !has_model && canvas::detect(stage);
-    let mut macros = variants::viewer_macros(input.given_for("u_cubeMap").is_some());
-    if is_for_browser {
-        macros = json!({ WEBGL: 1 });
-        // The clues are weak, and no host takes a function twice.
-        if stage.mentions(INCLUDE_ONCE) || stage.repeats_a_function() {
-            macros[INCLUDE_ONCE] = 1.into();
-        }
+    let may_be_for_browser = !has_model && !variants::asks_for_viewer(stage);
+    let mut is_for_browser = may_be_for_browser && canvas::detect(stage, !input.given(&[Role::Picture]).is_empty());
+    let mut macros = if is_for_browser {
+        canvas::macros(stage)
+    } else {
+        variants::viewer_macros(input.given_for("u_cubeMap").is_some())
+    };
+    let mut fragment = Variants::read(input, input.file, stage, &macros, has_model);
+    if may_be_for_browser && !is_for_browser && fragment.has_buffer_that_reads_itself {
+        is_for_browser = true;
+        macros = canvas::macros(stage);
+        fragment = Variants::read(input, input.file, stage, &macros, has_model);
     }
-    let fragment = Variants::read(input, input.file, stage, &macros, has_model);
     let mut stages: Vec<_> = fragment.all(stage).iter().collect();
     let reads_varyings = stages.iter().any(|stage| varyings(stage).next().is_some());
     let has_long_normal = stages

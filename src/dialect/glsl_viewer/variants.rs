@@ -34,11 +34,14 @@ pub fn viewer_macros(has_cube_map: bool) -> Value {
     with(json!({ "GLSLVIEWER": 352, platform: 1, INCLUDE_ONCE: 1 }), cube_map)
 }
 
+#[derive(Default)]
 pub struct Variants {
     /// The file with no switch, then with each.
     pub stages: Vec<Stage>,
     /// The macros that choose live code.
     pub switches: Vec<String>,
+    /// Whether the code under some `BUFFER_n` uses `u_buffern`, which glslViewer does not allow.
+    pub has_buffer_that_reads_itself: bool,
 }
 
 impl Variants {
@@ -54,7 +57,7 @@ impl Variants {
         }
         let oldest = if host_macros.get(WEBGL).is_some() { Version::WEBGL_1 } else { Version::OLDEST };
         let version = if !first.names_its_version() && port::is_old(first) { oldest } else { first.version };
-        let mut variants = Self { stages: Vec::new(), switches: Vec::new() };
+        let mut variants = Self::default();
         let is_given = |name: &str| macros.iter().any(|given| given.split(' ').next() == Some(name));
         if !first.tested_macros().any(|name| {
             is_given(name) || is_switch(name) || matches!(name, "__VERSION__" | "GL_ES") && first.skips("uniform")
@@ -68,7 +71,13 @@ impl Variants {
         for switch in tested.into_iter().take(MAX_SWITCHES) {
             match input.stage_with(file, version, &[&macros[..], &[&format!("{switch} 1")]].concat()) {
                 Ok(stage) if stage.takes_same_branches(&main) => continue,
-                Ok(stage) => variants.stages.push(stage),
+                Ok(stage) => {
+                    if let Some(number) = switch.strip_prefix("BUFFER_") {
+                        let sampler = format!("u_buffer{number}");
+                        variants.has_buffer_that_reads_itself |= stage.alone_mentions(&sampler, &main);
+                    }
+                    variants.stages.push(stage);
+                }
                 Err(_) => {}
             }
             variants.switches.push(switch.into());
@@ -81,6 +90,11 @@ impl Variants {
     pub fn all<'a>(&'a self, first: &'a Stage) -> &'a [Stage] {
         if self.stages.is_empty() { std::slice::from_ref(first) } else { &self.stages }
     }
+}
+
+/// Whether it tests a macro that only glslViewer defines.
+pub fn asks_for_viewer(stage: &Stage) -> bool {
+    stage.tested_macros().any(|name| is_switch(name) && name != "VERTEX" && !name.starts_with("BUFFER_"))
 }
 
 fn is_switch(name: &str) -> bool {

@@ -1,5 +1,7 @@
 //! VEDA: a shader whose first comment holds its settings, in JSON5.
 
+mod vertices;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -19,7 +21,6 @@ const OWN_KEYS: &str = "pixelRatio frameskip vertexCount vertexMode fftSize fftS
 /// ISF has these too.
 const SHARED_KEYS: [&str; 2] = ["IMPORTED", "PASSES"];
 const ISF_KEYS: [&str; 3] = ["INPUTS", "ISFVSN", "PERSISTENT_BUFFERS"];
-const MAX_VERTICES: u32 = 1 << 24;
 /// The picture, at its own scale. The next frame reads it.
 const BACKBUFFER: &str = "backbuffer";
 
@@ -154,11 +155,15 @@ impl Builder<'_, '_> {
                 }
             }
         }
-        if !described["MODEL"].is_null() {
-            self.out.warn("MODEL", "a pass's `MODEL` is not drawn; a project of your own can draw it");
+        for (name, rest, place) in stages.iter().flat_map(|stage| stage.directives()) {
+            if name == "pragma" && rest.starts_with("glslify") {
+                return Err(place().error("glslify's modules are not resolved; use `#include`"));
+            }
         }
         if !pass["vertex"].is_null() {
-            pass = self.draw_vertices(pass, described["BLEND"].as_str())?;
+            pass = self.draw_vertices(pass, described)?;
+        } else if !described["MODEL"].is_null() {
+            self.out.warn("MODEL", "a pass's `MODEL` is drawn only with a vertex shader");
         }
         if let Some(name) = described["TARGET"].as_str().filter(|name| !name.is_empty()) {
             let [width, height] =
@@ -188,45 +193,6 @@ impl Builder<'_, '_> {
         let usual = scaled(side);
         self.out.warn(&written, "this size cannot be worked out, so the picture's is used");
         usual
-    }
-
-    /// A vertex shader gets `vertexCount` vertices, which have only a number.
-    fn draw_vertices(&mut self, mut pass: Value, blend: Option<&str>) -> Result<Value, Diagnostic> {
-        let count = self.settings["vertexCount"].as_f64().unwrap_or(3000.0);
-        if !(1.0..=MAX_VERTICES.into()).contains(&count) {
-            return Err(self.out.place("vertexCount").error(format!("`vertexCount` must be from 1 to {MAX_VERTICES}")));
-        }
-        if !self.out.has("mesh", "vertices") {
-            let topology = match self.settings["vertexMode"].as_str().unwrap_or_default() {
-                "POINTS" => "points",
-                "LINES" => "lines",
-                "LINE_STRIP" => "line_strip",
-                "LINE_LOOP" => "line_loop",
-                "TRI_STRIP" => "triangle_strip",
-                "TRI_FAN" => "triangle_fan",
-                _ => "triangles",
-            };
-            let file = self
-                .out
-                .add_bytes("vertex-ids.bin", (0..count as u32).flat_map(|id| (id as f32).to_le_bytes()).collect());
-            let mesh =
-                json!({ "kind": "vertices", "topology": topology, "layout": [{ "name": "vertexId" }], "file": file });
-            self.out.set("mesh", "vertices", mesh);
-        }
-        if self.uses("vertexCount") {
-            self.out.set("uniforms", "vertexCount", count.into());
-        }
-        if pass["fragment"].is_null() {
-            pass["fragment"] = own_shader!(self.out, "veda.frag").into();
-        }
-        let blend = match blend.unwrap_or_default() {
-            "NO" => json!("none"),
-            "ADD" => json!({ "src": "src_alpha", "dst": "one" }),
-            "SUB" => json!({ "src": "zero", "dst": "one_minus_src_color" }),
-            "MUL" => json!({ "src": "zero", "dst": "src_color" }),
-            _ => json!("alpha"),
-        };
-        Ok(with(pass, json!({ "draw": ["vertices"], "blend": blend })))
     }
 
     fn import(&mut self, name: &str, described: &Value) -> Result<(), Diagnostic> {
@@ -278,10 +244,7 @@ impl Builder<'_, '_> {
                     self.add_row(&name, 256, "keyboard-rows", json!({ "ROW": 0, "STRETCH": 1 }));
                 }
                 ("sampler2D", "spectrum" | "samples") if is_on("audio") => {
-                    if !self.out.has("texture", "sound-rows") {
-                        let sound = self.out.sound(self.input, &name);
-                        self.out.set("texture", "sound-rows", sound);
-                    }
+                    self.add_sound(&name);
                     // Our spectrum has the lower half of VEDA's bins.
                     let (row, stretch) = if name == "spectrum" { (0, 2) } else { (1, 1) };
                     self.add_row(&name, 1024, "sound-rows", json!({ "ROW": row, "STRETCH": stretch }));
@@ -291,11 +254,24 @@ impl Builder<'_, '_> {
                     let black = self.out.stand_in(&name, &format!("`{name}`"), json!({ "source": "black" }), &cure);
                     self.out.set("texture", &name, black);
                 }
-                (_, "volume" | "mouseButtons") => {
+                ("float", "volume") if is_on("audio") => {
+                    self.add_sound(&name);
+                    self.out.set("uniforms", &name, "sound-rows.volume".into());
+                }
+                ("mat3", "uvTransform") => self.out.set("uniforms", &name, json!([[1, 0, 0], [0, 1, 0], [0, 0, 1]])),
+                (_, "mouseButtons") => {
                     self.out.warn(&name, format!("nothing feeds `{name}`, so it is a control"));
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// `uniform` is the first that needs it.
+    fn add_sound(&mut self, uniform: &str) {
+        if !self.out.has("texture", "sound-rows") {
+            let sound = self.out.sound(self.input, uniform);
+            self.out.set("texture", "sound-rows", sound);
         }
     }
 
