@@ -1,6 +1,7 @@
 //! Other tools' files. A whole file ends as a project, and a stage, from any project, as plain GLSL.
 
 mod bonzomatic;
+mod detection;
 mod document;
 mod glsl_viewer;
 mod hlsl;
@@ -73,41 +74,10 @@ impl Input<'_> {
         let environment = Environment { folders: self.folders, defines: &defines, has_extension: &|_| false };
         Stage::prepare(StageKind::Fragment, source, version, environment, self.reader)
     }
-
-    /// As WebGL reads it, if it is old code that declares more under `GL_ES`.
-    fn webgl_stage(&mut self, stage: &Stage) -> Option<Stage> {
-        if !hides_uniforms_from_desktop(stage) {
-            return None;
-        }
-        self.stage(self.file, Version::WEBGL_1).ok()
-    }
-
-    /// Whether the code is complete without ISF's host, so that a comment like ISF's header is only a comment.
-    fn rules_out_isf(&mut self) -> bool {
-        if !["#version", "mainImage"].iter().any(|word| self.file.text.contains(word)) {
-            return false;
-        }
-        let Ok(stage) = self.stage(self.file, Version::DEFAULT) else { return false };
-        shadertoy::speaks(&stage) && !stage.has_tokens(&["main", "("])
-            || stage.names_its_version() && stage.outputs().next().is_some() && !stage.leaves_undeclared(is_isf_name)
-    }
 }
 
 fn host_defines(source: &Arc<Source>, macros: &[&str]) -> Vec<(String, Span)> {
     macros.iter().map(|text| (text.to_string(), Span::new(source, 0..0))).collect()
-}
-
-fn hides_uniforms_from_desktop(stage: &Stage) -> bool {
-    !stage.names_its_version()
-        && stage.tested_macros().any(|name| name == "GL_ES")
-        && stage.skips("uniform")
-        && port::is_old(stage)
-}
-
-/// Whether ISF's hosts declare this for a shader.
-fn is_isf_name(name: &str) -> bool {
-    matches!(name, "RENDERSIZE" | "TIME" | "TIMEDELTA" | "DATE" | "PASSINDEX" | "FRAMEINDEX")
-        || ["IMG_", "isf_", "vv_"].iter().any(|start| name.starts_with(start))
 }
 
 impl Dialects {
@@ -165,7 +135,7 @@ impl Dialects {
         } else if let Some(header) = veda::detect(input) {
             veda::translate(header, input, out)?;
         } else if let Some(header) = isf::header(file)
-            && !input.rules_out_isf()
+            && !input.rules_out_isf(&file.text[header.clone()])
         {
             isf::translate(header, input, out)?;
         } else {
@@ -240,7 +210,7 @@ impl Frontend for Dialects {
                 read_as(Version::WEBGL_1, &webgl_1)?
             }
             stage
-                if hides_uniforms_from_desktop(&stage)
+                if detection::hides_uniforms_from_desktop(&stage)
                     && let Ok(webgl) = read_as(Version::WEBGL_1, &webgl_1)
                     && sandbox::speaks(&webgl) =>
             {

@@ -14,12 +14,16 @@ pub fn speaks(stage: &Stage) -> bool {
     let uniforms = all_uniforms(stage);
     let names = || uniforms.iter().map(|(_, name, _)| *name);
     let own = names().any(|name| matches!(name, "time" | "mouse" | "resolution" | "backbuffer" | "surfaceSize"));
-    (own || stage.mentions("surfacePosition")) && !names().any(|name| name.starts_with("u_"))
+    (own || reads_surface(stage)) && !names().any(|name| name.starts_with("u_"))
+}
+
+fn reads_surface(stage: &Stage) -> bool {
+    stage.globals.iter().any(|global| global.name == "surfacePosition")
 }
 
 pub fn translate(stage: &Stage, input: &Input, out: &mut Translation) {
     let mut pass = json!({ "name": crate::files::stem(&input.file.path), "fragment": input.name() });
-    if stage.mentions("surfacePosition") {
+    if reads_surface(stage) {
         pass["vertex"] = own_shader!(out, "sandbox.vert").into();
     }
     let mut looks_back = false;

@@ -41,6 +41,15 @@ fn a_comment_that_looks_like_a_header_is_only_a_comment_in_complete_code() {
 }
 
 #[test]
+fn a_block_of_code_in_a_comment_is_no_header() {
+    let code = "uniform vec2 u_resolution;\n#define RENDERSIZE u_resolution\n/* { PASSES = 2; } */\n\
+        void main() { gl_FragColor = vec4(0, RENDERSIZE.x / 255., 0, 1); }";
+    assert_eq!(color_of(code), [0, 4, 0]);
+    let code = code.replace("u_resolution", "resolution");
+    assert_eq!(color_of(&code), [0, 4, 0]);
+}
+
+#[test]
 fn locals_members_and_strings_choose_no_dialect() {
     let cases = [
         ("", "vec4 v_color = vec4(1), v_position = v_color;"),

@@ -172,3 +172,22 @@ fn ghosttys_code_may_use_glsl_430() {
     let folder = bare("const vec2[2] STEPS = { vec2(0), vec2(.2, .4) };", "STEPS[1], fma(iTime, 0., .6), 1");
     assert_eq!(folder.color(&["a.glsl"]), [51, 102, 153]);
 }
+
+#[test]
+fn a_gltf_sampler_has_two_filters_too() {
+    let model = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": 0 }] }],
+        "materials": [{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }],
+        "textures": [{ "source": 0, "sampler": 0 }], "images": [{ "uri": "a.png" }],
+        "samplers": [{ "magFilter": 9728, "minFilter": 9987 }],
+        "buffers": [{ "uri": "a.bin", "byteLength": 36 }], "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [-1, -1, 0], "max": [1, 1, 0] },
+            { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC2" }] }"#;
+    let color = "textureLod(uTexture, vec2(.4), -1.).r, textureLod(uTexture, vec2(.4), 1.).r, 1";
+    let folder = Folder::with(&[("a.gltf", model), ("a.frag", &shader("uniform sampler2D uTexture;", color))]);
+    folder.write("a.bin", [-1f32, -1., 0., 1., -1., 0., 0., 1., 0.].map(f32::to_le_bytes).concat());
+    folder.paint("a.png", (2, 1), |x, _| opaque([255 * x as u8; 3]));
+    let project =
+        "size = [9, 9]\n[mesh.a]\nkind = 'model'\nfile = 'a.gltf'\n[[pass]]\ndraw = ['a']\nfragment = 'a.frag'";
+    assert_near(folder.draw(project, &[]).pixel(4, 4), [0, 128, 255]);
+}

@@ -53,8 +53,7 @@ fn glsl_viewer_clears_a_discarded_pixel_and_a_browser_keeps_it() {
     let code = "uniform float u_time;\nuniform sampler2D NAME;\nvoid main() {\n#ifdef SWITCH\nif (u_time > 0.4) discard;\n\
         gl_FragColor = texture2D(NAME, vec2(0)) + 0.2;\n#else\ngl_FragColor = vec4(texture2D(NAME, vec2(0)).rgb, 1);\n#endif\n}";
     let viewer = code.replace("NAME", "u_doubleBuffer0").replace("SWITCH", "DOUBLE_BUFFER_0");
-    let browser = "uniform sampler2D u_texture_0;\n".to_owned()
-        + &code.replace("NAME", "u_buffer0").replace("SWITCH", "BUFFER_0");
+    let browser = code.replace("NAME", "u_buffer0").replace("SWITCH", "BUFFER_0");
     let folder = Folder::with(&[("a.frag", &viewer), ("b.frag", &browser)]);
     assert_eq!([fifth(&folder, &["a.frag"]), fifth(&folder, &["b.frag"])], [[0; 3], [102; 3]]);
 }

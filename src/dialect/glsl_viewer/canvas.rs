@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::diagnostic::Diagnostic;
-use crate::dialect::{Translation, WEBGL};
 use crate::dialect::uniforms::all_uniforms;
+use crate::dialect::{Translation, WEBGL};
 use crate::glsl::{INCLUDE_ONCE, Stage, port};
 
 /// Whether it keeps its vertex stage under `#ifdef VERTEX`.

@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use super::detection::is_isf_name;
 use super::media::{self, with};
 use super::translation::own_shader;
 use super::uniforms::all_uniforms;
-use super::{Input, Translation, WEBGL, is_isf_name, shadertoy};
+use super::{Input, Translation, WEBGL, shadertoy};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files;
 use crate::glsl::{Stage, Version, port, words};
@@ -42,7 +43,12 @@ pub fn detect(input: &mut Input) -> Option<Header> {
     let settings = json5::from_str::<Value>(inside);
     let keys: HashSet<_> = match &settings {
         Ok(settings) => settings.as_object()?.keys().map(String::as_str).collect(),
-        Err(_) => words(inside).collect(),
+        // A header with a slip in it still has colons after its keys, which commented code has not.
+        Err(_) => inside
+            .split_inclusive(':')
+            .filter(|part| part.ends_with(':'))
+            .filter_map(|part| words(part).last())
+            .collect(),
     };
     let has_own_key = OWN_KEYS.split(' ').any(|key| keys.contains(key));
     if ISF_KEYS.iter().any(|key| keys.contains(key))

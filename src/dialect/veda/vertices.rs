@@ -50,8 +50,7 @@ impl Builder<'_, '_> {
             "MUL" => json!({ "src": "zero", "dst": "src_color" }),
             _ => json!("alpha"),
         };
-        let depth_func = model.map(|_| "less_equal");
-        Ok(with(pass, json!({ "draw": [mesh], "blend": blend, "depth": model.is_some(), "depth_func": depth_func })))
+        Ok(with(pass, json!({ "draw": [mesh], "blend": blend, "depth": model.is_some() })))
     }
 
     fn add_mesh(&mut self, name: &str, attributes: &[(&str, usize)], rows: impl Iterator<Item = f32>) {

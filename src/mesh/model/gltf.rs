@@ -8,12 +8,12 @@ use glam::{Affine2, Mat3, Mat4, Vec2, Vec3, Vec4};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::material::AlphaMode;
 use gltf::mesh::{Mode, Semantic};
-use gltf::texture::{MagFilter, WrappingMode};
+use gltf::texture::WrappingMode;
 
 use super::Beside;
 use crate::asset::Picture;
 use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
-use crate::project::{Filter, Sampling, Topology, Wrap};
+use crate::project::{Filter, MagFilter, MinFilter, Sampling, Topology, Wrap};
 
 struct Loader<'a, 'b> {
     beside: &'a mut Beside<'b>,
@@ -220,7 +220,7 @@ impl Loader<'_, '_> {
             WrappingMode::MirroredRepeat => Wrap::Mirror,
             WrappingMode::Repeat => Wrap::Repeat,
         });
-        let filter = if sampler.mag_filter() == Some(MagFilter::Nearest) { Filter::Nearest } else { Filter::Mipmap };
+        let filter = filter_of(&sampler);
         let picture = Arc::new(Picture::new(image, Sampling { filter, wrap }, false));
         Ok(self.pictures.entry((texture.index(), solid_from)).or_insert(picture).clone())
     }
@@ -240,4 +240,20 @@ fn as_list(mode: Mode, elements: Vec<u32>) -> (Topology, Vec<u32>) {
         Mode::LineStrip => (Topology::LineStrip, elements),
         Mode::LineLoop => (Topology::LineLoop, elements),
     }
+}
+
+/// A file that names only a `nearest` magnification filter means sharp pixels throughout.
+fn filter_of(sampler: &gltf::texture::Sampler) -> Filter {
+    use gltf::texture::{MagFilter as Mag, MinFilter as Min};
+    let is_sharp = sampler.mag_filter() == Some(Mag::Nearest);
+    let min = match sampler.min_filter() {
+        None if is_sharp => MinFilter::Nearest,
+        Some(Min::Nearest) => MinFilter::Nearest,
+        Some(Min::Linear) => MinFilter::Linear,
+        Some(Min::NearestMipmapNearest) => MinFilter::NearestMipmapNearest,
+        Some(Min::NearestMipmapLinear) => MinFilter::NearestMipmapLinear,
+        Some(Min::LinearMipmapNearest) => MinFilter::LinearMipmapNearest,
+        Some(Min::LinearMipmapLinear) | None => MinFilter::LinearMipmapLinear,
+    };
+    Filter::Separate(min, if is_sharp { MagFilter::Nearest } else { MagFilter::Linear })
 }

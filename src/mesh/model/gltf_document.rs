@@ -88,7 +88,10 @@ fn drop_unused(root: &mut Value) {
     items(root, "nodes").for_each(|node| keep_keys(node, |key| !matches!(key, "camera" | "weights" | "extensions")));
     items(root, "skins").for_each(|skin| *skin = json!({ "joints": [] }));
     items(root, "accessors").for_each(|accessor| keep_keys(accessor, |key| !matches!(key, "min" | "max")));
-    items(root, "samplers").for_each(|sampler| keep_keys(sampler, |key| key != "minFilter"));
+    for sampler in items(root, "samplers") {
+        let is_known = sampler["minFilter"].as_u64().is_some_and(|filter| matches!(filter, 9728 | 9729 | 9984..=9987));
+        keep_keys(sampler, |key| is_known || key != "minFilter");
+    }
     for view in items(root, "bufferViews") {
         // Zero once meant that the values are packed.
         let is_packed = view["byteStride"] == 0;
