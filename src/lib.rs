@@ -5,6 +5,7 @@
 //! ```
 #![deny(unsafe_code)]
 
+mod budget;
 mod programs;
 mod sketch;
 

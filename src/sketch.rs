@@ -29,9 +29,6 @@ thread_local! {
 /// A project or a shader, built and ready to draw with no window.
 ///
 /// The sketches of one thread share an OpenGL context, so that thread must make no other context current.
-///
-/// On Mesa's software driver, run with `LP_PERF=no_rast_linear`, as the command does. Otherwise Mesa 26 draws some very
-/// simple shaders wrongly. A library cannot safely set it.
 pub struct Sketch {
     studio: Studio,
     playground: Playground,

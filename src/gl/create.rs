@@ -62,3 +62,12 @@ pub fn avoid_llvmpipe_shortcut() {
     let others = std::env::var("LP_PERF").unwrap_or_default();
     unsafe { std::env::set_var("LP_PERF", format!("no_rast_linear,{others}")) };
 }
+
+impl super::Context {
+    /// Whether that shortcut is still on, as it is in a program that uses the library. llvmpipe takes it only when
+    /// it draws into one 8-bit colour buffer with no depth buffer.
+    pub fn has_llvmpipe_shortcut(&self) -> bool {
+        self.renderer().contains("llvmpipe")
+            && !std::env::var("LP_PERF").is_ok_and(|flags| flags.contains("no_rast_linear"))
+    }
+}

@@ -80,10 +80,6 @@ impl Inputs {
 
     /// As a pass sees them that draws into a target of this size.
     pub fn at_size(&self, size: UVec2) -> Self {
-        if size == self.size {
-            *self
-        } else {
-            Self { size, mouse: self.mouse.scaled(size.as_vec2() / self.size.as_vec2()), ..*self }
-        }
+        if size == self.size { *self } else { Self { size, mouse: self.mouse.scaled(self.size, size), ..*self } }
     }
 }

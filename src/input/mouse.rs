@@ -1,6 +1,6 @@
-//! The pointer, in whole pixels of the picture from its bottom left.
+//! The pointer, in pixels from the bottom left.
 
-use glam::{Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec4};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mouse {
@@ -20,11 +20,11 @@ impl Mouse {
         Self { hover: place, dragged_to: place, pressed_at: place, held: true, entered: true, ..Self::default() }
     }
 
-    pub fn scaled(self, factor: Vec2) -> Self {
-        let [hover, dragged_to, pressed_at] =
-            [self.hover, self.dragged_to, self.pressed_at].map(|place| (place * factor).floor());
-        // The sign of a press's place says whether the button is held, and zero has none.
-        Self { hover, dragged_to, pressed_at: pressed_at.max(self.pressed_at.min(Vec2::splat(0.5))), ..self }
+    /// The same places in a picture of another size. They need not be whole pixels there.
+    pub fn scaled(self, from: UVec2, to: UVec2) -> Self {
+        let [hover, dragged_to, pressed_at] = [self.hover, self.dragged_to, self.pressed_at]
+            .map(|place| (place.as_dvec2() * to.as_dvec2() / from.as_dvec2()).as_vec2());
+        Self { hover, dragged_to, pressed_at, ..self }
     }
 
     pub fn is_held(&self) -> bool {

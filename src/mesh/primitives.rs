@@ -11,27 +11,24 @@ use crate::project::Primitive;
 const TUBE_RADIUS: f32 = 0.3;
 
 pub fn build(primitive: Primitive, segments: Option<u32>, color: Vec4) -> Result<Mesh, String> {
-    let mut surface = Surface::default();
-    let mut flat = |normal: Vec3, distance: f32, default: u32| {
+    let (mut surface, cells) = (Surface::default(), primitive.cells(segments));
+    let mut flat = |normal: Vec3, distance: f32| {
         let v = if normal.y == 0.0 { Vec3::Y } else { -normal.y * Vec3::Z };
         let point =
             |uv: Vec2| (normal * distance + v.cross(normal) * (2.0 * uv.x - 1.0) + v * (2.0 * uv.y - 1.0), normal);
-        add_patch(&mut surface, UVec2::splat(segments.unwrap_or(default)), point);
+        add_patch(&mut surface, cells, point);
     };
     // The seam is at the back, and u rises to the right as seen from outside.
     let around = |u: f32| Vec3::new(-(u.fract() * TAU).sin(), 0.0, -(u.fract() * TAU).cos());
-    let round = segments.unwrap_or(48);
     match primitive {
-        Primitive::Quad => flat(Vec3::Z, 0.0, 1),
-        Primitive::Plane => flat(Vec3::Y, 0.0, 32),
-        Primitive::Cube => {
-            Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).for_each(|normal| flat(normal, 1.0, 1))
-        }
-        Primitive::Sphere => add_patch(&mut surface, uvec2(round, round / 2), |uv| {
+        Primitive::Quad => flat(Vec3::Z, 0.0),
+        Primitive::Plane => flat(Vec3::Y, 0.0),
+        Primitive::Cube => Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).for_each(|normal| flat(normal, 1.0)),
+        Primitive::Sphere => add_patch(&mut surface, cells, |uv| {
             let normal = around(uv.x) * (uv.y * PI).sin().max(0.0) - Vec3::Y * (uv.y * PI).cos();
             (normal, normal)
         }),
-        Primitive::Torus => add_patch(&mut surface, uvec2(round, round / 2), |uv| {
+        Primitive::Torus => add_patch(&mut surface, cells, |uv| {
             let normal = -around(uv.x) * (uv.y.fract() * TAU).cos() - Vec3::Y * (uv.y.fract() * TAU).sin();
             (around(uv.x) * (1.0 - TUBE_RADIUS) + normal * TUBE_RADIUS, normal)
         }),

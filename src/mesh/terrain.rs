@@ -3,12 +3,14 @@
 //! One unit is one pixel and one step of grey. The map is centred on the origin, with its top edge towards -Z.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{IVec3, Vec4, ivec3};
 use image::GrayImage;
 use rayon::prelude::*;
 
 use super::{Attribute, Bounds, Buffer, COLOR, Indices, Kind, Layout, Mesh, NORMAL, POSITION, Part, UV, color_bytes};
+use crate::budget::Budget;
 use crate::project::{Component, Rate, Terrain};
 
 pub const MAX_SIDE: u32 = 8192;
@@ -115,24 +117,30 @@ pub fn build(image: &GrayImage, terrain: &Terrain, color: Vec4) -> Result<Mesh, 
         .iter()
         .flat_map(|direction| spans(depth).flat_map(move |zs| spans(width).map(move |xs| (direction, xs, zs.clone()))))
         .collect();
+    // The search stops once the limit is passed, since the faces alone can take gigabytes.
+    let found = AtomicUsize::new(0);
     let find = |(&(normal, light), xs, zs)| {
-        (normal, light, if normal == IVec3::Y { map.tops(xs, zs) } else { map.sides(xs, zs, normal) })
+        let faces = if normal == IVec3::Y { map.tops(xs, zs) } else { map.sides(xs, zs, normal) };
+        let so_far = found.fetch_add(faces.len(), Ordering::Relaxed) + faces.len();
+        (so_far <= MAX_QUADS).then_some((normal, light, faces))
     };
-    let groups: Vec<(IVec3, f32, Vec<Face>)> =
-        tasks.into_par_iter().map(find).filter(|(.., faces)| !faces.is_empty()).collect();
-    let quads: usize = groups.iter().map(|(.., faces)| faces.len()).sum();
-    if quads > MAX_QUADS {
-        return Err(format!("it makes {quads} quads, and the limit is {MAX_QUADS}"));
-    }
+    let Some(mut groups) = tasks.into_par_iter().map(find).collect::<Option<Vec<(IVec3, f32, Vec<Face>)>>>() else {
+        let advice = if terrain.merge { "" } else { "; `merge = true` makes fewer" };
+        return Err(format!("it makes more than the limit of {MAX_QUADS} quads{advice}"));
+    };
+    groups.retain(|(.., faces)| !faces.is_empty());
+    let quads = found.into_inner();
 
     let layouts = [
         vec![Attribute::new(POSITION, Component::I16, 4)],
         vec![Attribute::new(UV, Component::I16, 2)],
         vec![Attribute::new(COLOR, Component::U8, 4).normalized(), Attribute::new(NORMAL, Component::I8, 4)],
     ];
-    let mut buffers = layouts
-        .map(|attributes| Layout::new(Rate::Vertex, attributes))
-        .map(|layout| (vec![0; 4 * quads * layout.stride], layout));
+    let layouts = layouts.map(|attributes| Layout::new(Rate::Vertex, attributes));
+    let bytes: usize = layouts.iter().map(|layout| 4 * quads * layout.stride).sum();
+    // The driver gets a copy.
+    Budget::default().spend(2 * bytes as u64)?;
+    let mut buffers = layouts.map(|layout| (vec![0; 4 * quads * layout.stride], layout));
     let mut rest = buffers.each_mut().map(|(bytes, layout)| (&mut bytes[..], 4 * layout.stride));
     let (mut shares, mut start) = (Vec::new(), 0);
     for (.., faces) in &groups {

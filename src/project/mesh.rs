@@ -1,6 +1,6 @@
 //! `[mesh.NAME]`.
 
-use glam::{Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -84,6 +84,21 @@ pub enum Primitive {
     Torus,
 }
 
+impl Primitive {
+    /// The cells along u and along v of each of its faces.
+    pub fn cells(self, segments: Option<u32>) -> UVec2 {
+        match self {
+            Self::Quad | Self::Cube => UVec2::splat(segments.unwrap_or(1)),
+            Self::Plane => UVec2::splat(segments.unwrap_or(32)),
+            Self::Sphere | Self::Torus => UVec2::splat(segments.unwrap_or(48)) / UVec2::new(1, 2),
+        }
+    }
+
+    pub fn vertices(self, segments: Option<u32>) -> u32 {
+        (self.cells(segments) + 1).element_product() * if self == Self::Cube { 6 } else { 1 }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
 enum Kind {
@@ -157,7 +172,8 @@ impl MeshTable {
         ])
     }
 
-    pub fn resolve(&self, file: &ProjectFile, origin: &Origin) -> Result<Mesh, Diagnostic> {
+    /// `is_moved` says that a stage of the user's places its vertices in some pass.
+    pub fn resolve(&self, file: &ProjectFile, is_moved: bool, origin: &Origin) -> Result<Mesh, Diagnostic> {
         self.check_keys(origin)?;
         let texture =
             |name: &Key<String>| name.as_ref().map(|name| origin.known(name, "texture", &file.texture)).transpose();
@@ -184,7 +200,7 @@ impl MeshTable {
         Ok(Mesh {
             indirect: self.indirect.clone(),
             locations: self.locations.clone(),
-            shape: Spanned::new(self.kind.span(), self.shape(origin, texture)?),
+            shape: Spanned::new(self.kind.span(), self.shape(origin, is_moved, texture)?),
             color: origin.color(&self.color)?,
             texture: match &self.texture {
                 Some(name) if file.target.contains_key(name) && *self.kind.get_ref() != Kind::Sprites => {
@@ -237,6 +253,7 @@ impl MeshTable {
     fn shape(
         &self,
         origin: &Origin,
+        is_moved: bool,
         texture: impl Fn(&Key<String>) -> Result<Option<String>, Diagnostic>,
     ) -> Result<Shape, Diagnostic> {
         let kind = *self.kind.get_ref();
@@ -269,7 +286,8 @@ impl MeshTable {
             Kind::Terrain => Ok(Shape::Terrain(Terrain {
                 heightmap: needed(&self.heightmap, "heightmap")?,
                 sea_level: origin.within(&self.sea_level, 0, 255)?.unwrap_or(0) as u8,
-                merge: given(&self.merge).unwrap_or(true),
+                // Merged quads do not share all their corners, and only the default stage closes the cracks.
+                merge: given(&self.merge).unwrap_or(!is_moved),
                 skip_unseen: given(&self.skip_unseen).unwrap_or(true),
             })),
             Kind::Vertices => self.vertices(origin).map(Shape::Vertices),

@@ -12,13 +12,13 @@ use super::pass::PassTable;
 use super::target::TargetTable;
 use super::texture::TextureTable;
 use super::uniforms::UniformsTable;
-use super::{Buffer, Builtin, Mesh, Origin, Primitive, Project, Shape, Spanned, Table, Uniforms, checked_size};
+use super::{Buffer, Builtin, Mesh, Origin, Project, Shape, Spanned, Table, Uniforms, checked_size};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 
 pub const MAX_PASSES: usize = 1000;
 const MAX_RESOURCES: usize = 10_000;
-const MAX_SHAPE_VERTICES: u32 = 100_000_000;
+const MAX_SHAPE_VERTICES: u32 = 10_000_000;
 
 /// What was opened, and where its values are kept.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -187,15 +187,18 @@ impl ProjectFile {
         })
     }
 
-    fn meshes(&self, origin: &Origin) -> Result<BTreeMap<String, Mesh>, Diagnostic> {
-        let (meshes, mut vertices) = (resolve_each(&self.mesh, |_, mesh| mesh.resolve(self, origin))?, 0);
+    fn meshes(&self, passes: &[super::Pass], origin: &Origin) -> Result<BTreeMap<String, Mesh>, Diagnostic> {
+        let moving = passes.iter().filter(|pass| pass.stages.keys().any(|&kind| kind != super::StageKind::Fragment));
+        let moved: HashSet<_> = moving.flat_map(|pass| pass.draw.iter().flatten()).collect();
+        let meshes = resolve_each(&self.mesh, |name, mesh| mesh.resolve(self, moved.contains(name.get_ref()), origin))?;
+        let mut vertices = 0;
         for mesh in meshes.values() {
-            let Shape::Primitive(primitive, Some(segments)) = mesh.shape.get_ref() else { continue };
-            vertices += (segments + 1).pow(2) * if *primitive == Primitive::Cube { 6 } else { 1 };
+            let Shape::Primitive(primitive, segments) = *mesh.shape.get_ref() else { continue };
+            vertices += primitive.vertices(segments);
             if vertices > MAX_SHAPE_VERTICES {
                 return Err(origin.error(
                     &mesh.shape,
-                    format!("a project's shapes may have at most {MAX_SHAPE_VERTICES} vertices in all"),
+                    format!("a project's shapes may have at most {MAX_SHAPE_VERTICES} vertices in all, and this makes {vertices}; lower `segments`"),
                 ));
             }
         }
@@ -229,19 +232,20 @@ impl ProjectFile {
             .iter()
             .zip(self.pass_names(&origin)?)
             .map(|(table, name)| table.get_ref().resolve((name, origin.span(table)), self, &origin, reader));
+        let passes = passes.collect::<Result<Vec<_>, _>>()?;
         Ok(Project {
             size: origin.picture_size(&self.size)?,
             cases: super::case::resolve(&self.test, &origin)?,
             include: self.include.iter().map(|name| origin.path(name)).collect::<Result<_, _>>()?,
             uniforms: Uniforms::of_table(&self.uniforms, &origin),
-            passes: passes.collect::<Result<_, _>>()?,
             samples: origin.samples(&self.samples)?,
             sound: self.sound.as_ref().map(|name| origin.known(name, "target", &self.target)).transpose()?,
             textures: resolve_each(&self.texture, |name, texture| texture.resolve(name, &origin))?,
             targets,
             buffers: resolve_each(&self.buffer, |name, buffer| buffer.checked(name, &origin))?,
             midi: Uniforms::of_table(&self.midi, &origin),
-            meshes: self.meshes(&origin)?,
+            meshes: self.meshes(&passes, &origin)?,
+            passes,
             cameras: resolve_each(&self.camera, |_, camera| camera.resolve(&origin))?,
             origin,
         })

@@ -50,7 +50,7 @@ impl Formula {
         static UNIFORM: LazyLock<Regex> = LazyLock::new(|| crate::regex(r"\$\w+"));
         let advice = "expected a formula of `width`, `height` and uniforms, such as \"max(width / $uDivisor, 1)\"";
         if text.len() > Self::MAX_LENGTH {
-            return Err(advice.into());
+            return Err(format!("a formula may have at most {} characters", Self::MAX_LENGTH));
         }
         // Between braces, anything is a variable's name.
         let parsed: FlatEx<f64> = exmex::parse(&UNIFORM.replace_all(text, "{$0}")).map_err(|_| advice)?;

@@ -93,14 +93,18 @@ impl Pipeline {
         self.state().any(|store| self.stores[store].follows_picture())
     }
 
+    /// One that writes a buffer or an image as it draws on the screen.
+    pub(super) fn screen_pass_that_stores(&self) -> Option<&Pass> {
+        self.passes.iter().find(|pass| pass.is_on_screen() && pass.stores_to_memory)
+    }
+
     /// Why the picture cannot be drawn in tiles, at the place that is the cause.
     pub fn needs_whole_picture(&self) -> Option<(&crate::diagnostic::Span, String)> {
         let target = self.stores.iter().find(|store| !store.is_unnamed() && store.follows_picture());
-        let pass = || self.passes.iter().find(|pass| pass.is_on_screen() && pass.stores_to_memory);
         target
             .map(|store| (&store.place, format!("the target `{}` takes its size from the picture's", store.name)))
             .or_else(|| {
-                pass().map(|pass| {
+                self.screen_pass_that_stores().map(|pass| {
                     (&pass.place, format!("the pass `{}` writes a buffer or an image as it draws", pass.name))
                 })
             })

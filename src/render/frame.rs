@@ -47,7 +47,9 @@ impl Request {
     }
 
     pub fn drawn_size(&self) -> UVec2 {
-        (self.canvas.tile.map_or(self.inputs.size, |tile| tile.size).as_vec2() * self.scale)
+        // What such a pass stores would depend on how many pixels it is given.
+        let scale = if self.pipeline.screen_pass_that_stores().is_some() { 1.0 } else { self.scale };
+        (self.canvas.tile.map_or(self.inputs.size, |tile| tile.size).as_vec2() * scale)
             .ceil()
             .as_uvec2()
             .max(UVec2::ONE)
@@ -81,7 +83,7 @@ impl Frame {
             pass.is_on_screen() && pipeline.draws[pass.draws.clone()].iter().all(|draw| draw.placed.is_none())
         };
         let time: Duration = pipeline.passes.iter().zip(&self.pass_times).filter(by_pixels).map(|(_, time)| time).sum();
-        let is_safe = !pipeline.passes.iter().any(|pass| pass.is_on_screen() && pass.stores_to_memory);
+        let is_safe = pipeline.screen_pass_that_stores().is_none();
         let divisor = (5.0 * time.div_duration_f32(SLOW_FRAME)).sqrt().ceil().min(16.0);
         (is_safe && time > SLOW_FRAME && time > self.draw_time / 2).then_some(1.0 / divisor)
     }

@@ -3,6 +3,7 @@
 mod copies;
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use glam::UVec2;
@@ -13,6 +14,7 @@ use super::resources::GpuBuffer;
 use super::store::{SCREEN, Store};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Copier, Framebuffer, MAX_OUTPUTS, Texture, TextureSpec};
+use crate::project::{Dimension, Format};
 pub use copies::Saved;
 
 struct Surface {
@@ -78,6 +80,9 @@ pub struct Memory {
     /// The screen's pictures come and go, so it has no framebuffer of its own.
     screen: Framebuffer,
     framebuffers: foldhash::HashMap<Attached, Framebuffer>,
+    /// By their size, depth buffers that no pass uses. Attaching one keeps llvmpipe from its faulty shortcut.
+    /// `None` if the driver has none.
+    unused_depths: Option<foldhash::HashMap<UVec2, Arc<Texture>>>,
     /// One for each store of the pipeline that it was last fitted to.
     pub held: Vec<Held>,
     names: Vec<String>,
@@ -93,6 +98,7 @@ impl Memory {
             copier,
             screen,
             framebuffers: Default::default(),
+            unused_depths: gl.has_llvmpipe_shortcut().then(Default::default),
             held: Vec::new(),
             names: Vec::new(),
             screen_alpha: 1.0,
@@ -122,6 +128,12 @@ impl Memory {
         let unchanged = self.names.iter().eq(stores.iter().map(|store| &store.name))
             && self.held.iter().zip(stores).all(|(held, store)| fits(held, store));
         if !unchanged {
+            let mut budget = request.pipeline.loaded_budget();
+            for (store, spec) in stores.iter().filter_map(|store| Some((store, spec(store)?))) {
+                // State is drawn into a second texture, and is copied so that a frame can be drawn again.
+                let copies = if store.is_state { 3 } else { 1 };
+                budget.spend(copies * spec.bytes()).map_err(|cause| store.place.error(cause))?;
+            }
             let earlier: HashMap<_, _> = self.names.iter().zip(0..).collect();
             let mut sources = Vec::new();
             for (index, store) in stores.iter().enumerate() {
@@ -143,6 +155,7 @@ impl Memory {
             );
             self.names = stores.iter().map(|store| store.name.clone()).collect();
             self.framebuffers.clear();
+            self.unused_depths.iter_mut().for_each(|depths| depths.clear());
         }
         if let Content::Target(screen) = &mut self.held[SCREEN].content {
             screen.front = picture.clone();
@@ -226,9 +239,26 @@ impl Memory {
         Ok(())
     }
 
+    /// A depth buffer to attach besides the pass's own outputs, if the driver needs one.
+    fn unused_depth(&mut self, pass: &Pass) -> Result<Option<Arc<Texture>>, gl::Error> {
+        let [store] = pass.outputs[..] else { return Ok(None) };
+        let spec = self.written(store, pass).map(|texture| texture.spec);
+        let Some((depths, spec)) = self.unused_depths.as_mut().zip(spec) else { return Ok(None) };
+        if (spec.format, spec.dimension, spec.samples) != (Format::RGBA8, Dimension::Flat, 1) {
+            return Ok(None);
+        }
+        let size = spec.size.truncate();
+        let depth = match depths.entry(size) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Arc::new(Texture::new(&self.gl, TextureSpec::flat(size, Format::DEPTH))?)),
+        };
+        Ok(Some(depth.clone()))
+    }
+
     /// Sends later draws to a layer of the pass's outputs, or to all layers. Returns their size.
     pub fn aim(&mut self, pass: &Pass, layer: Option<u32>) -> Result<UVec2, gl::Error> {
-        let outputs = || pass.outputs.iter().filter_map(|&store| self.written(store, pass));
+        let depth = self.unused_depth(pass)?;
+        let outputs = || pass.outputs.iter().filter_map(|&store| self.written(store, pass)).chain(depth.as_deref());
         let Some(first) = outputs().next() else { return Ok(UVec2::ONE) };
         let size = first.size();
         if pass.is_on_screen() {

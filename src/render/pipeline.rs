@@ -15,6 +15,7 @@ use super::scene::{Rig, Scene, Transforms};
 use super::sources;
 use super::store::{SCREEN, Store, Use};
 use crate::asset::Sound;
+use crate::budget::Budget;
 use crate::diagnostic::{Source, Span};
 use crate::gl::{self, Column, TextureSpec};
 use crate::glsl::{Stage, StageKind};
@@ -224,6 +225,14 @@ impl Pipeline {
     /// Of what a pass draws into.
     pub fn pass_size(&self, pass: usize, picture: UVec2, values: &[Value]) -> UVec2 {
         self.size_of(&self.passes[pass], picture, values)
+    }
+
+    /// What its textures, buffers and meshes take. Targets come on top, as their sizes depend on the picture's.
+    pub(super) fn loaded_budget(&self) -> Budget {
+        let textures = self.resources.iter().filter_map(|resource| resource.from.picture()).map(GpuPicture::bytes);
+        let buffers = self.stores.iter().filter_map(Store::buffer).map(|buffer| buffer.bytes());
+        let meshes = self.scene.meshes.iter().map(|placed| placed.gpu.bytes());
+        Budget { spent: textures.chain(buffers).chain(meshes).sum() }
     }
 
     pub(super) fn state(&self) -> impl Iterator<Item = usize> {

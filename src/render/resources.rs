@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use glam::Vec4;
 
 use crate::asset::{self, Picture, Recording, Shared, Sound};
+use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{Blobs, Cache};
 use crate::gl::{self, Buffer, Limit, Texture};
@@ -70,6 +71,11 @@ impl GpuPicture {
         Some(self.stream.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// The memory that it takes, here and in the driver.
+    pub fn bytes(&self) -> u64 {
+        2 * self.picture.bytes.len() as u64
+    }
+
     pub fn changes_ever(&self) -> bool {
         self.stream.is_some()
     }
@@ -128,6 +134,11 @@ impl GpuBuffer {
         Ok(Self { buffer: Arc::new(buffer), length, initial })
     }
 
+    /// The memory that it takes, here and in the driver.
+    pub fn bytes(&self) -> u64 {
+        (self.length + self.initial.len()) as u64
+    }
+
     pub fn reset(&self) {
         self.buffer.reset(&self.initial, self.length);
     }
@@ -144,6 +155,16 @@ pub struct GpuMesh {
 }
 
 impl GpuMesh {
+    /// The memory that it takes, here and in the driver.
+    pub fn bytes(&self) -> u64 {
+        let own = self.mesh.buffers.iter().filter(|buffer| buffer.from.is_none());
+        let vertices: usize = own.map(|buffer| buffer.rows * buffer.layout.stride).sum();
+        let indices = if let Indices::List(list) = &self.mesh.indices { size_of_val(&list[..]) } else { 0 };
+        let pictures: HashMap<_, _> =
+            self.pictures.iter().flatten().map(|own| (Arc::as_ptr(&own.picture), own.bytes())).collect();
+        2 * (vertices + indices) as u64 + pictures.values().sum::<u64>()
+    }
+
     /// Those of its parts that change.
     pub fn live_pictures(&self) -> impl Iterator<Item = &GpuPicture> {
         self.pictures.iter().flatten().filter(|picture| picture.changes_ever())
@@ -212,13 +233,26 @@ impl Resources {
     /// `None` if any has a fault, which is among the `diagnostics`.
     pub fn load(&mut self, project: &Project, blobs: &mut Blobs, diagnostics: &mut Vec<Diagnostic>) -> Option<Loaded> {
         let (gl, origin, max_side) = (&self.gl, &project.origin, self.gl.limit(Limit::Side));
-        let mut loaded = Loaded::default();
+        let (mut loaded, mut budget) = (Loaded::default(), Budget::default());
+        let mut spend = |bytes: u64, place: Span, diagnostics: &mut Vec<Diagnostic>| {
+            budget.spend(bytes).map_err(|cause| diagnostics.push(place.error(cause))).ok()
+        };
+        // What a buffer asks for is known before any is made.
+        let asked = |buffer: &Spanned<project::Buffer>| {
+            u64::from(buffer.get_ref().bytes.as_ref().map_or(0, |bytes| *bytes.get_ref()))
+        };
+        for buffer in project.buffers.values() {
+            spend(asked(buffer), origin.span(buffer), diagnostics)?;
+        }
         for (name, texture) in &project.textures {
             let make = |blobs: &mut Blobs| {
                 guarded(|| GpuPicture::load(gl, texture, origin, blobs), origin.span(&texture.content))
             };
             match self.textures.get(name, texture.clone(), blobs, make) {
-                Ok(picture) => drop(loaded.textures.insert(name.clone(), picture)),
+                Ok(picture) => {
+                    spend(picture.bytes(), origin.span(&texture.content), diagnostics)?;
+                    loaded.textures.insert(name.clone(), picture);
+                }
                 Err(error) => diagnostics.push(error),
             }
         }
@@ -227,7 +261,10 @@ impl Resources {
                 .buffers
                 .get(name, buffer.clone(), blobs, |blobs| GpuBuffer::load(gl, buffer, origin, blobs).map(Arc::new))
             {
-                Ok(buffer) => drop(loaded.buffers.insert(name.clone(), buffer)),
+                Ok(made) => {
+                    spend(made.bytes().saturating_sub(asked(buffer)), origin.span(buffer), diagnostics)?;
+                    loaded.buffers.insert(name.clone(), made);
+                }
                 Err(error) => diagnostics.push(error),
             }
         }
@@ -277,6 +314,7 @@ impl Resources {
                     diagnostics.extend(
                         made.mesh.warnings.iter().map(|warning| origin.span(&described.shape).warning(warning)),
                     );
+                    spend(made.bytes(), origin.span(&described.shape), diagnostics)?;
                     loaded.meshes.insert(name.clone(), made);
                 }
                 Err(error) => diagnostics.push(error),

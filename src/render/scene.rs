@@ -107,6 +107,10 @@ impl Scene {
                 diagnostics.push(project.origin.error(count, format!("there is data for only {rows} instances")));
             }
             let instances = described.instances.as_ref().map_or(rows.unwrap_or(1), |count| *count.get_ref() as usize);
+            if instances > MAX_INSTANCES as usize {
+                let cause = format!("there is data for {instances} instances, and the limit is {MAX_INSTANCES}");
+                diagnostics.push(project.origin.error(&described.shape, cause));
+            }
             if project.passes.iter().filter_map(|pass| pass.draw.as_ref()).any(|drawn| drawn.contains(name)) {
                 corners.extend(
                     gpu.mesh
@@ -205,7 +209,7 @@ impl Placed {
     }
 
     pub fn max_instances(&self) -> u32 {
-        self.mesh().row_count(Rate::Instance).map_or(MAX_INSTANCES, |rows| rows as u32)
+        self.mesh().row_count(Rate::Instance).map_or(MAX_INSTANCES, |rows| MAX_INSTANCES.min(rows as u32))
     }
 
     pub(super) fn instances(&self, values: &[Value]) -> u32 {

@@ -52,7 +52,7 @@ impl Linked<'_> {
         all.filter(move |(_, global)| global.name == name)
     }
 
-    /// What its stages may do to this image or storage block. One that a macro declares may be used in any way.
+    /// What its stages may do to this image or storage block. One that is not found may be used in any way.
     pub fn access(&self, name: &str) -> Access {
         let each = self.declarations(name).map(|(stage, global)| stage.access(global));
         each.reduce(|a, b| a | b).unwrap_or(Access { reads: true, writes: true })

@@ -183,3 +183,34 @@ fn a_double_byte_character_does_not_continue_a_comment() {
     folder.write("a.frag", shader("// 表\\\nthis is still the comment", "0, 1, 0"));
     assert_eq!(folder.color(&["a.frag"]), [0, 255, 0]);
 }
+
+/// The library cannot turn off the software driver's shortcut through the environment, as the program does.
+#[test]
+fn the_library_fills_every_tile_of_the_screen_and_of_a_target() {
+    let code = shader("uniform mat2 m = mat2(0, 0, 0.6, 0);", "m[1][0], m[0][1], 1");
+    let show = shader("uniform sampler2D t; uniform float uTime;", "texelFetch(t, ivec2(gl_FragCoord.xy), 0).rgb");
+    let project = "[target.t]\n[[pass]]\nfragment = 'a.frag'\ntarget = 't'\n[[pass]]\nfragment = 'show.frag'";
+    let folder = Folder::with(&[("a.frag", &code), ("show.frag", &show), ("a.toml", project)]);
+    for file in ["a.frag", "a.toml"] {
+        let mut sketch = shaderpad::Sketch::open(folder.path(file)).unwrap();
+        for side in 400..404 {
+            let pixels = sketch.pixels([side, 400], 0.0).unwrap();
+            assert_eq!(pixels.iter().find(|pixel| **pixel != [153, 0, 255, 255]), None, "{file} at {side}");
+        }
+    }
+}
+
+#[test]
+fn the_pointer_is_not_rounded_to_a_targets_pixels() {
+    let folder = Folder::with(&[(
+        "a.frag",
+        &shader4("uniform vec4 iMouse; uniform vec2 uMouseUv;", "vec4(iMouse.xy, uMouseUv)"),
+    )]);
+    for side in [1.0f32, 7.0, 640.0, 1000.0] {
+        let project = format!(
+            "target.t = {{ format = 'rgba32f', size = [{side}, 2] }}\n[[pass]]\nfragment = 'a.frag'\ntarget = 't'"
+        );
+        let found = folder.values(&project, "t", &["--size", "640x640", "--mouse", "200,440"])[0];
+        assert_eq!(found, [0.3125 * side, 1.375, 0.3125, 0.6875]);
+    }
+}

@@ -95,3 +95,15 @@ fn a_texture_shows_near_by_and_its_mean_far_away() {
     from(2).assert_is(|x, _| if x % 32 < 16 { [200, 0, 0] } else { [0, 0, 200] });
     from(100).assert_is(|_, _| [100, 0, 100]);
 }
+
+#[test]
+fn a_vertex_stage_of_ones_own_leaves_no_cracks() {
+    // It bends the land, so the edge of a large quad would part from those of its small neighbours.
+    let vertex = "uniform mat4 uMvp; in vec3 aPosition;\n\
+                  void main() { gl_Position = uMvp * vec4(aPosition + vec3(0, 0, 3.0 * sin(aPosition.x / 5.0)), 1); }";
+    let folder = Folder::with(&[("a.vert", vertex), ("a.frag", &flat(GREEN))]);
+    folder.paint("map.png", (128, 128), |x, z| opaque([u8::from(z > 64 && x % 2 == 0); 3]));
+    let project = "size = [200, 200]\ncamera.main = { eye = [0, 60, 1], look_at = [0, 0, 0] }\n\
+                   mesh.m = { kind = 'terrain', heightmap = 'map.png' }\n[[pass]]\ndraw = ['m']\nvertex = 'a.vert'\nfragment = 'a.frag'";
+    folder.draw(project, &[]).assert_is(|_, _| GREEN);
+}
