@@ -14,10 +14,9 @@ use super::inspection::Inspection;
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::gl::{Texture, TextureSpec};
 use crate::input::{Clock, Consent, Inputs, Keyboard, Mouse};
-use crate::mesh::Hit;
 use crate::playground::{Build, Tuning};
 use crate::project::{Basis, Home, Slot, Value};
-use crate::render::{Frame, Look, Pipeline, Request};
+use crate::render::{Frame, Look, Picked, Pipeline, Request};
 
 pub struct WaitingSave {
     pub since: Instant,
@@ -55,8 +54,9 @@ pub struct Session {
     pub thumbnails: Vec<String>,
     /// Passes that are switched off.
     pub skipped: HashSet<String>,
-    /// With the name of its mesh.
-    pub picked: Option<(String, Hit)>,
+    /// The pixel that was clicked, until a frame has told what is there.
+    pub picking: Option<glam::Vec2>,
+    pub picked: Option<Picked>,
     /// The size that the project last asked for.
     pub size: Option<UVec2>,
     /// The size of the picture, which the mouse is counted in.
@@ -89,6 +89,7 @@ impl Session {
             rows: None,
             thumbnails: Vec::new(),
             skipped: HashSet::new(),
+            picking: None,
             picked: None,
             size: None,
             shown_size: crate::project::DEFAULT_SIZE,
@@ -146,7 +147,7 @@ impl Session {
                 .find(|placed| placed.name == name)
                 .map(|placed| std::ptr::from_ref(placed.mesh()))
         };
-        self.picked.take_if(|(name, _)| {
+        self.picked.take_if(|Picked { mesh: name, .. }| {
             self.pipeline.as_ref().and_then(|earlier| mesh(earlier, name)) != mesh(&pipeline, name)
         });
         self.pipeline = Some(pipeline);
@@ -235,6 +236,8 @@ impl Session {
             // Not with the first picture, which should not wait for three minutes of sound.
             sound: self.reload_time.is_some() && pipeline.sound_target().is_some(),
             question: self.debugging.question(&pipeline, size, &values),
+            pick: self.picking,
+            outline: self.picked.clone(),
             times: self.debugging.is_open,
         };
         Some(Request {
@@ -248,6 +251,20 @@ impl Session {
             is_preview: false,
             look,
         })
+    }
+
+    /// Has the next frame find what is drawn at this pixel.
+    pub fn pick(&mut self, pixel: glam::Vec2) {
+        if self.pipeline.as_ref().is_some_and(|pipeline| !pipeline.scene.meshes.is_empty()) {
+            self.picking = Some(pixel);
+        }
+    }
+
+    /// Returns what was picked, if `frame` answers the last click.
+    pub fn take_pick(&mut self, frame: &Frame) -> Option<&Picked> {
+        self.picking.take_if(|pixel| frame.request.look.pick == Some(*pixel))?;
+        self.picked = frame.sights.picked.clone();
+        self.picked.as_ref()
     }
 
     /// The bits of the inspected picture and what it is, if `frame` has them.

@@ -12,11 +12,10 @@ impl Session {
         let mut camera = rig.camera(&self.values(&pipeline));
         if let Motion::Zoom(factor, _) = &mut motion
             && camera.kind == CameraKind::Perspective
-            && pipeline.scene.meshes.iter().all(|placed| placed.mesh().is_quick_to_pick())
-            && let Some(ahead) = self.request(size, 1.0).and_then(|request| request.pick(size.as_vec2() / 2.0))
-            && pipeline.scene.meshes[ahead.mesh].mesh().bounds.is_some()
+            && pipeline.scene.meshes.iter().all(|placed| placed.mesh().is_quick_to_cast())
+            && let Some(ahead) = self.request(size, 1.0).and_then(|request| request.surface_ahead())
         {
-            *factor = camera.zoom_short_of(ahead.in_world, *factor);
+            *factor = camera.zoom_short_of(ahead, *factor);
         }
         camera.apply(motion, size);
         rig.values(&camera).for_each(|(control, value)| self.tuning.set(&pipeline.controls[control], &value));

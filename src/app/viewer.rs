@@ -295,6 +295,9 @@ impl Viewer {
                 Ok(true) => {
                     self.session.catching_up = None;
                     self.frames.shown.iter().for_each(|frame| self.session.debugging.take_in(frame));
+                    if let Some(picked) = self.frames.shown.as_ref().and_then(|frame| self.session.take_pick(frame)) {
+                        self.chrome.show_pick(picked);
+                    }
                     self.devices.hear(
                         self.frames.shown.as_ref().and_then(|shown| shown.sights.sound.clone()),
                         &mut self.session,

@@ -98,6 +98,16 @@ impl Context {
         }
     }
 
+    /// Sets an `int` uniform of the shader that is bound, if that has one of this name.
+    pub fn set_bound_int(&self, name: &str, value: u32) {
+        unsafe {
+            let program = self.raw.get_parameter_program(glow::CURRENT_PROGRAM);
+            if let Some(location) = program.and_then(|program| self.raw.get_uniform_location(program, name)) {
+                self.raw.uniform_1_i32(Some(&location), value as i32);
+            }
+        }
+    }
+
     pub fn set_patch(&self, vertices: u32) {
         unsafe { self.raw.patch_parameter_i32(glow::PATCH_VERTICES, vertices as i32) };
     }

@@ -1,8 +1,12 @@
 //! Joins a stage's lines into text for the driver: as written, or for drawing a part of the picture or at another scale.
 
+mod offsets;
+mod picking;
+
 use super::StageKind;
+use super::flat::{Edits, Flat, added_lines};
 use super::lines::Line;
-use super::stage::{SourceLine, Version};
+use super::stage::{SourceLine, Stage, Version};
 use super::tokens::tokens;
 
 /// A `vec4` uniform of ours: the scale and the offset that take a drawn pixel to the picture's own.
@@ -90,4 +94,13 @@ fn replacing(version: Version, lines: &[SourceLine], declaration: &str, old: &st
         push_line(&mut text, &(changed + &line[done..]));
     }
     text
+}
+
+/// The stage with `edits`, between two pieces of our own code.
+fn edited(stage: &Stage, flat: &Flat, edits: &Edits, version: Version, [header, footer]: [&str; 2]) -> Stage {
+    let mut lines: Vec<_> = flat.directives.iter().map(|&index| flat.lines[index].clone()).collect();
+    lines.extend(added_lines(header, stage));
+    lines.extend(flat.edited_lines(edits));
+    lines.extend(added_lines(footer, stage));
+    stage.rewritten_as(version, lines)
 }

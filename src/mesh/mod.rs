@@ -12,6 +12,7 @@ pub mod quads;
 mod sprites;
 mod surface;
 pub mod terrain;
+mod topology;
 mod vertices;
 
 use std::borrow::Cow;
@@ -28,7 +29,8 @@ use crate::project::{self, Component, Origin, Rate, Shape, Topology};
 
 pub use bounds::Bounds;
 pub use layout::{Attribute, COLOR, Layout, NORMAL, POSITION, STANDARD, TANGENT, UV};
-pub use pick::{Hit, Ray};
+pub use pick::Ray;
+pub use topology::Primitive;
 
 pub struct Mesh {
     pub kind: Kind,
@@ -83,6 +85,8 @@ pub struct Part {
     /// Of vertices, quads or indices, as the mesh's [`Indices`] are.
     pub range: Range<u32>,
     pub topology: Topology,
+    /// How many primitives the earlier parts have. Quads need no such count.
+    pub first_primitive: u32,
     pub picture: Option<Arc<Picture>>,
     /// If given, the part is skipped when this is out of view.
     pub bounds: Option<Bounds>,
@@ -235,21 +239,6 @@ impl Mesh {
 
     pub fn triangles(&self) -> usize {
         self.parts.iter().map(|part| self.triangles_in(part.topology, part.range.len())).sum()
-    }
-
-    /// The vertices of a part's `nth` triangle.
-    fn triangle(&self, part: &Part, nth: u32) -> [u32; 3] {
-        let start = part.range.start;
-        let elements = match part.topology {
-            Topology::TriangleStrip => [nth, nth + 1, nth + 2],
-            Topology::TriangleFan => [0, nth + 1, nth + 2],
-            _ => [3 * nth, 3 * nth + 1, 3 * nth + 2],
-        };
-        elements.map(|element| match &self.indices {
-            Indices::None => start + element,
-            Indices::Quads => 4 * (start + element / 6) + quads::CORNERS[element as usize % 6],
-            Indices::List(list) => list[(start + element) as usize],
-        })
     }
 
     /// For sprites: the index in the file of the one that this quad draws.

@@ -1,10 +1,10 @@
-//! Finds the triangle that a ray meets, reading vertices through their layout.
+//! Finds where a ray meets a mesh, reading vertices through their layout.
 
 use std::borrow::Cow;
 
 use glam::{DMat4, DVec2, DVec3, Vec3};
 
-use super::{Attribute, Bounds, Mesh, Moment, POSITION, Part, UV};
+use super::{Attribute, Bounds, Mesh, Moment, POSITION};
 use crate::project::Rate;
 
 /// From the near plane at 0 to the far plane at 1.
@@ -12,14 +12,6 @@ use crate::project::Rate;
 pub struct Ray {
     origin: DVec3,
     direction: DVec3,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
-    /// Counted through the whole mesh.
-    pub triangle: usize,
-    pub vertices: [u32; 3],
-    pub point: DVec3,
 }
 
 /// One attribute of every vertex.
@@ -74,53 +66,22 @@ impl Mesh {
         Some(Column { attribute, bytes: self.bytes(buffer, moment), stride: self.buffers[buffer].layout.stride })
     }
 
-    /// Where a picked triangle is now or, for a sprite, its quad. `None` if the mesh no longer has it.
-    pub fn corners(&self, hit: &Hit, moment: Moment) -> Option<Vec<Vec3>> {
-        let ((buffer, attribute), quad) = (self.standard(POSITION)?, hit.vertices[0] / 4 * 4);
-        let vertices = if self.sprite_of(0).is_some() { (quad..quad + 4).collect() } else { hit.vertices.to_vec() };
-        let corner = |vertex: usize| {
-            (vertex < self.buffers[buffer].rows)
-                .then(|| Column { attribute, bytes: self.row(buffer, vertex, moment).into(), stride: 0 }.get(0))
-        };
-        vertices.into_iter().map(|vertex| corner(vertex as usize)).collect()
-    }
-
-    /// Whether a pick is over within about a frame.
-    pub fn is_quick_to_pick(&self) -> bool {
+    /// Whether a ray is cast within about a frame.
+    pub fn is_quick_to_cast(&self) -> bool {
         let unbounded = self.parts.iter().filter(|part| part.bounds.is_none());
         unbounded.map(|part| self.triangles_in(part.topology, part.range.len())).sum::<usize>() < 300_000
     }
 
-    /// The nearest triangle on the ray or, if depth does not count, the last that is drawn.
-    /// The clear parts of a sprite let the ray through.
-    pub fn pick(&self, ray: Ray, moment: Moment, nearest: bool) -> Option<Hit> {
+    /// The nearest point of its triangles on the ray.
+    pub fn cast(&self, ray: Ray, moment: Moment) -> Option<DVec3> {
         let positions = self.column(POSITION, moment)?;
-        let uvs = self.sprite_of(0).and_then(|_| self.column(UV, moment));
-        let is_clear = |part: &Part, vertices: [u32; 3], shares: DVec3| {
-            uvs.as_ref().zip(part.picture.as_ref()).is_some_and(|(uvs, picture)| {
-                let uv: Vec3 =
-                    vertices.iter().zip(shares.to_array()).map(|(&vertex, share)| uvs.get(vertex) * share as f32).sum();
-                picture.sample(uv.truncate()).w < 0.02
-            })
-        };
-        let (mut best, mut first) = (None::<(f64, Hit)>, 0);
-        for part in &self.parts {
-            let count = self.triangles_in(part.topology, part.range.len());
-            for nth in 0..if part.bounds.is_none_or(|bounds| ray.meets(bounds)) { count } else { 0 } {
-                let vertices = self.triangle(part, nth as u32);
-                if let Some((along, shares)) = ray.crosses(vertices.map(|vertex| positions.get(vertex).as_dvec3()))
-                    && best.is_none_or(|(so_far, _)| !nearest || along <= so_far)
-                    && !is_clear(part, vertices, shares)
-                {
-                    best = Some((
-                        along,
-                        Hit { triangle: first + nth, vertices, point: ray.origin + along * ray.direction },
-                    ));
-                }
-            }
-            first += count;
-        }
-        best.map(|(_, hit)| hit)
+        let parts = self.parts.iter().filter(|part| part.bounds.is_none_or(|bounds| ray.meets(bounds)));
+        let triangles = parts.flat_map(|part| {
+            (0..self.triangles_in(part.topology, part.range.len())).map(move |nth| self.triangle(part, nth as u32))
+        });
+        let crossings =
+            triangles.filter_map(|vertices| ray.crosses(vertices.map(|vertex| positions.get(vertex).as_dvec3())));
+        crossings.map(|(along, _)| along).min_by(f64::total_cmp).map(|along| ray.origin + along * ray.direction)
     }
 }
 

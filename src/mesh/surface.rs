@@ -134,6 +134,7 @@ pub fn join(surfaces: Vec<Surface>, color: Vec4, closed: bool) -> Result<Mesh, S
     let kind = Kind::Solid { closed, translucent: surfaces.iter().any(|surface| surface.translucent) };
 
     let (mut bytes, mut indices, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+    let mut first_primitive = 0;
     for mut surface in surfaces {
         if surface.topology == Topology::Triangles {
             surface.indices.truncate(surface.indices.len() / 3 * 3);
@@ -162,10 +163,12 @@ pub fn join(surfaces: Vec<Surface>, color: Vec4, closed: bool) -> Result<Mesh, S
         parts.push(Part {
             range: start..indices.len() as u32,
             topology: surface.topology,
+            first_primitive,
             picture: surface.picture,
             blended_at,
             ..Part::default()
         });
+        first_primitive += super::topology::count(surface.topology, indices.len() as u32 - start);
     }
     Ok(Mesh { bounds, ..Mesh::new(kind, vec![Buffer::new(layout, bytes)], Indices::List(indices), parts) })
 }

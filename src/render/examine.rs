@@ -51,7 +51,7 @@ impl Scene<'_> {
         self.setting.inputs_of(self.pass).size
     }
 
-    fn draws(self) -> impl DoubleEndedIterator<Item = usize> {
+    pub fn draws(self) -> impl DoubleEndedIterator<Item = usize> {
         self.pass.draws.clone().filter(move |&index| !self.plans[index].calls.is_empty())
     }
 

@@ -5,12 +5,13 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use super::bind::Provider;
 use super::defaults::FACE_FUNCTION;
 use super::frame::Frame;
 use super::memory::Memory;
+use super::pick::Picked;
 use super::pipeline::Pipeline;
 use super::question::{Answer, Question};
 use super::screen::Screen;
@@ -32,6 +33,10 @@ pub struct Look {
     /// Whether to draw the target that holds the project's sound.
     pub sound: bool,
     pub question: Option<Question>,
+    /// A pixel of the picture, at which to find what is drawn.
+    pub pick: Option<Vec2>,
+    /// An earlier pick, to be found again in this frame.
+    pub outline: Option<Picked>,
     /// Whether each pass is timed even in a quick frame.
     pub times: bool,
 }
@@ -45,6 +50,9 @@ pub struct Sights {
     pub columns: Vec<Vec<Value>>,
     pub sound: Option<Arc<Sound>>,
     pub answer: Option<Arc<Answer>>,
+    pub picked: Option<Picked>,
+    /// Its corners, as shares of the picture from its bottom left.
+    pub outline: Vec<Vec2>,
 }
 
 pub struct Inspector {

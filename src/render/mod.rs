@@ -13,6 +13,7 @@ mod layers;
 mod memory;
 mod needs;
 mod pick;
+mod picker;
 mod pipeline;
 mod plan;
 mod program;

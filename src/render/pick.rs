@@ -1,23 +1,37 @@
-//! Finds what is drawn at a pixel.
+//! What can be picked, and what a pick gives. [`super::picker`] does the drawing.
 
 use glam::{Vec2, Vec3};
 
 use super::frame::Request;
 use super::pipeline::Draw;
-use crate::mesh::{Hit, Ray};
+use crate::mesh::{Primitive, Ray};
 use crate::project::{Extent, MAIN_CAMERA};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Picked {
-    /// An index into the scene's meshes.
-    pub mesh: usize,
-    pub hit: Hit,
-    pub in_world: Vec3,
+    /// The name of its mesh.
+    pub mesh: String,
+    /// The index of the draw that showed it.
+    pub(super) draw: usize,
+    /// Its `gl_PrimitiveID`, before any geometry stage.
+    pub number: u32,
+    pub instance: u32,
+    /// `None` if only the GPU knows which vertices are drawn.
+    pub primitive: Option<Primitive>,
+    pub is_patch: bool,
+    /// Where it was clicked, as a share of the picture from its bottom left.
+    pub place: Vec2,
+}
+
+impl Picked {
+    pub fn vertices(&self) -> &[u32] {
+        self.primitive.as_ref().map_or(&[], |primitive| &primitive.vertices)
+    }
 }
 
 impl Request {
     /// Whether a pass's meshes lie on the picture as they are drawn: on the screen, or in a target of the same shape through the same camera.
-    fn is_seen(&self, index: usize) -> bool {
+    pub(super) fn is_seen(&self, index: usize) -> bool {
         let (pipeline, pass) = (&self.pipeline, &self.pipeline.passes[index]);
         let follows_picture = pass
             .sized_by
@@ -28,46 +42,38 @@ impl Request {
             && (pass.is_on_screen() || follows_picture && pipeline.draws[pass.draws.clone()].iter().all(main))
     }
 
-    /// The corners of a picked triangle, or of its sprite, as shares of the picture from its bottom left.
-    pub fn outline(&self, mesh: usize, hit: &Hit) -> Option<Vec<Vec2>> {
-        let draw =
-            self.pipeline.draws.iter().rev().find(|draw| draw.placed == Some(mesh) && self.is_seen(draw.pass))?;
-        let to_clip = self.pipeline.transforms(draw, None, &self.values, self.inputs.size).to_clip();
-        let corners = draw.gpu.mesh.corners(hit, self.moment())?.into_iter().map(|corner| to_clip * corner.extend(1.0));
-        corners.map(|clip| (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w / 2.0 + 0.5)).collect()
+    /// The draw whose pick is to be outlined. After a rebuild, that is the last which shows the same mesh.
+    pub(super) fn outlined_draw(&self) -> Option<usize> {
+        let (picked, draws) = (self.look.outline.as_ref()?, &self.pipeline.draws);
+        let shows_it = |&index: &usize| {
+            let mesh = draws.get(index).and_then(|draw| draw.placed);
+            mesh.is_some_and(|mesh| self.pipeline.scene.meshes[mesh].name == picked.mesh)
+                && self.is_seen(draws[index].pass)
+        };
+        std::iter::once(picked.draw).chain((0..draws.len()).rev()).find(shows_it)
     }
 
-    /// Meshes are taken to lie where the default vertex stage would put them.
-    pub fn pick(&self, pixel: Vec2) -> Option<Picked> {
-        let (pipeline, size) = (&self.pipeline, self.inputs.size);
-        let point = (pixel.as_dvec2() + 0.5) / size.as_dvec2() * 2.0 - 1.0;
-        let (mut picked, mut depth, mut picked_on_screen) = (None, f64::INFINITY, true);
-        for (index, pass) in pipeline.passes.iter().enumerate().filter(|(index, _)| self.is_seen(*index)) {
-            if pass.clear.is_some() && pass.is_on_screen() && picked_on_screen {
-                (picked, depth) = (None, f64::INFINITY);
-            }
-            for draw in pipeline.draws.iter().filter(|draw| draw.pass == index) {
-                let Some(mesh) = draw.placed.filter(|&mesh| pipeline.scene.meshes[mesh].instances(&self.values) > 0)
-                else {
-                    continue;
-                };
-                let transforms = pipeline.transforms(draw, None, &self.values, size);
-                let to_clip = transforms.to_clip().as_dmat4();
-                let Some(hit) = draw.gpu.mesh.pick(Ray::through(point, to_clip), self.moment(), draw.state.depth)
-                else {
-                    continue;
-                };
-                let own_depth = to_clip.project_point3(hit.point).z;
-                if draw.state.depth && own_depth > depth {
-                    continue;
-                }
-                picked_on_screen = pass.is_on_screen();
-                (picked, depth) = (
-                    Some(Picked { mesh, hit, in_world: transforms.model.transform_point3(hit.point.as_vec3()) }),
-                    if draw.state.depth { own_depth } else { depth },
-                );
-            }
-        }
-        picked
+    /// Whether a pick or an outline needs this pass to be run, though its targets are up to date.
+    pub(super) fn picks_from(&self, index: usize) -> bool {
+        let (pipeline, pass) = (&self.pipeline, &self.pipeline.passes[index]);
+        let has_meshes = || pipeline.draws[pass.draws.clone()].iter().any(|draw| draw.placed.is_some());
+        let is_asked = self.look.pick.is_some() && has_meshes() && self.is_seen(index)
+            || self.outlined_draw().is_some_and(|draw| pass.draws.contains(&draw));
+        // Such a pass may have read state that has moved on since.
+        is_asked && !(pass.once && pipeline.keeps_state)
+    }
+
+    /// The nearest surface in the middle of the picture, in world space. It is found at once, with no drawing, so
+    /// meshes are taken to lie where the default vertex stage would put them.
+    pub fn surface_ahead(&self) -> Option<Vec3> {
+        let seen = self.pipeline.draws.iter().filter(|draw| draw.gpu.mesh.bounds.is_some() && self.is_seen(draw.pass));
+        let hits = seen.filter_map(|draw| {
+            draw.placed.filter(|&mesh| self.pipeline.scene.meshes[mesh].instances(&self.values) > 0)?;
+            let transforms = self.pipeline.transforms(draw, None, &self.values, self.inputs.size);
+            let to_clip = transforms.to_clip().as_dmat4();
+            let point = draw.gpu.mesh.cast(Ray::through(glam::DVec2::ZERO, to_clip), self.moment())?;
+            Some((to_clip.project_point3(point).z, transforms.model.transform_point3(point.as_vec3())))
+        });
+        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point)
     }
 }

@@ -8,11 +8,14 @@ use super::memory::Memory;
 use super::pipeline::{Draw, Work};
 use super::values::{Run, Setting};
 use crate::gl::{self, Elements};
-use crate::mesh::{Indices, Part, quads};
+use crate::glsl::Stage;
+use crate::mesh::{Indices, Kind, Part, quads};
 use crate::project::{Cull, Topology};
 
 /// Long lists are cut too, so that a slow frame has places to pause. Whole triangles and lines.
 const LIST_BATCH: u32 = 6 * 32_768;
+/// Vertices that llvmpipe takes in one piece.
+const LLVMPIPE_PIECE: u32 = 1020;
 
 pub struct Call {
     /// Of the mesh's vertices, quads or indices.
@@ -74,8 +77,9 @@ impl Plan {
         self.order.extend((0..mesh.parts.len()).filter(|&index| !unseen(&mesh.parts[index])));
         self.order.sort_unstable_by(|&a, &b| nearness(a).total_cmp(&nearness(b)).then(a.cmp(&b)));
         let length = |part: usize| match (&mesh.indices, draw.patch) {
+            // Cutting would change the order of instances, which shows where they blend.
+            (Indices::Quads, _) if instances > 1 && mesh.kind == Kind::Pixels => u32::MAX,
             (Indices::Quads, _) => quads::BATCH,
-            // Cutting would change the order of instances, and restart gl_PrimitiveID more than it must.
             (_, None) if is_list(mesh.parts[part].topology) && instances == 1 => LIST_BATCH,
             _ => u32::MAX,
         };
@@ -100,8 +104,12 @@ fn is_list(topology: Topology) -> bool {
 impl Call {
     /// The draw's shader and attributes must be bound.
     pub fn make(&self, gl: &gl::Context, draw: &Draw, instances: u32, setting: Setting, memory: &Memory) {
+        self.make_as(self.topology(draw), gl, draw, instances, setting, memory);
+    }
+
+    pub fn topology(&self, draw: &Draw) -> Topology {
         let own = draw.gpu.mesh.parts.get(self.part).map_or(Topology::Points, |part| part.topology);
-        self.make_as(if draw.patch.is_some() { Topology::Patches } else { own }, gl, draw, instances, setting, memory);
+        if draw.patch.is_some() { Topology::Patches } else { own }
     }
 
     pub fn make_as(
@@ -113,22 +121,60 @@ impl Call {
         setting: Setting,
         memory: &Memory,
     ) {
-        let mesh = &draw.gpu.mesh;
         setting.bind_pictures(draw, self.part, memory);
-        let elements = match (&draw.work, &mesh.indices) {
-            (Work::Dispatch(groups), _) => return gl.dispatch(*groups),
-            (Work::IndirectDispatch(command), _) => return command.buffer.dispatch(),
+        self.issue(topology, gl, draw, instances, memory, draw.program.takes_offsets);
+    }
+
+    /// The pictures must be bound too. `sets_offsets` says that the bound shader must be told where each call begins.
+    pub fn issue(
+        &self,
+        topology: Topology,
+        gl: &gl::Context,
+        draw: &Draw,
+        instances: u32,
+        memory: &Memory,
+        sets_offsets: bool,
+    ) {
+        let mesh = &draw.gpu.mesh;
+        let issue = |elements: Elements, start: u32, instances: Range<u32>| {
+            if sets_offsets {
+                gl.set_bound_int(Stage::FIRST_PRIMITIVE, mesh.primitives_before(self.part, start, draw.patch));
+                gl.set_bound_int(Stage::FIRST_INSTANCE, instances.start);
+            }
+            draw.attributes.array.draw(topology, elements, instances.len() as u32);
+        };
+        // llvmpipe cuts a long call up by itself, and in Mesa 22 it counts patches from 0 in each piece.
+        let whole_patches = |elements_each: u32| {
+            let patch = draw.patch?;
+            (sets_offsets && gl.is_software()).then(|| (LLVMPIPE_PIECE / (elements_each * patch)).max(1) * patch)
+        };
+        match (&draw.work, &mesh.indices) {
+            (Work::Dispatch(groups), _) => gl.dispatch(*groups),
+            (Work::IndirectDispatch(command), _) => command.buffer.dispatch(),
             (Work::Cover(store, group), _) => {
                 let size = memory.read(*store).map_or(UVec3::ZERO, |texture| texture.spec.size);
-                return gl.dispatch((size + *group - 1) / *group);
+                gl.dispatch((size + *group - 1) / *group);
             }
             (Work::IndirectMesh(command), indices) => {
-                Elements::Indirect { command: &command.buffer, indexed: !matches!(indices, Indices::None) }
+                let indexed = !matches!(indices, Indices::None);
+                issue(Elements::Indirect { command: &command.buffer, indexed }, 0, 0..instances);
             }
-            (_, Indices::None) => Elements::Vertices(self.run.clone()),
-            (_, Indices::List(_)) => Elements::Indices(self.run.clone()),
-            (_, Indices::Quads) => Elements::Batch { count: 6 * self.run.len() as u32, base: 4 * self.run.start },
-        };
-        draw.attributes.array.draw(topology, elements, instances);
+            (_, Indices::Quads) => {
+                // Where sprites need several calls, each instance is finished before the next is begun.
+                let at_once = if self.run.len() > quads::BATCH as usize { 1 } else { instances.max(1) };
+                for instances in quads::batches(0..instances, at_once) {
+                    for run in quads::batches(self.run.clone(), whole_patches(6).unwrap_or(quads::BATCH)) {
+                        let elements = Elements::Batch { count: 6 * run.len() as u32, base: 4 * run.start };
+                        issue(elements, run.start, instances.clone());
+                    }
+                }
+            }
+            (_, indices) => {
+                let elements = if matches!(indices, Indices::None) { Elements::Vertices } else { Elements::Indices };
+                for run in quads::batches(self.run.clone(), whole_patches(1).unwrap_or(u32::MAX)) {
+                    issue(elements(run.clone()), run.start, 0..instances);
+                }
+            }
+        }
     }
 }

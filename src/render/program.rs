@@ -18,6 +18,8 @@ pub struct Program {
     pub compiled: Compiled,
     pub stages: Arc<[Stage]>,
     naming: Naming,
+    /// Whether each call must tell it where in the mesh it begins.
+    pub takes_offsets: bool,
     /// For a stand-in, the values of the uniforms that we have added.
     own_values: Option<HashMap<String, Value>>,
     tunable: Option<Arc<Tunable>>,
@@ -97,15 +99,19 @@ impl Program {
         let (compiled, own_values) = stand_in.unzip();
         let compiled = compiled.map_or_else(|| naming.compile(gl, texts, &[]), Ok)?;
         let (rehearsed, mapped) = Default::default();
-        Ok(Self { compiled, stages: stages.clone(), naming, own_values, tunable, rehearsed, mapped })
+        let takes_offsets = stages.iter().flat_map(|stage| &stage.globals).any(|global| is_offset(&global.name));
+        Ok(Self { compiled, stages: stages.clone(), naming, takes_offsets, own_values, tunable, rehearsed, mapped })
     }
 
     pub fn stands_in(&self) -> bool {
         self.own_values.is_some()
     }
 
-    /// The value of a uniform that we have added to a stand-in.
+    /// The value of a uniform that we have added.
     pub fn own_value(&self, name: &str) -> Option<Value> {
+        if is_offset(name) {
+            return Some(vec![0.0]);
+        }
         match self.own_values.as_ref()? {
             _ if name == TO_PICTURE => Some(vec![1.0, 1.0, 0.0, 0.0]),
             values => name.starts_with(NUMBERS).then(|| values.get(name).cloned().unwrap_or_default()),
@@ -179,6 +185,10 @@ impl Program {
         }
         Ok(Some(shader))
     }
+}
+
+fn is_offset(name: &str) -> bool {
+    name == Stage::FIRST_PRIMITIVE || name == Stage::FIRST_INSTANCE
 }
 
 pub fn exact_texts(stages: &[Stage]) -> Texts {

@@ -2,6 +2,7 @@
 //! If the project keeps state, the frames on the way to it are run first.
 
 mod pacing;
+mod picking;
 mod state;
 mod waiting;
 
@@ -14,6 +15,7 @@ use super::examine::{Examiner, Scene};
 use super::frame::{Frame, Request};
 use super::inspect::Inspector;
 use super::memory::Memory;
+use super::picker::Picker;
 use super::pipeline::Pipeline;
 use super::plan::{Counts, Plan};
 use super::question::Answer;
@@ -76,6 +78,8 @@ pub struct Renderer {
     /// It lives while frames have questions.
     examiner: Option<Examiner>,
     answer: Answer,
+    /// It lives from the first pick until the pipeline changes.
+    picker: Option<Picker>,
     /// One for each draw, and the passes of those that this frame has used.
     timers: Vec<Timer>,
     timed: Vec<usize>,
@@ -127,6 +131,7 @@ impl Renderer {
             schedule: Schedule::default(),
             inspector: Inspector::new(gl)?,
             examiner: None,
+            picker: None,
             answer: Answer::default(),
             timers: Vec::new(),
             timed: Vec::new(),
@@ -168,6 +173,10 @@ impl Renderer {
         self.gl.unbind_framebuffers();
         // Whatever a build made the driver say is no pass's doing.
         self.gl.take_messages();
+        if !self.pipeline.as_ref().is_some_and(|earlier| Arc::ptr_eq(earlier, &request.pipeline)) {
+            self.picker = None;
+        }
+        self.picker.iter_mut().for_each(Picker::begin_frame);
         let spec = gl::TextureSpec::flat(request.drawn_size(), request.canvas.format);
         let kept = spare.as_ref().map(|spare| spare.picture.clone()).filter(|picture| picture.spec == spec);
         let picture = kept.map_or_else(|| Texture::new(&self.gl, spec).map(Arc::new), Ok)?;
@@ -181,6 +190,8 @@ impl Renderer {
             Some(mut spare) => {
                 (spare.request, spare.picture) = (request, picture);
                 spare.notes.clear();
+                spare.sights.picked = None;
+                spare.sights.outline.clear();
                 spare
             }
             None => {
@@ -329,10 +340,20 @@ impl Renderer {
                     self.aimed_size = self.memory.aim(pass, pass.layers.map(|_| run.layer))?;
                     self.gl.set_scissor(None);
                     pipeline.clear(pass, frame.request.canvas.transparent, &self.gl);
-                    if run.iteration + 1 == pass.repeat && run.layer == 0 && self.catching_up(frame).is_none() {
+                    let excess = pipeline.draws[pass.draws.clone()].iter().find_map(|draw| draw.work.excess(&self.gl));
+                    if excess.is_none()
+                        && run.iteration + 1 == pass.repeat
+                        && run.layer == 0
+                        && self.catching_up(frame).is_none()
+                    {
                         self.examine(index, frame)?;
+                        self.pick(index, frame)?;
                     }
                     self.cursor.draw = Some(pass.draws.start);
+                    if let Some(cause) = excess {
+                        frame.note(pass.place.error(cause));
+                        self.cursor.draw = Some(pass.draws.end);
+                    }
                 }
             }
         }

@@ -41,13 +41,16 @@ impl Schedule {
     pub fn start(&mut self, setting: Setting, memory: &mut Memory, done: usize, shown: bool) {
         self.find_versions(setting);
         let (pipeline, skipped) = (&setting.request.pipeline, &setting.request.skipped);
-        // A pass that the debugger asks about must be run.
-        if let Some(question) = setting.request.look.question.as_ref().filter(|_| shown) {
-            let asked = pipeline.passes.iter().enumerate().filter(|(index, _)| question.concerns(*index));
-            asked
-                .flat_map(|(_, pass)| &pass.uses)
-                .filter(|used| used.access.writes)
-                .for_each(|used| memory.held[used.store].version = None);
+        // A pass that the debugger or the picker asks about must be run.
+        let question = setting.request.look.question.as_ref();
+        for (index, pass) in pipeline.passes.iter().enumerate() {
+            if shown && (question.is_some_and(|question| question.concerns(index)) || setting.request.picks_from(index))
+            {
+                pass.uses
+                    .iter()
+                    .filter(|used| used.access.writes)
+                    .for_each(|used| memory.held[used.store].version = None);
+            }
         }
         let writes_state = |used: &Use| used.access.writes && pipeline.stores[used.store].is_state;
         for ((outlook, held), store) in self.stores.iter_mut().zip(&mut memory.held).zip(&pipeline.stores) {

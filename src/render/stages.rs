@@ -6,6 +6,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::files::Reader;
 use crate::gl::{self, Compiled, Feature};
 use crate::glsl::{self, Environment, Frontend, Stage, StageKind, StageRequest, Version};
+use crate::mesh::Kind;
 use crate::project::{Pass, Project};
 
 /// In the order in which they run. A stage with no `#version` takes that of the first of the user's that
@@ -38,6 +39,9 @@ pub fn prepare(
         }
     }
     stages.sort_by_key(|stage| stage.kind);
+    if pass.draw.is_some() {
+        Stage::offset_counters(&mut stages, fallbacks == defaults::stages(Kind::Pixels, false))?;
+    }
     Ok(stages)
 }
 

@@ -57,9 +57,7 @@ impl Twin {
             draw.stages.iter().map(|stage| (stage.kind, text(stage))).collect()
         };
         let compiled = draw.program.compile_twin(gl, &texts, kind)?;
-        let mut logs = compiled.stage_logs.iter().chain(&compiled.link_log).flat_map(|log| log.text.lines());
-        let said =
-            logs.find_map(|line| Some(line[line.to_lowercase().find("error")?..].to_owned())).unwrap_or_default();
+        let said = first_error(&compiled);
         let shader = compiled.shader.ok_or_else(|| match goal {
             Goal::Probe(probe) => fault(&format!("the driver refuses the probe `{}`: {said}", probe.expression)),
             _ => fault(&format!(
@@ -78,29 +76,7 @@ impl Twin {
         records: Option<&Buffer>,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Attributes, Diagnostic> {
-        let (first, pipeline) = (&draw.stages[0], &scene.setting.request.pipeline);
-        let inputs = if first.kind == StageKind::Vertex { &self.shader.inputs[..] } else { &[] };
-        let mesh = (&*draw.gpu, draw.locations.as_deref());
-        let attributes =
-            Attributes::connect(gl, mesh, "the mesh", first, inputs, |cause| scene.pass.place.error(cause))?;
-        attributes.bind();
-        draw.patch.inspect(|&vertices| gl.set_patch(vertices));
-        self.shader.bind();
-        let exact = draw.program.uniforms().iter().map(|uniform| &uniform.name).zip(&draw.feeds);
-        let feeds: HashMap<_, _> = exact.chain(draw.idle.iter().map(|(name, feed)| (name, feed))).collect();
-        let value = scene.setting.values(draw, scene.setting.transforms(draw, None, scene.run), scene.run);
-        let mut unfed = Vec::new();
-        for (index, uniform) in self.shader.uniforms.iter().enumerate() {
-            match feeds.get(&uniform.name) {
-                Some(feed) => self.shader.set(index, &value(feed, uniform)),
-                None => unfed.extend((!uniform.name.starts_with("shaderpad_")).then(|| root(&uniform.name))),
-            }
-        }
-        for (index, block) in self.shader.blocks.iter().enumerate() {
-            let buffer = if block.name == BLOCK { records } else { pipeline.block_buffer(draw, &block.name) };
-            unfed.extend((buffer.is_none() && block.storage).then_some(block.name.as_str()));
-            self.shader.feed_block(index, buffer.or(records.filter(|_| block.storage)));
-        }
+        let (attributes, unfed) = bind_variant(gl, &self.shader, draw, scene, records)?;
         let unfed = unfed.into_iter().map(|name| {
             (name, format!("the picture does not depend on `{name}`, so the debugger has no value for it"))
         });
@@ -127,4 +103,44 @@ impl Twin {
             }
         }
     }
+}
+
+/// Binds a rewritten form of a draw's shader, and feeds it as the draw is fed. Returns its attributes, which must
+/// outlive the calls, and the names that the draw has no value for.
+pub fn bind_variant<'a>(
+    gl: &gl::Context,
+    shader: &'a Shader,
+    draw: &Draw,
+    scene: Scene,
+    records: Option<&Buffer>,
+) -> Result<(Attributes, Vec<&'a str>), Diagnostic> {
+    let (first, pipeline) = (&draw.stages[0], &scene.setting.request.pipeline);
+    let inputs = if first.kind == StageKind::Vertex { &shader.inputs[..] } else { &[] };
+    let mesh = (&*draw.gpu, draw.locations.as_deref());
+    let attributes = Attributes::connect(gl, mesh, "the mesh", first, inputs, |cause| scene.pass.place.error(cause))?;
+    attributes.bind();
+    draw.patch.inspect(|&vertices| gl.set_patch(vertices));
+    shader.bind();
+    let exact = draw.program.uniforms().iter().map(|uniform| &uniform.name).zip(&draw.feeds);
+    let feeds: HashMap<_, _> = exact.chain(draw.idle.iter().map(|(name, feed)| (name, feed))).collect();
+    let value = scene.setting.values(draw, scene.setting.transforms(draw, None, scene.run), scene.run);
+    let mut unfed = Vec::new();
+    for (index, uniform) in shader.uniforms.iter().enumerate() {
+        match feeds.get(&uniform.name) {
+            Some(feed) => shader.set(index, &value(feed, uniform)),
+            None => unfed.extend((!uniform.name.starts_with("shaderpad_")).then(|| root(&uniform.name))),
+        }
+    }
+    for (index, block) in shader.blocks.iter().enumerate() {
+        let buffer = if block.name == BLOCK { records } else { pipeline.block_buffer(draw, &block.name) };
+        unfed.extend((buffer.is_none() && block.storage).then_some(block.name.as_str()));
+        shader.feed_block(index, buffer.or(records.filter(|_| block.storage)));
+    }
+    Ok((attributes, unfed))
+}
+
+/// The first error in the driver's logs.
+pub fn first_error(compiled: &gl::Compiled) -> String {
+    let mut logs = compiled.stage_logs.iter().chain(&compiled.link_log).flat_map(|log| log.text.lines());
+    logs.find_map(|line| Some(line[line.to_lowercase().find("error")?..].to_owned())).unwrap_or_default()
 }

@@ -86,12 +86,8 @@ impl Wiring<'_> {
             let advice = "this pass writes no image to take its size from; add `groups = [x, y, z]`";
             return first_image.map(cover).ok_or_else(|| linked.pass.place.error(advice));
         };
-        let most = self.gl.max_groups();
         let work = match groups.get_ref() {
-            Groups::Count(count) if count.cmpgt(most).any() => Err(format!(
-                "{count} groups are more than this driver's limit of {most}; raise the shader's `local_size`, or spread them over the other axes"
-            )),
-            Groups::Count(count) => Ok(Work::Dispatch(*count)),
+            Groups::Count(count) => check_groups(self.gl, *count).map(|()| Work::Dispatch(*count)),
             Groups::Of(name) if self.project.targets.contains_key(name) => Ok(cover(self.stores.named[name])),
             Groups::Of(name) => command(name, 3, "the groups along x, y and z").map(Work::IndirectDispatch),
         };
@@ -228,6 +224,24 @@ impl Wiring<'_> {
             }
         }
         Ok(())
+    }
+}
+
+fn check_groups(gl: &gl::Context, count: UVec3) -> Result<(), String> {
+    let most = gl.max_groups();
+    if count.cmpgt(most).any() {
+        return Err(format!(
+            "{count} groups are more than this driver's limit of {most}; raise the shader's `local_size`, or spread them over the other axes"
+        ));
+    }
+    Ok(())
+}
+
+impl Work {
+    /// Why an indirect dispatch cannot be made with what its buffer holds now. Drivers do not check, and may hang.
+    pub fn excess(&self, gl: &gl::Context) -> Option<String> {
+        let Self::IndirectDispatch(command) = self else { return None };
+        check_groups(gl, bytemuck::pod_read_unaligned(&command.buffer.read(0..size_of::<UVec3>()))).err()
     }
 }
 

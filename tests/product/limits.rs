@@ -61,6 +61,26 @@ fn what_is_too_large_is_refused_under_a_cap() {
         ("b.toml", pass("buffer.b.file = '/dev/zero'"), "a device"),
         ("b.toml", mesh("kind = 'sprites', sprite = [{ scatter.count = 8000001 }]"), "8000000"),
         ("b.toml", mesh("kind = 'sphere', segments = 2049"), "2048"),
+        ("b.toml", mesh("kind = 'cube', segments = 2048"), "at most 10000000 vertices"),
+        ("b.toml", mesh("kind = 'cube', segments = 1290"), "this makes 10000086"),
+        ("b.toml", pass(&each(5000, &|n| format!("mesh.m{n}.kind = 'plane'\nmesh.s{n}.kind = 'torus'\n"))), "vertices"),
+        ("b.toml", mesh("kind = 'points', count = 100000001"), "100000000"),
+        ("b.toml", mesh("kind = 'cube', instances = 16000001"), "16000000"),
+        (
+            "b.toml",
+            mesh(&format!("kind = 'sprites', sprite = [{}]", "{ frames = 16384 },".repeat(489))),
+            "8000000 frames",
+        ),
+        ("b.toml", pass(&format!("target.t.width = '{}1'", "1+".repeat(150))), "300 characters"),
+        ("b.toml", pass("target.t.scale = 16.5"), "16"),
+        ("b.toml", pass("") + "\nrepeat = 100001", "100000"),
+        ("b.toml", pass("buffer.b.bytes = 1073741825"), "1073741824"),
+        (
+            "b.toml",
+            pass(&each(9999, &|n| format!("buffer.b{n}.bytes = 1073741824\n"))),
+            "half of this machine's memory",
+        ),
+        ("b.sprj", format!("<project>{}</project>", "<a/>".repeat(200_001)), "limit"),
         ("b.toml", pass(&each(200, &|n| format!("mesh.m{n} = {{ kind = 'sphere', segments = 2048 }}\n"))), "vertices"),
     ] {
         folder.write(name, text);
@@ -81,4 +101,27 @@ fn text_at_each_limit_is_drawn() {
     for code in ["\n".repeat(999_996) + &shader("", "0, 1, 0"), shader(&nested, "C")] {
         assert_eq!(Folder::with(&[("a.frag", &code)]).color(&["a.frag"]), [0, 255, 0]);
     }
+}
+
+#[test]
+fn targets_that_would_fill_the_memory_together_are_refused_before_any_is_made() {
+    let targets: String = (0..9999).map(|n| format!("target.t{n}.format = 'rgba32f'\n")).collect();
+    let folder =
+        Folder::with(&[("a.frag", &flat(RED)), ("a.toml", &format!("{targets}[[pass]]\nfragment = 'a.frag'"))]);
+    let script = format!("ulimit -d 2000000; LP_NUM_THREADS=1 exec {PROGRAM} render a.toml --size 8192x8192 -o a.png");
+    let output = Command::new("bash").args(["-c", &script]).current_dir(folder.path("")).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.starts_with("a.toml:") && said.contains("half of this machine's memory"), "{said:.400}");
+}
+
+#[test]
+fn groups_from_a_buffer_are_checked_before_each_dispatch() {
+    let code = "layout(local_size_x = 1) in; buffer counts { uvec3 groups; }; void main() { groups.y = 4000000000u; }";
+    let project = "buffer.counts = { type = 'u32', data = [1, 1, 1] }\n[[pass]]\ncompute = 'a.comp'\ngroups = 'counts'\nrepeat = 2";
+    let outcome = Folder::with(&[("a.comp", code), ("a.toml", project)]).run(&["render", "a.toml", "-o", "a.png"]);
+    assert!(
+        outcome.status == 1 && outcome.stderr.contains("[1, 4000000000, 1] groups are more than"),
+        "{}",
+        outcome.stderr
+    );
 }

@@ -29,7 +29,6 @@ use super::action::{self, Action, Focus, Leaving};
 use super::exporting::{Order, Progress};
 use super::session::Session;
 use super::view::View;
-use crate::mesh::Hit;
 use crate::project::Table;
 use crate::render::Frame;
 
@@ -97,9 +96,9 @@ impl Chrome {
         self.tab = if self.tab == Tab::Debug { Tab::Uniforms } else { Tab::Debug };
     }
 
-    pub fn show_pick(&mut self, mesh: &str, hit: &Hit) {
-        (self.tab, self.reveal, self.opened) = (Tab::Scene, true, Some(Table::Mesh(mesh.into())));
-        self.table = self.table.as_ref().map(|_| table::Page::showing(Some(hit)));
+    pub fn show_pick(&mut self, picked: &crate::render::Picked) {
+        (self.tab, self.reveal, self.opened) = (Tab::Scene, true, Some(Table::Mesh(picked.mesh.clone())));
+        self.table = self.table.as_ref().map(|_| table::Page::showing(Some(picked)));
     }
 
     /// Shows a message for a moment.

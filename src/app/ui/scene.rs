@@ -93,9 +93,9 @@ impl Screen<'_> {
         if !self.heading(ui, Table::Mesh(placed.name.clone()), &placed.name, detail) {
             return;
         }
-        let picked = self.session.picked.as_ref().filter(|(name, _)| *name == placed.name).map(|(_, hit)| *hit);
-        let words = picked.map_or(dim("Click the picture to pick."), |hit| {
-            RichText::new(super::table::describe(placed.mesh(), &hit)).color(theme::WARNING)
+        let picked = self.session.picked.as_ref().filter(|picked| picked.mesh == placed.name);
+        let words = picked.map_or(dim("Click the picture to pick."), |picked| {
+            RichText::new(super::table::describe(placed.mesh(), picked)).color(theme::WARNING)
         });
         let mut toggled = false;
         let table = Button::new("Vertices").selected(self.chrome.table.is_some());
@@ -105,7 +105,7 @@ impl Screen<'_> {
             |ui| toggled = ui.add_enabled(!placed.mesh().buffers.is_empty(), table).clicked(),
         );
         if toggled {
-            self.chrome.table = self.chrome.table.is_none().then(|| super::table::Page::showing(picked.as_ref()));
+            self.chrome.table = self.chrome.table.is_none().then(|| super::table::Page::showing(picked));
         }
         placed
             .controls

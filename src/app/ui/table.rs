@@ -6,8 +6,9 @@ use super::controls::short;
 use super::rows::Rows;
 use super::theme::{self, MARGIN, dim};
 use super::{Screen, grouped};
-use crate::mesh::{Hit, Indices, Mesh, Moment};
+use crate::mesh::{Indices, Mesh, Moment};
 use crate::project::{Rate, Table};
+use crate::render::Picked;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Content {
@@ -24,19 +25,28 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn showing(hit: Option<&Hit>) -> Self {
+    pub fn showing(hit: Option<&Picked>) -> Self {
         Self {
-            rows: Rows::from(hit.and_then(|hit| hit.vertices.into_iter().min()).unwrap_or(0) as usize),
+            rows: Rows::from(hit.and_then(|hit| hit.vertices().iter().copied().min()).unwrap_or(0) as usize),
             ..Self::default()
         }
     }
 }
 
-pub fn describe(mesh: &Mesh, hit: &Hit) -> String {
-    match mesh.sprite_of(hit.triangle / 2) {
-        Some(sprite) => format!("Sprite {sprite}, quad {}", grouped(hit.triangle / 2)),
-        None => format!("Triangle {}", grouped(hit.triangle)),
-    }
+pub fn describe(mesh: &Mesh, picked: &Picked) -> String {
+    let number = picked.number as usize;
+    let noun = match picked.vertices().len() {
+        _ if picked.is_patch => "Patch",
+        1 => "Point",
+        2 => "Line",
+        3 => "Triangle",
+        _ => "Primitive",
+    };
+    let what = match mesh.sprite_of(number / 2) {
+        Some(sprite) => format!("Sprite {sprite}, quad {}", grouped(number / 2)),
+        None => format!("{noun} {}", grouped(number)),
+    };
+    if picked.instance == 0 { what } else { format!("{what}, instance {}", grouped(picked.instance as usize)) }
 }
 
 impl Screen<'_> {
@@ -47,16 +57,28 @@ impl Screen<'_> {
         };
         let (mesh, hit) = (
             frame.request.pipeline.scene.meshes[index].mesh(),
-            self.session.picked.as_ref().filter(|(picked, _)| picked == name).map(|(_, hit)| hit),
+            self.session.picked.as_ref().filter(|picked| picked.mesh == *name),
         );
-        if let Some((corners, place)) = hit.and_then(|hit| frame.request.outline(index, hit)).zip(self.view.placement())
+        if let Some(place) = self.view.placement()
+            && hit.is_some()
+            && hit == frame.request.look.outline.as_ref()
         {
             let on_screen =
                 |share: glam::Vec2| (place.min.as_vec2() + share * place.size.as_vec2()) / self.view.pixels_per_point;
-            let points: Vec<_> =
-                corners.into_iter().map(on_screen).map(|point| pos2(point.x, picture.bottom() - point.y)).collect();
+            let points: Vec<_> = frame
+                .sights
+                .outline
+                .iter()
+                .copied()
+                .map(on_screen)
+                .map(|point| pos2(point.x, picture.bottom() - point.y))
+                .collect();
             let painter = context.layer_painter(egui::LayerId::background()).with_clip_rect(picture);
             for stroke in [Stroke::new(4.0, theme::BACKDROP), Stroke::new(2.0, theme::WARNING)] {
+                if let [point] = points[..] {
+                    painter.circle_stroke(point, 7.0, stroke);
+                    continue;
+                }
                 points
                     .iter()
                     .zip(points.iter().cycle().skip(1))
@@ -114,7 +136,7 @@ impl Page {
         close.inner
     }
 
-    fn rows(&self, ui: &mut Ui, rows: std::ops::Range<usize>, mesh: &Mesh, moment: Moment, hit: Option<&Hit>) {
+    fn rows(&self, ui: &mut Ui, rows: std::ops::Range<usize>, mesh: &Mesh, moment: Moment, hit: Option<&Picked>) {
         let rate = if self.content == Content::Instances { Rate::Instance } else { Rate::Vertex };
         let columns: Vec<_> = mesh
             .attributes()
@@ -134,7 +156,7 @@ impl Page {
             ui.end_row();
             for row in rows {
                 let picked =
-                    hit.is_some_and(|hit| self.content == Content::Vertices && hit.vertices.contains(&(row as u32)));
+                    hit.is_some_and(|hit| self.content == Content::Vertices && hit.vertices().contains(&(row as u32)));
                 let cell = |numbers: &mut dyn Iterator<Item = f64>| {
                     let text: String = numbers
                         .map(|number| format!("{:<7} ", short(if number.abs() < 1e-6 { 0.0 } else { number })))

@@ -65,17 +65,7 @@ impl Viewer {
             Action::Pick(pixel) if self.session.debugging.is_open => {
                 self.session.debugging.pinned = Some(pixel.as_uvec2())
             }
-            Action::Pick(pixel) => {
-                let request = self.frames.shown.as_ref().map(|frame| &frame.request);
-                self.session.picked = request.and_then(|request| {
-                    request
-                        .pick(pixel)
-                        .map(|picked| (request.pipeline.scene.meshes[picked.mesh].name.clone(), picked.hit))
-                });
-                if let Some((name, hit)) = &self.session.picked {
-                    self.chrome.show_pick(name, hit);
-                }
-            }
+            Action::Pick(pixel) => self.session.pick(pixel),
             Action::ToggleKeys => self.chrome.keys_open = !self.chrome.keys_open,
             Action::ToggleGallery => match &self.chrome.gallery {
                 None => self.chrome.gallery = Some(Gallery::new(true)),

@@ -193,7 +193,13 @@ pub fn instrument(
         300
     });
     let extension = buffer && !version.is_es() && version.number < 430;
-    let id = if stage.kind == StageKind::Compute { "gl_GlobalInvocationID" } else { "gl_VertexID, gl_InstanceID, 0" };
+    let id = match stage.kind {
+        StageKind::Compute => "gl_GlobalInvocationID".into(),
+        _ if stage.mentions(Stage::FIRST_INSTANCE) => {
+            format!("gl_VertexID, gl_InstanceID + {}, 0", Stage::FIRST_INSTANCE)
+        }
+        _ => "gl_VertexID, gl_InstanceID, 0".into(),
+    };
     let [buffer, records, is_fragment] = [buffer, records, is_fragment].map(u8::from);
     let header = format!(
         "{}\n#define SHADERPAD_BUFFER {buffer}\n#define SHADERPAD_RECORDS {records}\n#define SHADERPAD_FRAGMENT {is_fragment}\n\

@@ -1,0 +1,64 @@
+//! Gives the picker its turn before each pass that a request's pick or outline concerns.
+
+use std::time::Instant;
+
+use super::Renderer;
+use crate::diagnostic::Diagnostic;
+use crate::gl;
+use crate::render::examine::Scene;
+use crate::render::frame::Frame;
+use crate::render::picker::Picker;
+use crate::render::values::Setting;
+
+impl Renderer {
+    /// The pass has been begun. Whatever its shaders store meanwhile is put back.
+    pub(super) fn pick(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
+        let (request, started) = (&frame.request, Instant::now());
+        let (pass, look) = (&request.pipeline.passes[index], &request.look);
+        if let Some(picker) = &mut self.picker
+            && pass.is_on_screen()
+            && pass.clear.is_some()
+        {
+            picker.clear_screen();
+            frame.sights.picked = picker.picked();
+        }
+        if !request.picks_from(index) {
+            return Ok(());
+        }
+        self.note_running(index);
+        let picker = self.picker.take().map_or_else(|| Picker::new(&self.gl), Ok)?;
+        let picker = self.picker.insert(picker);
+        let setting = Setting { request, inputs: &self.inputs };
+        let scene = Scene { setting, memory: &self.memory, plans: &self.plans, pass, run: self.cursor.run };
+        for draw in scene.draws() {
+            frame.uploads += request.pipeline.draws[draw].gpu.refresh(setting.moment_of(pass));
+        }
+        let saved = self.memory.save_written(pass)?;
+        let mut outcome = Ok::<_, Diagnostic>(());
+        if let Some(pixel) = look.pick {
+            outcome = picker.pick(scene, self.aimed_size, (pixel + 0.5) / request.inputs.size.as_vec2());
+            frame.sights.picked = picker.picked();
+            self.memory.restore_written(pass, &saved);
+        }
+        if let Some((draw, picked)) = request.outlined_draw().zip(look.outline.as_ref())
+            && pass.draws.contains(&draw)
+            && picked.instance < self.plans[draw].instances
+        {
+            let outline = picker.outline(scene, &request.pipeline.draws[draw], picked);
+            frame.sights.outline = outline.unwrap_or_else(|_| vec![picked.place]);
+            self.memory.restore_written(pass, &saved);
+        }
+        // What the driver says of rewritten code is no fault of the user's.
+        self.gl.take_messages();
+        self.gl.check_reset()?;
+        self.memory.aim(pass, pass.layers.map(|_| 0))?;
+        self.gl.set_scissor(None);
+        self.overhead += started.elapsed();
+        if let Err(error) = outcome {
+            let note =
+                pass.place.warning(format!("nothing can be picked in the pass `{}`: {}", pass.name, error.message));
+            frame.note(note);
+        }
+        Ok(())
+    }
+}
