@@ -112,6 +112,38 @@ fn each_render_texture_has_its_own_clear_colour_and_an_empty_pass_does_nothing()
 }
 
 #[test]
+fn a_target_with_no_alpha_is_opaque_and_ten_bits_are_kept() {
+    let color = |format: &str| {
+        let objects = format!(
+            r#"<objects><object type="rendertexture" name="x" format="{format}"><bind slot="0" name="b"/></object></objects>"#
+        );
+        // The window has no alpha either, so this blend replaces.
+        let state = r#"<items><item name="S" type="renderstate"><blend>true</blend><colorsrcfactor>Destination Alpha</colorsrcfactor>
+            <colordstfactor>Zero</colordstfactor></item>"#;
+        let passes =
+            pass("a", &format!(r#"<rendertexture name="x"/>{QUAD}"#)) + &pass("b", &QUAD.replace("<items>", state));
+        let show = shader("uniform sampler2D t;", "texture(t, vec2(0)).a, texture(t, vec2(0)).r * 200, 1");
+        project(&passes, &objects, &[("a.frag", &shader4("", "vec4(0.001, 0, 0, 0)")), ("b.frag", &show)])
+            .color(&["a.sprj"])
+    };
+    assert_eq!(color("RGBA"), [0, 0, 255]);
+    assert_eq!(color("R8G8B8"), [255, 0, 255]);
+    assert_near(color("R32G32B32_FLOAT"), [255, 51, 255]);
+    assert_near(color("R10G10B10A2"), [0, 51, 255]);
+}
+
+#[test]
+fn an_image_is_enlarged_by_the_nearest_pixel_and_repeats() {
+    let compute = r#"<pass name="c" type="compute"><shader type="cs" path="c.glsl"/></pass>"#;
+    let objects = r#"<objects><object type="image" name="i" width="2" height="1" format="R32G32B32A32_FLOAT">
+        <bind slot="0" name="c" uav="1"/><bind slot="0" name="a" uav="0"/></object></objects>"#;
+    let code = "#version 430\nlayout(local_size_x = 1) in;\nwriteonly uniform image2D o;\n\
+        void main() { imageStore(o, ivec2(0), vec4(0.4)); }";
+    let files = [("c.glsl", code), ("a.frag", &*shader("uniform sampler2D t;", "texture(t, vec2(1.45)).rgb"))];
+    assert_eq!(project(&(compute.to_owned() + &pass("a", QUAD)), objects, &files).color(&["a.sprj"]), [102; 3]);
+}
+
+#[test]
 fn a_texture_has_two_filters_and_two_wraps() {
     let color = |keys: &str, uv: &str| {
         let objects = format!(

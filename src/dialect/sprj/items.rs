@@ -12,6 +12,23 @@ pub fn first_state() -> Value {
     json!({ "cull": "back", "depth": true, "depth_func": "less", "blend": "none" })
 }
 
+/// Makes a state leave the target's alpha as it is.
+pub fn keep_alpha(state: &mut Value) {
+    let blend = Some(state["blend"].take()).filter(Value::is_object).unwrap_or(json!({ "src": "one", "dst": "zero" }));
+    state["blend"] = with(blend, json!({ "src_alpha": "zero", "dst_alpha": "one", "op_alpha": "add" }));
+}
+
+/// Makes a state blend as if the target's alpha were 1.
+pub fn take_target_as_opaque(state: &mut Value) {
+    for factor in state["blend"].as_object_mut().into_iter().flat_map(|blend| blend.values_mut()) {
+        match factor.as_str() {
+            Some("dst_alpha") => *factor = "one".into(),
+            Some("one_minus_dst_alpha") => *factor = "zero".into(),
+            _ => {}
+        }
+    }
+}
+
 /// The attributes of a buffer's rows, named after it.
 fn fields(buffer: Element) -> Vec<Value> {
     let field = |(nth, kind): (usize, &str)| {

@@ -211,7 +211,10 @@ impl<'a> Builder<'a, '_> {
 
     /// The colour that all of a pass's targets are cleared to. Where they differ, each gets a pass that clears it.
     fn clear(&mut self, pass: Element, textures: &[Element]) -> Option<[f32; 4]> {
-        let color = |holder: Element| holder.numbers(["r", "g", "b", "a"], 0.0);
+        let color = |holder: Element| {
+            let [r, g, b, a] = holder.numbers(["r", "g", "b", "a"], 0.0);
+            [r, g, b, if objects::lacks_alpha(holder) { 1.0 } else { a }]
+        };
         let names: Vec<_> = textures.iter().copied().map(objects::name).collect();
         let is_cleared = |texture: Element, name| texture.flag("clear", true) && !self.last_targets.contains(name);
         let colors: Vec<_> = textures
@@ -264,7 +267,15 @@ impl<'a> Builder<'a, '_> {
             }
         }
         let draws = groups.iter().any(|(_, meshes)| !meshes.is_empty());
-        for (state, meshes) in groups.into_iter().filter(|(_, meshes)| !meshes.is_empty() || !draws) {
+        let is_cleared_to_opaque = |texture: &Element| objects::lacks_alpha(*texture) && texture.flag("clear", true);
+        let is_opaque = !textures.is_empty() && textures.iter().all(is_cleared_to_opaque);
+        let is_opaque_window = textures.is_empty() && !self.setting("usealpha").flag("val", false);
+        for (mut state, meshes) in groups.into_iter().filter(|(_, meshes)| !meshes.is_empty() || !draws) {
+            if is_opaque {
+                items::keep_alpha(&mut state);
+            } else if is_opaque_window {
+                items::take_target_as_opaque(&mut state);
+            }
             self.out.add_pass(with(with(described.clone(), json!({ "draw": meshes, "clear": clear.take() })), state));
         }
     }

@@ -21,7 +21,9 @@ pub fn name(object: Element) -> String {
 fn format(written: &str) -> String {
     let (channels, kind) = written.split_once('_').unwrap_or((written, ""));
     let count = channels.matches(char::is_alphabetic).count();
-    let bits = ["32", "16"].into_iter().find(|bits| channels.contains(bits));
+    let bits = [("32", "32"), ("16", "16"), ("12", "16"), ("10", "16")]
+        .into_iter()
+        .find_map(|(written, stored)| channels.contains(written).then_some(stored));
     let (bits, ending) = match (kind, bits) {
         ("FLOAT", _) => (bits.unwrap_or("16"), "f"),
         ("UINT", _) => (bits.unwrap_or("8"), "ui"),
@@ -31,6 +33,12 @@ fn format(written: &str) -> String {
         _ => ("16", ""),
     };
     format!("{}{bits}{ending}", ["rgba", "r", "rg"].get(count).unwrap_or(&"rgba"))
+}
+
+/// Whether a render texture has three channels that can be blended. It gets a fourth, which must read as 1.
+pub fn lacks_alpha(texture: Element) -> bool {
+    let written = texture.text("format");
+    written.contains('B') && !written.split('_').next().unwrap_or(written).contains('A') && !written.ends_with("INT")
 }
 
 impl Builder<'_, '_> {
@@ -61,7 +69,7 @@ impl Builder<'_, '_> {
         };
         match object.text("type") {
             "texture" if object.flag("keyboard_texture", false) => {
-                self.out.set("texture", &name, json!({ "source": "keyboard" }))
+                self.out.set("texture", &name, json!({ "source": "keyboard", "red_only": true }))
             }
             "texture" if object.flag("cube", false) => {
                 let faces = FACES.map(|face| object.text(face).replace('\\', "/"));
@@ -83,22 +91,27 @@ impl Builder<'_, '_> {
             }
             "audio" => {
                 let sound = self.file_or(path, "beat");
-                self.out.set("texture", &name, sound);
+                self.out.set("texture", &name, with(sound, json!({ "red_only": true, "filter": "crisp" })));
             }
             "rendertexture" => {
                 let size = pair("fsize").filter(|size| size[0] > 0.0);
                 let [width, height] = pair("rsize")
                     .filter(|share| size.is_none() && *share != [1.0; 2])
                     .map_or([None, None], |[x, y]| [Some(format!("width * {x}")), Some(format!("height * {y}"))]);
+                if object.text("format").starts_with("SR") {
+                    self.out.warn(object.text("format"), format!("`{name}` is sampled as it is stored, not as sRGB"));
+                }
                 let keep = (!object.flag("clear", true)).then_some(true);
                 self.out.set("target", &name, json!({ "format": format(object.text("format")), "size": size, "width": width, "height": height, "wrap": "repeat", "keep": keep }));
             }
             kind @ ("image" | "image3d") => {
                 let size = &object.numbers(["width", "height", "depth"], 1.0)[..if kind == "image" { 2 } else { 3 }];
+                let format = format(object.text("format"));
+                let filter = if format.ends_with('i') { "nearest" } else { "crisp" };
                 self.out.set(
                     "target",
                     &name,
-                    json!({ "format": format(object.text("format")), "size": size, "keep": true }),
+                    json!({ "format": format, "size": size, "filter": filter, "wrap": "repeat", "keep": true }),
                 );
             }
             "buffer" => {
