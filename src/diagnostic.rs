@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
 /// Characters of a line kept on each side of a marked place. Minified shaders have huge lines.
@@ -173,6 +173,10 @@ impl Place {
         Self { line, column: before.chars().count() + 1, excerpt, marked }
     }
 
+    fn snippet(&self) -> Snippet<'_, Annotation<'_>> {
+        Snippet::source(&self.excerpt).line_start(self.line)
+    }
+
     /// The source line, and the bytes of it that the message is about.
     pub fn excerpt(&self) -> (&str, Range<usize>) {
         (&self.excerpt, self.marked.clone())
@@ -185,13 +189,15 @@ pub struct Diagnostic {
     pub message: String,
     pub file: Option<PathBuf>,
     pub place: Option<Box<Place>>,
+    /// Candidates, suggestions and related places, which are shown under it.
+    pub notes: Vec<Self>,
 }
 
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl fmt::Display) -> Self {
         // Messages quote users' text, which must not steer the terminal.
         let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
-        Self { severity, message, file: None, place: None }
+        Self { severity, message, file: None, place: None, notes: Vec::new() }
     }
 
     pub fn error(message: impl fmt::Display) -> Self {
@@ -211,6 +217,11 @@ impl Diagnostic {
             Place { line: place.line, column: place.column, .. } = Place::of(&Span::new(&host.source, offset..offset));
         }
         Self { place: Some(Box::new(place)), ..self.in_file(span.source.file()) }
+    }
+
+    pub fn with_note(mut self, note: impl fmt::Display) -> Self {
+        self.notes.push(Self::new(Severity::Note, note));
+        self
     }
 
     pub fn is_error(&self) -> bool {
@@ -236,12 +247,36 @@ impl Diagnostic {
         let location = self.location().map(|text| text + ": ").unwrap_or_default();
         let word = self.severity.word();
         let headline = format!("{location}{style}{word}:{style:#} {}", self.message);
-        let Some(place) = &self.place else { return headline };
-        let snippet = Snippet::source(&place.excerpt)
-            .line_start(place.line)
-            .annotation(AnnotationKind::Primary.span(place.marked.clone()));
-        let excerpt = Renderer::styled().render(&[Group::with_level(level).element(snippet)]);
-        format!("{headline}\n{excerpt}")
+        let mut group = Group::with_level(level);
+        if let Some(place) = &self.place {
+            // A note about the same line labels its excerpt.
+            let labels = self.notes.iter().filter(|note| self.shares_excerpt(note)).filter_map(|note| {
+                Some(AnnotationKind::Context.span(note.place.as_ref()?.marked.clone()).label(&note.message))
+            });
+            let marked = AnnotationKind::Primary.span(place.marked.clone());
+            group = group.element(place.snippet().annotation(marked).annotations(labels));
+        }
+        for note in self.notes.iter().filter(|note| !self.shares_excerpt(note)) {
+            let Some(place) = &note.place else {
+                group = group.element(Level::NOTE.message(&note.message));
+                continue;
+            };
+            let label = AnnotationKind::Context.span(place.marked.clone()).label(&note.message);
+            if note.file != self.file {
+                group = group.element(annotate_snippets::Origin::path(note.location().unwrap_or_default()));
+            }
+            group = group.element(place.snippet().annotation(label));
+        }
+        if group.is_empty() {
+            return headline;
+        }
+        format!("{headline}\n{}", Renderer::styled().render(&[group]))
+    }
+
+    /// Whether a note is about the text that this message shows.
+    pub fn shares_excerpt(&self, note: &Self) -> bool {
+        let (Some(own), Some(other)) = (&self.place, &note.place) else { return false };
+        self.file == note.file && own.line == other.line && own.excerpt == other.excerpt
     }
 
     pub fn print(&self) {
@@ -255,6 +290,7 @@ impl Diagnostic {
             "line": self.place.as_ref().map(|place| place.line),
             "column": self.place.as_ref().map(|place| place.column),
             "message": self.message,
+            "notes": self.notes.iter().map(Self::json).collect::<Vec<_>>(),
         })
     }
 }

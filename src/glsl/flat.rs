@@ -91,6 +91,20 @@ impl Flat {
         Some(self.lines[self.tokens.get(token).or(self.tokens.last())?.line].span())
     }
 
+    /// Whether it is the first token of its line.
+    pub fn starts_line(&self, token: usize) -> bool {
+        let line = |token: usize| self.tokens.get(token).map(|token| token.line);
+        token == 0 || line(token) != line(token - 1)
+    }
+
+    /// The width of the blanks that begin the source line of a token, with tab stops every four columns.
+    pub fn indent(&self, token: usize) -> usize {
+        let Some(line) = self.tokens.get(token).and_then(|token| self.lines.get(token.line)) else { return 0 };
+        let before = &line.source.text[..line.line.start];
+        let blanks = before[before.rfind('\n').map_or(0, |at| at + 1)..].chars().take_while(|c| c.is_whitespace());
+        blanks.fold(0, |width, blank| if blank == '\t' { width / 4 * 4 + 4 } else { width + 1 })
+    }
+
     /// The code with `edits`, each token on the line that it came from.
     pub(super) fn edited_lines(&self, edits: &Edits) -> Vec<SourceLine> {
         let (mut texts, mut reached, mut apart) = (BTreeMap::<usize, String>::new(), 0, false);

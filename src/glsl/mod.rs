@@ -19,6 +19,7 @@ mod numbers;
 pub mod port;
 mod precision;
 mod printing;
+pub mod problem;
 mod rewrite;
 mod stage;
 pub mod syntax;

@@ -1,18 +1,45 @@
-//! The shape of flat code, as ranges of its tokens. It serves rewriting; the driver alone says what is valid.
+//! The shape of flat code, as ranges of its tokens. Parsing never fails: it gives a tree and a list of errors.
+//!
+//! The grammar stops at the first mistake. Recovery then edits the symbols that it reads, and has it go on.
 
-mod parse;
+mod grammar;
+mod recovery;
+mod symbol;
+#[cfg(test)]
+mod tests;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::flat::Flat;
+use super::problem::Problem;
 
-pub use parse::{ParseError, parse, parse_expression, parse_expression_at};
+pub use recovery::{parse_expression, parse_expression_at, parse_unit};
 
 pub type Tokens = Range<usize>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParseError {
+    pub token: usize,
+    pub cause: String,
+}
+
+/// For rewriting, which needs all the code to be in the tree.
+pub fn parse(flat: &Flat) -> Result<Unit, ParseError> {
+    let unit = parse_unit(flat);
+    match unit.errors.first() {
+        Some(error) => Err(ParseError { token: error.tokens.start, cause: error.message.clone() }),
+        None => Ok(unit),
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Unit {
     pub items: Vec<Item>,
+    /// One for each mistake, in the order written.
+    pub errors: Vec<Problem>,
+    /// Names that code which is not in the tree may have declared.
+    pub unsure_names: HashSet<String>,
 }
 
 #[derive(Debug)]
@@ -30,6 +57,8 @@ pub struct Function {
     pub parameters: Vec<Declaration>,
     /// `None` for a prototype.
     pub body: Option<Statement>,
+    /// Whether a syntax error is in it, so that some of its code may be missing from the tree.
+    pub has_errors: bool,
 }
 
 #[derive(Debug, Default)]
@@ -83,8 +112,10 @@ pub enum StatementKind {
     Return(Option<Expression>),
     /// `break`, `continue` or `discard`.
     Jump,
-    /// A lone semicolon, a prototype or a precision.
+    /// A lone semicolon or a prototype.
     Nothing,
+    /// Code with a syntax error.
+    Error,
 }
 
 #[derive(Debug)]
@@ -112,6 +143,19 @@ pub enum ExpressionKind {
     Parentheses,
     /// An initialiser in braces.
     List,
+    /// A loop's condition that declares a variable. Its parts are the name, which follows its type, and the value.
+    Declaration,
+    /// Code with a syntax error. It has no parts.
+    Error,
+}
+
+impl Item {
+    pub fn tokens(&self) -> &Tokens {
+        match self {
+            Self::Declaration(declaration) => &declaration.tokens,
+            Self::Function(function) => &function.tokens,
+        }
+    }
 }
 
 impl Unit {
@@ -134,9 +178,34 @@ impl TypeName {
     pub fn text<'a>(&self, flat: &'a Flat) -> &'a str {
         self.name.map_or("", |name| flat.text(name))
     }
+
+    /// Each name within its `layout` qualifiers, and that name's value.
+    pub fn layout(&self, flat: &Flat) -> Vec<(usize, Option<Tokens>)> {
+        let mut arguments = Vec::new();
+        let (mut depth, mut name, mut is_layout) = (0, 0, false);
+        for token in self.qualifiers.clone() {
+            let text = flat.text(token);
+            if depth == 1 && is_layout && matches!(text, "," | ")") {
+                arguments.push((name, (token > name + 2).then_some(name + 2..token)));
+            }
+            match (text, depth) {
+                ("(", 0) | (",", 1) => name = token + 1,
+                (_, 0) => is_layout = text == "layout",
+                _ => {}
+            }
+            depth += i32::from(text == "(") - i32::from(text == ")");
+        }
+        arguments
+    }
 }
 
 impl Statement {
+    /// What stands between `case` and its colon.
+    pub fn case_value(&self) -> Option<Tokens> {
+        let has_value = matches!(self.kind, StatementKind::Label) && self.tokens.len() > 2;
+        has_value.then(|| self.tokens.start + 1..self.tokens.end - 1)
+    }
+
     pub fn children(&self) -> Vec<&Self> {
         match &self.kind {
             StatementKind::Block(all) => all.iter().collect(),

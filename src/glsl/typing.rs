@@ -231,7 +231,7 @@ impl<'a> Scope<'a> {
                 (Some(Kind::Value(a)), Some(Kind::Value(b))) => Some(Kind::Value(combined(a, "+", b))),
                 (a, b) => a.or(b),
             },
-            ExpressionKind::List => None,
+            ExpressionKind::List | ExpressionKind::Declaration | ExpressionKind::Error => None,
             ExpressionKind::Index => Some(match self.type_of(&parts[0])? {
                 Kind::Array(element, _) => *element,
                 whole => whole.value().map(|whole| {

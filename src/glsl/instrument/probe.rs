@@ -6,7 +6,7 @@ use super::{Event, Probe, Shape, Writer, as_written, widened};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::macros::Token;
 use crate::glsl::port::{COLOR, RENAMED};
-use crate::glsl::syntax::{self, ExpressionKind, Function, Item, Statement, StatementKind, Unit};
+use crate::glsl::syntax::{self, Function, Item, Statement, StatementKind, Unit};
 use crate::glsl::typing::{Kind, Scope, is_built_in_function};
 use crate::glsl::{Flat, Stage};
 
@@ -137,7 +137,7 @@ pub(super) fn edit(
     flat.tokens.extend(Token::of(expression, own.tokens[first].line));
     resolve(&mut flat, start, &scope).map_err(|cause| place.error(cause))?;
     let fault = |cause: &str| place.error(format!("`{}` cannot be probed: {cause}", probe.expression));
-    let parsed = syntax::parse_expression(&flat, start).map_err(|error| fault(&error.cause))?;
+    let parsed = syntax::parse_expression(&flat, start..flat.tokens.len()).map_err(|error| fault(&error.message))?;
     let scope = scope.over(&flat);
     let mut writes = flat.has_effects(&parsed, |_| false);
     parsed.walk(&mut |part| {
@@ -148,7 +148,7 @@ pub(super) fn edit(
             called.parameters.iter().any(|parameter| parameter.kind.has(&flat, &["out", "inout"]))
         });
     });
-    if writes || parsed.kind == ExpressionKind::List {
+    if writes {
         return Err(fault("it would change a variable"));
     }
     let kind = scope.type_of(&parsed).ok_or_else(|| fault("its type is not clear; wrap it in one, as in vec3(...)"))?;

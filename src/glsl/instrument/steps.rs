@@ -112,12 +112,13 @@ impl<'a> Walker<'a, '_> {
                 statement.children().into_iter().for_each(|child| self.statement(child, false));
             }
             StatementKind::Return(value) => self.leave(statement, value.as_ref()),
-            StatementKind::Label | StatementKind::Jump | StatementKind::Nothing => {}
+            StatementKind::Label | StatementKind::Jump | StatementKind::Nothing | StatementKind::Error => {}
         }
         self.scope.variables.truncate(outer);
     }
 
     fn condition(&mut self, condition: &Expression) {
+        let condition = if condition.kind == ExpressionKind::Declaration { &condition.parts[1] } else { condition };
         let is_switch = self.out.flat.text(condition.tokens.start - 2) == "switch";
         let kind = if is_switch { self.scope.type_of(condition) } else { Some(Kind::named("bool")) };
         let opening = kind.as_ref().and_then(Kind::value).filter(|_| self.flow).map(|kind| {

@@ -154,22 +154,11 @@ fn convert_implicitly(stage: &Stage) -> Result<Stage, Diagnostic> {
 /// The items before the first syntax error, and how many tokens those have. Rewriting them keeps the driver from
 /// stopping at something that is no mistake.
 fn parse_start(flat: &Flat) -> (Unit, usize) {
-    let error = match syntax::parse(flat) {
-        Ok(unit) => return (unit, flat.tokens.len()),
-        Err(error) => error,
-    };
-    let (mut depth, mut end, mut in_function) = (0, 0, false);
-    for token in 0..error.token {
-        let text = flat.text(token);
-        in_function |= depth == 0 && text == ")" && flat.text(token + 1) == "{";
-        depth += i32::from(text == "{") - i32::from(text == "}");
-        if depth == 0 && (text == ";" || text == "}" && std::mem::take(&mut in_function)) {
-            end = token + 1;
-        }
-    }
-    let mut start = flat.clone();
-    start.tokens.truncate(end);
-    syntax::parse(&start).map_or_else(|_| Default::default(), |unit| (unit, end))
+    let mut unit = syntax::parse_unit(flat);
+    let Some(error) = unit.errors.first() else { return (unit, flat.tokens.len()) };
+    unit.items.retain(|item| item.tokens().end < error.tokens.start);
+    let end = unit.items.last().map_or(0, |item| item.tokens().end);
+    (unit, end)
 }
 
 #[cfg(test)]
