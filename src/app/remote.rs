@@ -105,7 +105,7 @@ mod tests {
         assert_eq!(send(&mut session, [0x90, 60, 127]), [0.0, 0.0]);
         assert_eq!(send(&mut session, [0xb3, 7, 127]), [0.0, 4.0]);
         assert_eq!(send(&mut session, [0xb0, 8, 0]), [0.0, 4.0]);
-        session.tuning.save(&options.home, false).unwrap();
+        session.tuning.save(&options.home, &Default::default()).unwrap();
         assert!(std::fs::read_to_string(&options.home.project).unwrap().contains("[midi]\nuPair = [-1, 7]"));
         assert_eq!(send(&mut open(), [0xb0, 7, 0]), [0.0, 2.0]);
     }
