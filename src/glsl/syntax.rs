@@ -38,6 +38,8 @@ pub struct Unit {
     pub items: Vec<Item>,
     /// One for each mistake, in the order written.
     pub errors: Vec<Problem>,
+    /// The code that was skipped or repaired. Whatever else seems wrong there follows from a syntax error.
+    pub damaged: Vec<Tokens>,
     /// Names that code which is not in the tree may have declared.
     pub unsure_names: HashSet<String>,
 }

@@ -60,8 +60,6 @@ fn message(ui: &mut Ui, index: usize, diagnostic: &Diagnostic) -> bool {
         Severity::Warning => theme::WARNING,
         Severity::Note => theme::DIM,
     };
-    let format =
-        |color: Color32| TextFormat { line_height: Some(17.0), ..TextFormat::simple(FontId::monospace(12.5), color) };
     let mut job = LayoutJob::default();
     job.wrap.max_width = size.x - 16.0;
     if let Some(location) = diagnostic.location() {
@@ -69,14 +67,14 @@ fn message(ui: &mut Ui, index: usize, diagnostic: &Diagnostic) -> bool {
     }
     job.append(&format!("{}: ", diagnostic.severity.word()), 0.0, format(color));
     job.append(&diagnostic.message, 0.0, format(Color32::WHITE));
-    if let Some((line, marked)) =
-        diagnostic.place.as_ref().map(|place| place.excerpt()).filter(|(line, _)| !line.trim().is_empty())
-    {
-        let before = line[..marked.start].trim_start();
-        let lead = &before[before.char_indices().rev().nth(LEAD).map_or(0, |(at, _)| at)..];
-        job.append(&format!("\n    {lead}"), 0.0, format(theme::DIM));
-        job.append(&line[marked.clone()], 0.0, TextFormat { underline: Stroke::new(1.5, color), ..format(color) });
-        job.append(&line[marked.end..], 0.0, format(theme::DIM));
+    excerpt(&mut job, diagnostic, color);
+    for note in &diagnostic.notes {
+        job.append("\n  note: ", 0.0, format(theme::DIM));
+        job.append(&note.message, 0.0, format(theme::TEXT));
+        if let Some(location) = note.location() {
+            job.append(&format!(" ({location})"), 0.0, format(theme::DIM));
+        }
+        excerpt(&mut job, note, theme::ACCENT);
     }
 
     let galley = ui.painter().layout_job(job);
@@ -94,4 +92,24 @@ fn message(ui: &mut Ui, index: usize, diagnostic: &Diagnostic) -> bool {
         }
     });
     response.clicked()
+}
+
+fn format(color: Color32) -> TextFormat {
+    TextFormat { line_height: Some(17.0), ..TextFormat::simple(FontId::monospace(12.5), color) }
+}
+
+/// Adds the source line, with its marked place in `color`.
+fn excerpt(job: &mut LayoutJob, diagnostic: &Diagnostic, color: Color32) {
+    let Some((line, marked)) = diagnostic.place.as_ref().map(|place| place.excerpt()) else { return };
+    if line.trim().is_empty() {
+        return;
+    }
+    let before = line[..marked.start].trim_start();
+    let lead = &before[before.char_indices().rev().nth(LEAD).map_or(0, |(at, _)| at)..];
+    job.append(&format!("\n    {lead}"), 0.0, format(theme::DIM));
+    // Where something is missing there is no text to underline.
+    let is_gap = marked.is_empty() && !before.is_empty();
+    let text = if is_gap { "_" } else { &line[marked.clone()] };
+    job.append(text, 0.0, TextFormat { underline: Stroke::new(1.5, color), ..format(color) });
+    job.append(&line[marked.end..], 0.0, format(theme::DIM));
 }

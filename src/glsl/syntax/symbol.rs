@@ -131,6 +131,32 @@ impl Kind {
         matches!(self, Self::Name | Self::Type | Self::Void)
     }
 
+    /// Whether it is a keyword that parentheses follow.
+    pub fn is_control(self) -> bool {
+        matches!(self, Self::If | Self::For | Self::While | Self::Switch)
+    }
+
+    pub fn begins_value(self) -> bool {
+        matches!(
+            self,
+            Self::Name | Self::Type | Self::Literal | Self::OpenParen | Self::Sign | Self::Not | Self::Increment
+        )
+    }
+
+    pub fn ends_value(self) -> bool {
+        matches!(self, Self::Name | Self::Literal | Self::CloseParen | Self::CloseBracket | Self::Increment)
+    }
+
+    /// The bracket that closes it, if it opens one.
+    pub fn closing(self) -> Option<Self> {
+        match self {
+            Self::OpenParen => Some(Self::CloseParen),
+            Self::OpenBracket => Some(Self::CloseBracket),
+            Self::OpenBrace => Some(Self::CloseBrace),
+            _ => None,
+        }
+    }
+
     /// Empty unless it has one spelling.
     pub fn text(self) -> &'static str {
         match self {
@@ -189,6 +215,10 @@ impl Symbol {
     /// Empty for one that a repair has inserted.
     pub fn tokens(self) -> Tokens {
         self.start as usize..self.end as usize
+    }
+
+    pub fn starts_line(self, flat: &Flat) -> bool {
+        self.kind == Kind::End || self.start < self.end && flat.starts_line(self.token())
     }
 
     pub fn token(self) -> usize {

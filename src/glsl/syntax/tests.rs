@@ -65,3 +65,121 @@ fn the_rarer_forms_of_glsl_are_no_errors() {
             switch (1) { case 1 + 1: default: break; } do shades[0](vec3[](n)[0]); while (v.length() > sample); }";
     assert_eq!(parse_unit(&flat(code)).errors, []);
 }
+
+/// The errors are marked `«…»` in the code, and their messages follow in order.
+#[track_caller]
+fn assert_errors(marked: &str, messages: &[&str]) -> Unit {
+    let unmarked = |text: &str| text.replace(['«', '»'], "");
+    let count = |end: usize| crate::glsl::tokens::tokens(&unmarked(&marked[..end])).count();
+    let places =
+        marked.match_indices('«').zip(marked.match_indices('»')).map(|((start, _), (end, _))| count(start)..count(end));
+    let unit = parse_unit(&flat(&unmarked(marked)));
+    let found: Vec<_> = unit.errors.iter().map(|error| (error.tokens.clone(), error.message.as_str())).collect();
+    assert_eq!(found, places.zip(messages.iter().copied()).collect::<Vec<_>>(), "{marked:.400}");
+    unit
+}
+
+#[track_caller]
+fn assert_error_in_function(statements: &str, message: &str) {
+    assert_errors(&format!("void f() {{\n    {statements}\n    g();\n}}\nvoid h() {{}}"), &[message]);
+}
+
+#[test]
+fn missing_and_extra_punctuation_is_shown_where_it_belongs() {
+    for (code, message) in [
+        ("float a = 1.0«»", "`;` is missing"),
+        ("a = b«»\n    ++i;", "`;` is missing"),
+        ("for (int i = 0«» i < 3; i++) {}", "`;` is missing"),
+        ("a = 1.0«,»\n    float b;", "this `,` should be a `;`"),
+        ("a = mix(sin(x«», b, c);", "`)` is missing"),
+        ("if (a > f(b)«» {}", "`)` is missing"),
+        ("a = vec2(f(x«»,\n        g(y));", "`)` is missing"),
+        ("a = sin«» x);", "`(` is missing"),
+        ("a = b[1«»;", "`]` is missing"),
+        ("a = f(b)«)»;", "this `)` is extra, or its `(` is missing"),
+        ("a = mix(a«» b, c);", "`,` is missing"),
+        ("a = vec3(a«» b);", "a `,` or an operator is missing before `b`"),
+        ("a = sin(2.0«» b);", "an operator is missing before `b`"),
+        ("a = f(b«,»);", "this `,` is extra"),
+        ("a = b +«»;", "a value is missing after `+`"),
+        ("float a«» 1.0;", "`=` is missing"),
+        ("a = b ? c«» d;", "`:` is missing"),
+        ("if (a)«;» {} else {}", "this `;` is extra"),
+        ("a = («(»b + ;", "this `(` is never closed"),
+        ("«else» {}", "this `else` follows no `if`"),
+        ("float «in» = 1.0;", "`in` is a keyword, so it cannot be a name"),
+        ("a = «2x»;", "`2x` is not a number"),
+        ("a = b«@»;", "`@` has no meaning in GLSL"),
+        ("«float» g() { return 1.0; }", "a function cannot be defined inside another"),
+    ] {
+        assert_error_in_function(code, message);
+    }
+}
+
+#[test]
+fn habits_from_other_languages_get_a_hint() {
+    for (code, message) in [
+        ("a = «(float)» i;", "GLSL has no casts: write `float(…)`"),
+        ("if (a «and» b) {}", "GLSL writes `and` as `&&`"),
+        ("if (a «or» b or c) {}", "GLSL writes `or` as `||`"),
+        ("if («not» a) {}", "GLSL writes `not` as `!`"),
+        ("if (a) {} «elif» (b) {} else {}", "GLSL writes `elif` as `else if`"),
+        ("if «a > b» {} else {}", "what follows `if` must be in parentheses"),
+        ("a = b«**»2;", "GLSL has no `**`: write `pow(a, b)`"),
+        ("«/» the light's colour", "a comment begins with `//`"),
+        ("«static» const float a = 1.0;", "GLSL has no `static`: leave it out"),
+        ("«retrun» 1.0;", "`retrun` is no keyword; did you mean `return`?"),
+        ("«forint» i = 0; i < 3; i++) {}", "`(` is missing after `for`"),
+    ] {
+        assert_error_in_function(code, message);
+    }
+    assert_errors("void f(vec3«&» p) {}", &["GLSL has no references or pointers: put `inout` before the type"]);
+}
+
+#[test]
+fn indentation_places_a_missing_or_an_extra_brace() {
+    let unit = assert_errors("void f() {\n  if (a) {\n    b();«»\n  c();\n}\nvoid g() {}", &["`}` is missing"]);
+    assert_eq!(unit.errors[0].notes, [(Some(9..10), "to close this `{`".into())]);
+    assert_eq!(unit.functions().map(|function| function.has_errors).collect::<Vec<_>>(), [true, false]);
+    for (code, message) in [
+        ("void f() {\n  a();«»\nfloat x;\nvoid g() {}", "`}` is missing"),
+        ("void f() {\n  if (a) {\n    b();«»\n  else {\n    c();\n  }\n}", "`}` is missing"),
+        ("void f() {\n  if (a)«»\n    b();\n    c();\n  }\n  d();\n}", "`{` is missing"),
+        ("float f()«»\n  float a;\n  return a;\n}", "`{` is missing"),
+        ("void f() {\n  if (a) {\n    b();\n  }«}»\n  c();\n}", "this `}` is extra"),
+        ("void f() {«{»\n  a();\n}", "this `{` is extra"),
+        ("struct S {\n  float a;\n}«»\nfloat f() {}", "`;` is missing"),
+        ("float f()«;»\n{\n  return 1.0;\n}", "this `;` is extra"),
+        ("float a;\n«a» = 1.0;\nvoid f() {}", "only declarations and functions can stand outside a function"),
+    ] {
+        assert_errors(code, &[message]);
+    }
+}
+
+#[test]
+fn independent_mistakes_are_all_found_and_declarations_stay() {
+    let code = "void f() {\n  float a = 1.0«»\n  float b = 2.0«»\n  vec2 c = vec2(a, b«»;\n  if (a > b) {\n    a = b;«»\n  b = a;\n}\nint g = 1«»";
+    let unit = assert_errors(
+        code,
+        &["`;` is missing", "`;` is missing", "`)` is missing", "`}` is missing", "`;` is missing"],
+    );
+    let body = unit.functions().next().and_then(|function| function.body.as_ref()).unwrap();
+    let values: Vec<_> = body.children()[..3].iter().map(|statement| statement.expressions()[0].kind).collect();
+    assert_eq!(values, [ExpressionKind::Literal, ExpressionKind::Literal, ExpressionKind::Error]);
+    assert_eq!((body.declared().len(), unit.globals().count()), (3, 1));
+}
+
+#[test]
+fn a_bracket_is_placed_in_a_huge_array_and_in_a_huge_function() {
+    let (elements, blocks) = ("vec3(1, 2, 3),\n".repeat(3000), "  if (a) {\n    b();\n  }\n".repeat(3000));
+    assert_errors(&format!("vec3 a[] = vec3[](\n{elements}vec3(1, 2, 3«»,\n{elements}vec3(1));"), &["`)` is missing"]);
+    assert_errors(&format!("void f() {{\n  if (a) {{\n    b();«»\n  c();\n{blocks}}}"), &["`}` is missing"]);
+}
+
+#[test]
+fn errors_past_the_limit_are_counted_as_one() {
+    let errors = |count: usize| parse_unit(&flat(&"int a\n".repeat(count))).errors;
+    assert!(errors(50).iter().all(|error| error.message == "`;` is missing"));
+    assert_eq!(errors(9999).len(), 51);
+    assert!(errors(51)[50].message.contains("more than 50 syntax errors"));
+}

@@ -22,6 +22,14 @@ impl Parser<'_> {
         self.declaration_or_function(true).map(Some)
     }
 
+    /// Reads all that is left, and keeps none of it.
+    pub fn items(&mut self) -> Parsed<()> {
+        while self.peek() != Kind::End {
+            self.item()?;
+        }
+        Ok(())
+    }
+
     pub(super) fn begins_declaration(&self) -> bool {
         match self.peek() {
             Kind::Qualifier | Kind::Layout | Kind::Struct | Kind::Void => true,
