@@ -16,7 +16,7 @@ const PREVIOUS_FRAME: &str = "texPreviousFrame";
 const BACKGROUND: [f64; 4] = [0.08, 0.18, 0.18, 1.0];
 
 pub fn speaks(stage: &Stage) -> bool {
-    stage.declarations.iter().any(|declaration| matches!(&*declaration.name, "fGlobalTime" | "v2Resolution"))
+    stage.uniforms().any(|declaration| matches!(&*declaration.name, "fGlobalTime" | "v2Resolution"))
 }
 
 /// The `config.json` beside the shader, if there is one.
@@ -30,9 +30,9 @@ fn config(input: &mut Input, out: &mut Translation) -> Value {
 }
 
 pub fn translate(stage: &Stage, input: &mut Input, out: &mut Translation) {
-    let declared = |name: &str| stage.globals.iter().find(|global| global.name == name && global.has("uniform"));
+    let declared = |name: &str| stage.globals().iter().find(|global| global.name == name && global.has("uniform"));
     // Its template declares everything.
-    let used = |name: &str| declared(name).is_some() && stage.words().filter(|word| *word == name).count() > 1;
+    let used = |name: &str| declared(name).is_some() && stage.uses_declared(name);
     for (name, source) in [("fGlobalTime", "time"), ("v2Resolution", "resolution"), ("fFrameTime", "delta")] {
         out.set("uniforms", name, declared(name).map(|_| source).into());
     }
@@ -63,7 +63,7 @@ pub fn translate(stage: &Stage, input: &mut Input, out: &mut Translation) {
         out.add_pass(json!({ "name": "keep", "fragment": fragment, "target": back }));
         out.add_pass(json!({ "name": "clear", "draw": [], "target": front, "clear": [0, 0, 0, 0] }));
     }
-    let pictures = stage.globals.iter().filter(|global| global.type_name() == "sampler2D" && used(&global.name));
+    let pictures = stage.globals().iter().filter(|global| global.type_name() == "sampler2D" && used(&global.name));
     for (seed, name) in pictures.map(|global| global.name.as_str()).filter(|name| *name != PREVIOUS_FRAME).enumerate() {
         let stem = name.strip_prefix("tex").unwrap_or(name).to_lowercase();
         let names: Vec<_> =
@@ -87,7 +87,7 @@ pub fn translate(stage: &Stage, input: &mut Input, out: &mut Translation) {
         out.set("texture", name, with(texture, json!({ "wrap": "repeat", "flip": true, "srgb": !is_linear })));
     }
     let vertex =
-        stage.globals.iter().any(|global| global.name == "out_texcoord").then(|| own_shader!(out, "bonzomatic.vert"));
+        stage.globals().iter().any(|global| global.name == "out_texcoord").then(|| own_shader!(out, "bonzomatic.vert"));
     let clear = stage.mentions("discard").then_some(BACKGROUND);
     let pass =
         json!({ "name": files::stem(&input.file.path), "fragment": input.name(), "vertex": vertex, "clear": clear });

@@ -12,7 +12,7 @@ use regex_lite::{Captures, Regex};
 use super::{extension, regex};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::Reader;
-use crate::glsl::{self, Environment, Stage, StageKind, StageRequest, Version};
+use crate::glsl::{self, Environment, Stage, StageCache, StageKind, StageRequest, Version};
 use crate::programs::{self, Packages};
 use clashes::Translated;
 
@@ -44,13 +44,25 @@ type Job = (String, [Vec<String>; 2]);
 pub struct Compiler(HashMap<Job, String>);
 
 impl Compiler {
-    /// `stage` has its includes expanded, and maps lines back to the user's files.
-    pub fn compile(&mut self, stage: &Stage, request: StageRequest, reader: &mut Reader) -> Result<Stage, Diagnostic> {
+    pub fn compile(
+        &mut self,
+        request: StageRequest,
+        stages: &mut StageCache,
+        reader: &mut Reader,
+    ) -> Result<Stage, Diagnostic> {
+        // We preprocess the code, so we define what glslang would.
+        let given = super::host_defines(&request.pass.stages[&request.kind], &["VULKAN 100"]);
+        let defines = [&given, request.environment.defines].concat();
+        let mut read = |kind: StageKind| {
+            let environment = Environment { defines: &defines, ..request.environment };
+            let stage = stages.prepare(kind, &request.pass.stages[&kind], request.version, environment, reader)?;
+            stage.check_directives().map(|()| stage)
+        };
+        let stage = &read(request.kind)?;
         let mut codes = vec![self.translate(stage, request)?];
         for (&kind, source) in &request.pass.stages {
             if kind != request.kind && (is_hlsl(&source.path) || is_vulkan(&source.path)) {
-                let other = Stage::prepare(kind, source, request.version, request.environment, reader)?;
-                codes.push(self.translate(&other, StageRequest { kind, ..request })?);
+                codes.push(self.translate(&read(kind)?, StageRequest { kind, ..request })?);
             }
         }
         codes.sort_by_key(|translated| translated.kind);
@@ -66,7 +78,7 @@ impl Compiler {
         )?;
         // Comments that describe controls are in the user's text.
         (translated.sources, translated.is_translated) = (stage.sources.clone(), true);
-        translated.declarations.splice(..0, stage.declarations.iter().cloned());
+        translated.described_uniforms = stage.uniforms().cloned().collect();
         Ok(translated)
     }
 
@@ -74,7 +86,7 @@ impl Compiler {
         let job = job(stage, request);
         let code = match self.0.get(&job) {
             Some(known) => known.clone(),
-            None => tidy(&run(&job, stage)?, &stage.words().collect()),
+            None => tidy(&run(&job, stage)?, &stage.names().collect()),
         };
         if self.0.len() == MOST_KEPT {
             self.0.clear();
@@ -92,9 +104,9 @@ fn job(stage: &Stage, StageRequest { pass, kind, .. }: StageRequest) -> Job {
         glslang.extend(words(&format!("-D -e {}", pass.entries.get(kind.name()).map_or("main", String::as_str))));
         text.replace_range(..text.find('\n').unwrap_or(0), "");
     }
-    let stores = stage.words().any(|word| word.starts_with("RW") || word.ends_with("StructuredBuffer"))
+    let stores = stage.names().any(|word| word.starts_with("RW") || word.ends_with("StructuredBuffer"))
         || stage.version.number >= 430
-            && stage.globals.iter().any(|global| global.is_storage_block() || global.is_image());
+            && stage.globals().iter().any(|global| global.is_storage_block() || global.is_image());
     let version = if stores { 430 } else { Version::usual(kind).number };
     let mut cross = words(&format!(
         "out.spv --version {version} --no-es --no-420pack-extension --combined-samplers-inherit-bindings"

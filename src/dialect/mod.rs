@@ -21,7 +21,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{Cache, ReadError, Reader};
 use crate::glsl::port::{self, Port};
-use crate::glsl::{Environment, Frontend, Stage, StageKind, StageRequest, Version};
+use crate::glsl::{Environment, Frontend, Stage, StageCache, StageKind, StageRequest, Version};
 use crate::project::{Home, Import, Imported, Origin, Project, Spanned};
 use crate::regex;
 
@@ -38,8 +38,8 @@ const WEBGL: &str = "SHADERPAD_WEBGL";
 pub struct Dialects {
     models: Cache<(), glsl_viewer::Model>,
     hlsl: hlsl::Compiler,
-    /// The stage that showed a file to be plain GLSL, and the folders that it searched. Its pass may use it as it is.
-    plain: Option<(Stage, Vec<PathBuf>)>,
+    /// Of the build that is under way.
+    stages: StageCache,
 }
 
 pub struct Opened {
@@ -56,6 +56,7 @@ struct Input<'a> {
     choice: Option<&'a str>,
     folders: &'a [PathBuf],
     reader: &'a mut Reader,
+    stages: &'a mut StageCache,
 }
 
 impl Input<'_> {
@@ -72,7 +73,7 @@ impl Input<'_> {
     fn stage_with(&mut self, source: &Arc<Source>, version: Version, macros: &[&str]) -> Result<Stage, Diagnostic> {
         let defines = host_defines(source, macros);
         let environment = Environment { folders: self.folders, defines: &defines, has_extension: &|_| false };
-        Stage::prepare(StageKind::Fragment, source, version, environment, self.reader)
+        self.stages.prepare(StageKind::Fragment, source, version, environment, self.reader)
     }
 }
 
@@ -81,9 +82,14 @@ fn host_defines(source: &Arc<Source>, macros: &[&str]) -> Vec<(String, Span)> {
 }
 
 impl Dialects {
+    /// How many times the last build has preprocessed a source of the user's.
+    pub fn readings(&self) -> usize {
+        self.stages.readings()
+    }
+
     /// `folders` are searched for includes.
     pub fn open(&mut self, home: &Home, folders: &[PathBuf], reader: &mut Reader) -> Result<Opened, Diagnostic> {
-        self.plain = None;
+        self.stages = StageCache::default();
         let own = match reader.read(&home.project) {
             Err(ReadError::Missing) if home.shader.is_some() => None,
             read => Some(read.map_err(|error| error.about(&home.project))?),
@@ -109,15 +115,16 @@ impl Dialects {
             .chain(folders.iter().cloned().map(Ok))
             .collect::<Result<Vec<_>, _>>()?;
         let choice = home.choice.as_deref().or(choice.as_deref());
-        let translation =
-            self.translate(&mut Input { file: &file, others: &others, choice, folders: &folders, reader })?;
+        let mut input =
+            Input { file: &file, others: &others, choice, folders: &folders, reader, stages: &mut self.stages };
+        let translation = Self::translate(&mut input, &mut self.models)?;
         translation.provide(reader);
         let imported = Imported { text: document::write(&translation.project), file };
         Ok(Opened { project: Project::read(origin.over(imported), reader)?, translation: Some(translation) })
     }
 
     /// Tells the dialect from the content.
-    fn translate(&mut self, input: &mut Input) -> Result<Translation, Diagnostic> {
+    fn translate(input: &mut Input, models: &mut Cache<(), glsl_viewer::Model>) -> Result<Translation, Diagnostic> {
         let (file, text) = (input.file, input.file.text.trim_start());
         let mut translation = Translation::new(file);
         let (out, unsupported) = (&mut translation, input.choice.filter(|_| !text.starts_with(['{', '['])));
@@ -155,15 +162,12 @@ impl Dialects {
                     sandbox::translate(&stage, input, out)
                 }
                 Some(stage) if glsl_viewer::speaks(&stage) || !input.others.is_empty() => {
-                    glsl_viewer::translate(&stage, input, out, &mut self.models)?
+                    glsl_viewer::translate(&stage, input, out, models)?
                 }
-                stage => {
+                _ => {
                     out.add_pass(
                         serde_json::json!({ "name": crate::files::stem(&file.path), "fragment": input.name() }),
                     );
-                    // It was read with no driver, so it may not ask about extensions.
-                    let is_final = |stage: &Stage| !stage.sources.iter().any(|source| source.text.contains("GL_"));
-                    self.plain = stage.filter(is_final).map(|stage| (stage, input.folders.to_vec()));
                 }
             }
         }
@@ -175,29 +179,26 @@ impl Dialects {
 impl Frontend for Dialects {
     fn prepare(&mut self, request: StageRequest, reader: &mut Reader) -> Result<Stage, Diagnostic> {
         let source = &request.pass.stages[&request.kind];
-        let mut read_as = |version: Version, has_extension: &dyn Fn(&str) -> bool| {
-            Stage::prepare(request.kind, source, version, Environment { has_extension, ..request.environment }, reader)
-        };
-        let is_same = |(stage, folders): &mut (Stage, Vec<PathBuf>)| {
-            Arc::ptr_eq(&stage.sources[0], source)
-                && (request.kind, request.version) == (StageKind::Fragment, Version::DEFAULT)
-                && request.environment.defines.is_empty()
-                && request.environment.folders == *folders
-        };
-        let stage = match self.plain.take_if(is_same) {
-            Some((stage, _)) => stage,
-            None => read_as(request.version, request.environment.has_extension)?,
-        };
         if hlsl::is_hlsl(&source.path) || hlsl::is_vulkan(&source.path) {
-            return self.hlsl.compile(&stage, request, reader);
+            return self.hlsl.compile(request, &mut self.stages, reader);
         }
+        let mut read_as = |version: Version, has_extension: &dyn Fn(&str) -> bool| {
+            self.stages.prepare(
+                request.kind,
+                source,
+                version,
+                Environment { has_extension, ..request.environment },
+                reader,
+            )
+        };
+        let stage = read_as(request.version, request.environment.has_extension)?;
         // Its conditionals are followed as its own tool would follow them.
         let webgl_1 = |name: &str| matches!(name, "GL_OES_standard_derivatives" | "GL_EXT_shader_texture_lod");
         let stage = match stage {
             stage if shadertoy::speaks(&stage) => {
                 let defines = [&host_defines(source, &shadertoy::MACROS), request.environment.defines].concat();
                 let environment = Environment { defines: &defines, has_extension: &|_| false, ..request.environment };
-                let stage = Stage::prepare(request.kind, source, Version::WEBGL_2, environment, reader)?;
+                let stage = self.stages.prepare(request.kind, source, Version::WEBGL_2, environment, reader)?;
                 return shadertoy::stage::adapt(&stage, request);
             }
             stage if bonzomatic::speaks(&stage) => stage,
@@ -219,7 +220,7 @@ impl Frontend for Dialects {
             stage if stage.names_its_version() || stage.version.number > 330 => stage,
             _ => read_as(Version::OLDEST, request.environment.has_extension)?,
         };
-        Ok(Port::new(&stage, "")?.finish("", "", &[]))
+        Ok(Port::new(&stage).finish("", "", &[]))
     }
 }
 

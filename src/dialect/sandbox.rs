@@ -18,7 +18,7 @@ pub fn speaks(stage: &Stage) -> bool {
 }
 
 fn reads_surface(stage: &Stage) -> bool {
-    stage.globals.iter().any(|global| global.name == "surfacePosition")
+    stage.globals().iter().any(|global| global.name == "surfacePosition")
 }
 
 pub fn translate(stage: &Stage, input: &Input, out: &mut Translation) {
@@ -34,7 +34,7 @@ pub fn translate(stage: &Stage, input: &Input, out: &mut Translation) {
             // The site binds no sampler but `backbuffer`, so every one reads that.
             ("sampler2D", _) => {
                 out.set("uniforms", name, "backbuffer".into());
-                looks_back |= stage.words().filter(|word| *word == name).count() > 1;
+                looks_back |= stage.uses_declared(name);
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::port::is_value_type;
-use super::tokens::{is_name, tokens};
+use super::tokens::{Scanner, TokenKind, is_name};
 
 const KEYWORDS: &str = "attribute break buffer case const continue default discard do else flat for highp if in inout layout \
     lowp mediump out precision return shared struct switch uniform varying while";
@@ -23,31 +23,30 @@ pub enum Hue {
 pub type Pieces = Vec<(Range<usize>, Hue)>;
 
 pub fn highlight(text: &str) -> Vec<Pieces> {
-    let (mut start, mut in_comment) = (0, false);
-    let pieces = |line: &str| {
-        let (mut pieces, mut at, mut before) = (Vec::new(), 0, "");
-        while at < line.len() {
-            let rest = &line[at..];
-            let (length, hue) = match tokens(rest).next() {
-                _ if in_comment || rest.starts_with("/*") => {
-                    let opening = if in_comment { 0 } else { 2 };
-                    let end = rest[opening..].find("*/").map(|end| opening + end + 2);
-                    in_comment = end.is_none();
-                    (end.unwrap_or(rest.len()), Hue::Comment)
-                }
-                _ if rest.starts_with("//") => (rest.len(), Hue::Comment),
-                Some((0, token)) => {
-                    (token.len(), hue(token, std::mem::replace(&mut before, token), &rest[token.len()..]))
-                }
-                blank => (blank.map_or(rest.len(), |(length, _)| length), Hue::Plain),
-            };
-            pieces.push((start + at..start + at + length, hue));
-            at += length;
+    let (mut lines, mut covered, mut before) = (vec![Pieces::new()], 0, "");
+    let mut cover = |end: usize, hue: Hue| {
+        for (index, piece) in text[covered..end].split('\n').enumerate() {
+            if index > 0 {
+                lines.push(Pieces::new());
+                covered += 1;
+            }
+            if let Some(line) = lines.last_mut().filter(|_| !piece.is_empty()) {
+                line.push((covered..covered + piece.len(), hue));
+            }
+            covered += piece.len();
         }
-        start += line.len() + 1;
-        pieces
     };
-    text.split('\n').map(pieces).collect()
+    for (kind, bytes) in Scanner::new(text) {
+        cover(bytes.start, Hue::Plain);
+        let token = &text[bytes.clone()];
+        let class = match kind {
+            TokenKind::Comment | TokenKind::OpenComment => Hue::Comment,
+            _ => hue(token, std::mem::replace(&mut before, token), &text[bytes.end..]),
+        };
+        cover(bytes.end, class);
+    }
+    cover(text.len(), Hue::Plain);
+    lines
 }
 
 fn hue(token: &str, before: &str, after: &str) -> Hue {

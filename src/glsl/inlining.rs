@@ -50,14 +50,14 @@ pub(super) fn stepped_over(flat: &Flat, unit: &Unit, most: u64) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::glsl::{Stage, syntax};
+    use crate::glsl::Stage;
 
     #[test]
     fn the_most_copied_helpers_go_first() {
         let code =
             "float a() { float x = 1.0; return x; }\nfloat b() { return a() + a() + a(); }\nvoid main() { b(); b(); }";
-        let (flat, _) = Flat::of(&Stage::of_texts(&[("f", code)]), "").unwrap();
-        let over = |most| stepped_over(&flat, &syntax::parse(&flat).unwrap(), most);
+        let stage = Stage::of_texts(&[("f", code)]);
+        let over = |most| stepped_over(stage.code(), stage.unit(), most);
         // Six copies of two statements, two of one, and main's two.
         assert_eq!([over(16), over(15), over(4), over(0)], [vec![], vec!["a"], vec!["a"], vec!["a", "b"]]);
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::flat::Flat;
-use super::syntax::{self, Declaration, Item, StatementKind, Tokens};
+use super::syntax::{Declaration, Item, StatementKind, Tokens};
 use super::{Stage, condition, inlining};
 use crate::diagnostic::Diagnostic;
 
@@ -12,15 +12,17 @@ const MAX_ELEMENTS: u64 = 1 << 20;
 
 impl Stage {
     pub fn check_limits(&self) -> Result<(), Diagnostic> {
-        let (flat, _) = Flat::of(self, "")?;
+        let (flat, unit) = (self.code(), self.unit());
         // What we cannot parse is for the driver to judge.
-        let Ok(unit) = syntax::parse(&flat) else { return Ok(()) };
-        if inlining::statements(&flat, &unit) > MAX_STATEMENTS {
+        if !unit.errors.is_empty() {
+            return Ok(());
+        }
+        if inlining::statements(flat, unit) > MAX_STATEMENTS {
             return Err(self.start().error(format!(
                 "a driver copies each function into each of its calls, and here that makes more than the limit of {MAX_STATEMENTS} statements; use loops"
             )));
         }
-        let mut sizes = Sizes { flat: &flat, known: Default::default(), oversized: None };
+        let mut sizes = Sizes { flat, known: Default::default(), oversized: None };
         for item in &unit.items {
             match item {
                 Item::Declaration(declaration) => _ = sizes.declare(declaration, GLOBAL),

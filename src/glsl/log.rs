@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::stage::Stage;
+use super::Stage;
 use super::tokens::is_name;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::regex;

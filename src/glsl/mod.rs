@@ -1,46 +1,41 @@
-//! GLSL as text: includes, the map back to users' files, declarations, and drivers' logs.
+//! GLSL, from users' files to the text that a driver compiles, and from its log back to those files.
 
-mod condition;
-mod declare;
-mod flat;
+pub mod analysis;
 mod frontend;
-mod globals;
 mod highlight;
-mod include;
 mod inlining;
 pub mod instrument;
 mod lenient;
 mod limits;
-mod lines;
 mod log;
 mod lower;
-mod macros;
 mod numbers;
 pub mod port;
 mod precision;
-mod printing;
+mod preprocess;
 pub mod problem;
 mod rewrite;
 mod stage;
 pub mod syntax;
-mod tokens;
 mod types;
 pub mod typing;
-mod usage;
 mod zero;
 
+use preprocess::{condition, scanner as tokens};
+mod flat {
+    pub use super::{Edits, Flat};
+}
+
 pub use crate::project::StageKind;
-pub use declare::Declaration;
-pub use flat::{Edits, Flat};
+pub use analysis::{Access, Global, UniformDeclaration};
 pub use frontend::{Frontend, StageRequest};
-pub use globals::{Access, Global};
 pub use highlight::{Hue, Pieces, highlight};
-pub use include::{Environment, INCLUDE_ONCE};
-pub use lines::code_start;
 pub use log::{compile_diagnostics, link_diagnostics};
 pub use lower::{Compiler, lower};
 pub use numbers::{NUMBERS, Numbers, differ_only_in_numbers};
+pub use preprocess::{
+    Directive, Environment, INCLUDE_ONCE, TokenStream, TokenStream as Flat, Version, code_start, words,
+};
 pub use rewrite::{TO_PART, TO_PICTURE};
-pub use stage::{Stage, Version};
-pub use tokens::words;
+pub use stage::{Edits, Rewrite, Stage, StageCache};
 pub use types::{Opaque, Scalar, Type, Usage};

@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::Stage;
-use super::flat::{Edits, Flat, added_lines};
-use super::syntax::{self, Declaration, StatementKind, Tokens, Unit};
+use super::syntax::{Declaration, StatementKind, Tokens, Unit};
 use super::tokens::tokens;
+use super::{Edits, Flat, Rewrite, Stage};
 
 /// What the uniforms' names begin with.
 pub const NUMBERS: &str = "shaderpad_numbers";
@@ -16,7 +15,7 @@ fn float(token: &str) -> Option<f32> {
 }
 
 pub fn differ_only_in_numbers(a: &str, b: &str) -> bool {
-    let shape = |text| tokens(text).map(|(_, token)| float(token).map_or(token, |_| "0.0"));
+    let shape = |text| tokens(text).map(|token| float(token).map_or(token, |_| "0.0"));
     a == b
         || a.lines().count() == b.lines().count()
             && a.lines().zip(b.lines()).all(|(a, b)| a == b || shape(a).eq(shape(b)))
@@ -24,24 +23,26 @@ pub fn differ_only_in_numbers(a: &str, b: &str) -> bool {
 
 /// A stage's float literals, with its macros expanded.
 pub struct Numbers {
-    flat: Flat,
     places: Vec<usize>,
     pub values: Vec<f32>,
 }
 
 impl Numbers {
-    pub fn of(stage: &Stage) -> Option<Self> {
-        let (flat, _) = Flat::of(stage, "").ok()?;
+    pub fn of(stage: &Stage) -> Self {
+        let flat = stage.code();
         let (places, values) =
             (0..flat.tokens.len()).filter_map(|token| Some((token, float(flat.text(token))?))).unzip();
-        Some(Self { flat, places, values })
+        Self { places, values }
     }
 
     /// The stage with at most so many literals, those nearest to the one at `around`, read from the `vec4` array
     /// `name`. It comes with their indices.
     pub fn lift(&self, stage: &Stage, name: &str, most: usize, around: usize) -> Option<(Stage, Vec<usize>)> {
-        let (flat, mut edits) = (&self.flat, Edits::default());
-        let fixed = fixed_tokens(flat, &syntax::parse(flat).ok()?, stage.version.is_es(), &mut edits);
+        if !stage.unit().errors.is_empty() {
+            return None;
+        }
+        let mut edits = Edits::default();
+        let fixed = fixed_tokens(stage.code(), stage.unit(), stage.version.is_es(), &mut edits);
         let mut lifted: Vec<_> = (0..self.places.len()).filter(|&index| !fixed[self.places[index]]).collect();
         lifted.sort_by_key(|index| index.abs_diff(around));
         lifted.truncate(most);
@@ -49,14 +50,8 @@ impl Numbers {
         for (slot, &index) in lifted.iter().enumerate() {
             edits.replace(self.places[index], &format!("{name}[{}].{}", slot / 4, ["x", "y", "z", "w"][slot % 4]));
         }
-        let precision = if stage.version.is_es() { "highp" } else { "" };
-        let mut lines: Vec<_> = flat.directives.iter().map(|&index| flat.lines[index].clone()).collect();
-        lines.extend(added_lines(
-            &format!("uniform {precision} vec4 {name}[{}];", lifted.len().div_ceil(4).max(1)),
-            stage,
-        ));
-        lines.extend(flat.edited_lines(&edits));
-        Some((stage.with_lines(stage.version, lines, None), lifted))
+        let header = stage.vec4_uniform(&format!("{name}[{}]", lifted.len().div_ceil(4).max(1)));
+        Some((stage.rewritten(Rewrite { header, ..Rewrite::of(stage, edits) }), lifted))
     }
 }
 
@@ -133,7 +128,7 @@ mod tests {
         let code = "#define A 1.5\nconst float B = 2.5, B2 = B;\nconst float C = 3.5;\nconst float D = C;\nconst int N = int(D);\n\
                     uniform float u = 4.5;\nfloat t[N];\nvoid main() { const float e = A * B; t[0] = pow(e, 2.0) + pow(e, 2.2) + A; }";
         let stage = Stage::of_texts(&[("a", code)]);
-        let numbers = Numbers::of(&stage).unwrap();
+        let numbers = Numbers::of(&stage);
         let lifted = |most, around| numbers.lift(&stage, "n", most, around).unwrap();
         let (twin, all) = lifted(99, 0);
         assert_eq!(all.iter().map(|&index| numbers.values[index]).collect::<Vec<_>>(), [2.5, 1.5, 2.2, 1.5]);

@@ -2,13 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::flat::{Edits, Flat, added_lines};
-use super::stage::{Stage, Version};
-use super::syntax::{self, ParseError, StatementKind, Unit};
+use super::syntax::{self, StatementKind, Unit};
 use super::tokens::ASSIGNMENTS;
 use super::typing::Scope;
-use super::{StageKind, lenient, zero};
-use crate::diagnostic::Diagnostic;
+use super::{Directive, Edits, Flat, Rewrite, Stage, StageKind, Version, lenient, zero};
 
 /// Ends a name that a later version took for itself.
 pub const RENAMED: &str = "_renamed";
@@ -61,66 +58,55 @@ pub fn is_old(stage: &Stage) -> bool {
             || stage.leaves_undeclared(|name| sampling_function(name).is_some()))
 }
 
-pub struct Port<'a> {
-    stage: &'a Stage,
-    pub flat: Flat,
-    /// What it cannot parse still goes to the driver, which will say what is wrong.
-    pub unit: Result<Unit, ParseError>,
-    /// The code that was given to follow the stage's, with its macros expanded.
-    pub trailer: String,
+pub struct Port {
+    /// With today's names. What cannot be parsed still goes to the driver, which will say what is wrong.
+    pub stage: Stage,
 }
 
-impl<'a> Port<'a> {
-    pub fn new(stage: &'a Stage, trailer: &str) -> Result<Self, Diagnostic> {
-        let (flat, trailer) = Flat::of(stage, trailer)?;
-        Ok(Self::of_tokens(stage, flat, trailer))
-    }
-
-    /// For a dialect that changes the stage's tokens first.
-    pub fn of_tokens(stage: &'a Stage, mut flat: Flat, trailer: String) -> Self {
-        drop_precision(&mut flat);
-        let mut taken = taken_names(&flat);
+impl Port {
+    pub fn new(stage: &Stage) -> Self {
+        let (flat, mut edits) = (stage.code(), Edits::default());
+        let mut taken = taken_names(flat);
         if stage.version == Version::WEBGL_2 {
             // It has no `texture2D`, so code may define its own.
-            let defined = flat.tokens.windows(2).filter(|pair| is_value_type(&pair[0].text));
-            taken.extend(defined.map(|pair| pair[1].text.clone()).filter(|name| sampling_function(name).is_some()));
+            let defined = flat.names().filter(|(at, _)| is_value_type(flat.text(at.wrapping_sub(1))));
+            taken.extend(defined.map(|(_, name)| name).filter(|name| sampling_function(name).is_some()));
         }
         let varying = if stage.kind == StageKind::Vertex { "out" } else { "in" };
-
-        for at in 0..flat.tokens.len() {
+        for (at, name) in flat.names() {
             let called = flat.text(at + 1) == "(";
-            let token = &mut flat.tokens[at];
-            token.text = match token.text.as_str() {
+            let present = match name {
                 // A variable would hide the function that `texture2D` becomes.
-                name @ ("texture" | "textureLod" | "textureProj" | "textureGrad") if !called => {
-                    format!("{name}{RENAMED}")
-                }
-                name if taken.contains(name) => format!("{name}{RENAMED}"),
+                "texture" | "textureLod" | "textureProj" | "textureGrad" if !called => format!("{name}{RENAMED}"),
+                _ if taken.contains(name) => format!("{name}{RENAMED}"),
                 "attribute" => "in".into(),
                 "varying" => varying.into(),
                 "gl_FragColor" => COLOR.into(),
                 "gl_FragDepthEXT" => "gl_FragDepth".into(),
-                name => match sampling_function(name) {
+                _ => match sampling_function(name) {
                     Some(present) if called => present,
                     _ => continue,
                 },
             };
+            edits.replace(at, &present);
         }
-        Self { stage, unit: syntax::parse(&flat), flat, trailer }
+        drop_precision(flat, &mut edits);
+        Self { stage: stage.rewritten(Rewrite::of(stage, edits)) }
     }
 
     /// Whether the code has a global variable or a function of this name.
     pub fn declares(&self, name: &str) -> bool {
-        let Ok(unit) = &self.unit else { return self.stage.globals.iter().any(|global| global.name == name) };
+        let unit = self.stage.unit();
         let variables = unit.globals().flat_map(|global| &global.names).map(|variable| variable.name);
         variables
             .chain(unit.functions().filter(|function| function.body.is_some()).map(|function| function.name))
-            .any(|token| self.flat.text(token) == name)
+            .any(|token| self.stage.code().text(token) == name)
     }
 
     /// `header` and `footer` go around the code, untouched by its macros. Directives that are `handled` are dropped.
     pub fn finish(self, header: &str, footer: &str, handled: &[&str]) -> Stage {
-        let (flat, stage, mut edits) = (&self.flat, self.stage, Edits::default());
+        let (flat, stage, mut edits) = (self.stage.code(), &self.stage, Edits::default());
+        let unit = stage.unit();
         let (mut outputs, mut start) = (String::new(), String::new());
         let data = (0..flat.tokens.len())
             .filter(|&token| flat.text(token) == "gl_FragData")
@@ -130,7 +116,7 @@ impl<'a> Port<'a> {
         } else if flat.mentions(COLOR) || footer.contains(COLOR) {
             (outputs, start) = (format!("out vec4 {COLOR};"), format!("{COLOR} = vec4(0); "));
         }
-        if let Ok(unit) = &self.unit {
+        if unit.errors.is_empty() {
             let mains = unit.functions().filter(|function| flat.text(function.name) == "main");
             mains.filter_map(|main| main.body.as_ref()).for_each(|body| edits.after(body.tokens.start, START));
             start += &zero::edit(flat, unit, &mut edits);
@@ -150,73 +136,63 @@ impl<'a> Port<'a> {
                 version
             }
         };
-        let packs = flat.tokens.iter().any(|token| token.text.contains("pack") && token.text.ends_with("2x16"))
-            && version.number < 420;
+        let packs = stage.names().any(|name| name.contains("pack") && name.ends_with("2x16")) && version.number < 420;
         // Lenient hosts turn an int into a uint unasked.
         let converts = !stage.version.is_es() && version.number < 400 && flat.mentions("uint");
         // Ghostty compiles Shadertoy's code as GLSL 4.30.
-        let calls_later = version.number < 400
-            && flat.tokens.windows(2).any(|pair| pair[1].text == "(" && FUNCTIONS_OF_400.contains(&&*pair[0].text));
+        let calls_later = version.number < 400 && FUNCTIONS_OF_400.iter().any(|name| stage.has_tokens(&[name, "("]));
         let has_braced_value =
-            version.number < 420 && flat.tokens.windows(2).any(|pair| pair[0].text == "=" && pair[1].text == "{");
+            version.number < 420 && flat.occurrences("{").any(|token| flat.text(token.wrapping_sub(1)) == "=");
         let extensions = [
             (packs, "shading_language_packing"),
             (converts || calls_later, "gpu_shader5"),
             (has_braced_value, "shading_language_420pack"),
         ];
         let extensions = extensions.into_iter().filter(|(needed, _)| *needed);
-        let mut lines = added_lines(
-            &extensions.map(|(_, name)| format!("#extension GL_ARB_{name} : enable\n")).collect::<String>(),
-            stage,
-        );
-        let for_driver = |directive: Option<(&str, &str)>| match directive.unwrap_or_default() {
-            ("pragma", _) => false,
-            ("extension", rest) => {
+        let extensions: String = extensions.map(|(_, name)| format!("#extension GL_ARB_{name} : enable\n")).collect();
+        let for_driver = |Directive { name, rest, .. }: &&Directive| match &**name {
+            "pragma" => false,
+            "extension" => {
                 !stage.version.is_es() && !["GL_OES_", "GL_EXT_", "all"].iter().any(|start| rest.starts_with(start))
             }
-            (name, _) => !handled.contains(&name),
+            name => !handled.contains(&name),
         };
-        lines.extend(
-            flat.directives
-                .iter()
-                .map(|&index| flat.lines[index].clone())
-                .filter(|line| for_driver(line.line.directive())),
-        );
-        lines.extend(added_lines(&format!("{outputs}\nvoid {START}\n{header}"), stage));
-        lines.extend(flat.edited_lines(&edits));
         // A fault at the end of the user's code must be told there.
-        if self.unit.is_ok()
-            || flat.tokens.iter().map(|token| i32::from(token.text == "{") - i32::from(token.text == "}")).sum::<i32>()
-                == 0
-        {
-            lines.extend(added_lines(&format!("void {} {{ {start}}}\n{footer}", START.trim_end_matches(';')), stage));
-        }
-        let unparsed = self.unit.err().and_then(|error| {
-            let cause =
-                format!("shaderpad cannot parse this ({}), so variables with no value are not zeroed", error.cause);
-            Some(flat.span(error.token)?.warning(cause))
+        let is_whole = unit.errors.is_empty() || flat.occurrences("{").count() == flat.occurrences("}").count();
+        let footer = format!("void {} {{ {start}}}\n{footer}", START.trim_end_matches(';'));
+        let mut ported = stage.rewritten(Rewrite {
+            version,
+            directives: stage.directives().iter().filter(for_driver).cloned().collect(),
+            header: format!("{extensions}{outputs}\nvoid {START}\n{header}"),
+            footer: if is_whole { footer } else { String::new() },
+            edits,
         });
-        stage.with_lines(version, lines, unparsed)
+        ported.is_ported = true;
+        ported.warning = unit.errors.first().and_then(|error| {
+            let cause =
+                format!("shaderpad cannot parse this ({}), so variables with no value are not zeroed", error.message);
+            Some(flat.span(error.tokens.start)?.warning(cause))
+        });
+        ported
     }
 }
 
 /// It means nothing on the desktop, and some of its forms are errors there.
-fn drop_precision(flat: &mut Flat) {
-    let is_level = |word: &str| matches!(word, "highp" | "mediump" | "lowp");
-    let dropped = |at: usize| {
-        is_level(flat.text(at))
-            || (at.saturating_sub(3)..=at)
-                .any(|start| flat.text(start) == "precision" && is_level(flat.text(start + 1)))
-    };
-    let mut kept = (0..flat.tokens.len()).map(|at| !dropped(at)).collect::<Vec<_>>().into_iter();
-    flat.tokens.retain(|_| kept.next().unwrap_or(true));
+fn drop_precision(flat: &Flat, edits: &mut Edits) {
+    for (level, _) in flat.names().filter(|(_, name)| matches!(*name, "highp" | "mediump" | "lowp")) {
+        // A statement that lacks its semicolon stays, for the sake of the message.
+        match (flat.text(level.wrapping_sub(1)), flat.text(level + 2)) {
+            ("precision", ";") => edits.remove(level - 1..level + 3),
+            ("precision", _) => {}
+            _ => edits.remove(level..level + 1),
+        }
+    }
 }
 
 /// The keywords of later versions that this code uses as names of its own.
-fn taken_names(flat: &Flat) -> HashSet<String> {
+fn taken_names(flat: &Flat) -> HashSet<&str> {
     let keywords: HashSet<_> = LATER_KEYWORDS.split(' ').collect();
-    let structs: HashSet<_> =
-        flat.tokens.windows(2).filter(|pair| pair[0].text == "struct").map(|pair| pair[1].text.as_str()).collect();
+    let structs: HashSet<_> = flat.occurrences("struct").map(|token| flat.text(token + 1)).collect();
     let is_taken = |&at: &usize| {
         let [before, word, after] = [at - 1, at, at + 1].map(|at| flat.text(at));
         keywords.contains(word)
@@ -228,7 +204,7 @@ fn taken_names(flat: &Flat) -> HashSet<String> {
                 || ASSIGNMENTS.contains(&after) && before != "("
                 || before == "," && after == ";")
     };
-    (1..flat.tokens.len()).filter(is_taken).map(|at| flat.text(at).to_owned()).collect()
+    (1..flat.tokens.len()).filter(is_taken).map(|at| flat.text(at)).collect()
 }
 
 /// WebGL 1 lets a body declare a parameter's or a loop counter's name again.

@@ -254,6 +254,12 @@ impl Expression {
         self.parts.iter().for_each(|part| part.walk(visit));
     }
 
+    /// Whether it assigns, or calls one of these functions.
+    pub fn has_effects(&self, flat: &Flat, is_impure: impl Fn(&str) -> bool) -> bool {
+        let changes = |word: &str| matches!(word, "++" | "--") || super::tokens::ASSIGNMENTS.contains(&word);
+        self.tokens.clone().any(|at| changes(flat.text(at)) || flat.text(at + 1) == "(" && is_impure(flat.text(at)))
+    }
+
     /// The name and the arguments, if this calls a function or a constructor.
     pub fn call<'a>(&self, flat: &'a Flat) -> Option<(&'a str, &[Self])> {
         let (callee, arguments) = self.parts.split_first().filter(|_| self.kind == ExpressionKind::Call)?;

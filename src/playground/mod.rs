@@ -170,6 +170,11 @@ impl Playground {
         self.builder.compiled_texts()
     }
 
+    /// How many times the last build has preprocessed a source of the user's.
+    pub fn readings(&self) -> usize {
+        self.dialects.readings()
+    }
+
     /// How many programs have been compiled, and how many textures and meshes made.
     pub fn work_done(&self) -> (usize, usize) {
         self.builder.work_done()

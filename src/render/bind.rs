@@ -198,7 +198,7 @@ pub fn bind(
 /// What would feed the plain uniforms that the driver has dropped, which a debugger may still read.
 fn idle(linked: &Linked, layers: &Layers) -> Vec<(String, Feed)> {
     let active: HashSet<_> = linked.shader.uniforms.iter().map(|uniform| &uniform.name).collect();
-    let declared = linked.stages.iter().flat_map(|stage| &stage.globals);
+    let declared = linked.stages.iter().flat_map(|stage| stage.globals());
     let dropped = declared.filter(|global| global.has("uniform") && !global.is_array && !active.contains(&global.name));
     let feed = |global: &Global| match layers
         .resolve(&Uniform::idle(&global.name, Kind::named(global.type_name()).value()?))

@@ -10,7 +10,7 @@ use super::control::{Control, Precedence};
 use super::sources;
 use crate::diagnostic::{Diagnostic, Span, suggestion};
 use crate::gl::Uniform;
-use crate::glsl::{Declaration, Scalar, Type};
+use crate::glsl::{Scalar, Type, UniformDeclaration};
 
 use crate::project::{
     Builtin, Dimension, Entry, Hints, Setting, Shape, Slot, Table, Track, Uniforms, Value, split_element,
@@ -33,7 +33,7 @@ pub struct Layers<'a> {
     /// Variables whose comments have a slip in them.
     slipped: Vec<&'a str>,
     /// Each declaration, with its place in the order.
-    declarations: HashMap<&'a str, (usize, &'a Declaration)>,
+    declarations: HashMap<&'a str, (usize, &'a UniformDeclaration)>,
 }
 
 impl Sources<'_> {
@@ -79,7 +79,7 @@ impl<'a> Layers<'a> {
             Uniforms(sets.map(|set| (set.slot.name.clone(), set.entry())).collect())
         };
         let (mut comments, mut slipped, mut declarations) = (Uniforms::default(), Vec::new(), HashMap::new());
-        for (order, declaration) in linked.stages.iter().flat_map(|stage| &stage.declarations).enumerate() {
+        for (order, declaration) in linked.stages.iter().flat_map(|stage| stage.uniforms()).enumerate() {
             declarations.entry(declaration.name.as_str()).or_insert((order, declaration));
             match declaration.comment.as_ref().map_or(Ok(None), Hints::from_comment) {
                 Ok(None) => {}

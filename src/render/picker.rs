@@ -70,8 +70,8 @@ impl Picker {
     fn shader(&mut self, draw: &Draw, purpose: Purpose) -> Result<Arc<Shader>, Diagnostic> {
         let compile = || {
             let texts = match purpose {
-                Purpose::Pick(channels) => Stage::picking(&draw.stages, channels)?,
-                Purpose::Locate => draw.stages[0].locating()?,
+                Purpose::Pick(channels) => Stage::picking(&draw.stages, channels),
+                Purpose::Locate => draw.stages[0].locating(),
             };
             let compiled = draw.program.compile_twin(&self.gl, &texts, StageKind::Fragment)?;
             let cause = format!("the driver refuses its rewritten shaders: {}", super::twin::first_error(&compiled));

@@ -44,7 +44,7 @@ impl Naming {
         let unplaced = outputs.len() > 1 && !outputs.iter().any(|output| output.has("location") || output.is_array);
         let blocks = stages
             .iter()
-            .flat_map(|stage| &stage.globals)
+            .flat_map(|stage| stage.globals())
             .filter(|global| global.has_instance && global.has("uniform") && !global.has("struct"));
         Self {
             outputs: outputs.iter().filter(|_| unplaced).map(|output| output.name.clone()).collect(),
@@ -99,7 +99,7 @@ impl Program {
         let (compiled, own_values) = stand_in.unzip();
         let compiled = compiled.map_or_else(|| naming.compile(gl, texts, &[]), Ok)?;
         let (rehearsed, mapped) = Default::default();
-        let takes_offsets = stages.iter().flat_map(|stage| &stage.globals).any(|global| is_offset(&global.name));
+        let takes_offsets = stages.iter().flat_map(|stage| stage.globals()).any(|global| is_offset(&global.name));
         Ok(Self { compiled, stages: stages.clone(), naming, takes_offsets, own_values, tunable, rehearsed, mapped })
     }
 

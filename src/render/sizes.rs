@@ -68,7 +68,7 @@ impl SizeUniforms {
 /// What the first pass that declares it would be fed, even if the driver has dropped it.
 fn resolve(name: &str, sources: &Sources, draws: &[Linked]) -> Result<Resolved, String> {
     let declared = draws.iter().find_map(|linked| {
-        let mut globals = linked.stages.iter().flat_map(|stage| &stage.globals);
+        let mut globals = linked.stages.iter().flat_map(|stage| stage.globals());
         let global = globals.find(|global| global.name == name && global.has("uniform"))?;
         Some((linked, Kind::named(global.type_name()).value().filter(|_| !global.is_array)))
     });

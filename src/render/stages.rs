@@ -38,9 +38,10 @@ pub fn prepare(
             stages.push(Stage::prepare(kind, &defaults::source(fallback), version, environment, reader)?);
         }
     }
+    stages.iter().try_for_each(Stage::check_directives)?;
     stages.sort_by_key(|stage| stage.kind);
     if pass.draw.is_some() {
-        Stage::offset_counters(&mut stages, fallbacks == defaults::stages(Kind::Pixels, false))?;
+        Stage::offset_counters(&mut stages, fallbacks == defaults::stages(Kind::Pixels, false));
     }
     Ok(stages)
 }
@@ -63,7 +64,7 @@ pub fn check_features(gl: &gl::Context, stages: &[Stage]) -> Result<(), Diagnost
             StageKind::TessControl | StageKind::TessEval => Some(Feature::TESSELLATION),
             _ => None,
         };
-        let declared = stage.globals.iter().filter_map(|global| {
+        let declared = stage.globals().iter().filter_map(|global| {
             let feature = global
                 .is_storage_block()
                 .then_some(Feature::STORAGE)
@@ -99,7 +100,7 @@ pub fn messages(compiled: &Compiled, stages: &[Stage], place: &Span) -> Vec<Diag
             let name = path.file_name().unwrap_or_default().display();
             let text = format!("with the default {} shader, `{name}`: {}", stage.kind.name(), message.message);
             let declared =
-                |word: &str| own.filter(|own| own.globals.iter().any(|global| global.name == word))?.find(word);
+                |word: &str| own.filter(|own| own.globals().iter().any(|global| global.name == word))?.find(word);
             let named = message.message.split(['`', '\'', '"']).skip(1).find_map(declared);
             *message = Diagnostic::new(message.severity, text).at(named.as_ref().unwrap_or(&blame));
         }

@@ -79,7 +79,7 @@ pub fn choose(
 
 impl Literals {
     pub fn of(stages: &[Stage]) -> Self {
-        Self(stages.iter().map(|stage| (!defaults::is_default(stage)).then(|| Numbers::of(stage))?).collect())
+        Self(stages.iter().map(|stage| (!defaults::is_default(stage)).then(|| Numbers::of(stage))).collect())
     }
 
     fn values(&self, stage: usize) -> &[f32] {

@@ -48,7 +48,7 @@ impl Sources<'_> {
 
 impl Linked<'_> {
     fn declarations(&self, name: &str) -> impl Iterator<Item = (&crate::glsl::Stage, &Global)> {
-        let all = self.stages.iter().flat_map(|stage| stage.globals.iter().map(move |global| (stage, global)));
+        let all = self.stages.iter().flat_map(|stage| stage.globals().iter().map(move |global| (stage, global)));
         all.filter(move |(_, global)| global.name == name)
     }
 

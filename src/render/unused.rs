@@ -36,15 +36,15 @@ impl<'a> Names<'a> {
             .chain(
                 stages
                     .clone()
-                    .flat_map(|stage| &stage.globals)
+                    .flat_map(|stage| stage.globals())
                     .filter(|global| !global.handles.is_empty() || global.has("uniform"))
                     .flat_map(|block| block.handles.iter().chain([&block.name]))
                     .map(String::as_str),
             )
-            .chain(stages.clone().flat_map(|stage| &stage.declarations).map(|declaration| declaration.name.as_str()))
+            .chain(stages.clone().flat_map(|stage| stage.uniforms()).map(|declaration| declaration.name.as_str()))
             .chain(active.iter().copied().map(root))
             .collect();
-        let added = stages.flat_map(|stage| &stage.globals).map(|global| &*global.name);
+        let added = stages.flat_map(|stage| stage.globals()).map(|global| &*global.name);
         Self { active, declared, mentioned: texts.flat_map(words).chain(added).collect() }
     }
 
@@ -83,7 +83,7 @@ pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[Linke
             return Some(format!("there is no pass named `{name}`{}", suggestion(name, &known)));
         }
         let (name, names) = (&slot.name, Names::of(chosen.clone()));
-        let declarations = chosen.flat_map(|linked| linked.stages.iter()).flat_map(|stage| &stage.declarations);
+        let declarations = chosen.flat_map(|linked| linked.stages.iter()).flat_map(|stage| stage.uniforms());
         let beyond = split_element(name).and_then(|(array, index)| {
             let length = declarations
                 .filter(|found| found.name == array)

@@ -33,7 +33,7 @@ impl Linked<'_> {
     /// Whether a stage may write a buffer or an image.
     pub fn stores_to_memory(stage: &Stage) -> bool {
         stage
-            .globals
+            .globals()
             .iter()
             .any(|global| (global.is_image() || global.is_storage_block()) && stage.access(global).writes)
     }
@@ -288,7 +288,7 @@ fn check_primitives(linked: &Linked) -> Result<(), Diagnostic> {
                 return fault(format!("{mesh} is made of patches, so the pass needs a `tess_eval` stage"));
             }
             (None, Some(stage)) => {
-                let layouts = stage.globals.iter().filter(|global| global.name.is_empty() && global.has("in"));
+                let layouts = stage.globals().iter().filter(|global| global.name.is_empty() && global.has("in"));
                 let mut words = layouts.flat_map(|layout| layout.words());
                 let taken =
                     words.find(|word| ["points", "lines", "triangles"].contains(&word.trim_end_matches("_adjacency")));

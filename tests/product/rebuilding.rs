@@ -95,3 +95,24 @@ fn the_debugger_compiles_once_and_leaves_every_frame_as_it_was() {
         );
     }
 }
+
+#[test]
+fn a_save_preprocesses_a_shader_once_in_any_dialect() {
+    use crate::harness::samples;
+    let headless = shaderpad::gl::Headless::new().unwrap();
+    for (dialect, files) in samples::DIALECTS {
+        let folder = Folder::with(&[]);
+        for (name, text) in files {
+            folder.write(name, samples::fill(name, text, "vec3(1.0, 0.0, 0.0)", &samples::code(10)));
+        }
+        let options = shaderpad::playground::Options::of(&folder.path(files[0].0));
+        let mut playground = shaderpad::playground::Playground::new(&headless.gl, options).unwrap();
+        playground.build().unwrap().0.usable().unwrap();
+        // Some dialects have a vertex stage too.
+        let most = match dialect {
+            "GLSL" | "Shadertoy" | "Shadertoy JSON" | "Bonzomatic" | "HLSL" | "glslViewer" => 1,
+            _ => 2,
+        };
+        assert!(playground.readings() <= most, "{dialect}: {}", playground.readings());
+    }
+}

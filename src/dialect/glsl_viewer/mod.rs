@@ -43,7 +43,7 @@ pub fn read_cyclic(input: &mut Input) -> Option<Stage> {
 /// The inputs that it expects of the host's vertex stage.
 fn varyings(stage: &Stage) -> impl Iterator<Item = &Global> {
     stage
-        .globals
+        .globals()
         .iter()
         .filter(|global| VARYINGS.contains(&&*global.name) && (global.has("in") || global.has("varying")))
 }
@@ -134,7 +134,7 @@ impl Builder<'_> {
 
     /// Whether live code uses a uniform besides declaring it.
     fn uses(&self, name: &str) -> bool {
-        self.stages.iter().any(|stage| stage.words().filter(|word| *word == name).count() > 1)
+        self.stages.iter().any(|stage| stage.uses_declared(name))
     }
 
     fn mentions(&self, name: &str) -> bool {

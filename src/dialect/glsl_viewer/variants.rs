@@ -70,7 +70,7 @@ impl Variants {
         tested.dedup();
         for switch in tested.into_iter().take(MAX_SWITCHES) {
             match input.stage_with(file, version, &[&macros[..], &[&format!("{switch} 1")]].concat()) {
-                Ok(stage) if stage.takes_same_branches(&main) => continue,
+                Ok(stage) if stage.has_same_code(&main) => continue,
                 Ok(stage) => {
                     if let Some(number) = switch.strip_prefix("BUFFER_") {
                         let sampler = format!("u_buffer{number}");

@@ -12,6 +12,7 @@ use crate::dialect::media::{self, Role, with};
 use crate::dialect::translation::own_shader;
 use crate::dialect::{Input, Translation, extension};
 use crate::files;
+use crate::glsl::Directive;
 use crate::glsl::port::Port;
 use crate::glsl::syntax::Expression;
 use crate::glsl::typing::{Kind, Scope};
@@ -112,19 +113,20 @@ impl Builder<'_, '_> {
         let (stem, is_main) = (files::stem(&file.path), self.targets.is_empty());
         self.targets.insert(file.path.clone(), format!("{stem}-{}", self.targets.len()));
         let stage = self.input.stage_with(file, Version::WEBGL_2, &MACROS)?;
-        let port = super::port(&stage, "mainImage(color, pixel)")?;
-        let mentions = |name: &str| port.flat.mentions(name) || port.trailer.contains(name);
+        let (port, call) = (super::port(&stage), stage.expand("mainImage(color, pixel)")?);
+        let mentions = |name: &str| port.stage.has_tokens(&[name]) || call.contains(name);
         if mentions("discard") {
             self.kept.push(self.targets[&file.path].clone());
         }
         let mut pass =
             json!({ "name": stem, "fragment": self.out.use_file(&file.path), "uniforms": {}, "samplers": {} });
         let mut channels: Vec<_> = (0..CHANNELS).map(|_| Channel::default()).collect();
-        for (name, rest, place) in stage.directives() {
+        for Directive { name, rest, span } in stage.directives() {
+            let place = || span.clone();
             let (before, quoted) = split_quoted(rest);
             let named =
                 || files::folder_of(&place().source.path).join(files::typed_path(quoted.trim_start_matches("file://")));
-            match name {
+            match &**name {
                 "iChannel" => {
                     let channel = rest.chars().next().and_then(|digit| channels.get_mut(digit.to_digit(10)? as usize));
                     let channel = channel
@@ -136,7 +138,7 @@ impl Builder<'_, '_> {
                         self.out.notes.push(place().warning(cause));
                     }
                 }
-                "iKeyboard" => keyboard::bind(&port.flat, &mut pass, self.out),
+                "iKeyboard" => keyboard::bind(port.stage.code(), &mut pass, self.out),
                 "iVertex" if quoted.trim_start_matches("file://") == "default" => pass["vertex"] = Value::Null,
                 "iVertex" => pass["vertex"] = self.out.use_file(&named()).into(),
                 "iFirstPersonControls" => {
@@ -268,7 +270,7 @@ fn split_quoted(text: &str) -> (&str, &str) {
 
 /// Nothing but its use tells a cube map or a volume from a picture.
 fn dimension_in_use(port: &Port, channel: &str) -> Dimension {
-    let (Ok(unit), flat) = (&port.unit, &port.flat) else { return Dimension::Flat };
+    let (unit, flat) = (port.stage.unit(), port.stage.code());
     let (mut scope, mut found) = (Scope::new(flat, unit), None);
     [("iResolution", "vec3"), ("iMouse", "vec4"), ("iTime", "float"), ("iGlobalTime", "float")]
         .iter()

@@ -9,9 +9,8 @@ pub mod stage;
 use serde_json::{Value, json};
 
 use super::Translation;
-use crate::diagnostic::Diagnostic;
 use crate::glsl::port::Port;
-use crate::glsl::{Flat, Stage, StageKind};
+use crate::glsl::{Edits, Rewrite, Stage, StageKind};
 
 const ENTRIES: [&str; 3] = ["mainImage", "mainCubemap", "mainSound"];
 /// Of the VS Code extension. Digits after a name are no part of it.
@@ -37,41 +36,30 @@ pub fn speaks(stage: &Stage) -> bool {
     let is_hosts = |name: &str| {
         let is_channel = name.strip_prefix("iChannel").is_some_and(|digit| digit.len() == 1);
         (is_channel || name.starts_with('i') && stage::globals().any(|(known, _)| known == name))
-            && !stage.globals.iter().any(|global| global.name == name)
+            && !stage.globals().iter().any(|global| global.name == name)
     };
     stage.kind == StageKind::Fragment
         && (ENTRIES.iter().any(|entry| stage.mentions(entry)) && !stage.has_tokens(&["main", "("])
-            || stage.directives().any(|(name, ..)| DIRECTIVES.contains(&name))
+            || stage.directives().iter().any(|directive| DIRECTIVES.contains(&&*directive.name))
             || !stage.names_its_version() && stage.leaves_undeclared(is_hosts))
 }
 
 /// The site's `iCh0` is a struct with a sampler in it, so each of its members becomes a name of its own.
-fn port<'a>(stage: &'a Stage, trailer: &str) -> Result<Port<'a>, Diagnostic> {
-    let (mut flat, trailer) = Flat::of(stage, trailer)?;
-    let mut tokens = std::mem::take(&mut flat.tokens).into_iter();
-    while let Some(token) = tokens.next() {
-        let replacement = match (token.text.strip_prefix("iCh"), tokens.as_slice()) {
-            (Some(digit @ ("0" | "1" | "2" | "3")), [dot, member, ..]) if dot.text == "." => match &*member.text {
-                "sampler" => Some(format!("iChannel{digit}")),
-                "size" => Some(format!("iChannelResolution [ {digit} ]")),
-                "time" => Some(format!("iChannelTime [ {digit} ]")),
-                "loaded" => Some(format!("shaderpad_loaded [ {digit} ]")),
-                _ => None,
-            },
-            _ => None,
+fn port(stage: &Stage) -> Port {
+    let (code, mut edits) = (stage.code(), Edits::default());
+    for (token, name) in code.names().filter(|(token, _)| code.text(token + 1) == ".") {
+        let Some(digit @ ("0" | "1" | "2" | "3")) = name.strip_prefix("iCh") else { continue };
+        let replacement = match code.text(token + 2) {
+            "sampler" => format!("iChannel{digit}"),
+            "size" => format!("iChannelResolution[{digit}]"),
+            "time" => format!("iChannelTime[{digit}]"),
+            "loaded" => format!("shaderpad_loaded[{digit}]"),
+            _ => continue,
         };
-        let Some(replacement) = replacement else {
-            flat.tokens.push(token);
-            continue;
-        };
-        tokens.nth(1);
-        for text in replacement.split(' ') {
-            let mut piece = token.clone();
-            piece.text = text.into();
-            flat.tokens.push(piece);
-        }
+        edits.replace(token, &replacement);
+        edits.remove(token + 1..token + 3);
     }
-    Ok(Port::of_tokens(stage, flat, trailer))
+    Port::new(&stage.rewritten(Rewrite::of(stage, edits)))
 }
 
 /// Three minutes, as on the site.

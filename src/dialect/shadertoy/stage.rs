@@ -8,7 +8,7 @@ use super::{CHANNELS, DIRECTIVES, NOTHING, ghostty, keyboard};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::dialect::regex;
 use crate::glsl::port::{COLOR, Port, START};
-use crate::glsl::{Declaration, Stage, StageRequest};
+use crate::glsl::{Stage, StageRequest, UniformDeclaration};
 use crate::project::{Dimension, Project, Setting};
 
 /// Each name and its declaration. Names such as `i_time_` match a built-in source, and no user has them.
@@ -51,8 +51,8 @@ pub(super) fn globals() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 pub fn adapt(stage: &Stage, request: StageRequest) -> Result<Stage, Diagnostic> {
-    let port = super::port(stage, &format!("mainImage({COLOR}, gl_FragCoord.xy);"))?;
-    let lacks = |name: &str| (port.flat.mentions(name) || port.trailer.contains(name)) && !port.declares(name);
+    let (port, call) = (super::port(stage), stage.expand(&format!("mainImage({COLOR}, gl_FragCoord.xy);"))?);
+    let lacks = |name: &str| (port.stage.has_tokens(&[name]) || call.contains(name)) && !port.declares(name);
     let mut header: Vec<String> = globals().filter(|(name, _)| lacks(name)).map(|(_, code)| code.into()).collect();
     if lacks("iPalette") {
         header.push(ghostty::palette());
@@ -80,18 +80,18 @@ pub fn adapt(stage: &Stage, request: StageRequest) -> Result<Stage, Diagnostic> 
     if lacks("shaderpad_loaded") {
         header.push(format!("const int shaderpad_loaded[4] = int[]({});", loaded[..4].join(", ")));
     }
-    if stage.directives().any(|(name, ..)| name == "iKeyboard") {
+    if stage.directives().iter().any(|directive| directive.name == "iKeyboard") {
         header.extend(keyboard::declarations(lacks));
     }
     let mut controls = Vec::new();
-    for (_, rest, place) in stage.directives().filter(|(name, ..)| *name == "iUniform") {
-        let (code, control) = uniform(rest, place())?;
+    for directive in stage.directives().iter().filter(|directive| directive.name == "iUniform") {
+        let (code, control) = uniform(&directive.rest, directive.span.clone())?;
         header.push(code);
         controls.push(control);
     }
-    let footer = if port.declares("main") { String::new() } else { entry(&port, request, lacks) };
+    let footer = if port.declares("main") { String::new() } else { entry(&port, &call, request, lacks) };
     let mut adapted = port.finish(&header.join("\n"), &footer, &DIRECTIVES);
-    adapted.declarations.splice(..0, controls);
+    adapted.described_uniforms = controls;
     Ok(adapted)
 }
 
@@ -112,15 +112,18 @@ fn dimension_of(name: &str, project: &Project) -> Option<Dimension> {
         .or(project.targets.get(name).map(|target| target.dimension))
 }
 
-fn entry(port: &Port, StageRequest { project, pass, .. }: StageRequest, lacks: impl Fn(&str) -> bool) -> String {
+/// `expanded_call` is what a call of `mainImage` comes to if that is a macro.
+fn entry(
+    port: &Port,
+    expanded_call: &str,
+    StageRequest { project, pass, .. }: StageRequest,
+    lacks: impl Fn(&str) -> bool,
+) -> String {
     let target = pass.targets.first();
     let into_cube = target.is_some_and(|name| project.targets[name].dimension == Dimension::Cube);
     let (inputs, call) = if target.is_some() && target == project.sound.as_ref() {
-        let mut functions = port
-            .unit
-            .iter()
-            .flat_map(|unit| unit.functions())
-            .filter(|function| port.flat.text(function.name) == "mainSound");
+        let mut functions =
+            port.stage.unit().functions().filter(|function| port.stage.code().text(function.name) == "mainSound");
         let index = if functions.any(|function| function.parameters.len() == 2) { "index, " } else { "" };
         let offsets = [
             ("iSampleOffset", "iSampleOffset = first;"),
@@ -140,7 +143,7 @@ fn entry(port: &Port, StageRequest { project, pass, .. }: StageRequest, lacks: i
         // Some shaders make `mainImage` a macro, in order to wrap it.
         ("", format!("mainImage({COLOR}, gl_FragCoord.xy);"))
     } else {
-        ("", port.trailer.clone())
+        ("", expanded_call.to_owned())
     };
     let verdict = if lacks("st_assert") {
         format!("if (shaderpad_failed >= 0) {COLOR} = {FAILED_COLOR};")
@@ -151,7 +154,7 @@ fn entry(port: &Port, StageRequest { project, pass, .. }: StageRequest, lacks: i
 }
 
 /// The declaration and the control for what follows `#iUniform`.
-fn uniform(text: &str, span: Span) -> Result<(String, Declaration), Diagnostic> {
+fn uniform(text: &str, span: Span) -> Result<(String, UniformDeclaration), Diagnostic> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"^(float|int|[i]?vec[234]|color3) (\w+) ?(?:= ?([^{\[]*?))? ?(?:\bin ?[{\[]([^}\]]*)[}\]])? ?(?:step .*)?;?$",
@@ -182,5 +185,5 @@ fn uniform(text: &str, span: Span) -> Result<(String, Declaration), Diagnostic> 
         if &found[1] == "color3" { ", color = true" } else { "" }
     );
     let comment = Some(Span::new(&Source::added_to(&span.source, "hints", &hints), 0..hints.len()));
-    Ok((format!("uniform {kind} {name};"), Declaration { name, span, length: None, comment }))
+    Ok((format!("uniform {kind} {name};"), UniformDeclaration { name, span, length: None, comment }))
 }

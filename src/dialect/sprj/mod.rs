@@ -120,7 +120,9 @@ impl<'a> Builder<'a, '_> {
             .filter_map(Value::as_str)
             .map(|folder| self.out.beside(folder));
         let folders: Vec<_> = own.chain(self.input.folders.iter().cloned()).collect();
-        Input { folders: &folders, reader: self.input.reader, ..*self.input }.stage(&source, Version::DEFAULT).ok()
+        Input { folders: &folders, reader: self.input.reader, stages: self.input.stages, ..*self.input }
+            .stage(&source, Version::DEFAULT)
+            .ok()
     }
 
     fn pass(&mut self, pass: Element<'a>) -> Result<(), Diagnostic> {
@@ -156,7 +158,7 @@ impl<'a> Builder<'a, '_> {
             {
                 let setting = variables::setting(variable, self.root, self.out);
                 let declared =
-                    stages.iter().flat_map(|stage| &stage.globals).find(|global| global.name == variable.text("name"));
+                    stages.iter().flat_map(|stage| stage.globals()).find(|global| global.name == variable.text("name"));
                 let taken = declared.and_then(|global| Kind::named(global.type_name()).value());
                 // The driver refuses a value of another type, so the uniform keeps its own.
                 match setting.as_array().zip(taken).filter(|(given, taken)| given.len() != taken.components()) {

@@ -190,7 +190,7 @@ fn declared(stage: &Stage) -> [Vec<(String, String, Option<usize>)>; 2] {
     if !is_hlsl(&stage.sources[0].path) {
         let entry = |global: &Global| (global.type_name().into(), global.name.clone(), global.binding);
         let stores =
-            stage.globals.iter().filter(|global| global.is_image() || global.is_storage_block()).map(entry).collect();
+            stage.globals().iter().filter(|global| global.is_image() || global.is_storage_block()).map(entry).collect();
         // SHADERed counts samplers in the text, comments and all.
         let statements = stage
             .sources
@@ -201,7 +201,7 @@ fn declared(stage: &Stage) -> [Vec<(String, String, Option<usize>)>; 2] {
             (
                 words[0].into(),
                 words[1].into(),
-                stage.globals.iter().find(|global| global.name == words[1]).and_then(|global| global.binding),
+                stage.globals().iter().find(|global| global.name == words[1]).and_then(|global| global.binding),
             )
         });
         return [samplers.collect(), stores];

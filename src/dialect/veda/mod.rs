@@ -156,14 +156,14 @@ impl Builder<'_, '_> {
                     "resolution" if is_sized => pass["uniforms"][name] = format!("{BACKBUFFER}.size").into(),
                     _ => {}
                 }
-                if stage.words().filter(|word| *word == name).count() > 1 && !self.uses(name) {
+                if stage.uses_declared(name) && !self.uses(name) {
                     self.uniforms.push((kind.into(), name.into()));
                 }
             }
         }
-        for (name, rest, place) in stages.iter().flat_map(|stage| stage.directives()) {
+        for crate::glsl::Directive { name, rest, span } in stages.iter().flat_map(|stage| stage.directives()) {
             if name == "pragma" && rest.starts_with("glslify") {
-                return Err(place().error("glslify's modules are not resolved; use `#include`"));
+                return Err(span.error("glslify's modules are not resolved; use `#include`"));
             }
         }
         if !pass["vertex"].is_null() {

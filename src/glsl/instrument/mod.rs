@@ -5,15 +5,14 @@ mod probe;
 mod shape;
 mod steps;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::flat::{Edits, Flat, added_lines};
 use super::port::{COLOR, RENAMED};
 use super::syntax::{self, Statement, StatementKind, Unit};
 use super::typing::{Kind, Scope};
-use super::{Stage, StageKind, Type, Version, printing, rewrite};
+use super::{Edits, Flat, Rewrite, Stage, StageKind, Type, Version};
 use crate::diagnostic::{Diagnostic, Source, Span};
 pub use shape::Shape;
 
@@ -128,14 +127,11 @@ fn as_written(name: &str) -> String {
 }
 
 fn spots(flat: &Flat) -> Vec<Spot> {
-    let mut breaks = HashMap::<_, Vec<_>>::new();
-    let spot = |line: &super::stage::SourceLine| {
-        let of_source = || line.source.text.match_indices('\n').map(|(at, _)| at).collect();
-        let breaks = breaks.entry(Arc::as_ptr(&line.source)).or_insert_with(of_source);
-        let start = line.line.start;
-        Spot { source: line.source.clone(), line: breaks.partition_point(|&at| at < start) + 1, start }
+    let spot = |token: usize| {
+        let Span { source, range } = flat.span(token)?;
+        Some(Spot { source, line: flat.source_line(token), start: range.start })
     };
-    flat.lines.iter().map(spot).collect()
+    (0..flat.tokens.len()).filter(|&token| flat.starts_line(token)).filter_map(spot).collect()
 }
 
 /// With no `buffer`, a fragment stage gives four records a run, through its outputs.
@@ -147,30 +143,24 @@ pub fn instrument(
     most_statements: Option<u64>,
 ) -> Result<Instrumented, Diagnostic> {
     let expression = if let Goal::Probe(probe) = goal { probe.expression.as_str() } else { "" };
-    let (flat, expression) = Flat::of(stage, expression)?;
-    let unit = syntax::parse(&flat).map_err(|error| {
-        let place = flat.span(error.token).unwrap_or_else(|| stage.start());
-        place.error(format!("the debugger cannot follow this shader, as it cannot parse this: {}", error.cause))
-    })?;
+    let (flat, unit, expression) = (stage.code(), stage.unit(), stage.expand(expression)?);
+    if let Some(error) = unit.errors.first() {
+        let mut error = error.diagnostic(flat);
+        error.message.insert_str(0, "the debugger cannot follow this shader, as it cannot parse this: ");
+        return Err(error);
+    }
     let (edits, sites, checks, helpers) = Default::default();
-    let mut writer = Writer {
-        flat: &flat,
-        edits,
-        sites,
-        checks,
-        helpers,
-        printing: printing::ours(&stage.lines),
-        spots: spots(&flat),
-    };
-    let mut scope = Scope::new(&flat, &unit);
+    let mut writer =
+        Writer { flat, edits, sites, checks, helpers, printing: stage.printing_functions(), spots: spots(flat) };
+    let mut scope = Scope::new(flat, unit);
     let most = most_statements.filter(|_| matches!(goal, Goal::Trace | Goal::Assignments));
-    let stepped_over = most.map(|most| super::inlining::stepped_over(&flat, &unit, most)).unwrap_or_default();
+    let stepped_over = most.map(|most| super::inlining::stepped_over(flat, unit, most)).unwrap_or_default();
     match goal {
-        Goal::Probe(probe) => probe::edit(&mut writer, &unit, stage, probe, &expression)?,
-        _ => steps::edit(&mut writer, &unit, scope.clone(), *goal != Goal::Assignments, &stepped_over),
+        Goal::Probe(probe) => probe::edit(&mut writer, unit, stage, probe, &expression)?,
+        _ => steps::edit(&mut writer, unit, scope.clone(), *goal != Goal::Assignments, &stepped_over),
     }
     unit.globals().for_each(|global| scope.declare(global));
-    let (record_color, color) = writer.take_over(&unit, &scope, stage);
+    let (record_color, color) = writer.take_over(unit, &scope, stage);
     if writer.sites.len().max(writer.checks.len()) > MAX_SITES {
         return Err(stage.start().error(format!("the debugger follows at most {MAX_SITES} statements")));
     }
@@ -208,12 +198,9 @@ pub fn instrument(
         include_str!("../../../shaders/debug/record.glsl"),
         writer.helpers.iter().map(|helper| format!("{helper}\n")).collect::<String>(),
     );
-    let mut lines: Vec<_> = flat.directives.iter().map(|&index| flat.lines[index].clone()).collect();
-    lines.extend(added_lines(&header, stage));
-    lines.extend(flat.edited_lines(&writer.edits));
-    lines.extend(added_lines(include_str!("../../../shaders/debug/main.glsl"), stage));
+    let footer = include_str!("../../../shaders/debug/main.glsl").into();
     Ok(Instrumented {
-        text: rewrite::plain(version, &lines),
+        text: stage.rewritten(Rewrite { version, header, footer, ..Rewrite::of(stage, writer.edits) }).text,
         version,
         sites: writer.sites,
         checks: writer.checks,
@@ -223,7 +210,7 @@ pub fn instrument(
 
 impl Writer<'_> {
     fn spot(&self, token: usize) -> &Spot {
-        &self.spots[self.flat.tokens[token].line]
+        &self.spots[self.flat.line_of(token)]
     }
 
     /// Returns its number, as GLSL.

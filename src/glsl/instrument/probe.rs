@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::{Event, Probe, Shape, Writer, as_written, widened};
 use crate::diagnostic::{Diagnostic, suggestion};
-use crate::glsl::macros::Token;
 use crate::glsl::port::{COLOR, RENAMED};
 use crate::glsl::syntax::{self, Function, Item, Statement, StatementKind, Unit};
 use crate::glsl::typing::{Kind, Scope, is_built_in_function};
@@ -73,10 +72,12 @@ fn find<'a>(out: &Writer, flat: &'a Flat, unit: &'a Unit, probe: &Probe) -> Resu
 }
 
 /// Gives the expression's names the forms that porting gave them, and refuses those that are not in scope.
-fn resolve(flat: &mut Flat, start: usize, scope: &Scope) -> Result<(), String> {
-    for at in start..flat.tokens.len() {
-        let (name, is_call) = (flat.text(at).to_owned(), flat.text(at + 1) == "(");
-        if !crate::glsl::tokens::is_name(&name) || flat.text(at - 1) == "." || matches!(&*name, "true" | "false") {
+fn resolve(expression: &str, scope: &Scope) -> Result<String, String> {
+    let mut tokens: Vec<_> = crate::glsl::tokens::tokens(expression).map(str::to_owned).collect();
+    for at in 0..tokens.len() {
+        let (name, is_call) = (tokens[at].clone(), tokens.get(at + 1).is_some_and(|next| next == "("));
+        if !crate::glsl::tokens::is_name(&name) || at > 0 && tokens[at - 1] == "." || matches!(&*name, "true" | "false")
+        {
             continue;
         }
         let is_known = |name: &str| match is_call {
@@ -85,7 +86,7 @@ fn resolve(flat: &mut Flat, start: usize, scope: &Scope) -> Result<(), String> {
         };
         let forms = [name.clone(), format!("{name}{RENAMED}"), name.replace("gl_FragColor", COLOR)];
         match forms.into_iter().find(|form| is_known(form)) {
-            Some(form) => flat.tokens[at].text = form,
+            Some(form) => tokens[at] = form,
             None if Kind::named(&name).value().is_some()
                 || is_call && (is_built_in_function(&name) || name.starts_with("tex") || name.starts_with("image")) => {
             }
@@ -101,7 +102,7 @@ fn resolve(flat: &mut Flat, start: usize, scope: &Scope) -> Result<(), String> {
             }
         }
     }
-    Ok(())
+    Ok(tokens.join(" "))
 }
 
 /// `expression` has its macros expanded.
@@ -134,12 +135,11 @@ pub(super) fn edit(
     }
     let (first, place) = (statement.tokens.start, out.spot(statement.tokens.start).span());
     let mut flat = own.clone();
-    flat.tokens.extend(Token::of(expression, own.tokens[first].line));
-    resolve(&mut flat, start, &scope).map_err(|cause| place.error(cause))?;
+    flat.push_text(&resolve(expression, &scope).map_err(|cause| place.error(cause))?, own.tokens[first]);
     let fault = |cause: &str| place.error(format!("`{}` cannot be probed: {cause}", probe.expression));
     let parsed = syntax::parse_expression(&flat, start..flat.tokens.len()).map_err(|error| fault(&error.message))?;
     let scope = scope.over(&flat);
-    let mut writes = flat.has_effects(&parsed, |_| false);
+    let mut writes = parsed.has_effects(&flat, |_| false);
     parsed.walk(&mut |part| {
         let called = part.call(&flat).and_then(|(name, arguments)| {
             scope.function(name, &arguments.iter().map(|argument| scope.type_of(argument)).collect::<Vec<_>>())
@@ -156,7 +156,7 @@ pub(super) fn edit(
         .ok_or_else(|| fault(&format!("it must be made of at most {MOST_WORDS} numbers")))?;
 
     // A function that it calls may move a global on, as a random generator does.
-    let calls = flat.has_effects(&parsed, |name| scope.has_function(name));
+    let calls = parsed.has_effects(&flat, |name| scope.has_function(name));
     let plain =
         unit.globals().filter(|global| calls && !global.kind.has(own, &["const", "uniform", "in", "buffer", "shared"]));
     let visible = |token: usize| {

@@ -237,14 +237,14 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn has_effects(&self, expression: &Expression) -> bool {
-        self.out.flat.has_effects(expression, |name| self.scope.has_function(name))
+        expression.has_effects(self.out.flat, |name| self.scope.has_function(name))
     }
 
     fn print_or_assert(&mut self, whole: &Expression, name: &str, arguments: &[Expression]) {
         let (flat, first) = (self.out.flat, whole.tokens.start);
         let text = |expression: &Expression| format!("({})", flat.joined(expression.tokens.clone()));
         // Only the debugger would run an argument that changes something.
-        let mut readable = arguments.iter().filter(|argument| !flat.has_effects(argument, |_| false));
+        let mut readable = arguments.iter().filter(|argument| !argument.has_effects(flat, |_| false));
         let code = if name == "assert" {
             let holds = readable.next().map_or("true".into(), text);
             let (check, site) =

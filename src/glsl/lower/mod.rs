@@ -5,12 +5,9 @@ mod expressions;
 mod qualifiers;
 mod unavailable;
 
-use super::flat::{Edits, Flat, added_lines};
 use super::port::Port;
-use super::stage::{SourceLine, Stage, Version};
-use super::syntax::{self, Unit};
 use super::typing::Scope;
-use super::{StageKind, lenient};
+use super::{Directive, Edits, Rewrite, Stage, StageKind, Version, lenient};
 use crate::diagnostic::Diagnostic;
 use qualifiers::Varying;
 
@@ -70,13 +67,6 @@ pub fn lower(stages: &mut [Stage], compiler: Compiler) -> Result<(), Diagnostic>
     Ok(())
 }
 
-fn extension_name(line: &SourceLine) -> Option<&str> {
-    match line.line.directive()? {
-        ("extension", rest) if line.active => super::words(rest).next(),
-        _ => None,
-    }
-}
-
 /// `None` if the stage is to be left alone.
 fn target_version(stage: &Stage, compiler: Compiler) -> Option<u32> {
     let (version, newest) = (stage.version, compiler.newest);
@@ -94,8 +84,8 @@ fn target_version(stage: &Stage, compiler: Compiler) -> Option<u32> {
     let is_core = version.number >= 140 && !version.is_compatibility();
     let is_refused = version.number > newest || !is_core && !(compiler.accepts)(version);
     let is_lacking = |name: &str| REPLACED_EXTENSIONS.contains(&name) && !(compiler.has_extension)(name);
-    let asks_in_vain = stage.lines.iter().filter_map(extension_name).any(is_lacking);
-    let packs_in_vain = newest < 420 && is_lacking(PACKING) && stage.words().any(expressions::is_packing_function);
+    let asks_in_vain = stage.directives().iter().filter_map(Directive::extension).any(is_lacking);
+    let packs_in_vain = newest < 420 && is_lacking(PACKING) && stage.names().any(expressions::is_packing_function);
     (is_refused || asks_in_vain || packs_in_vain).then_some(version.number.clamp(least, newest))
 }
 
@@ -106,30 +96,32 @@ fn rewrite(
     compiler: Compiler,
     read_later: &[Varying],
 ) -> Result<(Stage, Vec<Varying>), Diagnostic> {
-    let asked = stage.lines.iter().filter_map(extension_name);
+    let asked = stage.directives().iter().filter_map(Directive::extension);
     let extensions = asked.filter(|name| !stage.version.is_es() && (compiler.has_extension)(name)).collect();
     let target = Target { version, extensions, newest: compiler.newest };
-    let flat = Port::new(stage, "")?.flat;
-    let (unit, parsed) = parse_start(&flat);
+    let renamed = Port::new(stage).stage;
+    let (flat, unit) = (renamed.code(), renamed.unit());
 
     let mut edits = Edits::default();
-    let removed = unavailable::find_unused(&flat, &unit, parsed, &target)?;
-    let inputs = qualifiers::edit(&flat, &unit, &target, read_later, &mut edits)?;
-    let helpers = expressions::edit(&flat, &unit, &target, &removed, &mut edits);
-    removed.into_iter().flatten().for_each(|token| edits.replace(token, ""));
+    let removed = unavailable::find_unused(flat, unit, &target)?;
+    let inputs = qualifiers::edit(flat, unit, &target, read_later, &mut edits)?;
+    let helpers = expressions::edit(flat, unit, &target, &removed, &mut edits);
+    removed.into_iter().for_each(|tokens| edits.remove(tokens));
 
-    let is_kept = |line: &&SourceLine| match extension_name(line) {
+    let is_kept = |directive: &&Directive| match directive.extension() {
         Some(name) => {
             target.extensions.contains(&name) || !stage.version.is_es() && !REPLACED_EXTENSIONS.contains(&name)
         }
         None => true,
     };
-    let mut lines = added_lines(&enabled_extensions(stage, version, compiler), stage);
-    lines.extend(flat.directives.iter().map(|&index| &flat.lines[index]).filter(is_kept).cloned());
-    lines.extend(added_lines(&helpers, stage));
-    lines.extend(flat.edited_lines(&edits));
-    let lowered = stage.rewritten_as(Version::core(version), lines);
-    Ok((convert_implicitly(&lowered)?, inputs))
+    let lowered = renamed.rewritten(Rewrite {
+        version: Version::core(version),
+        directives: stage.directives().iter().filter(is_kept).cloned().collect(),
+        header: enabled_extensions(stage, version, compiler) + &helpers,
+        footer: String::new(),
+        edits,
+    });
+    Ok((convert_implicitly(&lowered), inputs))
 }
 
 /// What GLSL 4.00 and 4.10 took in, for a stage that was written for those and must make do with 3.30.
@@ -141,24 +133,10 @@ fn enabled_extensions(stage: &Stage, version: u32, compiler: Compiler) -> String
 }
 
 /// Converts returned values, and makes variables of constants whose values are not constant.
-fn convert_implicitly(stage: &Stage) -> Result<Stage, Diagnostic> {
-    let (flat, _) = Flat::of(stage, "")?;
-    let (unit, _) = parse_start(&flat);
-    let mut edits = Edits::default();
-    lenient::edit(&flat, &unit, Scope::new(&flat, &unit), &mut edits);
-    let mut lines: Vec<_> = flat.directives.iter().map(|&index| flat.lines[index].clone()).collect();
-    lines.extend(flat.edited_lines(&edits));
-    Ok(stage.rewritten_as(stage.version, lines))
-}
-
-/// The items before the first syntax error, and how many tokens those have. Rewriting them keeps the driver from
-/// stopping at something that is no mistake.
-fn parse_start(flat: &Flat) -> (Unit, usize) {
-    let mut unit = syntax::parse_unit(flat);
-    let Some(error) = unit.errors.first() else { return (unit, flat.tokens.len()) };
-    unit.items.retain(|item| item.tokens().end < error.tokens.start);
-    let end = unit.items.last().map_or(0, |item| item.tokens().end);
-    (unit, end)
+fn convert_implicitly(stage: &Stage) -> Stage {
+    let (flat, unit, mut edits) = (stage.code(), stage.unit(), Edits::default());
+    lenient::edit(flat, unit, Scope::new(flat, unit), &mut edits);
+    stage.rewritten(Rewrite::of(stage, edits))
 }
 
 #[cfg(test)]
@@ -174,7 +152,7 @@ mod tests {
         for (version, compiler) in [("410", APPLE), ("150 core", APPLE), ("430", newer), ("300 es", newer)] {
             let mut stages = [Stage::of_texts(&[("m", &format!("#version {version}\n#define A 1\nint a = A;"))])];
             lower(&mut stages, compiler).unwrap();
-            assert_eq!(stages[0].text, format!("#version {version}\n#define A 1\nint a = A;\n"));
+            assert_eq!(stages[0].text, format!("#version {version}\nint a = 1;\n"));
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Target;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::Flat;
+use crate::glsl::problem::Problem;
 use crate::glsl::syntax::{Declaration, StatementKind, Tokens, Unit};
 
 /// A feature, by the name that a message gives it.
@@ -38,7 +39,6 @@ impl Need<'_> {
 
     pub(super) fn refusal(self, flat: &Flat, token: usize, target: &Target) -> Diagnostic {
         let dotted = |version: u32| format!("{}.{}", version / 100, version / 10 % 10);
-        let line = &flat.lines[flat.tokens[token].line];
         let text = if target.newest >= self.version {
             format!("{} needs `#version {}`", self.name, self.version)
         } else {
@@ -49,7 +49,7 @@ impl Need<'_> {
                 dotted(target.newest)
             )
         };
-        line.find(flat.text(token)).unwrap_or_else(|| line.span()).error(text)
+        Problem::error(token..token + 1, text).diagnostic(flat)
     }
 }
 
@@ -103,8 +103,8 @@ fn reached_from<'a>(roots: Vec<Tokens>, flat: &'a Flat, unit: &Unit) -> HashSet<
     reached
 }
 
-/// The tokens to remove. `unit` covers the first `parsed` of them.
-pub(super) fn find_unused(flat: &Flat, unit: &Unit, parsed: usize, target: &Target) -> Result<Vec<Tokens>, Diagnostic> {
+/// The tokens to remove.
+pub(super) fn find_unused(flat: &Flat, unit: &Unit, target: &Target) -> Result<Vec<Tokens>, Diagnostic> {
     let unmet = |declaration| need_of(declaration, flat).filter(|need| !need.is_met(target));
     // Each name that must not be used, with the token to blame in place of the use.
     let mut forbidden = HashMap::new();
@@ -135,7 +135,10 @@ pub(super) fn find_unused(flat: &Flat, unit: &Unit, parsed: usize, target: &Targ
         })
     };
     let mut in_use = roots.iter().cloned().find_map(first_use);
-    roots.push(parsed..flat.tokens.len());
+    // Code with a syntax error may call anything, and must reach the driver.
+    if !unit.errors.is_empty() {
+        roots.push(0..flat.tokens.len());
+    }
     let reached = reached_from(roots, flat, unit);
 
     let mut is_in_unreached = false;

@@ -1,8 +1,6 @@
 //! Rewrites a program to tell what it draws at each pixel, or where it puts a vertex.
 
-use crate::diagnostic::Diagnostic;
-use crate::glsl::flat::{Edits, Flat};
-use crate::glsl::{Stage, StageKind, Version};
+use crate::glsl::{Edits, Rewrite, Stage, StageKind, Version};
 
 /// A blended fragment that is fainter than this is not picked.
 const LEAST_VISIBLE: f32 = 0.02;
@@ -18,12 +16,12 @@ impl Stage {
 
     /// The program with one `uvec4` output: the index, the primitive, and the instance unless it is tessellated.
     /// A fragment is dropped if its colour is faint in all the `channels` that are named, as `"rgb"` names three.
-    pub fn picking(stages: &[Self], channels: Option<&str>) -> Result<Texts, Diagnostic> {
+    pub fn picking(stages: &[Self], channels: Option<&str>) -> Texts {
         // What the next stage must declare, and its expression for the primitive and the instance.
         let (mut input, mut ids) = ("", "");
         let mut texts = Vec::new();
         for stage in stages {
-            let mut rewriter = Rewriter::of(stage)?;
+            let mut rewriter = Rewriter::of(stage);
             let footer = match stage.kind {
                 StageKind::Vertex => {
                     let (offset, declaration) = (Self::FIRST_INSTANCE, rewriter.uniform(Self::FIRST_INSTANCE));
@@ -56,12 +54,12 @@ impl Stage {
             };
             texts.push((stage.kind, rewriter.finish(&footer)));
         }
-        Ok(texts)
+        texts
     }
 
     /// A program that draws a point whose colour is the `gl_Position` that this vertex stage gives it.
-    pub fn locating(&self) -> Result<Texts, Diagnostic> {
-        let (mut rewriter, index, width) = (Rewriter::of(self)?, Self::PICK_INDEX, Self::LOCATED_VERTICES);
+    pub fn locating(&self) -> Texts {
+        let (mut rewriter, index, width) = (Rewriter::of(self), Self::PICK_INDEX, Self::LOCATED_VERTICES);
         let main = rewriter.after_main(&format!(
             "shaderpad_position = gl_Position;
              gl_Position = vec4(float(2 * {index} + 1) / {width}.0 - 1.0, 0, 0, 1);
@@ -69,31 +67,28 @@ impl Stage {
         ));
         let vertex = rewriter.finish(&format!("uniform int {index}; flat out vec4 shaderpad_position;\n{main}"));
         let fragment = "flat in vec4 shaderpad_position; out vec4 color; void main() { color = shaderpad_position; }";
-        Ok(vec![(StageKind::Vertex, vertex), (StageKind::Fragment, format!("{}\n{fragment}\n", Version::DEFAULT))])
+        vec![(StageKind::Vertex, vertex), (StageKind::Fragment, format!("{}\n{fragment}\n", Version::DEFAULT))]
     }
 }
 
 struct Rewriter<'a> {
     stage: &'a Stage,
-    flat: Flat,
     edits: Edits,
     header: String,
 }
 
 impl<'a> Rewriter<'a> {
-    fn of(stage: &'a Stage) -> Result<Self, Diagnostic> {
-        Ok(Self { stage, flat: Flat::of(stage, "")?.0, edits: Edits::default(), header: String::new() })
+    fn of(stage: &'a Stage) -> Self {
+        Self { stage, edits: Edits::default(), header: String::new() }
     }
 
     /// The declaration of one of our `int` uniforms, unless the stage has it already.
     fn uniform(&self, name: &str) -> String {
-        if self.flat.mentions(name) { String::new() } else { format!("uniform int {name};") }
+        if self.stage.code().mentions(name) { String::new() } else { format!("uniform int {name};") }
     }
 
     fn rename(&mut self, old: &str, new: &str) {
-        for token in (0..self.flat.tokens.len()).filter(|&token| self.flat.text(token) == old) {
-            self.edits.replace(token, new);
-        }
+        self.edits.replace_uses(self.stage.code(), old, new);
     }
 
     /// A `main` that runs the stage's own, and then `code`.
@@ -104,20 +99,10 @@ impl<'a> Rewriter<'a> {
 
     /// Makes a fragment stage's outputs plain variables, and returns the code that writes `ids` in their place.
     fn write_ids(&mut self, ids: &str, channels: Option<&str>) -> String {
-        let (flat, mut depth, mut start) = (&self.flat, 0, 0);
-        for token in 0..flat.tokens.len() {
-            match flat.text(token) {
-                "(" | "{" => depth += 1,
-                ")" => depth -= 1,
-                "}" => {
-                    depth -= 1;
-                    start = token + 1;
-                }
-                ";" => start = token + 1,
-                "out" if depth == 0 && !flat.text(token + 2).starts_with("gl_") => {
-                    (start..=token).for_each(|qualifier| self.edits.replace(qualifier, ""));
-                }
-                _ => {}
+        let code = self.stage.code();
+        for output in self.stage.unit().globals().filter(|global| global.kind.has(code, &["out"])) {
+            if !output.names.iter().any(|name| code.text(name.name).starts_with("gl_")) {
+                self.edits.remove(output.kind.qualifiers.clone());
             }
         }
         let mut test = String::new();
@@ -135,15 +120,16 @@ impl<'a> Rewriter<'a> {
     }
 
     /// As desktop GLSL, since older versions and OpenGL ES have no `gl_PrimitiveID`.
-    fn finish(mut self, footer: &str) -> String {
-        let mut version = self.stage.version;
-        if version.is_es() {
-            self.header.insert_str(0, "#extension GL_ARB_shading_language_packing : enable\n");
-            self.flat.directives.clear();
-            version = Version::core(if version.number > 300 { 430 } else { 330 });
-        } else if version.number < Version::DEFAULT.number {
-            version = Version::DEFAULT;
+    fn finish(self, footer: &str) -> String {
+        let Self { stage, edits, header } = self;
+        let mut rewrite = Rewrite { header, footer: footer.into(), ..Rewrite::of(stage, edits) };
+        if stage.version.is_es() {
+            rewrite.header.insert_str(0, "#extension GL_ARB_shading_language_packing : enable\n");
+            rewrite.directives.clear();
+            rewrite.version = Version::core(if stage.version.number > 300 { 430 } else { 330 });
+        } else if stage.version.number < Version::DEFAULT.number {
+            rewrite.version = Version::DEFAULT;
         }
-        super::edited(self.stage, &self.flat, &self.edits, version, [&self.header, footer]).mapped_text(false)
+        stage.rewritten(rewrite).mapped_text(false)
     }
 }

@@ -3,7 +3,7 @@ use crate::glsl::Stage;
 use proptest::prelude::*;
 
 fn flat(text: &str) -> Flat {
-    Flat::of(&Stage::of_texts(&[("m", text)]), "").unwrap().0
+    Stage::of_texts(&[("m", text)]).code().clone()
 }
 
 fn bracketed(expression: &Expression, flat: &Flat) -> String {

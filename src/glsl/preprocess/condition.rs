@@ -1,6 +1,6 @@
 //! The value of an `#if` whose macros have been expanded.
 
-use super::tokens::{RANKS, is_name};
+use super::scanner::{RANKS, is_name};
 
 pub const MAX_NESTING: usize = 256;
 
@@ -94,11 +94,11 @@ fn apply(operator: &str, a: i64, b: i64) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::glsl::tokens::tokens;
+    use crate::glsl::preprocess::scanner::tokens;
     use proptest::prelude::*;
 
     fn value(text: &str) -> Option<i64> {
-        evaluate(&tokens(text).map(|(_, token)| token.to_owned()).collect::<Vec<_>>())
+        evaluate(&tokens(text).map(str::to_owned).collect::<Vec<_>>())
     }
 
     #[test]

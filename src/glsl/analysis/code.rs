@@ -1,0 +1,47 @@
+//! A stage's code, and what is known of it. Each fact is worked out once, when it is first asked for.
+
+use std::sync::OnceLock;
+
+use super::declarations::{self, Global, UniformDeclaration};
+use crate::glsl::preprocess::TokenStream;
+use crate::glsl::syntax::{self, Unit};
+
+pub struct Analysis {
+    pub code: TokenStream,
+    unit: OnceLock<Unit>,
+    globals: OnceLock<Vec<Global>>,
+    uniforms: OnceLock<Vec<UniformDeclaration>>,
+    /// Each name, with the token at which it first stands.
+    first_uses: OnceLock<foldhash::HashMap<Box<str>, usize>>,
+}
+
+impl Analysis {
+    pub fn of(code: TokenStream) -> Self {
+        let (unit, globals, uniforms, first_uses) = Default::default();
+        Self { code, unit, globals, uniforms, first_uses }
+    }
+
+    pub fn unit(&self) -> &Unit {
+        self.unit.get_or_init(|| syntax::parse_unit(&self.code))
+    }
+
+    pub fn globals(&self) -> &[Global] {
+        self.globals.get_or_init(|| declarations::globals(&self.code, self.unit()))
+    }
+
+    pub fn uniforms(&self) -> &[UniformDeclaration] {
+        self.uniforms.get_or_init(|| declarations::uniforms(&self.code, self.unit()))
+    }
+
+    pub fn first_uses(&self) -> &foldhash::HashMap<Box<str>, usize> {
+        self.first_uses.get_or_init(|| {
+            let mut first_uses = foldhash::HashMap::default();
+            for (token, name) in self.code.names() {
+                if !first_uses.contains_key(name) {
+                    first_uses.insert(Box::from(name), token);
+                }
+            }
+            first_uses
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! The text that the driver gets, and the way from a line of it back to the user's file.
+//! It has the version, then one line for each directive, and then the code.
+
+use std::fmt::Write;
+
+use super::Stage;
+use crate::diagnostic::Span;
+use crate::glsl::preprocess::is_name;
+use crate::glsl::syntax::Tokens;
+
+/// Only the debugger compiles calls of these.
+const PRINTING: [&str; 2] = ["printf", "assert"];
+
+impl Stage {
+    pub(super) fn driver_text(&self) -> String {
+        let (code, mut text) = (self.code().whole_text(), format!("{}\n", self.version));
+        for directive in &self.directives {
+            let _ = writeln!(text, "#{} {}", directive.name, directive.rest);
+        }
+        let mut copied = 0;
+        for call in self.printing_calls() {
+            let bytes = self.code().bytes(call);
+            text += &code[copied..bytes.start];
+            // Blanks keep every other token at its line and column.
+            text.extend(code[bytes.clone()].chars().map(|c| if c == '\n' { c } else { ' ' }));
+            copied = bytes.end;
+        }
+        text = text + &code[copied..] + "\n";
+        // Only strings and directives can still hold other characters, and drivers choke even there.
+        if text.is_ascii() { text } else { text.replace(|c: char| !c.is_ascii(), "?") }
+    }
+
+    /// Those of `printf` and `assert` that the code uses and does not define for itself.
+    pub fn printing_functions(&self) -> Vec<&'static str> {
+        let code = self.code();
+        let declares = |token: usize| {
+            let before = code.text(token.wrapping_sub(1));
+            is_name(before) && !matches!(before, "else" | "do")
+        };
+        PRINTING.into_iter().filter(|name| code.mentions(name) && !code.occurrences(name).any(declares)).collect()
+    }
+
+    /// A call that is never closed is left for the driver to refuse.
+    fn printing_calls(&self) -> Vec<Tokens> {
+        let (code, names, mut calls) = (self.code(), self.printing_functions(), Vec::new());
+        if names.is_empty() {
+            return calls;
+        }
+        // The call that is open, and how many of its parentheses are.
+        let mut open: Option<(usize, usize)> = None;
+        for (token, text) in code.texts().enumerate() {
+            open = match (open, text) {
+                (None, _) if names.contains(&text) && code.text(token + 1) == "(" => Some((token, 0)),
+                (Some((start, depth)), "(") => Some((start, depth + 1)),
+                (Some((start, 1)), ")") => {
+                    calls.push(start..token + 1);
+                    None
+                }
+                (Some((start, depth)), ")") => Some((start, depth - 1)),
+                (_, ";") => None,
+                (open, _) => open,
+            };
+        }
+        calls
+    }
+
+    /// The token that a driver's message is about, unless that is about a directive. A name that the message quotes
+    /// beats the driver's column, which most drivers leave out.
+    pub(in crate::glsl) fn token_at(&self, line: usize, column: Option<usize>, quoted: &[&str]) -> Option<usize> {
+        let code = self.code();
+        let tokens = code.tokens_on(line.checked_sub(2 + self.directives.len())?);
+        if tokens.is_empty() {
+            return code.tokens.len().checked_sub(1);
+        }
+        let wanted = code.bytes(tokens.clone()).start.saturating_add(column.unwrap_or(1).saturating_sub(1));
+        let distance = |token: &usize| {
+            let bytes = code.bytes(*token..token + 1);
+            bytes.start.saturating_sub(wanted) + wanted.saturating_sub(bytes.end - 1)
+        };
+        let nearest_named =
+            |name: &&str| tokens.clone().filter(|&token| code.text(token) == *name).min_by_key(distance);
+        quoted.iter().find_map(nearest_named).or_else(|| tokens.clone().min_by_key(distance))
+    }
+
+    /// The place of a driver's message.
+    pub(in crate::glsl) fn place(&self, line: usize, column: Option<usize>, quoted: &[&str]) -> Span {
+        let span = match (self.token_at(line, column, quoted), line.checked_sub(2)) {
+            (Some(token), _) => self.code().span(token),
+            (None, Some(index)) => self.directives.get(index).map(|directive| directive.span.clone()),
+            (None, None) => self.preprocessed.version_line.clone(),
+        };
+        span.unwrap_or_else(|| self.start())
+    }
+}

@@ -1,0 +1,138 @@
+//! One stage of a program: its preprocessed code, the analysis of that, and the text that the driver gets.
+//!
+//! A stage never changes. A transform makes a new one, whose tokens still lead to the user's files.
+
+mod cache;
+mod driver_text;
+mod edits;
+mod queries;
+
+use std::sync::Arc;
+
+use super::StageKind;
+use super::analysis::{self, Access, Analysis, Global, UniformDeclaration};
+use super::preprocess::{Directive, Environment, FinalMacros, Preprocessed, TokenStream, Version};
+use super::syntax::Unit;
+use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
+use crate::files::Reader;
+
+pub use cache::StageCache;
+pub use edits::{Edits, Rewrite};
+
+const DIRECTIVES: [&str; 14] = [
+    "define",
+    "undef",
+    "if",
+    "ifdef",
+    "ifndef",
+    "elif",
+    "else",
+    "endif",
+    "include",
+    "version",
+    "extension",
+    "pragma",
+    "line",
+    "error",
+];
+
+#[derive(Clone)]
+pub struct Stage {
+    pub kind: StageKind,
+    pub version: Version,
+    /// What the driver compiles. A save that changes only comments or indentation leaves it the same.
+    pub text: String,
+    /// The stage's own file, then those that it includes.
+    pub sources: Vec<Arc<Source>>,
+    /// To be told if the driver takes the stage.
+    pub warning: Option<Diagnostic>,
+    /// Whether its code was made of another language's.
+    pub is_translated: bool,
+    /// Uniforms that the user has described in some other way than by declaring them in GLSL.
+    pub described_uniforms: Vec<UniformDeclaration>,
+    pub(super) macros: FinalMacros,
+    /// Whether it is another tool's code, in which a macro may be defined again.
+    pub(super) is_ported: bool,
+    directives: Vec<Directive>,
+    /// The names of the macros that were defined before its first line.
+    given_macros: Vec<String>,
+    mistakes: Vec<Diagnostic>,
+    /// How the user's files were read. Its code has moved into the first stage's analysis.
+    preprocessed: Arc<Preprocessed>,
+    analysis: Arc<Analysis>,
+}
+
+impl Stage {
+    /// `version` holds unless the source gives its own.
+    pub fn prepare(
+        kind: StageKind,
+        source: &Arc<Source>,
+        version: Version,
+        environment: Environment,
+        reader: &mut Reader,
+    ) -> Result<Self, Diagnostic> {
+        StageCache::default().prepare(kind, source, version, environment, reader)
+    }
+
+    pub fn code(&self) -> &TokenStream {
+        &self.analysis.code
+    }
+
+    pub fn unit(&self) -> &Unit {
+        self.analysis.unit()
+    }
+
+    pub fn globals(&self) -> &[Global] {
+        self.analysis.globals()
+    }
+
+    /// In the order written.
+    pub fn uniforms(&self) -> impl Iterator<Item = &UniformDeclaration> + Clone {
+        self.described_uniforms.iter().chain(self.analysis.uniforms())
+    }
+
+    /// Those that the preprocessor has left.
+    pub fn directives(&self) -> &[Directive] {
+        &self.directives
+    }
+
+    /// What this stage may do to a storage block or an image that it declares.
+    pub fn access(&self, global: &Global) -> Access {
+        analysis::access(global, self.code(), self.unit())
+    }
+
+    pub fn names_its_version(&self) -> bool {
+        self.preprocessed.version_line.is_some()
+    }
+
+    pub fn start(&self) -> Span {
+        Span::new(&self.sources[0], 0..0)
+    }
+
+    /// `code` with the stage's macros expanded, as if it followed the last line.
+    pub fn expand(&self, code: &str) -> Result<String, Diagnostic> {
+        self.macros.expand(code)
+    }
+
+    /// Fails at the first mistake in its directives or its calls of macros. The driver sees neither, so it cannot
+    /// judge them.
+    pub fn check_directives(&self) -> Result<(), Diagnostic> {
+        let redefinitions = if self.is_ported { &[][..] } else { &self.preprocessed.redefinitions };
+        if let Some(mistake) = self.mistakes.iter().chain(redefinitions).next() {
+            return Err(mistake.clone());
+        }
+        self.directives.iter().try_for_each(|Directive { name, rest, span }| match &**name {
+            "extension" | "pragma" => Ok(()),
+            "error" => Err(span.error(format!("#error {rest}").trim_end())),
+            _ => Err(span.error(format!("there is no directive `#{name}`{}", suggestion(name, &DIRECTIVES)))),
+        })
+    }
+
+    /// The first of these files, as a fragment stage.
+    #[cfg(test)]
+    pub fn of_texts(files: &[(&str, &str)]) -> Self {
+        let mut reader = Reader::in_memory(files);
+        let source = reader.read(files[0].0.as_ref()).unwrap();
+        Self::prepare(StageKind::Fragment, &source, Version::DEFAULT, Environment::EMPTY, &mut reader).unwrap()
+    }
+}
