@@ -8,6 +8,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use crate::programs::{self, Packages};
+
 /// Containers that hold their own pictures and sound. A playlist could name other files, or addresses.
 const CONTAINERS: &str = "mov,matroska,avi,ogg,mpeg,mpegts,mpegvideo,asf,flv,mxf,yuv4mpegpipe,nut,gif,apng,\
                           wav,w64,aiff,caf,au,flac,mp3,aac,ac3,eac3,dts,wv,amr";
@@ -16,18 +18,13 @@ const CONTAINERS: &str = "mov,matroska,avi,ogg,mpeg,mpegts,mpegvideo,asf,flv,mxf
 pub const PRINT_STAMPS: &str =
     "metadata=add:key=shaderpad:value=1,metadata=print:key=shaderpad:direct=1:file=pipe\\\\:2";
 
-pub const ADVICE: &str = if cfg!(target_os = "linux") {
-    "install it, as with `apt install ffmpeg`"
-} else if cfg!(windows) {
-    "install it, as with `winget install ffmpeg`"
-} else {
-    "install it, as with `brew install ffmpeg`"
-};
+const PACKAGES: Packages = Packages { apt: "ffmpeg", winget: "Gyan.FFmpeg", brew: "ffmpeg" };
 
 /// `program` is `ffmpeg` or `ffprobe`.
 pub fn command(program: &str) -> Result<Command, String> {
-    let path = which::which(program).map_err(|_| format!("this needs `{program}`, which was not found; {ADVICE}"))?;
-    let mut command = Command::new(path);
+    let path = which::which(program)
+        .map_err(|_| format!("this needs `{program}`, which was not found; {}", PACKAGES.advice()))?;
+    let mut command = programs::command(path);
     command.args(["-v", "error"]).stdin(Stdio::null());
     Ok(command)
 }
@@ -87,6 +84,11 @@ impl Running {
             std::io::Result::Ok((Self { child, stamps, listener }, output))
         };
         start().map_err(|error| format!("cannot start ffmpeg: {error}"))
+    }
+
+    #[cfg(windows)]
+    pub fn process(&self) -> &Child {
+        &self.child
     }
 
     /// What it reads, if the command was given a pipe for that.

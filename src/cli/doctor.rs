@@ -5,8 +5,7 @@ use crate::app::{self, Editor};
 use crate::gl::Headless;
 
 pub fn run() -> Status {
-    // Elsewhere the system chooses the device.
-    let devices = if cfg!(target_os = "linux") { Headless::devices() } else { Vec::new() };
+    let devices = Headless::devices();
     let driver = Headless::new();
     let mut facts = vec![("shaderpad", env!("CARGO_PKG_VERSION").to_owned())];
     match &driver {

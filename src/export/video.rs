@@ -33,6 +33,13 @@ fn command(folder: &Path, arguments: &str) -> io::Result<Command> {
     Ok(command)
 }
 
+fn start(command: &mut Command) -> io::Result<Running> {
+    let mut start = || Running::start(command).map(|(running, _)| running);
+    #[cfg(windows)]
+    let mut start = || crate::gl::encoders::start(&mut start);
+    start().map_err(io::Error::other)
+}
+
 impl Video {
     /// `feed` writes the frames, top row first. Returns the finished file.
     pub fn encode(
@@ -45,7 +52,7 @@ impl Video {
         }
         let name = format!("video.{}", self.format.extension());
         let mut first = command(folder, &format!("{} {}", self.input(), self.output(&name)))?;
-        let (mut running, _) = Running::start(first.stdin(Stdio::piped())).map_err(io::Error::other)?;
+        let mut running = start(first.stdin(Stdio::piped()))?;
         let mut input = running.input().ok_or(io::ErrorKind::BrokenPipe)?;
         // With the usual 64 KiB, the two processes wake each other a hundred times a frame.
         #[cfg(target_os = "linux")]
@@ -63,9 +70,7 @@ impl Video {
                  -final_delay {} {name}",
                 self.last_gif_delay()
             );
-            Running::start(&mut command(folder, &arguments)?)
-                .and_then(|(mut running, _)| running.finish())
-                .map_err(io::Error::other)?;
+            start(&mut command(folder, &arguments)?)?.finish().map_err(io::Error::other)?;
         }
         Ok(folder.join(name))
     }

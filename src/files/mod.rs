@@ -2,6 +2,7 @@
 
 mod blobs;
 mod cache;
+mod in_use;
 mod locate;
 mod pinned;
 mod roots;
@@ -18,6 +19,7 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 
 pub use blobs::{Blobs, hash};
 pub use cache::Cache;
+pub use in_use::is_locked;
 pub use locate::{folder_of, free_name, number_in, numbered, split_name, stem, tidy, typed_path};
 pub use pinned::Pinned;
 pub use roots::{Roots, resolve};
@@ -38,6 +40,8 @@ pub enum ReadError {
     NotText,
     #[error("several files have that name but for letter case; type one of them exactly")]
     AmbiguousCase,
+    #[error("{}", in_use::IN_USE)]
+    Locked,
     #[error("{0}")]
     Other(String),
 }
@@ -46,6 +50,7 @@ impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ if in_use::is_lock(&error) => Self::Locked,
             _ => Self::Other(error.to_string()),
         }
     }
@@ -71,7 +76,7 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     if metadata.len() > limit {
         return Err(ReadError::TooLarge(limit));
     }
-    Ok(fs::read(path)?)
+    Ok(in_use::when_free(|| fs::read(path))?)
 }
 
 /// The text of a file's bytes, with `\n` line ends.

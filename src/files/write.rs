@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::{folder_of, resolve, tidy};
+use super::{folder_of, in_use, resolve, tidy};
 use crate::diagnostic::Diagnostic;
 
 const PREFIX: &str = ".shaderpad-";
@@ -24,7 +24,9 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 /// For a process that is about to end. No file can be begun after it.
 pub fn abandon_unfinished() {
     let paths = unfinished();
-    paths.iter().for_each(|path| drop(fs::remove_file(path).or_else(|_| fs::remove_dir_all(path))));
+    for path in paths.iter() {
+        let _ = in_use::when_free(|| if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) });
+    }
     std::mem::forget(paths);
 }
 
@@ -75,7 +77,7 @@ impl Destination {
     /// For a path that the user typed.
     pub fn new(path: &Path) -> io::Result<Self> {
         let dangling = |_| fs::read_link(path).map(|target| folder_of(path).join(target));
-        let target = fs::canonicalize(path).or_else(dangling).unwrap_or_else(|_| path.to_owned());
+        let target = dunce::canonicalize(path).or_else(dangling).unwrap_or_else(|_| path.to_owned());
         Self::at(target)
     }
 
@@ -97,8 +99,7 @@ impl Destination {
     pub fn write(self, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
         let (staged, _listed) = stage(&self.target, fill)?;
         self.prepare(staged.as_file())?;
-        staged.persist(&self.target)?;
-        Ok(())
+        in_use::rename_or_keep(&staged.into_temp_path(), &self.target)
     }
 
     /// For a file that another program writes. `make` gets a folder to work in, and returns the finished file there.
@@ -106,7 +107,7 @@ impl Destination {
         let (folder, _listed) = beside(&self.target, |builder, folder| builder.tempdir_in(folder), TempDir::path)?;
         let made = make(folder.path())?;
         self.prepare(&File::options().write(true).open(&made)?)?;
-        fs::rename(made, &self.target)
+        in_use::rename_or_keep(&made, &self.target)
     }
 
     fn prepare(&self, new: &File) -> io::Result<()> {
@@ -118,15 +119,11 @@ impl Destination {
 }
 
 /// It does nothing unless the file `is_unchanged`, which is asked at the last moment, and says whether it was.
-pub fn replace_if(path: &Path, bytes: &[u8], is_unchanged: impl FnOnce() -> bool) -> io::Result<bool> {
+pub fn replace_if(path: &Path, bytes: &[u8], is_unchanged: impl Fn() -> bool) -> io::Result<bool> {
     let destination = Destination::new(path)?;
     let (staged, _listed) = stage(&destination.target, |file| file.write_all(bytes))?;
     destination.prepare(staged.as_file())?;
-    if !is_unchanged() {
-        return Ok(false);
-    }
-    staged.persist(&destination.target)?;
-    Ok(true)
+    in_use::rename_or_rewrite(&staged.into_temp_path(), &destination.target, is_unchanged)
 }
 
 /// Fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
@@ -181,7 +178,7 @@ fn move_entries(from: &Path, to: &Path, moved: &mut Vec<(PathBuf, PathBuf)>) -> 
             Ok(existing) if existing.is_dir() && source.is_dir() => move_entries(&source, &target, moved)?,
             Ok(_) => return Err(io::Error::other(format!("`{}` is a file or a link already", target.display()))),
             Err(_) => {
-                fs::rename(&source, &target)?;
+                in_use::when_free(|| fs::rename(&source, &target))?;
                 moved.push((source, target));
             }
         }

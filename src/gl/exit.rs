@@ -15,7 +15,7 @@ pub fn exit_now(status: u8) -> ! {
 /// Removes the files that are not finished. No file can be begun after it.
 pub fn clean_up() {
     #[cfg(windows)]
-    writers::end();
+    encoders::end();
     crate::files::abandon_unfinished();
 }
 
@@ -64,25 +64,34 @@ pub fn is_alone_in_console() -> bool {
 
 /// The processes that write our temporary files. Windows cannot delete those while they run.
 #[cfg(windows)]
-pub mod writers {
+pub mod encoders {
     use std::os::windows::io::AsRawHandle;
     use std::ptr::null;
-    use std::sync::LazyLock;
+    use std::sync::{LazyLock, Mutex, PoisonError};
 
     use windows_sys::Win32::Foundation::HANDLE;
     use windows_sys::Win32::System::JobObjects::{AssignProcessToJobObject, CreateJobObjectW, TerminateJobObject};
 
-    /// Never closed. If it could not be made it is null, which the calls below refuse.
-    static JOB: LazyLock<usize> = LazyLock::new(|| unsafe { CreateJobObjectW(null(), null()) } as usize);
+    use crate::asset::ffmpeg::Running;
 
-    pub fn add(process: &std::process::Child) {
+    /// Never closed. If it could not be made it is null, which the calls below refuse.
+    static JOB: LazyLock<Mutex<usize>> =
+        LazyLock::new(|| Mutex::new(unsafe { CreateJobObjectW(null(), null()) } as usize));
+
+    /// The lock is held while `start` runs, so that no process is missed by an end that comes meanwhile.
+    pub fn start(start: impl FnOnce() -> Result<Running, String>) -> Result<Running, String> {
+        let job = JOB.lock().unwrap_or_else(PoisonError::into_inner);
+        let running = start()?;
         // SAFETY: both handles are open.
-        unsafe { AssignProcessToJobObject(*JOB as HANDLE, process.as_raw_handle()) };
+        unsafe { AssignProcessToJobObject(*job as HANDLE, running.process().as_raw_handle()) };
+        Ok(running)
     }
 
-    /// Ends them, and whatever they have started.
+    /// Ends them, and whatever they have started. None can be started after it.
     pub(super) fn end() {
+        let job = JOB.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the handle is open.
-        unsafe { TerminateJobObject(*JOB as HANDLE, 1) };
+        unsafe { TerminateJobObject(*job as HANDLE, 1) };
+        std::mem::forget(job);
     }
 }

@@ -33,7 +33,7 @@ pub use context::{Context, Fence};
 pub use create::avoid_llvmpipe_shortcut;
 pub use exit::{clean_up, exit_now, on_foreign_exit, survive_file_size_limit};
 #[cfg(windows)]
-pub use exit::{is_alone_in_console, on_console_close, writers};
+pub use exit::{encoders, is_alone_in_console, on_console_close};
 pub use framebuffer::{Copier, Framebuffer, MAX_OUTPUTS};
 pub use headless::Headless;
 pub use limits::{Feature, Limit};

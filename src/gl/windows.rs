@@ -4,6 +4,7 @@ use std::io;
 use std::num::NonZeroIsize;
 use std::ptr::{null, null_mut};
 use std::sync::mpsc;
+use std::thread::JoinHandle;
 
 use windows_sys::Win32::Foundation::HWND;
 use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
@@ -25,12 +26,15 @@ static PREFER_AMD: u32 = 1;
 const END: u32 = WM_APP;
 
 /// It has a thread of its own, since a window that does not answer stalls other programs' broadcasts.
-pub struct HiddenWindow(Win32WindowHandle);
+pub struct HiddenWindow {
+    handle: Win32WindowHandle,
+    thread: Option<JoinHandle<()>>,
+}
 
 impl HiddenWindow {
     pub fn new() -> io::Result<Self> {
         let (sender, made) = mpsc::channel();
-        std::thread::Builder::new().name("hidden window".into()).spawn(move || {
+        let thread = std::thread::Builder::new().name("hidden window".into()).spawn(move || {
             let created = create();
             let window = created.as_ref().ok().map(|handle| handle.hwnd.get() as HWND);
             let _ = sender.send(created);
@@ -38,18 +42,22 @@ impl HiddenWindow {
                 answer_messages(window);
             }
         })?;
-        made.recv().map_err(io::Error::other)?.map(Self)
+        Ok(Self { handle: made.recv().map_err(io::Error::other)??, thread: Some(thread) })
     }
 
     pub fn handle(&self) -> RawWindowHandle {
-        self.0.into()
+        self.handle.into()
     }
 }
 
 impl Drop for HiddenWindow {
     fn drop(&mut self) {
         // SAFETY: the window exists until its thread gets this message.
-        unsafe { PostMessageW(self.0.hwnd.get() as HWND, END, 0, 0) };
+        let is_posted = unsafe { PostMessageW(self.handle.hwnd.get() as HWND, END, 0, 0) } != 0;
+        // Otherwise the process could end while that thread is inside the driver.
+        if is_posted && let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant, SystemTime};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
+use crate::files::is_locked;
 use points::Points;
 
 /// How long a file may stay missing, empty or open for writing before that counts as its new state.
@@ -79,6 +80,8 @@ pub struct Watcher {
     stamps: HashMap<PathBuf, Option<Stamp>>,
     points: Points,
     changed: HashMap<PathBuf, Pending>,
+    /// Paths that another program had locked when last reported. Nothing announces the end of a lock.
+    locked: HashSet<PathBuf>,
     working_folder: Option<PathBuf>,
     next_scan: Instant,
     woken: bool,
@@ -101,6 +104,7 @@ impl Watcher {
             stamps: HashMap::new(),
             points: Points::default(),
             changed: HashMap::new(),
+            locked: HashSet::new(),
             working_folder: std::env::current_dir().ok(),
             next_scan: now,
             woken: false,
@@ -118,7 +122,10 @@ impl Watcher {
         let mut any_new = false;
         for path in paths {
             let known = earlier.remove(path);
-            any_new |= known.is_none();
+            if known.is_none() {
+                any_new = true;
+                self.note_lock(path);
+            }
             self.stamps.insert(path.to_owned(), known.unwrap_or_else(|| self.stamp(path)));
         }
         self.changed.retain(|path, _| self.stamps.contains_key(path));
@@ -152,6 +159,7 @@ impl Watcher {
                 for path in &change.finished {
                     self.changed.remove(path);
                     self.stamps.insert(path.clone(), self.stamp(path));
+                    self.note_lock(path);
                 }
                 return change;
             }
@@ -238,11 +246,21 @@ impl Watcher {
         }
     }
 
+    fn note_lock(&mut self, path: &Path) {
+        if is_locked(path) {
+            self.locked.insert(path.to_owned());
+        } else {
+            self.locked.remove(path);
+        }
+    }
+
     /// Looks at every path, for changes that raised no event.
     fn scan(&mut self) {
         let now = Instant::now();
-        let differs =
-            |&(path, then): &(&PathBuf, &Option<Stamp>)| !self.changed.contains_key(path) && self.stamp(path) != *then;
+        let differs = |&(path, then): &(&PathBuf, &Option<Stamp>)| {
+            let is_unlocked = self.locked.contains(path) && !is_locked(path);
+            !self.changed.contains_key(path) && (is_unlocked || self.stamp(path) != *then)
+        };
         let unannounced: Vec<_> = self.stamps.iter().filter(differs).map(|(path, _)| path.clone()).collect();
         if !unannounced.is_empty() {
             // Long enough for the events of a save that has just begun to arrive.
