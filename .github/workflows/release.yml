@@ -9,15 +9,16 @@ permissions:
 
 jobs:
   check:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95
       - run: grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - run: .ci/run
+
+  test:
+    uses: ./.github/workflows/test.yml
 
   build:
-    needs: check
+    needs: [check, test]
     strategy:
       matrix:
         include:
@@ -38,6 +39,8 @@ jobs:
       - run: cargo build --locked --release --features devices --target ${{ matrix.target }}
         env:
           CARGO_PROFILE_RELEASE_STRIP: symbols
+          # So that it starts with no Visual C++ runtime installed.
+          CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -Ctarget-feature=+crt-static
       - run: .ci/pack target/${{ matrix.target }}/release "shaderpad-$GITHUB_REF_NAME-${{ matrix.target }}"
       - uses: actions/upload-artifact@v4
         with:

@@ -50,6 +50,8 @@ impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            // No file there can have a name such as `f*.png`.
+            io::ErrorKind::InvalidFilename if cfg!(windows) => Self::Missing,
             _ if in_use::is_lock(&error) => Self::Locked,
             _ => Self::Other(error.to_string()),
         }

@@ -36,6 +36,7 @@ impl Display {
         command.args([
             "-displayfd",
             "1",
+            "-nocursor",
             "-nolisten",
             "tcp",
             "-screen",

@@ -27,6 +27,12 @@ impl Display {
         self.send(window, "WM_PROTOCOLS", [self.atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
     }
 
+    pub fn has_window_manager(&self) -> bool {
+        let check = self.atom("_NET_SUPPORTING_WM_CHECK");
+        let property = self.connection.get_property(false, self.root(), check, AtomEnum::WINDOW, 0, 1).unwrap();
+        property.reply().unwrap().value_len > 0
+    }
+
     /// Whether the window manager has given the window this `_NET_WM_STATE_…`.
     pub fn has_state(&self, window: u32, state: &str) -> bool {
         let property = self

@@ -5,6 +5,11 @@ use std::time::Duration;
 
 pub struct Process(pub Child);
 
+fn cpu_time_in(stat: &str) -> Duration {
+    let ticks = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
+    Duration::from_millis(10 * ticks.map(|field| field.parse::<u64>().unwrap()).sum::<u64>())
+}
+
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
         Self(
@@ -19,9 +24,18 @@ impl Process {
     }
 
     pub fn cpu_time(&self) -> Duration {
-        let stat = self.read("stat");
-        let ticks = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
-        Duration::from_millis(10 * ticks.map(|field| field.parse::<u64>().unwrap()).sum::<u64>())
+        cpu_time_in(&self.read("stat"))
+    }
+
+    /// Of the threads other than the main one.
+    pub fn background_cpu_time(&self) -> Duration {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
+        let others = threads.filter(|thread| thread.file_name() != *self.0.id().to_string());
+        // A thread may end meanwhile.
+        others
+            .filter_map(|thread| std::fs::read_to_string(thread.path().join("stat")).ok())
+            .map(|stat| cpu_time_in(&stat))
+            .sum()
     }
 
     pub fn resident_mib(&self) -> f64 {

@@ -46,9 +46,9 @@ fn the_grid_and_the_square_pan_and_zoom_together_and_are_saved() {
     square_is([70, 190, 230, 350]);
     running.shows_at((69, 100), [0, 255, 0]);
 
-    // A made-up wheel gives two notches a click, so this is 1.15^4, about the square's corner.
+    // This is 1.15^4, about the square's corner.
     running.move_to((70, 349));
-    running.display.xdotool("click --repeat 2 --delay 30 4");
+    running.turn_wheel(4);
     square_is([70, 71, 349, 350]);
     let row: Vec<_> = (346..354).map(|x| near(running.display.pixel((x, 400)), [128; 3])).collect();
     assert_eq!(row, [false, false, false, true, true, false, false, false]);
@@ -77,9 +77,9 @@ fn a_3d_camera_orbits_and_flies_and_closing_does_not_ask_about_it() {
     running.drag((50, 500), (312, 500));
     running.shows_at((200, 300), [0, 128, 128]);
     // However far the wheel turns, the camera stays outside.
-    running.display.xdotool("click --repeat 30 --delay 5 4");
+    running.turn_wheel(60);
     assert_near(running.settled(), [0, 128, 128]);
-    running.display.xdotool("click --repeat 20 --delay 5 5");
+    running.turn_wheel(-40);
     running.shows_at((5, 300), [0; 3]);
     running.display.xdotool("mousedown 3 keydown w");
     running.shows_at((5, 300), [0, 128, 128]);

@@ -71,7 +71,7 @@ impl Desktop {
 
     fn streams(&self, kind: &str) -> usize {
         let listed = self.command(&format!("pactl list {kind}")).output().unwrap().stdout;
-        String::from_utf8_lossy(&listed).matches("application.name = \"shaderpad\"").count()
+        String::from_utf8_lossy(&listed).matches("application.name = \"shaderpad").count()
     }
 
     fn open(&self, folder: Folder, arguments: &[&str]) -> Running {

@@ -35,6 +35,17 @@ pub fn preset(name: &str) -> String {
     format!("{}/projects/{name}.toml", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// What the program has printed. Under Wine, the backslashes between the parts of a path become slashes.
+pub fn printed(bytes: Vec<u8>) -> String {
+    let text = String::from_utf8(bytes).unwrap();
+    if !UNDER_WINE {
+        return text;
+    }
+    // In JSON they are doubled, and a single one begins an escape.
+    let is_json = text.starts_with(['{', '[']);
+    text.replace(if is_json { "\\\\" } else { "\\" }, "/").replace("Z:/", "/")
+}
+
 pub struct Folder(tempfile::TempDir);
 
 pub struct Outcome {
@@ -91,11 +102,10 @@ impl Folder {
         let mut command = Command::new(PROGRAM);
         command.args(arguments).current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         let output = command.envs(environment.iter().copied()).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
         Outcome {
-            status: output.status.code().expect("ended by a signal"),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
+            status: output.status.code().unwrap_or_else(|| panic!("{arguments:?} ended by {}", output.status)),
+            stdout: printed(output.stdout),
+            stderr: printed(output.stderr),
         }
     }
 

@@ -19,8 +19,12 @@ pub fn tuned(file: &str) -> Running {
     tune(Running::open(Folder::with(&[("a.frag", &gain("0")), ("a.toml", PROJECT)]), &[file]))
 }
 
-pub fn tune(running: Running) -> Running {
+pub fn drag_gain(running: &Running) {
     running.drag(in_panel(100, FIRST_ROW), in_panel(PANEL_WIDTH - 20, FIRST_ROW));
+}
+
+pub fn tune(running: Running) -> Running {
+    drag_gain(&running);
     running.shows([255, 0, 0]);
     running
 }

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::folder::{Folder, PROGRAM, UNDER_WINE};
+use crate::folder::{Folder, PROGRAM, UNDER_WINE, printed};
 use crate::harness::{Color, Display, Point, Process, near, sleep_ms, wait_for};
 
 /// Only a bound on hanging. How fast things happen is the benchmark's business.
@@ -71,6 +71,7 @@ impl Running {
 
     fn built(self) -> Self {
         self.until("the first build", || (!self.stderr().is_empty()).then_some(()));
+        self.move_to_corner();
         self
     }
 
@@ -87,16 +88,23 @@ impl Running {
         let mut running = Self { process: Process::spawn(&mut command), window: 0, _compositor: None, display, folder };
         running.window = running
             .until("a window", || running.display.xdotool("search --onlyvisible --name shaderpad$").parse().ok());
-        if UNDER_WINE {
-            // It leaves room for a frame, which no window manager is here to draw.
-            running.display.xdotool(&format!("windowmove {} 0 0", running.window));
-        }
+        running.move_to_corner();
         running.display.xdotool(&format!("windowfocus --sync {}", running.window));
         running
     }
 
+    /// Wine leaves room for a frame, even with no window manager to draw one. It undoes or overlooks a move
+    /// that comes too early, and X11 tells it of none that changes nothing.
+    fn move_to_corner(&self) {
+        if UNDER_WINE && !self.display.has_window_manager() {
+            let commands =
+                format!("windowmove {0} 1 1 windowmove {0} 0 0 sleep 0.3 getwindowgeometry {0}", self.window);
+            self.until_that("the window in the corner", || self.display.xdotool(&commands).contains("Position: 0,0 "));
+        }
+    }
+
     pub fn stderr(&self) -> String {
-        self.folder.read("stderr")
+        printed(self.folder.read("stderr").into_bytes())
     }
 
     #[track_caller]
@@ -158,6 +166,13 @@ impl Running {
         self.display.xdotool("click 1 sleep 0.2");
     }
 
+    /// By an even number of notches. Positive is away from the user.
+    pub fn turn_wheel(&self, notches: i32) {
+        // On X11, a click that xdotool makes up counts as two notches.
+        let clicks = if UNDER_WINE { notches.abs() } else { notches.abs() / 2 };
+        self.display.xdotool(&format!("click --repeat {clicks} --delay 10 {}", if notches > 0 { 4 } else { 5 }));
+    }
+
     pub fn drag(&self, from: Point, to: Point) {
         self.move_to(from);
         self.display.xdotool("mousedown 1 sleep 0.2");
@@ -173,10 +188,12 @@ impl Running {
     /// Passes once the program has used no CPU for a whole second.
     #[track_caller]
     pub fn comes_to_rest(&self) {
+        // After a request to redraw, Wine 8 reports a waiting paint message for good, so the main thread never sleeps.
+        let cpu_time = || if UNDER_WINE { self.process.background_cpu_time() } else { self.process.cpu_time() };
         self.until_that("an idle program", || {
-            let before = self.process.cpu_time();
+            let before = cpu_time();
             sleep_ms(1000);
-            self.process.cpu_time() == before
+            cpu_time() == before
         });
     }
 }

@@ -35,7 +35,8 @@ fn glsl_viewer_defines_its_macros_and_finds_buffers_in_includes() {
     let passes = "#if 0\n#ifdef POSTPROCESSING\n#endif\n#endif\n#ifdef BUFFER_0\nuniform vec3 u_lightColor;\n\
         void main() { gl_FragColor = vec4(u_lightColor * 0.8, 0.5); }\n\
         #else\nvoid main() { gl_FragColor = texture2D(u_buffer0, vec2(0)); }\n#endif";
-    assert_near(Folder::with(&[("a.frag", code), ("passes.glsl", passes)]).color(&["a.frag"]), [102; 3]);
+    let code = if UNDER_WINE { code.replace("PLATFORM_LINUX", "PLATFORM_WIN") } else { code.into() };
+    assert_near(Folder::with(&[("a.frag", &code), ("passes.glsl", passes)]).color(&["a.frag"]), [102; 3]);
 }
 
 #[test]

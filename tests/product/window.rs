@@ -104,7 +104,7 @@ fn the_picture_follows_the_window_unless_it_is_fixed() {
     let fixed = Running::open(Folder::with(&[("a.frag", &size_shader())]), &["a.frag", "--fixed"]);
     resize(&fixed, 600 + PANEL_WIDTH, 600);
     fixed.shows_at((499, 300), [100, 150, 255]);
-    assert!([99, 500].iter().all(|&x| fixed.display.pixel((x, 300))[2] < 50));
+    fixed.until_that("its margins", || [99, 500].iter().all(|&x| fixed.display.pixel((x, 300))[2] < 50));
 }
 
 #[test]

@@ -1,1 +1,0 @@
-//! Tests of windows_paths.
