@@ -64,6 +64,8 @@ pub struct Viewer {
     comparing: Option<Screen>,
     /// What the debugger shows in the picture's place.
     lens: Option<gl::Texture>,
+    /// The pixel under the pointer, and when it was read.
+    sampled: Option<(ui::Sample, Instant)>,
     devices: Devices,
     /// Started with the first export.
     exporter: Option<super::exporting::Exporter>,
@@ -176,6 +178,7 @@ impl Viewer {
             inspecting: None,
             comparing: None,
             lens: None,
+            sampled: None,
             devices,
             exporter: None,
             proxy,

@@ -25,6 +25,8 @@ const WINDOW: usize = 4;
 const MOST_TWINS: usize = 32;
 /// A picture is drawn in bands of this many rows, so that no call keeps the driver for long.
 const BAND: u32 = 64;
+/// A GPU fills more in the same time, and each wait costs it more.
+const GPU_BAND: u32 = 512;
 /// What a float texture holds where no fragment was written.
 const UNWRITTEN: f32 = -1.234_567e38;
 const ANY_DEPTH: u32 = u32::MAX;
@@ -314,7 +316,8 @@ impl Examiner {
             let twin = self.twin(scene, index, StageKind::Fragment, goal)?;
             let _attributes = self.bind(scene, index, &twin, Mode::Picture, notes)?;
             twin.choose(UVec3::ZERO, Mode::Picture as u32, [ANY_DEPTH, 0, self.capacity()]);
-            let rows = if scene.setting.request.pipeline.draws[index].placed.is_none() { BAND } else { size.y };
+            let band = if self.gl.is_software() { BAND } else { GPU_BAND };
+            let rows = if scene.setting.request.pipeline.draws[index].placed.is_none() { band } else { size.y };
             for y in (0..size.y).step_by(rows as usize) {
                 self.gl.set_scissor(Some(Rect { min: IVec2::new(0, y as i32), size: size.with_y(rows) }));
                 scene.make_calls(&self.gl, index);

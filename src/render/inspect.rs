@@ -112,8 +112,11 @@ impl Inspector {
             // A member that is no array is shown whatever rows are in view.
             let count = column.row_count(buffer.length);
             let rows = if column.stride == 0 { 0..1 } else { rows.start..rows.end.min(count) };
-            let starts = rows.map(|row| column.first.offset + row * column.stride);
-            sights.columns.push(starts.map(|start| first.read(&buffer.buffer.read(start..start + length))).collect());
+            let start = |row| column.first.offset + row * column.stride;
+            // One read for all of them, since each read waits for the GPU.
+            let bytes = rows.clone().last().map(|last| buffer.buffer.read(start(rows.start)..start(last) + length));
+            let bytes = bytes.unwrap_or_default();
+            sights.columns.push((0..rows.len()).map(|nth| first.read(&bytes[nth * column.stride..])).collect());
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::folder::*;
 use crate::harness::{Display, vec3};
-use crate::running::{PANEL_WIDTH, Running, in_panel};
+use crate::running::{PANEL_WIDTH, Running, SPOT, in_panel};
 use crate::strict_drivers::imitating;
 
 fn open_on_gpu(folder: Folder, latency_ms: u32) -> Running {
@@ -64,6 +64,17 @@ fn a_slow_spell_is_sliced_and_then_frames_wait_once_again() {
     });
     std::fs::remove_file(running.folder.path("log/load")).unwrap();
     running.waits_once_a_frame(41);
+}
+
+#[test]
+fn the_pointer_over_a_moving_picture_adds_no_wait_to_most_frames() {
+    let running = open_on_gpu(chain(1, 1), 1);
+    running.move_to(SPOT);
+    running.until_that("a read of the pixel, and then frames with none", || {
+        let log = running.folder.read("log/waits");
+        let threads: Vec<_> = log.lines().filter_map(|line| line.split(' ').next()).collect();
+        threads.windows(5).any(|threads| threads == ["shaderpad", "worker", "worker", "worker", "worker"])
+    });
 }
 
 #[test]

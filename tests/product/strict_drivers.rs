@@ -127,6 +127,11 @@ fn later_syntax_means_what_it_does_on_a_driver_that_has_it() {
             "dFdxFine(gl_FragCoord.x) == 1.0 && fwidthCoarse(gl_FragCoord.y) == 1.0
              && mix(ivec2(1, 2), ivec2(3, 4), bvec2(true, false)) == ivec2(3, 2) && mix(1u, 2u, true) == 2u",
         ),
+        (
+            "420",
+            "float f() { return 1; } uvec2 u(int i) { return i.xx; } double d() { return 0.5.x; }",
+            "f() == 1.0 && u(2) == uvec2(2) && d() == 0.5",
+        ),
         ("420", "layout(depth_greater) out float gl_FragDepth;", "true"),
         ("460", "; float f() { for (;;) return 1.0; };", "f() == 1.0"),
         ("310 es", "precision mediump float; precision highp sampler3D;", "bitCount(7) == 3 && findMSB(8) == 3"),
@@ -150,9 +155,11 @@ fn stages_are_joined_as_later_versions_join_them() {
         const int FIRST = 1;
         layout(location = FIRST + 1) out int number;
         out layout(location = 0) layout(location = 3) invariant vec2 pair;
-        void main() { number = 7; pair = vec2(2); gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
-    let inputs = "in flat layout(location = 2) int renamed; layout(location = 3) in noperspective vec2 pair;";
-    let folder = asserting("450", inputs, "renamed == 7 && abs(pair.x - 2.0) < 0.001");
+        layout(location = 4) out Block { layout(location = 5) float member; };
+        void main() { member = 0.0; number = 7; pair = vec2(2); gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
+    let inputs = "in flat layout(location = 2) int renamed; layout(location = 3) in noperspective vec2 pair;
+        layout(location = 4) in Block { layout(location = 5) float member; };";
+    let folder = asserting("450", inputs, "renamed == 7 && member == 0.0 && abs(pair.x - 2.0) < 0.001");
     folder.write("a.vert", vertex);
     folder.write("a.toml", "[[pass]]\nvertex = 'a.vert'\nfragment = 'a.frag'");
     folder.assert_green_on(&imitating("macos"), "a.toml");

@@ -1,5 +1,7 @@
 //! Paints what lies behind the panel's widgets: the picture, or the texture that is inspected.
 
+use std::time::{Duration, Instant};
+
 use glam::{UVec2, uvec2};
 
 use super::Viewer;
@@ -9,6 +11,8 @@ use crate::gl::{self, Rect};
 use crate::glsl::Scalar;
 use crate::project::{Filter, Sampling};
 use crate::render::Screen;
+
+const SAMPLE_PERIOD: Duration = Duration::from_millis(200);
 
 fn texture(gl: &gl::Context, size: UVec2, rgba: &[u8]) -> Result<gl::Texture, gl::Error> {
     gl::Texture::picture(gl, size).inspect(|texture| texture.write(rgba))
@@ -90,11 +94,22 @@ impl Viewer {
         Ok(())
     }
 
-    pub(super) fn sample(&self) -> Option<ui::Sample> {
+    /// Reading a pixel waits for the GPU, so a moving picture is read only as often as the numbers can be followed.
+    pub(super) fn sample(&mut self) -> Option<ui::Sample> {
         let pixel = self.pointer.pixel(&self.view, self.egui.egui_ctx()).filter(|_| self.shows_picture())?;
         let picture = &self.frames.shown.as_ref()?.picture;
+        if let Some((sample, read_at)) = self.sampled
+            && sample.pixel == pixel.as_uvec2()
+            && self.frames.is_flowing(&self.session)
+            && self.session.is_animating()
+            && read_at.elapsed() < SAMPLE_PERIOD
+        {
+            return Some(sample);
+        }
         let texel = (pixel + 0.5) / self.view.picture_size()?.as_vec2() * picture.size().as_vec2();
         let color = self.framebuffer.read(picture, Rect { min: texel.as_ivec2(), size: UVec2::ONE });
-        Some(ui::Sample { pixel: pixel.as_uvec2(), color: [color[0], color[1], color[2]] })
+        let sample = ui::Sample { pixel: pixel.as_uvec2(), color: [color[0], color[1], color[2]] };
+        self.sampled = Some((sample, Instant::now()));
+        Some(sample)
     }
 }

@@ -37,6 +37,10 @@ pub(super) fn edit(flat: &Flat, unit: &Unit, target: &Target, removed: &[Tokens]
         rewriter.parameters = function.parameters.iter().flat_map(|own| &own.names).map(|name| name.name).collect();
         scope.walk(function, &mut |statement, scope| match &statement.kind {
             StatementKind::Declaration(declaration) => rewriter.declaration(declaration, scope),
+            StatementKind::Return(Some(value)) => {
+                rewriter.expression(value, scope);
+                rewriter.convert(value, scope.kind(&function.returns, &[]), scope);
+            }
             _ => statement.expressions().into_iter().for_each(|expression| rewriter.expression(expression, scope)),
         });
     }
@@ -69,6 +73,21 @@ impl Rewriter<'_> {
             if index + 1 < names.len() {
                 scope.to_mut().declare_one(kind, name);
             }
+        }
+    }
+
+    /// A returned value is converted to the function's type only from GLSL 4.20 on. This adds to what `lenient` does.
+    fn convert(&mut self, value: &Expression, wanted: Kind, scope: &Scope) {
+        let given = scope.type_of(value).as_ref().and_then(Kind::value);
+        let is_converted = match &wanted {
+            Kind::Value(wanted) => {
+                wanted.scalar == Scalar::Uint && given == Some(Type::vector(Scalar::Int, wanted.rows))
+            }
+            Kind::Named(name) => given.is_some() && (name == "double" || name.starts_with("dvec")),
+            Kind::Array(..) => false,
+        };
+        if is_converted {
+            self.edits.outside(value.tokens.clone(), &format!("{wanted}("), ")");
         }
     }
 

@@ -112,6 +112,10 @@ pub(super) fn edit(
             at += 3;
             continue;
         }
+        // Before 4.40 a block and its members have no locations, and are matched by name.
+        if (depth > 0 || flat.text(at + 1) == "{") && !target.has(440, ENHANCED_LAYOUTS) {
+            found.layout.retain(|(name, _)| flat.text(*name) != "location");
+        }
         let layout = kept_layout(flat, &found, &scope, target)?;
         let location = layout.iter().find(|item| item.starts_with("location")).cloned();
         let name = flat.text(at + 1);
