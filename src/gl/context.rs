@@ -46,6 +46,8 @@ pub(super) struct Extra {
     pub set_debug_callback: Option<unsafe extern "system" fn(super::messages::Callback, *const c_void)>,
     /// glow's has room for one number only.
     pub get_program: Option<unsafe extern "system" fn(u32, u32, *mut i32)>,
+    /// glow's panics before OpenGL 4.5, where it calls a function of OpenGL ES.
+    pub get_query: Option<unsafe extern "system" fn(u32, u32, *mut u64)>,
     /// glow's gives no numbers on Mesa.
     pub describe_resource: Option<unsafe extern "system" fn(u32, u32, u32, i32, *const u32, i32, *mut i32, *mut i32)>,
     pub count_resources: Option<unsafe extern "system" fn(u32, u32, u32, *mut i32)>,
@@ -79,6 +81,7 @@ impl Context {
                 }),
                 set_debug_callback: transmute(address("GL_KHR_debug", c"glDebugMessageCallback")),
                 get_program: transmute(display.get_proc_address(c"glGetProgramiv")),
+                get_query: transmute(display.get_proc_address(c"glGetQueryObjectui64v")),
                 describe_resource: transmute(address("GL_ARB_program_interface_query", c"glGetProgramResourceiv")),
                 count_resources: transmute(address("GL_ARB_program_interface_query", c"glGetProgramInterfaceiv")),
                 name_resource: transmute(address("GL_ARB_program_interface_query", c"glGetProgramResourceName")),
@@ -154,6 +157,10 @@ impl Context {
             glow::NO_ERROR => Ok(()),
             glow::OUT_OF_MEMORY => Err(Error::OutOfMemory),
             glow::CONTEXT_LOST => Err(self.lose()),
+            glow::INVALID_ENUM => Err(Error::Refused("GL_INVALID_ENUM".into())),
+            glow::INVALID_VALUE => Err(Error::Refused("GL_INVALID_VALUE".into())),
+            glow::INVALID_OPERATION => Err(Error::Refused("GL_INVALID_OPERATION".into())),
+            glow::INVALID_FRAMEBUFFER_OPERATION => Err(Error::Refused("GL_INVALID_FRAMEBUFFER_OPERATION".into())),
             code => Err(Error::Refused(format!("GL error {code:#06x}"))),
         }
     }

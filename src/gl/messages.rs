@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_void};
 
 use glow::HasContext;
 
-use super::Context;
+use super::{Context, Error};
 
 /// Between two takings, however much a driver has to say.
 const MOST_KEPT: usize = 32;
@@ -74,7 +74,11 @@ impl Context {
             && let Err(error) = self.check()
             && !told
         {
-            messages.push(Message { text: error.to_string(), is_error: true });
+            let text = match error {
+                Error::Refused(code) => code,
+                other => other.to_string(),
+            };
+            messages.push(Message { text, is_error: true });
         }
         messages
     }

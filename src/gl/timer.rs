@@ -24,6 +24,10 @@ impl Timer {
 
     /// It waits unless the calls are finished.
     pub fn elapsed(&self) -> Duration {
-        Duration::from_nanos(unsafe { self.0.raw().get_query_parameter_u32(self.0.name, glow::QUERY_RESULT) }.into())
+        let mut nanoseconds = 0;
+        if let Some(get) = self.0.gl.extra.get_query {
+            unsafe { get(self.0.name.0.get(), glow::QUERY_RESULT, &mut nanoseconds) };
+        }
+        Duration::from_nanos(nanoseconds)
     }
 }

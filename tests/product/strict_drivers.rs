@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::folder::*;
 use crate::harness::Display;
-use crate::running::Running;
+use crate::running::{Running, in_panel};
 
 /// The variables that `tests/imitate` gives a command.
 pub fn imitating(driver: &str) -> Vec<(&str, &str)> {
@@ -48,16 +48,16 @@ fn the_imitation_has_nothing_that_macos_lacks() {
 }
 
 #[test]
-fn every_preset_that_needs_no_compute_shader_opens_with_no_warning() {
+fn every_preset_that_needs_no_compute_shader_matches_its_references_with_no_warning() {
     let folder = Folder::with(&[]);
     let presets = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/projects")).unwrap().flatten();
     for path in presets.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|end| end == "toml")) {
-        let arguments = ["render", path.to_str().unwrap(), "--size", "32x32", "-o", "out.png"];
-        let outcome = folder.run_with(&arguments, &imitating("macos"));
+        let outcome = folder.run_with(&["test", path.to_str().unwrap()], &imitating("macos"));
         if std::fs::read_to_string(&path).unwrap().contains("\ncompute = ") {
             assert!(outcome.stderr.contains("a compute shader needs OpenGL 4.3, and this driver has 4.1"), "{path:?}");
         } else {
             assert_eq!((outcome.status, &*outcome.stderr), (0, ""), "{path:?}");
+            assert!(outcome.stdout.contains(": ok"), "{}", outcome.stdout);
         }
     }
 }
@@ -298,13 +298,15 @@ fn a_vertex_is_followed_with_no_storage_buffer() {
 }
 
 #[test]
-fn the_window_opens_and_reloads() {
+fn the_window_opens_and_reloads_with_the_debugger_open() {
     let text = |color| flat(color).replace("330 core", "430");
     let folder = Folder::with(&[("a.frag", &text(RED))]);
     let running = Running::open_on(Display::new((1100, 700)), folder, |command| {
         command.args(["a.frag", "--size", "400x600"]).envs(imitating("macos"));
     });
     running.shows(RED);
+    running.key("b");
+    running.shows_at(in_panel(16, 164), [48, 100, 176]);
     running.folder.write("a.frag", text(GREEN));
     running.shows(GREEN);
     assert!(!running.stderr().contains("warning"), "{}", running.stderr());
