@@ -58,9 +58,9 @@ impl Qualifiers {
     }
 
     /// Returns the token after its closing parenthesis.
-    fn read_layout(&mut self, flat: &Flat, mut name: usize) -> usize {
-        let mut depth = 0;
-        for at in name..flat.tokens.len() {
+    fn read_layout(&mut self, flat: &Flat, start: usize) -> usize {
+        let (mut name, mut depth) = (start, 0);
+        for at in start..flat.tokens.len() {
             match flat.text(at) {
                 "(" => depth += 1,
                 ")" if depth > 0 => depth -= 1,
