@@ -172,14 +172,6 @@ impl Rewriter<'_> {
                     self.edits.replace(tokens.end - 1, "");
                 }
             }
-            // A number and its swizzle are one token.
-            ExpressionKind::Literal => {
-                if let Some((number, field)) = last.rsplit_once('.')
-                    && let Some(length) = scalar_swizzle(field)
-                {
-                    self.edits.replace(tokens.start, &format!("{}({number})", Type::vector(Scalar::Float, length)));
-                }
-            }
             _ => {}
         }
         parts.iter().for_each(|part| self.expression(part, scope));

@@ -125,8 +125,10 @@ impl Iterator for Scanner<'_> {
 fn number_length(bytes: &[u8]) -> usize {
     let is_hex = matches!(bytes, [b'0', b'x' | b'X', ..]);
     let is_exponent_sign = |at: usize| !is_hex && matches!(bytes[at - 1..=at], [b'e' | b'E', b'+' | b'-']);
+    // As in `0.5.xxx`.
+    let is_swizzle = |at: usize| matches!(bytes[at..], [b'.', b'x' | b'r' | b's', ..]) && bytes[..at].contains(&b'.');
     (1..bytes.len())
-        .find(|&at| !(is_word_byte(bytes[at]) || bytes[at] == b'.' || is_exponent_sign(at)))
+        .find(|&at| !(is_word_byte(bytes[at]) || bytes[at] == b'.' || is_exponent_sign(at)) || is_swizzle(at))
         .unwrap_or(bytes.len())
 }
 
