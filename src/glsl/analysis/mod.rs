@@ -1,9 +1,36 @@
 //! What is known of a stage's code: its declarations, names and types. It needs no GL context and reads no file.
 
 mod access;
+pub mod builtins;
+mod check;
 mod code;
+mod constructors;
 mod declarations;
+mod expressions;
+mod functions;
+mod hints;
+mod language;
+mod names;
+mod operators;
+mod overloads;
+mod recovery;
+mod report;
+mod scope;
+mod signature;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod types;
+mod variables;
 
 pub use access::{Access, access};
+pub use builtins::is_built_in_function;
+pub use check::{Call, Checked, CheckedFunction, check};
 pub use code::Analysis;
+pub use constructors::member_type;
 pub use declarations::{Global, UniformDeclaration};
+pub use expressions::SWIZZLE_SETS;
+pub use language::Options;
+pub use report::as_written;
+pub use scope::{Scope, Storage, Symbol};
+pub use types::{DataType, value_type};
