@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::port::is_value_type;
+use super::analysis::DataType;
 use super::tokens::{Scanner, TokenKind, is_name};
 
 const KEYWORDS: &str = "attribute break buffer case const continue default discard do else flat for highp if in inout layout \
@@ -53,7 +53,7 @@ fn hue(token: &str, before: &str, after: &str) -> Hue {
     match token {
         "true" | "false" => Hue::Literal,
         _ if token == "#" || before == "#" || KEYWORDS.split(' ').any(|keyword| keyword == token) => Hue::Keyword,
-        _ if is_value_type(token) || token == "void" || token.starts_with("sampler") => Hue::Type,
+        _ if DataType::named(token).is_some() => Hue::Type,
         _ if is_name(token) && after.trim_start().starts_with('(') => Hue::Function,
         _ if is_name(token) && before != "." => Hue::Name,
         _ if token.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit() || c == '"') => Hue::Literal,

@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::analysis::{DataType, SWIZZLE_SETS, Scope, is_built_in_function};
 use super::flat::{Edits, Flat};
 use super::port::RENAMED;
 use super::syntax::{Declaration, Expression, ExpressionKind, StatementKind, Unit};
-use super::typing::{Kind, Scope, is_built_in_function};
-
-const SWIZZLES: [&str; 3] = ["xyzw", "rgba", "stpq"];
 
 struct Mender<'a> {
     flat: &'a Flat,
@@ -36,7 +34,9 @@ pub(super) fn edit<'a>(flat: &'a Flat, unit: &'a Unit, mut scope: Scope<'a>, edi
             statement.expressions().iter().for_each(|expression| mender.expression(expression, scope));
             match &statement.kind {
                 StatementKind::Declaration(declaration) => mender.declaration(declaration, scope),
-                StatementKind::Return(Some(value)) => mender.convert(value, &scope.kind(&function.returns, &[]), scope),
+                StatementKind::Return(Some(value)) => {
+                    mender.convert(value, &scope.resolve_type(&function.returns), scope)
+                }
                 _ => {}
             }
         });
@@ -67,7 +67,7 @@ impl Mender<'_> {
                 varies |= part.kind == ExpressionKind::Name
                     && !measured
                     && !is_own
-                    && (self.demoted.contains(name) || scope.variable(name).is_some_and(|known| !known.is_const));
+                    && (self.demoted.contains(name) || scope.variable(name).is_some_and(|known| !known.is_const()));
             });
         }
         if varies {
@@ -76,8 +76,8 @@ impl Mender<'_> {
         }
     }
 
-    fn convert(&mut self, value: &Expression, wanted: &Kind, scope: &Scope) {
-        if let Some((wanted, given)) = wanted.value().zip(scope.type_of(value).as_ref().and_then(Kind::value))
+    fn convert(&mut self, value: &Expression, wanted: &DataType, scope: &Scope) {
+        if let Some((wanted, given)) = wanted.value().zip(scope.type_of(value).as_ref().and_then(DataType::value))
             && wanted.rows == given.rows
             && wanted.scalar == super::Scalar::Float
             && matches!(given.scalar, super::Scalar::Int | super::Scalar::Uint)
@@ -91,7 +91,7 @@ impl Mender<'_> {
         whole.walk(&mut |part| {
             let last = self.flat.text(part.tokens.end - 1);
             if let Some((name, arguments)) = part.call(self.flat) {
-                if is_built_in_function(name) && scope.overloads(name, arguments) {
+                if is_built_in_function(name) && scope.function(name, arguments).is_some() {
                     self.rename(part.tokens.start);
                 }
             } else if part.kind == ExpressionKind::Literal
@@ -99,10 +99,11 @@ impl Mender<'_> {
             {
                 self.edits.replace(part.tokens.start, &format!("{digits}.0"));
             } else if part.kind == ExpressionKind::Field
-                && !SWIZZLES.iter().any(|set| last.chars().all(|letter| set.contains(letter)))
-                && let Some(Kind::Value(of)) = scope.type_of(&part.parts[0])
+                && !SWIZZLE_SETS.iter().any(|set| last.chars().all(|letter| set.contains(letter)))
+                && let Some(of) = scope.type_of(&part.parts[0]).as_ref().and_then(DataType::value)
             {
-                let axis = |letter| SWIZZLES.iter().find_map(|set| set.find(letter)).map(|at| &SWIZZLES[0][at..=at]);
+                let axis =
+                    |letter| SWIZZLE_SETS.iter().find_map(|set| set.find(letter)).map(|at| &SWIZZLE_SETS[0][at..=at]);
                 if let Some(swizzle) = last.chars().map(axis).collect::<Option<String>>() {
                     self.edits.replace(part.tokens.end - 1, &swizzle);
                 } else if last == "length" && self.flat.text(part.tokens.end) != "(" {

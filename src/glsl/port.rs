@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::analysis::{DataType, Scope, value_type};
 use super::syntax::{self, StatementKind, Unit};
 use super::tokens::ASSIGNMENTS;
-use super::typing::Scope;
 use super::{Directive, Edits, Flat, Rewrite, Stage, StageKind, Version, lenient, zero};
 
 /// Ends a name that a later version took for itself.
@@ -32,13 +32,6 @@ const FUNCTIONS_OF_400: [&str; 10] = [
     "findMSB",
     "textureGather",
 ];
-
-/// A scalar, a vector or a matrix.
-pub(super) fn is_value_type(name: &str) -> bool {
-    let stem = name.trim_end_matches(['2', '3', '4', 'x']);
-    matches!(name, "float" | "int" | "uint" | "bool")
-        || stem != name && matches!(stem, "vec" | "ivec" | "uvec" | "bvec" | "mat")
-}
 
 /// The present name of an old texture function.
 fn sampling_function(name: &str) -> Option<String> {
@@ -69,7 +62,7 @@ impl Port {
         let mut taken = taken_names(flat);
         if stage.version == Version::WEBGL_2 {
             // It has no `texture2D`, so code may define its own.
-            let defined = flat.names().filter(|(at, _)| is_value_type(flat.text(at.wrapping_sub(1))));
+            let defined = flat.names().filter(|(at, _)| value_type(flat.text(at.wrapping_sub(1))).is_some());
             taken.extend(defined.map(|(_, name)| name).filter(|name| sampling_function(name).is_some()));
         }
         let varying = if stage.kind == StageKind::Vertex { "out" } else { "in" };
@@ -121,11 +114,7 @@ impl Port {
             mains.filter_map(|main| main.body.as_ref()).for_each(|body| edits.after(body.tokens.start, START));
             start += &zero::edit(flat, unit, &mut edits);
             separate_scopes(flat, unit, &mut edits);
-            let (mut scope, declared) = (Scope::new(flat, unit), super::words(header).collect::<Vec<_>>());
-            scope.assume(COLOR, "vec4");
-            for pair in declared.windows(2).filter(|pair| is_value_type(pair[0]) || pair[0].starts_with("sampler")) {
-                scope.assume(pair[1], pair[0]);
-            }
+            let scope = scope_with_header(flat, unit, header);
             lenient::edit(flat, unit, scope, &mut edits);
         }
         let version = match stage.version {
@@ -189,6 +178,20 @@ fn drop_precision(flat: &Flat, edits: &mut Edits) {
     }
 }
 
+/// A scope that knows the variables which `header` declares.
+fn scope_with_header<'a>(flat: &'a Flat, unit: &'a Unit, header: &'a str) -> Scope<'a> {
+    let mut scope = Scope::new(flat, unit);
+    scope.assume(COLOR, DataType::VEC4);
+    for window in super::tokens::tokens(header).collect::<Vec<_>>().windows(3) {
+        match (DataType::named(window[0]), window[2]) {
+            (Some(element), "[") => scope.assume(window[1], DataType::array(element, None)),
+            (Some(data_type), ";" | "," | "=") => scope.assume(window[1], data_type),
+            _ => {}
+        }
+    }
+    scope
+}
+
 /// The keywords of later versions that this code uses as names of its own.
 fn taken_names(flat: &Flat) -> HashSet<&str> {
     let keywords: HashSet<_> = LATER_KEYWORDS.split(' ').collect();
@@ -196,7 +199,7 @@ fn taken_names(flat: &Flat) -> HashSet<&str> {
     let is_taken = |&at: &usize| {
         let [before, word, after] = [at - 1, at, at + 1].map(|at| flat.text(at));
         keywords.contains(word)
-            && (is_value_type(before)
+            && (value_type(before).is_some()
                 || structs.contains(before)
                 || matches!(before, "void" | "struct" | ".")
                 || before.starts_with("sampler")

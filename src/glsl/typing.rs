@@ -27,7 +27,7 @@ impl Kind {
             _ => Scalar::Float,
         };
         match digits[..] {
-            _ if !super::port::is_value_type(name) => Self::Named(name.into()),
+            _ if super::analysis::value_type(name).is_none() => Self::Named(name.into()),
             [columns, ..] if name.starts_with("mat") => Self::Value(Type::matrix(columns, digits[digits.len() - 1])),
             _ => Self::Value(Type::vector(scalar, digits.first().copied().unwrap_or(1))),
         }
@@ -267,7 +267,9 @@ impl<'a> Scope<'a> {
             ExpressionKind::Call => match parts[0].kind {
                 ExpressionKind::Field => Some(scalar(Scalar::Int)),
                 ExpressionKind::Index => Some(Kind::Array(Box::new(Kind::named(text)), Some(parts.len() - 1))),
-                _ if super::port::is_value_type(text) || self.structs.contains_key(text) => Some(Kind::named(text)),
+                _ if super::analysis::value_type(text).is_some() || self.structs.contains_key(text) => {
+                    Some(Kind::named(text))
+                }
                 _ => {
                     let arguments: Vec<_> = parts[1..].iter().map(|part| self.type_of(part)).collect();
                     let own = self.function(text, &arguments).map(|function| self.kind(&function.returns, &[]));

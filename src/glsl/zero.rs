@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::analysis::value_type;
 use super::flat::{Edits, Flat};
-use super::port::is_value_type;
 use super::syntax::{Declaration, Function, Statement, StatementKind, TypeName, Unit};
 
 /// Structs within structs. It also ends one that holds itself, and work that doubles with each level.
@@ -34,7 +34,7 @@ impl<'a> Zeroer<'a> {
         let fed = kind.has(self.flat, &["uniform", "in", "out", "attribute", "varying", "buffer", "shared", "const"]);
         for variable in names.iter().filter(|variable| variable.value.is_none() && !fed) {
             match (kind.text(self.flat), kind.lengths.len() + variable.lengths.len()) {
-                (name, 0) if is_value_type(name) => self.edits.after(variable.name, &format!("= {name}(0)")),
+                (name, 0) if value_type(name).is_some() => self.edits.after(variable.name, &format!("= {name}(0)")),
                 (_, dimensions) => self.assign(self.flat.text(variable.name), kind, dimensions, 0, &mut statements),
             }
         }
@@ -49,7 +49,7 @@ impl<'a> Zeroer<'a> {
             *code += &format!("for (int {index} = 0; {index} < {place}.length(); {index}++) {{ ");
             self.assign(&format!("{place}[{index}]"), kind, dimensions - 1, depth + 1, code);
             *code += "} ";
-        } else if is_value_type(name) {
+        } else if value_type(name).is_some() {
             *code += &format!("{place} = {name}(0); ");
         } else {
             for Declaration { kind, names, .. } in

@@ -12,7 +12,7 @@ use super::scene::Scene;
 use super::store::Stores;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Shader, Uniform};
-use crate::glsl::typing::Kind;
+use crate::glsl::analysis::value_type;
 use crate::glsl::{Access, Global, Stage, Usage};
 use crate::input::Playback;
 use crate::project::{self, Builtin, Override, Pass, Project, Sampler, Table, Track, Value};
@@ -200,14 +200,12 @@ fn idle(linked: &Linked, layers: &Layers) -> Vec<(String, Feed)> {
     let active: HashSet<_> = linked.shader.uniforms.iter().map(|uniform| &uniform.name).collect();
     let declared = linked.stages.iter().flat_map(|stage| stage.globals());
     let dropped = declared.filter(|global| global.has("uniform") && !global.is_array && !active.contains(&global.name));
-    let feed = |global: &Global| match layers
-        .resolve(&Uniform::idle(&global.name, Kind::named(global.type_name()).value()?))
-        .ok()?
-    {
-        Resolved::Control(control) => Some(Feed::Constant(control.base)),
-        Resolved::Source(source, camera) => Some(Feed::Source(source, camera)),
-        Resolved::Fed(feed) => Some(feed),
-        Resolved::Picture(_) => None,
-    };
+    let feed =
+        |global: &Global| match layers.resolve(&Uniform::idle(&global.name, value_type(global.type_name())?)).ok()? {
+            Resolved::Control(control) => Some(Feed::Constant(control.base)),
+            Resolved::Source(source, camera) => Some(Feed::Source(source, camera)),
+            Resolved::Fed(feed) => Some(feed),
+            Resolved::Picture(_) => None,
+        };
     dropped.filter_map(|global| Some((global.name.clone(), feed(global)?))).collect()
 }

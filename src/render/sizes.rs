@@ -7,7 +7,7 @@ use super::control::Control;
 use super::layers::{Layers, Resolved};
 use crate::diagnostic::Diagnostic;
 use crate::gl::Uniform;
-use crate::glsl::typing::Kind;
+use crate::glsl::analysis::value_type;
 use crate::glsl::{Scalar, Type};
 use crate::project::Value;
 
@@ -70,7 +70,7 @@ fn resolve(name: &str, sources: &Sources, draws: &[Linked]) -> Result<Resolved, 
     let declared = draws.iter().find_map(|linked| {
         let mut globals = linked.stages.iter().flat_map(|stage| stage.globals());
         let global = globals.find(|global| global.name == name && global.has("uniform"))?;
-        Some((linked, Kind::named(global.type_name()).value().filter(|_| !global.is_array)))
+        Some((linked, value_type(global.type_name()).filter(|_| !global.is_array)))
     });
     let (linked, kind) = match (declared, draws.first()) {
         (Some((linked, Some(kind))), _) if kind.components() == 1 => (linked, kind),

@@ -13,9 +13,9 @@ use crate::dialect::translation::own_shader;
 use crate::dialect::{Input, Translation, extension};
 use crate::files;
 use crate::glsl::Directive;
+use crate::glsl::analysis::{DataType, Scope};
 use crate::glsl::port::Port;
 use crate::glsl::syntax::Expression;
-use crate::glsl::typing::{Kind, Scope};
 use crate::glsl::{Stage, Version};
 use crate::project::Dimension;
 
@@ -271,11 +271,13 @@ fn split_quoted(text: &str) -> (&str, &str) {
 /// Nothing but its use tells a cube map or a volume from a picture.
 fn dimension_in_use(port: &Port, channel: &str) -> Dimension {
     let (unit, flat) = (port.stage.unit(), port.stage.code());
+    let channels: Vec<_> = (0..CHANNELS).map(|index| format!("iChannel{index}")).collect();
     let (mut scope, mut found) = (Scope::new(flat, unit), None);
-    [("iResolution", "vec3"), ("iMouse", "vec4"), ("iTime", "float"), ("iGlobalTime", "float")]
-        .iter()
-        .for_each(|(name, kind)| scope.assume(name, kind));
-    (0..CHANNELS).for_each(|index| scope.assume(&format!("iChannel{index}"), "sampler2D"));
+    let uniforms = [("iResolution", "vec3"), ("iMouse", "vec4"), ("iTime", "float"), ("iGlobalTime", "float")];
+    for (name, type_name) in uniforms {
+        scope.assume(name, DataType::named(type_name).unwrap_or(DataType::Unknown));
+    }
+    channels.iter().for_each(|name| scope.assume(name, DataType::Opaque("sampler2D")));
     unit.globals().for_each(|global| scope.declare(global));
     let judge = |call: &Expression, scope: &Scope| {
         let (name, arguments) = call.call(flat)?;
@@ -294,7 +296,7 @@ fn dimension_in_use(port: &Port, channel: &str) -> Dimension {
         // The site's volumes are 32 pixels a side.
         let is_volume = name == "texelFetch"
             || place.tokens.clone().any(|token| flat.text(token).trim_end_matches(['.', '0']) == "32");
-        let rows = scope.type_of(place).as_ref().and_then(Kind::value)?.rows;
+        let rows = scope.type_of(place).as_ref().and_then(DataType::value)?.rows;
         (rows == 3).then_some(if is_volume { Dimension::Volume } else { Dimension::Cube })
     };
     for function in unit.functions() {

@@ -13,7 +13,7 @@ use super::media::with;
 use super::{Input, Translation, hlsl, shadertoy};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files;
-use crate::glsl::typing::Kind;
+use crate::glsl::analysis::value_type;
 use crate::glsl::{Stage, Version};
 use crate::project::{Builtin, is_identifier};
 use xml::Element;
@@ -159,7 +159,7 @@ impl<'a> Builder<'a, '_> {
                 let setting = variables::setting(variable, self.root, self.out);
                 let declared =
                     stages.iter().flat_map(|stage| stage.globals()).find(|global| global.name == variable.text("name"));
-                let taken = declared.and_then(|global| Kind::named(global.type_name()).value());
+                let taken = declared.and_then(|global| value_type(global.type_name()));
                 // The driver refuses a value of another type, so the uniform keeps its own.
                 match setting.as_array().zip(taken).filter(|(given, taken)| given.len() != taken.components()) {
                     Some((_, taken)) => self.out.warn(

@@ -94,6 +94,7 @@ static BUILT_IN_TYPES: LazyLock<HashMap<String, DataType>> = LazyLock::new(|| {
 
 impl DataType {
     pub const BOOL: Self = Self::Numeric(Numeric::vector(Component::Bool, 1));
+    pub const VEC4: Self = Self::Numeric(Numeric::vector(Component::Float, 4));
     pub const INT: Self = Self::Numeric(Numeric::vector(Component::Int, 1));
 
     /// The built-in type of this name.

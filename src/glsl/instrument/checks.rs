@@ -1,8 +1,8 @@
 //! Flags the operations whose results GLSL leaves undefined. Each check passes its operand on unchanged.
 
 use super::{Check, Writer};
-use crate::glsl::syntax::{Expression, ExpressionKind};
-use crate::glsl::typing::{Kind, Scope, is_built_in_function};
+use crate::glsl::analysis::Scope;
+use crate::glsl::syntax::Expression;
 use crate::glsl::{Scalar, Type};
 
 /// A colour's brightness, and whether it holds a NaN (1) or an infinity (2). Drivers may take `isnan` to be false.
@@ -44,20 +44,10 @@ impl Writer<'_> {
 
     /// The type of a scalar or a vector. A constant may stand where no call can.
     fn checkable(&self, operand: &Expression, scope: &Scope) -> Option<Type> {
-        let mut varies = false;
-        operand.walk(&mut |part| {
-            let name = self.flat.text(part.tokens.start);
-            let is_fixed = || {
-                is_built_in_function(name) || Kind::named(name).value().is_some() || scope.structs.contains_key(name)
-            };
-            varies |= part.kind == ExpressionKind::Name
-                && !scope.variable(name).map_or_else(is_fixed, |known| known.is_const);
-        });
-        scope
-            .type_of(operand)
-            .filter(|_| varies)?
-            .value()
-            .filter(|kind| !kind.is_matrix() && kind.scalar != Scalar::Bool)
+        if scope.may_be_constant(operand) {
+            return None;
+        }
+        scope.type_of(operand)?.value().filter(|kind| !kind.is_matrix() && kind.scalar != Scalar::Bool)
     }
 
     /// The start of a call that tests `operand`, if that can be done.
@@ -77,20 +67,8 @@ impl Writer<'_> {
 
     /// The same, for an index into `whole`.
     pub(super) fn bounding(&mut self, whole: &Expression, index: &Expression, scope: &Scope) -> Option<String> {
-        let length = match scope.type_of(whole)? {
-            Kind::Value(kind) => {
-                if kind.is_matrix() {
-                    kind.columns
-                } else {
-                    kind.rows
-                }
-            }
-            Kind::Array(element, _) if matches!(&*element, Kind::Named(name) if !scope.structs.contains_key(name)) => {
-                return None;
-            }
-            Kind::Array(_, length) => length?,
-            Kind::Named(_) => return None,
-        };
+        let (_, length) = scope.type_of(whole)?.element().filter(|(element, _)| !element.is_opaque())?;
+        let length = length?;
         let kind = self.checkable(index, scope)?;
         self.helpers.insert(format!(
             "{kind} shaderpad_index_{kind}(uint check, uint count, {kind} value) {{ shaderpad_check(check, uint(value) >= count); return value; }}"

@@ -9,9 +9,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::port::{COLOR, RENAMED};
+use super::analysis::{DataType, Scope, as_written};
 use super::syntax::{self, Statement, StatementKind, Unit};
-use super::typing::{Kind, Scope};
 use super::{Edits, Flat, Rewrite, Stage, StageKind, Type, Version};
 use crate::diagnostic::{Diagnostic, Source, Span};
 pub use shape::Shape;
@@ -120,10 +119,6 @@ struct Writer<'a> {
     printing: Vec<&'static str>,
     /// Of each of the flat code's lines.
     spots: Vec<Spot>,
-}
-
-fn as_written(name: &str) -> String {
-    name.replace(RENAMED, "").replace(COLOR, "gl_FragColor").replace("shaderpad_data", "gl_FragData")
 }
 
 fn spots(flat: &Flat) -> Vec<Spot> {
@@ -268,9 +263,9 @@ impl Writer<'_> {
             first = first.or(scope.variable(name).filter(|_| !is_later));
             global.kind.qualifiers.clone().for_each(|token| self.edits.replace(token, ""));
         }
-        let output = first.and_then(|variable| match &variable.kind {
-            Kind::Array(element, _) => Some((format!("{}[0]", variable.name), element.value()?)),
-            kind => Some((variable.name.clone(), kind.value()?)),
+        let output = first.and_then(|variable| match &variable.data_type {
+            DataType::Array(element, _) => Some((format!("{}[0]", variable.name), element.value()?)),
+            kind => Some((variable.name.to_owned(), kind.value()?)),
         });
         let Some((path, kind)) = output else { return (String::new(), "vec4(0)".into()) };
         let site = self.site(Event::Color, end, &path, Shape::Value(kind));

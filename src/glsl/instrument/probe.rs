@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Event, Probe, Shape, Writer, as_written, widened};
+use super::{Event, Probe, Shape, Writer, widened};
 use crate::diagnostic::{Diagnostic, suggestion};
+use crate::glsl::analysis::{Scope, as_written, builtins, is_built_in_function};
 use crate::glsl::port::{COLOR, RENAMED};
 use crate::glsl::syntax::{self, Function, Item, Statement, StatementKind, Unit};
-use crate::glsl::typing::{Kind, Scope, is_built_in_function};
 use crate::glsl::{Flat, Stage};
 
 const MOST_WORDS: usize = 1024;
@@ -15,7 +15,6 @@ struct Found<'a> {
     function: &'a Function,
     statement: &'a Statement,
     scope: Scope<'a>,
-    globals: usize,
 }
 
 fn is_loop(statement: &Statement) -> bool {
@@ -36,7 +35,7 @@ fn find<'a>(out: &Writer, flat: &'a Flat, unit: &'a Unit, probe: &Probe) -> Resu
             }
             Item::Function(function) => function,
         };
-        let (globals, mut taken_until) = (scope.variables.len(), 0);
+        let mut taken_until = 0;
         scope.walk(function, &mut |statement, scope| {
             let (tokens, is_simple) = (&statement.tokens, statement.children().is_empty());
             let is_entry = function.body.as_ref().is_some_and(|body| std::ptr::eq(body, statement));
@@ -64,7 +63,7 @@ fn find<'a>(out: &Writer, flat: &'a Flat, unit: &'a Unit, probe: &Probe) -> Resu
             {
                 let is_whole = line_of(tokens.end - 1) == Some(probe.line) && !is_loop(statement) && !is_entry;
                 taken_until = if is_whole { tokens.end } else { 0 };
-                found = Some(Found { function, statement, scope: scope.clone(), globals });
+                found = Some(Found { function, statement, scope: scope.clone() });
             }
         });
     }
@@ -81,17 +80,16 @@ fn resolve(expression: &str, scope: &Scope) -> Result<String, String> {
             continue;
         }
         let is_known = |name: &str| match is_call {
-            true => scope.has_function(name) || scope.structs.contains_key(name),
+            true => scope.has_function(name) || scope.is_type(name),
             false => scope.variable(name).is_some(),
         };
         let forms = [name.clone(), format!("{name}{RENAMED}"), name.replace("gl_FragColor", COLOR)];
         match forms.into_iter().find(|form| is_known(form)) {
             Some(form) => tokens[at] = form,
-            None if Kind::named(&name).value().is_some()
-                || is_call && (is_built_in_function(&name) || name.starts_with("tex") || name.starts_with("image")) => {
-            }
+            None if scope.is_type(&name) || is_call && (is_built_in_function(&name) || name.starts_with("tex")) => {}
             None => {
-                let names = scope.variables.iter().rev().map(|variable| as_written(&variable.name));
+                let names = scope.variables().rev().map(|variable| as_written(variable.name));
+                let names = names.chain(builtins::variable_names().map(String::from));
                 let names: Vec<_> = names
                     .filter(|known| {
                         !known.starts_with("shaderpad_") && (name.starts_with("gl_") || !known.starts_with("gl_"))
@@ -114,7 +112,7 @@ pub(super) fn edit(
     expression: &str,
 ) -> Result<(), Diagnostic> {
     let (own, start) = (out.flat, out.flat.tokens.len());
-    let Found { function, statement, mut scope, globals } = find(out, own, unit, probe).map_err(|lines| {
+    let Found { function, statement, mut scope } = find(out, own, unit, probe).map_err(|lines| {
         let near: Vec<_> = lines
             .range(..probe.line)
             .next_back()
@@ -141,9 +139,7 @@ pub(super) fn edit(
     let scope = scope.over(&flat);
     let mut writes = parsed.has_effects(&flat, |_| false);
     parsed.walk(&mut |part| {
-        let called = part.call(&flat).and_then(|(name, arguments)| {
-            scope.function(name, &arguments.iter().map(|argument| scope.type_of(argument)).collect::<Vec<_>>())
-        });
+        let called = part.call(&flat).and_then(|(name, arguments)| scope.function(name, arguments));
         writes |= called.is_some_and(|called| {
             called.parameters.iter().any(|parameter| parameter.kind.has(&flat, &["out", "inout"]))
         });
@@ -152,21 +148,18 @@ pub(super) fn edit(
         return Err(fault("it would change a variable"));
     }
     let kind = scope.type_of(&parsed).ok_or_else(|| fault("its type is not clear; wrap it in one, as in vec3(...)"))?;
-    let shape = Shape::of(&kind, &scope, MOST_WORDS)
+    let shape = Shape::of(&kind, MOST_WORDS)
         .ok_or_else(|| fault(&format!("it must be made of at most {MOST_WORDS} numbers")))?;
 
     // A function that it calls may move a global on, as a random generator does.
     let calls = parsed.has_effects(&flat, |name| scope.has_function(name));
     let plain =
         unit.globals().filter(|global| calls && !global.kind.has(own, &["const", "uniform", "in", "buffer", "shared"]));
-    let visible = |token: usize| {
-        scope.variable(own.text(token)).filter(|known| {
-            known.token == Some(token) && scope.variables[..globals].iter().any(|global| global.token == known.token)
-        })
-    };
+    let visible =
+        |token: usize| scope.variable(own.text(token)).filter(|known| known.token == Some(token) && known.is_global);
     let kept: Vec<_> = plain.flat_map(|global| &global.names).filter_map(|name| visible(name.name)).collect();
     let saves: String =
-        kept.iter().map(|known| format!("{} shaderpad_kept_{1} = {1}; ", known.kind, known.name)).collect();
+        kept.iter().map(|known| format!("{} shaderpad_kept_{1} = {1}; ", known.data_type, known.name)).collect();
     let restores: String = kept.iter().map(|known| format!("{0} = shaderpad_kept_{0}; ", known.name)).collect();
     let shown = kind.value().map(|kind| {
         format!(

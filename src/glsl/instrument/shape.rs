@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::glsl::typing::{Kind, Scope};
+use crate::glsl::analysis::DataType;
 use crate::glsl::{Scalar, Type};
 
 const MAX_DEPTH: usize = 8;
@@ -18,27 +18,28 @@ impl Shape {
     pub const EMPTY: Self = Self::Struct(Vec::new());
 
     /// `None` for what has more than `most` words, or holds a sampler, a double or an array of unknown length.
-    pub(super) fn of(kind: &Kind, scope: &Scope, most: usize) -> Option<Self> {
-        Self::within(kind, scope, &mut { most }, 0)
+    pub(super) fn of(data_type: &DataType, most: usize) -> Option<Self> {
+        Self::within(data_type, &mut { most }, 0)
     }
 
-    fn within(kind: &Kind, scope: &Scope, room: &mut usize, depth: usize) -> Option<Self> {
-        match kind {
+    fn within(data_type: &DataType, room: &mut usize, depth: usize) -> Option<Self> {
+        match data_type {
             _ if depth > MAX_DEPTH => None,
-            Kind::Value(kind) => {
-                *room = room.checked_sub(kind.components())?;
-                Some(Self::Value(*kind))
-            }
-            Kind::Array(element, length) => {
-                let (element, length) = (Self::within(element, scope, &mut { *room }, depth + 1)?, (*length)?);
+            DataType::Array(element, length) => {
+                let (element, length) = (Self::within(element, &mut { *room }, depth + 1)?, (*length)?);
                 *room = room.checked_sub(element.words().max(1).checked_mul(length)?)?;
                 Some(Self::Array(element.into(), length))
             }
-            Kind::Named(name) => {
-                let members = scope.structs.get(name)?.iter();
-                let members = members
-                    .map(|member| Some((member.name.clone(), Self::within(&member.kind, scope, room, depth + 1)?)));
-                members.collect::<Option<_>>().map(Self::Struct)
+            DataType::Struct(definition) => {
+                let fields = definition.fields.iter();
+                let fields =
+                    fields.map(|field| Some((field.name.clone(), Self::within(&field.data_type, room, depth + 1)?)));
+                fields.collect::<Option<_>>().map(Self::Struct)
+            }
+            _ => {
+                let value = data_type.value()?;
+                *room = room.checked_sub(value.components())?;
+                Some(Self::Value(value))
             }
         }
     }

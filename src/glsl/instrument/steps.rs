@@ -1,9 +1,9 @@
 //! Records every assignment, condition, call and return. Each expression is still evaluated once, and in its place.
 
 use super::{Event, Shape, Writer, checks};
+use crate::glsl::analysis::{DataType, Scope};
 use crate::glsl::port::COLOR;
 use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, Function, Item, Statement, StatementKind, Unit};
-use crate::glsl::typing::{Kind, Scope};
 
 /// A variable of up to this many words is recorded whole when a part of it changes.
 const MOST_WHOLE: usize = 32;
@@ -12,8 +12,6 @@ struct Walker<'a, 'b> {
     out: &'b mut Writer<'a>,
     scope: Scope<'a>,
     function: &'a Function,
-    /// How many of the scope's variables are global.
-    globals: usize,
     /// Whether calls, conditions and returns are recorded too.
     flow: bool,
 }
@@ -31,9 +29,10 @@ pub(super) fn edit<'a>(
             Item::Function(function) if out.spot(function.name).source.is_added() => {}
             Item::Function(function) if stepped_over.iter().any(|name| name == out.flat.text(function.name)) => {}
             Item::Function(function) => {
-                let mut walker = Walker { globals: scope.variables.len(), out, scope, function, flow };
+                scope.enter_block();
+                let mut walker = Walker { out, scope, function, flow };
                 function.body.iter().for_each(|body| walker.body(body));
-                walker.scope.variables.truncate(walker.globals);
+                walker.scope.leave_block();
                 scope = walker.scope;
             }
         }
@@ -47,33 +46,32 @@ fn is_ours(name: &str) -> bool {
 
 impl<'a> Walker<'a, '_> {
     fn site(&mut self, event: Event, token: usize, name: &str, shape: Shape) -> String {
-        let (site, variables) = (self.out.site(event, token, name, shape), &self.scope.variables);
-        let index = variables.iter().rposition(|variable| variable.name == name);
+        let (site, variable) = (self.out.site(event, token, name, shape), self.scope.variable(name));
         if let Some(last) = self.out.sites.last_mut() {
-            last.locals = variables[self.globals..].iter().filter_map(|variable| variable.token).collect();
+            last.locals = self.scope.locals().filter_map(|variable| variable.token).collect();
             if matches!(last.event, Event::Assign | Event::Parameter) {
-                last.variable = index.and_then(|index| variables[index].token);
-                last.is_global = index.is_some_and(|index| index < self.globals);
+                last.variable = variable.and_then(|variable| variable.token);
+                last.is_global = variable.is_some_and(|variable| variable.is_global);
             }
         }
         site
     }
 
     /// Code that records the value at `path`, unless that is too large or cannot be read.
-    fn record(&mut self, event: Event, token: usize, path: &str, kind: &Kind) -> Option<String> {
-        let shape = Shape::of(kind, &self.scope, MOST_WHOLE)?;
+    fn record(&mut self, event: Event, token: usize, path: &str, data_type: &DataType) -> Option<String> {
+        let shape = Shape::of(data_type, MOST_WHOLE)?;
         let words = shape.reads(path);
         Some(Writer::put(&self.site(event, token, path, shape), words))
     }
 
     fn record_variable(&mut self, event: Event, token: usize) -> Option<String> {
-        let variable = self.scope.variable(self.out.flat.text(token)).filter(|known| !is_ours(&known.name))?.clone();
-        self.record(event, token, &variable.name, &variable.kind)
+        let variable = self.scope.variable(self.out.flat.text(token)).filter(|known| !is_ours(known.name))?.clone();
+        self.record(event, token, variable.name, &variable.data_type)
     }
 
     fn body(&mut self, body: &'a Statement) {
         let (flat, function) = (self.out.flat, self.function);
-        function.parameters.iter().for_each(|parameter| self.scope.declare(parameter));
+        self.scope.declare_parameters(function);
         if !self.flow {
             return self.statement(body, false);
         }
@@ -92,9 +90,12 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn statement(&mut self, statement: &'a Statement, in_block: bool) {
-        let (flat, outer) = (self.out.flat, self.scope.variables.len());
+        if let StatementKind::Declaration(declaration) = &statement.kind {
+            return self.declaration(declaration, in_block);
+        }
+        let flat = self.out.flat;
+        self.scope.enter_block();
         match &statement.kind {
-            StatementKind::Declaration(declaration) => return self.declaration(declaration, in_block),
             StatementKind::Block(all) => all.iter().for_each(|child| self.statement(child, true)),
             StatementKind::Expression(expression) => self.expression(expression, false),
             StatementKind::For { start, .. } if start.declared().iter().any(|&name| is_ours(flat.text(name))) => {}
@@ -112,16 +113,16 @@ impl<'a> Walker<'a, '_> {
                 statement.children().into_iter().for_each(|child| self.statement(child, false));
             }
             StatementKind::Return(value) => self.leave(statement, value.as_ref()),
-            StatementKind::Label | StatementKind::Jump | StatementKind::Nothing | StatementKind::Error => {}
+            _ => {}
         }
-        self.scope.variables.truncate(outer);
+        self.scope.leave_block();
     }
 
     fn condition(&mut self, condition: &Expression) {
         let condition = if condition.kind == ExpressionKind::Declaration { &condition.parts[1] } else { condition };
         let is_switch = self.out.flat.text(condition.tokens.start - 2) == "switch";
-        let kind = if is_switch { self.scope.type_of(condition) } else { Some(Kind::named("bool")) };
-        let opening = kind.as_ref().and_then(Kind::value).filter(|_| self.flow).map(|kind| {
+        let kind = if is_switch { self.scope.type_of(condition) } else { Some(DataType::BOOL) };
+        let opening = kind.as_ref().and_then(DataType::value).filter(|_| self.flow).map(|kind| {
             let site = self.site(Event::Condition, condition.tokens.start, "condition", Shape::Value(kind));
             self.out.note(&site, kind) + "("
         });
@@ -130,16 +131,16 @@ impl<'a> Walker<'a, '_> {
 
     fn declaration(&mut self, declaration: &'a Declaration, in_block: bool) {
         let (flat, mut after) = (self.out.flat, String::new());
-        self.scope.define(&declaration.kind);
+        let base = self.scope.define(&declaration.kind);
         for name in &declaration.names {
             let is_const = declaration.kind.has(flat, &["const"]);
             let value = name.value.as_ref().filter(|_| !is_ours(flat.text(name.name)));
             // The name is not yet in scope in its own initialiser.
             value.filter(|_| !is_const).into_iter().for_each(|value| self.expression(value, true));
-            self.scope.declare_one(&declaration.kind, name);
+            self.scope.declare_one(&declaration.kind, &base, name);
             let Some(value) = value else { continue };
-            match self.scope.kind(&declaration.kind, &name.lengths) {
-                Kind::Value(kind) if !is_const && value.kind != ExpressionKind::List => {
+            match self.scope.with_lengths(&base, &name.lengths).value() {
+                Some(kind) if !is_const && value.kind != ExpressionKind::List => {
                     let site = self.site(Event::Assign, name.name, flat.text(name.name), Shape::Value(kind));
                     let opening = self.out.note(&site, kind);
                     self.out.edits.outside(value.tokens.clone(), &opening, ")");
@@ -157,7 +158,7 @@ impl<'a> Walker<'a, '_> {
         if !self.flow {
             return;
         }
-        let kind = self.scope.kind(returns, &[]);
+        let kind = self.scope.resolve_type(returns);
         let put = self.record(Event::Return, first, "shaderpad_result", &kind);
         let put = put.unwrap_or_else(|| Writer::put(&self.site(Event::Return, first, "", Shape::EMPTY), Vec::new()));
         self.out.sites.last_mut().into_iter().for_each(|site| site.name = "return".into());
@@ -209,8 +210,7 @@ impl<'a> Walker<'a, '_> {
         if self.out.printing.contains(&name) {
             return self.print_or_assert(whole, name, arguments);
         }
-        let kinds: Vec<_> = arguments.iter().map(|argument| self.scope.type_of(argument)).collect();
-        let own = self.scope.function(name, &kinds);
+        let own = self.scope.function(name, arguments);
         for (nth, argument) in arguments.iter().enumerate() {
             let check = checks::of_argument(name, nth).filter(|_| own.is_none());
             let opening = check.and_then(|check| self.out.testing(argument, check, &self.scope));
@@ -224,11 +224,10 @@ impl<'a> Walker<'a, '_> {
         if self.flow && own.is_some() && !is_ours(name) {
             let site = self.site(Event::Call, whole.tokens.start, name, Shape::EMPTY);
             // Calls among the arguments come first, and would leave their own sites.
-            match arguments.iter().zip(&kinds).rfind(|(argument, _)| self.has_effects(argument)) {
-                Some((argument, Some(Kind::Value(kind))))
-                    if !written.iter().any(|other| std::ptr::eq(*other, argument)) =>
-                {
-                    self.out.then(argument, *kind, &format!("int(shaderpad_caller = {site})"));
+            let last = arguments.iter().rfind(|argument| self.has_effects(argument));
+            match last.and_then(|argument| Some((argument, self.scope.type_of(argument)?.value()?))) {
+                Some((argument, kind)) if !written.iter().any(|other| std::ptr::eq(*other, argument)) => {
+                    self.out.then(argument, kind, &format!("int(shaderpad_caller = {site})"));
                 }
                 _ => self.out.edits.outside(whole.tokens.clone(), &format!("(shaderpad_caller = {site}, "), ")"),
             }
@@ -252,12 +251,8 @@ impl<'a> Walker<'a, '_> {
             format!("shaderpad_assert({check}, {holds}), {}", Writer::put(&site, Vec::new()))
         } else {
             let format = readable.next().map_or("", |format| flat.text(format.tokens.start).trim_matches('"'));
-            let shaped = |argument| {
-                (
-                    text(argument),
-                    self.scope.type_of(argument).and_then(|kind| Shape::of(&kind, &self.scope, MOST_WHOLE)),
-                )
-            };
+            let shaped =
+                |argument| (text(argument), self.scope.type_of(argument).and_then(|kind| Shape::of(&kind, MOST_WHOLE)));
             let values: Vec<_> =
                 readable.map(shaped).map(|(path, shape)| (path, shape.unwrap_or(Shape::EMPTY))).collect();
             let words = values.iter().flat_map(|(path, shape)| shape.reads(path)).collect();
@@ -270,7 +265,7 @@ impl<'a> Walker<'a, '_> {
     /// Records the `targets` that `whole` has changed.
     fn change(&mut self, whole: &Expression, targets: &[&Expression], used: bool) {
         let (flat, mut puts) = (self.out.flat, Vec::new());
-        let result = self.scope.type_of(whole).as_ref().and_then(Kind::value);
+        let result = self.scope.type_of(whole).as_ref().and_then(DataType::value);
         for &target in targets.iter().filter(|_| !used || result.is_some()) {
             let Some(root) =
                 target.tokens.clone().find(|&token| flat.text(token) != "(").filter(|&root| !is_ours(flat.text(root)))

@@ -5,8 +5,8 @@ mod expressions;
 mod qualifiers;
 mod unavailable;
 
+use super::analysis::Scope;
 use super::port::Port;
-use super::typing::Scope;
 use super::{Directive, Edits, Rewrite, Stage, StageKind, Version, lenient};
 use crate::diagnostic::Diagnostic;
 use qualifiers::Varying;
