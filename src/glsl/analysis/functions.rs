@@ -27,7 +27,7 @@ impl<'a> Scope<'a> {
             self.check_function_name(function, &signature, report);
         }
 
-        let mut overloads = self.overloads(name).iter().copied().take(MAX_OVERLOADS);
+        let mut overloads = self.overloads(name).iter().copied();
         let earlier = overloads.find(|&index| self.functions.all[index].signature.takes_the_same_as(&signature));
         if let Some(index) = earlier {
             let earlier = &self.functions.all[index];
@@ -46,7 +46,10 @@ impl<'a> Scope<'a> {
             }
         }
         let functions = Arc::make_mut(&mut self.functions);
-        functions.by_name.entry(name).or_default().push(functions.all.len());
+        let overloads = functions.by_name.entry(name).or_default();
+        if overloads.len() < MAX_OVERLOADS {
+            overloads.push(functions.all.len());
+        }
         functions.all.push(UserFunction { signature, syntax: function });
         functions.all.len() - 1
     }

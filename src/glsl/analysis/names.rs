@@ -7,6 +7,7 @@ use super::report::{Notes, a, single};
 use super::scope::{Storage, Symbol};
 use super::types::{DataType, Struct};
 use crate::diagnostic::nearest;
+use crate::glsl::port::RENAMED;
 use crate::glsl::syntax::{Function, Tokens};
 
 /// Limits on the search for a similar name.
@@ -28,13 +29,15 @@ type Candidate<'a> = (&'a str, Option<usize>);
 /// Of equally similar names, the first wins.
 fn similar<'a>(typed: &str, candidates: impl Iterator<Item = Candidate<'a>>) -> Option<Candidate<'a>> {
     let typed = super::as_written(typed);
-    let is_offered = |(name, _): &Candidate| {
-        name.len() <= MAX_NAME_BYTES && *name != typed && !super::as_written(name).starts_with("shaderpad_")
-    };
-    let candidates: Vec<_> = candidates.take(MAX_CANDIDATES).filter(is_offered).collect();
     if typed.len() > MAX_NAME_BYTES {
         return None;
     }
+    let is_offered = |(name, _): &Candidate| {
+        let length = name.trim_end_matches(RENAMED).len();
+        let is_ours = name.starts_with("shaderpad_");
+        !is_ours && *name != typed && (typed.len() / 2..=typed.len() * 2).contains(&length)
+    };
+    let candidates: Vec<_> = candidates.take(MAX_CANDIDATES).filter(is_offered).collect();
     let names: Vec<_> = candidates.iter().map(|(name, _)| super::as_written(name)).collect();
     // One slip in a short name is too large a share of it for `nearest`.
     let is_one_slip = |name: &&str| typed.len() > 1 && strsim::damerau_levenshtein(&typed, name) == 1;

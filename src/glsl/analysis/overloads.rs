@@ -257,10 +257,12 @@ impl Checker<'_, '_> {
             self.report.error(single(token), format!("`{}` {needs}", later.signature.show(name)));
         } else if !candidates.is_empty() {
             self.mismatch(call, values, candidates);
-        } else if let Some(later) = built_in.first().filter(|_| self.later_function(token).is_none()) {
-            if self.report.told.insert(name.into()) {
-                self.report.error(single(token), format!("`{name}` {}", self.language.needs(later.availability.since)));
-            }
+        } else if let Some(later) = built_in.first()
+            && !self.report.told.contains(name)
+            && self.later_function(token).is_none()
+        {
+            self.report.told.insert(name.into());
+            self.report.error(single(token), format!("`{name}` {}", self.language.needs(later.availability.since)));
         } else {
             self.undeclared(token, Role::Function);
         }

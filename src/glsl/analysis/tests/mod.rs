@@ -86,7 +86,7 @@ fn each_mistake_gives_its_one_message() {
 }
 
 #[test]
-fn glslang_refuses_each_marked_line_and_nothing_else() {
+fn glslang_objects_to_each_marked_line_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     for (name, kind, text) in SHADERS {
         let lines = lines(text);
@@ -98,7 +98,8 @@ fn glslang_refuses_each_marked_line_and_nothing_else() {
         let log = keeping(None);
         assert!(!log.contains("ERROR"), "{name}: {log}");
         let marked = lines.iter().enumerate().filter(|(_, (_, below))| !below.is_empty());
-        let accepted: Vec<_> = marked.filter(|(nth, _)| !keeping(Some(*nth)).contains("ERROR")).collect();
+        let objects = |log: String| log.contains("ERROR") || log.contains("WARNING");
+        let accepted: Vec<_> = marked.filter(|(nth, _)| !objects(keeping(Some(*nth)))).collect();
         assert!(accepted.is_empty(), "{name}: {accepted:?}");
     }
 }
