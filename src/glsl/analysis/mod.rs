@@ -33,4 +33,4 @@ pub use expressions::SWIZZLE_SETS;
 pub use language::Options;
 pub use report::as_written;
 pub use scope::{Scope, Storage, Symbol};
-pub use types::{DataType, value_type};
+pub use types::{Component, DataType, value_type};

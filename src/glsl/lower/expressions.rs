@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Target;
+use crate::glsl::analysis::{Component, DataType, Scope, member_type};
 use crate::glsl::syntax::{self, Declaration, Expression, ExpressionKind, StatementKind, Tokens, Unit};
-use crate::glsl::typing::{Kind, Scope};
 use crate::glsl::{Edits, Flat, Scalar, Type};
 
 const PACKING_FUNCTIONS: &str = include_str!("../../../shaders/lower/packing.glsl");
@@ -39,7 +39,7 @@ pub(super) fn edit(flat: &Flat, unit: &Unit, target: &Target, removed: &[Tokens]
             StatementKind::Declaration(declaration) => rewriter.declaration(declaration, scope),
             StatementKind::Return(Some(value)) => {
                 rewriter.expression(value, scope);
-                rewriter.convert(value, scope.kind(&function.returns, &[]), scope);
+                rewriter.convert(value, scope.resolve_type(&function.returns), scope);
             }
             _ => statement.expressions().into_iter().for_each(|expression| rewriter.expression(expression, scope)),
         });
@@ -57,35 +57,30 @@ impl Rewriter<'_> {
         let Declaration { kind, names, .. } = declaration;
         // Few declarations need to know what they themselves declare, and a copy of the scope is not free.
         let mut scope = std::borrow::Cow::Borrowed(outer);
-        if kind.members.is_some() {
-            scope.to_mut().define(kind);
-        }
+        let base = if kind.members.is_some() { scope.to_mut().define(kind) } else { scope.resolve_type(kind) };
         kind.members.iter().flatten().for_each(|member| self.declaration(member, outer));
         self.lengths(&kind.lengths, outer);
         for (index, name) in names.iter().enumerate() {
             self.lengths(&name.lengths, &scope);
             if let Some(value) = &name.value {
-                self.initialiser(value, Some(scope.kind(kind, &name.lengths)), &scope);
+                self.initialiser(value, scope.with_lengths(&base, &name.lengths), &scope);
                 if kind.has(self.flat, &["const"]) && self.is_computed(value, &scope) {
                     self.drop_const(declaration);
                 }
             }
             if index + 1 < names.len() {
-                scope.to_mut().declare_one(kind, name);
+                scope.to_mut().declare_one(kind, &base, name);
             }
         }
     }
 
     /// A returned value is converted to the function's type only from GLSL 4.20 on. This adds to what `lenient` does.
-    fn convert(&mut self, value: &Expression, wanted: Kind, scope: &Scope) {
-        let given = scope.type_of(value).as_ref().and_then(Kind::value);
-        let is_converted = match &wanted {
-            Kind::Value(wanted) => {
-                wanted.scalar == Scalar::Uint && given == Some(Type::vector(Scalar::Int, wanted.rows))
-            }
-            Kind::Named(name) => given.is_some() && (name == "double" || name.starts_with("dvec")),
-            Kind::Array(..) => false,
-        };
+    fn convert(&mut self, value: &Expression, wanted: DataType, scope: &Scope) {
+        let Some(given) = scope.type_of(value).as_ref().and_then(DataType::numeric) else { return };
+        let is_converted = wanted.numeric().is_some_and(|wanted| {
+            let is_wider = matches!(wanted.component, Component::Uint | Component::Double);
+            is_wider && wanted.has_shape_of(given) && (Component::Int..wanted.component).contains(&given.component)
+        });
         if is_converted {
             self.edits.outside(value.tokens.clone(), &format!("{wanted}("), ")");
         }
@@ -104,7 +99,7 @@ impl Rewriter<'_> {
         let mut is_computed = false;
         value.walk(&mut |part| {
             if let Some((name, arguments)) = part.call(self.flat) {
-                is_computed |= scope.overloads(name, arguments)
+                is_computed |= scope.function(name, arguments).is_some()
                     || self.lacks_packing(name)
                     || ["dFd", "fwidth", "noise"].iter().any(|start| name.starts_with(start))
                     || self.integer_mix(name, arguments, scope).is_some();
@@ -122,13 +117,13 @@ impl Rewriter<'_> {
         qualifiers.for_each(|token| self.edits.replace(token, ""));
     }
 
-    /// A list in braces becomes a constructor of `kind`.
-    fn initialiser(&mut self, value: &Expression, kind: Option<Kind>, scope: &Scope) {
-        let (Some(kind), ExpressionKind::List) = (kind, value.kind) else {
+    /// A list in braces becomes a constructor of `data_type`.
+    fn initialiser(&mut self, value: &Expression, data_type: DataType, scope: &Scope) {
+        if value.kind != ExpressionKind::List || data_type.is_unknown() {
             return self.expression(value, scope);
-        };
-        let constructor = match &kind {
-            Kind::Array(element, _) => Kind::Array(element.clone(), Some(value.parts.len())),
+        }
+        let constructor = match &data_type {
+            DataType::Array(element, _) => DataType::Array(element.clone(), Some(value.parts.len())),
             other => other.clone(),
         };
         self.edits.replace(value.tokens.start, &format!("{constructor}("));
@@ -137,14 +132,7 @@ impl Rewriter<'_> {
             self.edits.replace(value.tokens.end - 2, "");
         }
         for (index, part) in value.parts.iter().enumerate() {
-            let inner = match &kind {
-                Kind::Array(element, _) => Some((**element).clone()),
-                Kind::Named(name) => {
-                    scope.structs.get(name).and_then(|members| members.get(index)).map(|member| member.kind.clone())
-                }
-                Kind::Value(whole) => whole.is_matrix().then(|| Kind::Value(Type::vector(whole.scalar, whole.rows))),
-            };
-            self.initialiser(part, inner, scope);
+            self.initialiser(part, member_type(&data_type, index), scope);
         }
     }
 
@@ -194,7 +182,7 @@ impl Rewriter<'_> {
     fn call(&mut self, expression: &Expression, scope: &Scope) {
         let Some((name, arguments)) = expression.call(self.flat) else { return };
         let callee = expression.tokens.start;
-        if scope.overloads(name, arguments) {
+        if scope.function(name, arguments).is_some() {
             return;
         }
         if self.lacks_packing(name) {

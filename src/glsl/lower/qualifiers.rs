@@ -3,8 +3,8 @@
 use super::Target;
 use super::unavailable::Need;
 use crate::diagnostic::Diagnostic;
+use crate::glsl::analysis::Scope;
 use crate::glsl::syntax::{Tokens, Unit};
-use crate::glsl::typing::Scope;
 use crate::glsl::{Edits, Flat};
 
 /// The order in which they must stand, after the `layout`.
