@@ -11,8 +11,8 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn blocks(language: &str) -> Vec<String> {
     let pages = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let mut pages: Vec<_> =
-        pages.filter(|path| path.extension().unwrap() == "md" && !path.ends_with("farms.md")).collect();
+    let has_own_test = |path: &Path| path.ends_with("farms.md") || path.ends_with("tutorial.md");
+    let mut pages: Vec<_> = pages.filter(|path| path.extension().unwrap() == "md" && !has_own_test(path)).collect();
     pages.sort();
     let texts =
         [Path::new(ROOT).join("README.md")].into_iter().chain(pages).map(|path| std::fs::read_to_string(path).unwrap());
@@ -157,4 +157,38 @@ fn the_sessions_and_the_program_in_the_manual_are_true() {
         assert_eq!(folder.run(&line.split(' ').skip(2).collect::<Vec<_>>()).stdout, expected);
     }
     assert_eq!(blocks("rust"), [include_str!("../../examples/pixels.rs")]);
+}
+
+#[test]
+fn the_tutorial_can_be_followed() {
+    let folder = Folder::with(&[]);
+    for block in include_str!("../../docs/tutorial.md").split("```").skip(1).step_by(2) {
+        let (language, text) = block.split_once('\n').unwrap();
+        match language {
+            "glsl" => _ = folder.write("ball.frag", text),
+            "toml" => _ = folder.write("ball.frag.toml", text),
+            "diff" => {
+                let without = |sign: char| -> String {
+                    text.split_inclusive('\n').filter(|line| !line.starts_with(sign)).map(|line| &line[1..]).collect()
+                };
+                let shader = folder.read("ball.frag");
+                assert_eq!(shader.matches(&without('+')).count(), 1, "{text}");
+                folder.write("ball.frag", shader.replace(&without('+'), &without('-')));
+            }
+            "console" => {
+                let (command, expected) = text.split_once('\n').unwrap();
+                assert_eq!(folder.run(&command.split(' ').skip(2).collect::<Vec<_>>()).stdout, expected);
+            }
+            _ => {
+                for arguments in text.lines().filter_map(|line| line.strip_prefix("shaderpad render ")) {
+                    folder.succeed(&format!("render {}", arguments.replace("1920x1080", "64x36").replace("1280x720", "64x36")));
+                }
+            }
+        }
+        if folder.path("ball.frag").exists() {
+            assert_eq!(folder.run(&["check", "ball.frag", "--json"]).stdout.matches("severity").count(), 0, "{text}");
+        }
+    }
+    assert!(folder.path("ball.png").exists() && folder.path("ball.mp4").exists());
+    assert!(!folder.run(&["probe", "ball.frag", "--size", "320x180"]).stdout.contains("nan"));
 }
