@@ -228,9 +228,13 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    fn file_name(&self) -> Option<String> {
+        Some(self.file.as_ref()?.display().to_string().replace(char::is_control, "?"))
+    }
+
     /// `file:line:column`, as far as it is known.
     pub fn location(&self) -> Option<String> {
-        let file = self.file.as_ref()?.display().to_string().replace(char::is_control, "?");
+        let file = self.file_name()?;
         Some(match &self.place {
             Some(place) => format!("{file}:{}:{}", place.line, place.column),
             None => file,
@@ -262,10 +266,7 @@ impl Diagnostic {
                 continue;
             };
             let label = AnnotationKind::Context.span(place.marked.clone()).label(&note.message);
-            if note.file != self.file {
-                group = group.element(annotate_snippets::Origin::path(note.location().unwrap_or_default()));
-            }
-            group = group.element(place.snippet().annotation(label));
+            group = group.element(place.snippet().path(note.file_name()).annotation(label));
         }
         if group.is_empty() {
             return headline;
@@ -274,7 +275,7 @@ impl Diagnostic {
     }
 
     /// Whether a note is about the text that this message shows.
-    pub fn shares_excerpt(&self, note: &Self) -> bool {
+    fn shares_excerpt(&self, note: &Self) -> bool {
         let (Some(own), Some(other)) = (&self.place, &note.place) else { return false };
         self.file == note.file && own.line == other.line && own.excerpt == other.excerpt
     }

@@ -1,5 +1,6 @@
-//! Turns drivers' logs into messages at users' own lines. No line of a log is dropped, except
-//! counts, headings, and warnings about what is no mistake.
+//! Turns drivers' logs into messages at users' own lines. A line in no known shape is shown as it is.
+
+mod cleanup;
 
 use std::sync::LazyLock;
 
@@ -43,14 +44,16 @@ static HEADING: LazyLock<Regex> =
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?:[`'"]|varying\s)([^`'"\s(]+)"#));
 
 #[derive(Debug, PartialEq)]
-struct Entry<'a> {
+pub(super) struct Entry<'a> {
     /// `None` for a line in no known shape.
-    severity: Option<Severity>,
-    line: Option<usize>,
+    pub severity: Option<Severity>,
+    pub line: Option<usize>,
     column: Option<usize>,
     /// The heading that it stands under, such as NVIDIA's `Fragment`.
     heading: &'a str,
-    text: String,
+    /// In the driver's words.
+    pub text: String,
+    note: Option<String>,
 }
 
 impl Entry<'_> {
@@ -62,10 +65,27 @@ impl Entry<'_> {
     }
 
     fn diagnostic(&self) -> Diagnostic {
-        // What a parser made by Bison says when its stack is full.
-        let text = self.text.replace("memory exhausted", "this nests deeper than the driver can read");
-        Diagnostic::new(self.severity.unwrap_or(Severity::Note), text)
+        let text = cleanup::in_plain_words(&self.text);
+        let diagnostic = Diagnostic::new(self.severity.unwrap_or(Severity::Note), text);
+        match &self.note {
+            Some(note) => diagnostic.with_note(note),
+            None => diagnostic,
+        }
     }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Some(Severity::Error)
+    }
+
+    /// The token of the stage's code that it is about, if it names a line of that.
+    pub fn token(&self, stage: &Stage) -> Option<usize> {
+        stage.token_at(self.line?, self.column, &self.quoted())
+    }
+}
+
+/// With one error for each mistake.
+pub(super) fn entries(log: &str) -> Vec<Entry<'_>> {
+    cleanup::cleaned(parse(log))
 }
 
 fn parse(log: &str) -> Vec<Entry<'_>> {
@@ -82,7 +102,14 @@ fn parse(log: &str) -> Vec<Entry<'_>> {
             continue;
         }
         let Some(found) = SHAPES.iter().find_map(|shape| shape.captures(line)) else {
-            entries.push(Entry { severity: None, line: None, column: None, heading, text: line.to_owned() });
+            entries.push(Entry {
+                severity: None,
+                line: None,
+                column: None,
+                heading,
+                text: line.to_owned(),
+                note: None,
+            });
             continue;
         };
         let part = |name| found.name(name).map(|part| part.as_str());
@@ -94,6 +121,7 @@ fn parse(log: &str) -> Vec<Entry<'_>> {
             column: part("column").and_then(|number| number.parse().ok()),
             heading,
             text: part("code").map_or_else(|| text.to_owned(), |code| format!("{code}: {text}")),
+            note: None,
         });
     }
     entries
@@ -101,17 +129,13 @@ fn parse(log: &str) -> Vec<Entry<'_>> {
 
 /// The messages of one stage's compile log. There is an error among them if it `failed`.
 pub fn compile_diagnostics(log: &str, stage: &Stage, failed: bool) -> Vec<Diagnostic> {
-    diagnostics(log, &[stage], failed.then_some("compile"))
+    diagnostics(&entries(log), &[stage], failed.then_some("compile"))
 }
 
-/// The messages of a link log. One that names no place is put at the name that it quotes.
-pub fn link_diagnostics(log: &str, stages: &[&Stage], failed: bool) -> Vec<Diagnostic> {
-    diagnostics(log, stages, failed.then_some("link"))
-}
-
-fn diagnostics(log: &str, stages: &[&Stage], failed_to: Option<&str>) -> Vec<Diagnostic> {
+/// An entry that names no place is put at the name that it quotes.
+pub(super) fn diagnostics(entries: &[Entry], stages: &[&Stage], failed_to: Option<&str>) -> Vec<Diagnostic> {
     let Some(last) = stages.last() else { return Vec::new() };
-    let mut messages: Vec<_> = parse(log).iter().map(|entry| place(entry, stages)).collect();
+    let mut messages: Vec<_> = entries.iter().map(|entry| place(entry, stages)).collect();
     if let Some(step) = failed_to.filter(|_| !messages.iter().any(Diagnostic::is_error)) {
         messages.insert(0, last.start().error(format!("the driver could not {step} this shader")));
     }
@@ -206,7 +230,7 @@ mod tests {
             ("L0007 Varying 'b' not found", "lib.glsl:3:8: error: L0007 Varying 'b' not found"),
             ("", "main.frag:1:1: error: the driver could not link this shader"),
         ] {
-            assert_eq!(headlines(link_diagnostics(log, &[&stage()], true)), [expected]);
+            assert_eq!(headlines(diagnostics(&entries(log), &[&stage()], Some("link"))), [expected]);
         }
     }
 
@@ -217,7 +241,7 @@ mod tests {
                    WARNING: Could not find vertex shader attribute 'a' to match BindAttributeLocation request.\n\
                    WARNING: Could not find fragment shader output 'a' to match FragDataBinding request.\n\
                    WARNING: 'a' is odd";
-        assert_eq!(headlines(link_diagnostics(log, &[&stage()], false)), ["main.frag:4:7: warning: 'a' is odd"]);
+        assert_eq!(headlines(diagnostics(&entries(log), &[&stage()], None)), ["main.frag:4:7: warning: 'a' is odd"]);
     }
 
     proptest! {

@@ -29,15 +29,46 @@ impl Problem {
         self
     }
 
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// The first that is underlined, or the one before the gap.
+    pub fn token(&self) -> usize {
+        if self.tokens.is_empty() { self.tokens.start.saturating_sub(1) } else { self.tokens.start }
+    }
+
+    /// Where it is in a macro's body, if it comes from one.
+    pub fn place_in_macro(&self, flat: &Flat) -> Option<Span> {
+        // A bracket that a macro leaves open is missed only after the call.
+        flat.definition(self.other_bracket().unwrap_or(self.token()))
+    }
+
+    /// The partner of a bracket that is missing.
+    fn other_bracket(&self) -> Option<usize> {
+        let (place, _) = self.notes.first()?;
+        if self.tokens.is_empty() { Some(place.as_ref()?.start) } else { None }
+    }
+
     pub fn diagnostic(&self, flat: &Flat) -> Diagnostic {
-        let placed = |diagnostic: Diagnostic, tokens: Option<&Range<usize>>| match tokens.and_then(|at| span(flat, at))
-        {
-            Some(span) => diagnostic.at(&span),
-            None => diagnostic,
+        let placed = |severity, text: &str, span: Option<Span>| {
+            let diagnostic = Diagnostic::new(severity, text);
+            match span {
+                Some(span) => diagnostic.at(&span),
+                None => diagnostic,
+            }
         };
-        let mut diagnostic = placed(Diagnostic::new(self.severity, &self.message), Some(&self.tokens));
-        for (tokens, text) in &self.notes {
-            diagnostic.notes.push(placed(Diagnostic::new(Severity::Note, text), tokens.as_ref()));
+        let mut diagnostic = placed(self.severity, &self.message, span(flat, &self.tokens));
+        let is_bracket_in_macro = self.other_bracket().is_some_and(|bracket| flat.definition(bracket).is_some());
+        if let Some(definition) = self.place_in_macro(flat).filter(|span| !span.source.is_added()) {
+            let text = if is_bracket_in_macro { "its other bracket is in this macro" } else { "in this macro" };
+            diagnostic.notes.push(placed(Severity::Note, text, Some(definition)));
+        }
+        for (tokens, text) in self.notes.iter().skip(usize::from(is_bracket_in_macro)) {
+            let span = tokens.as_ref().and_then(|tokens| span(flat, tokens));
+            if span.as_ref().is_none_or(|span| !span.source.is_added()) {
+                diagnostic.notes.push(placed(Severity::Note, text, span));
+            }
         }
         diagnostic
     }
@@ -48,10 +79,5 @@ fn span(flat: &Flat, tokens: &Range<usize>) -> Option<Span> {
         let before = flat.span(tokens.start - 1)?;
         return Some(Span::new(&before.source, before.range.end..before.range.end));
     }
-    let mut span = flat.span(tokens.start)?;
-    let last = flat.span(tokens.end.saturating_sub(1))?;
-    if last.source.path == span.source.path {
-        span.range.end = span.range.end.max(last.range.end);
-    }
-    Some(span)
+    flat.span_of(tokens.clone())
 }

@@ -83,7 +83,7 @@ impl Builder {
         };
         // Passes that share a file share its messages.
         let mut seen = HashSet::new();
-        diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        diagnostics.retain(|diagnostic| seen.insert(Diagnostic { notes: Vec::new(), ..diagnostic.clone() }));
         let pipeline = pipeline.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         self.programs.end_build(pipeline.is_some());
         self.resources.end_build(project, pipeline.is_some());

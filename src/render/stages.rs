@@ -87,11 +87,11 @@ pub fn messages(compiled: &Compiled, stages: &[Stage], place: &Span) -> Vec<Diag
     let own_failed = logs().any(|(log, stage)| log.failed && !defaults::is_default(stage));
     let mut messages = Vec::new();
     for (log, stage) in logs().filter(|(_, stage)| !(own_failed && defaults::is_default(stage))) {
-        messages.extend(glsl::compile_diagnostics(&log.text, stage, log.failed));
+        messages.extend(glsl::compile_report(&log.text, stage, log.failed));
     }
     messages.extend(stages.iter().filter(|_| compiled.shader.is_some()).filter_map(|stage| stage.warning.clone()));
     if let Some(log) = &compiled.link_log {
-        messages.extend(glsl::link_diagnostics(&log.text, &stages.iter().collect::<Vec<_>>(), log.failed));
+        messages.extend(glsl::link_report(&log.text, &stages.iter().collect::<Vec<_>>(), log.failed));
     }
     // Users cannot open a default shader, so its quarrel with their stage is put at theirs.
     for stage in stages.iter().filter(|stage| defaults::is_default(stage)) {

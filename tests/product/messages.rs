@@ -1,4 +1,4 @@
-//! The real driver's messages, at users' places.
+//! Our messages and the real driver's, at users' places.
 
 use crate::folder::*;
 
@@ -13,7 +13,7 @@ fn errors_point_at_the_users_line_and_column() {
         ("\n#error stop", "2:"),
         ("#define M(a, b) (a + b)\nfloat g = M(1.0,\n\n2.0\n);\nfloat h;\nfloat f() { return oops; }", "7:20"),
         ("#define M(a, b) (a + b)\nfloat f() { return M(1.0,\n  oops); }", "3:3"),
-        ("float f() { return  1.0  + ; }", "1:28"),
+        ("float f() { return  1.0  + ; }", "1:27"),
         ("float f() {\n    printf(\"x; %f\", 1.0;\n    return 1.0;\n}", "2:"),
         ("float oops();\nfloat f() { return oops(); }", "1:7"),
         ("\nin float vUv;\nfloat f() { return vUv; }", "2:10"),
@@ -81,4 +81,109 @@ fn a_lookalike_character_in_a_project_is_named() {
         let error = Folder::with(&[("a.toml", text)]).first_error(&["a.toml"]);
         assert!(error.contains(code), "{text}: {error}");
     }
+}
+
+/// Each message of `check --json`, as `line:column severity: text`, with its notes after a bar.
+fn report(files: &[(&str, &str)]) -> Vec<String> {
+    let stdout = Folder::with(files).run(&["check", "--json", files[0].0]).stdout;
+    let result: serde_json::Value = serde_json::from_str(&stdout).unwrap();
+    let one = |message: &serde_json::Value| {
+        let text = |key: &str| message[key].as_str().unwrap().to_owned();
+        format!("{}:{} {}: {}", message["line"], message["column"], text("severity"), text("message"))
+    };
+    let with_notes = |message: &serde_json::Value| {
+        let notes = message["notes"].as_array().unwrap();
+        std::iter::once(message).chain(notes).map(one).collect::<Vec<_>>().join(" | ")
+    };
+    result["diagnostics"].as_array().unwrap().iter().map(with_notes).collect()
+}
+
+#[track_caller]
+fn assert_report_starts(files: &[(&str, &str)], starts: &[&str]) {
+    let found = report(files);
+    let is_same = found.len() == starts.len() && found.iter().zip(starts).all(|(text, start)| text.starts_with(start));
+    assert!(is_same, "{found:#?}");
+}
+
+#[test]
+fn three_mistakes_give_three_errors() {
+    let code = "#version 330 core
+out vec4 result;
+float disc(vec3 p) { return length(p); }
+void main() {
+    vec2 at = gl_FragCoord.xy;
+    float d = disc(at);
+    vec3 tint = mix(vec3(0), vec3(1), at);
+    tnit = vec3(d);
+    result = vec4(tint, 1.0);
+}";
+    assert_report_starts(&[("a.frag", code)], &["6:20 error: `disc` takes a `vec3`", "7:39 error: ", "8:5 error: "]);
+}
+
+#[test]
+fn syntax_errors_and_others_are_told_together() {
+    let code = "#version 330 core
+out vec4 result;
+void main() {
+    float a = 1.0
+    vec3 b = vec3(sin(a, a, a);
+    if (a > 0.0) {
+        b.x = missing;
+    result = vec4(b, a);
+}";
+    let expected = [
+        "4:18 error: `;` is missing",
+        "5:24 error: `)` is missing | 5:22 note: to close this `(`",
+        "7:15 error: ",
+        "7:23 error: `}` is missing | 6:18 note: to close this `{`",
+    ];
+    assert_report_starts(&[("a.frag", code)], &expected);
+}
+
+#[test]
+fn a_mistake_in_a_macro_is_told_once_with_both_places() {
+    for (body, error, note) in
+        [("x * gian", "4:20 error: ", "3:18 note:"), ("(x * 2.0", "4:21 error: `)`", "3:14 note: its other bracket is")]
+    {
+        let declarations =
+            format!("\n#define M(x) {body}\nfloat f() {{ return M(1.0); }}\nfloat g() {{ return M(2.0); }}");
+        let found = report(&[("a.frag", &shader(&declarations, "vec3(f() + g())"))]);
+        let has_note = found[0].contains(&format!("| {note} in this macro"));
+        assert!(found.len() == 1 && found[0].starts_with(error) && has_note, "{found:#?}");
+    }
+}
+
+#[test]
+fn the_drivers_error_stays_if_it_is_about_something_else() {
+    let code = shader("layout(location = -1) out vec4 other;\nfloat f() { return oops; }", "vec3(f())");
+    assert_report_starts(&[("a.frag", &code)], &["2:", "3:20 error: "]);
+}
+
+#[test]
+fn a_broken_include_of_two_passes_is_told_once() {
+    let files = [
+        ("a.toml", "[[pass]]\nfragment = 'a.frag'\n[[pass]]\nfragment = 'b.frag'"),
+        ("a.frag", &shader("float gain;\n#include \"lib.glsl\"", "vec3(f())")),
+        ("b.frag", &shader("#include \"lib.glsl\"", "vec3(f())")),
+        ("lib.glsl", "float f() { return gian; }"),
+    ];
+    assert_report_starts(&files, &["1:20 error: "]);
+}
+
+#[test]
+fn ported_code_is_told_of_in_its_own_names() {
+    for statement in ["vec2 sample = 1.0 sample;", "float sample = vec2(0);", "gl_FragColor = vec2(0);"] {
+        let code = format!("uniform float u_time;\nvoid main() {{\n{statement}\ngl_FragColor = vec4(u_time); }}");
+        let found = report(&[("a.frag", &code)]).join("\n");
+        assert!(found.starts_with("3:") && !found.contains("_renamed") && !found.contains("shaderpad_"), "{found}");
+    }
+}
+
+#[test]
+fn notes_stand_under_their_message_in_the_terminal() {
+    let stderr = Folder::with(&[("a.frag", &shader("float x = sin(1.0;", "vec3(x)"))]).run(&["check", "a.frag"]).stderr;
+    assert!(
+        stderr.starts_with("a.frag:2:18: error: `)` is missing\n") && stderr.contains("to close this `(`"),
+        "{stderr}"
+    );
 }

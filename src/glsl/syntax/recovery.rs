@@ -29,6 +29,8 @@ const TRIAL_BUDGET: usize = 30_000_000;
 const LOOKAHEAD: usize = 24;
 /// The reach of a trial that meets no mistake.
 const CLEAR: usize = usize::MAX;
+/// Of a name that has run into the next word.
+const MAX_NAME: usize = 64;
 /// Stands for any binary operator.
 const OPERATOR: Kind = Kind::Binary(0);
 
@@ -282,7 +284,16 @@ impl<'a> Site<'a> {
         let is_call = |at: usize| self.is_in_function() && self.kind(at + 1) == Kind::OpenParen;
         let names = guessed.clone().filter(|&at| self.kind(at) == Kind::Name && self.kind_before(at) != Kind::Dot);
         let declared = names.filter(|&at| !is_call(at) || self.kind_before(at).is_word());
-        let unsure_names = declared.map(|at| self.text(at).to_owned()).collect();
+        let mut unsure_names: Vec<_> = declared.map(|at| self.text(at).to_owned()).collect();
+        // With a `(` or a `[` lost, the name that is declared runs into what follows it.
+        let count = |kinds: [Kind; 2]| guessed.clone().filter(|&at| kinds.contains(&self.kind(at))).count();
+        if count([Kind::OpenParen, Kind::OpenBracket]) < count([Kind::CloseParen, Kind::CloseBracket])
+            && let Some(name) =
+                guessed.clone().find(|&at| self.kind(at) == Kind::Name && self.kind_before(at).is_word())
+        {
+            let word = self.text(name);
+            unsure_names.extend((1..word.len().min(MAX_NAME)).map(|length| word[..length].to_owned()));
+        }
         Repair { edit, problem, guessed, unsure_names }
     }
 }

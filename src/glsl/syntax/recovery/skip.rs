@@ -1,14 +1,9 @@
 //! Gives up on as little code as it must.
 
-use std::ops::Range;
-
 use super::{Edit, MAX_ERRORS, Repair, Site};
 use crate::glsl::problem::Problem;
 use crate::glsl::syntax::grammar::Cause;
 use crate::glsl::syntax::symbol::Kind;
-
-/// Of a name that has run into the next word.
-const MAX_NAME: usize = 64;
 
 pub fn repair(site: &Site, problem: Problem) -> Repair {
     let edits = [value(site), head(site), clause(site), statement(site)];
@@ -34,14 +29,8 @@ pub fn rest(site: &Site) -> Repair {
 }
 
 fn skipping(site: &Site, edit: Edit, problem: Problem) -> Repair {
-    let Range { start, end } = edit.replaced;
-    let mut repair = site.guess(edit, problem, start..end);
-    if start == site.item && site.kind(start + 1) == Kind::Name {
-        // With its `(` lost, a function's name runs into the type of its first parameter.
-        let word = site.text(start + 1);
-        repair.unsure_names.extend((1..word.len().min(MAX_NAME)).map(|length| word[..length].to_owned()));
-    }
-    repair
+    let skipped = edit.replaced.clone();
+    site.guess(edit, problem, skipped)
 }
 
 /// Keeps the variable that is being declared.
