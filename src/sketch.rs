@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::{Rc, Weak};
 
 use crate::diagnostic::Diagnostic;
-use crate::export::{Depth, MAX_POSTER_SIDE, Shot, Studio};
+use crate::export::{Depth, MAX_POSTER_SIDE, OfflineRenderer, Shot};
 use crate::gl::Headless;
 use crate::playground::{Options, Playground};
 use crate::project::{Override, checked_size};
@@ -30,7 +30,7 @@ thread_local! {
 ///
 /// The sketches of one thread share an OpenGL context, so that thread must make no other context current.
 pub struct Sketch {
-    studio: Studio,
+    renderer: OfflineRenderer,
     playground: Playground,
     _context: Rc<Headless>,
 }
@@ -43,9 +43,9 @@ impl Sketch {
             CONTEXT.set(Rc::downgrade(&context));
             let mut playground = Playground::new(&context.gl, Options::of(file.as_ref()))?;
             let (build, _) = playground.build()?;
-            let mut studio = Studio::new(&context.gl, &playground, &build, Studio::SLICE_TIME)?;
-            studio.request.repeatable = true;
-            Ok::<_, Diagnostic>(Self { studio, playground, _context: context })
+            let mut renderer = OfflineRenderer::new(&context.gl, &playground, &build, OfflineRenderer::SLICE_TIME)?;
+            renderer.request.repeatable = true;
+            Ok::<_, Diagnostic>(Self { renderer, playground, _context: context })
         };
         Ok(open()?)
     }
@@ -59,7 +59,8 @@ impl Sketch {
         let built = self.playground.build_with([others, vec![new]].concat()).map_err(Diagnostic::from);
         let pipeline =
             built.and_then(|build| build.usable()).inspect_err(|_| self.playground.options.overrides = earlier)?;
-        self.studio.request = Request { repeatable: true, ..Request::untuned(pipeline, self.studio.request.inputs) };
+        self.renderer.request =
+            Request { repeatable: true, ..Request::untuned(pipeline, self.renderer.request.inputs) };
         Ok(())
     }
 
@@ -81,8 +82,8 @@ impl Sketch {
         if !(-1e9..=1e9).contains(&time) {
             return Err(Error(format!("a time of {time} s is beyond 1e9")));
         }
-        self.studio.request.inputs.size = size;
-        let rows = Shot { depth, ..Shot::default() }.draw_whole(&mut self.studio, time)?;
+        self.renderer.request.inputs.size = size;
+        let rows = Shot { depth, ..Shot::default() }.draw_whole(&mut self.renderer, time)?;
         rows.into_pixels().map_err(|error| Error(error.to_string()))
     }
 }

@@ -12,7 +12,7 @@ use glam::UVec2;
 
 use super::session::Session;
 use crate::diagnostic::Diagnostic;
-use crate::export::{DEFAULT_QUALITY, Depth, Event, Format, Job, Moments, Shot, Studio, Subject};
+use crate::export::{DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot};
 use crate::input::Inputs;
 use crate::playground::{Live, Options, Playground, Tuning};
 use crate::render::Checkpoint;
@@ -23,7 +23,7 @@ const SLICE_TIME: Duration = Duration::from_millis(12);
 
 /// What the export dialog is set to.
 #[derive(Clone)]
-pub struct Order {
+pub struct ExportSettings {
     pub format: Format,
     /// Whether a format of pictures gets numbered frames rather than the moment that is shown.
     pub numbered: bool,
@@ -37,7 +37,7 @@ pub struct Order {
     pub is_typed: bool,
 }
 
-impl Order {
+impl ExportSettings {
     pub fn new(size: UVec2, fps: f64) -> Self {
         Self {
             format: Format::Png,
@@ -111,7 +111,7 @@ impl Order {
             output,
             format,
             moments: if self.has_frames() { Moments::Frames(first..end) } else { Moments::Time(time) },
-            subject: Subject::Screen,
+            source: ExportSource::Screen,
             shot: Shot { depth, transparent: self.shot.transparent && format.has_alpha(), ..self.shot },
             quality: DEFAULT_QUALITY,
             mute: false,
@@ -188,12 +188,19 @@ impl Exporter {
         Ok(Self(sender))
     }
 
-    pub fn begin(&self, order: &Order, job: Job, options: Options, session: &Session, live: &Live) -> Arc<Progress> {
+    pub fn begin(
+        &self,
+        settings: &ExportSettings,
+        job: Job,
+        options: Options,
+        session: &Session,
+        live: &Live,
+    ) -> Arc<Progress> {
         let (share, cancelled) = Default::default();
         let progress = Arc::new(Progress { output: job.output.clone(), started: Instant::now(), share, cancelled });
-        let (size, scale) = order.size_and_scale(session);
+        let (size, scale) = settings.size_and_scale(session);
         let mut inputs =
-            Inputs { fps: job.format.frame_rate(order.fps), ..session.inputs(session.shown_size).at_size(size) };
+            Inputs { fps: job.format.frame_rate(settings.fps), ..session.inputs(session.shown_size).at_size(size) };
         inputs.mouse.frame_begun();
         let (tuning, skipped) = (session.tuning.clone(), session.skipped.clone());
         let _ = self.0.send(Task {
@@ -203,8 +210,8 @@ impl Exporter {
             skipped,
             inputs,
             scale,
-            is_live_moment: !order.has_frames(),
-            checkpoint: order.takes_state(session).then(|| live.checkpoint()),
+            is_live_moment: !settings.has_frames(),
+            checkpoint: settings.takes_state(session).then(|| live.checkpoint()),
             progress: progress.clone(),
         });
         progress
@@ -215,21 +222,21 @@ impl Task {
     fn run(self, gl: &gl::Context) -> Result<(), Diagnostic> {
         let mut playground = Playground::new(gl, self.options)?;
         let (build, _) = playground.build()?;
-        let mut studio = Studio::new(gl, &playground, &build, SLICE_TIME)?;
-        let (pipeline, request) = (studio.pipeline().clone(), &mut studio.request);
+        let mut offline = OfflineRenderer::new(gl, &playground, &build, SLICE_TIME)?;
+        let (pipeline, request) = (offline.pipeline().clone(), &mut offline.request);
         (request.values, request.skipped) =
             (self.tuning.values(&pipeline.controls).into(), pipeline.passes_named(&self.skipped));
         request.inputs = self.inputs;
         request.scale = self.scale;
-        studio.is_live_moment = self.is_live_moment;
+        offline.is_live_moment = self.is_live_moment;
         if let Some(replied) = self.checkpoint
             && let Some(checkpoint) = replied.recv().map_err(|_| gl::Error::WorkerPanicked)??
         {
             // While the clock runs, the state is a frame or two ahead of the moment at which it was asked for.
-            studio.request.inputs = checkpoint.inputs.at_size(self.inputs.size);
-            studio.renderer.start_from(checkpoint);
+            offline.request.inputs = checkpoint.inputs.at_size(self.inputs.size);
+            offline.renderer.start_from(checkpoint);
         }
-        studio.watcher = Box::new(move |event| {
+        offline.watcher = Box::new(move |event| {
             match event {
                 Event::Progress(share) => *self.progress.share.lock().unwrap_or_else(PoisonError::into_inner) = share,
                 Event::Note(note) => note.print(),
@@ -237,6 +244,6 @@ impl Task {
             }
             !self.progress.is_cancelled()
         });
-        self.job.run(&mut studio)
+        self.job.run(&mut offline)
     }
 }

@@ -118,8 +118,8 @@ impl Session {
         }
     }
 
-    /// Takes the exact shaders in place of stand-ins. The messages of a later save that failed stay.
-    pub fn refined(&mut self, build: Build) {
+    /// Takes the exact shaders in place of preview shaders. The messages of a later save that failed stay.
+    pub fn exact_built(&mut self, build: Build) {
         if !self.has_errors() {
             build.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
         }

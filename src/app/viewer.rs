@@ -280,9 +280,9 @@ impl Viewer {
                 // At once, or a paint that is already due would come before the request for the picture.
                 self.schedule();
             }
-            Event::Refined(rough, build) => {
-                if self.session.pipeline.as_ref().is_some_and(|pipeline| Arc::as_ptr(pipeline) == rough.as_ptr()) {
-                    self.session.refined(build);
+            Event::ExactBuilt(preview, build) => {
+                if self.session.pipeline.as_ref().is_some_and(|pipeline| Arc::as_ptr(pipeline) == preview.as_ptr()) {
+                    self.session.exact_built(build);
 
                     self.chrome.log_open |= self.session.has_errors();
                     self.repaint_after(PICTURE_WAIT);
@@ -397,7 +397,7 @@ impl Viewer {
         let mut actions = Vec::new();
         let mut output = egui.run_ui(self.egui.take_egui_input(&self.context.window), |root| {
             let (frame, frame_time) = (self.frames.shown.as_deref(), self.frames.draw_time);
-            ui::Screen {
+            ui::Interface {
                 session: &mut self.session,
                 view: &mut self.view,
                 chrome: &mut self.chrome,
@@ -433,7 +433,7 @@ impl Viewer {
             self.follow_monitor();
         }
         if self.frames.shown.is_some() {
-            self.frames.live.start_rehearsals(&self.context)?;
+            self.frames.live.start_precompiling(&self.context)?;
         }
 
         rescue::keep(&self.session.home, self.session.tuning.unsaved());

@@ -56,13 +56,13 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         Ok(offline) => offline,
         Err(status) => return Ok(status),
     };
-    let (studio, time) = (&mut offline.studio, arguments.moment.time);
-    let pipeline = studio.pipeline().clone();
+    let (renderer, time) = (&mut offline.renderer, arguments.moment.time);
+    let pipeline = renderer.pipeline().clone();
     let (pass, probe) = match arguments.debugged.resolve(&pipeline, probing.unwrap_or(&Probing::default())) {
         Ok(resolved) => resolved,
         Err(cause) => return wrong_call(cause),
     };
-    let size = pipeline.pass_size(pass, studio.request.inputs.size, &studio.request.values);
+    let size = pipeline.pass_size(pass, renderer.request.inputs.size, &renderer.request.values);
     let (pixel, vertex) = (
         arguments.pixel.map(|[x, y, _]| Subject::Pixel([x, y].into())),
         arguments.vertex.map(|[x, y, _]| Subject::Vertex([x, y].into())),
@@ -74,7 +74,7 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         }
         Some(subject) => subject,
         None => {
-            let answer = studio.ask(time, Question { pass, picture: Some(Goal::Faults), ..Question::default() })?;
+            let answer = renderer.ask(time, Question { pass, picture: Some(Goal::Faults), ..Question::default() })?;
             let Some(pixel) = answer.field.as_ref().and_then(debug::first_fault) else {
                 output(if arguments.json {
                     "{\"pixel\":null}"
@@ -92,7 +92,7 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
     let recorded: Vec<_> =
         explains.then(|| tracing.clone()).into_iter().chain(probe.clone().map(Goal::Probe)).collect();
     let every_pass = probing.is_some() && probe.is_none();
-    let answer = studio.ask(time, Question { pass, subject: Some(subject), every_pass, recorded, picture: None })?;
+    let answer = renderer.ask(time, Question { pass, subject: Some(subject), every_pass, recorded, picture: None })?;
     offline.supervisor.finish();
     let followed = |goal: &Goal| answer.recording(goal).map(|recording| Trace::new(recording.clone()));
 

@@ -6,12 +6,12 @@ use super::Status;
 use super::arguments::{DEFAULT_FPS, Loading, Machine, Moment};
 use super::supervise::Supervisor;
 use crate::diagnostic::Diagnostic;
-use crate::export::Studio;
+use crate::export::OfflineRenderer;
 use crate::gl::Headless;
 use crate::playground::Playground;
 
 pub struct Offline {
-    pub studio: Studio,
+    pub renderer: OfflineRenderer,
     pub supervisor: Supervisor,
     _playground: Playground,
     _headless: Headless,
@@ -34,10 +34,10 @@ impl Offline {
         if build.pipeline.is_none() {
             return Ok(Err(Status::of(&build)));
         }
-        let mut studio = Studio::new(&headless.gl, &playground, &build, Studio::SLICE_TIME)?;
-        supervisor.watch(&mut studio);
-        studio.set_inputs(moment.size, moment.fps.unwrap_or(DEFAULT_FPS), moment.mouse);
-        studio.allow(moment.consent())?;
-        Ok(Ok(Self { studio, supervisor, _playground: playground, _headless: headless }))
+        let mut renderer = OfflineRenderer::new(&headless.gl, &playground, &build, OfflineRenderer::SLICE_TIME)?;
+        supervisor.watch(&mut renderer);
+        renderer.set_inputs(moment.size, moment.fps.unwrap_or(DEFAULT_FPS), moment.mouse);
+        renderer.allow(moment.consent())?;
+        Ok(Ok(Self { renderer, supervisor, _playground: playground, _headless: headless }))
     }
 }

@@ -11,7 +11,7 @@ use super::arguments::{DEFAULT_FPS, Moment, Render};
 use super::offline::Offline;
 use super::{Status, output, wrong_call};
 use crate::diagnostic::{Diagnostic, suggestion};
-use crate::export::{DEFAULT_QUALITY, Depth, Event, Format, Job, Moments, Shot, Studio, Subject};
+use crate::export::{DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot};
 use crate::glsl::instrument::Goal;
 use crate::render::{Counts, Pipeline, Question};
 
@@ -25,15 +25,15 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
         Ok(offline) => offline,
         Err(status) => return Ok(status),
     };
-    job.subject = match subject(arguments, job.format, offline.studio.pipeline()) {
-        Ok(subject) => subject,
+    job.source = match source(arguments, job.format, offline.renderer.pipeline()) {
+        Ok(source) => source,
         Err(cause) => return wrong_call(cause),
     };
-    let stats = arguments.stats.then(|| Stats::of(&mut offline.studio));
-    let outcome = job.run(&mut offline.studio);
+    let stats = arguments.stats.then(|| Stats::of(&mut offline.renderer));
+    let outcome = job.run(&mut offline.renderer);
     offline.supervisor.finish();
     outcome?;
-    stats.inspect(|stats| output(stats.borrow().json(offline.studio.pipeline())));
+    stats.inspect(|stats| output(stats.borrow().json(offline.renderer.pipeline())));
     Ok(Status::Success)
 }
 
@@ -61,7 +61,7 @@ fn job(arguments: &Render) -> Result<Job, String> {
         output: arguments.output.clone(),
         format,
         moments: frames.map_or(Moments::Time(arguments.moment.time), Moments::Frames),
-        subject: Subject::Screen,
+        source: ExportSource::Screen,
         shot: Shot {
             depth: if quality.depth == 16 { Depth::Sixteen } else { Depth::Eight },
             transparent: quality.transparent,
@@ -77,7 +77,7 @@ fn job(arguments: &Render) -> Result<Job, String> {
     job.check().map(|()| job)
 }
 
-fn subject(arguments: &Render, format: Format, pipeline: &Pipeline) -> Result<Subject, String> {
+fn source(arguments: &Render, format: Format, pipeline: &Pipeline) -> Result<ExportSource, String> {
     let (pass, probe) = arguments.debugged.resolve(pipeline, &arguments.probing)?;
     let goal =
         probe.map(Goal::Probe).or(arguments.heat.then_some(Goal::Heat)).or(arguments.faults.then_some(Goal::Faults));
@@ -86,14 +86,15 @@ fn subject(arguments: &Render, format: Format, pipeline: &Pipeline) -> Result<Su
         (Some(goal), _) if !is_picture || format == Format::Exr && goal == Goal::Faults => {
             Err(format!("this picture cannot be written as .{}", format.extension()))
         }
-        (Some(goal), _) => Ok(Subject::Debugged(Question { pass, picture: Some(goal), ..Question::default() })),
+        (Some(goal), _) => Ok(ExportSource::Debugged(Question { pass, picture: Some(goal), ..Question::default() })),
         _ if arguments.debugged.pass.is_some() => {
             Err("--pass needs --at, --heat or --faults; --target writes a target".into())
         }
-        _ if format == Format::Wav => {
-            pipeline.has_sound().then_some(Subject::Screen).ok_or("a .wav file needs a sound shader or a sound".into())
-        }
-        (None, None) => is_picture.then_some(Subject::Screen).ok_or("a .bin file needs --target".into()),
+        _ if format == Format::Wav => pipeline
+            .has_sound()
+            .then_some(ExportSource::Screen)
+            .ok_or("a .wav file needs a sound shader or a sound".into()),
+        (None, None) => is_picture.then_some(ExportSource::Screen).ok_or("a .bin file needs --target".into()),
         (None, Some(name)) => {
             let known: Vec<_> = pipeline.resources.iter().map(|resource| resource.name.as_str()).collect();
             let resource = pipeline
@@ -102,7 +103,7 @@ fn subject(arguments: &Render, format: Format, pipeline: &Pipeline) -> Result<Su
             match (pipeline.buffer(resource).is_some(), is_picture) {
                 (true, true) => Err(format!("--target: `{name}` is a buffer, so OUT must end in .bin")),
                 (false, false) => Err(format!("--target: `{name}` is a picture, so OUT must end in .png or .exr")),
-                _ => Ok(Subject::Resource(resource)),
+                _ => Ok(ExportSource::Resource(resource)),
             }
         }
     }
@@ -119,11 +120,11 @@ struct Stats {
 }
 
 impl Stats {
-    fn of(studio: &mut Studio) -> Rc<RefCell<Self>> {
+    fn of(offline: &mut OfflineRenderer) -> Rc<RefCell<Self>> {
         let stats = Rc::<RefCell<Self>>::default();
-        let (own, mut earlier) = (stats.clone(), std::mem::replace(&mut studio.watcher, Box::new(|_| true)));
-        studio.renderer.times_passes = true;
-        studio.watcher = Box::new(move |event| {
+        let (own, mut earlier) = (stats.clone(), std::mem::replace(&mut offline.watcher, Box::new(|_| true)));
+        offline.renderer.times_passes = true;
+        offline.watcher = Box::new(move |event| {
             own.borrow_mut().add(&event);
             earlier(event)
         });

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::diagnostic::Diagnostic;
-use crate::export::{Event, Studio};
+use crate::export::{Event, OfflineRenderer};
 use crate::gl;
 
 const STEPS: u64 = 1_000_000;
@@ -71,11 +71,11 @@ impl Supervisor {
         *self.watched() = Watched { file: file.into(), busy: Some(("building", Instant::now())) };
     }
 
-    pub fn watch(&self, studio: &mut Studio) {
+    pub fn watch(&self, renderer: &mut OfflineRenderer) {
         let (own, started) = (self.clone(), Instant::now());
         self.watched().busy = None;
         let mut simulating = false;
-        studio.watcher = Box::new(move |event| {
+        renderer.watcher = Box::new(move |event| {
             let is_long = started.elapsed() > QUIET_TIME;
             match event {
                 Event::Began | Event::Simulating(_) => own.watched().busy = Some(("a frame", Instant::now())),

@@ -6,7 +6,7 @@ use super::arguments::Test;
 use super::supervise::Supervisor;
 use super::{Status, output};
 use crate::diagnostic::Diagnostic;
-use crate::export::{self, Studio, Verdict};
+use crate::export::{self, OfflineRenderer, Verdict};
 use crate::files::Roots;
 use crate::gl::{self, Headless};
 use crate::playground::Playground;
@@ -36,12 +36,13 @@ fn test(gl: &gl::Context, file: &Path, arguments: &Test, supervisor: &Supervisor
     for case in &build.cases {
         supervisor.begin_file(&opened);
         let build = playground.build_with([&case.uniforms[..], &overrides].concat())?;
-        // Each case has a studio of its own, so that no state is handed on.
-        let verdict = Studio::new(gl, &playground, &build, Studio::SLICE_TIME).and_then(|mut studio| {
-            supervisor.watch(&mut studio);
-            studio.allow(Default::default())?;
-            export::test(&mut studio, &opened, &roots, case, arguments.update)
-        });
+        // Each case has a renderer of its own, so that no state is handed on.
+        let verdict =
+            OfflineRenderer::new(gl, &playground, &build, OfflineRenderer::SLICE_TIME).and_then(|mut renderer| {
+                supervisor.watch(&mut renderer);
+                renderer.allow(Default::default())?;
+                export::test(&mut renderer, &opened, &roots, case, arguments.update)
+            });
         supervisor.finish();
         let (status, result) = match verdict {
             Ok(Verdict::Passed) => (Status::Success, "ok".into()),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
-use super::{Band, Depth, Layout, Rows, Shot, Studio};
+use super::{Band, Depth, Layout, OfflineRenderer, Rows, Shot};
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, ReadError, Roots, cannot_write, folder_of};
 use crate::project::{Case, MAX_SIDE};
@@ -23,7 +23,7 @@ pub enum Verdict {
 /// `opened` is the project's file. With `update`, a picture that would fail becomes the reference. A reference
 /// outside the `roots` is only read.
 pub fn test(
-    studio: &mut Studio,
+    offline: &mut OfflineRenderer,
     opened: &Path,
     roots: &Roots,
     case: &Case,
@@ -36,10 +36,10 @@ pub fn test(
     let is_own = roots.writable(&reference).is_ok();
     let [actual, difference] =
         ["actual.png", "difference.png"].map(|ending| if is_own { &reference } else { &usual }.with_extension(ending));
-    [&reference, &actual, &difference].into_iter().try_for_each(|path| studio.check_output(path))?;
-    studio.set_inputs(case.size, case.fps, case.mouse);
-    let size = studio.request.inputs.size;
-    let drawn = Shot::default().draw_whole(studio, case.time)?.into_pixels().map_err(Diagnostic::error)?;
+    [&reference, &actual, &difference].into_iter().try_for_each(|path| offline.check_output(path))?;
+    offline.set_inputs(case.size, case.fps, case.mouse);
+    let size = offline.request.inputs.size;
+    let drawn = Shot::default().draw_whole(offline, case.time)?.into_pixels().map_err(Diagnostic::error)?;
     roots.remove(&actual);
     roots.remove(&difference);
     let (cause, marked) = match read(&reference, size) {

@@ -8,7 +8,7 @@ use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::video::{SOUND_FILE, Video};
-use super::{Depth, Event, Format, Rows, Shot, Studio, Subject, still};
+use super::{Depth, Event, ExportSource, Format, OfflineRenderer, Rows, Shot, still};
 use crate::asset::Sound;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Destination, cannot_write, folder_of, numbered};
@@ -29,7 +29,7 @@ pub struct Job {
     pub output: PathBuf,
     pub format: Format,
     pub moments: Moments,
-    pub subject: Subject,
+    pub source: ExportSource,
     pub shot: Shot,
     pub quality: u8,
     pub mute: bool,
@@ -73,8 +73,8 @@ impl Job {
         if let Moments::Frames(frames) = &self.moments { frames.clone() } else { 0..1 }
     }
 
-    fn time(&self, number: u32, studio: &Studio) -> f64 {
-        if let Moments::Time(time) = self.moments { time } else { f64::from(number) / studio.request.inputs.fps }
+    fn time(&self, number: u32, offline: &OfflineRenderer) -> f64 {
+        if let Moments::Time(time) = self.moments { time } else { f64::from(number) / offline.request.inputs.fps }
     }
 
     fn path(&self, number: u32) -> PathBuf {
@@ -82,15 +82,18 @@ impl Job {
     }
 
     /// Marks a frame with a hash of all that it is drawn from, so that `resume` takes no frame of another version.
-    fn stamp(&self, studio: &Studio, time: f64) -> Option<String> {
+    fn stamp(&self, offline: &OfflineRenderer, time: f64) -> Option<String> {
         if !self.is_sequence() && !self.resume {
             return None;
         }
-        let Request { inputs, values, skipped, .. } = studio.request_at(time);
+        let Request { inputs, values, skipped, .. } = offline.request_at(time);
         // Tiles change no pixel.
         let shot = Shot { tile: None, ..self.shot };
-        let settings = format!("{:?}", (inputs, values, skipped, &self.subject, shot, self.quality));
-        Some(format!("shaderpad frame {:016x}", files::hash((env!("CARGO_PKG_VERSION"), studio.fingerprint, settings))))
+        let settings = format!("{:?}", (inputs, values, skipped, &self.source, shot, self.quality));
+        Some(format!(
+            "shaderpad frame {:016x}",
+            files::hash((env!("CARGO_PKG_VERSION"), offline.fingerprint, settings))
+        ))
     }
 
     /// The user chose the name of a single file, and so a link by that name. Numbered names are ours.
@@ -119,17 +122,17 @@ impl Job {
         }
     }
 
-    pub fn run(&self, studio: &mut Studio) -> Result<(), Diagnostic> {
+    pub fn run(&self, offline: &mut OfflineRenderer) -> Result<(), Diagnostic> {
         let shot = Shot { depth: if self.format == Format::Exr { Depth::Float } else { self.shot.depth }, ..self.shot };
-        Self { shot, ..self.clone() }.write(studio).map_err(|error| cannot_write(&self.output, error))
+        Self { shot, ..self.clone() }.write(offline).map_err(|error| cannot_write(&self.output, error))
     }
 
-    fn write(&self, studio: &mut Studio) -> io::Result<()> {
+    fn write(&self, offline: &mut OfflineRenderer) -> io::Result<()> {
         let folder = self.folder();
-        for input in studio.inputs().filter(|input| self.writes(input)) {
-            studio.check_output(&self.output.with_file_name(input.file_name().unwrap_or_default()))?;
+        for input in offline.inputs().filter(|input| self.writes(input)) {
+            offline.check_output(&self.output.with_file_name(input.file_name().unwrap_or_default()))?;
         }
-        studio.check_output(&self.output)?;
+        offline.check_output(&self.output)?;
         if self.is_sequence() {
             std::fs::create_dir_all(&folder)?;
         }
@@ -139,19 +142,19 @@ impl Job {
             files::remove_leftovers(&folder, |path| self.writes(path));
         }
         match self.format {
-            Format::Wav if !studio.pipeline().has_sound() => Err(io::Error::other("the project has no sound")),
+            Format::Wav if !offline.pipeline().has_sound() => Err(io::Error::other("the project has no sound")),
             Format::Wav => {
-                Destination::new(&self.output)?.write(|file| self.write_sound(&sounds(studio)?, studio, file))
+                Destination::new(&self.output)?.write(|file| self.write_sound(&sounds(offline)?, offline, file))
             }
-            Format::Bin => self.write_buffers(studio),
-            Format::Raw => self.stream(studio, &mut io::stdout(), Rows::next_opaque),
+            Format::Bin => self.write_buffers(offline),
+            Format::Raw => self.stream(offline, &mut io::stdout(), Rows::next_opaque),
             format if format.is_video() => {
-                Destination::new(&self.output)?.make(|folder| self.write_video(studio, folder))
+                Destination::new(&self.output)?.make(|folder| self.write_video(offline, folder))
             }
             format => {
                 // One more than the cores, since one waits for the frame that is being drawn.
                 let cores = std::thread::available_parallelism().map_or(1, usize::from);
-                self.encode(studio, (cores + 1).min(MOST_ENCODERS), |FrameFile { path, stamp }, rows| {
+                self.encode(offline, (cores + 1).min(MOST_ENCODERS), |FrameFile { path, stamp }, rows| {
                     let written = self.destination(path).and_then(|to| {
                         to.write(|file| still::write(format, self.quality, rows, stamp.as_deref(), file))
                     });
@@ -161,32 +164,32 @@ impl Job {
         }
     }
 
-    fn write_video(&self, studio: &mut Studio, folder: &Path) -> io::Result<PathBuf> {
-        let (format, fps) = (self.format, studio.request.inputs.fps);
-        let sounds = if self.mute || format == Format::Gif { Vec::new() } else { sounds(studio)? };
+    fn write_video(&self, offline: &mut OfflineRenderer, folder: &Path) -> io::Result<PathBuf> {
+        let (format, fps) = (self.format, offline.request.inputs.fps);
+        let sounds = if self.mute || format == Format::Gif { Vec::new() } else { sounds(offline)? };
         if !sounds.is_empty() {
-            self.write_sound(&sounds, studio, &mut std::fs::File::create(folder.join(SOUND_FILE))?)?;
+            self.write_sound(&sounds, offline, &mut std::fs::File::create(folder.join(SOUND_FILE))?)?;
         }
-        let layout = self.subject.layout(studio, &self.shot);
+        let layout = self.source.layout(offline, &self.shot);
         let frames = self.numbers().len();
         let video = Video { format, layout, fps, frames, quality: self.quality, has_sound: !sounds.is_empty() };
-        video.encode(folder, |input| self.stream(studio, input, Rows::next_rgba))
+        video.encode(folder, |input| self.stream(offline, input, Rows::next_rgba))
     }
 
     /// With no frames, it is as long as the longest sound.
-    fn write_sound(&self, sounds: &[Arc<Sound>], studio: &Studio, file: &mut impl Write) -> io::Result<()> {
+    fn write_sound(&self, sounds: &[Arc<Sound>], offline: &OfflineRenderer, file: &mut impl Write) -> io::Result<()> {
         let seconds = match &self.moments {
             Moments::Time(_) => 0.0..sounds.iter().map(|sound| sound.seconds()).fold(0.0, f64::max),
-            Moments::Frames(frames) => self.time(frames.start, studio)..self.time(frames.end, studio),
+            Moments::Frames(frames) => self.time(frames.start, offline)..self.time(frames.end, offline),
         };
         Sound::write_wav(&sounds.iter().map(|sound| &**sound).collect::<Vec<_>>(), seconds, file)
     }
 
-    fn write_buffers(&self, studio: &mut Studio) -> io::Result<()> {
-        let Subject::Resource(resource) = self.subject else { return Ok(()) };
-        let Some(held) = studio.pipeline().buffer(resource).cloned() else { return Ok(()) };
-        self.each_frame(studio, |studio, FrameFile { path, .. }, time, _| {
-            let bytes = studio.draw(studio.request_at(time), |_, _| held.buffer.read(0..held.length))?;
+    fn write_buffers(&self, offline: &mut OfflineRenderer) -> io::Result<()> {
+        let ExportSource::Resource(resource) = self.source else { return Ok(()) };
+        let Some(held) = offline.pipeline().buffer(resource).cloned() else { return Ok(()) };
+        self.each_frame(offline, |offline, FrameFile { path, .. }, time, _| {
+            let bytes = offline.draw(offline.request_at(time), |_, _| held.buffer.read(0..held.length))?;
             let written = self.destination(&path).and_then(|to| to.write(|file| file.write_all(&bytes)));
             written.map_err(|error| cannot_write(&path, error))
         })
@@ -195,12 +198,12 @@ impl Job {
     /// Writes every row of every frame in order.
     fn stream(
         &self,
-        studio: &mut Studio,
+        offline: &mut OfflineRenderer,
         into: &mut (dyn Write + Send),
         row: fn(&mut Rows) -> io::Result<&mut [u8]>,
     ) -> io::Result<()> {
         let into = Mutex::new(io::BufWriter::with_capacity(1 << 18, into));
-        self.encode(studio, 1, |_, mut rows| {
+        self.encode(offline, 1, |_, mut rows| {
             let mut into = into.lock().unwrap_or_else(PoisonError::into_inner);
             (0..rows.layout.size.y).try_for_each(|_| into.write_all(row(&mut rows)?))?;
             into.flush()
@@ -210,23 +213,23 @@ impl Job {
     /// Calls `draw` for each frame that is still to be done, with the shares of the job at its start and its end.
     fn each_frame(
         &self,
-        studio: &mut Studio,
-        mut draw: impl FnMut(&mut Studio, FrameFile, f64, Range<f64>) -> Result<(), Diagnostic>,
+        offline: &mut OfflineRenderer,
+        mut draw: impl FnMut(&mut OfflineRenderer, FrameFile, f64, Range<f64>) -> Result<(), Diagnostic>,
     ) -> io::Result<()> {
         let (mut left, mut share) = (self.numbers().len(), 0.0);
         for number in self.numbers() {
-            let (path, time) = (self.path(number), self.time(number, studio));
-            studio.check_output(&path)?;
-            let stamp = self.stamp(studio, time);
+            let (path, time) = (self.path(number), self.time(number, offline));
+            offline.check_output(&path)?;
+            let stamp = self.stamp(offline, time);
             // Raw bytes have no room for a stamp, so they are always drawn again.
             let is_finished =
                 |stamp: &String| self.format != Format::Bin && still::is_finished(&path, self.format, stamp);
             // Frames that are passed over count for nothing, or the time left would be wrong.
             if !(self.resume && stamp.as_ref().is_some_and(is_finished)) {
                 let end = share + (1.0 - share) / left as f64;
-                draw(studio, FrameFile { path, stamp }, time, std::mem::replace(&mut share, end)..end)?;
-                studio.tell(Event::Progress(end))?;
-                studio.tell(Event::Finished)?;
+                draw(offline, FrameFile { path, stamp }, time, std::mem::replace(&mut share, end)..end)?;
+                offline.tell(Event::Progress(end))?;
+                offline.tell(Event::Finished)?;
             }
             left -= 1;
         }
@@ -236,14 +239,14 @@ impl Job {
     /// Draws the frames, and has each one written by one of so many threads.
     fn encode(
         &self,
-        studio: &mut Studio,
+        offline: &mut OfflineRenderer,
         threads: usize,
         write: impl Fn(&FrameFile, Rows) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
         let (tasks, queue) = sync_channel::<(FrameFile, Rows)>(1);
         let (queue, failure) = (Mutex::new(queue), Mutex::new(None));
         let failed = || failure.lock().unwrap_or_else(PoisonError::into_inner);
-        let layout = self.subject.layout(studio, &self.shot);
+        let layout = self.source.layout(offline, &self.shot);
         let (drawn, writer_failed_first) = std::thread::scope(|scope| {
             for _ in 0..threads.min(self.numbers().len()) {
                 scope.spawn(|| {
@@ -262,15 +265,15 @@ impl Job {
                 });
             }
             let (tasks, mut stopped) = (tasks, false);
-            let drawn = self.each_frame(studio, |studio, file, time, shares| {
+            let drawn = self.each_frame(offline, |offline, file, time, shares| {
                 let (bands, received) = sync_channel(1);
                 let _ = tasks.send((file, Rows::new(layout, received)));
-                self.subject.draw(studio, &self.shot, time, |studio, band, done| {
+                self.source.draw(offline, &self.shot, time, |offline, band, done| {
                     stopped = bands.send(band).is_err() || failed().is_some();
                     if stopped {
                         return Err(Diagnostic::error("an encoder has failed"));
                     }
-                    studio.tell(Event::Progress(shares.start + done * (shares.end - shares.start)))
+                    offline.tell(Event::Progress(shares.start + done * (shares.end - shares.start)))
                 })
             });
             (drawn, stopped)
@@ -283,14 +286,14 @@ impl Job {
 }
 
 /// All that the project plays.
-fn sounds(studio: &mut Studio) -> Result<Vec<Arc<Sound>>, Diagnostic> {
-    let mut sounds: Vec<_> = studio.pipeline().sounds().map(|(sound, _)| sound.clone()).collect();
-    if studio.pipeline().sound_target().is_some() {
-        let mut request = studio.request_at(0.0);
+fn sounds(offline: &mut OfflineRenderer) -> Result<Vec<Arc<Sound>>, Diagnostic> {
+    let mut sounds: Vec<_> = offline.pipeline().sounds().map(|(sound, _)| sound.clone()).collect();
+    if offline.pipeline().sound_target().is_some() {
+        let mut request = offline.request_at(0.0);
         request.look.sound = true;
         request.canvas.tile = Some(crate::gl::Rect { size: glam::UVec2::ONE, ..Default::default() })
             .filter(|_| request.pipeline.needs_whole_picture().is_none());
-        sounds.extend(studio.draw(request, |frame, _| frame.sights.sound.clone())?);
+        sounds.extend(offline.draw(request, |frame, _| frame.sights.sound.clone())?);
     }
     Ok(sounds)
 }

@@ -3,18 +3,18 @@
 mod compare;
 mod format;
 mod job;
+mod offline;
 mod pixels;
 mod shot;
+mod source;
 mod still;
-mod studio;
-mod subject;
 mod video;
 
 pub use compare::{Verdict, test};
 pub use format::Format;
 pub use job::{DEFAULT_QUALITY, Job, Moments};
+pub use offline::{Event, OfflineRenderer};
 pub use pixels::{Band, Depth, Layout, Rows};
 pub use shot::{MAX_POSTER_SIDE, Shot};
+pub use source::ExportSource;
 pub use still::png;
-pub use studio::{Event, Studio};
-pub use subject::Subject;

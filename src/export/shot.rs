@@ -2,7 +2,7 @@
 
 use glam::{IVec2, UVec2, Vec2, uvec2};
 
-use super::{Band, Depth, Layout, Studio};
+use super::{Band, Depth, Layout, OfflineRenderer};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Limit, Rect};
 use crate::render::{Canvas, Request};
@@ -43,45 +43,45 @@ impl Shot {
     /// Gives `take` each band from the top down, with the share of the picture that is then done.
     pub fn draw(
         &self,
-        studio: &mut Studio,
+        offline: &mut OfflineRenderer,
         time: f64,
-        mut take: impl FnMut(&mut Studio, Band, f64) -> Result<(), Diagnostic>,
+        mut take: impl FnMut(&mut OfflineRenderer, Band, f64) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        let mut plain = studio.request_at(time);
-        let (size, tile) = (plain.drawn_size(), self.tile_size(studio)?);
+        let mut plain = offline.request_at(time);
+        let (size, tile) = (plain.drawn_size(), self.tile_size(offline)?);
         // Colours times a small alpha need more than 8 bits to be divided by it again.
         let depth = if self.transparent && self.depth == Depth::Eight { Depth::Sixteen } else { self.depth };
         plain.canvas = Canvas { format: depth.format(), transparent: self.transparent, ..Canvas::default() };
         plain.repeatable |= tile != size || self.samples() > 1;
         // The state must reach and leave this frame as it would with no sub-frames.
         let settles = plain.pipeline.keeps_state && self.samples() > 1;
-        let settle = |studio: &mut Studio| {
+        let settle = |offline: &mut OfflineRenderer| {
             let tile = (tile != size).then_some(Rect { min: IVec2::ZERO, size: tile });
             settles
-                .then(|| studio.draw(Request { canvas: Canvas { tile, ..plain.canvas }, ..plain.clone() }, |_, _| ()))
+                .then(|| offline.draw(Request { canvas: Canvas { tile, ..plain.canvas }, ..plain.clone() }, |_, _| ()))
                 .transpose()
         };
-        settle(studio)?;
+        settle(offline)?;
         for bottom in (0..size.y).step_by(tile.y as usize).rev() {
-            let band = self.band(studio, &plain, bottom, tile)?;
-            take(studio, band, 1.0 - f64::from(bottom) / f64::from(size.y))?;
+            let band = self.band(offline, &plain, bottom, tile)?;
+            take(offline, band, 1.0 - f64::from(bottom) / f64::from(size.y))?;
         }
-        settle(studio).map(drop)
+        settle(offline).map(drop)
     }
 
-    pub fn draw_whole(&self, studio: &mut Studio, time: f64) -> Result<super::Rows, Diagnostic> {
+    pub fn draw_whole(&self, offline: &mut OfflineRenderer, time: f64) -> Result<super::Rows, Diagnostic> {
         let mut bands = Vec::new();
-        self.draw(studio, time, |_, band, _| {
+        self.draw(offline, time, |_, band, _| {
             bands.push(band);
             Ok(())
         })?;
-        Ok(super::Rows::new(self.layout(studio.request.drawn_size()), bands))
+        Ok(super::Rows::new(self.layout(offline.request.drawn_size()), bands))
     }
 
-    fn tile_size(&self, studio: &Studio) -> Result<UVec2, Diagnostic> {
-        let (size, limit) = (studio.request.drawn_size(), studio.gl.limit(Limit::Side));
+    fn tile_size(&self, offline: &OfflineRenderer) -> Result<UVec2, Diagnostic> {
+        let (size, limit) = (offline.request.drawn_size(), offline.gl.limit(Limit::Side));
         let fits = size.max_element() <= limit;
-        match (studio.pipeline().needs_whole_picture(), self.tile) {
+        match (offline.pipeline().needs_whole_picture(), self.tile) {
             (Some((place, reason)), None) if !fits => Err(place.error(format!(
                 "{}x{} is past this driver's limit of {limit} pixels a side, and cannot be drawn in tiles, as {reason}",
                 size.x, size.y
@@ -98,7 +98,13 @@ impl Shot {
     }
 
     /// One row of tiles.
-    fn band(&self, studio: &mut Studio, plain: &Request, bottom: u32, tile: UVec2) -> Result<Band, Diagnostic> {
+    fn band(
+        &self,
+        offline: &mut OfflineRenderer,
+        plain: &Request,
+        bottom: u32,
+        tile: UVec2,
+    ) -> Result<Band, Diagnostic> {
         let size = plain.drawn_size();
         let (width, height) = (size.x as usize, tile.y.min(size.y - bottom));
         let (pixels, is_direct) = (width * height as usize, self.samples() == 1 && !self.transparent);
@@ -113,7 +119,7 @@ impl Shot {
             for sample in 0..self.samples() {
                 let mut request = self.sub_frame(plain, sample);
                 request.canvas.tile = drawn;
-                studio.draw(request, |frame, renderer| {
+                offline.draw(request, |frame, renderer| {
                     let (picture, start) = (&*frame.picture, left as usize * self.depth.bytes());
                     match self.depth {
                         _ if !is_direct => {

@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use super::rehearser::{Rehearsal, rehearse};
-use super::reload::build_on_saves;
+use super::precompile::{PrecompileJob, precompile};
+use super::saves::build_on_saves;
 use super::worker::{self, Drawing, Job};
 use super::{Build, Options, Playground};
 use crate::diagnostic::Diagnostic;
@@ -22,8 +22,8 @@ pub enum Event {
         build: Build,
         saved_at: Instant,
     },
-    /// The build to take the place of this pipeline, which has stand-ins.
-    Refined(Weak<Pipeline>, Build),
+    /// The build to take the place of this pipeline, which has preview shaders.
+    ExactBuilt(Weak<Pipeline>, Build),
     /// The outcome of the request with this number. One that a later request or build overtook has none.
     Drawn(u64, Result<Box<Frame>, Diagnostic>),
     /// The state has been moved on to this frame, on its way to the one that was asked for.
@@ -48,7 +48,7 @@ pub struct Live {
     requests: u64,
     spare: Option<(Box<Frame>, Fence)>,
     /// Until the thread is started that takes them.
-    rehearsals: Option<Receiver<Rehearsal>>,
+    precompile_jobs: Option<Receiver<PrecompileJob>>,
     resets: Receiver<Reset>,
 }
 
@@ -64,7 +64,7 @@ impl Live {
         let (jobs, queued) = mpsc::channel();
         let reset = lost.and_then(|lost| lost.resets.try_recv().ok());
         let (leave_reset, resets) = mpsc::channel();
-        let (tell, (rehearsals, wanted)) = (notify.clone(), mpsc::channel());
+        let (tell, (precompile_jobs, wanted)) = (notify.clone(), mpsc::channel());
         let first_frame_due = Arc::new(AtomicBool::new(false));
         let due = first_frame_due.clone();
         window.worker()?.spawn("worker", move |gl| {
@@ -75,7 +75,7 @@ impl Live {
             let mut playground = None;
             let work = || {
                 playground = options.map(|options| Playground::new(gl, options)).transpose()?;
-                worker::work(gl, &mut playground, reset, &queued, &rehearsals, &due, &tell)
+                worker::work(gl, &mut playground, reset, &queued, &precompile_jobs, &due, &tell)
             };
             // Otherwise the window would go on with a picture that no save can change.
             let error = match catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(gl::Error::WorkerPanicked.into())) {
@@ -91,15 +91,15 @@ impl Live {
         let (watcher, builds) = (Watcher::new(poll), jobs.clone());
         let waker = watcher.waker();
         std::thread::spawn(move || build_on_saves(watcher, &builds, &first_frame_due, notify));
-        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, rehearsals: Some(wanted), resets })
+        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, precompile_jobs: Some(wanted), resets })
     }
 
     /// Call once the first picture is shown, which should not wait for another context.
-    pub fn start_rehearsals(&mut self, window: &WindowContext) -> Result<(), gl::Error> {
-        let Some((wanted, jobs)) = self.rehearsals.take().map(|wanted| (wanted, self.jobs.clone())) else {
+    pub fn start_precompiling(&mut self, window: &WindowContext) -> Result<(), gl::Error> {
+        let Some((wanted, jobs)) = self.precompile_jobs.take().map(|wanted| (wanted, self.jobs.clone())) else {
             return Ok(());
         };
-        window.worker()?.spawn("rehearser", move |gl| _ = rehearse(gl.ok(), &wanted, &jobs))
+        window.worker()?.spawn("precompile", move |gl| _ = precompile(gl.ok(), &wanted, &jobs))
     }
 
     /// Call when the window finds its context lost. The worker may be idle, and not know.

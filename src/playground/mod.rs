@@ -2,8 +2,8 @@
 
 mod convert;
 mod live;
-mod rehearser;
-mod reload;
+mod precompile;
+mod saves;
 mod tuning;
 mod worker;
 
@@ -61,8 +61,8 @@ pub struct Playground {
     builder: Builder,
     dialects: Dialects,
     read: Reader,
-    /// What the last good build read, if that has stand-ins.
-    unrefined: Option<Reader>,
+    /// What the last good build read, if that has preview shaders.
+    previewed: Option<Reader>,
     /// Of the last build, unless that was of a project file.
     translated: Option<(Translation, Origin)>,
 }
@@ -74,7 +74,7 @@ impl Playground {
             builder: Builder::new(gl)?,
             dialects: Dialects::default(),
             read: Reader::default(),
-            unrefined: None,
+            previewed: None,
             translated: None,
         })
     }
@@ -85,26 +85,26 @@ impl Playground {
         self.build_in(Haste::None, &[])
     }
 
-    /// Like [`Self::build`], but the pipeline may have stand-ins until it is refined. Files that are
+    /// Like [`Self::build`], but the pipeline may have preview shaders until it is refined. Files that are
     /// `being_written` count as they were in the last build.
     pub fn build_in(&mut self, haste: Haste, being_written: &[PathBuf]) -> Result<(Build, bool), gl::Error> {
         let mut reader = self.read.next(being_written);
         let mut build = self.build_from(&mut reader, haste)?;
-        // A stand-in may use a uniform that the exact shader does not, so only that can be at fault.
+        // A preview shader may use a uniform that the exact shader does not, so only that can be at fault.
         if build.pipeline.is_none() && self.builder.used_stand_in() {
             build = self.build_from(&mut reader, Haste::None)?;
         }
         let changed = reader != self.read;
         if let Some(pipeline) = build.pipeline.as_ref().filter(|_| changed) {
-            self.unrefined = (!pipeline.is_exact()).then(|| reader.again());
+            self.previewed = (!pipeline.is_exact()).then(|| reader.again());
         }
         self.read = reader;
         Ok((build, changed))
     }
 
-    /// The last good build with no stand-ins, if it had any.
-    pub fn refine(&mut self) -> Result<Option<Build>, gl::Error> {
-        let build = self.unrefined.take().map(|mut reader| self.build_from(&mut reader, Haste::None)).transpose()?;
+    /// The last good build with no preview shaders, if it had any.
+    pub fn build_exact(&mut self) -> Result<Option<Build>, gl::Error> {
+        let build = self.previewed.take().map(|mut reader| self.build_from(&mut reader, Haste::None)).transpose()?;
         // An image may have been missing for a moment. The next build then counts as a change, and is refined in its turn.
         if build.as_ref().is_some_and(|build| build.pipeline.is_none()) {
             self.read = Reader::default();

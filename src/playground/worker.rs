@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use super::live::Reset;
-use super::rehearser::Rehearsal;
+use super::precompile::PrecompileJob;
 use super::{Build, Event, Options, Playground};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence};
@@ -37,8 +37,8 @@ pub enum Job {
     Checkpoint(Sender<Result<Option<Checkpoint>, gl::Error>>),
     /// Overtakes any earlier one.
     Draw(Box<Drawing>),
-    /// The driver is ready to give the exact shaders for this pipeline's stand-ins.
-    Refine(Weak<Pipeline>),
+    /// The driver is ready to give the exact shaders for this pipeline's preview shaders.
+    Precompiled(Weak<Pipeline>),
     Stop,
 }
 
@@ -70,7 +70,7 @@ pub(super) fn work(
     playground: &mut Option<Playground>,
     mut reset: Option<Reset>,
     jobs: &Receiver<Job>,
-    rehearsals: &Sender<Rehearsal>,
+    precompile_jobs: &Sender<PrecompileJob>,
     first_frame_due: &AtomicBool,
     notify: impl Fn(Event),
 ) -> Result<(), Failure> {
@@ -78,8 +78,8 @@ pub(super) fn work(
     let mut newest: Option<Arc<Pipeline>> = None;
     let mut unfinished: Option<(u64, Box<Frame>)> = None;
     let (mut wanted, mut told_at) = (None::<Drawing>, Instant::now());
-    // What the last whole frame says of the next build, and whether `newest` is still to be rehearsed.
-    let (mut haste, mut picture, mut unrehearsed) = (Haste::None, crate::project::DEFAULT_SIZE, false);
+    // What the last whole frame says of the next build, and whether `newest` is still to be precompiled.
+    let (mut haste, mut picture, mut needs_precompile) = (Haste::None, crate::project::DEFAULT_SIZE, false);
     let mut checkpoints = Vec::new();
     loop {
         let mut awaited = None;
@@ -109,16 +109,16 @@ pub(super) fn work(
                     }
                     _ => wanted = Some(*drawing),
                 },
-                Job::Refine(rough) => {
-                    let (Some(playground), true) = (&mut *playground, is_newest(&newest, rough.as_ptr())) else {
+                Job::Precompiled(preview) => {
+                    let (Some(playground), true) = (&mut *playground, is_newest(&newest, preview.as_ptr())) else {
                         continue;
                     };
-                    let Some(build) = playground.refine()? else { continue };
+                    let Some(build) = playground.build_exact()? else { continue };
                     gl.check_reset()?;
                     if let Some(pipeline) = build.pipeline.clone() {
-                        (newest, unfinished, unrehearsed) = (Some(pipeline), None, true);
+                        (newest, unfinished, needs_precompile) = (Some(pipeline), None, true);
                     }
-                    notify(Event::Refined(rough, build));
+                    notify(Event::ExactBuilt(preview, build));
                 }
                 Job::Checkpoint(reply) => checkpoints.push(reply),
                 Job::Build { reply, being_written, is_save } => {
@@ -143,7 +143,7 @@ pub(super) fn work(
                         if reset.is_none() {
                             let _ = renderer.warm_up(&pipeline);
                         }
-                        unrehearsed = true;
+                        needs_precompile = true;
                         (newest, unfinished) = (Some(pipeline), None);
                     }
                 }
@@ -188,9 +188,10 @@ pub(super) fn work(
                 }
                 first_frame_due.store(false, Ordering::Relaxed);
                 notify(Event::Drawn(number, outcome.map(|(_, frame)| frame).map_err(Into::into)));
-                if let Some(pipeline) = newest.as_ref().filter(|_| std::mem::take(&mut unrehearsed)).map(Arc::downgrade)
+                if let Some(pipeline) =
+                    newest.as_ref().filter(|_| std::mem::take(&mut needs_precompile)).map(Arc::downgrade)
                 {
-                    let _ = rehearsals.send(Rehearsal { pipeline, picture, is_slow: haste == Haste::Always });
+                    let _ = precompile_jobs.send(PrecompileJob { pipeline, picture, is_slow: haste == Haste::Always });
                 }
                 told_at = Instant::now();
             }

@@ -39,8 +39,8 @@ fn a_save_of_numbers_is_drawn_by_one_stand_in_until_it_is_refined() {
     assert_eq!(look(save(&mut playground, numbered([1.0, 0.4, 0.4]))), (vec![255, 51, 102], false, 0));
     // It is the last good save that is refined, not what the file has by now.
     assert!(save(&mut playground, "broken".into()).pipeline.is_none());
-    assert_eq!(look(playground.refine().unwrap().unwrap()), (vec![255, 51, 102], true, 0));
-    assert!(playground.refine().unwrap().is_none());
+    assert_eq!(look(playground.build_exact().unwrap().unwrap()), (vec![255, 51, 102], true, 0));
+    assert!(playground.build_exact().unwrap().is_none());
     assert_eq!(look(save(&mut playground, flat(RED))), (RED.to_vec(), true, 0));
 }
 

@@ -2,7 +2,7 @@
 
 use egui::{Align, Align2, Context, Grid, Layout, Rect, RichText, Ui, vec2};
 
-use super::Screen;
+use super::Interface;
 use super::theme::{self, MARGIN, dim};
 use crate::gl::Column;
 use crate::glsl::Scalar;
@@ -16,7 +16,7 @@ fn cell(column: &Column, value: &[f64]) -> RichText {
     RichText::new(value.iter().map(number).collect::<String>()).monospace()
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn buffer(&mut self, context: &Context, picture: Rect) {
         let Some(((name, wanted), frame)) = self.session.rows.as_mut().zip(self.frame) else { return };
         let pipeline = &frame.request.pipeline;

@@ -7,7 +7,7 @@ use egui::{
 use super::controls::short;
 use super::plot::plot;
 use super::theme::{self, dim, section};
-use super::{Screen, grouped};
+use super::{Interface, grouped};
 use crate::app::action::Action;
 use crate::app::debugging::{Debugging, Follows, Lens};
 use crate::debug::{self, FAULT_COLORS};
@@ -32,7 +32,7 @@ fn heading(ui: &mut Ui, title: &str) {
     ui.label(section(title));
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn debug(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
         let state = &mut self.session.debugging;
         let pass = state.pass_in(pipeline);

@@ -5,12 +5,12 @@ use std::time::Instant;
 use egui::{Align, Align2, Button, Context, Grid, Id, Key, Layout, Modal, Rect, RichText, vec2};
 
 use super::theme::{self, MARGIN, dim};
-use super::{Screen, plural};
+use super::{Interface, plural};
 use crate::app::action::{Action, BINDINGS, Focus, GESTURES, Leaving};
 
 const NAMES_LISTED: usize = 6;
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn dialogs(&mut self, context: &Context, picture: Rect) {
         if self.chrome.keys_open {
             self.keys(context);

@@ -7,10 +7,10 @@ use egui::{
     vec2,
 };
 
-use super::Screen;
+use super::Interface;
 use super::theme::{self, MARGIN, dim};
 use crate::app::action::Action;
-use crate::app::exporting::Order;
+use crate::app::exporting::ExportSettings;
 use crate::export::{Depth, Format, MAX_POSTER_SIDE, Moments};
 
 const PICTURES: [(Format, &str); 3] = [(Format::Png, "PNG"), (Format::Jpeg, "JPEG"), (Format::Exr, "EXR")];
@@ -31,8 +31,8 @@ fn choices<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, all: &[(T, &str)]) {
     }
 }
 
-fn what_to_write(ui: &mut Ui, order: &mut Order, has_sound: bool) {
-    let mut kind = (order.numbered, order.format.is_video(), order.format == Format::Wav);
+fn what_to_write(ui: &mut Ui, settings: &mut ExportSettings, has_sound: bool) {
+    let mut kind = (settings.numbered, settings.format.is_video(), settings.format == Format::Wav);
     row(ui, "Write", |ui| {
         let (before, kinds) = (
             kind,
@@ -45,8 +45,8 @@ fn what_to_write(ui: &mut Ui, order: &mut Order, has_sound: bool) {
         );
         choices(ui, &mut kind, &kinds[..3 + usize::from(has_sound)]);
         if kind != before {
-            order.numbered = kind.0;
-            order.format = if kind.1 {
+            settings.numbered = kind.0;
+            settings.format = if kind.1 {
                 Format::Mp4
             } else if kind.2 {
                 Format::Wav
@@ -62,37 +62,37 @@ fn what_to_write(ui: &mut Ui, order: &mut Order, has_sound: bool) {
     } else {
         &PICTURES
     };
-    row(ui, "Format", |ui| choices(ui, &mut order.format, formats));
+    row(ui, "Format", |ui| choices(ui, &mut settings.format, formats));
 }
 
-fn settings(ui: &mut Ui, order: &mut Order) {
-    let (format, has_frames) = (order.format, order.has_frames());
+fn format_options(ui: &mut Ui, settings: &mut ExportSettings) {
+    let (format, has_frames) = (settings.format, settings.has_frames());
     let is_picture = format != Format::Wav;
     let optional = |ui: &mut Ui, label, enabled, contents: &mut dyn FnMut(&mut Ui)| {
         row(ui, label, |ui| drop(ui.add_enabled_ui(enabled, contents)))
     };
     optional(ui, "Size", is_picture, &mut |ui| {
-        ui.add(DragValue::new(&mut order.size.x).range(1..=MAX_POSTER_SIDE));
+        ui.add(DragValue::new(&mut settings.size.x).range(1..=MAX_POSTER_SIDE));
         ui.label(dim("×"));
-        ui.add(DragValue::new(&mut order.size.y).range(1..=MAX_POSTER_SIDE));
+        ui.add(DragValue::new(&mut settings.size.y).range(1..=MAX_POSTER_SIDE));
         for (name, size) in [("1080p", [1920, 1080]), ("4K", [3840, 2160])] {
-            choices(ui, &mut order.size, &[(size.into(), name)]);
+            choices(ui, &mut settings.size, &[(size.into(), name)]);
         }
     });
     optional(ui, "Time", has_frames, &mut |ui| {
         let seconds = |time| DragValue::new(time).range(0.0..=1e6).speed(0.05).suffix(" s");
-        let [from, to] = &mut order.seconds;
+        let [from, to] = &mut settings.seconds;
         ui.add(seconds(from));
         ui.label(dim("to"));
         ui.add(seconds(to));
         ui.label(dim("at"));
         // A look at GIF's lower rate must not change the rate of the other formats.
-        let mut fps = format.frame_rate(order.fps);
+        let mut fps = format.frame_rate(settings.fps);
         if ui.add(DragValue::new(&mut fps).range(1.0..=format.frame_rate(1000.0)).suffix(" fps")).changed() {
-            order.fps = fps;
+            settings.fps = fps;
         }
     });
-    let shot = &mut order.shot;
+    let shot = &mut settings.shot;
     optional(ui, "Supersample", is_picture, &mut |ui| {
         choices(ui, &mut shot.supersample, &[(1, "Off"), (2, "2 × 2"), (3, "3 × 3"), (4, "4 × 4")])
     });
@@ -106,13 +106,14 @@ fn settings(ui: &mut Ui, order: &mut Order) {
         choices(ui, &mut shot.transparent, &[(false, "Opaque"), (true, "Transparent")])
     });
     row(ui, "File", |ui| {
-        order.is_typed |= ui.add(TextEdit::singleline(&mut order.path).desired_width(f32::INFINITY)).changed()
+        settings.is_typed |= ui.add(TextEdit::singleline(&mut settings.path).desired_width(f32::INFINITY)).changed()
     });
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn export_dialog(&mut self, context: &Context) {
-        let (session, Some(order)) = (&*self.session, self.chrome.order.as_mut().filter(|_| self.chrome.export_open))
+        let (session, Some(settings)) =
+            (&*self.session, self.chrome.export_settings.as_mut().filter(|_| self.chrome.export_open))
         else {
             return;
         };
@@ -122,28 +123,28 @@ impl Screen<'_> {
             ui.set_width(420.0);
             ui.heading("Export");
             ui.add_space(8.0);
-            let before = (order.format, order.numbered);
+            let before = (settings.format, settings.numbered);
             Grid::new("export settings").num_columns(2).spacing(vec2(20.0, 8.0)).show(ui, |ui| {
-                what_to_write(ui, order, has_sound);
-                if before != (order.format, order.numbered) {
-                    order.reformat(session);
+                what_to_write(ui, settings, has_sound);
+                if before != (settings.format, settings.numbered) {
+                    settings.reformat(session);
                 }
-                if keeps_state && !order.has_frames() {
+                if keeps_state && !settings.has_frames() {
                     let both = [(true, "As on screen"), (false, "Run again from frame 0")];
-                    row(ui, "Feedback", |ui| choices(ui, &mut order.keeps_feedback, &both));
+                    row(ui, "Feedback", |ui| choices(ui, &mut settings.keeps_feedback, &both));
                 }
-                settings(ui, order);
+                format_options(ui, settings);
             });
             ui.add_space(10.0);
-            let job = order.job(session.clock.time());
+            let job = settings.job(session.clock.time());
             let replaces = job.as_ref().is_ok_and(|job| job.would_replace());
             ui.label(match job.as_ref().map(|job| &job.moments) {
                 Err(cause) => RichText::new(cause).color(theme::ERROR),
                 _ if replaces => RichText::new("This replaces a file that exists.").color(theme::WARNING),
                 Ok(Moments::Time(time)) => {
-                    let (size, scale) = order.size_and_scale(session);
+                    let (size, scale) = settings.size_and_scale(session);
                     match (size.as_vec2() * scale).ceil().as_uvec2() {
-                        fitted if fitted == order.size => {
+                        fitted if fitted == settings.size => {
                             dim(format!("The picture at {time:.2} s, with the values as they are tuned."))
                         }
                         fitted => dim(format!(

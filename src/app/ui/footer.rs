@@ -4,7 +4,7 @@ use egui::{Align, Button, Color32, ComboBox, DragValue, Layout, RichText, Ui, ve
 use glam::{UVec2, uvec2};
 
 use super::theme::{GAP, ROW, dim};
-use super::{Sample, Screen};
+use super::{Interface, Sample};
 use crate::app::action::Action;
 use crate::project::MAX_SIDE;
 
@@ -21,7 +21,7 @@ fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn footer(&mut self, ui: &mut Ui) {
         ui.separator();
         row(ui, "Size", |ui| self.size(ui));

@@ -8,7 +8,7 @@ use egui::{
 };
 
 use super::theme::{self, MARGIN, dim};
-use super::{Screen, within};
+use super::{Interface, within};
 use crate::app::action::Action;
 use crate::project::preset::{PRESETS, Preset};
 
@@ -37,7 +37,7 @@ fn thumbnail(ui: &Ui, preset: &Preset) -> TextureHandle {
     ui.ctx().load_texture(preset.name, image, egui::TextureOptions::LINEAR)
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn gallery(&mut self, root: &mut Ui) {
         let Some(gallery) = &mut self.chrome.gallery else { return };
         if gallery.thumbnails.is_empty() {

@@ -3,7 +3,7 @@
 use egui::{Align2, Button, Color32, Context, DragValue, FontId, Rect, RichText, Sense, Slider, Ui, pos2, vec2};
 use glam::{UVec2, Vec2};
 
-use super::Screen;
+use super::Interface;
 use super::controls::short;
 use super::theme::{self, MARGIN, dim};
 use crate::app::inspection::{Inspection, exact, extremes, usual_range};
@@ -20,7 +20,7 @@ const FACES: [&str; 6] = ["+X", "-X", "+Y", "-Y", "+Z", "-Z"];
 /// The side of a texel, in points, that has room for its numbers.
 const LABELLED_FROM: f32 = 100.0;
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn inspector(&mut self, root: &Ui, picture: Rect) {
         let Some((bits, spec)) = self.frame.and_then(|frame| self.session.inspected(frame)) else { return };
         let Some(inspection) = &mut self.session.inspection else { return };

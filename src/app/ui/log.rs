@@ -5,7 +5,7 @@ use egui::{
     Align, Align2, Color32, Context, CursorIcon, FontId, Label, Layout, Rect, Sense, Stroke, TextFormat, Ui, vec2,
 };
 
-use super::Screen;
+use super::Interface;
 use super::theme::{self, MARGIN, dim, section};
 use crate::app::action::Action;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -15,7 +15,7 @@ const UNSEEN_HEIGHT: f32 = 36.0;
 /// Characters of a long source line that are shown before the marked place.
 const LEAD: usize = 100;
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn log(&mut self, context: &Context, picture: Rect) {
         if !self.chrome.log_open || self.session.diagnostics.is_empty() {
             return;

@@ -26,7 +26,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 
 use super::action::{self, Action, Focus, Leaving};
-use super::exporting::{Order, Progress};
+use super::exporting::{ExportSettings, Progress};
 use super::session::Session;
 use super::view::View;
 use crate::project::Table;
@@ -44,7 +44,7 @@ pub struct Chrome {
     pub log_pinned: bool,
     pub keys_open: bool,
     pub export_open: bool,
-    pub order: Option<Order>,
+    pub export_settings: Option<ExportSettings>,
     pub exporting: Option<std::sync::Arc<Progress>>,
     /// Whether the user has been told that quitting would abandon it.
     pub warned_of_export: bool,
@@ -116,7 +116,7 @@ pub struct Sample {
 }
 
 /// One pass over the interface.
-pub struct Screen<'a> {
+pub struct Interface<'a> {
     pub session: &'a mut Session,
     pub view: &'a mut View,
     pub chrome: &'a mut Chrome,
@@ -129,7 +129,7 @@ pub struct Screen<'a> {
     pub actions: &'a mut Vec<Action>,
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub fn show(mut self, root: &mut egui::Ui) {
         let context = root.ctx().clone();
 

@@ -3,7 +3,7 @@
 use egui::{Align, Button, CursorIcon, Label, Layout, Rect, RichText, Sense, Ui, vec2};
 
 use super::theme::{self, MARGIN, ROW, dim};
-use super::{Screen, Tab, footer, plural, within};
+use super::{Interface, Tab, footer, plural, within};
 use crate::app::action::Action;
 use crate::diagnostic::Severity;
 
@@ -11,7 +11,7 @@ const WIDTHS: std::ops::RangeInclusive<f32> = 300.0..=700.0;
 /// In a lower panel the footer scrolls with the uniforms.
 const ROOM_FOR_FOOTER: f32 = 480.0;
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn panel(&mut self, root: &mut Ui, rect: Rect) {
         let column = Layout::top_down(Align::Min);
         let mut body = rect.shrink2(vec2(MARGIN, 10.0));

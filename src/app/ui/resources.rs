@@ -6,7 +6,7 @@ use egui::{Align2, Color32, ColorImage, FontId, Rect, Sense, TextureHandle, Text
 use glam::UVec2;
 
 use super::theme::{self, dim};
-use super::{Screen, grouped};
+use super::{Interface, grouped};
 use crate::app::inspection::{Inspection, usual_range};
 use crate::glsl::Scalar;
 use crate::project::{Dimension, Format};
@@ -54,7 +54,7 @@ fn image(size: UVec2, bits: &[u32], format: Format) -> ColorImage {
     ColorImage::new([size.x as usize, size.y as usize], rows.flat_map(|row| row.chunks(4).map(color)).collect())
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn resources(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
         if pipeline.resources.is_empty() {
             ui.label(dim("A project's targets, buffers and textures are shown here. This one has none."));

@@ -5,7 +5,7 @@ use egui::{Align, Button, Label, Layout, RichText, Ui};
 
 use super::theme::{self, dim, section};
 use super::uniforms::control_row;
-use super::{Screen, grouped};
+use super::{Interface, grouped};
 use crate::app::action::Action;
 use crate::project::{CameraKind, MAIN_CAMERA, Table};
 use crate::render::{Pipeline, Placed, Rig};
@@ -26,7 +26,7 @@ fn line(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui)) {
     });
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn scene(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
         self.passes(ui, pipeline);
         if !pipeline.scene.meshes.is_empty() {

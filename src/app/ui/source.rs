@@ -12,7 +12,7 @@ use egui::{
 
 use super::debug::code;
 use super::theme::{self, MARGIN, dim, section};
-use super::{Screen, grouped};
+use super::{Interface, grouped};
 use crate::app::action::Action;
 use crate::app::debugging::{Debugging, Stride};
 use crate::debug::{self, Condition, Trace};
@@ -88,7 +88,7 @@ fn color(hue: Hue) -> Color32 {
     }
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn source(&mut self, context: &Context, picture: Rect) {
         let (state, view) = (&mut self.session.debugging, &mut self.chrome.source);
         let Some(pipeline) = self

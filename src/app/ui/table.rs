@@ -5,7 +5,7 @@ use egui::{Align, Align2, Button, Context, Grid, Layout, Rect, RichText, Stroke,
 use super::controls::short;
 use super::rows::Rows;
 use super::theme::{self, MARGIN, dim};
-use super::{Screen, grouped};
+use super::{Interface, grouped};
 use crate::mesh::{Indices, Mesh, Moment};
 use crate::project::{Rate, Table};
 use crate::render::Picked;
@@ -49,7 +49,7 @@ pub fn describe(mesh: &Mesh, picked: &Picked) -> String {
     if picked.instance == 0 { what } else { format!("{what}, instance {}", grouped(picked.instance as usize)) }
 }
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn table(&mut self, context: &Context, picture: Rect) {
         let (Some(Table::Mesh(name)), Some(frame)) = (&self.chrome.opened, self.frame) else { return };
         let Some(index) = frame.request.pipeline.scene.meshes.iter().position(|placed| placed.name == *name) else {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::{DragValue, Slider, SliderClamping, Ui, vec2};
 
-use super::Screen;
+use super::Interface;
 use super::icons::{self, Icon};
 use super::theme::{GAP, dim};
 use crate::app::action::Action;
@@ -12,7 +12,7 @@ use crate::app::action::Action;
 pub const SPEEDS: RangeInclusive<f64> = 1.0 / 64.0..=64.0;
 const HEIGHT: f32 = 24.0;
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn transport(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             let play = if self.session.clock.playing { Icon::Pause } else { Icon::Play };

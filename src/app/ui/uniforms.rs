@@ -4,7 +4,7 @@ use egui::{Align, Label, Layout, RichText, Ui, vec2};
 
 use super::icons::{self, Icon};
 use super::theme::{self, GAP, ROW, dim, section};
-use super::{Screen, controls, within};
+use super::{Interface, controls, within};
 
 use crate::glsl::Scalar;
 use crate::playground::Tuning;
@@ -12,7 +12,7 @@ use crate::render::{Control, Pipeline, Shown};
 
 const HEADING: f32 = 16.0;
 
-impl Screen<'_> {
+impl Interface<'_> {
     pub(super) fn uniforms(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
         let mut controls =
             pipeline.controls.iter().enumerate().filter(|(_, control)| control.slot.table.holds_uniforms()).peekable();

@@ -157,7 +157,7 @@ impl Viewer {
         rescue::tell();
         let include = self.settings.options.iter().flat_map(|options| options.include.clone()).collect();
         let options = Options { include, ..Options::of(&path) };
-        (self.chrome.gallery, self.chrome.order, self.chrome.export_open) = (None, None, false);
+        (self.chrome.gallery, self.chrome.export_settings, self.chrome.export_open) = (None, None, false);
         self.session = Session::new(options.home.clone(), Clock::new(0.0, self.settings.fps));
         self.context.window.set_title(&title(&self.session));
         self.devices.adopt(&mut self.session);

@@ -2,7 +2,7 @@
 
 use super::Viewer;
 use crate::app::Message;
-use crate::app::exporting::{Exporter, Order};
+use crate::app::exporting::{ExportSettings, Exporter};
 use crate::diagnostic::Diagnostic;
 use crate::playground::Options;
 
@@ -13,25 +13,29 @@ impl Viewer {
             return self.chrome.flash("One export is still under way".into());
         }
         if self.session.pipeline.is_some() {
-            let order =
-                self.chrome.order.get_or_insert_with(|| Order::new(self.session.shown_size, self.session.clock.fps()));
-            order.rename(&self.session);
+            let settings = self
+                .chrome
+                .export_settings
+                .get_or_insert_with(|| ExportSettings::new(self.session.shown_size, self.session.clock.fps()));
+            settings.rename(&self.session);
             self.chrome.export_open = true;
         }
     }
 
     pub(super) fn export(&mut self) -> Result<(), Diagnostic> {
-        let Some(order) = self.chrome.order.as_ref().filter(|_| std::mem::take(&mut self.chrome.export_open)) else {
+        let Some(settings) =
+            self.chrome.export_settings.as_ref().filter(|_| std::mem::take(&mut self.chrome.export_open))
+        else {
             return Ok(());
         };
-        let (job, proxy) = (order.job(self.session.clock.time()).map_err(Diagnostic::error)?, self.proxy.clone());
+        let (job, proxy) = (settings.job(self.session.clock.time()).map_err(Diagnostic::error)?, self.proxy.clone());
         let start = || {
             Exporter::start(self.context.worker()?, move |outcome| drop(proxy.send_event(Message::Exported(outcome))))
         };
         let exporter = self.exporter.take().map_or_else(start, Ok)?;
         let options = self.settings.options.clone().unwrap_or_else(|| Options::of(self.session.home.opened()));
         let exporter = self.exporter.insert(exporter);
-        self.chrome.exporting = Some(exporter.begin(order, job, options, &self.session, &self.frames.live));
+        self.chrome.exporting = Some(exporter.begin(settings, job, options, &self.session, &self.frames.live));
         Ok(())
     }
 

@@ -17,14 +17,14 @@ const DELAY: Duration = Duration::from_millis(40);
 const CACHE_DELAY: Duration = Duration::from_millis(20);
 
 /// It overtakes any earlier one.
-pub struct Rehearsal {
+pub struct PrecompileJob {
     pub pipeline: Weak<Pipeline>,
     pub picture: UVec2,
     pub is_slow: bool,
 }
 
 /// With no context it still asks for each exact build, which then compiles on the worker.
-pub fn rehearse(gl: Option<&gl::Context>, wanted: &Receiver<Rehearsal>, jobs: &Sender<Job>) -> Option<()> {
+pub fn precompile(gl: Option<&gl::Context>, wanted: &Receiver<PrecompileJob>, jobs: &Sender<Job>) -> Option<()> {
     let mut next = None;
     loop {
         let now = next.take().or_else(|| wanted.recv().ok())?;
@@ -43,7 +43,7 @@ pub fn rehearse(gl: Option<&gl::Context>, wanted: &Receiver<Rehearsal>, jobs: &S
         if !pipeline.is_exact() {
             compile(Variant::Exact);
             std::thread::sleep(CACHE_DELAY);
-            jobs.send(Job::Refine(Arc::downgrade(&pipeline))).ok()?;
+            jobs.send(Job::Precompiled(Arc::downgrade(&pipeline))).ok()?;
         } else {
             [Variant::Tunable].into_iter().chain(now.is_slow.then_some(Variant::Mapped)).for_each(compile);
         }

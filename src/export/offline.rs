@@ -30,7 +30,7 @@ pub enum Event<'a> {
     Note(&'a Diagnostic),
 }
 
-pub struct Studio {
+pub struct OfflineRenderer {
     pub renderer: Renderer,
     /// What every frame is asked to be, but for its moment.
     pub request: Request,
@@ -46,7 +46,7 @@ pub struct Studio {
     last: Option<Box<Frame>>,
 }
 
-impl Studio {
+impl OfflineRenderer {
     /// Well under the two seconds after which a system may reset the GPU.
     pub const SLICE_TIME: Duration = Duration::from_millis(250);
 

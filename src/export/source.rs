@@ -2,13 +2,13 @@
 
 use glam::{UVec2, uvec2};
 
-use super::{Band, Depth, Layout, Shot, Studio};
+use super::{Band, Depth, Layout, OfflineRenderer, Shot};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::glsl::Scalar;
 use crate::render::Question;
 
 #[derive(Clone, Debug)]
-pub enum Subject {
+pub enum ExportSource {
     Screen,
     /// One of the pipeline's textures, targets or buffers.
     Resource(usize),
@@ -16,16 +16,16 @@ pub enum Subject {
     Debugged(Question),
 }
 
-impl Subject {
+impl ExportSource {
     /// Faces and layers lie one below another, the first at the top.
-    pub(super) fn layout(&self, studio: &Studio, shot: &Shot) -> Layout {
-        let (pipeline, picture) = (studio.pipeline(), studio.request.inputs.size);
+    pub(super) fn layout(&self, offline: &OfflineRenderer, shot: &Shot) -> Layout {
+        let (pipeline, picture) = (offline.pipeline(), offline.request.inputs.size);
         let size = match self {
-            Self::Screen => return shot.layout(studio.request.drawn_size()),
+            Self::Screen => return shot.layout(offline.request.drawn_size()),
             Self::Resource(resource) => pipeline
-                .spec(*resource, picture, &studio.request.values)
+                .spec(*resource, picture, &offline.request.values)
                 .map_or(UVec2::ONE, |spec| uvec2(spec.size.x, spec.size.y * spec.size.z)),
-            Self::Debugged(question) => pipeline.pass_size(question.pass, picture, &studio.request.values),
+            Self::Debugged(question) => pipeline.pass_size(question.pass, picture, &offline.request.values),
         };
         Layout { size, depth: shot.depth, alpha: shot.transparent || shot.depth == Depth::Float }
     }
@@ -33,29 +33,29 @@ impl Subject {
     /// As [`Shot::draw`].
     pub(super) fn draw(
         &self,
-        studio: &mut Studio,
+        offline: &mut OfflineRenderer,
         shot: &Shot,
         time: f64,
-        mut take: impl FnMut(&mut Studio, Band, f64) -> Result<(), Diagnostic>,
+        mut take: impl FnMut(&mut OfflineRenderer, Band, f64) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let values = match self {
-            Self::Screen => return shot.draw(studio, time, take),
-            Self::Resource(resource) => layers(studio, *resource, time, shot.depth)?,
-            Self::Debugged(question) => field(studio, question, time, shot.depth)?,
+            Self::Screen => return shot.draw(offline, time, take),
+            Self::Resource(resource) => layers(offline, *resource, time, shot.depth)?,
+            Self::Debugged(question) => field(offline, question, time, shot.depth)?,
         };
-        take(studio, Band::of_floats(values, shot.depth), 1.0)
+        take(offline, Band::of_floats(values, shot.depth), 1.0)
     }
 }
 
-fn layers(studio: &mut Studio, resource: usize, time: f64, depth: Depth) -> Result<Vec<f32>, Diagnostic> {
-    let mut request = studio.request_at(time);
+fn layers(offline: &mut OfflineRenderer, resource: usize, time: f64, depth: Depth) -> Result<Vec<f32>, Diagnostic> {
+    let mut request = offline.request_at(time);
     let Some(spec) = request.pipeline.spec(resource, request.inputs.size, &request.values) else {
         return Ok(Vec::new());
     };
     let (grey, scalar) = (spec.format.channels == 1 && depth != Depth::Float, Scalar::of(spec.format));
     let white = if spec.format.is_integer() { depth.white() } else { 1.0 };
     request.look.sound = true;
-    studio.draw(request, |frame, renderer| {
+    offline.draw(request, |frame, renderer| {
         let mut values = Vec::new();
         for layer in (0..spec.size.z).rev() {
             let bits = renderer.read_layer(frame, resource, layer)?;
@@ -68,15 +68,15 @@ fn layers(studio: &mut Studio, resource: usize, time: f64, depth: Depth) -> Resu
 }
 
 /// An EXR holds the values themselves, and NaN where there is none.
-fn field(studio: &mut Studio, question: &Question, time: f64, depth: Depth) -> Result<Vec<f32>, Diagnostic> {
-    let answer = studio.ask(time, question.clone())?;
+fn field(offline: &mut OfflineRenderer, question: &Question, time: f64, depth: Depth) -> Result<Vec<f32>, Diagnostic> {
+    let answer = offline.ask(time, question.clone())?;
     let field = answer.field.as_ref().ok_or_else(|| Diagnostic::error("the pass draws no picture"))?;
     if depth == Depth::Float {
         return Ok(field.pixels.iter().flat_map(|&pixel| field.numbers(pixel).unwrap_or([f32::NAN; 4])).collect());
     }
     let painting = crate::debug::paint(field);
     if let Some([low, high]) = painting.range {
-        studio.note(Diagnostic::new(Severity::Note, format!("darkest {low}, brightest {high}")))?;
+        offline.note(Diagnostic::new(Severity::Note, format!("darkest {low}, brightest {high}")))?;
     }
     Ok(painting.bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect())
 }
