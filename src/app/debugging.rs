@@ -52,13 +52,13 @@ pub struct Frozen {
 
 #[derive(Default)]
 pub struct Debugging {
-    /// Nothing is asked while its page is shut.
+    /// Whether the Debug page is shown. Nothing is recorded otherwise.
     pub is_open: bool,
     pub pass: Option<String>,
     pub follows: Follows,
-    /// Of the picture, whatever the pass draws into.
+    /// The selected pixel, in the picture's coordinates even if the pass draws into a target of another size.
     pub pinned: Option<UVec2>,
-    /// Of the vertex and its instance, or of the invocation.
+    /// The selected vertex and instance, or the selected compute invocation.
     pub id: UVec3,
     pub lens: Lens,
     pub probe: Option<Probe>,
@@ -82,7 +82,7 @@ pub struct Debugging {
     pub trace: Option<Trace>,
     pub probed: Option<Trace>,
     pub painting: Option<Painting>,
-    /// Whether `painting` has yet to reach the driver.
+    /// Whether `painting` has changed since it was uploaded.
     pub repainted: bool,
 }
 
@@ -123,11 +123,12 @@ impl Debugging {
     }
 
     pub fn take_in(&mut self, frame: &Frame) {
-        let passes = frame.request.pipeline.passes.iter().zip(&frame.pass_times).filter(|_| frame.request.look.times);
-        for (pass, time) in passes {
-            let times = self.times.entry(pass.name.clone()).or_default();
-            times.push_back(time.as_secs_f64() * 1000.0);
-            times.drain(..times.len().saturating_sub(TIMES_KEPT));
+        if frame.request.look.times {
+            for (pass, time) in frame.request.pipeline.passes.iter().zip(&frame.pass_times) {
+                let times = self.times.entry(pass.name.clone()).or_default();
+                times.push_back(time.as_secs_f64() * 1000.0);
+                times.drain(..times.len().saturating_sub(TIMES_KEPT));
+            }
         }
         self.answer = frame.sights.answer.clone();
         let followed = |is_trace: bool| {
@@ -137,7 +138,8 @@ impl Debugging {
                 .map(|(_, recording)| Trace::new(recording.clone()))
         };
         let was_tracing = self.trace.is_some();
-        (self.trace, self.probed) = (followed(true).filter(|trace| !trace.steps.is_empty()), followed(false));
+        self.trace = followed(true).filter(|trace| !trace.steps.is_empty());
+        self.probed = followed(false);
         self.painting = self.answer.as_ref().and_then(|answer| answer.field.as_ref()).map(debug::paint);
         self.repainted = true;
         if let Some(trace) = &self.trace {
@@ -153,7 +155,10 @@ impl Debugging {
         let field = self.answer.as_ref().and_then(|answer| answer.field.as_ref());
         let place = field.and_then(|field| Some((debug::first_fault(field)?.as_vec2() + 0.5) / field.size.as_vec2()));
         self.pinned = place.map(|share: Vec2| (share * size.as_vec2()).as_uvec2()).or(self.pinned);
-        (self.follows, self.shows_source, self.steps, self.seeks_fault) = (Follows::Pixel, true, true, true);
+        self.follows = Follows::Pixel;
+        self.shows_source = true;
+        self.steps = true;
+        self.seeks_fault = true;
     }
 
     pub fn stride(&mut self, stride: Stride, forwards: bool) {
@@ -174,7 +179,8 @@ impl Debugging {
             Stride::Out => trace.seek(self.step, forwards, depth.saturating_sub(1), |_| true),
             Stride::Run => trace.seek(self.step, forwards, usize::MAX, breaks),
         };
-        (self.step, self.stepped) = (found.unwrap_or(if forwards { trace.steps.len() - 1 } else { 0 }), true);
+        self.step = found.unwrap_or(if forwards { trace.steps.len() - 1 } else { 0 });
+        self.stepped = true;
     }
 
     /// Moves the probe and the breakpoints with their lines.

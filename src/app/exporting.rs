@@ -25,9 +25,9 @@ const SLICE_TIME: Duration = Duration::from_millis(12);
 #[derive(Clone)]
 pub struct ExportSettings {
     pub format: Format,
-    /// Whether a format of pictures gets numbered frames rather than the moment that is shown.
+    /// For an image format: whether to write a numbered sequence instead of the frame that is shown.
     pub numbered: bool,
-    /// Whether a picture of the moment has the feedback that is on the screen, rather than run it again from frame 0.
+    /// For a single image: whether to use the window's feedback state instead of running again from frame 0.
     pub keeps_feedback: bool,
     pub size: UVec2,
     pub seconds: [f64; 2],
@@ -90,13 +90,14 @@ impl ExportSettings {
             true => files::free_name(opened, "").join(format!("%04d.{extension}")),
             false => files::free_name(opened, &format!(".{extension}")),
         };
-        (self.path, self.is_typed) = (path.display().to_string(), false);
+        self.path = path.display().to_string();
+        self.is_typed = false;
     }
 
     /// Choices that the format has no use for are left out. `time` is the moment that is shown.
     pub fn job(&self, time: f64) -> Result<Job, String> {
         let (format, typed) = (self.format, Path::new(self.path.trim()));
-        // There is no shell to do this.
+        // Expand `~`, as a shell would.
         let output =
             std::env::home_dir().zip(typed.strip_prefix("~").ok()).map_or(typed.into(), |(home, rest)| home.join(rest));
         if Format::of(&output) != Ok(format) {
@@ -202,7 +203,7 @@ impl Exporter {
         let mut inputs =
             Inputs { fps: job.format.frame_rate(settings.fps), ..session.inputs(session.shown_size).at_size(size) };
         inputs.mouse.frame_begun();
-        let (tuning, skipped) = (session.tuning.clone(), session.skipped.clone());
+        let (tuning, skipped) = (session.parameters.tuning().clone(), session.parameters.skipped().clone());
         let _ = self.0.send(Task {
             job,
             options,
@@ -224,8 +225,8 @@ impl Task {
         let (build, _) = playground.build()?;
         let mut offline = OfflineRenderer::new(gl, &playground, &build, SLICE_TIME)?;
         let (pipeline, request) = (offline.pipeline().clone(), &mut offline.request);
-        (request.values, request.skipped) =
-            (self.tuning.values(&pipeline.controls).into(), pipeline.passes_named(&self.skipped));
+        request.values = self.tuning.values(&pipeline.controls).into();
+        request.skipped = pipeline.passes_named(&self.skipped);
         request.inputs = self.inputs;
         request.scale = self.scale;
         offline.is_live_moment = self.is_live_moment;

@@ -8,10 +8,10 @@ use glam::UVec2;
 use super::session::Session;
 use crate::diagnostic::Diagnostic;
 use crate::input::Inputs;
-use crate::playground::Live;
+use crate::playground::{Command, FrameChange, Live};
 use crate::render::{Frame, Request};
 
-/// A frame that has taken this long gives way to a changed value, which may be the cure.
+/// A frame that has taken this long is abandoned when a value changes, since the new value may make it quick.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Frames {
@@ -29,8 +29,6 @@ pub struct Frames {
     /// The number of the request under way, and when it was made.
     pending: Option<(u64, Instant)>,
     failed: bool,
-    /// The share of the scale for a quick first look at a change, if frames are slow.
-    preview: Option<f32>,
     next_at: Instant,
 }
 
@@ -46,27 +44,29 @@ impl Frames {
             last: None,
             pending: None,
             failed: false,
-            preview: None,
             next_at: Instant::now(),
         }
     }
 
     pub fn forget(&mut self) {
-        (self.shown, self.last, self.pending, self.preview) = (None, None, None, None);
+        self.shown = None;
+        self.last = None;
+        self.pending = None;
     }
 
     /// Asks for a frame if one is due. Returns when to be called again, if not at the next event.
     pub fn pump(&mut self, session: &mut Session, size: UVec2, scale: f32, now: Instant) -> Option<Instant> {
-        // A pause takes hold one frame late. That frame's starting state is kept, so it can be drawn again.
-        let unrepeatable = |last: &Request| {
-            last.pipeline.keeps_state && !last.repeatable && last.inputs.frame == session.clock.frame()
-        };
-        if !session.clock.playing && session.clock.frame() > 0 && self.last.as_ref().is_some_and(unrepeatable) {
-            session.clock.step(1);
+        // A simulation pauses one frame late, on a frame whose starting state is kept so that it can be drawn again.
+        let clock = session.parameters.clock();
+        let unrepeatable =
+            |last: &Request| last.pipeline.keeps_state && !last.repeatable && last.inputs.frame == clock.frame();
+        if !clock.playing && clock.frame() > 0 && self.last.as_ref().is_some_and(unrepeatable) {
+            session.apply(Command::Step(1));
         }
-        // A frame may be drawn again from its starting state, so there a press lasts until the clock moves on.
+        // A simulation may draw the same frame again, so its buttons stay pressed until the clock moves on.
         let keeps_state = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state);
-        session.tuning.release_buttons(keeps_state.then(|| session.clock.frame()));
+        let frame = session.parameters.clock().frame();
+        session.parameters.release_buttons(keeps_state.then_some(frame));
         let mut wanted = session.request(size, scale)?;
         let same_setup = |last: &&Request| {
             Arc::ptr_eq(&last.pipeline, &wanted.pipeline)
@@ -78,8 +78,11 @@ impl Frames {
             last.values != wanted.values || mouse.mouse.is_held() && !last.pipeline.same_inputs(&last.inputs, &mouse)
         };
         let is_saved = |last: &Request| session.saved_at.is_some() && !Arc::ptr_eq(&last.pipeline, &wanted.pipeline);
-        let is_changed = self.last.as_ref().is_some_and(|last| is_saved(last) || is_dragged(last) && same_setup(&last));
-        let preview = self.preview.filter(|_| is_changed && !session.debugging.is_open);
+        let low_resolution = self.live.low_resolution(FrameChange {
+            is_saved: self.last.as_ref().is_some_and(is_saved),
+            is_dragged: self.last.as_ref().filter(same_setup).is_some_and(is_dragged),
+            is_debugged: session.debugging.is_open,
+        });
         if let Some(last) = self.last.as_ref().filter(same_setup) {
             let tuned = last.values != wanted.values || last.skipped != wanted.skipped || last.look != wanted.look;
             let moved = session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs);
@@ -87,7 +90,7 @@ impl Frames {
                 return None;
             }
             let due = match self.pending {
-                Some(_) if preview.is_some() && !last.is_preview => now,
+                Some(_) if low_resolution.is_some() && !last.is_preview => now,
                 Some((_, since)) if tuned || last.inputs.time != wanted.inputs.time => since + PATIENCE,
                 None if self.unpresented.is_none() => self.next_at,
                 _ => return None,
@@ -96,33 +99,36 @@ impl Frames {
                 return Some(due);
             }
         }
-        (wanted.scale, wanted.is_preview) = (scale * preview.unwrap_or(1.0), preview.is_some());
+        wanted.scale = scale * low_resolution.unwrap_or(1.0);
+        wanted.is_preview = low_resolution.is_some();
         if session.is_animating() {
             session.tick(now);
             wanted.inputs = session.inputs(size);
-            if session.tuning.release_buttons(Some(wanted.inputs.frame)) {
+            if session.parameters.release_buttons(Some(wanted.inputs.frame)) {
                 wanted.values = session.values(&wanted.pipeline).into();
             }
         }
         session.mouse.frame_begun();
         session.keyboard.frame_begun();
-        session.tuning.frame_begun(wanted.inputs.frame);
+        session.parameters.frame_begun(wanted.inputs.frame);
         // A little early, so that a swap that waits for the display sets the pace where there is one.
         let period = self.period.mul_f32(0.98);
         self.next_at =
             if now.saturating_duration_since(self.next_at) < period { self.next_at.min(now) } else { now } + period;
-        (self.pending, self.last, self.failed) = (Some((self.live.draw(wanted.clone()), now)), Some(wanted), false);
+        self.pending = Some((self.live.draw(wanted.clone()), now));
+        self.last = Some(wanted);
+        self.failed = false;
         None
+    }
+
+    /// Stops waiting for the request with this number. Says whether it was the latest.
+    pub fn end_request(&mut self, number: u64) -> bool {
+        self.pending.take_if(|(latest, _)| *latest == number).is_some()
     }
 
     /// Takes a worker's answer. Says whether it is to the latest request.
     pub fn arrived(&mut self, number: u64, frame: Result<Box<Frame>, Diagnostic>) -> Result<bool, Diagnostic> {
-        if self.pending.take_if(|(latest, _)| *latest == number).is_none() {
-            return Ok(false);
-        }
-        // The frame at full scale follows, and may well work.
-        if frame.is_err() && self.last.as_ref().is_some_and(|last| last.is_preview) {
-            self.preview = None;
+        if !self.end_request(number) {
             return Ok(false);
         }
         self.failed = frame.is_err();
@@ -134,7 +140,6 @@ impl Frames {
         });
         if !frame.request.is_preview {
             self.draw_time = if steady && same { (self.draw_time * 7 + frame.draw_time) / 8 } else { frame.draw_time };
-            self.preview = frame.preview_scale();
         }
         // The spare must not keep an old pipeline alive, nor the camera that it turned on.
         let request = frame.request.clone();
@@ -150,7 +155,7 @@ impl Frames {
     pub fn presenting(&mut self, session: &mut Session) {
         // So long a wait means that the window was hidden.
         if self.unpresented.take().is_some_and(|since| since.elapsed() > PATIENCE) {
-            session.clock.hold();
+            session.parameters.hold_clock();
         }
     }
 

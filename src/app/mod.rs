@@ -7,14 +7,13 @@ mod exporting;
 mod frames;
 mod inspection;
 mod overridden;
-mod remote;
 mod rescue;
 mod session;
-mod steering;
 mod ui;
 mod view;
 mod viewer;
 mod visibility;
+mod widget_list;
 
 use glam::{UVec2, Vec2};
 use winit::application::ApplicationHandler;

@@ -1,6 +1,5 @@
 //! What the window knows of the open file.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,18 +9,22 @@ use glam::UVec2;
 use super::action::Leaving;
 use super::debugging::Debugging;
 use super::inspection::Inspection;
+use super::view::View;
 
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::gl::{Texture, TextureSpec};
-use crate::input::{Clock, Consent, Inputs, Keyboard, Mouse};
-use crate::playground::{Build, Tuning};
-use crate::project::{Basis, Home, Slot, Value};
+use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
+use crate::playground::{Build, Command, Parameters};
+use crate::project::{Basis, CameraKind, Home, Value};
 use crate::render::{Frame, Look, Picked, Pipeline, Request};
+
+/// Unknown OSC addresses are not reported once the log has this many messages.
+const MOST_NOTES: usize = 20;
 
 pub struct WaitingSave {
     pub since: Instant,
     pub retry_at: Instant,
-    /// What follows it.
+    /// What to do once it has worked.
     pub leaving: Option<Leaving>,
 }
 
@@ -30,21 +33,13 @@ pub struct Session {
     pub basis: Basis,
     /// A save that waits for another program to finish with the project file.
     pub waiting_save: Option<WaitingSave>,
-    /// The last that built.
+    /// From the last good build.
     pub pipeline: Option<Arc<Pipeline>>,
     pub diagnostics: Vec<Diagnostic>,
-    pub tuning: Tuning,
-    pub clock: Clock,
+    pub parameters: Parameters,
     pub mouse: Mouse,
     pub keyboard: Keyboard,
-    /// For this file alone.
-    pub consent: Consent,
-    /// The sensors that the user has been asked about.
-    pub asked: Consent,
-    pub muted: bool,
-    /// The control, and the component of it, that the next MIDI controller to move will tune.
-    pub learning: Option<(Slot, usize)>,
-    /// The frame that the state has reached, while it is on its way to the clock's.
+    /// The frame that a simulation has reached, while it is behind the clock.
     pub catching_up: Option<i64>,
     pub debugging: Debugging,
     pub inspection: Option<Inspection>,
@@ -52,8 +47,6 @@ pub struct Session {
     pub rows: Option<(String, Range<usize>)>,
     /// The resources whose thumbnails are in view.
     pub thumbnails: Vec<String>,
-    /// Passes that are switched off.
-    pub skipped: HashSet<String>,
     /// The pixel that was clicked, until a frame has told what is there.
     pub picking: Option<glam::Vec2>,
     pub picked: Option<Picked>,
@@ -61,34 +54,28 @@ pub struct Session {
     pub size: Option<UVec2>,
     /// The size of the picture, which the mouse is counted in.
     pub shown_size: UVec2,
-    /// When the save ended whose picture has yet to come.
+    /// The time of the last save, until its first frame is shown.
     pub saved_at: Option<Instant>,
     pub reload_time: Option<Duration>,
     date: jiff::civil::DateTime,
 }
 
 impl Session {
-    pub fn new(home: Home, clock: Clock) -> Self {
+    pub fn new(home: Home, parameters: Parameters) -> Self {
         Self {
             home,
             basis: Basis::default(),
             waiting_save: None,
             pipeline: None,
             diagnostics: Vec::new(),
-            tuning: Tuning::default(),
-            clock,
+            parameters,
             mouse: Mouse::default(),
             keyboard: Keyboard::default(),
-            consent: Consent::default(),
-            asked: Consent::default(),
-            muted: false,
-            learning: None,
             catching_up: None,
             debugging: Debugging::default(),
             inspection: None,
             rows: None,
             thumbnails: Vec::new(),
-            skipped: HashSet::new(),
             picking: None,
             picked: None,
             size: None,
@@ -101,6 +88,34 @@ impl Session {
 
     pub fn name(&self) -> String {
         self.home.opened().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn apply(&mut self, command: Command) {
+        self.parameters.apply(command, self.pipeline.as_deref());
+    }
+
+    /// Carries out a message from OSC or MIDI.
+    pub fn obey(&mut self, remote: &Remote) {
+        let Some(pipeline) = &self.pipeline else { return };
+        match self.parameters.commands_for(remote, pipeline) {
+            Ok(commands) => commands.into_iter().for_each(|command| self.apply(command)),
+            Err(warning) if self.diagnostics.len() < MOST_NOTES => self.report(warning),
+            Err(_) => {}
+        }
+    }
+
+    /// A zoom stops short of the surface that is in the middle of the picture.
+    pub fn move_camera(&mut self, mut motion: Motion, view: &View) {
+        let Some((pipeline, size)) = self.pipeline.as_ref().zip(view.picture_size()) else { return };
+        if let Motion::Zoom(factor, _) = &mut motion
+            && let Some(rig) = pipeline.main_camera()
+            && rig.kind() == CameraKind::Perspective
+            && pipeline.scene.meshes.iter().all(|placed| placed.mesh().is_quick_to_cast())
+            && let Some(ahead) = self.request(size, 1.0).and_then(|request| request.surface_ahead())
+        {
+            *factor = rig.camera(&self.values(pipeline)).zoom_short_of(ahead, *factor);
+        }
+        self.apply(Command::MoveCamera(motion, size));
     }
 
     pub fn built(&mut self, build: Build, saved_at: Instant) {
@@ -130,9 +145,7 @@ impl Session {
         self.inspection.take_if(|open| {
             pipeline.resource_named(&open.name).is_none_or(|resource| pipeline.buffer(resource).is_some())
         });
-        let controls: Vec<_> =
-            pipeline.controls.iter().chain(pipeline.knobs.iter().map(|(_, knob)| knob)).cloned().collect();
-        for edit in self.tuning.reloaded(&controls) {
+        for edit in self.parameters.reloaded(&pipeline) {
             print_line(format_args!(
                 "the tuned {} = {} gave way to the saved file",
                 edit.slot.to_string().escape_debug(),
@@ -153,7 +166,7 @@ impl Session {
         self.pipeline = Some(pipeline);
     }
 
-    /// Call when the last build has got as far as it will.
+    /// Prints how long the reload took. Call at its first frame, or once it is clear that none will be drawn.
     pub fn reloaded(&mut self) {
         if let Some(saved_at) = self.saved_at.take() {
             let verb = if self.reload_time.replace(saved_at.elapsed()).is_some() { "reloaded" } else { "loaded" };
@@ -191,39 +204,39 @@ impl Session {
     }
 
     pub fn is_animating(&self) -> bool {
-        self.clock.playing && self.moves()
+        self.parameters.clock().playing && self.moves()
     }
 
     pub fn tick(&mut self, now: Instant) {
-        self.clock.tick(now);
+        self.parameters.tick(now);
         self.date = jiff::ZonedDateTime::now().datetime();
     }
 
     pub fn inputs(&self, size: UVec2) -> Inputs {
-        let Self { clock, date, mouse, .. } = self;
+        let clock = self.parameters.clock();
         Inputs {
             size,
             time: clock.time(),
             delta: clock.delta(),
             frame: clock.frame(),
             fps: clock.fps(),
-            date: *date,
-            mouse: *mouse,
+            date: self.date,
+            mouse: self.mouse,
             keyboard: self.keyboard,
-            consent: self.consent,
+            consent: self.parameters.consent(),
             is_live: true,
         }
     }
 
     pub fn values(&self, pipeline: &Pipeline) -> Vec<Value> {
-        self.tuning.values(&pipeline.controls)
+        self.parameters.tuning().values(&pipeline.controls)
     }
 
     /// The frame that shows things as they stand.
     pub fn request(&self, size: UVec2, scale: f32) -> Option<Request> {
         let pipeline = self.pipeline.clone()?;
         let values = self.values(&pipeline);
-        let skipped = pipeline.passes_named(&self.skipped);
+        let skipped = pipeline.passes_named(self.parameters.skipped());
         let look = Look {
             thumbnails: self
                 .thumbnails
@@ -233,7 +246,7 @@ impl Session {
                 .collect(),
             whole: self.inspection.as_ref().and_then(|open| Some((pipeline.resource_named(&open.name)?, open.layer))),
             rows: self.rows.as_ref().and_then(|(name, rows)| Some((pipeline.resource_named(name)?, rows.clone()))),
-            // Not with the first picture, which should not wait for three minutes of sound.
+            // A sound shader draws three minutes at once, which must not delay the first frame.
             sound: self.reload_time.is_some() && pipeline.sound_target().is_some(),
             question: self.debugging.question(&pipeline, size, &values),
             pick: self.picking,
@@ -247,7 +260,7 @@ impl Session {
             skipped,
             scale,
             canvas: Default::default(),
-            repeatable: !self.clock.playing,
+            repeatable: !self.parameters.clock().playing,
             is_preview: false,
             look,
         })

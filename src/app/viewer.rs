@@ -26,12 +26,13 @@ use super::session::Session;
 use super::ui::{self, Chrome};
 use super::view::{PANEL_POINTS, View};
 use super::visibility::Visibility;
+use super::widget_list::WidgetList;
 use super::{Message, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 use crate::gl::{self, Framebuffer, Overlay, WindowContext};
 use crate::input::{Clock, Mouse, Remote};
-use crate::playground::{Event, Live};
+use crate::playground::{Command, Event, Live, Parameters};
 use crate::project::{DEFAULT_SIZE, Home, Project};
 use crate::render::Screen;
 use devices::Devices;
@@ -56,6 +57,7 @@ pub struct Viewer {
     screenshot_wanted: bool,
     closed: bool,
     egui: egui_winit::State,
+    widget_list: Option<WidgetList>,
     overlay: Overlay,
     screen: Screen,
     /// Made when a texture is first inspected.
@@ -106,10 +108,10 @@ impl Viewer {
     ) -> Result<Self, gl::Error> {
         let nothing_yet = Home { project: "presets".into(), ..Home::default() };
         let home = settings.options.as_ref().map_or(nothing_yet, |options| options.home.clone());
-        let mut session = Session::new(home, Clock::new(settings.time, settings.fps));
-        session.consent = settings.consent;
+        let parameters = Parameters::new(Clock::new(settings.time, settings.fps), settings.consent);
+        let mut session = Session::new(home, parameters);
         let devices = Devices::new(proxy.clone());
-        session.clock.playing = !settings.paused;
+        session.apply(Command::SetPlaying(!settings.paused));
         session.mouse = settings.mouse.map(Mouse::held_at).unwrap_or_default();
         let own = Reader::default().read(&session.home.project).ok();
         session.size = own.and_then(|own| Project::size_in(&own));
@@ -172,6 +174,7 @@ impl Viewer {
             opened_at: Instant::now(),
             screenshot_wanted: false,
             closed: false,
+            widget_list: WidgetList::from_environment(egui.egui_ctx()),
             egui,
             overlay,
             screen: Screen::new(&context.gl)?,
@@ -271,7 +274,7 @@ impl Viewer {
                 self.session.built(build, saved_at);
                 self.devices.adopt(&mut self.session);
                 self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
-                rescue::keep(&self.session.home, self.session.tuning.unsaved());
+                rescue::keep(&self.session.home, self.session.parameters.tuning().unsaved());
                 if let Some(size) =
                     self.session.size.filter(|size| self.settings.size.is_none() && Some(*size) != earlier_size)
                 {
@@ -290,7 +293,7 @@ impl Viewer {
             }
             Event::CatchingUp(reached) => {
                 self.session.catching_up = Some(reached);
-                self.session.clock.hold();
+                self.session.parameters.hold_clock();
                 self.repaint_after(Duration::ZERO);
             }
             Event::Drawn(number, frame) => match self.frames.arrived(number, frame) {
@@ -330,6 +333,7 @@ impl Viewer {
                 }
                 Err(error) => self.fail(error),
             },
+            Event::Dropped(number) => _ = self.frames.end_request(number),
             Event::Reset => self.recover()?,
             Event::Failed(error) => return Err(error.into()),
         }
@@ -337,8 +341,8 @@ impl Viewer {
     }
 
     pub fn obey(&mut self, remote: Remote) {
-        self.session.obey(remote);
-        rescue::keep(&self.session.home, self.session.tuning.unsaved());
+        self.session.obey(&remote);
+        rescue::keep(&self.session.home, self.session.parameters.tuning().unsaved());
         self.repaint_after(Duration::ZERO);
     }
 
@@ -360,9 +364,9 @@ impl Viewer {
     pub fn schedule(&mut self) -> Option<Instant> {
         let now = Instant::now();
         let hidden = self.visibility.is_hidden(&self.context.window);
-        let size = self.view.picture_size().filter(|_| !hidden && self.chrome.gallery.is_none());
+        let size = if hidden || self.chrome.gallery.is_some() { None } else { self.view.picture_size() };
         if size.is_none() || !self.session.is_animating() {
-            self.session.clock.hold();
+            self.session.parameters.hold_clock();
         }
         self.devices
             .follow(&self.session, size.is_some() && self.session.is_animating() && self.session.catching_up.is_none());
@@ -395,7 +399,11 @@ impl Viewer {
         }
         let (egui, sample) = (self.egui.egui_ctx().clone(), self.sample());
         let mut actions = Vec::new();
-        let mut output = egui.run_ui(self.egui.take_egui_input(&self.context.window), |root| {
+        let input = self.egui.take_egui_input(&self.context.window);
+        if let Some(list) = &mut self.widget_list {
+            list.count_button_events(&input);
+        }
+        let mut output = egui.run_ui(input, |root| {
             let (frame, frame_time) = (self.frames.shown.as_deref(), self.frames.draw_time);
             ui::Interface {
                 session: &mut self.session,
@@ -409,11 +417,14 @@ impl Viewer {
                 actions: &mut actions,
             }
             .show(root);
-            if let Some(motion) = root.input(pointer::flight).filter(|_| self.pointer.is_flying()) {
+            if self.pointer.is_flying()
+                && let Some(motion) = root.input(pointer::flight)
+            {
                 self.session.move_camera(motion, &self.view);
                 root.ctx().request_repaint();
             }
         });
+        let widgets = output.platform_output.accesskit_update.take();
         self.egui.handle_platform_output(&self.context.window, output.platform_output);
         self.repaint_after(
             output.viewport_output.values().map(|viewport| viewport.repaint_delay).min().unwrap_or(Duration::MAX),
@@ -428,7 +439,10 @@ impl Viewer {
         self.overlay.paint(self.view.window, output.pixels_per_point, &shapes, &mut output.textures_delta);
         self.context.present()?;
         self.painted_at = Instant::now();
-        // No event tells of a move to another output there, and asking costs no round trip.
+        if let Some((list, widgets)) = self.widget_list.as_mut().zip(widgets) {
+            list.write(&egui, &widgets);
+        }
+        // Wayland sends no event for a move to another monitor, but asking is cheap.
         if self.context.is_on_wayland {
             self.follow_monitor();
         }
@@ -436,7 +450,7 @@ impl Viewer {
             self.frames.live.start_precompiling(&self.context)?;
         }
 
-        rescue::keep(&self.session.home, self.session.tuning.unsaved());
+        rescue::keep(&self.session.home, self.session.parameters.tuning().unsaved());
         actions.into_iter().for_each(|action| self.perform(action));
         Ok(())
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 const OPERATORS: [&str; 6] = ["<=", ">=", "==", "!=", "<", ">"];
 
-/// Any of several lists of comparisons that must all hold.
+/// Alternatives joined by `||`, each a list of comparisons joined by `&&`.
 pub struct Condition(Vec<Vec<[String; 3]>>);
 
 impl Condition {
@@ -32,10 +32,11 @@ impl Condition {
         let side = |text: &str| {
             let mut steps = text.split(['.', '[', ']']).filter(|step| !step.is_empty());
             let part = |whole: Value, step: &str| {
-                let index = step
-                    .parse()
-                    .ok()
-                    .or_else(|| ["xyzw", "rgba"].iter().find_map(|set| set.find(step).filter(|_| step.len() == 1)));
+                let swizzle = || match step.len() {
+                    1 => ["xyzw", "rgba"].iter().find_map(|set| set.find(step)),
+                    _ => None,
+                };
+                let index = step.parse().ok().or_else(swizzle);
                 whole.get(step).or_else(|| whole.get(index?)).cloned()
             };
             let named = || {

@@ -70,7 +70,7 @@ pub fn text(value: &Value) -> String {
     }
 }
 
-/// The least and the most of the finite ones.
+/// The minimum and the maximum of the finite numbers.
 pub fn finite_range(numbers: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
     numbers
         .filter(|number| number.is_finite())

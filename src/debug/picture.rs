@@ -1,4 +1,4 @@
-//! Colours a field of a probe's values, of work, or of faults.
+//! Colours the debugger's images: a probe's values, the steps taken at each pixel, or faults.
 
 use glam::{UVec2, Vec3};
 

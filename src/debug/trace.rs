@@ -91,12 +91,14 @@ impl Trace {
         let color = self.all(Event::Color).next().map(numbers);
         [f64::is_nan, f64::is_infinite].into_iter().find_map(|test| {
             let holds = |numbers: &Vec<f64>| numbers.iter().any(|&number| test(number));
-            let steps = (0..self.steps.len()).filter(|_| color.as_ref().is_none_or(holds));
-            steps.filter(suspect).find(|&step| holds(&numbers(step)))
+            if color.as_ref().is_some_and(|color| !holds(color)) {
+                return None;
+            }
+            (0..self.steps.len()).filter(suspect).find(|&step| holds(&numbers(step)))
         })
     }
 
-    /// What `printf` made of its arguments, if this is one.
+    /// The text that this step printed, if it is a call of `printf`.
     pub fn printed(&self, step: usize) -> Option<String> {
         let Site { event: Event::Print(format), shape: Shape::Struct(arguments), .. } = self.site(step) else {
             return None;
@@ -159,7 +161,8 @@ impl Trace {
             let Some(outer) = outer.filter(|&outer| self.steps[outer].depth > 0) else { break };
             let caller =
                 (self.record(entry)[1] as usize).checked_sub(1).and_then(|site| self.recording.code.sites.get(site));
-            (step, spot) = (outer, &caller.unwrap_or(self.site(outer)).spot);
+            step = outer;
+            spot = &caller.unwrap_or(self.site(outer)).spot;
         }
         calls
     }
@@ -198,7 +201,10 @@ impl Trace {
         let mut sites = vec![(0, None); self.recording.code.sites.len()];
         for step in 0..self.steps.len() {
             let (count, last) = &mut sites[self.record(step)[0] as u16 as usize - 1];
-            (*count, *last) = (*count + 1, if step <= until { Some(step) } else { *last });
+            *count += 1;
+            if step <= until {
+                *last = Some(step);
+            }
         }
         let mut lines = HashMap::<_, (usize, Option<usize>)>::new();
         for (site, (count, last)) in self
@@ -220,7 +226,8 @@ impl Trace {
         let mut counts = HashMap::<_, (usize, usize)>::new();
         for (index, step) in self.steps.iter().enumerate().filter(|(_, step)| step.depth > 0) {
             let (calls, steps) = counts.entry(self.site(step.entry).name.as_str()).or_default();
-            (*calls, *steps) = (*calls + usize::from(step.entry == index), *steps + 1);
+            *calls += usize::from(step.entry == index);
+            *steps += 1;
         }
         let mut all: Vec<_> = counts.into_iter().map(|(name, (calls, steps))| (name, calls, steps)).collect();
         all.sort_by_key(|&(name, _, steps)| (std::cmp::Reverse(steps), name));

@@ -54,7 +54,7 @@ impl Format {
     pub fn frame_rate(self, fps: f64) -> f64 {
         match self {
             Self::Gif => fps.min(MOST_GIF_FPS),
-            // Its stamps are in milliseconds.
+            // Its timestamps are in milliseconds.
             Self::WebM => fps.min(1000.0),
             _ => fps,
         }

@@ -78,7 +78,10 @@ impl Job {
     }
 
     fn path(&self, number: u32) -> PathBuf {
-        numbered(&self.output, number).filter(|_| self.is_sequence()).unwrap_or_else(|| self.output.clone())
+        match numbered(&self.output, number) {
+            Some(path) if self.is_sequence() => path,
+            _ => self.output.clone(),
+        }
     }
 
     /// Marks a frame with a hash of all that it is drawn from, so that `resume` takes no frame of another version.
@@ -96,7 +99,7 @@ impl Job {
         ))
     }
 
-    /// The user chose the name of a single file, and so a link by that name. Numbered names are ours.
+    /// A symbolic link is followed only if the user typed its name, which is not so for numbered frames.
     fn destination(&self, path: &Path) -> io::Result<Destination> {
         if self.is_sequence() { Destination::generated(path) } else { Destination::new(path) }
     }
@@ -224,7 +227,7 @@ impl Job {
             // Raw bytes have no room for a stamp, so they are always drawn again.
             let is_finished =
                 |stamp: &String| self.format != Format::Bin && still::is_finished(&path, self.format, stamp);
-            // Frames that are passed over count for nothing, or the time left would be wrong.
+            // Skipped frames do not count as progress, or the estimate of the time left would be wrong.
             if !(self.resume && stamp.as_ref().is_some_and(is_finished)) {
                 let end = share + (1.0 - share) / left as f64;
                 draw(offline, FrameFile { path, stamp }, time, std::mem::replace(&mut share, end)..end)?;
@@ -291,8 +294,12 @@ fn sounds(offline: &mut OfflineRenderer) -> Result<Vec<Arc<Sound>>, Diagnostic> 
     if offline.pipeline().sound_target().is_some() {
         let mut request = offline.request_at(0.0);
         request.look.sound = true;
-        request.canvas.tile = Some(crate::gl::Rect { size: glam::UVec2::ONE, ..Default::default() })
-            .filter(|_| request.pipeline.needs_whole_picture().is_none());
+        // Only the sound is wanted, so one pixel of the picture is enough.
+        if request.pipeline.needs_whole_picture().is_none() {
+            request.canvas.tile = Some(crate::gl::Rect { size: glam::UVec2::ONE, ..Default::default() });
+        } else {
+            request.canvas.tile = None;
+        }
         sounds.extend(offline.draw(request, |frame, _| frame.sights.sound.clone())?);
     }
     Ok(sounds)

@@ -1,4 +1,4 @@
-//! Frames drawn with no window's help, and written as pictures, video or sound.
+//! Draws frames with no window, and writes them as images, video or sound.
 
 mod compare;
 mod format;

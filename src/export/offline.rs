@@ -1,4 +1,4 @@
-//! A project that is built to be drawn on request, at moments that owe nothing to a clock.
+//! Draws frames of a built project at any time that is asked for, with no window and no running clock.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use crate::render::{Answer, Frame, Pipeline, Question, Renderer, Request};
 pub enum Event<'a> {
     /// The driver begins a frame, a tile or a sub-frame.
     Began,
-    /// It has done some of that.
+    /// It has drawn one slice of that.
     Sliced,
     /// It begins this frame, on the way to the one that was asked for.
     Simulating(i64),
@@ -32,7 +32,7 @@ pub enum Event<'a> {
 
 pub struct OfflineRenderer {
     pub renderer: Renderer,
-    /// What every frame is asked to be, but for its moment.
+    /// The template for every frame's request. Only the time varies.
     pub request: Request,
     /// Whether `request` has the inputs of a frame of the window, which are used for any time that is asked for.
     pub is_live_moment: bool,
@@ -40,7 +40,7 @@ pub struct OfflineRenderer {
     pub(super) gl: gl::Context,
     /// The files that the project reads.
     inputs: HashSet<PathBuf>,
-    /// Of all that the pipeline was built from.
+    /// A hash of all that the pipeline was built from.
     pub(super) fingerprint: u64,
     told: HashSet<Diagnostic>,
     last: Option<Box<Frame>>,
@@ -115,7 +115,7 @@ impl OfflineRenderer {
         if (self.watcher)(event) { Ok(()) } else { Err(Diagnostic::error("the export was cancelled")) }
     }
 
-    /// Tells of each note once. An error is returned instead.
+    /// Passes each note to the watcher once. An error is returned instead.
     pub(super) fn note(&mut self, note: Diagnostic) -> Result<(), Diagnostic> {
         match note.is_error() {
             true => Err(note),
@@ -147,7 +147,8 @@ impl OfflineRenderer {
 
     pub fn ask(&mut self, time: f64, question: Question) -> Result<Arc<Answer>, Diagnostic> {
         let (mut request, name) = (self.request_at(time), self.pipeline().passes[question.pass].name.clone());
-        (request.repeatable, request.look.question) = (true, Some(question));
+        request.repeatable = true;
+        request.look.question = Some(question);
         let answer = self.draw(request, |frame, _| frame.sights.answer.clone())?.filter(|answer| answer.examined);
         let answer = answer.ok_or_else(|| {
             Diagnostic::error(format!("the pass `{name}` does not run in this frame; try `--time 0`"))

@@ -49,7 +49,7 @@ impl Shot {
     ) -> Result<(), Diagnostic> {
         let mut plain = offline.request_at(time);
         let (size, tile) = (plain.drawn_size(), self.tile_size(offline)?);
-        // Colours times a small alpha need more than 8 bits to be divided by it again.
+        // Undoing premultiplied alpha needs more than 8 bits where alpha is small.
         let depth = if self.transparent && self.depth == Depth::Eight { Depth::Sixteen } else { self.depth };
         plain.canvas = Canvas { format: depth.format(), transparent: self.transparent, ..Canvas::default() };
         plain.repeatable |= tile != size || self.samples() > 1;
@@ -90,7 +90,7 @@ impl Shot {
                 Err(place.error(format!("the picture cannot be drawn in tiles, as {reason}")))
             }
             (Some(_), None) => Ok(size),
-            // Derivatives are taken within squares of two pixels, which must stay the same ones.
+            // Derivatives are taken within 2x2 quads, so a tile must not split one.
             (None, Some(side)) => Ok(UVec2::splat(side.next_multiple_of(2)).min(size)),
             (None, None) if fits && size.as_u64vec2().element_product() <= MOST_WHOLE_PIXELS => Ok(size),
             (None, None) => Ok(TILE.min(UVec2::splat(limit / 2)).min(size)),
@@ -157,12 +157,15 @@ impl Shot {
         request
     }
 
-    /// The screen holds colours times their alpha. So does an EXR, and no other format.
+    /// The screen has premultiplied alpha. An EXR keeps that, and other formats get straight alpha.
     fn mean(&self, mut sums: Vec<f32>) -> Band {
         let (count, straightens) = (self.samples() as f32, self.transparent && self.depth != Depth::Float);
         for [r, g, b, a] in sums.as_chunks_mut().0 {
             let divisor = if straightens && *a > 0.0 { *a } else { count };
-            (*r, *g, *b, *a) = (*r / divisor, *g / divisor, *b / divisor, *a / count);
+            *r /= divisor;
+            *g /= divisor;
+            *b /= divisor;
+            *a /= count;
         }
         Band::of_floats(sums, self.depth)
     }

@@ -93,7 +93,8 @@ impl jpeg_encoder::ImageBuffer for &JpegRows {
     fn fill_buffers(&self, y: u16, [lumas, blues, reds, _]: &mut [Vec<u8>; 4]) {
         let (rows, next, row) = &mut *self.reading.borrow_mut();
         if y == *next {
-            (*next, *row) = (y + 1, rows.next_rgba().map(|row| row.to_vec()));
+            *next = y + 1;
+            *row = rows.next_rgba().map(|row| row.to_vec());
         }
         let pixels = row.as_deref().unwrap_or_default().as_chunks().0.iter();
         let start = lumas.len();
@@ -112,7 +113,7 @@ fn jpeg(rows: Rows, quality: u8, stamp: Option<&str>, file: impl Write) -> io::R
     }
     let rows = JpegRows { size: rows.layout.size, reading: RefCell::new((rows, 0, Ok(Vec::new()))) };
     let mut encoder = jpeg_encoder::Encoder::new(file, quality);
-    // Shaders draw thin coloured lines, which halved colour would smear.
+    // Shaders draw thin coloured lines, which chroma subsampling would smear.
     encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::R_4_4_4);
     if let Some(stamp) = stamp {
         encoder.add_app_segment(JPEG_STAMP_SEGMENT, stamp.into()).map_err(io::Error::other)?;

@@ -1,14 +1,14 @@
 //! The threads behind a window. One watches files, one compiles and draws, and neither can hold up the panel.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::AtomicBool;
+use std::sync::Weak;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use super::precompile::{PrecompileJob, precompile};
+use super::reload::{FrameChange, SharedReload};
 use super::saves::build_on_saves;
-use super::worker::{self, Drawing, Job};
+use super::worker::{Drawing, Job, Worker};
 use super::{Build, Options, Playground};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence, WindowContext};
@@ -22,23 +22,18 @@ pub enum Event {
         build: Build,
         saved_at: Instant,
     },
-    /// The build to take the place of this pipeline, which has preview shaders.
+    /// The build that replaces this pipeline, which has preview shaders.
     ExactBuilt(Weak<Pipeline>, Build),
     /// The outcome of the request with this number. One that a later request or build overtook has none.
     Drawn(u64, Result<Box<Frame>, Diagnostic>),
-    /// The state has been moved on to this frame, on its way to the one that was asked for.
+    /// The low-resolution request with this number has failed. One at full resolution may still work.
+    Dropped(u64),
+    /// A simulation has reached this frame, on its way to the one that was asked for.
     CatchingUp(i64),
     /// The driver has reset the GPU, and the worker has ended. A new [`Live`] needs a new context.
     Reset,
     /// The worker cannot go on.
     Failed(gl::Error),
-}
-
-/// What a GPU reset leaves for the next worker.
-pub(super) struct Reset {
-    pub error: Diagnostic,
-    /// Of the files that were open. If it differs by now, they have been saved during the reset.
-    pub fingerprint: Option<u64>,
 }
 
 pub struct Live {
@@ -47,9 +42,9 @@ pub struct Live {
     jobs: Sender<Job>,
     requests: u64,
     spare: Option<(Box<Frame>, Fence)>,
-    /// Until the thread is started that takes them.
+    /// `None` once the precompile thread has taken it.
     precompile_jobs: Option<Receiver<PrecompileJob>>,
-    resets: Receiver<Reset>,
+    reload: SharedReload,
 }
 
 impl Live {
@@ -62,11 +57,9 @@ impl Live {
         notify: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, gl::Error> {
         let (jobs, queued) = mpsc::channel();
-        let reset = lost.and_then(|lost| lost.resets.try_recv().ok());
-        let (leave_reset, resets) = mpsc::channel();
-        let (tell, (precompile_jobs, wanted)) = (notify.clone(), mpsc::channel());
-        let first_frame_due = Arc::new(AtomicBool::new(false));
-        let due = first_frame_due.clone();
+        let reload = lost.map(|lost| lost.reload.clone()).unwrap_or_default();
+        let (precompile_jobs, wanted) = mpsc::channel();
+        let (tell, worker_reload) = (notify.clone(), reload.clone());
         window.worker()?.spawn("worker", move |gl| {
             let gl = match gl {
                 Ok(gl) => gl,
@@ -75,7 +68,7 @@ impl Live {
             let mut playground = None;
             let work = || {
                 playground = options.map(|options| Playground::new(gl, options)).transpose()?;
-                worker::work(gl, &mut playground, reset, &queued, &precompile_jobs, &due, &tell)
+                Worker::new(gl, &mut playground, &worker_reload, &precompile_jobs, &tell)?.run(&queued)
             };
             // Otherwise the window would go on with a picture that no save can change.
             let error = match catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(gl::Error::WorkerPanicked.into())) {
@@ -84,14 +77,14 @@ impl Live {
                 Err(Failure::Driver(error)) => return tell(Event::Failed(error)),
                 _ => return,
             };
-            let _ = leave_reset.send(Reset { error, fingerprint: playground.as_ref().map(Playground::fingerprint) });
+            worker_reload.lock().reset(error, playground.as_ref().map(Playground::fingerprint));
             tell(Event::Reset);
         })?;
 
         let (watcher, builds) = (Watcher::new(poll), jobs.clone());
-        let waker = watcher.waker();
-        std::thread::spawn(move || build_on_saves(watcher, &builds, &first_frame_due, notify));
-        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, precompile_jobs: Some(wanted), resets })
+        let (waker, watcher_reload) = (watcher.waker(), reload.clone());
+        std::thread::spawn(move || build_on_saves(watcher, &builds, &watcher_reload, notify));
+        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, precompile_jobs: Some(wanted), reload })
     }
 
     /// Call once the first picture is shown, which should not wait for another context.
@@ -111,6 +104,11 @@ impl Live {
         self.spare = None;
         let _ = self.jobs.send(Job::Open(options));
         self.waker.wake();
+    }
+
+    /// The share of the render scale at which to show this change first, if a full frame would be too slow.
+    pub fn low_resolution(&self, change: FrameChange) -> Option<f32> {
+        self.reload.lock().low_resolution(change)
     }
 
     /// Asks for a frame, abandoning any that is under way. Returns the request's number.

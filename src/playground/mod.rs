@@ -1,8 +1,11 @@
 //! An open project: loads it, rebuilds it when its files change, and keeps what was tuned.
 
+mod command;
 mod convert;
 mod live;
 mod precompile;
+mod reload;
+mod remote;
 mod saves;
 mod tuning;
 mod worker;
@@ -19,7 +22,9 @@ use crate::gl;
 use crate::project::{Basis, Case, Home, Origin, Override, StageKind};
 use crate::render::{Builder, Haste, Pipeline};
 
+pub use command::{Command, Parameters, SPEEDS};
 pub use live::{Event, Live};
+pub use reload::FrameChange;
 pub use tuning::Tuning;
 
 /// What to open, and what the command line adds to it.
@@ -63,7 +68,7 @@ pub struct Playground {
     read: Reader,
     /// What the last good build read, if that has preview shaders.
     previewed: Option<Reader>,
-    /// Of the last build, unless that was of a project file.
+    /// What the last build translated from a dialect. `None` if it read a project file.
     translated: Option<(Translation, Origin)>,
 }
 
@@ -85,17 +90,19 @@ impl Playground {
         self.build_in(Haste::None, &[])
     }
 
-    /// Like [`Self::build`], but the pipeline may have preview shaders until it is refined. Files that are
-    /// `being_written` count as they were in the last build.
+    /// Like [`Self::build`], but the pipeline may have preview shaders, which [`Self::build_exact`] replaces. Files
+    /// that are `being_written` are not read again; their last content is used.
     pub fn build_in(&mut self, haste: Haste, being_written: &[PathBuf]) -> Result<(Build, bool), gl::Error> {
         let mut reader = self.read.next(being_written);
         let mut build = self.build_from(&mut reader, haste)?;
-        // A preview shader may use a uniform that the exact shader does not, so only that can be at fault.
+        // A preview shader may use a uniform that the exact shader does not, so only errors of the exact one count.
         if build.pipeline.is_none() && self.builder.used_stand_in() {
             build = self.build_from(&mut reader, Haste::None)?;
         }
         let changed = reader != self.read;
-        if let Some(pipeline) = build.pipeline.as_ref().filter(|_| changed) {
+        if let Some(pipeline) = &build.pipeline
+            && changed
+        {
             self.previewed = (!pipeline.is_exact()).then(|| reader.again());
         }
         self.read = reader;
@@ -105,7 +112,7 @@ impl Playground {
     /// The last good build with no preview shaders, if it had any.
     pub fn build_exact(&mut self) -> Result<Option<Build>, gl::Error> {
         let build = self.previewed.take().map(|mut reader| self.build_from(&mut reader, Haste::None)).transpose()?;
-        // An image may have been missing for a moment. The next build then counts as a change, and is refined in its turn.
+        // An image may have been missing for a moment. Forgetting what was read makes the next build try again.
         if build.as_ref().is_some_and(|build| build.pipeline.is_none()) {
             self.read = Reader::default();
         }
@@ -143,7 +150,8 @@ impl Playground {
 
     /// Builds with these in place of the overrides so far.
     pub fn build_with(&mut self, overrides: Vec<Override>) -> Result<Build, gl::Error> {
-        (self.options.overrides, self.builder.checks_overrides) = (overrides, true);
+        self.options.overrides = overrides;
+        self.builder.checks_overrides = true;
         Ok(self.build()?.0)
     }
 

@@ -5,8 +5,7 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use glam::UVec2;
-
+use super::reload::{Precompile, Shaders};
 use super::worker::Job;
 use crate::gl;
 use crate::render::{Pipeline, Variant};
@@ -16,11 +15,10 @@ const DELAY: Duration = Duration::from_millis(40);
 /// Mesa fills its cache on a thread of its own.
 const CACHE_DELAY: Duration = Duration::from_millis(20);
 
-/// It overtakes any earlier one.
+/// It replaces any earlier one.
 pub struct PrecompileJob {
     pub pipeline: Weak<Pipeline>,
-    pub picture: UVec2,
-    pub is_slow: bool,
+    pub precompile: Precompile,
 }
 
 /// With no context it still asks for each exact build, which then compiles on the worker.
@@ -30,22 +28,31 @@ pub fn precompile(gl: Option<&gl::Context>, wanted: &Receiver<PrecompileJob>, jo
         let now = next.take().or_else(|| wanted.recv().ok())?;
         next = wanted.recv_timeout(DELAY).ok();
         let Some(pipeline) = now.pipeline.upgrade() else { continue };
+        let Precompile { shaders, size } = now.precompile;
         let mut compile = |variant| {
             for draw in pipeline.to_rehearse(variant) {
                 next = wanted.try_iter().last().or(next.take());
                 // A failure costs only time: the worker compiles for itself, and reports what it meets.
-                if let Some(gl) = gl.filter(|_| next.is_none()) {
-                    let _ = catch_unwind(AssertUnwindSafe(|| pipeline.rehearse(gl, draw, variant, now.picture)));
+                if let Some(gl) = gl
+                    && next.is_none()
+                {
+                    let _ = catch_unwind(AssertUnwindSafe(|| pipeline.rehearse(gl, draw, variant, size)));
                     gl.take_messages();
                 }
             }
         };
-        if !pipeline.is_exact() {
-            compile(Variant::Exact);
-            std::thread::sleep(CACHE_DELAY);
-            jobs.send(Job::Precompiled(Arc::downgrade(&pipeline))).ok()?;
-        } else {
-            [Variant::Tunable].into_iter().chain(now.is_slow.then_some(Variant::Mapped)).for_each(compile);
+        match shaders {
+            Shaders::Exact => {
+                compile(Variant::Exact);
+                std::thread::sleep(CACHE_DELAY);
+                jobs.send(Job::Precompiled(Arc::downgrade(&pipeline))).ok()?;
+            }
+            Shaders::Preview { low_resolution } => {
+                compile(Variant::Tunable);
+                if low_resolution {
+                    compile(Variant::Mapped);
+                }
+            }
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use super::Event;
-use super::worker::{Job, Report};
+use super::reload::SharedReload;
+use super::worker::{BuildReport, Job};
 use crate::watch::{Change, PATIENCE, Watcher};
 
 /// How long an error is held back, in case it comes from a file that is still being written.
@@ -19,22 +19,22 @@ const BUSY_STREAK: u32 = 2;
 pub fn build_on_saves(
     mut watcher: Watcher,
     jobs: &Sender<Job>,
-    first_frame_due: &AtomicBool,
+    reload: &SharedReload,
     notify: impl Fn(Event),
 ) -> Option<()> {
     let mut change = Change::none();
-    // When a build that the window has not been told of must be told, however busy the files are.
+    // The deadline for reporting a build that is held back, even if its files keep changing.
     let mut tell_by: Option<Instant> = None;
     let mut streaks: HashMap<PathBuf, u32> = HashMap::new();
     loop {
         let (reply, replied) = mpsc::channel();
         let (being_written, is_save) = (change.unfinished.clone(), !change.finished.is_empty());
         jobs.send(Job::Build { reply, being_written, is_save }).ok()?;
-        let Some(Report { home, build, changed, paths, assets }) = replied.recv().ok()? else {
+        let Some(BuildReport { home, build, is_new, paths, assets }) = replied.recv().ok()? else {
             change = watcher.wait(None, |_| false);
             continue;
         };
-        if changed && tell_by.is_none() {
+        if is_new && tell_by.is_none() {
             tell_by = Some(Instant::now() + ERROR_GRACE + PATIENCE);
         }
         if let Some(deadline) = tell_by
@@ -52,7 +52,7 @@ pub fn build_on_saves(
         streaks = changing.map(|path| (path.clone(), streaks.get(path).map_or(1, |count| count + 1))).collect();
         // Otherwise each build would abandon the last one's frame, and no save would reach the screen.
         let must_wait = |path: &Path| {
-            streaks.get(path).is_some_and(|&count| count >= BUSY_STREAK) && first_frame_due.load(Ordering::Relaxed)
+            streaks.get(path).is_some_and(|&count| count >= BUSY_STREAK) && reload.lock().is_first_frame_due()
         };
         change = watcher.wait(tell_by, must_wait);
     }

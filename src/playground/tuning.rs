@@ -64,7 +64,7 @@ impl Tuning {
         self.pressed.values_mut().for_each(|seen_in| *seen_in = Some(frame));
     }
 
-    /// Ends the presses that a frame has seen, but for those of the frame `kept`. Says whether any ended.
+    /// Releases the buttons that a frame has seen pressed, unless that frame is `kept`. Says whether any was released.
     pub fn release_buttons(&mut self, kept: Option<i64>) -> bool {
         let count = self.pressed.len();
         self.pressed.retain(|_, seen_in| seen_in.is_none() || *seen_in == kept);
@@ -103,8 +103,8 @@ impl Tuning {
         self.tuned.insert(control.slot.clone(), Tuned { control: control.clone(), value, stored: Vec::new() });
     }
 
-    /// Follows a reload. A value whose uniform is gone waits for its return. One that the files have changed
-    /// gives way, and is returned if it was not saved.
+    /// Call after a reload. A value whose uniform is gone is kept in case the uniform comes back. A value that was
+    /// edited in a file replaces the tuned one, which is returned if it was not saved.
     pub fn reloaded(&mut self, controls: &[Control]) -> Vec<Edit> {
         let mut earlier = std::mem::take(&mut self.tuned);
         earlier.retain(|_, tuned| tuned.value != tuned.control.base || tuned.value != tuned.stored);
@@ -153,8 +153,11 @@ impl Tuning {
         let Saved::Done(written) = project::save(home, basis, &edits)? else { return Ok(None) };
         let mut passed_over = Vec::new();
         for (written, edit) in written.into_iter().zip(edits) {
-            if let Some(tuned) = self.tuned.get_mut(&edit.slot).filter(|_| written) {
-                (tuned.stored, tuned.control.written) = (tuned.value.clone(), Some(tuned.value.clone().into()));
+            if let Some(tuned) = self.tuned.get_mut(&edit.slot)
+                && written
+            {
+                tuned.stored = tuned.value.clone();
+                tuned.control.written = Some(tuned.value.clone().into());
             } else {
                 self.tuned.remove(&edit.slot);
                 passed_over.push(edit);

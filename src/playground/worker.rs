@@ -1,20 +1,20 @@
 //! The thread that compiles and draws. One context does both, because Mesa's software driver crashes
 //! when a program is made in one context and used in another.
+//!
+//! It tells [`super::reload`] what happens, and carries out the actions that come back.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use super::live::Reset;
 use super::precompile::PrecompileJob;
+use super::reload::{BuildAction, Compiled, FrameRequest, PipelineId, PrecompiledAction, RequestAction, SharedReload};
 use super::{Build, Event, Options, Playground};
-use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence};
 use crate::project::Home;
-use crate::render::{Checkpoint, Failure, Frame, Haste, Pipeline, Renderer, Request};
+use crate::render::{Checkpoint, Failure, Frame, Pipeline, Renderer, Request};
 
 /// The panel's own drawing waits behind each slice, a few times a repaint.
 const SLICE_TIME: Duration = Duration::from_millis(8);
@@ -27,20 +27,22 @@ pub enum Job {
     Open(Options),
     Build {
         /// It gets `None` while nothing is open.
-        reply: Sender<Option<Report>>,
-        /// These files count as they were.
+        reply: Sender<Option<BuildReport>>,
+        /// These files are not read again; their last content is used.
         being_written: Vec<PathBuf>,
         /// Whether a file has been saved, changed or not.
         is_save: bool,
     },
-    /// Answered when the frame that is under way is whole.
-    Checkpoint(Sender<Result<Option<Checkpoint>, gl::Error>>),
-    /// Overtakes any earlier one.
+    /// Answered once the frame that is under way is complete.
+    Checkpoint(CheckpointReply),
+    /// Replaces any earlier one.
     Draw(Box<Drawing>),
-    /// The driver is ready to give the exact shaders for this pipeline's preview shaders.
+    /// The driver's cache has the exact shaders that replace this pipeline's preview shaders.
     Precompiled(Weak<Pipeline>),
     Stop,
 }
+
+type CheckpointReply = Sender<Result<Option<Checkpoint>, gl::Error>>;
 
 pub struct Drawing {
     pub number: u64,
@@ -49,152 +51,225 @@ pub struct Drawing {
     pub spare: Option<(Box<Frame>, Fence)>,
 }
 
-pub struct Report {
+pub struct BuildReport {
     pub home: Home,
     pub build: Build,
-    /// Whether the files differ from the last build's.
-    pub changed: bool,
+    /// Whether the window should be told of it.
+    pub is_new: bool,
     pub paths: Vec<PathBuf>,
     /// Those of `paths` that are not code or projects.
     pub assets: HashSet<PathBuf>,
 }
 
-fn is_newest(newest: &Option<Arc<Pipeline>>, pipeline: *const Pipeline) -> bool {
-    newest.as_ref().is_some_and(|newest| Arc::as_ptr(newest) == pipeline)
+/// No two pipelines that are compared share an address, since an `Arc` or a `Weak` of each still exists.
+fn id_of(pipeline: *const Pipeline) -> PipelineId {
+    PipelineId(pipeline.addr())
 }
 
-/// After a `reset` it builds, but draws nothing until the next save.
-/// `first_frame_due` is set from a build until its first frame is whole, or no frame has been asked for in a while.
-pub(super) fn work(
-    gl: &gl::Context,
-    playground: &mut Option<Playground>,
-    mut reset: Option<Reset>,
-    jobs: &Receiver<Job>,
-    precompile_jobs: &Sender<PrecompileJob>,
-    first_frame_due: &AtomicBool,
-    notify: impl Fn(Event),
-) -> Result<(), Failure> {
-    let mut renderer = Renderer::new(gl, SLICE_TIME)?;
-    let mut newest: Option<Arc<Pipeline>> = None;
-    let mut unfinished: Option<(u64, Box<Frame>)> = None;
-    let (mut wanted, mut told_at) = (None::<Drawing>, Instant::now());
-    // What the last whole frame says of the next build, and whether `newest` is still to be precompiled.
-    let (mut haste, mut picture, mut needs_precompile) = (Haste::None, crate::project::DEFAULT_SIZE, false);
-    let mut checkpoints = Vec::new();
-    loop {
-        let mut awaited = None;
-        if unfinished.is_none() && wanted.is_none() && checkpoints.is_empty() {
-            gl.delete_retired();
-            if first_frame_due.load(Ordering::Relaxed) {
-                awaited = jobs.recv_timeout(REQUEST_WAIT).ok();
-            }
-            if awaited.is_none() {
-                first_frame_due.store(false, Ordering::Relaxed);
-                let Ok(job) = jobs.recv() else { return Ok(()) };
-                awaited = Some(job);
-            }
-        }
-        for job in awaited.into_iter().chain(jobs.try_iter()) {
-            match job {
-                Job::Open(options) => {
-                    *playground = Some(Playground::new(gl, options)?);
-                    renderer = Renderer::new(gl, SLICE_TIME)?;
-                    (newest, unfinished, haste) = (None, None, Haste::None);
-                }
-                Job::Stop => return Ok(()),
-                Job::Draw(drawing) => match &reset {
-                    Some(reset) if is_newest(&newest, Arc::as_ptr(&drawing.request.pipeline)) => {
-                        let text = format!("{}, and save to run it again", reset.error.message);
-                        notify(Event::Drawn(drawing.number, Err(Diagnostic { message: text, ..reset.error.clone() })));
-                    }
-                    _ => wanted = Some(*drawing),
-                },
-                Job::Precompiled(preview) => {
-                    let (Some(playground), true) = (&mut *playground, is_newest(&newest, preview.as_ptr())) else {
-                        continue;
-                    };
-                    let Some(build) = playground.build_exact()? else { continue };
-                    gl.check_reset()?;
-                    if let Some(pipeline) = build.pipeline.clone() {
-                        (newest, unfinished, needs_precompile) = (Some(pipeline), None, true);
-                    }
-                    notify(Event::ExactBuilt(preview, build));
-                }
-                Job::Checkpoint(reply) => checkpoints.push(reply),
-                Job::Build { reply, being_written, is_save } => {
-                    let Some(playground) = &mut *playground else {
-                        let _ = reply.send(None);
-                        continue;
-                    };
-                    let (build, mut changed) = playground.build_in(haste, &being_written)?;
-                    // A lost context refuses every shader, which is no fault of theirs.
-                    gl.check_reset()?;
-                    let is_over = |reset: &mut Reset| is_save || reset.fingerprint != Some(playground.fingerprint());
-                    changed |= reset.take_if(is_over).is_some();
-                    let fresh = build.pipeline.clone().filter(|_| changed);
-                    let paths = playground.paths().map(Into::into).collect();
-                    let assets = playground.asset_paths().map(Into::into).collect();
-                    first_frame_due.fetch_or(fresh.is_some(), Ordering::Relaxed);
-                    let home = playground.options.home.clone();
-                    let _ = reply.send(Some(Report { home, build, changed, paths, assets }));
-                    if let Some(pipeline) = fresh {
-                        // The window may be in the middle of a paint, and ask for the frame only after it.
-                        // A failure will be met again, and reported, by the frame itself.
-                        if reset.is_none() {
-                            let _ = renderer.warm_up(&pipeline);
-                        }
-                        needs_precompile = true;
-                        (newest, unfinished) = (Some(pipeline), None);
-                    }
-                }
-            }
-        }
+fn compiled(build: &Build) -> Option<Compiled> {
+    let pipeline = build.pipeline.as_ref()?;
+    Some(Compiled { id: id_of(Arc::as_ptr(pipeline)), is_exact: pipeline.is_exact() })
+}
 
-        // The window is about to ask for the newest build, so an older one is not worth the driver's time.
-        wanted.take_if(|drawing| !is_newest(&newest, Arc::as_ptr(&drawing.request.pipeline)));
-        if unfinished.is_none() {
-            for reply in checkpoints.drain(..) {
-                let _ = reply.send(renderer.checkpoint());
+pub(super) struct Worker<'a> {
+    gl: &'a gl::Context,
+    playground: &'a mut Option<Playground>,
+    reload: &'a SharedReload,
+    precompile_jobs: &'a Sender<PrecompileJob>,
+    notify: &'a dyn Fn(Event),
+    renderer: Renderer,
+    /// The last one that was adopted.
+    pipeline: Option<Arc<Pipeline>>,
+    /// The frame to begin next.
+    wanted: Option<Drawing>,
+    /// A frame that has slices left to draw, and the number of its request.
+    unfinished: Option<(u64, Box<Frame>)>,
+    checkpoints: Vec<CheckpointReply>,
+    /// When the window last heard of a frame or its progress.
+    notified_at: Instant,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(
+        gl: &'a gl::Context,
+        playground: &'a mut Option<Playground>,
+        reload: &'a SharedReload,
+        precompile_jobs: &'a Sender<PrecompileJob>,
+        notify: &'a dyn Fn(Event),
+    ) -> Result<Self, Failure> {
+        Ok(Self {
+            gl,
+            playground,
+            reload,
+            precompile_jobs,
+            notify,
+            renderer: Renderer::new(gl, SLICE_TIME)?,
+            pipeline: None,
+            wanted: None,
+            unfinished: None,
+            checkpoints: Vec::new(),
+            notified_at: Instant::now(),
+        })
+    }
+
+    /// Does the jobs that are waiting, then draws one slice, until it is stopped.
+    pub fn run(mut self, jobs: &Receiver<Job>) -> Result<(), Failure> {
+        loop {
+            let is_idle = self.unfinished.is_none() && self.wanted.is_none() && self.checkpoints.is_empty();
+            let awaited = is_idle.then(|| self.wait_for_job(jobs));
+            for job in awaited.into_iter().chain(jobs.try_iter()) {
+                match job {
+                    Job::Open(options) => self.open(options)?,
+                    Job::Build { reply, being_written, is_save } => self.build(&reply, &being_written, is_save)?,
+                    Job::Checkpoint(reply) => self.checkpoints.push(reply),
+                    Job::Draw(drawing) => self.accept(*drawing),
+                    Job::Precompiled(preview) => self.replace_preview(preview)?,
+                    Job::Stop => return Ok(()),
+                }
             }
+            if self.unfinished.is_none() {
+                for reply in self.checkpoints.drain(..) {
+                    let _ = reply.send(self.renderer.checkpoint());
+                }
+            }
+            self.draw_slice()?;
         }
-        let (number, frame) = match (wanted.take(), unfinished.take()) {
+    }
+
+    fn wait_for_job(&self, jobs: &Receiver<Job>) -> Job {
+        self.gl.delete_retired();
+        if self.reload.lock().is_first_frame_due() {
+            if let Ok(job) = jobs.recv_timeout(REQUEST_WAIT) {
+                return job;
+            }
+            self.reload.lock().request_timed_out();
+        }
+        jobs.recv().unwrap_or(Job::Stop)
+    }
+
+    fn open(&mut self, options: Options) -> Result<(), Failure> {
+        *self.playground = Some(Playground::new(self.gl, options)?);
+        self.renderer = Renderer::new(self.gl, SLICE_TIME)?;
+        self.reload.lock().opened();
+        self.adopt(None);
+        Ok(())
+    }
+
+    fn build(
+        &mut self,
+        reply: &Sender<Option<BuildReport>>,
+        being_written: &[PathBuf],
+        is_save: bool,
+    ) -> Result<(), Failure> {
+        let Some(playground) = self.playground.as_mut() else {
+            let _ = reply.send(None);
+            return Ok(());
+        };
+        if is_save {
+            self.reload.lock().saved();
+        }
+        let policy = self.reload.lock().preview_policy();
+        let (build, changed) = playground.build_in(policy, being_written)?;
+        // A lost context refuses every shader, and those errors must not be reported.
+        self.gl.check_reset()?;
+        let action = self.reload.lock().built(compiled(&build), changed, || playground.fingerprint());
+        let pipeline = build.pipeline.clone();
+        let _ = reply.send(Some(BuildReport {
+            home: playground.options.home.clone(),
+            build,
+            is_new: action != BuildAction::Ignore,
+            paths: playground.paths().map(Into::into).collect(),
+            assets: playground.asset_paths().map(Into::into).collect(),
+        }));
+        self.after_build(action, pipeline);
+        Ok(())
+    }
+
+    fn replace_preview(&mut self, preview: Weak<Pipeline>) -> Result<(), Failure> {
+        if self.reload.lock().precompiled(id_of(preview.as_ptr())) == PrecompiledAction::Ignore {
+            return Ok(());
+        }
+        let Some(playground) = self.playground.as_mut() else { return Ok(()) };
+        let Some(build) = playground.build_exact()? else { return Ok(()) };
+        self.gl.check_reset()?;
+        let action = self.reload.lock().exact_built(compiled(&build));
+        self.after_build(action, build.pipeline.clone());
+        (self.notify)(Event::ExactBuilt(preview, build));
+        Ok(())
+    }
+
+    fn after_build(&mut self, action: BuildAction, pipeline: Option<Arc<Pipeline>>) {
+        let (BuildAction::Adopt { warm_up }, Some(pipeline)) = (action, pipeline) else { return };
+        if warm_up {
+            // A failure will be met again, and reported, by the frame itself.
+            let _ = self.renderer.warm_up(&pipeline);
+        }
+        self.adopt(Some(pipeline));
+    }
+
+    fn adopt(&mut self, pipeline: Option<Arc<Pipeline>>) {
+        self.pipeline = pipeline;
+        self.wanted = None;
+        self.unfinished = None;
+    }
+
+    fn accept(&mut self, drawing: Drawing) {
+        let request = &drawing.request;
+        let action = self.reload.lock().frame_requested(FrameRequest {
+            pipeline: id_of(Arc::as_ptr(&request.pipeline)),
+            size: request.inputs.size,
+            is_low_resolution: request.is_preview,
+            is_debugged: request.look.times,
+        });
+        match action {
+            RequestAction::Draw => self.wanted = Some(drawing),
+            RequestAction::Ignore => {}
+            RequestAction::Refuse(error) => (self.notify)(Event::Drawn(drawing.number, Err(error))),
+        }
+    }
+
+    fn draw_slice(&mut self) -> Result<(), Failure> {
+        let (number, frame) = match (self.wanted.take(), self.unfinished.take()) {
             (Some(Drawing { number, request, spare }), abandoned) => {
                 let returned = spare.map(|(frame, fence)| {
                     fence.wait();
                     frame
                 });
-                (number, renderer.begin(request, returned.or(abandoned.map(|(_, frame)| frame))))
+                (number, self.renderer.begin(request, returned.or(abandoned.map(|(_, frame)| frame))))
             }
             (None, Some((number, frame))) => (number, Ok(frame)),
-            (None, None) => continue,
+            (None, None) => return Ok(()),
         };
-        match frame.and_then(|mut frame| Ok((renderer.advance(&mut frame)?, frame))) {
+        match frame.and_then(|mut frame| Ok((self.renderer.advance(&mut frame)?, frame))) {
             Ok((false, frame)) => {
-                if let Some(reached) = renderer.catching_up(&frame).filter(|_| told_at.elapsed() > PROGRESS_PERIOD) {
-                    notify(Event::CatchingUp(reached));
-                    told_at = Instant::now();
+                if let Some(reached) = self.renderer.catching_up(&frame)
+                    && self.notified_at.elapsed() > PROGRESS_PERIOD
+                {
+                    (self.notify)(Event::CatchingUp(reached));
+                    self.notified_at = Instant::now();
                 }
-                unfinished = Some((number, frame));
+                self.unfinished = Some((number, frame));
             }
+            Ok((true, frame)) => self.finish(number, Ok(frame)),
             Err(reset @ Failure::Reset(_)) => return Err(reset),
-            outcome => {
-                if let Ok((_, frame)) = &outcome
-                    && !frame.request.is_preview
-                {
-                    // The debugger would have to compile its own shaders twice.
-                    let hasty = if frame.preview_scale().is_some() { Haste::Always } else { Haste::Numbers };
-                    (haste, picture) =
-                        (if frame.request.look.times { Haste::None } else { hasty }, frame.request.inputs.size);
-                }
-                first_frame_due.store(false, Ordering::Relaxed);
-                notify(Event::Drawn(number, outcome.map(|(_, frame)| frame).map_err(Into::into)));
-                if let Some(pipeline) =
-                    newest.as_ref().filter(|_| std::mem::take(&mut needs_precompile)).map(Arc::downgrade)
-                {
-                    let _ = precompile_jobs.send(PrecompileJob { pipeline, picture, is_slow: haste == Haste::Always });
-                }
-                told_at = Instant::now();
-            }
+            Err(failure) => self.finish(number, Err(failure)),
         }
+        Ok(())
+    }
+
+    fn finish(&mut self, number: u64, outcome: Result<Box<Frame>, Failure>) {
+        let action = match &outcome {
+            Ok(frame) => self.reload.lock().frame_done(frame.preview_scale()),
+            Err(_) => self.reload.lock().frame_failed(),
+        };
+        if action.deliver {
+            (self.notify)(Event::Drawn(number, outcome.map_err(Into::into)));
+        } else {
+            (self.notify)(Event::Dropped(number));
+        }
+        if let Some((precompile, pipeline)) = action.precompile.zip(self.pipeline.as_ref()) {
+            let _ = self.precompile_jobs.send(PrecompileJob { pipeline: Arc::downgrade(pipeline), precompile });
+        }
+        self.notified_at = Instant::now();
     }
 }

@@ -15,7 +15,7 @@ const MOST_LIFTED: usize = 1024;
 type StandIn = (Compiled, HashMap<String, Value>);
 
 /// Whether a stand-in may be drawn while a new shader is compiled.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Haste {
     #[default]
     None,

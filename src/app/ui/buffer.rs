@@ -28,11 +28,9 @@ impl Interface<'_> {
         let columns = &pipeline.resources[resource].columns;
         let count = columns.iter().map(|column| column.row_count(buffer.length)).max().unwrap_or(0);
         let read = frame.request.look.rows.clone().filter(|(read, _)| *read == resource).map_or(0..0, |(_, rows)| rows);
-        let (singles, arrays): (Vec<(&Column, &Vec<Value>)>, Vec<_>) = columns
-            .iter()
-            .zip(&frame.sights.columns)
-            .filter(|_| !read.is_empty())
-            .partition(|(column, _)| column.stride == 0);
+        let values: &[_] = if read.is_empty() { &[] } else { &frame.sights.columns };
+        let (singles, arrays): (Vec<(&Column, &Vec<Value>)>, Vec<_>) =
+            columns.iter().zip(values).partition(|(column, _)| column.stride == 0);
         let mut close = false;
         let contents = |ui: &mut Ui| {
             let numbers: usize =
@@ -64,13 +62,17 @@ impl Interface<'_> {
                         .windows(2)
                         .all(|pair| pair[0].0.name.split('[').next() == pair[1].0.name.split('[').next());
                     for (column, _) in &arrays {
-                        let name = &column.name[array_of(column).filter(|_| one_array).unwrap_or(0)..];
+                        let prefix = if one_array { array_of(column).unwrap_or(0) } else { 0 };
+                        let name = &column.name[prefix..];
                         ui.label(
                             RichText::new(format!("{} {name}", column.first.kind)).monospace().color(theme::ACCENT),
                         );
                     }
                     ui.end_row();
-                    for (nth, row) in read.clone().enumerate().filter(|_| !arrays.is_empty()) {
+                    if arrays.is_empty() {
+                        return;
+                    }
+                    for (nth, row) in read.clone().enumerate() {
                         ui.label(dim(row.to_string()).monospace());
                         for (column, values) in &arrays {
                             ui.label(cell(column, values.get(nth).map_or(&[], Vec::as_slice)));
@@ -85,6 +87,8 @@ impl Interface<'_> {
             .default_pos(picture.left_bottom() + vec2(MARGIN, -MARGIN))
             .constrain_to(picture)
             .show(context, |ui| theme::card(context).show(ui, contents));
-        self.session.rows.take_if(|_| close);
+        if close {
+            self.session.rows = None;
+        }
     }
 }

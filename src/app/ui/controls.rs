@@ -5,7 +5,7 @@ mod color;
 use egui::{Align, DragValue, Layout, Sense, Slider, SliderClamping, Stroke, Ui, pos2, remap_clamp, vec2};
 
 use super::theme::{self, GAP, ROW};
-use super::within;
+use super::{labelled, within};
 use crate::glsl::{Scalar, Type};
 use crate::project::{Slot, Table};
 use crate::render::Control;
@@ -36,6 +36,16 @@ fn widget(control: &Control) -> Widget {
     }
 }
 
+/// The name that the panel shows.
+pub fn title(control: &Control) -> String {
+    if control.slot.table.holds_uniforms() { control.slot.to_string() } else { control.slot.name.clone() }
+}
+
+/// A matrix's components are counted column by column.
+fn component_title(control: &Control, index: usize) -> String {
+    if control.kind.components() == 1 { title(control) } else { format!("{}[{index}]", title(control)) }
+}
+
 fn rows_height(rows: usize) -> f32 {
     rows as f32 * (ROW + GAP) - GAP
 }
@@ -55,11 +65,12 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
     let mut changed = false;
     match widget(control) {
         Widget::Button => {
-            changed = ui.add_sized(vec2(ui.available_width(), ROW), egui::Button::new("Trigger")).clicked();
+            let button = ui.add_sized(vec2(ui.available_width(), ROW), egui::Button::new("Trigger"));
+            changed = labelled(button, || format!("Trigger {}", title(control))).clicked();
             value[0] = changed.into();
         }
         Widget::Checkboxes => drop(ui.horizontal(|ui| {
-            for (component, axis) in value.iter_mut().zip(["x", "y", "z", "w"]) {
+            for (index, (component, axis)) in value.iter_mut().zip(["x", "y", "z", "w"]).enumerate() {
                 let mut on = *component != 0.0;
                 let label = if rows > 1 {
                     axis
@@ -68,7 +79,8 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
                 } else {
                     "false"
                 };
-                changed |= ui.checkbox(&mut on, egui::RichText::new(label).monospace()).changed();
+                let checkbox = ui.checkbox(&mut on, egui::RichText::new(label).monospace());
+                changed |= labelled(checkbox, || component_title(control, index)).changed();
                 *component = on.into();
                 ui.add_space(2.0 * GAP);
             }
@@ -89,8 +101,8 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
                     // A value outside the range is shown as it is, not pulled into it.
                     let slider =
                         Slider::new(&mut value[index], low..=high).show_value(false).clamping(SliderClamping::Never);
-                    changed |=
-                        ui.add(if control.kind.scalar == Scalar::Float { slider } else { slider.integer() }).changed();
+                    let slider = ui.add(if control.kind.scalar == Scalar::Float { slider } else { slider.integer() });
+                    changed |= labelled(slider, || format!("{} slider", component_title(control, index))).changed();
                     ui.add_space(GAP);
                     changed |= numbers(ui, control, value, index..=index);
                 });
@@ -128,7 +140,7 @@ fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iter
             }
             _ => field.speed((scale / 250.0).max(0.1)).max_decimals(0),
         };
-        changed |= ui.add_sized(vec2(width, ROW), field).changed();
+        changed |= labelled(ui.add_sized(vec2(width, ROW), field), || component_title(control, index)).changed();
     }
     changed
 }
@@ -157,6 +169,7 @@ fn pad(ui: &mut Ui, rect: egui::Rect, control: &Control, value: &mut [f64]) -> b
     let inner = rect.shrink(6.0);
     let axes = [f64::from(inner.left())..=inner.right().into(), f64::from(inner.bottom())..=inner.top().into()];
     let response = ui.interact(rect, ui.scope_id().with("pad"), Sense::click_and_drag());
+    let response = labelled(response, || format!("{} pad", title(control)));
     let dot_at = |value: &[f64]| {
         let [x, y] = [0, 1].map(|index| remap_clamp(value[index], low..=high, axes[index].clone()) as f32);
         pos2(x, y)

@@ -12,6 +12,7 @@ use crate::app::action::Action;
 use crate::app::debugging::{Debugging, Follows, Lens};
 use crate::debug::{self, FAULT_COLORS};
 use crate::glsl::instrument::Event;
+use crate::playground::Command;
 use crate::render::Pipeline;
 
 const LENSES: [(Lens, &str, &str); 4] = [
@@ -20,7 +21,7 @@ const LENSES: [(Lens, &str, &str); 4] = [
     (Lens::Heat, "Heat", "How many steps each pixel takes"),
     (Lens::Probe, "Probe", "The probe's last value at each pixel. Hatched pixels never reach its line."),
 ];
-/// Of faults, and of prints. `shaderpad probe` gives all.
+/// The most faults, and the most printed lines, that are listed. `shaderpad probe` gives all.
 const MOST_LINES: usize = 50;
 
 pub(super) fn code(text: impl Into<String>) -> RichText {
@@ -44,22 +45,30 @@ impl Interface<'_> {
                     .iter()
                     .filter(|other| ui.selectable_label(other.name == current.name, &other.name).clicked())
                 {
-                    (state.pass, state.probe) = (Some(other.name.clone()), None);
+                    state.pass = Some(other.name.clone());
+                    state.probe = None;
                 }
             });
         }
         lenses(ui, state, self.actions);
         subject(ui, state, pipeline, pass);
+        let mut pauses = false;
         ui.horizontal(|ui| {
             if ui.button("Step through").on_hover_text("Record this run, and walk through it").clicked() {
-                (state.shows_source, state.steps, self.session.clock.playing) = (true, true, false);
+                state.shows_source = true;
+                state.steps = true;
+                pauses = true;
             }
             if ui.button("Probe a line").on_hover_text("Show the source; click a line or a name in it").clicked() {
-                (state.shows_source, state.steps) = (true, state.steps && state.shows_source);
+                state.steps &= state.shows_source;
+                state.shows_source = true;
             }
         });
         messages(ui, state);
         probe(ui, state);
+        if pauses {
+            self.session.apply(Command::SetPlaying(false));
+        }
         self.profile(ui, pipeline);
     }
 
@@ -79,7 +88,9 @@ impl Interface<'_> {
                     frozen.wipe = wipe;
                 }
             }
-            state.frozen.take_if(|_| ui.button("Drop").clicked());
+            if ui.button("Drop").clicked() {
+                state.frozen = None;
+            }
         });
         if let Some(frozen) = &mut state.frozen {
             ui.spacing_mut().slider_width = ui.available_width();
@@ -103,8 +114,10 @@ impl Interface<'_> {
     /// Marks the pinned pixel.
     pub(super) fn pin(&self, root: &Ui, picture: Rect) {
         let state = &self.session.debugging;
-        let pinned = state.pinned.filter(|_| state.is_open && self.session.inspection.is_none());
-        let Some(((pixel, place), size)) = pinned.zip(self.view.placement()).zip(self.view.picture_size()) else {
+        if !state.is_open || self.session.inspection.is_some() {
+            return;
+        }
+        let Some(((pixel, place), size)) = state.pinned.zip(self.view.placement()).zip(self.view.picture_size()) else {
             return;
         };
         let at = (place.min.as_vec2() + (pixel.as_vec2() + 0.5) / size.as_vec2() * place.size.as_vec2())
@@ -208,7 +221,10 @@ fn probe(ui: &mut Ui, state: &mut Debugging) {
         ui.button("Drop").clicked()
     });
     if dropped.inner {
-        (state.probe, state.lens) = (None, if state.lens == Lens::Probe { Lens::Picture } else { state.lens });
+        state.probe = None;
+        if state.lens == Lens::Probe {
+            state.lens = Lens::Picture;
+        }
     }
     let Some(trace) = &state.probed else { return };
     let steps: Vec<_> = trace.all(Event::Probe).collect();

@@ -7,6 +7,7 @@ use egui::{Align, Align2, Button, Context, Grid, Id, Key, Layout, Modal, Rect, R
 use super::theme::{self, MARGIN, dim};
 use super::{Interface, plural};
 use crate::app::action::{Action, BINDINGS, Focus, GESTURES, Leaving};
+use crate::playground::Command;
 
 const NAMES_LISTED: usize = 6;
 
@@ -26,20 +27,19 @@ impl Interface<'_> {
         if let Some((message, until)) = &self.chrome.flash {
             context.request_repaint_after(*until - now);
             banner(context, picture, message);
-        } else if let Some((slot, _)) = &self.session.learning {
+        } else if let Some((slot, _)) = self.session.parameters.learning() {
             banner(context, picture, &format!("Move a MIDI control for {slot}, or press Escape"));
         } else if context.input(|input| !input.raw.hovered_files.is_empty()) {
             banner(context, picture, "Drop to open");
         }
     }
 
-    /// No key answers it, so it cannot be allowed by typing on.
+    /// Only a click can allow a sensor, so that a stray key never does.
     fn ask_for_sensor(&mut self, context: &Context) {
         let session = &mut *self.session;
         let mut sensors =
             session.pipeline.iter().flat_map(|pipeline| pipeline.sensors()).map(|((sensor, _), _)| sensor);
-        let Some(sensor) = sensors.find(|&sensor| !session.consent.allows(sensor) && !session.asked.allows(sensor))
-        else {
+        let Some(sensor) = sensors.find(|&sensor| !session.parameters.has_answered(sensor)) else {
             return;
         };
         drop(sensors);
@@ -53,10 +53,10 @@ impl Interface<'_> {
             )));
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 if ui.add(Button::new("Turn on").fill(theme::SELECTED).sense(egui::Sense::CLICK)).clicked() {
-                    session.consent = session.consent.with(sensor);
+                    session.apply(Command::Allow(sensor));
                 }
                 if ui.button("Leave off").clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
-                    session.asked = session.asked.with(sensor);
+                    session.apply(Command::Decline(sensor));
                 }
             });
         });
@@ -88,7 +88,7 @@ impl Interface<'_> {
     }
 
     fn unsaved(&mut self, context: &Context) {
-        let unsaved = self.session.tuning.unsaved();
+        let unsaved = self.session.parameters.tuning().unsaved();
         let mut names: Vec<_> = unsaved.iter().take(NAMES_LISTED).map(|edit| edit.slot.to_string()).collect();
         names.extend((unsaved.len() > NAMES_LISTED).then(|| "…".into()));
         let next = if self.chrome.leaving == Some(Leaving::Quit) { "quitting" } else { "opening another file" };

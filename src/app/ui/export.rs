@@ -86,7 +86,7 @@ fn format_options(ui: &mut Ui, settings: &mut ExportSettings) {
         ui.label(dim("to"));
         ui.add(seconds(to));
         ui.label(dim("at"));
-        // A look at GIF's lower rate must not change the rate of the other formats.
+        // Choosing GIF shows its lower frame rate, but must not change the rate of the other formats.
         let mut fps = format.frame_rate(settings.fps);
         if ui.add(DragValue::new(&mut fps).range(1.0..=format.frame_rate(1000.0)).suffix(" fps")).changed() {
             settings.fps = fps;
@@ -112,11 +112,11 @@ fn format_options(ui: &mut Ui, settings: &mut ExportSettings) {
 
 impl Interface<'_> {
     pub(super) fn export_dialog(&mut self, context: &Context) {
-        let (session, Some(settings)) =
-            (&*self.session, self.chrome.export_settings.as_mut().filter(|_| self.chrome.export_open))
-        else {
+        if !self.chrome.export_open {
             return;
-        };
+        }
+        let Some(settings) = &mut self.chrome.export_settings else { return };
+        let session = &*self.session;
         let has_sound = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.has_sound());
         let keeps_state = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state);
         Modal::new(Id::unique("export")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
@@ -136,7 +136,7 @@ impl Interface<'_> {
                 format_options(ui, settings);
             });
             ui.add_space(10.0);
-            let job = settings.job(session.clock.time());
+            let job = settings.job(session.parameters.clock().time());
             let replaces = job.as_ref().is_ok_and(|job| job.would_replace());
             ui.label(match job.as_ref().map(|job| &job.moments) {
                 Err(cause) => RichText::new(cause).color(theme::ERROR),

@@ -44,7 +44,7 @@ impl Interface<'_> {
                 .on_hover_text("The time to draw the picture");
             if self.session.moves() {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    ui.label(dim(format!("no. {}", self.session.clock.frame())).monospace())
+                    ui.label(dim(format!("no. {}", self.session.parameters.clock().frame())).monospace())
                 });
             }
         });

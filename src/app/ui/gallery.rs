@@ -98,6 +98,7 @@ fn show_card(ui: &mut Ui, rect: Rect, preset: &Preset, texture: &TextureHandle) 
     let response = ui
         .interact(rect, egui::Id::unique(("preset", preset.name)), Sense::click())
         .on_hover_cursor(CursorIcon::PointingHand);
+    let response = super::labelled(response, || preset.name.into());
     if response.gained_focus() {
         response.scroll_to_me(None);
     }

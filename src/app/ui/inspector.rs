@@ -32,7 +32,9 @@ impl Interface<'_> {
         let pointer = response.hover_pos().map(|at| Vec2::new(at.x, picture.bottom() - at.y) * scale);
         let factor = root.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 160.0).exp());
         let drag = Vec2::new(response.drag_delta().x, -response.drag_delta().y) * scale;
-        if let Some(pointer) = pointer.filter(|_| factor != 1.0 || drag != Vec2::ZERO) {
+        if let Some(pointer) = pointer
+            && (factor != 1.0 || drag != Vec2::ZERO)
+        {
             inspection.adjust(bits.size(), view, drag, factor, pointer);
         }
         let (corner, zoom) = inspection.window(bits.size(), view);
@@ -101,9 +103,11 @@ impl Bar<'_> {
     fn controls(&self, ui: &mut Ui, inspection: &mut Inspection) {
         let format = self.spec.format;
         let single = CHANNELS.iter().take(format.channels).zip(0..).map(|((name, _), channel)| (*name, Some(channel)));
-        for (name, channel) in [("RGB", None)].into_iter().chain(single).filter(|_| format.channels > 1) {
-            if ui.add(Button::new(name).selected(inspection.channel == channel)).clicked() {
-                inspection.channel = channel;
+        if format.channels > 1 {
+            for (name, channel) in [("RGB", None)].into_iter().chain(single) {
+                if ui.add(Button::new(name).selected(inspection.channel == channel)).clicked() {
+                    inspection.channel = channel;
+                }
             }
         }
         ui.label(dim("  Range"));

@@ -34,7 +34,6 @@ use crate::render::Frame;
 
 pub use gallery::Gallery;
 pub use theme::{BACKDROP, MAX_TEXTURE_SIDE, PANEL, context, load_fonts};
-pub use transport::SPEEDS;
 
 /// What is open over the picture.
 #[derive(Default)]
@@ -51,7 +50,7 @@ pub struct Chrome {
     /// Waits for an answer about unsaved values.
     pub leaving: Option<Leaving>,
     flash: Option<(String, Instant)>,
-    /// As it was in the last pass. By the next, Escape has already ended it.
+    /// From the last repaint, because egui clears the focus on Escape before we see that key.
     focus: Focus,
     /// Whether plain keys go to the shader rather than act.
     keys_shared: bool,
@@ -97,7 +96,9 @@ impl Chrome {
     }
 
     pub fn show_pick(&mut self, picked: &crate::render::Picked) {
-        (self.tab, self.reveal, self.opened) = (Tab::Scene, true, Some(Table::Mesh(picked.mesh.clone())));
+        self.tab = Tab::Scene;
+        self.reveal = true;
+        self.opened = Some(Table::Mesh(picked.mesh.clone()));
         self.table = self.table.as_ref().map(|_| table::Page::showing(Some(picked)));
     }
 
@@ -115,7 +116,7 @@ pub struct Sample {
     pub color: [u8; 3],
 }
 
-/// One pass over the interface.
+/// What one repaint of the interface reads and changes.
 pub struct Interface<'a> {
     pub session: &'a mut Session,
     pub view: &'a mut View,
@@ -172,6 +173,21 @@ impl Interface<'_> {
             self.actions.push(action);
         }
     }
+}
+
+/// Labels a widget in egui's accessibility tree, where its own text is missing or not enough to tell it from others.
+fn labelled(response: egui::Response, label: impl FnOnce() -> String) -> egui::Response {
+    let (min, max) = (response.rect.min, response.rect.max);
+    response.ctx.accesskit_node_builder(response.id, |node| {
+        node.set_label(label());
+        node.set_bounds(egui::accesskit::Rect {
+            x0: min.x.into(),
+            y0: min.y.into(),
+            x1: max.x.into(),
+            y1: max.y.into(),
+        });
+    });
+    response
 }
 
 /// Lays widgets out in a part of `ui` without moving its cursor.

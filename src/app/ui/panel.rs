@@ -50,7 +50,8 @@ impl Interface<'_> {
 
     fn pages(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing.x) = (5.0, 1.0);
+            ui.spacing_mut().button_padding.x = 5.0;
+            ui.spacing_mut().item_spacing.x = 1.0;
             for (tab, title) in [
                 (Tab::Uniforms, "Uniforms"),
                 (Tab::Scene, "Scene"),
@@ -63,7 +64,7 @@ impl Interface<'_> {
                     self.chrome.tab = tab;
                 }
             }
-            let unsaved = self.session.tuning.unsaved().len();
+            let unsaved = self.session.parameters.tuning().unsaved().len();
             if unsaved > 0 {
                 let save = Button::new(format!("Save {unsaved}")).fill(theme::SELECTED);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.bind(ui.add(save), Action::Save));
@@ -76,7 +77,9 @@ impl Interface<'_> {
         let grip = root
             .interact(rect.with_max_x(rect.left() + 5.0), egui::Id::unique("edge"), Sense::DRAG)
             .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
-        if let Some(pointer) = grip.interact_pointer_pos().filter(|_| grip.dragged()) {
+        if let Some(pointer) = grip.interact_pointer_pos()
+            && grip.dragged()
+        {
             self.view.panel_points = (rect.right() - pointer.x).round().clamp(*WIDTHS.start(), *WIDTHS.end());
         }
         let color = if grip.hovered() || grip.dragged() { theme::ACCENT } else { theme::RULE };
@@ -104,7 +107,7 @@ impl Interface<'_> {
             _ if errors > 0 && self.frame.is_some() => "showing the last good build".into(),
             _ if errors > 0 => "waiting for a fix".into(),
             _ if let Some(reached) = self.session.catching_up => {
-                format!("frame {reached} of {}", self.session.clock.frame())
+                format!("frame {reached} of {}", self.session.parameters.clock().frame())
             }
             Some(time) => format!("last reload {} ms", time.as_millis()),
             None => String::new(),

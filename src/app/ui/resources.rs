@@ -6,7 +6,7 @@ use egui::{Align2, Color32, ColorImage, FontId, Rect, Sense, TextureHandle, Text
 use glam::UVec2;
 
 use super::theme::{self, dim};
-use super::{Interface, grouped};
+use super::{Interface, grouped, labelled};
 use crate::app::inspection::{Inspection, usual_range};
 use crate::glsl::Scalar;
 use crate::project::{Dimension, Format};
@@ -24,12 +24,10 @@ impl Thumbnails {
         self.0.retain(|name, _| pipeline.resource_named(name).is_some());
         for (&resource, (size, bits)) in look.thumbnails.iter().zip(&frame.sights.thumbnails) {
             let name = &pipeline.resources[resource].name;
-            let Some(spec) = pipeline
-                .spec(resource, *size, &frame.request.values)
-                .filter(|_| self.0.get(name).is_none_or(|known| known.0 != number))
-            else {
+            if self.0.get(name).is_some_and(|known| known.0 == number) {
                 continue;
-            };
+            }
+            let Some(spec) = pipeline.spec(resource, *size, &frame.request.values) else { continue };
             let image = image(*size, bits, spec.format);
             let options = if size.max_element() < 64 { TextureOptions::NEAREST } else { TextureOptions::LINEAR };
             self.0.insert(name.clone(), (number, ui.ctx().load_texture(name, image, options)));
@@ -69,6 +67,7 @@ impl Interface<'_> {
             return;
         }
         let (name, session) = (&pipeline.resources[resource].name, &mut *self.session);
+        let response = labelled(response, || name.clone());
         let spec = pipeline.spec(resource, self.view.picture_size().unwrap_or(UVec2::ONE), &session.values(pipeline));
         let open = session.inspection.as_ref().is_some_and(|open| open.name == *name)
             || session.rows.as_ref().is_some_and(|open| open.0 == *name);
@@ -126,8 +125,8 @@ impl Interface<'_> {
                     session.inspection = (!open).then(|| Inspection::of(name, spec.format, spec.middle_layer()))
                 }
                 None => {
-                    (session.rows, self.chrome.buffer_rows) =
-                        ((!open).then(|| (name.clone(), 0..0)), Default::default())
+                    session.rows = (!open).then(|| (name.clone(), 0..0));
+                    self.chrome.buffer_rows = Default::default();
                 }
             }
         }

@@ -25,8 +25,8 @@ impl Rows {
     pub fn choose(&mut self, ui: &mut Ui, count: usize) -> Range<usize> {
         if ui.rect_contains_pointer(ui.max_rect().with_max_y(ui.max_rect().top() + 300.0)) {
             self.scrolled -= ui.input(|input| input.smooth_scroll_delta.y) / 16.0;
-            (self.first, self.scrolled) =
-                (self.first.saturating_add_signed(self.scrolled as isize), self.scrolled.fract());
+            self.first = self.first.saturating_add_signed(self.scrolled as isize);
+            self.scrolled = self.scrolled.fract();
         }
         let last = count.saturating_sub(ROWS);
         self.first = self.first.min(last);

@@ -7,6 +7,7 @@ use super::theme::{self, dim, section};
 use super::uniforms::control_row;
 use super::{Interface, grouped};
 use crate::app::action::Action;
+use crate::playground::Command;
 use crate::project::{CameraKind, MAIN_CAMERA, Table};
 use crate::render::{Pipeline, Placed, Rig};
 
@@ -50,15 +51,14 @@ impl Interface<'_> {
         );
         let frame = self.frame.filter(|frame| frame.counts.len() == pipeline.passes.len());
         for (index, pass) in pipeline.passes.iter().enumerate() {
-            let mut on = !self.session.skipped.contains(&pass.name);
+            let was_on = !self.session.parameters.skipped().contains(&pass.name);
+            let mut on = was_on;
             let counts = frame.map(|frame| frame.counts[index]).unwrap_or_default();
             let counts = columns(&grouped(counts.draw_calls), &grouped(counts.triangles));
             line(ui, |ui| _ = ui.checkbox(&mut on, RichText::new(&pass.name).monospace()), |ui| _ = ui.label(counts));
-            _ = if on {
-                self.session.skipped.remove(&pass.name)
-            } else {
-                self.session.skipped.insert(pass.name.clone())
-            };
+            if on != was_on {
+                self.session.apply(Command::SkipPass { name: pass.name.clone(), skipped: !on });
+            }
         }
     }
 
@@ -107,13 +107,10 @@ impl Interface<'_> {
         if toggled {
             self.chrome.table = self.chrome.table.is_none().then(|| super::table::Page::showing(picked));
         }
-        placed
-            .controls
-            .iter()
-            .for_each(|&control| control_row(ui, &pipeline.controls[control], &mut self.session.tuning));
+        placed.controls.iter().for_each(|&control| control_row(ui, &pipeline.controls[control], self.session));
         let instances = &pipeline.controls[placed.controls[3]];
-        if self.session.tuning.value(instances)[0] > placed.max_instances().into() {
-            self.session.tuning.set(instances, &[placed.max_instances().into()]);
+        if self.session.parameters.tuning().value(instances)[0] > placed.max_instances().into() {
+            self.session.apply(Command::Set(instances.slot.clone(), vec![placed.max_instances().into()]));
         }
     }
 
@@ -129,9 +126,6 @@ impl Interface<'_> {
         if rig.name == MAIN_CAMERA {
             line(ui, |ui| _ = ui.label(dim(mouse)), |ui| self.bind(ui.button("Reset"), Action::ResetCamera));
         }
-        rig.controls
-            .iter()
-            .flatten()
-            .for_each(|&control| control_row(ui, &pipeline.controls[control], &mut self.session.tuning));
+        rig.controls.iter().flatten().for_each(|&control| control_row(ui, &pipeline.controls[control], self.session));
     }
 }

@@ -12,7 +12,7 @@ use egui::{
 
 use super::debug::code;
 use super::theme::{self, MARGIN, dim, section};
-use super::{Interface, grouped};
+use super::{Interface, grouped, labelled};
 use crate::app::action::Action;
 use crate::app::debugging::{Debugging, Stride};
 use crate::debug::{self, Condition, Trace};
@@ -100,7 +100,7 @@ impl Interface<'_> {
             return;
         };
         let mut sources = pipeline.sources(state.pass_in(pipeline));
-        let here = state.trace.as_ref().filter(|_| state.steps).map(|trace| trace.site(state.step).spot.clone());
+        let here = stepped_trace(&state.trace, state.steps).map(|trace| trace.site(state.step).spot.clone());
         if let Some(here) = &here {
             view.chosen = if state.stepped { Some(here.source.path.clone()) } else { view.chosen.take() };
             sources.extend(sources.iter().all(|source| source.path != here.source.path).then(|| here.source.clone()));
@@ -150,8 +150,13 @@ impl Interface<'_> {
     }
 }
 
+/// The trace, if the user is stepping through it.
+fn stepped_trace(trace: &Option<Trace>, steps: bool) -> Option<&Trace> {
+    if steps { trace.as_ref() } else { None }
+}
+
 fn toolbar(ui: &mut Ui, state: &mut Debugging, actions: &mut Vec<Action>) {
-    let Some(trace) = state.trace.as_ref().filter(|_| state.steps) else {
+    let Some(trace) = stepped_trace(&state.trace, state.steps) else {
         let waits = state.steps && state.pinned.is_none();
         ui.label(dim(if waits {
             "Click the picture to choose a pixel"
@@ -179,15 +184,18 @@ impl SourceView {
         if self.coloured.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, source)) {
             self.coloured = Some((source.clone(), highlight(&source.text)));
         }
-        match state.trace.as_ref().filter(|_| state.steps) {
-            None => (self.known, self.facts) = Default::default(),
+        match stepped_trace(&state.trace, state.steps) {
+            None => {
+                self.known = None;
+                self.facts = Facts::default();
+            }
             Some(trace) => {
                 let recording = Arc::downgrade(&trace.recording);
                 if self.known.as_ref().is_none_or(|(known, step, path)| {
                     !known.ptr_eq(&recording) || *step != state.step || *path != source.path
                 }) {
-                    (self.known, self.facts) =
-                        (Some((recording, state.step, source.path.clone())), Facts::of(trace, state.step, source));
+                    self.known = Some((recording, state.step, source.path.clone()));
+                    self.facts = Facts::of(trace, state.step, source);
                 }
             }
         }
@@ -196,7 +204,9 @@ impl SourceView {
     fn lines(&self, ui: &mut Ui, state: &mut Debugging, source: &Source, current: Option<usize>) {
         let Some((_, coloured)) = &self.coloured else { return };
         let (font, mut area) = (FontId::monospace(12.0), ScrollArea::both().auto_shrink(false));
-        if let Some(line) = current.filter(|_| std::mem::take(&mut state.stepped)) {
+        if let Some(line) = current
+            && std::mem::take(&mut state.stepped)
+        {
             area = area.vertical_scroll_offset((line as f32 * LINE - ui.available_height() / 2.0).max(0.0));
         }
         ui.painter().rect_filled(ui.max_rect(), 3.0, theme::BACKDROP);
@@ -212,6 +222,7 @@ impl SourceView {
                 let galley = ui.painter().layout_job(job);
                 let (rect, response) =
                     ui.allocate_exact_size(vec2(width.max(GUTTER + galley.size().x), LINE), Sense::CLICK);
+                let response = labelled(response, || format!("Line {line}"));
                 let place = (source.path.clone(), line);
                 let is_probed =
                     state.probe.as_ref().is_some_and(|probe| probe.line == line && probe.path == source.path);
@@ -242,7 +253,10 @@ impl SourceView {
                 );
                 let origin = rect.left_top() + vec2(GUTTER, 1.0);
                 painter.galley(origin, galley.clone(), theme::TEXT);
-                match response.interact_pointer_pos().filter(|_| response.clicked()) {
+                if !response.clicked() {
+                    continue;
+                }
+                match response.interact_pointer_pos() {
                     Some(pointer) if pointer.x < origin.x => {
                         let was_set = state.breakpoints.remove(&place).is_some();
                         state.breakpoints.extend((!was_set).then_some((place, String::new())));
@@ -280,7 +294,8 @@ impl SourceView {
                 for (_, step) in
                     links.iter().filter(|(text, _)| ui.link(egui::RichText::new(text).color(color)).clicked())
                 {
-                    (state.step, state.stepped) = (*step, true);
+                    state.step = *step;
+                    state.stepped = true;
                 }
             }
             title(ui, "Variables", self.facts.variables.len());

@@ -43,8 +43,11 @@ pub fn context() -> egui::Context {
         style.spacing.icon_width = 16.0;
 
         let visuals = &mut style.visuals;
-        (visuals.window_fill, visuals.panel_fill, visuals.extreme_bg_color) = (PANEL, PANEL, BACKDROP);
-        (visuals.window_shadow, visuals.popup_shadow) = (Shadow::NONE, Shadow::NONE);
+        visuals.window_fill = PANEL;
+        visuals.panel_fill = PANEL;
+        visuals.extreme_bg_color = BACKDROP;
+        visuals.window_shadow = Shadow::NONE;
+        visuals.popup_shadow = Shadow::NONE;
         visuals.window_stroke = Stroke::new(1.0, Color32::from_rgb(66, 71, 83));
         visuals.selection.bg_fill = SELECTED;
         visuals.selection.stroke.color = Color32::WHITE;
@@ -58,8 +61,12 @@ pub fn context() -> egui::Context {
             (&mut widgets.open, Color32::from_rgb(57, 62, 74)),
             (&mut widgets.active, Color32::from_rgb(70, 77, 92)),
         ] {
-            (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::NONE);
-            (state.fg_stroke.color, state.corner_radius, state.expansion) = (TEXT, CornerRadius::same(4), 0.0);
+            state.bg_fill = fill;
+            state.weak_bg_fill = fill;
+            state.bg_stroke = Stroke::NONE;
+            state.fg_stroke.color = TEXT;
+            state.corner_radius = CornerRadius::same(4);
+            state.expansion = 0.0;
         }
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, RULE);
     });

@@ -1,21 +1,19 @@
 //! The clock's controls.
 
-use std::ops::RangeInclusive;
-
 use egui::{DragValue, Slider, SliderClamping, Ui, vec2};
 
-use super::Interface;
 use super::icons::{self, Icon};
 use super::theme::{GAP, dim};
+use super::{Interface, labelled};
 use crate::app::action::Action;
+use crate::playground::{Command, SPEEDS};
 
-pub const SPEEDS: RangeInclusive<f64> = 1.0 / 64.0..=64.0;
 const HEIGHT: f32 = 24.0;
 
 impl Interface<'_> {
     pub(super) fn transport(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            let play = if self.session.clock.playing { Icon::Pause } else { Icon::Play };
+            let play = if self.session.parameters.clock().playing { Icon::Pause } else { Icon::Play };
             for (icon, action) in [
                 (Icon::Restart, Action::Restart),
                 (Icon::StepBack, Action::Step(-1)),
@@ -24,8 +22,7 @@ impl Interface<'_> {
             ] {
                 self.bind(icons::button(ui, icon, vec2(30.0, HEIGHT)), action);
             }
-            let clock = &mut self.session.clock;
-            let mut time = clock.time();
+            let mut time = self.session.parameters.clock().time();
             let field = DragValue::new(&mut time)
                 .speed(0.02)
                 .fixed_decimals(2)
@@ -38,10 +35,13 @@ impl Interface<'_> {
                 .on_hover_text("Time")
                 .changed()
             {
-                clock.seek(time);
+                self.session.apply(Command::Seek(time));
             }
-            let speed = DragValue::new(&mut clock.speed).speed(0.01).range(SPEEDS).suffix("×");
-            ui.add_sized(vec2(64.0, HEIGHT), speed).on_hover_text("Speed");
+            let mut speed = self.session.parameters.clock().speed;
+            let field = DragValue::new(&mut speed).speed(0.01).range(SPEEDS).suffix("×");
+            if ui.add_sized(vec2(64.0, HEIGHT), field).on_hover_text("Speed").changed() {
+                self.session.apply(Command::SetSpeed(speed));
+            }
         });
         if self.session.pipeline.is_some() && !self.session.moves() {
             ui.horizontal(|ui| ui.label(dim("The picture does not depend on time.")));
@@ -51,8 +51,7 @@ impl Interface<'_> {
     }
 
     fn scrubber(&mut self, ui: &mut Ui) {
-        let clock = &mut self.session.clock;
-        let mut time = clock.time();
+        let mut time = self.session.parameters.clock().time();
         // The scale doubles as time runs past its end, and must not do so under a drag.
         let id = egui::Id::unique("scrubbed span");
         let grown = 30.0 * (time / 30.0).max(1.0).log2().ceil().exp2();
@@ -60,10 +59,11 @@ impl Interface<'_> {
         ui.spacing_mut().slider_width = ui.available_width();
         let response = ui
             .add(Slider::new(&mut time, 0.0..=end).show_value(false).smart_aim(false).clamping(SliderClamping::Never));
+        let response = labelled(response, || "Time slider".into());
         let held = response.is_pointer_button_down_on();
         ui.data_mut(|data| if held { _ = data.insert_temp(id, end) } else { data.remove::<f64>(id) });
         if held || response.changed() {
-            clock.seek(time);
+            self.session.apply(Command::Seek(time));
         }
     }
 }

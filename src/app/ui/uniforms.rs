@@ -4,10 +4,11 @@ use egui::{Align, Label, Layout, RichText, Ui, vec2};
 
 use super::icons::{self, Icon};
 use super::theme::{self, GAP, ROW, dim, section};
-use super::{Interface, controls, within};
+use super::{Interface, controls, labelled, within};
 
+use crate::app::session::Session;
 use crate::glsl::Scalar;
-use crate::playground::Tuning;
+use crate::playground::Command;
 use crate::render::{Control, Pipeline, Shown};
 
 const HEADING: f32 = 16.0;
@@ -26,11 +27,12 @@ impl Interface<'_> {
         let mut knobs = pipeline.knobs.iter().peekable();
         for (index, control) in controls {
             let heading = ui.cursor().with_max_y(ui.cursor().top() + HEADING);
-            if let Some((_, knob)) = knobs.next_if(|(tuned, _)| *tuned == index).filter(|_| ui.is_rect_visible(heading))
+            if let Some((_, knob)) = knobs.next_if(|(tuned, _)| *tuned == index)
+                && ui.is_rect_visible(heading)
             {
                 self.midi_menu(ui, heading, control, knob);
             }
-            control_row(ui, control, &mut self.session.tuning);
+            control_row(ui, control, self.session);
         }
 
         let mut listed = pipeline.shown.iter().filter(|shown| shown.listed).peekable();
@@ -49,7 +51,7 @@ impl Interface<'_> {
     fn midi_menu(&mut self, ui: &Ui, heading: egui::Rect, control: &Control, knob: &Control) {
         ui.interact(heading, ui.scope_id().with(("midi", &control.slot, control.kind)), egui::Sense::CLICK)
             .context_menu(|ui| {
-                let controllers = self.session.tuning.value(knob).clone();
+                let controllers = self.session.parameters.tuning().value(knob).clone();
                 for (component, (&controller, axis)) in
                     controllers.iter().zip([" for x", " for y", " for z", " for w"]).enumerate()
                 {
@@ -62,35 +64,38 @@ impl Interface<'_> {
                     }
                 }
                 if controllers.iter().any(|&controller| controller >= 0.0) && ui.button("Forget MIDI").clicked() {
-                    self.session.tuning.set(knob, &[-1.0; 4]);
+                    self.session.apply(Command::Set(knob.slot.clone(), vec![-1.0; 4]));
                 }
             });
     }
 }
 
-pub fn control_row(ui: &mut Ui, control: &Control, tuning: &mut Tuning) {
+pub fn control_row(ui: &mut Ui, control: &Control, session: &mut Session) {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEADING + controls::height(control) + 3.0));
     if ui.is_rect_visible(rect) {
-        tunable(&mut within(ui, (&control.slot, control.kind), rect, Layout::top_down(Align::Min)), control, tuning);
+        tunable(&mut within(ui, (&control.slot, control.kind), rect, Layout::top_down(Align::Min)), control, session);
     }
 }
 
-fn tunable(ui: &mut Ui, control: &Control, tuning: &mut Tuning) {
-    let mut value = tuning.value(control).clone();
+fn tunable(ui: &mut Ui, control: &Control, session: &mut Session) {
+    let mut value = session.parameters.tuning().value(control).clone();
     let tuned = value != control.base;
     let (heading, body) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().top() + HEADING + 2.0);
 
     let line = &mut within(ui, "heading", heading, Layout::right_to_left(Align::Center));
     line.label(dim(control.kind.to_string()).monospace());
-    if tuned && icons::button(line, Icon::Reset, vec2(ROW, HEADING)).on_hover_text("Reset").clicked() {
-        tuning.set(control, &control.base);
+    let name = controls::title(control);
+    if tuned {
+        let reset = labelled(icons::button(line, Icon::Reset, vec2(ROW, HEADING)), || format!("Reset {name}"));
+        if reset.on_hover_text("Reset").clicked() {
+            session.apply(Command::Reset(control.slot.clone()));
+        }
     }
-    let name = if control.slot.table.holds_uniforms() { control.slot.to_string() } else { control.slot.name.clone() };
     let name = RichText::new(name).monospace().color(if tuned { theme::ACCENT } else { theme::TEXT });
     line.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(name).truncate()));
 
     if controls::edit(&mut within(ui, "body", body, Layout::top_down(Align::Min)), control, &mut value) {
-        tuning.set(control, &value);
+        session.apply(Command::Set(control.slot.clone(), value));
     }
 }
 

@@ -11,25 +11,25 @@ use crate::app::action::{Action, Leaving};
 use crate::app::editor::Editor;
 use crate::app::rescue;
 use crate::app::session::Session;
-use crate::app::ui::{Gallery, SPEEDS};
+use crate::app::ui::Gallery;
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::export::{self, Band, Rows, Shot};
 use crate::files;
 use crate::gl::Rect;
-use crate::input::Clock;
-use crate::playground::Options;
+use crate::input::{Clock, Consent};
+use crate::playground::{Command, Options, Parameters};
 use crate::project::Table;
 use crate::project::preset::PRESETS;
 
 impl Viewer {
     pub(super) fn perform(&mut self, action: Action) {
         self.repaint_after(Duration::ZERO);
-        let (clock, window) = (&mut self.session.clock, &self.context.window);
+        let (clock, window) = (self.session.parameters.clock(), &self.context.window);
         match action {
-            Action::PlayOrPause => clock.playing = !clock.playing,
-            Action::Step(frames) => clock.step(frames),
-            Action::Restart => clock.seek(0.0),
-            Action::ScaleSpeed(factor) => clock.speed = (clock.speed * factor).clamp(*SPEEDS.start(), *SPEEDS.end()),
+            Action::PlayOrPause => self.session.apply(Command::SetPlaying(!clock.playing)),
+            Action::Step(frames) => self.session.apply(Command::Step(frames)),
+            Action::Restart => self.session.apply(Command::Seek(0.0)),
+            Action::ScaleSpeed(factor) => self.session.apply(Command::SetSpeed(clock.speed * factor)),
             Action::Save => self.save(None),
             Action::Screenshot => {
                 self.screenshot_wanted = self.frames.shown.is_some();
@@ -47,7 +47,7 @@ impl Viewer {
                 self.chrome.log_open = !self.chrome.log_open;
                 self.chrome.log_pinned = self.chrome.log_open && !self.session.has_errors();
             }
-            Action::ResetCamera => self.session.reset_camera(),
+            Action::ResetCamera => self.session.apply(Command::ResetCamera),
             Action::ToggleDebug => {
                 self.view.panel = true;
                 self.chrome.toggle_debug();
@@ -58,7 +58,7 @@ impl Viewer {
                 self.repaint_after(Duration::ZERO);
             }
             Action::GoToFault => {
-                self.session.clock.playing = false;
+                self.session.apply(Command::SetPlaying(false));
                 self.view.picture_size().into_iter().for_each(|size| self.session.debugging.go_to_fault(size));
             }
             Action::Freeze => self.freeze().unwrap_or_else(|error| self.fail(error.into())),
@@ -87,11 +87,12 @@ impl Viewer {
                 }
             }
             Action::ToggleSound => {
-                self.session.muted = !self.session.muted;
-                self.chrome.flash(if self.session.muted { "Muted" } else { "Not muted" }.into());
+                let muted = !self.session.parameters.is_muted();
+                self.session.apply(Command::SetMuted(muted));
+                self.chrome.flash(if muted { "Muted" } else { "Not muted" }.into());
             }
             Action::LearnMidi(slot, component) => match self.devices.listen_for_midi() {
-                Ok(()) => self.session.learning = Some((slot, component)),
+                Ok(()) => self.session.apply(Command::LearnMidi(slot, component)),
                 Err(cause) => self.announce(cause),
             },
             Action::ToggleFullscreen => {
@@ -108,7 +109,7 @@ impl Viewer {
                     | std::mem::take(&mut self.chrome.export_open);
                 let closed_a_dialog = closed_a_dialog
                     || self.chrome.gallery.take_if(|gallery| gallery.can_close).is_some()
-                    || self.session.learning.take().is_some()
+                    || self.stop_learning_midi()
                     || std::mem::take(&mut self.session.debugging.shows_source)
                     || self.session.rows.take().is_some()
                     || self.session.inspection.take().is_some()
@@ -130,9 +131,15 @@ impl Viewer {
             {
                 self.announce("An export is under way. Quit again to abandon it".into())
             }
-            // Looking around is not worth a question. The camera's place is still printed.
+            // Do not ask if only cameras have moved. Their values are still printed.
             Action::Leave(leaving)
-                if self.session.tuning.unsaved().iter().all(|edit| matches!(edit.slot.table, Table::Camera(_))) =>
+                if self
+                    .session
+                    .parameters
+                    .tuning()
+                    .unsaved()
+                    .iter()
+                    .all(|edit| matches!(edit.slot.table, Table::Camera(_))) =>
             {
                 self.leave(leaving)
             }
@@ -146,6 +153,13 @@ impl Viewer {
         }
     }
 
+    /// Says whether a uniform was waiting for a controller.
+    fn stop_learning_midi(&mut self) -> bool {
+        let was_learning = self.session.parameters.learning().is_some();
+        self.session.apply(Command::StopLearningMidi);
+        was_learning
+    }
+
     pub(super) fn announce(&mut self, message: String) {
         print_line(message.replace(char::is_control, " "));
         self.chrome.flash(message);
@@ -157,8 +171,11 @@ impl Viewer {
         rescue::tell();
         let include = self.settings.options.iter().flat_map(|options| options.include.clone()).collect();
         let options = Options { include, ..Options::of(&path) };
-        (self.chrome.gallery, self.chrome.export_settings, self.chrome.export_open) = (None, None, false);
-        self.session = Session::new(options.home.clone(), Clock::new(0.0, self.settings.fps));
+        self.chrome.gallery = None;
+        self.chrome.export_settings = None;
+        self.chrome.export_open = false;
+        let parameters = Parameters::new(Clock::new(0.0, self.settings.fps), Consent::default());
+        self.session = Session::new(options.home.clone(), parameters);
         self.context.window.set_title(&title(&self.session));
         self.devices.adopt(&mut self.session);
         self.frames.forget();
@@ -166,7 +183,7 @@ impl Viewer {
         self.frames.live.open(options);
     }
 
-    /// Saves the shown frame if a screenshot is wanted, once that has every pixel.
+    /// Saves a screenshot that was asked for, once the frame shown is at full resolution and has no preview shader.
     pub(super) fn take_screenshot(&mut self) {
         let Some(frame) =
             self.frames.shown.as_ref().filter(|frame| {

@@ -14,10 +14,10 @@ use crate::input::devices::{self, Midi, Speaker};
 pub struct Devices {
     proxy: EventLoopProxy<Message>,
     sounds: Vec<Arc<Sound>>,
-    /// What a pass has drawn to be heard.
+    /// The output of a sound shader.
     drawn: Option<Arc<Sound>>,
     speaker: Option<Speaker>,
-    /// Where the project asks for sound, until a failure has been told there.
+    /// Where the project asks for sound. `None` once a failure has been reported there.
     place: Option<Span>,
     midi: Option<Midi>,
 }
@@ -31,7 +31,9 @@ impl Devices {
     pub fn adopt(&mut self, session: &mut Session) {
         let pipeline = session.pipeline.clone();
         let place = pipeline.as_ref().and_then(|pipeline| pipeline.sound_target());
-        self.drawn.take_if(|_| place.is_none());
+        if place.is_none() {
+            self.drawn = None;
+        }
         let drawn = self.drawn.clone();
         let sounds = || pipeline.iter().flat_map(|pipeline| pipeline.sounds()).chain(drawn.as_ref().zip(place));
         let is_same = sounds().map(|(sound, _)| Arc::as_ptr(sound)).eq(self.sounds.iter().map(Arc::as_ptr));
@@ -83,8 +85,9 @@ impl Devices {
     /// `running` says whether the clock moves on.
     pub fn follow(&self, session: &Session, running: bool) {
         if let Some(speaker) = &self.speaker {
-            let speed = if running && !session.muted { session.clock.speed } else { 0.0 };
-            speaker.follow(session.clock.time_now(), speed);
+            let clock = session.parameters.clock();
+            let speed = if running && !session.parameters.is_muted() { clock.speed } else { 0.0 };
+            speaker.follow(clock.time_now(), speed);
         }
     }
 }

@@ -13,22 +13,21 @@ impl Viewer {
             return self.chrome.flash("One export is still under way".into());
         }
         if self.session.pipeline.is_some() {
-            let settings = self
-                .chrome
-                .export_settings
-                .get_or_insert_with(|| ExportSettings::new(self.session.shown_size, self.session.clock.fps()));
+            let settings = self.chrome.export_settings.get_or_insert_with(|| {
+                ExportSettings::new(self.session.shown_size, self.session.parameters.clock().fps())
+            });
             settings.rename(&self.session);
             self.chrome.export_open = true;
         }
     }
 
     pub(super) fn export(&mut self) -> Result<(), Diagnostic> {
-        let Some(settings) =
-            self.chrome.export_settings.as_ref().filter(|_| std::mem::take(&mut self.chrome.export_open))
-        else {
+        if !std::mem::take(&mut self.chrome.export_open) {
             return Ok(());
-        };
-        let (job, proxy) = (settings.job(self.session.clock.time()).map_err(Diagnostic::error)?, self.proxy.clone());
+        }
+        let Some(settings) = &self.chrome.export_settings else { return Ok(()) };
+        let (job, proxy) =
+            (settings.job(self.session.parameters.clock().time()).map_err(Diagnostic::error)?, self.proxy.clone());
         let start = || {
             Exporter::start(self.context.worker()?, move |outcome| drop(proxy.send_event(Message::Exported(outcome))))
         };

@@ -67,8 +67,8 @@ impl Viewer {
                 .map(|(field, painting)| texture(gl, field.size, &painting.bytes))
                 .transpose()?;
         }
-        match (self.lens.as_ref(), state.frozen.as_ref().filter(|_| state.is_open)) {
-            (None, Some(frozen)) => {
+        match (self.lens.as_ref(), &state.frozen) {
+            (None, Some(frozen)) if state.is_open => {
                 let made = self
                     .comparing
                     .take()
@@ -96,7 +96,10 @@ impl Viewer {
 
     /// Reading a pixel waits for the GPU, so a moving picture is read only as often as the numbers can be followed.
     pub(super) fn sample(&mut self) -> Option<ui::Sample> {
-        let pixel = self.pointer.pixel(&self.view, self.egui.egui_ctx()).filter(|_| self.shows_picture())?;
+        if !self.shows_picture() {
+            return None;
+        }
+        let pixel = self.pointer.pixel(&self.view, self.egui.egui_ctx())?;
         let picture = &self.frames.shown.as_ref()?.picture;
         if let Some((sample, read_at)) = self.sampled
             && sample.pixel == pixel.as_uvec2()

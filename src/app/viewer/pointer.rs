@@ -64,7 +64,9 @@ impl Pointer {
             WindowEvent::CursorMoved { position, .. } => {
                 self.place = Some(dvec2(position.x, position.y));
                 // A button that `--mouse` holds stays where it is until a real press.
-                if let Some(pixel) = self.pixel(view, egui).filter(|_| self.drag.is_some() || !mouse.is_held()) {
+                if let Some(pixel) = self.pixel(view, egui)
+                    && (self.drag.is_some() || !mouse.is_held())
+                {
                     mouse.move_to(pixel);
                 }
                 return self.follow_drag(view).map(Gesture::Camera);
@@ -72,10 +74,15 @@ impl Pointer {
             WindowEvent::MouseInput { button, state, .. } if state.is_pressed() => {
                 // A second button does not take over a drag. The same one does, as its release was missed.
                 self.drag.take_if(|drag| drag.button == button);
-                let from = self.place.filter(|_| self.drag.is_none())?;
-                let pixel = self.pixel(view, egui).filter(|_| !egui.any_popup_open());
+                if self.drag.is_some() {
+                    return None;
+                }
+                let from = self.place?;
+                let pixel = if egui.any_popup_open() { None } else { self.pixel(view, egui) };
                 self.drag = Some(Drag { button, on_picture: pixel.is_some(), from, moved: false });
-                mouse.press(pixel.filter(|_| button == MouseButton::Left)?);
+                if button == MouseButton::Left {
+                    mouse.press(pixel?);
+                }
             }
             WindowEvent::MouseInput { button, .. } => {
                 let drag = self
@@ -83,7 +90,9 @@ impl Pointer {
                     .take_if(|drag| drag.button == button)
                     .filter(|drag| drag.on_picture && button == MouseButton::Left)?;
                 mouse.release();
-                return self.pixel(view, egui).filter(|_| !drag.moved).map(Gesture::Click);
+                if !drag.moved {
+                    return self.pixel(view, egui).map(Gesture::Click);
+                }
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
                 return self.zoom(ZOOM_A_NOTCH.powf(notches), view, egui);

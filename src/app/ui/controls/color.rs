@@ -4,6 +4,7 @@
 
 use egui::{Color32, Mesh, Popup, PopupCloseBehavior, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
 
+use crate::app::ui::labelled;
 use crate::app::ui::theme::{self, ROW, dim};
 use crate::render::Control;
 
@@ -11,7 +12,7 @@ const SWATCH_WIDTH: f32 = 40.0;
 const SQUARE: Vec2 = vec2(260.0, 220.0);
 const BAR: Vec2 = vec2(260.0, 18.0);
 
-/// What the numbers do not always tell. It is kept for as long as the picker was the last to change them.
+/// What cannot always be worked out from the RGB numbers. It is kept until something else changes them.
 #[derive(Clone, Copy)]
 struct Picker {
     /// From 0 to 1. A grey has none of its own.
@@ -61,19 +62,21 @@ impl Picker {
     fn show(&mut self, ui: &mut Ui, color: &mut [f64]) -> bool {
         let (hue, (low, high), shown) = (self.hue, extremes(color), on_screen(color));
         let saturation = if high > 0.0 { 1.0 - low / high } else { 0.0 };
-        let shade = gradient(ui, SQUARE, [saturation, high / self.intensity], |saturation, value| {
-            on_screen(&of_hue(hue, value * (1.0 - saturation), value))
-        });
+        let shade =
+            gradient(ui, "Saturation and value", SQUARE, [saturation, high / self.intensity], |saturation, value| {
+                on_screen(&of_hue(hue, value * (1.0 - saturation), value))
+            });
         if let Some([saturation, value]) = shade {
             self.set_shade(color, saturation, value);
         }
-        let turned = gradient(ui, BAR, [hue, 0.5], |hue, _| on_screen(&of_hue(hue, 0.0, 1.0)));
+        let turned = gradient(ui, "Hue", BAR, [hue, 0.5], |hue, _| on_screen(&of_hue(hue, 0.0, 1.0)));
         if let Some([hue, _]) = turned {
             self.set_hue(color, hue);
         }
         let mut faded = None;
         if let Some(alpha) = color.get_mut(3) {
-            faded = gradient(ui, BAR, [*alpha, 0.5], |alpha, _| theme::WELL.lerp_to_gamma(shown, alpha as f32));
+            faded =
+                gradient(ui, "Alpha", BAR, [*alpha, 0.5], |alpha, _| theme::WELL.lerp_to_gamma(shown, alpha as f32));
             *alpha = faded.map_or(*alpha, |[alpha, _]| rounded(alpha));
         }
         if self.intensity > 1.0 {
@@ -91,9 +94,16 @@ fn on_screen(color: &[f64]) -> Color32 {
 }
 
 /// An area of colours with a marker on it. Places go from 0 to 1, from its bottom left. Returns the one that is pressed.
-fn gradient(ui: &mut Ui, size: Vec2, marker: [f64; 2], color_at: impl Fn(f64, f64) -> Color32) -> Option<[f64; 2]> {
+fn gradient(
+    ui: &mut Ui,
+    label: &str,
+    size: Vec2,
+    marker: [f64; 2],
+    color_at: impl Fn(f64, f64) -> Color32,
+) -> Option<[f64; 2]> {
     const CELLS: u32 = 12;
     let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
+    let response = labelled(response, || label.into());
     let on_rect = |[x, y]: [f64; 2]| rect.lerp_inside(vec2(x.clamp(0.0, 1.0) as f32, 1.0 - y.clamp(0.0, 1.0) as f32));
     let mut mesh = Mesh::default();
     for (row, column) in (0..=CELLS).flat_map(|row| (0..=CELLS).map(move |column| (row, column))) {
@@ -116,6 +126,7 @@ fn gradient(ui: &mut Ui, size: Vec2, marker: [f64; 2], color_at: impl Fn(f64, f6
 /// A button that opens the picker. Says whether the user changed `color`.
 pub fn swatch(ui: &mut Ui, control: &Control, color: &mut [f64]) -> bool {
     let (rect, button) = ui.allocate_exact_size(vec2(SWATCH_WIDTH, ROW), Sense::click());
+    let button = labelled(button, || format!("{} swatch", super::title(control)));
     ui.painter().rect_filled(rect, 3.0, on_screen(color));
     if let Some(alpha) = color.get(3) {
         let gauge = Rect::from_min_max(pos2(rect.left(), rect.bottom() - 3.0), rect.max);

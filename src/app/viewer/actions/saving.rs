@@ -7,6 +7,7 @@ use crate::app::action::Leaving;
 use crate::app::rescue;
 use crate::app::session::{Session, WaitingSave};
 use crate::diagnostic::Diagnostic;
+use crate::playground::Command;
 
 const RETRY_PERIOD: Duration = Duration::from_millis(100);
 /// A shorter wait is not worth a message.
@@ -31,15 +32,15 @@ impl Viewer {
     fn try_save(&mut self, save: WaitingSave) {
         self.session.waiting_save = None;
         self.repaint_after(Duration::ZERO);
-        self.session.pin_framing();
-        let Session { tuning, home, basis, .. } = &mut self.session;
-        let (count, file) = (tuning.unsaved().len(), home.project.clone());
+        self.session.apply(Command::PinFraming);
+        let Session { parameters, home, basis, .. } = &mut self.session;
+        let (count, file) = (parameters.tuning().unsaved().len(), home.project.clone());
         if count == 0 {
             self.chrome.flash("No tuned values to save".into());
             return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
         }
-        let outcome = tuning.save(home, basis);
-        rescue::keep(home, tuning.unsaved());
+        let outcome = parameters.save(home, basis);
+        rescue::keep(home, parameters.tuning().unsaved());
         let error = match outcome {
             Ok(Some(passed_over)) => {
                 let verb = if passed_over.len() < count { "Saved" } else { "Nothing was saved" };

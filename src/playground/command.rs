@@ -1,0 +1,205 @@
+//! All that a user can change while a project runs, and the one way to change it.
+//!
+//! Keys, widgets, mouse gestures, OSC and MIDI each make a [`Command`] for [`Parameters::apply`]. The other methods
+//! that change anything follow the passing of frames, a reload or a save.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::time::Instant;
+
+use glam::UVec2;
+
+use super::Tuning;
+use crate::diagnostic::Diagnostic;
+use crate::input::{Clock, Consent, Motion, Sensor};
+use crate::project::{Basis, CameraKind, Edit, Home, Slot, Table, Value};
+use crate::render::{Control, Pipeline};
+
+#[cfg(test)]
+mod tests;
+
+pub const SPEEDS: RangeInclusive<f64> = 1.0 / 64.0..=64.0;
+/// In seconds.
+const LATEST_TIME: f64 = 1e9;
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// Tunes a uniform, a MIDI mapping, or a key of a mesh or a camera. Components that are left out keep their value.
+    Set(Slot, Value),
+    /// Goes back to the value that the files give.
+    Reset(Slot),
+    /// Moves the main camera by a gesture on a picture of this size.
+    MoveCamera(Motion, UVec2),
+    ResetCamera,
+    /// If a mesh was moved, has the next save also write the cameras that frame the meshes automatically. They would
+    /// otherwise follow the mesh, and seem to undo the move.
+    PinFraming,
+    SetPlaying(bool),
+    /// To a time in seconds.
+    Seek(f64),
+    /// Pauses, and moves by this many frames.
+    Step(i64),
+    SetSpeed(f64),
+    SkipPass {
+        name: String,
+        skipped: bool,
+    },
+    SetMuted(bool),
+    Allow(Sensor),
+    /// The user is not asked about this sensor again.
+    Decline(Sensor),
+    /// Maps the next MIDI controller that moves to this component of this uniform.
+    LearnMidi(Slot, usize),
+    StopLearningMidi,
+}
+
+/// The tuned values, the clock and the switches of one open project.
+pub struct Parameters {
+    tuning: Tuning,
+    clock: Clock,
+    skipped: HashSet<String>,
+    muted: bool,
+    consent: Consent,
+    declined: Consent,
+    learning: Option<(Slot, usize)>,
+}
+
+/// With those that hold MIDI mappings.
+fn all_controls(pipeline: &Pipeline) -> impl Iterator<Item = &Control> {
+    pipeline.controls.iter().chain(pipeline.knobs.iter().map(|(_, knob)| knob))
+}
+
+impl Parameters {
+    pub fn new(clock: Clock, consent: Consent) -> Self {
+        Self {
+            tuning: Tuning::default(),
+            clock,
+            skipped: HashSet::new(),
+            muted: false,
+            consent,
+            declined: Consent::default(),
+            learning: None,
+        }
+    }
+
+    /// `pipeline` is the last that built. A command does nothing if it names a control or a camera that this lacks,
+    /// or has a number that is not finite.
+    pub fn apply(&mut self, command: Command, pipeline: Option<&Pipeline>) {
+        let control_at = |slot: &Slot| all_controls(pipeline?).find(|control| control.slot == *slot);
+        let main_camera = || Some((pipeline?, pipeline?.main_camera()?));
+        match command {
+            Command::Set(slot, numbers) => {
+                let Some(control) = control_at(&slot) else { return };
+                let mut value = self.tuning.value(control).clone();
+                value.iter_mut().zip(numbers).for_each(|(component, number)| *component = number);
+                self.tuning.set(control, &value);
+            }
+            Command::Reset(slot) => {
+                let Some(control) = control_at(&slot) else { return };
+                self.tuning.set(control, &control.base);
+            }
+            Command::MoveCamera(motion, size) => {
+                let Some((pipeline, rig)) = main_camera() else { return };
+                let mut camera = rig.camera(&self.tuning.values(&pipeline.controls));
+                camera.apply(motion, size);
+                for (control, value) in rig.values(&camera) {
+                    self.tuning.set(&pipeline.controls[control], &value);
+                }
+            }
+            Command::ResetCamera => {
+                let Some((pipeline, rig)) = main_camera() else { return };
+                for control in rig.controls.iter().flatten().map(|&control| &pipeline.controls[control]) {
+                    self.tuning.set(control, &control.base);
+                }
+            }
+            Command::PinFraming => {
+                let Some(pipeline) = pipeline else { return };
+                self.pin_framing(pipeline);
+            }
+            Command::SetPlaying(playing) => self.clock.playing = playing,
+            Command::Seek(number) | Command::SetSpeed(number) if !number.is_finite() => {}
+            Command::Seek(time) => self.clock.seek(time.clamp(0.0, LATEST_TIME)),
+            Command::Step(frames) => self.clock.step(frames),
+            Command::SetSpeed(speed) => self.clock.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
+            Command::SkipPass { name, skipped: true } => _ = self.skipped.insert(name),
+            Command::SkipPass { name, skipped: false } => _ = self.skipped.remove(&name),
+            Command::SetMuted(muted) => self.muted = muted,
+            Command::Allow(sensor) => self.consent = self.consent.with(sensor),
+            Command::Decline(sensor) => self.declined = self.declined.with(sensor),
+            Command::LearnMidi(slot, component) => self.learning = Some((slot, component)),
+            Command::StopLearningMidi => self.learning = None,
+        }
+    }
+
+    fn pin_framing(&mut self, pipeline: &Pipeline) {
+        let moves_mesh = |edit: &Edit| matches!(edit.slot.table, Table::Mesh(_)) && edit.slot.name != "instances";
+        if !self.tuning.unsaved().iter().any(moves_mesh) {
+            return;
+        }
+        let rigs = pipeline.scene.cameras.iter().filter(|rig| rig.kind() != CameraKind::Flat);
+        let framing =
+            rigs.flat_map(|rig| rig.controls[..2].iter().flatten()).map(|&control| &pipeline.controls[control]);
+        framing.filter(|control| control.written.is_none()).for_each(|control| self.tuning.pin(control));
+    }
+
+    pub fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// The names of the passes that are switched off.
+    pub fn skipped(&self) -> &HashSet<String> {
+        &self.skipped
+    }
+
+    pub fn is_muted(&self) -> bool {
+        self.muted
+    }
+
+    pub fn consent(&self) -> Consent {
+        self.consent
+    }
+
+    /// Whether the user has either allowed or declined this sensor.
+    pub fn has_answered(&self, sensor: Sensor) -> bool {
+        self.consent.allows(sensor) || self.declined.allows(sensor)
+    }
+
+    /// The uniform, and the component of it, that waits for a MIDI controller.
+    pub fn learning(&self) -> Option<&(Slot, usize)> {
+        self.learning.as_ref()
+    }
+
+    /// Moves the clock on to a frame that begins `now`.
+    pub fn tick(&mut self, now: Instant) {
+        self.clock.tick(now);
+    }
+
+    /// Call while no frames are drawn, so that the gap does not count as time played.
+    pub fn hold_clock(&mut self) {
+        self.clock.hold();
+    }
+
+    /// Notes that this frame sees the buttons that are pressed.
+    pub fn frame_begun(&mut self, frame: i64) {
+        self.tuning.frame_begun(frame);
+    }
+
+    /// See [`Tuning::release_buttons`].
+    pub fn release_buttons(&mut self, kept: Option<i64>) -> bool {
+        self.tuning.release_buttons(kept)
+    }
+
+    /// See [`Tuning::reloaded`].
+    pub fn reloaded(&mut self, pipeline: &Pipeline) -> Vec<Edit> {
+        self.tuning.reloaded(&all_controls(pipeline).cloned().collect::<Vec<_>>())
+    }
+
+    /// See [`Tuning::save`].
+    pub fn save(&mut self, home: &Home, basis: &Basis) -> Result<Option<Vec<Edit>>, Diagnostic> {
+        self.tuning.save(home, basis)
+    }
+}

@@ -1,0 +1,148 @@
+use std::sync::Arc;
+
+use glam::{Vec2, uvec2};
+
+use super::*;
+use crate::gl::Headless;
+use crate::input::Remote;
+use crate::playground::{Options, Playground};
+
+const PAIR: &str = "uniform vec2 uPair; // range = [2, 4]\nout vec4 color; void main() { color = uPair.xyxy; }";
+const CUBE: &str = "[[pass]]\ndraw = ['cube']\n[mesh.cube]\nkind = 'cube'";
+
+/// A project that is built with no window.
+struct Open {
+    parameters: Parameters,
+    pipeline: Arc<Pipeline>,
+    playground: Playground,
+    _headless: Headless,
+    _folder: tempfile::TempDir,
+}
+
+fn untouched() -> Parameters {
+    Parameters::new(Clock::new(0.0, 10.0), Consent::default())
+}
+
+fn slot(table: Table, name: &str) -> Slot {
+    Slot { table, name: name.into() }
+}
+
+impl Open {
+    fn new(name: &str, text: &str) -> Self {
+        let (folder, headless) = (tempfile::tempdir().unwrap(), Headless::new().unwrap());
+        std::fs::write(folder.path().join(name), text).unwrap();
+        let mut playground = Playground::new(&headless.gl, Options::of(&folder.path().join(name))).unwrap();
+        let pipeline = playground.build().unwrap().0.usable().unwrap();
+        Self { parameters: untouched(), pipeline, playground, _headless: headless, _folder: folder }
+    }
+
+    /// Returns the first control's value.
+    fn apply(&mut self, command: Command) -> Value {
+        self.parameters.apply(command, Some(&self.pipeline));
+        self.first_value()
+    }
+
+    fn receive(&mut self, remote: Option<Remote>) -> Value {
+        if let Some(remote) = remote {
+            for command in self.parameters.commands_for(&remote, &self.pipeline).unwrap() {
+                self.apply(command);
+            }
+        }
+        self.first_value()
+    }
+
+    fn first_value(&self) -> Value {
+        self.parameters.tuning().value(&self.pipeline.controls[0]).clone()
+    }
+
+    fn unsaved_camera_keys(&self) -> usize {
+        let unsaved = self.parameters.tuning().unsaved();
+        unsaved.iter().filter(|edit| matches!(edit.slot.table, Table::Camera(_))).count()
+    }
+}
+
+#[test]
+fn the_clock_obeys_within_its_limits_even_with_no_pipeline() {
+    let mut parameters = untouched();
+    let mut apply = |command| {
+        parameters.apply(command, None);
+        let clock = parameters.clock();
+        (clock.time(), clock.frame(), clock.speed, clock.playing)
+    };
+    assert_eq!(apply(Command::Seek(2.0)), (2.0, 20, 1.0, true));
+    assert_eq!(apply(Command::Step(5)), (2.5, 25, 1.0, false));
+    assert_eq!(apply(Command::Seek(f64::NAN)), (2.5, 25, 1.0, false));
+    assert_eq!(apply(Command::SetSpeed(1000.0)), (2.5, 25, 64.0, false));
+    assert_eq!(apply(Command::SetSpeed(f64::NAN)), (2.5, 25, 64.0, false));
+    assert_eq!(apply(Command::Seek(-1.0)), (0.0, 0, 64.0, false));
+    assert_eq!(apply(Command::SetPlaying(true)), (0.0, 0, 64.0, true));
+}
+
+#[test]
+fn switches_are_kept_and_a_declined_sensor_stays_off() {
+    let mut parameters = untouched();
+    for (name, skipped) in [("a", true), ("b", true), ("a", false)] {
+        parameters.apply(Command::SkipPass { name: name.into(), skipped }, None);
+    }
+    assert_eq!(*parameters.skipped(), HashSet::from(["b".to_owned()]));
+    parameters.apply(Command::SetMuted(true), None);
+    assert!(parameters.is_muted());
+
+    parameters.apply(Command::Decline(Sensor::Webcam), None);
+    assert!(parameters.has_answered(Sensor::Webcam) && !parameters.has_answered(Sensor::Microphone));
+    parameters.apply(Command::Allow(Sensor::Microphone), None);
+    assert_eq!(parameters.consent(), Consent::default().with(Sensor::Microphone));
+}
+
+#[test]
+fn a_value_is_set_whole_or_in_part_and_reset() {
+    let mut open = Open::new("a.frag", PAIR);
+    let pair = slot(Table::Uniforms, "uPair");
+    assert_eq!(open.apply(Command::Set(pair.clone(), vec![1.0, 2.0, 3.0])), [1.0, 2.0]);
+    assert_eq!(open.apply(Command::Set(pair.clone(), vec![5.0])), [5.0, 2.0]);
+    assert_eq!(open.apply(Command::Set(pair.clone(), vec![f64::INFINITY])), [5.0, 2.0]);
+    assert_eq!(open.apply(Command::Set(slot(Table::Uniforms, "uOther"), vec![9.0])), [5.0, 2.0]);
+    assert_eq!(open.apply(Command::Reset(pair)), [0.0, 0.0]);
+    assert!(open.parameters.tuning().unsaved().is_empty());
+}
+
+#[test]
+fn the_camera_moves_resets_and_is_pinned_only_when_a_mesh_has_moved() {
+    let mut open = Open::new("a.toml", CUBE);
+    open.apply(Command::MoveCamera(Motion::Drag(Vec2::new(30.0, 0.0)), uvec2(100, 100)));
+    assert_ne!(open.unsaved_camera_keys(), 0);
+    open.apply(Command::ResetCamera);
+    open.apply(Command::PinFraming);
+    assert_eq!(open.unsaved_camera_keys(), 0);
+    open.apply(Command::Set(slot(Table::Mesh("cube".into()), "position"), vec![2.0]));
+    open.apply(Command::PinFraming);
+    assert_eq!(open.unsaved_camera_keys(), 2);
+}
+
+#[test]
+fn osc_reaches_uniforms_and_the_clock_and_warns_of_other_addresses() {
+    let mut open = Open::new("a.frag", PAIR);
+    assert_eq!(open.receive(Some(Remote::Osc("uPair".into(), vec![3.0]))), [3.0, 0.0]);
+    open.receive(Some(Remote::Osc("time".into(), vec![4.0])));
+    open.receive(Some(Remote::Osc("restart".into(), vec![0.0])));
+    assert_eq!(open.parameters.clock().time(), 4.0);
+    let warning = open.parameters.commands_for(&Remote::Osc("uPairs".into(), vec![1.0]), &open.pipeline).unwrap_err();
+    assert!(warning.message.contains("`uPair`"), "{}", warning.message);
+}
+
+#[test]
+fn a_controller_is_learnt_and_saved_and_sweeps_the_range() {
+    let mut open = Open::new("a.frag", PAIR);
+    assert_eq!(open.receive(Remote::of_midi(&[0xb0, 7, 127])), [0.0, 0.0]);
+    open.apply(Command::LearnMidi(slot(Table::Uniforms, "uPair"), 1));
+    assert_eq!(open.receive(Remote::of_midi(&[0x90, 60, 127])), [0.0, 0.0]);
+    assert_eq!(open.receive(Remote::of_midi(&[0xb3, 7, 127])), [0.0, 4.0]);
+    assert_eq!(open.receive(Remote::of_midi(&[0xb0, 8, 0])), [0.0, 4.0]);
+    let home = &open.playground.options.home;
+    open.parameters.save(home, &Basis::default()).unwrap();
+    assert!(std::fs::read_to_string(&home.project).unwrap().contains("[midi]\nuPair = [-1, 7]"));
+
+    open.parameters = untouched();
+    open.pipeline = open.playground.build().unwrap().0.usable().unwrap();
+    assert_eq!(open.receive(Remote::of_midi(&[0xb0, 7, 0])), [0.0, 2.0]);
+}
