@@ -2,12 +2,9 @@
 
 use crate::folder::*;
 use crate::harness::{Color, Display, near};
-use crate::running::{PICTURE, Running, in_panel};
+use crate::running::{PICTURE, Running};
 
 const PINK: Color = [255, 102, 179];
-/// On the panel's Scene page, with one pass, and the first mesh open.
-const PASS_ROW: u32 = 188;
-const POSITION_ROW: u32 = 307;
 const HIGHLIGHT: Color = [240, 190, 80];
 
 fn from_preset(name: &str) -> Running {
@@ -129,15 +126,13 @@ fn a_click_picks_what_is_seen_and_the_panel_moves_and_saves_it() {
     });
     assert!(near(running.display.pixel((250, 300)), HIGHLIGHT) && !near(running.display.pixel((150, 300)), HIGHLIGHT));
 
-    running.click(in_panel(50, POSITION_ROW));
-    running.display.xdotool("key ctrl+a type 2");
-    running.key("Return");
+    running.type_into("position[0]", "2");
     running.shows_at((330, 290), [255, 0, 0]);
     running.key("ctrl+s");
     running.prints("Saved in");
     assert_eq!(running.folder.read("a.toml"), project.replace("[0, 0, 50]", "[2.0, 0, 50]"));
 
-    running.click(in_panel(20, PASS_ROW));
+    running.click_on("a");
     running.shows_at((200, 300), [0; 3]);
 }
 
@@ -165,9 +160,7 @@ fn saving_a_moved_mesh_leaves_the_picture_as_it_is() {
     );
     running.shows_at((200, 300), [0, 0, 255]);
     running.click((200, 300));
-    running.click(in_panel(50, POSITION_ROW));
-    running.display.xdotool("key ctrl+a type 2");
-    running.key("Return");
+    running.type_into("position[0]", "2");
     running.shows_at((150, 300), [0; 3]);
     running.key("ctrl+s");
     running.prints("reloaded");

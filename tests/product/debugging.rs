@@ -308,18 +308,18 @@ fn the_window_probes_a_name_through_edits_and_compares_with_a_frozen_picture() {
         Folder::with(&[("a.frag", &code("", "1.0", RED))]),
         |command| _ = command.args(["a.frag", "--size", "640x640"]),
     );
-    let page = |x: u32, y| (640 + x, y);
     running.shows_at((5, 5), RED);
     running.key("b");
-    running.shows_at(page(16, 164), [48, 100, 176]);
-    running.click(page(38, 296));
+    running.shows_at(running.point_in("Picture", (0.07, 0.5)), [48, 100, 176]);
+    running.click_on("Freeze");
     running.folder.write("a.frag", code("", "1.0", GREEN));
     running.shows_at((600, 5), GREEN);
     running.shows_at((5, 5), RED);
-    running.click(page(148, 240));
+    running.click_on("Probe a line");
     running.shows_at((400, 560), [12, 13, 16]);
-    running.click((250, 369));
-    running.click(page(193, 164));
+    // On the variable's name.
+    running.click_in("Line 2", (0.38, 0.5));
+    running.click_on("Probe");
     running.shows_at((5, 5), [0; 3]);
     running.folder.write("a.frag", code("// One.\n// Two.\n", "-1.0", GREEN));
     running.shows_at((5, 5), [255; 3]);

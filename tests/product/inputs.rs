@@ -186,12 +186,11 @@ fn the_window_asks_before_the_camera_and_turns_it_off_when_it_is_edited_away() {
     let running = Running::open_on(Display::new((1100, 700)), folder, |command| {
         _ = command.args(["a.toml", "--size", "400x600"]).env("PATH", path)
     });
-    let button =
-        running.until("the question", || running.display.find([48, 100, 176], 1).find(|&(x, y)| y > 300 && x > 420));
+    running.point_in("Turn on", crate::running::MIDDLE);
     running.key("Return");
     sleep_ms(300);
     assert!(!running.folder.path("started").exists());
-    running.click((button.0 + 5, button.1 + 5));
+    running.click_on("Turn on");
 
     running.shows(GREEN);
     let process = format!("/proc/{}", running.folder.read("started").split(' ').next().unwrap());

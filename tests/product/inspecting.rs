@@ -4,8 +4,6 @@ use crate::folder::*;
 use crate::harness::Display;
 use crate::running::*;
 
-const RESOURCES_TAB: (u32, u32) = (175, 140);
-
 #[test]
 fn the_count_of_frames_and_the_state_stay_in_step_through_resizes_saves_and_pauses() {
     let count = shader4("uniform sampler2D t;", "texelFetch(t, ivec2(gl_FragCoord.xy), 0) + 1.0");
@@ -43,16 +41,17 @@ fn a_target_has_a_live_thumbnail_and_can_take_the_main_view() {
         Folder::with(&[("a.toml", project), ("a.frag", &flat(RED)), ("b.frag", &flat(BLUE))]),
         &["a.toml"],
     );
-    let (thumbnail, middle) = (in_panel(64, 190), (195, 297));
+    let middle = (195, 297);
     running.shows(BLUE);
-    running.click(in_panel(RESOURCES_TAB.0, RESOURCES_TAB.1));
+    running.click_on("Resources");
+    // It is at the left of its row.
+    let thumbnail = running.point_in("t", (0.175, 0.5));
     running.shows_at(thumbnail, RED);
     running.folder.write("a.frag", flat(GREEN));
     running.shows_at(thumbnail, GREEN);
-    running.click(thumbnail);
+    running.click_on("t");
     running.shows_at(middle, GREEN);
-    // The button for the red channel.
-    running.click((92, 30));
+    running.click_on("R");
     running.shows_at(middle, [GREEN[0]; 3]);
     running.comes_to_rest();
     running.key("Escape");
@@ -64,7 +63,7 @@ fn the_gallery_opens_a_copy_and_never_overwrites_one() {
     let folder = Folder::with(&[("ripples/project.toml", "precious")]);
     let running = Running::start(Display::new((1100, 700)), folder, |command| _ = command.args(["--size", "400x600"]));
     running.until_that("the cards", || running.display.pixel((100, 200)) != running.display.pixel((5, 200)));
-    running.click((100, 200));
+    running.click_on("ripples");
     running.prints("loaded project.toml");
     running.folder.write("ripples-2/ripples.frag", flat(RED));
     running.shows(RED);

@@ -2,7 +2,7 @@
 
 use crate::dialects::FIFTH;
 use crate::folder::*;
-use crate::running::{Running, SPOT, in_panel};
+use crate::running::{Running, SPOT};
 
 fn isf(header: &str, body: &str) -> Folder {
     Folder::with(&[("a.fs", &format!("/*{header}*/\nvoid main() {{ {body} }}\n"))])
@@ -95,7 +95,7 @@ fn a_size_follows_a_slider() {
     );
     let running = Running::open(folder, &["a.fs"]);
     running.shows([10, 30, 0]);
-    running.drag(in_panel(100, 182), in_panel(300, 182));
+    running.drag_to_end("k slider");
     running.shows([200, 30, 0]);
 }
 
@@ -123,13 +123,13 @@ fn an_event_is_true_for_one_frame_a_click_and_is_never_saved() {
     let running = Running::open(folder, &["a.fs"]);
     running.shows([0, 0, 255]);
     for count in 1..=2 {
-        running.click(in_panel(100, 182));
+        running.click_on("Trigger k");
         running.shows([40 * count, 0, 255]);
     }
     // A click during a pause counts once too.
     running.move_to(SPOT);
     running.key("space");
-    running.click(in_panel(100, 182));
+    running.click_on("Trigger k");
     running.shows([120, 0, 255]);
     assert_eq!(running.settled(), [120, 0, 255]);
     running.move_to(SPOT);

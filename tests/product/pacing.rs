@@ -2,7 +2,7 @@
 
 use crate::folder::*;
 use crate::harness::{Display, vec3};
-use crate::running::{PANEL_WIDTH, Running, SPOT, in_panel};
+use crate::running::{Running, SPOT};
 use crate::strict_drivers::imitating;
 
 fn open_on_gpu(folder: Folder, latency_ms: u32) -> Running {
@@ -90,8 +90,6 @@ fn a_drivers_chatter_is_no_warning() {
 const TWO_PASSES: &str = "[target.t]\n[[pass]]\nname = 'march'\nfragment = 'march.frag'\ntarget = 't'
 [[pass]]\nname = 'show'\nfragment = 'show.frag'";
 
-const FIRST_ROW: u32 = 182;
-
 fn two_passes(march: &str) -> Folder {
     let show = shader(
         "uniform sampler2D t; uniform float gain; // range = [0, 1]",
@@ -120,7 +118,7 @@ fn a_command_that_resets_the_gpu_fails_and_names_the_pass() {
 fn after_a_reset_the_window_comes_back_with_its_tuned_values_and_waits_for_a_save() {
     let mut running = open_on_gpu(two_passes(&flat(RED)), 1);
     running.shows(RED);
-    running.drag(in_panel(100, FIRST_ROW), in_panel(PANEL_WIDTH - 20, FIRST_ROW));
+    running.drag_to_end("gain slider");
     let tuned = [RED[0], RED[1], 255];
     running.shows(tuned);
 

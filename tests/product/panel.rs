@@ -3,11 +3,9 @@
 use std::os::unix::fs::PermissionsExt;
 
 use crate::folder::*;
-use crate::harness::{Display, Point};
-use crate::running::{PANEL_WIDTH, PICTURE, Running, SPOT, in_panel};
+use crate::harness::Display;
+use crate::running::{MIDDLE, PICTURE, Running, SPOT};
 
-/// The middle of the first control's first row.
-const FIRST_ROW: u32 = 182;
 pub const PROJECT: &str = "# mine\n[uniforms]\nuGain = 0.2  # low\n\n[[pass]]\nfragment = 'a.frag'\n";
 
 pub fn gain(blue: &str) -> String {
@@ -20,7 +18,7 @@ pub fn tuned(file: &str) -> Running {
 }
 
 pub fn drag_gain(running: &Running) {
-    running.drag(in_panel(100, FIRST_ROW), in_panel(PANEL_WIDTH - 20, FIRST_ROW));
+    running.drag_to_end("uGain slider");
 }
 
 pub fn tune(running: Running) -> Running {
@@ -43,7 +41,7 @@ fn a_tuned_value_survives_reloads_until_the_file_changes_it() {
 #[test]
 fn reset_returns_to_the_files_value() {
     let running = tuned("a.toml");
-    running.click(in_panel(258, FIRST_ROW - 19));
+    running.click_on("Reset uGain");
     running.shows([51, 0, 0]);
 }
 
@@ -138,36 +136,34 @@ fn each_kind_of_control_edits_its_uniform() {
         running.folder.write("a.frag", shader(declaration, color));
         running.shows(at_first);
     };
-    let type_into = |point: Point, text: &str| {
-        running.click(point);
-        running.display.xdotool(&format!("key ctrl+a type --delay 40 {text}"));
-        running.key("Return");
-    };
 
     show("uniform bool on;", "on, 0, 1", [0, 0, 255]);
-    running.click(in_panel(20, FIRST_ROW));
+    running.click_on("on");
     running.shows([255, 0, 255]);
 
     show("uniform vec2 p; // range = [0, 1]", "p, 0", [0, 0, 0]);
-    running.drag(in_panel(100, FIRST_ROW + 20), in_panel(PANEL_WIDTH - 20, 20));
+    running.drag_in("p pad", MIDDLE, (1.1, -0.5));
     running.shows([255, 255, 0]);
 
     show("uniform int n = 51;", "float(n) / 255.0, 0, 0", [51, 0, 0]);
-    type_into(in_panel(100, FIRST_ROW), "102");
+    running.type_into("n", "102");
     running.shows([102, 0, 0]);
 
-    // The second field of the first row is column 1, row 0.
+    // The second field of the first row is column 1, row 0, which is component 2.
     show("uniform mat2 m;", "m[1][0], m[0][1], 1", [0, 0, 255]);
-    type_into(in_panel(240, FIRST_ROW), "0.6");
+    let [first, second] = ["m[0]", "m[2]"].map(|field| running.point_in(field, MIDDLE));
+    assert!(second.0 > first.0 && second.1 == first.1);
+    running.type_into("m[2]", "0.6");
     running.shows([153, 0, 255]);
 
     show("uniform vec3 uTint = vec3(0, 0.4, 0);", "uTint", [0, 102, 0]);
-    running.shows_at(in_panel(30, FIRST_ROW), [0, 102, 0]);
-    running.click(in_panel(30, FIRST_ROW));
-    running.click(in_panel(200, FIRST_ROW + 120));
+    let swatch = running.point_in("uTint swatch", MIDDLE);
+    running.shows_at(swatch, [0, 102, 0]);
+    running.click_on("uTint swatch");
+    running.click_in("Saturation and value", (0.7, 0.45));
     let picked = running.settled();
     assert!(picked[1] > 110 && picked[1] > picked[0], "{picked:?}");
-    running.shows_at(in_panel(30, FIRST_ROW), picked);
+    running.shows_at(swatch, picked);
 
     running.key("ctrl+s");
     running.prints("Saved in");
@@ -187,7 +183,7 @@ fn the_clock_steps_scrubs_restarts_and_plays() {
     running.shows([0, 0, 255]);
     running.key("Right Right Right Left");
     running.shows([17, 20, 255]);
-    running.drag(in_panel(100, 106), in_panel(PANEL_WIDTH - 2, 106));
+    running.drag_to_end("Time slider");
     running.shows([255, 255, 255]);
     running.key("r");
     running.shows([0, 0, 255]);

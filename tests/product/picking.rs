@@ -10,7 +10,7 @@ use shaderpad::playground::{Options, Playground};
 use shaderpad::render::{Frame, Picked, Pipeline, Renderer, Request};
 
 use crate::folder::*;
-use crate::running::{Running, in_panel};
+use crate::running::Running;
 
 /// A project that is drawn at 100x100.
 struct Open {
@@ -148,9 +148,6 @@ fn picking_leaves_the_state_as_it_would_have_been() {
     assert_eq!(count_after(true), count_after(false));
 }
 
-/// The middle of the first control's first row.
-const FIRST_ROW: u32 = 182;
-
 /// The numbers that are saved for `u`, after `act` has used its control.
 fn saved_after(declaration: &str, act: impl Fn(&Running)) -> Vec<f64> {
     let running = Running::open(Folder::with(&[("a.frag", &shader(declaration, "u.xy, 0"))]), &["a.frag"]);
@@ -166,22 +163,21 @@ fn saved_after(declaration: &str, act: impl Fn(&Running)) -> Vec<f64> {
 #[test]
 fn a_control_changes_only_what_is_touched() {
     let color = "uniform vec4 u; // value = [4, 1.2345, -0.5, 2], color = true";
-    let click_in_picker = |x: u32, y: u32| {
+    let click_in_picker = |part: &str, share| {
         saved_after(color, |running| {
-            running.click(in_panel(30, FIRST_ROW));
-            running.click(in_panel(x, FIRST_ROW + y));
+            running.click_on("u swatch");
+            running.click_in(part, share);
         })
     };
-    // The bars for hue and for alpha, and the square.
-    assert_eq!(click_in_picker(135, 252)[..2], [-0.5, 4.0]);
-    let faded = click_in_picker(150, 277);
+    assert_eq!(click_in_picker("Hue", (0.42, 0.5))[..2], [-0.5, 4.0]);
+    let faded = click_in_picker("Alpha", (0.5, 0.5));
     assert!(faded[..3] == [4.0, 1.2345, -0.5] && (0.4..0.6).contains(&faded[3]), "{faded:?}");
-    let [r, g, b, a] = click_in_picker(150, 40)[..] else { panic!() };
+    let [r, g, b, a] = click_in_picker("Saturation and value", (0.5, 0.1))[..] else { panic!() };
     assert!(r > 3.0 && ((g - b) / (r - b) - 1.7345 / 4.5).abs() < 0.002 && a == 2.0, "{r} {g} {b} {a}");
 
     // The dot is at the pad's top left, as y is past the range.
     let dragged = saved_after("uniform vec2 u; // value = [0, 50], range = [0, 1]", |running| {
-        running.drag(in_panel(18, FIRST_ROW - 4), in_panel(300, FIRST_ROW - 4));
+        running.drag_in("u pad", (0.03, 0.09), (1.1, 0.09));
     });
     assert_eq!(dragged, [1.0, 50.0]);
 }

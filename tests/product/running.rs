@@ -1,10 +1,15 @@
 //! The program's window, open on a private display.
 
+mod widgets;
+
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::folder::{Folder, PROGRAM, UNDER_WINE, printed};
 use crate::harness::{Color, Display, Point, Process, near, sleep_ms, wait_for};
+use widgets::WidgetFile;
+
+pub use widgets::MIDDLE;
 
 /// Only a bound on hanging. How fast things happen is the benchmark's business.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -23,6 +28,7 @@ pub struct Running {
     _compositor: Option<Process>,
     pub display: Display,
     pub folder: Folder,
+    widgets: WidgetFile,
 }
 
 impl Running {
@@ -58,15 +64,17 @@ impl Running {
         };
         let (window, _) = wait_for(PATIENCE, Duration::from_millis(20), window).expect("weston did not start");
         display.xdotool(&format!("windowfocus --sync {window}"));
+        let widgets = WidgetFile::new();
         let process = Process::spawn(
             command(PROGRAM)
+                .env(WidgetFile::VARIABLE, widgets.path())
                 .args(arguments)
                 .args(["--size", &format!("{}x{}", PICTURE.0, PICTURE.1)])
                 .env_remove("DISPLAY")
                 .env("WAYLAND_DISPLAY", "socket")
                 .stderr(std::fs::File::create(folder.path("stderr")).unwrap()),
         );
-        Self { process, window, _compositor, display, folder }.built()
+        Self { process, window, _compositor, display, folder, widgets }.built()
     }
 
     fn built(self) -> Self {
@@ -84,8 +92,11 @@ impl Running {
         let mut command = display.command(PROGRAM);
         command.current_dir(folder.path("")).stderr(std::fs::File::create(folder.path("stderr")).unwrap());
         display.warp((display.size.0 - 1, display.size.1 - 1));
+        let widgets = WidgetFile::new();
+        command.env(WidgetFile::VARIABLE, widgets.path());
         prepare(&mut command);
-        let mut running = Self { process: Process::spawn(&mut command), window: 0, _compositor: None, display, folder };
+        let mut running =
+            Self { process: Process::spawn(&mut command), window: 0, _compositor: None, display, folder, widgets };
         running.window = running
             .until("a window", || running.display.xdotool("search --onlyvisible --name shaderpad$").parse().ok());
         running.move_to_corner();
@@ -198,7 +209,7 @@ impl Running {
     }
 }
 
-/// A place in the panel, from its top left.
+/// A place in the panel, from its top left. A widget is found by its label instead.
 pub fn in_panel(x: u32, y: u32) -> Point {
     (PICTURE.0 + x, y)
 }

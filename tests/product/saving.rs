@@ -33,7 +33,9 @@ fn a_hand_edit_wins_though_the_build_is_broken() {
     let sidecar = "import = 'toy.glsl'\n\n[uniforms]\n";
     for before in ["", "gain = 0.4\n"] {
         let folder = Folder::with(&[("toy.glsl", TOY), ("toy.glsl.toml", &format!("{sidecar}{before}"))]);
-        let running = tune(Running::open(folder, &["toy.glsl"]));
+        let running = Running::open(folder, &["toy.glsl"]);
+        running.drag_to_end("gain slider");
+        running.shows([255, 0, 0]);
         running.folder.write("toy.glsl", format!("{TOY}broken"));
         running.prints("error");
         running.folder.write("toy.glsl.toml", format!("{sidecar}gain = 0.9\n"));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::folder::*;
 use crate::harness::Display;
-use crate::running::{Running, in_panel};
+use crate::running::Running;
 
 /// The variables that `tests/imitate` gives a command.
 pub fn imitating(driver: &str) -> Vec<(&str, &str)> {
@@ -306,7 +306,7 @@ fn the_window_opens_and_reloads_with_the_debugger_open() {
     });
     running.shows(RED);
     running.key("b");
-    running.shows_at(in_panel(16, 164), [48, 100, 176]);
+    running.shows_at(running.point_in("Picture", (0.07, 0.5)), [48, 100, 176]);
     running.folder.write("a.frag", text(GREEN));
     running.shows(GREEN);
     assert!(!running.stderr().contains("warning"), "{}", running.stderr());
