@@ -181,7 +181,10 @@ fn the_tutorial_can_be_followed() {
             }
             _ => {
                 for arguments in text.lines().filter_map(|line| line.strip_prefix("shaderpad render ")) {
-                    folder.succeed(&format!("render {}", arguments.replace("1920x1080", "64x36").replace("1280x720", "64x36")));
+                    folder.succeed(&format!(
+                        "render {}",
+                        arguments.replace("1920x1080", "64x36").replace("1280x720", "64x36")
+                    ));
                 }
             }
         }

@@ -96,6 +96,7 @@ fn missing_and_extra_punctuation_is_shown_where_it_belongs() {
         ("a = vec2(f(x«»,\n        g(y));", "`)` is missing"),
         ("a = sin«» x);", "`(` is missing"),
         ("a = b[1«»;", "`]` is missing"),
+        ("float a«»] = float[](1.0);", "`[` is missing"),
         ("a = f(b)«)»;", "this `)` is extra, or its `(` is missing"),
         ("a = mix(a«» b, c);", "`,` is missing"),
         ("a = vec3(a«» b);", "a `,` or an operator is missing before `b`"),

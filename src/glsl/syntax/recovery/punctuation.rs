@@ -146,7 +146,10 @@ fn bracket_edits(site: &Site, first: usize, misfit: Option<usize>) -> Vec<(usize
             let is_needed =
                 before != Kind::Name || kind.begins_value() && !matches!(kind, Kind::Sign | Kind::OpenParen);
             edits.push((if is_needed { 1 } else { 3 }, Edit::insert(at, Kind::OpenParen)));
-            edits.push((if is_needed { 1 } else { 3 }, Edit::insert(at, Kind::OpenBracket)));
+            edits.push((
+                if is_needed || kind == Kind::CloseBracket { 1 } else { 3 },
+                Edit::insert(at, Kind::OpenBracket),
+            ));
         } else if kind.begins_value() {
             edits.push((3, Edit::insert(at, Kind::OpenParen)));
         }
