@@ -3,19 +3,18 @@
 use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::project::{Basis, Home, Value};
+use crate::project::{Basis, Home, Spanned, UniformValue, Value};
 use crate::render::{Control, Pipeline};
 
 /// The uniforms of which an imported file now says something else.
 fn changed_imports(before: &Basis, now: &Basis) -> Vec<String> {
     let Some((before, now)) = before.imported.as_ref().zip(now.imported.as_ref()) else { return Vec::new() };
-    if before.text == now.text {
-        return Vec::new();
-    }
-    let value = |entry: &toml::Value| entry.get("value").unwrap_or(entry).clone();
-    let earlier = before.uniforms();
-    let is_changed = |(name, entry): &(String, toml::Value)| earlier.get(name).map(value) != Some(value(entry));
-    now.uniforms().into_iter().filter(is_changed).map(|(name, _)| name).collect()
+    let is_changed = |name: &Spanned<String>, now: &UniformValue| match before.project.uniforms.get(name) {
+        Some(before) => before.numbers() != now.numbers() || before.name() != now.name(),
+        None => true,
+    };
+    let changed = now.project.uniforms.iter().filter(|(name, value)| is_changed(name, value));
+    changed.map(|(name, _)| name.to_string()).collect()
 }
 
 /// A note for each such uniform, at the value that wins.
@@ -24,7 +23,8 @@ pub fn notes(home: &Home, before: (&Pipeline, &Basis), now: (&Pipeline, &Basis))
     let imports = changed_imports(before.1, now.1);
     let project = crate::files::tidy(&home.project);
     let note = |control: &Control| {
-        let (then, winner) = (earlier.get(&control.slot)?, control.precedence.winner.as_ref()?);
+        let then = earlier.get(&control.slot)?;
+        let winner = control.precedence.winner.as_ref()?;
         let is_new = |value: &Value| *value != control.base && !then.precedence.overridden.contains(value);
         let overrides_import =
             imports.contains(&control.slot.name) && winner.span.as_ref().is_none_or(|span| span.source.path == project);

@@ -1,13 +1,16 @@
 //! Bonzomatic.
 
-use serde_json::{Value, json};
-
-use super::media::{self, with};
+use super::loose_json::{self, Json};
+use super::tables::key;
 use super::translation::own_shader;
-use super::{Input, Translation, extension, loose_json};
-use crate::diagnostic::Span;
+use super::uniforms::{Uniform, all_uniforms};
+use super::{Input, Translation, extension, media};
 use crate::files;
 use crate::glsl::Stage;
+use crate::project::{
+    BlendTable, BlendValue, Dimension, Factor, Names, PassTable, Spectrum, TargetTable, TextureSource, TextureTable,
+    Wrap,
+};
 
 /// In the order of a linear spectrum's rows.
 const SPECTRA: [&str; 3] = ["texFFT", "texFFTSmoothed", "texFFTIntegrated"];
@@ -15,89 +18,134 @@ const PREVIOUS_FRAME: &str = "texPreviousFrame";
 /// What shows where a pixel is discarded.
 const BACKGROUND: [f64; 4] = [0.08, 0.18, 0.18, 1.0];
 
-pub fn speaks(stage: &Stage) -> bool {
+pub fn detect(stage: &Stage) -> bool {
     stage.uniforms().any(|declaration| matches!(&*declaration.name, "fGlobalTime" | "v2Resolution"))
 }
 
 /// The `config.json` beside the shader, if there is one.
-fn config(input: &mut Input, out: &mut Translation) -> Value {
-    let Ok(file) = input.reader.find(&[out.beside("config.json")]) else { return Value::Null };
-    loose_json::parse(&file.text).unwrap_or_else(|error| {
-        let place = Span::new(&file, error.at..error.at + 1);
-        out.notes.push(place.warning(format!("Bonzomatic's settings are not used: {}", error.cause)));
-        Value::Null
+fn config(input: &mut Input, out: &mut Translation) -> Json {
+    let Ok(file) = input.reader.find(&[out.beside("config.json")]) else { return loose_json::NULL.clone() };
+    loose_json::parse(&file, 0..file.text.len()).unwrap_or_else(|error| {
+        out.notes.push(error.span.warning(format!("Bonzomatic's settings are not used: {}", error.cause)));
+        loose_json::NULL.clone()
     })
 }
 
 pub fn translate(stage: &Stage, input: &mut Input, out: &mut Translation) {
-    let declared = |name: &str| stage.globals().iter().find(|global| global.name == name && global.has("uniform"));
-    // Its template declares everything.
-    let used = |name: &str| declared(name).is_some() && stage.uses_declared(name);
+    let uniforms = all_uniforms(stage);
+    let declared = |name: &str| uniforms.iter().find(|uniform| uniform.name == name);
+    // Its template declares every uniform, so a declaration alone says nothing.
+    let used = |name: &str| if stage.uses_declared(name) { declared(name) } else { None };
     for (name, source) in [("fGlobalTime", "time"), ("v2Resolution", "resolution"), ("fFrameTime", "delta")] {
-        out.set("uniforms", name, declared(name).map(|_| source).into());
+        if let Some(uniform) = declared(name) {
+            out.set_uniform(uniform.spanned_name(), source);
+        }
     }
     let config = config(input, out);
-    let gain = config["rendering"]["fftAmplification"].as_f64().unwrap_or(1.0).abs();
-    if used(SPECTRA[1]) && config["rendering"]["fftSmoothFactor"].as_f64().is_some_and(|factor| factor != 0.9) {
-        out.warn(SPECTRA[1], "this is smoothed by 0.9, and not by the `fftSmoothFactor` in `config.json`");
-    }
-    for (row, name) in SPECTRA.into_iter().enumerate().filter(|(_, name)| used(name)) {
-        if !out.has("texture", "sound") {
-            let sound = out.sound(input, name);
-            out.set("texture", "sound", with(sound, json!({ "spectrum": "linear" })));
+    for (row, name) in (0u32..).zip(SPECTRA) {
+        if let Some(uniform) = used(name) {
+            add_spectrum(uniform, row, &config["rendering"], input, out);
         }
-        out.set("target", name, json!({ "kind": "1d", "size": 1024, "format": "r32f", "wrap": "repeat" }));
-        let fragment = own_shader!(out, "spectrum.frag");
-        let defines = json!({ "ROW": row, "GAIN": gain, "INTEGRATED": (name == SPECTRA[2]).then_some(true) });
-        out.add_pass(json!({ "name": name, "fragment": fragment, "target": name, "defines": defines }));
     }
-    if used("computeTex") || used("computeTexBack") {
+    if used("computeTex").is_some() || used("computeTexBack").is_some() {
         let [front, back] = ["compute", "computeBack"].map(|stem| [0, 1, 2].map(|index| format!("{stem}{index}")));
         for (array, names) in [("computeTex", &front), ("computeTexBack", &back)] {
             for (index, name) in names.iter().enumerate() {
-                out.set("target", name, json!({ "format": "r32ui" }));
-                out.set("uniforms", &format!("{array}[{index}]"), declared(array).map(|_| name.as_str()).into());
+                out.set_target(name.as_str(), TargetTable::of_format("r32ui"));
+                if let Some(uniform) = declared(array) {
+                    out.set_uniform(uniform.location.with(format!("{array}[{index}]")), name.as_str());
+                }
             }
         }
         let fragment = own_shader!(out, "keep.frag");
-        out.add_pass(json!({ "name": "keep", "fragment": fragment, "target": back }));
-        out.add_pass(json!({ "name": "clear", "draw": [], "target": front, "clear": [0, 0, 0, 0] }));
+        out.add_pass(PassTable::new("keep", fragment).with_target(Names(back.into())));
+        out.add_pass(PassTable::clearing("clear", [0; 4]).with_target(Names(front.into())));
     }
-    let pictures = stage.globals().iter().filter(|global| global.type_name() == "sampler2D" && used(&global.name));
-    for (seed, name) in pictures.map(|global| global.name.as_str()).filter(|name| *name != PREVIOUS_FRAME).enumerate() {
-        let stem = name.strip_prefix("tex").unwrap_or(name).to_lowercase();
-        let names: Vec<_> =
-            [&stem, name].iter().flat_map(|stem| ["png", "jpg"].map(|ending| format!("{stem}.{ending}"))).collect();
-        let source = match &*stem {
-            "noise" => "smooth_noise",
-            "tex1" | "tex2" | "tex3" | "tex4" | "tex5" => "stone",
-            "checker" => "checker",
-            _ => "test_card",
-        };
-        let configured = config["textures"][name].as_str().map(|path| out.beside("").join(files::typed_path(path)));
-        let own = input.given_for(name).or_else(|| input.reader.blobs.locate(&configured?).ok());
-        let found = own.map(|path| out.use_file(&path)).or_else(|| out.stock(&names, input.reader));
-        let is_linear = found.as_ref().is_some_and(|file| matches!(&*extension(file.as_ref()), "hdr" | "exr"));
-        let stand_in = json!({ "source": source, "seed": (source == "stone").then_some(seed) });
-        let texture = found.map_or_else(
-            || out.stand_in(name, &format!("`{name}`"), stand_in, &media::cure(&names[0])),
-            |file| json!({ "file": file }),
-        );
-        // It loads images top row first.
-        out.set("texture", name, with(texture, json!({ "wrap": "repeat", "flip": true, "srgb": !is_linear })));
+    let samplers = uniforms.iter().filter(|uniform| {
+        uniform.kind == "sampler2D" && uniform.name != PREVIOUS_FRAME && stage.uses_declared(uniform.name)
+    });
+    for (seed, sampler) in (0..).zip(samplers) {
+        add_texture(sampler, seed, &config["textures"][sampler.name], input, out);
     }
-    let vertex =
-        stage.globals().iter().any(|global| global.name == "out_texcoord").then(|| own_shader!(out, "bonzomatic.vert"));
-    let clear = stage.mentions("discard").then_some(BACKGROUND);
-    let pass =
-        json!({ "name": files::stem(&input.file.path), "fragment": input.name(), "vertex": vertex, "clear": clear });
-    if !used(PREVIOUS_FRAME) {
+    let mut pass = input.own_pass();
+    if stage.globals().iter().any(|global| global.name == "out_texcoord") {
+        pass.vertex = key(own_shader!(out, "bonzomatic.vert"));
+    }
+    let Some(previous_frame) = used(PREVIOUS_FRAME) else {
+        if stage.mentions("discard") {
+            pass.clear = key(BACKGROUND);
+        }
         return out.add_pass(pass);
-    }
+    };
     // It copies the frame without alpha, which therefore reads as 1, even before the first frame.
-    out.set("target", PREVIOUS_FRAME, json!({ "wrap": "repeat", "format": "rgba8" }));
-    out.add_pass(json!({ "name": "start", "draw": [], "target": PREVIOUS_FRAME, "clear": [0, 0, 0, 1], "once": true }));
-    let keeps_alpha = json!({ "src": "one", "dst": "zero", "src_alpha": "zero", "dst_alpha": "one" });
-    out.add_pass(with(pass, json!({ "target": PREVIOUS_FRAME, "clear": BACKGROUND, "blend": keeps_alpha })));
+    let target = TargetTable { wrap: Some(Wrap::Repeat), ..TargetTable::of_format("rgba8") };
+    out.set_target(previous_frame.spanned_name(), target);
+    let start = PassTable::clearing("start", [0, 0, 0, 1]).with_target(PREVIOUS_FRAME);
+    out.add_pass(PassTable { once: key(true), ..start });
+    pass.clear = key(BACKGROUND);
+    pass.blend = key(BlendValue::Table(BlendTable {
+        src: Some(Factor::One),
+        dst: Some(Factor::Zero),
+        src_alpha: Some(Factor::Zero),
+        dst_alpha: Some(Factor::One),
+        ..BlendTable::default()
+    }));
+    out.add_pass(pass.with_target(PREVIOUS_FRAME));
     out.show(PREVIOUS_FRAME);
+}
+
+/// Adds a pass that copies one row of the sound's texture into the 1D target that `sampler` reads.
+fn add_spectrum(sampler: &Uniform, row: u32, settings: &Json, input: &Input, out: &mut Translation) {
+    let Uniform { name, ref location, .. } = *sampler;
+    if name == SPECTRA[1] && settings["fftSmoothFactor"].as_f64().is_some_and(|factor| factor != 0.9) {
+        out.warn(location, "this is smoothed by 0.9, and not by the `fftSmoothFactor` in `config.json`");
+    }
+    if !out.has_texture("sound") {
+        let sound = out.sound(input, location);
+        out.set_texture("sound", TextureTable { spectrum: Some(Spectrum::Linear), ..sound });
+    }
+    let target = TargetTable {
+        kind: Some(Dimension::Line),
+        size: key([1024]),
+        wrap: Some(Wrap::Repeat),
+        ..TargetTable::of_format("r32f")
+    };
+    out.set_target(sampler.spanned_name(), target);
+    let gain = settings["fftAmplification"].as_f64().unwrap_or(1.0).abs();
+    let fragment = own_shader!(out, "spectrum.frag");
+    let mut pass = PassTable::new(name, fragment).with_target(name).with_define("ROW", row).with_define("GAIN", gain);
+    if name == SPECTRA[2] {
+        pass = pass.with_define("INTEGRATED", true);
+    }
+    out.add_pass(pass);
+}
+
+/// `configured` is the path that `config.json` has for the sampler.
+fn add_texture(sampler: &Uniform, seed: u64, configured: &Json, input: &mut Input, out: &mut Translation) {
+    let Uniform { name, ref location, .. } = *sampler;
+    let stem = name.strip_prefix("tex").unwrap_or(name).to_lowercase();
+    let names: Vec<_> =
+        [&stem, name].iter().flat_map(|stem| ["png", "jpg"].map(|ending| format!("{stem}.{ending}"))).collect();
+    let found = if let Some(path) = input.given_for(name) {
+        Some(location.with(out.use_file(&path)))
+    } else if let Some(written) = configured.as_str()
+        && let Ok(path) = input.reader.blobs.locate(&out.beside("").join(files::typed_path(written)))
+    {
+        Some(configured.location.with(out.use_file(&path)))
+    } else {
+        out.stock(&names, input.reader).map(|path| location.with(path))
+    };
+    let is_linear = found.as_ref().is_some_and(|file| matches!(&*extension(file.as_str().as_ref()), "hdr" | "exr"));
+    let texture = found.map(TextureTable::of_file).unwrap_or_else(|| {
+        let (source, seed) = match &*stem {
+            "noise" => (TextureSource::SmoothNoise, None),
+            "tex1" | "tex2" | "tex3" | "tex4" | "tex5" => (TextureSource::Stone, key(seed)),
+            "checker" => (TextureSource::Checker, None),
+            _ => (TextureSource::TestCard, None),
+        };
+        TextureTable { seed, ..out.placeholder(location, &format!("`{name}`"), source, &media::cure(&names[0])) }
+    });
+    // It loads images top row first.
+    let texture = TextureTable { wrap: Some(Wrap::Repeat), flip: true, srgb: !is_linear, ..texture };
+    out.set_texture(sampler.spanned_name(), texture);
 }

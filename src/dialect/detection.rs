@@ -24,7 +24,7 @@ impl Input<'_> {
             return false;
         }
         let Ok(stage) = self.stage(self.file, Version::DEFAULT) else { return false };
-        if shadertoy::speaks(&stage) && !stage.has_tokens(&["main", "("]) {
+        if shadertoy::detect(&stage) && !stage.has_tokens(&["main", "("]) {
             return true;
         }
         let has_own_interface =

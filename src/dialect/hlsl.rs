@@ -77,7 +77,8 @@ impl Compiler {
             reader,
         )?;
         // Comments that describe controls are in the user's text.
-        (translated.sources, translated.is_translated) = (stage.sources.clone(), true);
+        translated.sources = stage.sources.clone();
+        translated.is_translated = true;
         translated.described_uniforms = stage.uniforms().cloned().collect();
         Ok(translated)
     }

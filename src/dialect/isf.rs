@@ -5,15 +5,18 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use regex_lite::{Captures, Regex};
-use serde_json::{Value, json};
 
-use super::media::{Role, with};
+use super::loose_json::{self, Json, Value};
+use super::media::Role;
+use super::tables::key;
 use super::translation::own_shader;
-use super::{Input, Translation, loose_json, regex};
-use crate::diagnostic::{Diagnostic, Source, Span};
+use super::{Input, Translation, regex};
+use crate::diagnostic::{Diagnostic, Source};
 use crate::files;
 use crate::glsl::words;
-use crate::project::{Builtin, Formula, is_identifier};
+use crate::project::{
+    Dimension, Formula, Hints, Key, PassTable, Spanned, TargetTable, TextureSource, TextureTable, UniformValue, Wrap,
+};
 
 const KEYS: [&str; 8] =
     ["INPUTS", "ISFVSN", "PASSES", "CATEGORIES", "CREDIT", "DESCRIPTION", "IMPORTED", "PERSISTENT_BUFFERS"];
@@ -32,17 +35,16 @@ pub fn header(file: &Source) -> Option<Range<usize>> {
     (is_isf && !file.text[..start].contains("main(")).then_some(start..end)
 }
 
-fn parse(file: &Arc<Source>, header: &Range<usize>) -> Result<Value, Diagnostic> {
-    let json = file.text[header.start + 2..header.end - 2].trim_start_matches('*');
-    loose_json::parse(json).map_err(|error| {
-        let at = header.end - 2 - json.len() + error.at;
-        Span::new(file, at..at + 1).error(format!("the ISF header is not JSON: {}", error.cause))
-    })
+fn parse(file: &Arc<Source>, header: &Range<usize>) -> Result<Json, Diagnostic> {
+    let end = header.end - 2;
+    let json = file.text[header.start + 2..end].trim_start_matches('*');
+    loose_json::parse(file, end - json.len()..end)
+        .map_err(|error| error.span.error(format!("the ISF header is not JSON: {}", error.cause)))
 }
 
 /// Hosts take a number as a bool or a string too.
-fn numbers(value: &Value) -> Vec<f64> {
-    match value {
+fn numbers(json: &Json) -> Vec<f64> {
+    match &json.value {
         Value::Array(list) => list.iter().flat_map(numbers).collect(),
         Value::Bool(flag) => vec![f64::from(*flag)],
         Value::String(text) => match &*text.trim().to_lowercase() {
@@ -50,23 +52,22 @@ fn numbers(value: &Value) -> Vec<f64> {
             "false" | "no" => vec![0.0],
             number => number.parse().into_iter().filter(|number: &f64| number.is_finite()).collect(),
         },
-        _ => value.as_f64().into_iter().collect(),
+        _ => json.as_f64().into_iter().collect(),
     }
 }
 
-/// In either letter case.
-fn is_set(table: &Value, key: &str) -> bool {
-    [key, &key.to_lowercase()].iter().any(|key| numbers(&table[key]).first().is_some_and(|&number| number > 0.0))
+/// Whether a flag is on. Its key may be in either letter case.
+fn is_set(table: &Json, key: &str) -> bool {
+    [key, &key.to_lowercase()].iter().any(|key| numbers(&table[*key]).first().is_some_and(|&number| number > 0.0))
 }
 
 /// A list of tables or of names, or a table of tables, as names with their tables.
-fn named(value: &Value) -> Vec<(&str, &Value)> {
-    let listed = value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|entry| (entry["NAME"].as_str().or(entry.as_str()).unwrap_or_default(), entry));
-    listed.chain(value.as_object().into_iter().flatten().map(|(name, entry)| (name.as_str(), entry))).collect()
+fn named(json: &Json) -> Vec<(Spanned<String>, &Json)> {
+    let listed = json.items().iter().map(|entry| {
+        let name = entry["NAME"].spanned_string().or_else(|| entry.spanned_string());
+        (name.unwrap_or_else(|| entry.location.with(String::new())), entry)
+    });
+    listed.chain(json.members().into_iter().map(|(name, entry)| (name.clone(), entry))).collect()
 }
 
 struct Builder<'a, 'b> {
@@ -77,8 +78,9 @@ struct Builder<'a, 'b> {
 }
 
 pub fn translate(header: Range<usize>, input: &mut Input, out: &mut Translation) -> Result<(), Diagnostic> {
-    let (file, described) = (input.file, parse(input.file, &header)?);
-    out.credit.extend(["DESCRIPTION", "CREDIT"].iter().filter_map(|key| described[key].as_str()).map(Into::into));
+    let file = input.file;
+    let described = parse(file, &header)?;
+    out.credit.extend(["DESCRIPTION", "CREDIT"].iter().filter_map(|key| described[*key].as_str()).map(Into::into));
     let before = &file.text[..header.start];
     if before.lines().any(|line| !line.trim().is_empty() && !line.trim_start().starts_with("//"))
         && !before.contains("/*")
@@ -91,60 +93,64 @@ pub fn translate(header: Range<usize>, input: &mut Input, out: &mut Translation)
     let mut builder =
         Builder { input, out, declarations: include_str!("../../shaders/dialects/isf.glsl").to_owned() + "\n" };
     for (name, source) in [("RENDERSIZE", "resolution"), ("TIMEDELTA", "frame_interval"), ("DATE", "calendar_date")] {
-        builder.out.set("uniforms", name, source.into());
+        builder.out.set_uniform(name, source);
     }
     let mut pictures = builder.input.given(&[Role::Picture]).into_iter();
     for (name, entry) in named(&described["INPUTS"]) {
-        if name.is_empty() {
-            builder.out.warn("INPUTS", "an input with no `NAME` is left out");
+        let location = name.location();
+        if name.as_str().is_empty() {
+            builder.out.warn(&location, "an input with no `NAME` is left out");
             continue;
         }
-        builder.check(name)?;
+        builder.out.check_identifier(&name)?;
         match entry["TYPE"].as_str().unwrap_or_default() {
             "image" => {
-                let given = builder
-                    .input
-                    .given_for(name)
-                    .or_else(|| pictures.next())
-                    .map(|path| json!({ "file": builder.out.use_file(&path) }));
-                let card = json!({ "source": "test_card", "size": [1280, 720] });
-                let texture = given.unwrap_or_else(|| {
-                    builder.out.stand_in(name, &format!("`{name}`"), card, "name an image or a video after the shader")
-                });
-                builder.picture("texture", name, "2D", with(texture, json!({ "wrap": "clamp" })));
+                let texture = match builder.input.given_for(name.as_str()).or_else(|| pictures.next()) {
+                    Some(path) => builder.out.file_texture(&location, &path),
+                    None => {
+                        let cure = "name an image or a video after the shader";
+                        let card =
+                            builder.out.placeholder(&location, &format!("`{name}`"), TextureSource::TestCard, cure);
+                        TextureTable { size: key([1280, 720]), ..card }
+                    }
+                };
+                builder.add_texture(&name, Dimension::Flat, TextureTable { wrap: Some(Wrap::Clamp), ..texture });
             }
-            kind @ ("audio" | "audioFFT") => builder.audio(name, entry, kind == "audio"),
+            kind @ ("audio" | "audioFFT") => builder.audio(&name, entry, kind == "audio"),
             "cube" => {
-                let sky = builder.out.stand_in(
-                    name,
-                    &format!("`{name}`"),
-                    json!({ "source": "sky", "kind": "cube" }),
-                    "a project that imports this can give it a texture",
-                );
-                builder.picture("texture", name, "Cube", sky);
+                let cure = "a project that imports this can give it a texture";
+                let sky = builder.out.placeholder(&location, &format!("`{name}`"), TextureSource::Sky, cure);
+                builder.add_texture(&name, Dimension::Cube, sky);
             }
             kind => builder.control(name, kind, entry),
         }
     }
     for (name, entry) in named(&described["IMPORTED"]) {
-        builder.check(name)?;
-        builder.imported(name, &entry["PATH"]);
+        builder.out.check_identifier(&name)?;
+        builder.imported(&name, &entry["PATH"]);
     }
     builder.passes(&described)
 }
 
 impl Builder<'_, '_> {
-    /// Names are written into code.
-    fn check(&self, name: &str) -> Result<(), Diagnostic> {
-        is_identifier(name)
-            .then_some(())
-            .ok_or_else(|| self.out.place(name).error(format!("`{name}` cannot be a name in GLSL")))
+    fn add_texture(&mut self, name: &Spanned<String>, dimension: Dimension, mut texture: TextureTable) {
+        if dimension != Dimension::Flat {
+            texture.kind = key(dimension);
+        }
+        let resource = self.declare_sampler(name, dimension);
+        self.out.set_texture(resource, texture);
     }
 
-    /// Returns the resource's name, which is another if a source has this one.
-    fn picture(&mut self, section: &str, name: &str, shape: &str, described: Value) -> String {
-        let resource = if Builtin::reserves(name) { format!("{name}_") } else { name.into() };
-        self.declarations += &format!("uniform sampler{shape} {name};\n");
+    /// Returns the target's name.
+    fn add_target(&mut self, name: &Spanned<String>, target: TargetTable) -> Spanned<String> {
+        let resource = self.declare_sampler(name, Dimension::Flat);
+        self.out.set_target(resource.clone(), target);
+        resource
+    }
+
+    /// Returns the name for the resource that it reads.
+    fn declare_sampler(&mut self, name: &Spanned<String>, dimension: Dimension) -> Spanned<String> {
+        self.declarations += &format!("uniform sampler{} {name};\n", dimension.suffix());
         for (ending, value) in [
             ("imgRect", "vec4(0.0, 0.0, IMG_SIZE(#))"),
             ("imgSize", "IMG_SIZE(#)"),
@@ -153,36 +159,36 @@ impl Builder<'_, '_> {
             ("texCoord", "(isf_FragNormCoord * RENDERSIZE / IMG_SIZE(#))"),
         ] {
             if self.input.file.text.contains(&format!("_{name}_{ending}")) {
-                self.declarations += &format!("#define _{name}_{ending} {}\n", value.replace('#', name));
+                self.declarations += &format!("#define _{name}_{ending} {}\n", value.replace('#', name.as_str()));
             }
         }
-        self.out.set("uniforms", name, (resource != name).then(|| resource.clone()).into());
-        self.out.set(section, &resource, described);
-        resource
+        self.out.resource_for(name)
     }
 
-    fn audio(&mut self, name: &str, entry: &Value, waveform: bool) {
-        if !self.out.has("texture", "sound") {
-            let sound = self.out.sound(self.input, name);
-            self.out.set("texture", "sound", sound);
+    fn audio(&mut self, name: &Spanned<String>, entry: &Json, waveform: bool) {
+        if !self.out.has_texture("sound") {
+            let sound = self.out.sound(self.input, &name.location());
+            self.out.set_texture("sound", sound);
         }
         let width = numbers(&entry["MAX"]).first().map_or(512, |&most| (most as u32).clamp(1, 4096));
-        let target = self.picture("target", name, "2D", json!({ "size": [width, 1] }));
+        let target = self.add_target(name, TargetTable { size: key([width, 1]), ..TargetTable::default() });
         let fragment = own_shader!(self.out, "audio-row.frag");
-        let (uniforms, defines) = (json!({ "sound": "sound" }), json!({ "ROW": u32::from(waveform) }));
-        self.out.add_pass(
-            json!({ "name": name, "fragment": fragment, "target": target, "uniforms": uniforms, "defines": defines }),
-        );
+        let pass = PassTable::new(name.clone(), fragment).with_target(target.as_str());
+        self.out.add_pass(pass.with_uniform("sound", "sound").with_define("ROW", u32::from(waveform)));
     }
 
-    fn control(&mut self, name: &str, kind: &str, entry: &Value) {
+    fn control(&mut self, name: Spanned<String>, kind: &str, entry: &Json) {
         let (glsl, count) = match kind {
             "float" => ("float", 1),
             "bool" | "event" => ("bool", 1),
             "long" => ("int", 1),
             "point2D" => ("vec2", 2),
             "color" => ("vec4", 4),
-            _ => return self.out.warn(name, format!("`{name}` has the type `{kind}`, which ISF does not have")),
+            _ => {
+                let written = entry.get("TYPE").unwrap_or(entry);
+                let message = format!("`{name}` has the type `{kind}`, which ISF does not have");
+                return self.out.warn(&written.location, message);
+            }
         };
         self.declarations += &format!("uniform {glsl} {name};\n");
         let [mut least, mut most, choices] = ["MIN", "MAX", "VALUES"].map(|key| numbers(&entry[key]));
@@ -201,58 +207,46 @@ impl Builder<'_, '_> {
             "float" if !(low..=high).contains(&0.0) => low.midpoint(high),
             _ => 0.0,
         };
-        let value =
-            (0..count).map(|index| given.get(index).copied().unwrap_or(usual(index))).map(|number| match glsl {
-                "bool" => json!(number != 0.0),
-                "int" => json!(number as i32),
-                _ => json!(number),
-            });
-        let value: Value = if count == 1 { value.into_iter().next().into() } else { value.collect() };
-        let range = (low < high && (high - low).is_finite() && glsl != "bool").then_some([low, high]);
-        let [color, momentary] = ["color", "event"].map(|other| (kind == other).then_some(true));
-        self.out.set(
-            "uniforms",
-            name,
-            json!({ "value": value, "range": range, "color": color, "momentary": momentary }),
-        );
+        let component = |index: usize| {
+            let number = given.get(index).copied().unwrap_or(usual(index));
+            match glsl {
+                "bool" => f64::from(number != 0.0),
+                "int" => f64::from(number as i32),
+                _ => number,
+            }
+        };
+        let hints = Hints {
+            value: Some((0..count).map(component).collect()),
+            range: (low < high && (high - low).is_finite() && glsl != "bool").then_some([low, high]),
+            color: (kind == "color").then_some(true),
+            momentary: (kind == "event").then_some(true),
+            ..Hints::default()
+        };
+        self.out.set_uniform(name, hints);
     }
 
-    fn imported(&mut self, name: &str, path: &Value) {
-        let paths: Vec<_> = path
-            .as_array()
-            .map_or(std::slice::from_ref(path), Vec::as_slice)
-            .iter()
-            .filter_map(Value::as_str)
-            .collect();
+    fn imported(&mut self, name: &Spanned<String>, written: &Json) {
+        let mut paths: Vec<_> = written.items().iter().chain([written]).filter_map(Json::spanned_string).collect();
         let is_cube = paths.len() == 6;
-        let missing =
-            paths.iter().find(|path| !self.input.has_media(&self.out.beside("").join(files::typed_path(path))));
-        let texture = match (missing.or(paths.is_empty().then_some(&name)), is_cube) {
-            (Some(path), _) => self.out.stand_in(
-                path,
-                &format!("`{path}`"),
-                json!({ "source": if is_cube { "sky" } else { "stone" } }),
-                "it should lie beside the shader",
-            ),
-            (None, true) => json!({ "files": paths }),
-            (None, false) => json!({ "file": paths[0] }),
+        let folder = self.out.beside("");
+        let missing = paths.iter().find(|path| !self.input.has_media(&folder.join(files::typed_path(path.as_str()))));
+        let texture = match missing.or(paths.is_empty().then_some(name)) {
+            Some(path) => {
+                let source = if is_cube { TextureSource::Sky } else { TextureSource::Stone };
+                self.out.placeholder(&path.location(), &format!("`{path}`"), source, "it should lie beside the shader")
+            }
+            None if is_cube => TextureTable::of_files(&written.location, paths),
+            None => TextureTable::of_file(paths.swap_remove(0)),
         };
-        self.picture(
-            "texture",
-            name,
-            if is_cube { "Cube" } else { "2D" },
-            with(texture, json!({ "kind": is_cube.then_some("cube") })),
-        );
+        self.add_texture(name, if is_cube { Dimension::Cube } else { Dimension::Flat }, texture);
     }
 
-    /// In a project's terms.
-    fn formula(&mut self, value: &Value) -> Option<String> {
+    /// A target's width or height as a project's formula.
+    fn formula(&mut self, json: &Json) -> Key<String> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"\$?\b([A-Za-z_]\w*)"));
-        let written = value.as_str().map(String::from).or(value.as_f64().map(|number| number.to_string()))?;
-        let is_number = |name: &str| {
-            let value = &self.out.project["uniforms"][name]["value"];
-            value.is_number() || value.is_boolean()
-        };
+        let written = json.string_or_number()?;
+        let is_number =
+            |name: &str| matches!(self.out.project.uniforms.get(name).and_then(UniformValue::numbers), Some([_]));
         // The dollar signs may be left out.
         let formula = NAME.replace_all(&written, |found: &Captures| match &found[1] {
             side @ ("WIDTH" | "HEIGHT") => side.to_lowercase(),
@@ -261,45 +255,47 @@ impl Builder<'_, '_> {
             other => other.into(),
         });
         if Formula::parse(&formula).is_err() {
-            self.out.warn(&written, "this size cannot be worked out, so the picture's is used");
+            self.out.warn(&json.location, "this size cannot be worked out, so the picture's is used");
             return None;
         }
-        Some(formula.into_owned())
+        json.location.key(formula.into_owned())
     }
 
-    fn passes(&mut self, described: &Value) -> Result<(), Diagnostic> {
-        let passes = described["PASSES"]
-            .as_array()
-            .filter(|passes| !passes.is_empty())
-            .map_or(&[Value::Null][..], Vec::as_slice);
-        let kept = named(&described["PERSISTENT_BUFFERS"]);
-        let targeted =
-            passes.iter().filter_map(|pass| Some((pass["TARGET"].as_str().filter(|name| !name.is_empty())?, pass)));
+    /// Adds the targets that the passes draw into, and those that version 1 lists as persistent. Returns their names
+    /// in the project, by their names in the file.
+    fn targets(&mut self, described: &Json) -> Result<HashMap<String, Spanned<String>>, Diagnostic> {
+        let listed = named(&described["PERSISTENT_BUFFERS"]);
+        let drawn_into: Vec<_> = described["PASSES"]
+            .items()
+            .iter()
+            .filter_map(|pass| Some((pass["TARGET"].spanned_string()?, pass)))
+            .filter(|(name, _)| !name.as_str().is_empty())
+            .collect();
         let persistent: HashSet<_> =
-            targeted.clone().filter(|(_, pass)| is_set(pass, "PERSISTENT")).map(|(name, _)| name).collect();
+            drawn_into.iter().filter(|(_, pass)| is_set(pass, "PERSISTENT")).map(|(name, _)| name).collect();
         let mut targets = HashMap::new();
-        for (name, pass) in targeted.chain(kept.iter().copied()) {
-            self.check(name)?;
-            let old = kept.iter().find(|(kept, _)| *kept == name).map(|(_, entry)| *entry);
-            let [width, height] =
-                ["WIDTH", "HEIGHT"].map(|key| self.formula(pass.get(key).or(old.and_then(|old| old.get(key)))?));
-            let format =
-                if is_set(pass, "FLOAT") || old.is_some_and(|old| is_set(old, "FLOAT")) { "rgba32f" } else { "rgba8" };
-            let persists = old.is_some() || persistent.contains(name);
-            let [keep, transient] = [persists, !persists].map(|flag| flag.then_some(true));
-            if !targets.contains_key(name) {
-                targets.insert(
-                    name,
-                    self.picture(
-                        "target",
-                        name,
-                        "2D",
-                        json!({ "format": format, "width": width, "height": height, "keep": keep, "transient": transient }),
-                    ),
-                );
-            }
+        for (name, pass) in drawn_into.iter().chain(&listed) {
+            self.out.check_identifier(name)?;
+            let listing = listed.iter().find(|(other, _)| other == name).map(|(_, entry)| *entry);
+            let [width, height] = ["WIDTH", "HEIGHT"]
+                .map(|side| self.formula(pass.get(side).or(listing.and_then(|listing| listing.get(side)))?));
+            let is_float = is_set(pass, "FLOAT") || listing.is_some_and(|listing| is_set(listing, "FLOAT"));
+            let persists = listing.is_some() || persistent.contains(name);
+            let target = TargetTable {
+                width,
+                height,
+                keep: persists.then_some(true),
+                transient: (!persists).then_some(true),
+                ..TargetTable::of_format(if is_float { "rgba32f" } else { "rgba8" })
+            };
+            targets.entry(name.to_string()).or_insert_with(|| self.add_target(name, target));
         }
-        let (own, stem) = (self.input.name(), files::stem(&self.input.file.path));
+        Ok(targets)
+    }
+
+    fn passes(&mut self, described: &Json) -> Result<(), Diagnostic> {
+        let targets = self.targets(described)?;
+        let stem = files::stem(&self.input.file.path);
         let shared = self.out.add_code("inputs.glsl", &self.declarations);
         let begin = format!("#version 120\n#include \"{shared}\"\n");
         let vertex_file = self
@@ -308,35 +304,38 @@ impl Builder<'_, '_> {
             .find(&["vs", "vert"].map(|extension| self.input.file.path.with_extension(extension)))
             .ok()
             .filter(|found| found.path != self.input.file.path);
-        let draw = vertex_file.is_some().then(|| self.out.canvas());
+        let draw = if vertex_file.is_some() { self.out.canvas() } else { None };
         // Hosts draw each pass into a cleared buffer, which shows wherever no pixel is written.
         let leaves_gaps = vertex_file.is_some() || words(&self.input.file.text).any(|word| word == "discard");
-        let included = |name: &str| {
-            if name.contains(['"', '\n']) {
-                Err(self.out.place("").error("this file's name has a quotation mark or a line break; rename it"))
-            } else {
-                Ok(format!("#include \"{name}\"\n"))
-            }
+        let vertex_main = match vertex_file {
+            Some(found) => self.out.include_line(&found.path.file_name().unwrap_or_default().to_string_lossy())?,
+            None => "\nvoid main() {\n    isf_vertShaderInit();\n}\n".into(),
         };
-        let vertex_main = vertex_file
-            .map_or(Ok("\nvoid main() {\n    isf_vertShaderInit();\n}\n".into()), |found| {
-                included(&found.path.file_name().unwrap_or_default().to_string_lossy())
-            })?;
-        let fragment_main = included(&own)?;
+        let fragment_main = self.out.include_line(&self.input.name())?;
         let vertex = self.out.add_code(
             "isf.vert",
             &[&begin, include_str!("../../shaders/dialects/isf-vertex.glsl"), &vertex_main].concat(),
         );
-        let mut last = None;
-        for (index, pass) in passes.iter().enumerate() {
-            last = pass["TARGET"].as_str().and_then(|name| targets.get(name));
-            let name = last.unwrap_or(&stem);
+        let mut target = None;
+        for (index, entry) in (0u32..).zip(described["PASSES"].items_or_null()) {
+            target = entry["TARGET"].as_str().and_then(|name| targets.get(name)).map(Spanned::as_str);
             // A constant lets the compiler drop the other passes' code, and the targets that only they read.
             let fragment = self.out.add_code(&format!("pass-{index}.frag"), &format!("{begin}{fragment_main}"));
-            let clear = (leaves_gaps && last.is_some()).then_some([0; 4]);
-            self.out.add_pass(json!({ "name": name, "draw": draw, "vertex": vertex, "fragment": fragment, "target": last, "clear": clear, "defines": { "PASSINDEX": index } }));
+            let name = entry.location.with(target.unwrap_or(&stem).to_owned());
+            let mut pass = PassTable::new(name, fragment).with_define("PASSINDEX", index);
+            pass.draw = draw.clone();
+            pass.vertex = key(vertex.as_str());
+            if let Some(target) = target {
+                pass.target = entry["TARGET"].location.key(target);
+                if leaves_gaps {
+                    pass.clear = key([0; 4]);
+                }
+            }
+            self.out.add_pass(pass);
         }
-        last.inspect(|target| self.out.show(target));
+        if let Some(target) = target {
+            self.out.show(target);
+        }
         Ok(())
     }
 }

@@ -1,14 +1,12 @@
-//! Finds the pictures and sounds that a file asks for, or chooses stand-ins.
+//! Finds the pictures and sounds that a file asks for, or chooses placeholders.
 
 use std::path::{Path, PathBuf};
-
-use serde_json::{Value, json};
 
 use super::{Input, Translation, extension};
 use crate::asset;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Reader, split_name};
-use crate::project::{Origin, Spanned};
+use crate::project::{Location, Origin, Spanned, TextureSource, TextureTable};
 
 const FOLDER_VARIABLE: &str = "SHADERPAD_MEDIA";
 
@@ -32,7 +30,7 @@ fn role(path: &Path) -> Role {
 /// One of the files that a project's `import` lists after the first.
 pub fn beside(origin: &Origin, given: &Spanned<String>) -> Result<PathBuf, Diagnostic> {
     let (name, path) = split_name(given.get_ref().as_ref());
-    let path = origin.path(&Spanned::new(given.span(), path.to_string_lossy().into_owned()))?;
+    let path = origin.path(&given.location().with(path.to_string_lossy().into_owned()))?;
     Ok(name.map_or(path.clone(), |name| format!("{name}={}", path.display()).into()))
 }
 
@@ -75,29 +73,33 @@ impl Translation {
         Some(self.use_file(&found))
     }
 
-    /// A built-in texture in place of `what`, which the file asks for with these `words`.
-    pub(super) fn stand_in(&mut self, words: &str, what: &str, texture: Value, cure: &str) -> Value {
-        let kind = match texture["source"].as_str().unwrap_or_default() {
-            "beat" => "a built-in beat",
-            "test_card" => "a test card",
-            "black" => "black",
-            "font" => "a built-in font",
-            "bayer" => "a Bayer matrix",
-            "sky" => "a generated sky",
-            "stone" | "checker" => "a generated picture",
+    /// A built-in texture in place of `what`, which the file asks for at `location`. A note says so, and gives the `cure`.
+    pub(super) fn placeholder(
+        &mut self,
+        location: &Location,
+        what: &str,
+        source: TextureSource,
+        cure: &str,
+    ) -> TextureTable {
+        let kind = match source {
+            TextureSource::Beat => "a built-in beat",
+            TextureSource::TestCard => "a test card",
+            TextureSource::Black => "black",
+            TextureSource::Font => "a built-in font",
+            TextureSource::Bayer => "a Bayer matrix",
+            TextureSource::Sky => "a generated sky",
+            TextureSource::Stone | TextureSource::Checker => "a generated picture",
             _ => "noise",
         };
-        self.note(words, format!("{kind} stands in for {what}; {cure}"));
-        texture
+        self.note(location, format!("{kind} stands in for {what}; {cure}"));
+        TextureTable::of_source(location, source)
     }
 
     /// The given sound, else the built-in one.
-    pub(super) fn sound(&mut self, input: &Input, words: &str) -> Value {
+    pub(super) fn sound(&mut self, input: &Input, location: &Location) -> TextureTable {
         match input.given(&[Role::Sound]).first() {
-            Some(path) => json!({ "file": self.use_file(path) }),
-            None => {
-                self.stand_in(words, "the sound", json!({ "source": "beat" }), "name an audio file after the shader")
-            }
+            Some(path) => self.file_texture(location, path),
+            None => self.placeholder(location, "the sound", TextureSource::Beat, "name an audio file after the shader"),
         }
     }
 }
@@ -108,14 +110,4 @@ pub fn is_sound(path: &Path) -> bool {
 
 pub fn cure(name: &str) -> String {
     format!("put `{name}` in a `media` folder beside this file, or in the one that {FOLDER_VARIABLE} names")
-}
-
-/// `texture` with these keys added.
-pub fn with(mut texture: Value, keys: Value) -> Value {
-    keys.as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_null())
-        .for_each(|(key, value)| texture[key] = value.clone());
-    texture
 }

@@ -2,7 +2,6 @@
 
 mod bonzomatic;
 mod detection;
-mod document;
 mod glsl_viewer;
 mod hlsl;
 mod isf;
@@ -11,6 +10,7 @@ mod media;
 mod sandbox;
 mod shadertoy;
 mod sprj;
+mod tables;
 mod translation;
 mod uniforms;
 mod veda;
@@ -22,10 +22,9 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{Cache, ReadError, Reader};
 use crate::glsl::port::{self, Port};
 use crate::glsl::{Environment, Frontend, Stage, StageCache, StageKind, StageRequest, Version};
-use crate::project::{Home, Import, Imported, Origin, Project, Spanned};
+use crate::project::{Home, Import, Imported, Origin, PassTable, Project};
 use crate::regex;
 
-pub use document::write as write_document;
 pub use hlsl::programs as hlsl_programs;
 pub use media::user_media_folders;
 pub use translation::Translation;
@@ -64,7 +63,12 @@ impl Input<'_> {
         self.file.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// As a fragment stage with no driver's extensions.
+    /// A full-screen pass of the file itself.
+    fn own_pass(&self) -> PassTable {
+        PassTable::new(crate::files::stem(&self.file.path), self.name())
+    }
+
+    /// Reads `source` as a fragment stage, with none of the driver's extensions.
     fn stage(&mut self, source: &Arc<Source>, version: Version) -> Result<Stage, Diagnostic> {
         self.stage_with(source, version, &[])
     }
@@ -98,7 +102,7 @@ impl Dialects {
         let origin = Origin::of(own.clone().unwrap_or_else(|| Source::new(&home.project, "")));
         let (file, others) = match (&import, &home.shader) {
             (Some(names), _) => {
-                let mut names = names.get_ref().0.iter().map(|name| Spanned::new(names.span(), name.clone()));
+                let mut names = names.get_ref().0.iter().map(|name| names.location().with(name.clone()));
                 let first = names.next().ok_or_else(|| origin.start().error("`import` needs a file"))?;
                 let others = names.map(|name| media::beside(&origin, &name)).collect::<Result<_, _>>()?;
                 let file = reader.find(&[origin.path(&first)?]).map_err(|error| origin.unreadable(&first, error))?;
@@ -119,16 +123,17 @@ impl Dialects {
             Input { file: &file, others: &others, choice, folders: &folders, reader, stages: &mut self.stages };
         let translation = Self::translate(&mut input, &mut self.models)?;
         translation.provide(reader);
-        let imported = Imported { text: document::write(&translation.project), file };
+        let imported = Imported { project: translation.project.clone(), file };
         Ok(Opened { project: Project::read(origin.over(imported), reader)?, translation: Some(translation) })
     }
 
     /// Tells the dialect from the content.
     fn translate(input: &mut Input, models: &mut Cache<(), glsl_viewer::Model>) -> Result<Translation, Diagnostic> {
-        let (file, text) = (input.file, input.file.text.trim_start());
+        let file = input.file;
+        let text = file.text.trim_start();
         let mut translation = Translation::new(file);
-        let (out, unsupported) = (&mut translation, input.choice.filter(|_| !text.starts_with(['{', '['])));
-        if unsupported.is_some() {
+        let out = &mut translation;
+        if input.choice.is_some() && !text.starts_with(['{', '[']) {
             return Err(
                 Diagnostic::error("only Shadertoy's JSON holds several shaders to choose from").in_file(&file.path)
             );
@@ -146,29 +151,29 @@ impl Dialects {
         {
             isf::translate(header, input, out)?;
         } else {
-            // A fault in it is told when the pass is built.
-            let stage = input.stage(file, Version::DEFAULT).ok().or_else(|| glsl_viewer::read_cyclic(input));
-            match stage.filter(|_| !hlsl::is_hlsl(&file.path)) {
-                Some(stage) if shadertoy::speaks(&stage) => shadertoy::bare::translate(input, out)?,
-                Some(stage) if bonzomatic::speaks(&stage) => bonzomatic::translate(&stage, input, out),
+            // An error in the code is reported when the pass is built.
+            let stage = if hlsl::is_hlsl(&file.path) {
+                None
+            } else {
+                input.stage(file, Version::DEFAULT).ok().or_else(|| glsl_viewer::read_cyclic(input))
+            };
+            match stage {
+                Some(stage) if shadertoy::detect(&stage) => shadertoy::bare::translate(input, out)?,
+                Some(stage) if bonzomatic::detect(&stage) => bonzomatic::translate(&stage, input, out),
                 Some(stage)
                     if input.others.is_empty()
                         && let Some(webgl) = input.webgl_stage(&stage)
-                        && sandbox::speaks(&webgl) =>
+                        && sandbox::detect(&webgl) =>
                 {
                     sandbox::translate(&webgl, input, out)
                 }
-                Some(stage) if sandbox::speaks(&stage) && input.others.is_empty() => {
+                Some(stage) if sandbox::detect(&stage) && input.others.is_empty() => {
                     sandbox::translate(&stage, input, out)
                 }
-                Some(stage) if glsl_viewer::speaks(&stage) || !input.others.is_empty() => {
+                Some(stage) if glsl_viewer::detect(&stage) || !input.others.is_empty() => {
                     glsl_viewer::translate(&stage, input, out, models)?
                 }
-                _ => {
-                    out.add_pass(
-                        serde_json::json!({ "name": crate::files::stem(&file.path), "fragment": input.name() }),
-                    );
-                }
+                _ => out.add_pass(input.own_pass()),
             }
         }
         translation.mention_unused(input.others);
@@ -195,17 +200,17 @@ impl Frontend for Dialects {
         // Its conditionals are followed as its own tool would follow them.
         let webgl_1 = |name: &str| matches!(name, "GL_OES_standard_derivatives" | "GL_EXT_shader_texture_lod");
         let stage = match stage {
-            stage if shadertoy::speaks(&stage) => {
+            stage if shadertoy::detect(&stage) => {
                 let defines = [&host_defines(source, &shadertoy::MACROS), request.environment.defines].concat();
                 let environment = Environment { defines: &defines, has_extension: &|_| false, ..request.environment };
                 let stage = self.stages.prepare(request.kind, source, Version::WEBGL_2, environment, reader)?;
                 return shadertoy::stage::adapt(&stage, request);
             }
-            stage if bonzomatic::speaks(&stage) => stage,
+            stage if bonzomatic::detect(&stage) => stage,
             stage if !port::is_old(&stage) => return Ok(stage.at_full_precision()),
             stage
                 if stage.version == Version::WEBGL_1
-                    || sandbox::speaks(&stage)
+                    || sandbox::detect(&stage)
                     || stage.mentions(WEBGL) && !stage.names_its_version() =>
             {
                 read_as(Version::WEBGL_1, &webgl_1)?
@@ -213,7 +218,7 @@ impl Frontend for Dialects {
             stage
                 if detection::hides_uniforms_from_desktop(&stage)
                     && let Ok(webgl) = read_as(Version::WEBGL_1, &webgl_1)
-                    && sandbox::speaks(&webgl) =>
+                    && sandbox::detect(&webgl) =>
             {
                 webgl
             }
@@ -226,4 +231,10 @@ impl Frontend for Dialects {
 
 fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The byte at a line and a column, both counted from 0. Columns are characters.
+fn offset_of(text: &str, line: usize, column: usize) -> usize {
+    let line_start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
+    line_start + text[line_start..].chars().take(column).map(char::len_utf8).sum::<usize>()
 }

@@ -184,7 +184,7 @@ fn indices(
         Data::Rows(rows) => rows
             .get_ref()
             .iter()
-            .flat_map(|row| row.get_ref().0.iter().map(|&index| checked(index, &Spanned::new(row.span(), ()))))
+            .flat_map(|row| row.get_ref().0.iter().map(|&index| checked(index, &Spanned::new(row.location(), ()))))
             .collect(),
         Data::File(name) | Data::Buffer(name) => read(name, component.bytes(), "indices", materials)?
             .chunks(component.bytes())

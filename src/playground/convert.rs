@@ -4,29 +4,13 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use serde_json::{Value, json};
-
 use super::{Options, Playground};
-use crate::diagnostic::{Diagnostic, Severity, Source};
-use crate::dialect::{Dialects, Translation, user_media_folders, write_document};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::dialect::{Dialects, Translation, user_media_folders};
 use crate::files::{self, Reader, Roots};
 use crate::gl;
-use crate::project::{Home, Origin, Project};
+use crate::project::{Buffer, Home, Location, MeshTable, Origin, ProjectFile, Spanned, TextureSource, TextureTable};
 use crate::render::{Builder, Pipeline};
-
-const PATH_KEYS: [&str; 11] = [
-    "vertex",
-    "tess_control",
-    "tess_eval",
-    "geometry",
-    "fragment",
-    "compute",
-    "file",
-    "files",
-    "heightmap",
-    "index_file",
-    "include",
-];
 
 /// With no `.` or `..` steps, as the system would find it.
 fn whole(path: &Path) -> PathBuf {
@@ -43,38 +27,29 @@ fn whole(path: &Path) -> PathBuf {
     whole
 }
 
-/// Calls `change` with each path that a project names, and says whether that is a texture's.
-fn each_path(project: &mut Value, change: &mut impl FnMut(&mut String, bool)) {
-    fn within(described: &mut Value, is_texture: bool, change: &mut impl FnMut(&mut String, bool)) {
-        for value in described
-            .as_object_mut()
-            .into_iter()
-            .flatten()
-            .filter(|(key, _)| PATH_KEYS.contains(&key.as_str()))
-            .map(|(_, value)| value)
-        {
-            let paths = if let Value::Array(list) = value { &mut list[..] } else { std::slice::from_mut(value) };
-            paths.iter_mut().for_each(|path| {
-                if let Value::String(path) = path {
-                    change(path, is_texture)
-                }
-            });
-        }
+fn texture_paths(textures: &mut BTreeMap<Spanned<String>, TextureTable>) -> Vec<&mut Spanned<String>> {
+    let mut paths = Vec::new();
+    for texture in textures.values_mut() {
+        paths.extend(&mut texture.file);
+        paths.extend(texture.files.iter_mut().flat_map(Spanned::get_mut));
     }
-    within(project, false, change);
-    project["pass"].as_array_mut().into_iter().flatten().for_each(|pass| within(pass, false, change));
-    for (section, named) in project
-        .as_object_mut()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| ["texture", "buffer", "mesh"].contains(&key.as_str()))
-    {
-        named
-            .as_object_mut()
-            .into_iter()
-            .flatten()
-            .for_each(|(_, described)| within(described, section == "texture", change));
+    paths
+}
+
+/// Each path of a file or a folder that a project is built from.
+fn all_paths(project: &mut ProjectFile) -> Vec<&mut Spanned<String>> {
+    let mut paths = texture_paths(&mut project.texture);
+    paths.extend(&mut project.include);
+    paths.extend(project.buffer.values_mut().flat_map(|buffer| &mut buffer.file));
+    for pass in project.pass.iter_mut().map(Spanned::get_mut) {
+        paths.extend([&mut pass.vertex, &mut pass.tess_control, &mut pass.tess_eval].into_iter().flatten());
+        paths.extend([&mut pass.geometry, &mut pass.fragment, &mut pass.compute].into_iter().flatten());
     }
+    for mesh in project.mesh.values_mut() {
+        paths.extend([&mut mesh.file, &mut mesh.heightmap, &mut mesh.index_file].into_iter().flatten());
+        paths.extend(mesh.buffer.iter_mut().flat_map(Spanned::get_mut).flat_map(|buffer| &mut buffer.file));
+    }
+    paths
 }
 
 /// The texts that a translation made, with each pass's own code put in the place of its `#include`.
@@ -93,33 +68,27 @@ fn made_texts(translation: &Translation) -> impl Iterator<Item = (PathBuf, Vec<u
     })
 }
 
-/// Whether any string in `value` is `name`.
-fn mentions(value: &Value, name: &str) -> bool {
-    match value {
-        Value::String(text) => text == name,
-        Value::Array(list) => list.iter().any(|item| mentions(item, name)),
-        Value::Object(table) => table.values().any(|item| mentions(item, name)),
-        _ => false,
-    }
-}
-
 /// Takes the files away from all that the picture does not need. Textures and buffers stay as blanks, since other
 /// keys may name them. Returns what has lost a file.
-fn prune(project: &mut Value, pipeline: &Pipeline) -> Vec<String> {
+fn prune(project: &mut ProjectFile, pipeline: &Pipeline) -> Vec<String> {
     let mut pruned = Vec::new();
-    let drawn: Value = project["pass"].as_array().into_iter().flatten().map(|pass| pass["draw"].clone()).collect();
-    if let Some(meshes) = project["mesh"].as_object_mut() {
-        pruned.extend(meshes.keys().filter(|name| !mentions(&drawn, name)).map(|name| format!("the mesh `{name}`")));
-        meshes.retain(|name, _| mentions(&drawn, name));
+    let drawn: BTreeSet<_> =
+        project.pass.iter().flat_map(|pass| &pass.get_ref().draw).flat_map(Spanned::get_ref).collect();
+    pruned.extend(project.mesh.keys().filter(|name| !drawn.contains(name)).map(|name| format!("the mesh `{name}`")));
+    project.mesh.retain(|name, _| drawn.contains(name));
+    let read_by_meshes: BTreeSet<_> = project.mesh.values().flat_map(MeshTable::resources).collect();
+    let is_unused = |name: &str| !pipeline.needs(name) && !read_by_meshes.contains(name);
+    for (name, texture) in &mut project.texture {
+        if (texture.file.is_some() || texture.files.is_some()) && is_unused(name.as_str()) {
+            let source = Some(Location::Generated.with(TextureSource::Black));
+            *texture = TextureTable { source, ..TextureTable::default() };
+            pruned.push(format!("the texture `{name}`"));
+        }
     }
-    let meshes = project["mesh"].clone();
-    for section in ["texture", "buffer"] {
-        for (name, described) in project[section].as_object_mut().into_iter().flatten() {
-            let has_file = described.get("file").or(described.get("files")).is_some();
-            if has_file && !pipeline.needs(name) && !mentions(&meshes, name) {
-                *described = if section == "texture" { json!({ "source": "black" }) } else { json!({ "bytes": 4 }) };
-                pruned.push(format!("the {section} `{name}`"));
-            }
+    for (name, buffer) in &mut project.buffer {
+        if buffer.file.is_some() && is_unused(name.as_str()) {
+            *buffer = Buffer { bytes: Some(Location::Generated.with(4)), ..Buffer::default() };
+            pruned.push(format!("the buffer `{name}`"));
         }
     }
     pruned
@@ -137,13 +106,13 @@ impl Playground {
     fn files_needed(
         &self,
         gl: &gl::Context,
-        project: &Value,
+        project: &ProjectFile,
+        origin: &Origin,
         translation: &Translation,
     ) -> Result<BTreeSet<PathBuf>, Diagnostic> {
         let mut reader = Reader::default();
         translation.provide(&mut reader);
-        let source = Source::new(translation.file.path.with_added_extension("toml"), write_document(project));
-        let project = Project::read(Origin::of(source), &mut reader)?;
+        let project = project.resolve(origin.clone(), &mut reader)?;
         let (_, messages) =
             Builder::new(gl)?.build(&project, &project.include, &[], &mut Dialects::default(), &mut reader)?;
         if let Some(error) = messages.into_iter().find(Diagnostic::is_error) {
@@ -184,17 +153,17 @@ impl Playground {
         trusted: &[PathBuf],
     ) -> Result<Converted, Diagnostic> {
         let opened = self.options.home.opened();
-        let own = || Diagnostic::error("this is a shaderpad project already").in_file(opened);
-        let (translation, origin) =
-            self.translated.as_ref().filter(|_| self.options.home.shader.is_some()).ok_or_else(own)?;
-        let (mut project, base): (Value, _) = (origin.parse()?, whole(files::folder_of(&translation.file.path)));
-        let searched = self.options.include.iter().map(|folder| Value::from(whole(folder).to_string_lossy()));
-        let include: Vec<_> = searched.chain(project["include"].as_array().into_iter().flatten().cloned()).collect();
-        project["include"] = (!include.is_empty()).then_some(include).into();
+        let (Some((translation, origin)), Some(_)) = (&self.translated, &self.options.home.shader) else {
+            return Err(Diagnostic::error("this is a shaderpad project already").in_file(opened));
+        };
+        let mut project = origin.tables()?;
+        let base = whole(files::folder_of(&translation.file.path));
+        let searched = self.options.include.iter().map(|folder| Spanned::from(&*whole(folder).to_string_lossy()));
+        project.include.splice(0..0, searched);
         let note = |what| Diagnostic::new(Severity::Note, format!("nothing uses {what}, so no file of it is copied"));
         let notes = prune(&mut project, pipeline).into_iter().map(|what| note(what).in_file(opened)).collect();
 
-        let needed = self.files_needed(gl, &project, translation)?;
+        let needed = self.files_needed(gl, &project, origin, translation)?;
         self.check_shared(&needed, trusted)?;
         let mut contents: BTreeMap<_, _> = made_texts(translation)
             .chain(translation.blobs.iter().map(|(path, bytes)| (whole(path), bytes.clone())))
@@ -206,18 +175,18 @@ impl Playground {
         }
         // A picture from elsewhere names no other file, so it can go anywhere.
         let mut moved = BTreeMap::new();
-        each_path(&mut project, &mut |path, is_texture| {
-            let mut real = whole(&base.join(files::typed_path(path)));
-            if let Some(bytes) = (is_texture && !real.starts_with(&base)).then(|| contents.remove(&real)).flatten() {
+        for path in texture_paths(&mut project.texture) {
+            let real = whole(&origin.path(path)?);
+            if !real.starts_with(&base)
+                && let Some(bytes) = contents.remove(&real)
+            {
                 let name = real.file_name().unwrap_or_default().display();
-                let free = (0..)
-                    .map(|count| base.join(format!("assets/{}{name}", "_".repeat(count))))
-                    .find(|path| !contents.contains_key(path));
-                contents.insert(moved.entry(real.clone()).or_insert(free.unwrap_or_default()).clone(), bytes);
+                let mut candidates = (0..).map(|count| base.join(format!("assets/{}{name}", "_".repeat(count))));
+                let free = candidates.find(|path| !contents.contains_key(path)).unwrap_or_default();
+                contents.insert(free.clone(), bytes);
+                moved.insert(real, free);
             }
-            real = moved.get(&real).cloned().unwrap_or(real);
-            *path = real.to_string_lossy().into_owned();
-        });
+        }
 
         let root = base
             .ancestors()
@@ -230,10 +199,12 @@ impl Playground {
                 .filter(|step| matches!(step, Component::Normal(_)))
                 .collect()
         };
-        each_path(&mut project, &mut |path, _| {
-            let relative = below(path.as_ref()).to_string_lossy().replace('\\', "/");
-            *path = if relative.is_empty() { ".".into() } else { relative };
-        });
+        for path in all_paths(&mut project) {
+            let real = whole(&origin.path(path)?);
+            let relative = below(moved.get(&real).unwrap_or(&real)).to_string_lossy().replace('\\', "/");
+            *path.get_mut() = if relative.is_empty() { ".".into() } else { relative };
+        }
+        let tables = project.to_toml().map_err(|error| Diagnostic::error(error).in_file(opened))?;
         let credit = translation
             .credit
             .iter()
@@ -243,7 +214,7 @@ impl Playground {
             "# Converted from {}.\n\n",
             opened.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
         );
-        let text: String = credit.chain([source, write_document(&project)]).collect();
+        let text: String = credit.chain([source, tables]).collect();
         let others = contents.into_iter().map(|(path, bytes)| (below(&path), bytes));
         let files = std::iter::once((Home::IN_FOLDER.into(), text.into_bytes())).chain(others).collect();
         Ok(Converted { files: crate::project::schema::add_to(files), notes })

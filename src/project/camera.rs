@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::uniforms::Numbers;
 use super::{Origin, Spanned, Uniforms};
@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 /// The camera that the mouse moves, and that a pass uses unless it names another.
 pub const MAIN_CAMERA: &str = "main";
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CameraKind {
     #[serde(rename = "2d")]
@@ -35,17 +35,16 @@ pub struct Camera {
     pub written: Uniforms,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a camera")]
-pub(super) struct CameraTable {
-    #[serde(default)]
-    kind: CameraKind,
-    eye: Option<Spanned<Numbers>>,
-    look_at: Option<Spanned<Numbers>>,
-    zoom: Option<Spanned<Numbers>>,
-    fov: Option<Spanned<f32>>,
-    near: Option<Spanned<f32>>,
-    far: Option<Spanned<f32>>,
+pub struct CameraTable {
+    pub kind: Option<CameraKind>,
+    pub eye: Option<Spanned<Numbers>>,
+    pub look_at: Option<Spanned<Numbers>>,
+    pub zoom: Option<Spanned<Numbers>>,
+    pub fov: Option<Spanned<f32>>,
+    pub near: Option<Spanned<f32>>,
+    pub far: Option<Spanned<f32>>,
 }
 
 pub(super) fn point(numbers: &[f32]) -> Option<Vec3> {
@@ -57,17 +56,18 @@ pub(super) fn point(numbers: &[f32]) -> Option<Vec3> {
 }
 
 impl CameraTable {
-    pub fn written(&self) -> Uniforms {
+    pub(super) fn written(&self) -> Uniforms {
         Uniforms::of_keys([("eye", &self.eye), ("look_at", &self.look_at), ("zoom", &self.zoom)])
     }
 
-    pub fn resolve(&self, origin: &Origin) -> Result<Camera, Diagnostic> {
+    pub(super) fn resolve(&self, origin: &Origin) -> Result<Camera, Diagnostic> {
+        let kind = self.kind.unwrap_or_default();
         let look_at = origin.numbers(&self.look_at, "[x, y] or [x, y, z]", point)?;
-        let apart = |eye: &Vec3| self.kind == CameraKind::Flat || Some(*eye) != look_at;
-        let least = if self.kind == CameraKind::Perspective { 1e-9 } else { -1e9 };
+        let apart = |eye: &Vec3| kind == CameraKind::Flat || Some(*eye) != look_at;
+        let least = if kind == CameraKind::Perspective { 1e-9 } else { -1e9 };
         let near = origin.within(&self.near, least, 1e9)?;
         Ok(Camera {
-            kind: self.kind,
+            kind,
             eye: origin.numbers(&self.eye, "[x, y, z], at another place than `look_at`", |numbers| {
                 point(numbers).filter(apart)
             })?,

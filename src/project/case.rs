@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use glam::{UVec2, Vec2};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::uniforms::{Numbers, UniformsTable};
 use super::{Origin, Override, Spanned};
@@ -49,21 +49,21 @@ impl Default for Case {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct CaseTable {
-    name: Option<Spanned<String>>,
-    time: Option<Spanned<f64>>,
-    fps: Option<Spanned<f64>>,
-    size: Option<Spanned<Vec<i64>>>,
-    mouse: Option<Spanned<Numbers>>,
-    #[serde(default)]
-    uniforms: UniformsTable,
+pub struct CaseTable {
+    pub name: Option<Spanned<String>>,
+    pub time: Option<Spanned<f64>>,
+    pub fps: Option<Spanned<f64>>,
+    pub size: Option<Spanned<Vec<i64>>>,
+    pub mouse: Option<Spanned<Numbers>>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub uniforms: UniformsTable,
     /// How far a channel may be from the reference's, from 0 to 1.
-    tolerance: Option<Spanned<f64>>,
+    pub tolerance: Option<Spanned<f64>>,
     /// The share of the pixels that may be further.
-    outliers: Option<Spanned<f64>>,
-    reference: Option<Spanned<String>>,
+    pub outliers: Option<Spanned<f64>>,
+    pub reference: Option<Spanned<String>>,
 }
 
 pub(super) fn resolve(tables: &[Spanned<CaseTable>], origin: &Origin) -> Result<Vec<Case>, Diagnostic> {
@@ -101,7 +101,7 @@ impl CaseTable {
             uniforms: self
                 .uniforms
                 .iter()
-                .map(|(name, setting)| Override::new(name.get_ref(), setting.clone(), Some(origin.span(name))))
+                .map(|(name, setting)| Override::new(name.get_ref(), setting.clone().into(), Some(origin.span(name))))
                 .collect(),
             tolerance: origin.within(&self.tolerance, 0.0, 1.0)?.unwrap_or(usual.tolerance),
             outliers: origin.within(&self.outliers, 0.0, 1.0)?.unwrap_or(usual.outliers),

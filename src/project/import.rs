@@ -1,22 +1,22 @@
 //! A project that is made of another tool's file, and the user's own keys laid over it.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use toml::de::{DeTable, DeValue};
 
-use super::pass::Names;
-use super::{Origin, Spanned, toml_error};
+use super::{
+    BlendTable, BlendValue, Buffer, CameraTable, Hints, MeshTable, Names, Origin, PassTable, ProjectFile, Sampler,
+    Spanned, StencilTable, TargetTable, TextureTable, UniformValue, toml_error,
+};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
 /// What a dialect made of a file.
 #[derive(Debug)]
 pub struct Imported {
     pub file: Arc<Source>,
-    /// A project. Its paths are relative to `file`.
-    pub text: String,
+    /// Its paths are relative to `file`.
+    pub project: ProjectFile,
 }
 
 /// The keys that must be known before anything is imported.
@@ -31,95 +31,228 @@ pub struct Import {
 }
 
 impl Import {
-    /// A fault is left to be found when the whole file is read.
+    /// Errors are ignored here. They are reported when the whole file is read.
     pub fn of(source: &Source) -> Self {
-        source.text.contains("import").then(|| toml_error::parse(&source.text).ok()).flatten().unwrap_or_default()
-    }
-}
-
-impl Imported {
-    /// What the file itself says of each uniform.
-    pub fn uniforms(&self) -> toml::Table {
-        let project = self.text.parse::<toml::Table>().unwrap_or_default();
-        project.get("uniforms").and_then(toml::Value::as_table).cloned().unwrap_or_default()
-    }
-
-    /// Where the file has what this part of the project was made from, as far as the same words can be found.
-    pub(super) fn place(&self, range: Range<usize>) -> Span {
-        let words = self.text.get(range).unwrap_or_default().trim_matches(['"', '\'']);
-        let last_step = words.rsplit(['/', '\\']).next().unwrap_or(words);
-        let found = [words, last_step]
-            .into_iter()
-            .filter(|words| words.len() > 2)
-            .find_map(|words| self.file.text.find(words).map(|at| at..at + words.len()));
-        Span::new(&self.file, found.unwrap_or(0..0))
+        if !source.text.contains("import") {
+            return Self::default();
+        }
+        toml_error::parse(&source.text).unwrap_or_default()
     }
 }
 
 impl Origin {
-    /// The user's keys over the imported ones, whose places follow the end of the user's text.
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
-        let fault = |error| {
-            let toml_error::TomlError { range, message } = toml_error::TomlError::of(error, &self.own.text);
-            self.error(&Spanned::new(range, ()), message)
-        };
-        let mut table = DeTable::parse(&self.own.text).map_err(fault)?;
-        let padded = self.imported.as_ref().map(|imported| " ".repeat(self.own.text.len() + 1) + &imported.text);
-        if let Some(padded) = &padded {
-            let own = std::mem::replace(&mut table, DeTable::parse(padded).map_err(fault)?).into_inner();
-            let own =
-                own.into_iter().filter(|(key, _)| !matches!(key.get_ref().as_ref(), "import" | "shader")).collect();
-            merge(table.get_mut(), own, false);
-        }
-        T::deserialize(toml::de::Deserializer::from(table)).map_err(fault)
+    /// The keys of the project file, laid over the imported ones if there are any.
+    pub fn tables(&self) -> Result<ProjectFile, Diagnostic> {
+        let own: ProjectFile = toml_error::parse(&self.own.text)
+            .map_err(|error| Span::new(&self.own, error.range).error(error.message))?;
+        Ok(match &self.imported {
+            Some(imported) => own.laid_over(imported.project.clone()),
+            None => own,
+        })
     }
 }
 
-/// With `whole`, each entry replaces the one of its name rather than adds to it.
-fn merge<'a>(base: &mut DeTable<'a>, over: DeTable<'a>, whole: bool) {
-    for (key, value) in over {
-        let (place, name) = (value.span(), key.get_ref().to_string());
-        let merged = match (base.remove(&key).map(toml::Spanned::into_inner), value.into_inner()) {
-            // The shaders still expect the same rows, whatever the sound.
-            (Some(DeValue::Table(under)), DeValue::Table(over)) if whole => {
-                DeValue::Table(under.into_iter().filter(|(key, _)| key.get_ref() == "spectrum").chain(over).collect())
-            }
-            (_, value) if whole => value,
-            (Some(DeValue::Table(mut under)), DeValue::Table(over)) => {
-                merge(&mut under, over, name == "texture" || name == "buffer");
-                DeValue::Table(under)
-            }
-            // A value keeps the range that it was imported with.
-            (Some(DeValue::Table(mut hints)), value) if !value.is_str() => {
-                hints.insert(
-                    toml::Spanned::new(place.clone(), "value".into()),
-                    toml::Spanned::new(place.clone(), value),
-                );
-                DeValue::Table(hints)
-            }
-            (Some(DeValue::Array(under)), DeValue::Array(over)) if name == "pass" => {
-                DeValue::Array(merge_passes(under, over))
-            }
-            (Some(DeValue::Array(under)), DeValue::Array(over)) if name == "include" => {
-                DeValue::Array(over.into_iter().chain(under).collect())
-            }
-            (_, value) => value,
-        };
-        base.insert(key, toml::Spanned::new(place, merged));
+/// How what the user wrote combines with what was imported under the same key.
+trait Overlay: Sized {
+    /// Unless a type says otherwise, the user's value replaces the imported one.
+    fn laid_over(self, _imported: Self) -> Self {
+        self
+    }
+}
+
+impl Overlay for String {}
+impl Overlay for toml::Value {}
+impl Overlay for Buffer {}
+
+impl Overlay for ProjectFile {
+    fn laid_over(self, imported: Self) -> Self {
+        Self {
+            size: self.size.or(imported.size),
+            samples: self.samples.or(imported.samples),
+            sound: self.sound.or(imported.sound),
+            // The result stands alone.
+            import: None,
+            shader: None,
+            include: [self.include, imported.include].concat(),
+            uniforms: self.uniforms.laid_over(imported.uniforms),
+            pass: self.pass.laid_over(imported.pass),
+            texture: self.texture.laid_over(imported.texture),
+            target: self.target.laid_over(imported.target),
+            buffer: self.buffer.laid_over(imported.buffer),
+            midi: self.midi.laid_over(imported.midi),
+            mesh: self.mesh.laid_over(imported.mesh),
+            camera: self.camera.laid_over(imported.camera),
+            test: self.test,
+        }
     }
 }
 
 /// A pass adds to the imported one of its name, or else comes after them.
-fn merge_passes<'a>(mut all: toml::de::DeArray<'a>, own: toml::de::DeArray<'a>) -> toml::de::DeArray<'a> {
-    let name = |pass: &toml::Spanned<DeValue>| {
-        pass.get_ref().get("name").and_then(|name| name.get_ref().as_str()).map(str::to_owned)
-    };
-    for pass in own {
-        let namesake = all.iter_mut().find(|other| name(&pass).is_some() && name(other) == name(&pass));
-        match (namesake.map(toml::Spanned::get_mut), pass.get_ref()) {
-            (Some(DeValue::Table(under)), DeValue::Table(over)) => merge(under, over.clone(), false),
-            _ => all.push(pass),
+impl Overlay for Vec<Spanned<PassTable>> {
+    fn laid_over(self, mut passes: Self) -> Self {
+        for pass in self {
+            let name = &pass.get_ref().name;
+            let namesake = passes.iter_mut().map(Spanned::get_mut).find(|other| name.is_some() && other.name == *name);
+            match namesake {
+                Some(namesake) => *namesake = pass.into_inner().laid_over(std::mem::take(namesake)),
+                None => passes.push(pass),
+            }
+        }
+        passes
+    }
+}
+
+impl Overlay for TextureTable {
+    /// The shaders still expect the same rows, whatever the sound, so `spectrum` stays.
+    fn laid_over(self, imported: Self) -> Self {
+        Self { spectrum: self.spectrum.or(imported.spectrum), ..self }
+    }
+}
+
+impl Overlay for UniformValue {
+    fn laid_over(self, imported: Self) -> Self {
+        match (self, imported) {
+            (Self::Hints(own), Self::Hints(imported)) => Self::Hints(own.laid_over(imported)),
+            // A value keeps the range that it was imported with.
+            (Self::Numbers(own), Self::Hints(imported)) => Self::Hints(Hints { value: Some(own.0), ..imported }),
+            (own, _) => own,
         }
     }
-    all
+}
+
+impl Overlay for BlendValue {
+    fn laid_over(self, imported: Self) -> Self {
+        match (self, imported) {
+            (Self::Table(own), Self::Table(imported)) => Self::Table(own.laid_over(imported)),
+            (own, _) => own,
+        }
+    }
+}
+
+impl<T: Overlay> Overlay for BTreeMap<Spanned<String>, T> {
+    fn laid_over(self, mut all: Self) -> Self {
+        for (name, own) in self {
+            // Removing the entry also drops its key, so errors point at the user's.
+            let value = match all.remove(&name) {
+                Some(imported) => own.laid_over(imported),
+                None => own,
+            };
+            all.insert(name, value);
+        }
+        all
+    }
+}
+
+impl<T: Overlay> Overlay for Option<T> {
+    fn laid_over(self, imported: Self) -> Self {
+        match (self, imported) {
+            (Some(own), Some(imported)) => Some(own.laid_over(imported)),
+            (own, imported) => own.or(imported),
+        }
+    }
+}
+
+impl<T: Overlay> Overlay for Spanned<T> {
+    fn laid_over(self, imported: Self) -> Self {
+        self.map(|own| own.laid_over(imported.into_inner()))
+    }
+}
+
+/// For a table that is combined key by key. The compiler refuses a list that leaves a key out.
+macro_rules! overlay_keys {
+    ($table:ident replaces [$($replaced:ident),*] merges [$($merged:ident),*]) => {
+        impl Overlay for $table {
+            fn laid_over(self, imported: Self) -> Self {
+                Self {
+                    $($replaced: self.$replaced.or(imported.$replaced),)*
+                    $($merged: self.$merged.laid_over(imported.$merged),)*
+                }
+            }
+        }
+    };
+}
+
+overlay_keys!(PassTable
+    replaces [
+        name, fragment, vertex, geometry, tess_control, tess_eval, compute, draw, target, camera, repeat, once, groups,
+        patch, clear, depth, depth_func, depth_write, depth_clamp, color_write, cull, wireframe
+    ]
+    merges [defines, entry, uniforms, samplers, blend, stencil, stencil_back]
+);
+overlay_keys!(MeshTable
+    replaces [
+        kind, position, rotation, scale, instances, indirect, color, texture, columns, rows, width, sprite, heightmap,
+        sea_level, sea_texture, merge, skip_unseen, layout, data, from, buffer, indices, index_file, index_type,
+        topology, file, fit, flip_v, locations, segments, count
+    ]
+    merges [uniforms]
+);
+overlay_keys!(TargetTable
+    replaces [format, kind, size, width, height, scale, samples, filter, wrap, keep, transient]
+    merges []
+);
+overlay_keys!(CameraTable replaces [kind, eye, look_at, zoom, fov, near, far] merges []);
+overlay_keys!(Hints replaces [value, range, color, momentary, keyframes, ease, looped] merges []);
+overlay_keys!(Sampler replaces [filter, min_filter, mag_filter, wrap] merges []);
+overlay_keys!(BlendTable replaces [src, dst, op, src_alpha, dst_alpha, op_alpha] merges []);
+overlay_keys!(StencilTable replaces [func, reference, read_mask, write_mask, pass, fail, depth_fail] merges []);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tables(text: &str) -> ProjectFile {
+        Origin::of(Source::new("a.toml", text)).tables().unwrap()
+    }
+
+    #[test]
+    fn the_users_keys_are_laid_over_the_imported_ones() {
+        let imported = "include = ['theirs']
+            uniforms = { a = { value = 1, range = [0, 9] }, b = { value = 1 }, c = { value = 1 }, d = 1 }
+            texture.t = { source = 'beat', spectrum = 'linear', flip = true }
+            target.t = { format = 'r32f', wrap = 'repeat', keep = true }
+            buffer.b = { bytes = 8, keep = true }
+            mesh.m = { kind = 'cube', scale = 2 }
+            [[pass]]
+            name = 'p'
+            fragment = 'p.frag'
+            defines = { A = 1, B = 1 }
+            samplers.s = { filter = 'nearest' }
+            blend = { src = 'zero', dst = 'zero' }
+            stencil = { func = 'equal' }";
+        let own = "import = 'a.fs'
+            include = ['mine']
+            uniforms = { a = 2, b = { range = [0, 3] }, c = 'time', d = { color = true } }
+            texture.t = { file = 'a.wav' }
+            target.t = { keep = false }
+            buffer.b = { bytes = 4 }
+            mesh.m = { position = [1, 2] }
+            [[pass]]
+            fragment = 'after.frag'
+            [[pass]]
+            name = 'p'
+            defines = { B = 2 }
+            samplers.s = { wrap = 'mirror' }
+            blend = { dst = 'one' }
+            stencil = { reference = 3 }";
+        let expected = "include = ['mine', 'theirs']
+            uniforms.a = { value = 2, range = [0, 9] }
+            uniforms.b = { value = 1, range = [0, 3] }
+            uniforms.c = 'time'
+            uniforms.d = { color = true }
+            texture.t = { file = 'a.wav', spectrum = 'linear' }
+            target.t = { format = 'r32f', wrap = 'repeat', keep = false }
+            buffer.b = { bytes = 4 }
+            mesh.m = { kind = 'cube', scale = 2, position = [1, 2] }
+            [[pass]]
+            name = 'p'
+            fragment = 'p.frag'
+            defines = { A = 1, B = 2 }
+            samplers.s = { filter = 'nearest', wrap = 'mirror' }
+            blend = { src = 'zero', dst = 'one' }
+            stencil = { func = 'equal', reference = 3 }
+            [[pass]]
+            fragment = 'after.frag'";
+        assert_eq!(tables(own).laid_over(tables(imported)), tables(expected));
+    }
 }

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec3, Vec4};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::camera::point;
 use super::read::ProjectFile;
@@ -10,7 +10,7 @@ use super::sprite::{MAX_SPRITES, SpriteTable};
 use super::uniforms::{Numbers, UniformsTable};
 use super::vertices::BufferTable;
 use super::{
-    AttributeSpec, BufferSpec, Component, Data, Origin, Rate, Spanned, Sprite, Topology, Uniforms, Vertices, given,
+    AttributeSpec, BufferSpec, Component, Data, Key, Origin, Rate, Spanned, Sprite, Topology, Uniforms, Vertices, given,
 };
 use crate::diagnostic::Diagnostic;
 
@@ -99,9 +99,9 @@ impl Primitive {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+pub enum MeshKind {
     Lines,
     Sprites,
     Terrain,
@@ -115,55 +115,61 @@ enum Kind {
     Points,
 }
 
-type Key<T> = Option<Spanned<T>>;
-
 /// The keys of every kind in one table, since serde loses places in a tagged enum.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a mesh")]
-// Over an import, a table may leave out its kind.
-#[schemars(extend("required" = []))]
-pub(super) struct MeshTable {
-    kind: Spanned<Kind>,
-    position: Key<Numbers>,
+pub struct MeshTable {
+    /// It may be left out only over an imported mesh.
+    pub kind: Key<MeshKind>,
+    pub position: Key<Numbers>,
     /// Degrees about X, then Y, then Z.
-    rotation: Key<Numbers>,
-    scale: Key<Numbers>,
-    instances: Key<Numbers>,
+    pub rotation: Key<Numbers>,
+    pub scale: Key<Numbers>,
+    pub instances: Key<Numbers>,
     /// A buffer that holds the draw's counts.
-    indirect: Key<String>,
-    color: Key<Numbers>,
-    texture: Key<String>,
-    #[serde(default)]
+    pub indirect: Key<String>,
+    pub color: Key<Numbers>,
+    pub texture: Key<String>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub uniforms: UniformsTable,
-    columns: Key<u32>,
-    rows: Key<u32>,
-    width: Key<f32>,
-    sprite: Key<Vec<Spanned<SpriteTable>>>,
-    heightmap: Key<String>,
+    pub columns: Key<u32>,
+    pub rows: Key<u32>,
+    pub width: Key<f32>,
+    pub sprite: Key<Vec<Spanned<SpriteTable>>>,
+    pub heightmap: Key<String>,
     /// Lower columns are raised to this level, and are sea.
-    sea_level: Key<u32>,
-    sea_texture: Key<String>,
-    merge: Key<bool>,
-    skip_unseen: Key<bool>,
-    layout: Key<Vec<Spanned<AttributeSpec>>>,
-    data: Key<Vec<Spanned<Numbers>>>,
+    pub sea_level: Key<u32>,
+    pub sea_texture: Key<String>,
+    pub merge: Key<bool>,
+    pub skip_unseen: Key<bool>,
+    pub layout: Key<Vec<Spanned<AttributeSpec>>>,
+    pub data: Key<Vec<Spanned<Numbers>>>,
     /// A buffer that holds the vertices.
-    from: Key<String>,
-    buffer: Key<Vec<BufferTable>>,
-    indices: Key<Vec<Spanned<Numbers>>>,
-    index_file: Key<String>,
-    index_type: Key<Component>,
-    topology: Key<Topology>,
-    file: Key<String>,
-    fit: Key<bool>,
-    flip_v: Key<bool>,
-    locations: Option<Vec<String>>,
-    segments: Key<u32>,
-    count: Key<u32>,
+    pub from: Key<String>,
+    pub buffer: Key<Vec<BufferTable>>,
+    pub indices: Key<Vec<Spanned<Numbers>>>,
+    pub index_file: Key<String>,
+    pub index_type: Key<Component>,
+    pub topology: Key<Topology>,
+    pub file: Key<String>,
+    pub fit: Key<bool>,
+    pub flip_v: Key<bool>,
+    pub locations: Option<Vec<String>>,
+    pub segments: Key<u32>,
+    pub count: Key<u32>,
 }
 
 impl MeshTable {
-    pub fn written(&self) -> Uniforms {
+    /// The names of the textures, targets and buffers that it may read.
+    pub fn resources(&self) -> impl Iterator<Item = &str> {
+        let sheets = self.sprite.iter().flat_map(Spanned::get_ref).map(|sprite| &sprite.get_ref().texture);
+        let buffers = self.buffer.iter().flat_map(Spanned::get_ref).map(|buffer| &buffer.from);
+        let keys = [&self.texture, &self.sea_texture, &self.from, &self.indirect].into_iter();
+        let named = keys.chain(sheets).chain(buffers).flatten().map(Spanned::as_str);
+        named.chain(self.uniforms.values().filter_map(super::UniformValue::name))
+    }
+
+    pub(super) fn written(&self) -> Uniforms {
         Uniforms::of_keys([
             ("position", &self.position),
             ("rotation", &self.rotation),
@@ -173,8 +179,15 @@ impl MeshTable {
     }
 
     /// `is_moved` says that a stage of the user's places its vertices in some pass.
-    pub fn resolve(&self, file: &ProjectFile, is_moved: bool, origin: &Origin) -> Result<Mesh, Diagnostic> {
-        self.check_keys(origin)?;
+    pub(super) fn resolve(
+        &self,
+        name: &Spanned<String>,
+        file: &ProjectFile,
+        is_moved: bool,
+        origin: &Origin,
+    ) -> Result<Mesh, Diagnostic> {
+        let kind = self.kind.as_ref().ok_or_else(|| origin.error(name, "this needs a `kind` key"))?;
+        self.check_keys(*kind.get_ref(), origin)?;
         let texture =
             |name: &Key<String>| name.as_ref().map(|name| origin.known(name, "texture", &file.texture)).transpose();
         let rotation = origin.numbers(&self.rotation, "degrees about Z, or [x, y, z]", |numbers| match *numbers {
@@ -200,10 +213,10 @@ impl MeshTable {
         Ok(Mesh {
             indirect: self.indirect.clone(),
             locations: self.locations.clone(),
-            shape: Spanned::new(self.kind.span(), self.shape(origin, is_moved, texture)?),
+            shape: Spanned::new(kind.location(), self.shape(kind, origin, is_moved, texture)?),
             color: origin.color(&self.color)?,
             texture: match &self.texture {
-                Some(name) if file.target.contains_key(name) && *self.kind.get_ref() != Kind::Sprites => {
+                Some(name) if file.target.contains_key(name) && *kind.get_ref() != MeshKind::Sprites => {
                     Some(name.get_ref().clone())
                 }
                 name => texture(name)?,
@@ -212,33 +225,33 @@ impl MeshTable {
             position: origin.numbers(&self.position, "[x, y] or [x, y, z]", point)?.unwrap_or(Vec3::ZERO),
             rotation: rotation.unwrap_or(Vec3::ZERO),
             scale: scale.unwrap_or(Vec3::ONE),
-            instances: self.instances.as_ref().zip(instances).map(|(key, count)| Spanned::new(key.span(), count)),
+            instances: self.instances.as_ref().zip(instances).map(|(key, count)| Spanned::new(key.location(), count)),
             uniforms: Uniforms::of_table(&self.uniforms, origin),
             written: self.written(),
         })
     }
 
-    fn kind_name(kind: Kind) -> String {
+    fn kind_name(kind: MeshKind) -> String {
         format!("{kind:?}").to_lowercase()
     }
 
-    fn check_keys(&self, origin: &Origin) -> Result<(), Diagnostic> {
+    fn check_keys(&self, kind: MeshKind, origin: &Origin) -> Result<(), Diagnostic> {
         macro_rules! places {
             ($($key:ident),+) => {
-                vec![$((stringify!($key), self.$key.as_ref().map(Spanned::span))),+]
+                vec![$((stringify!($key), self.$key.as_ref().map(Spanned::location))),+]
             };
         }
-        let owners: [(&[Kind], _); 8] = [
-            (&[Kind::Model], places!(fit, flip_v)),
-            (&[Kind::Lines], places!(columns, rows, width)),
-            (&[Kind::Sprites], places!(sprite)),
-            (&[Kind::Terrain], places!(heightmap, sea_level, sea_texture, merge, skip_unseen)),
-            (&[Kind::Vertices], places!(layout, data, from, buffer, indices, index_file, index_type, topology)),
-            (&[Kind::Model, Kind::Vertices], places!(file)),
-            (&[Kind::Quad, Kind::Plane, Kind::Cube, Kind::Sphere, Kind::Torus], places!(segments)),
-            (&[Kind::Points], places!(count)),
+        let owners: [(&[MeshKind], _); 8] = [
+            (&[MeshKind::Model], places!(fit, flip_v)),
+            (&[MeshKind::Lines], places!(columns, rows, width)),
+            (&[MeshKind::Sprites], places!(sprite)),
+            (&[MeshKind::Terrain], places!(heightmap, sea_level, sea_texture, merge, skip_unseen)),
+            (&[MeshKind::Vertices], places!(layout, data, from, buffer, indices, index_file, index_type, topology)),
+            (&[MeshKind::Model, MeshKind::Vertices], places!(file)),
+            (&[MeshKind::Quad, MeshKind::Plane, MeshKind::Cube, MeshKind::Sphere, MeshKind::Torus], places!(segments)),
+            (&[MeshKind::Points], places!(count)),
         ];
-        for (kinds, keys) in owners.into_iter().filter(|(kinds, _)| !kinds.contains(self.kind.get_ref())) {
+        for (kinds, keys) in owners.into_iter().filter(|(kinds, _)| !kinds.contains(&kind)) {
             if let Some((key, place)) = keys.into_iter().find_map(|(key, place)| Some((key, place?))) {
                 let kinds: Vec<_> = kinds.iter().copied().map(Self::kind_name).collect();
                 return Err(origin.error(
@@ -252,25 +265,27 @@ impl MeshTable {
 
     fn shape(
         &self,
+        kind_key: &Spanned<MeshKind>,
         origin: &Origin,
         is_moved: bool,
         texture: impl Fn(&Key<String>) -> Result<Option<String>, Diagnostic>,
     ) -> Result<Shape, Diagnostic> {
-        let kind = *self.kind.get_ref();
+        let kind = *kind_key.get_ref();
         let needed = |value: &Key<String>, key: &str| {
             value
                 .clone()
-                .ok_or_else(|| origin.error(&self.kind, format!("a {} needs a `{key}` key", Self::kind_name(kind))))
+                .ok_or_else(|| origin.error(kind_key, format!("a {} needs a `{key}` key", Self::kind_name(kind))))
         };
         let primitive = |primitive, least| Ok(Shape::Primitive(primitive, origin.within(&self.segments, least, 2048)?));
         match kind {
-            Kind::Lines => Ok(Shape::Lines(Lines {
+            MeshKind::Lines => Ok(Shape::Lines(Lines {
                 columns: origin.within(&self.columns, 1, 100_000)?.unwrap_or(8),
                 rows: origin.within(&self.rows, 1, 100_000)?.unwrap_or(8),
                 width: origin.within(&self.width, 0.0, 10_000.0)?.unwrap_or(1.0),
             })),
-            Kind::Sprites => {
-                let (mut sprites, mut total) = (Vec::new(), 0u32);
+            MeshKind::Sprites => {
+                let mut sprites = Vec::new();
+                let mut total = 0u32;
                 for table in self.sprite.iter().flat_map(Spanned::get_ref) {
                     let sheet = texture(&table.get_ref().texture)?.or(texture(&self.texture)?);
                     let sprite = table.get_ref().resolve(origin, sheet)?;
@@ -279,34 +294,34 @@ impl MeshTable {
                         return Err(origin
                             .error(table, format!("with this, the mesh passes the limit of {MAX_SPRITES} sprites")));
                     }
-                    sprites.push(Spanned::new(table.span(), sprite));
+                    sprites.push(Spanned::new(table.location(), sprite));
                 }
                 Ok(Shape::Sprites(sprites))
             }
-            Kind::Terrain => Ok(Shape::Terrain(Terrain {
+            MeshKind::Terrain => Ok(Shape::Terrain(Terrain {
                 heightmap: needed(&self.heightmap, "heightmap")?,
                 sea_level: origin.within(&self.sea_level, 0, 255)?.unwrap_or(0) as u8,
                 // Merged quads do not share all their corners, and only the default stage closes the cracks.
                 merge: given(&self.merge).unwrap_or(!is_moved),
                 skip_unseen: given(&self.skip_unseen).unwrap_or(true),
             })),
-            Kind::Vertices => self.vertices(origin).map(Shape::Vertices),
-            Kind::Model => Ok(Shape::Model(Model {
+            MeshKind::Vertices => self.vertices(kind_key, origin).map(Shape::Vertices),
+            MeshKind::Model => Ok(Shape::Model(Model {
                 file: needed(&self.file, "file")?,
                 fit: given(&self.fit).unwrap_or(true),
                 flip_v: given(&self.flip_v).unwrap_or(false),
                 bitangents: self.locations.iter().flatten().any(|name| name == "aBitangent"),
             })),
-            Kind::Quad => primitive(Primitive::Quad, 1),
-            Kind::Plane => primitive(Primitive::Plane, 1),
-            Kind::Cube => primitive(Primitive::Cube, 1),
-            Kind::Sphere => primitive(Primitive::Sphere, 4),
-            Kind::Torus => primitive(Primitive::Torus, 6),
-            Kind::Points => Ok(Shape::Points(origin.within(&self.count, 0, 100_000_000)?.unwrap_or(1000))),
+            MeshKind::Quad => primitive(Primitive::Quad, 1),
+            MeshKind::Plane => primitive(Primitive::Plane, 1),
+            MeshKind::Cube => primitive(Primitive::Cube, 1),
+            MeshKind::Sphere => primitive(Primitive::Sphere, 4),
+            MeshKind::Torus => primitive(Primitive::Torus, 6),
+            MeshKind::Points => Ok(Shape::Points(origin.within(&self.count, 0, 100_000_000)?.unwrap_or(1000))),
         }
     }
 
-    fn vertices(&self, origin: &Origin) -> Result<Vertices, Diagnostic> {
+    fn vertices(&self, kind_key: &Spanned<MeshKind>, origin: &Origin) -> Result<Vertices, Diagnostic> {
         let own = self.layout.iter().map(|layout| (layout, Data::of(&self.data, &self.file, &self.from), Rate::Vertex));
         let more = self
             .buffer
@@ -322,7 +337,7 @@ impl MeshTable {
         if !buffers.iter().any(|buffer| buffer.rate == Rate::Vertex)
             || self.layout.is_none() && (self.data.is_some() || self.file.is_some() || self.from.is_some())
         {
-            return Err(origin.error(&self.kind, "vertices need a `layout`, with `data` or `file`"));
+            return Err(origin.error(kind_key, "vertices need a `layout`, with `data` or `file`"));
         }
         if let Some((_, file)) = self.indices.as_ref().zip(self.index_file.as_ref()) {
             return Err(origin.error(file, "give either `indices` or `index_file`"));

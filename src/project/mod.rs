@@ -21,6 +21,7 @@ mod texture;
 mod toml_error;
 mod uniforms;
 mod vertices;
+mod write;
 
 use std::collections::BTreeMap;
 
@@ -29,25 +30,33 @@ use std::path::PathBuf;
 use glam::{UVec2, uvec2};
 
 pub use builtin::Builtin;
-pub use camera::{Camera, CameraKind, MAIN_CAMERA};
+pub use camera::{Camera, CameraKind, CameraTable, MAIN_CAMERA};
 pub use case::Case;
 pub use format::{Format, Storage};
 pub use import::{Import, Imported};
 pub use keyframes::{Ease, Keyframes, Track};
-pub use mesh::{Lines, MAX_INSTANCES, Mesh, Primitive, Shape, Terrain};
+pub use mesh::{Lines, MAX_INSTANCES, Mesh, MeshKind, MeshTable, Primitive, Shape, Terrain};
 pub use origin::Origin;
-pub use pass::{Groups, Pass, StageKind, is_identifier};
-pub use read::{Home, MAX_PASSES};
+pub use pass::{Groups, Names, Pass, PassTable, StageKind, is_identifier};
+pub use read::{Home, MAX_PASSES, ProjectFile};
 pub use save::{Basis, Edit, Saved, save};
-pub use spanned::Spanned;
+pub use spanned::{Key, Location, Spanned};
 pub use sprite::{Scatter, Sprite};
-pub use state::{Blend, Comparison, Cull, Equation, Factor, Operation, State, Stencil, StencilAction};
-pub use target::{Buffer, Extent, Formula, MAX_BUFFER_BYTES, Target};
-pub use texture::{
-    Content, Dimension, Filter, MagFilter, MinFilter, Pattern, Sampler, Sampling, Spectrum, Texture, Wrap,
+pub use state::{
+    Blend, BlendTable, BlendValue, Comparison, Cull, Equation, Factor, NamedBlend, Operation, State, Stencil,
+    StencilAction, StencilTable,
 };
-pub use uniforms::{Entry, Hints, Override, Setting, Slot, Table, Uniforms, Value, split_element};
-pub use vertices::{AttributeSpec, BufferSpec, Component, Data, Rate, Topology, Vertices};
+pub use target::{Buffer, Extent, Formula, MAX_BUFFER_BYTES, Target, TargetTable};
+pub use texture::{
+    Content, Dimension, Filter, MagFilter, MinFilter, Pattern, Sampler, Sampling, Spectrum, Texture, TextureSource,
+    TextureTable, Wrap,
+};
+pub use toml_error::parse_choice;
+pub use uniforms::{
+    Entry, Hints, Numbers, Override, Setting, Slot, Table, UniformValue, Uniforms, UniformsTable, Value, split_element,
+    widen,
+};
+pub use vertices::{AttributeSpec, BufferSpec, BufferTable, Component, Data, Rate, Topology, Vertices};
 
 pub const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 pub const MAX_SIDE: u32 = 16_384;
@@ -75,6 +84,11 @@ pub struct Project {
 
 fn given<T: Copy>(key: &Option<Spanned<T>>) -> Option<T> {
     key.as_ref().map(|value| *value.get_ref())
+}
+
+/// Such a key is left out when a project is written.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 pub fn checked_size(width: i64, height: i64, most: u32) -> Result<UVec2, String> {

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec4};
 
-use super::{Imported, MAX_SIDE, Spanned, checked_size, uniforms};
+use super::{Imported, Location, MAX_SIDE, Spanned, checked_size, uniforms};
 use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
 use crate::files;
 
-/// The file that a project's [`Spanned`] values stand in. They compare equal wherever they stand.
+/// The files that a project's [`Spanned`] values come from.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub(super) own: Arc<Source>,
@@ -36,10 +36,10 @@ impl Origin {
     }
 
     pub fn span<T>(&self, value: &Spanned<T>) -> Span {
-        let (range, offset) = (value.span(), self.own.text.len() + 1);
-        match self.imported.as_ref().filter(|_| range.start >= offset) {
-            Some(imported) => imported.place(range.start - offset..range.end - offset),
-            None => Span::new(&self.own, range),
+        match value.location() {
+            Location::Own(range) => Span::new(&self.own, range),
+            Location::Imported(span) => span,
+            Location::Generated => self.start(),
         }
     }
 
@@ -53,7 +53,11 @@ impl Origin {
             return Err(self
                 .error(typed, "a backslash here is read as an escape; write the path with `/`, or in single quotes"));
         }
-        Ok(files::folder_of(&self.span(typed).source.path).join(files::typed_path(typed.get_ref())))
+        let file = match (typed.location(), &self.imported) {
+            (Location::Own(_), _) | (_, None) => &self.own,
+            (_, Some(imported)) => &imported.file,
+        };
+        Ok(files::folder_of(&file.path).join(files::typed_path(typed.get_ref())))
     }
 
     /// The error for a file that the project names and that cannot be used.
@@ -94,7 +98,7 @@ impl Origin {
     ) -> Result<Option<U>, Diagnostic> {
         self.convert(value, expected, |numbers| {
             let numbers: Vec<_> = numbers.0.iter().map(|&number| number as f32).collect();
-            convert(&numbers).filter(|_| numbers.iter().all(|number| number.is_finite()))
+            if numbers.iter().all(|number| number.is_finite()) { convert(&numbers) } else { None }
         })
     }
 

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use glam::{UVec3, Vec4};
 use schemars::JsonSchema;
-use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::read::ProjectFile;
 use super::uniforms::{Numbers, UniformsTable};
-use super::{Blend, Comparison, Cull, MAIN_CAMERA, Origin, Sampler, Spanned, Stencil, Uniforms};
+use super::{
+    Blend, BlendValue, Comparison, Cull, Key, MAIN_CAMERA, Origin, Sampler, Spanned, Stencil, StencilTable, Uniforms,
+};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{self, Reader};
 
@@ -89,6 +91,7 @@ impl Pass {
 }
 
 /// One name, or a list of them.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Names(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for Names {
@@ -113,55 +116,62 @@ impl<'de> Visitor<'de> for Names {
     }
 }
 
-type Key<T> = Option<Spanned<T>>;
+impl Serialize for Names {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0[..] {
+            [name] => name.serialize(serializer),
+            names => names.serialize(serializer),
+        }
+    }
+}
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a pass")]
-pub(super) struct PassTable {
+pub struct PassTable {
     pub name: Key<String>,
-    fragment: Key<String>,
-    vertex: Key<String>,
-    geometry: Key<String>,
-    tess_control: Key<String>,
-    tess_eval: Key<String>,
-    compute: Key<String>,
-    #[serde(default)]
+    pub fragment: Key<String>,
+    pub vertex: Key<String>,
+    pub geometry: Key<String>,
+    pub tess_control: Key<String>,
+    pub tess_eval: Key<String>,
+    pub compute: Key<String>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
     #[schemars(with = "BTreeMap<String, serde_json::Value>")]
-    defines: BTreeMap<Spanned<String>, toml::Value>,
+    pub defines: BTreeMap<Spanned<String>, toml::Value>,
     /// The function at which each HLSL stage starts.
-    #[serde(default)]
-    entry: BTreeMap<Spanned<String>, Spanned<String>>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub entry: BTreeMap<Spanned<String>, Spanned<String>>,
     /// Meshes. Left out, one full-screen triangle.
-    draw: Key<Vec<Spanned<String>>>,
+    pub draw: Key<Vec<Spanned<String>>>,
     /// One or several. Left out, the screen.
-    target: Key<Names>,
-    camera: Key<String>,
-    #[serde(default)]
+    pub target: Key<Names>,
+    pub camera: Key<String>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub uniforms: UniformsTable,
     /// How this pass samples a texture, by the sampler's name.
-    #[serde(default)]
-    samplers: BTreeMap<Spanned<String>, Sampler>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub samplers: BTreeMap<Spanned<String>, Sampler>,
     /// How many times it runs in a frame.
-    repeat: Key<u32>,
+    pub repeat: Key<u32>,
     /// Whether it runs only at the start.
-    once: Key<bool>,
+    pub once: Key<bool>,
     /// A compute pass's work groups: `[x, y, z]`, a target to cover, or a buffer that holds them.
     #[schemars(with = "Option<serde_json::Value>")]
-    groups: Key<toml::Value>,
+    pub groups: Key<toml::Value>,
     /// Vertices in a patch.
-    patch: Key<u32>,
+    pub patch: Key<u32>,
     /// A colour to fill with first. Depth and stencil are reset too.
-    clear: Key<Numbers>,
-    blend: Key<Blend>,
-    depth: Key<bool>,
-    depth_func: Key<Comparison>,
-    depth_write: Key<bool>,
-    depth_clamp: Key<bool>,
-    color_write: Key<bool>,
-    stencil: Key<Stencil>,
-    stencil_back: Key<Stencil>,
-    cull: Key<Cull>,
-    wireframe: Key<bool>,
+    pub clear: Key<Numbers>,
+    pub blend: Key<BlendValue>,
+    pub depth: Key<bool>,
+    pub depth_func: Key<Comparison>,
+    pub depth_write: Key<bool>,
+    pub depth_clamp: Key<bool>,
+    pub color_write: Key<bool>,
+    pub stencil: Key<StencilTable>,
+    pub stencil_back: Key<StencilTable>,
+    pub cull: Key<Cull>,
+    pub wireframe: Key<bool>,
 }
 
 impl PassTable {
@@ -175,7 +185,7 @@ impl PassTable {
         shader.or_else(|| self.draw.as_ref().map(mesh))
     }
 
-    pub fn resolve(
+    pub(super) fn resolve(
         &self,
         (name, place): (String, Span),
         file: &ProjectFile,
@@ -207,7 +217,7 @@ impl PassTable {
             names.get_ref().iter().map(|name| origin.known(name, "mesh", &file.mesh)).collect()
         };
         let sampler = |(name, sampler): (&Spanned<String>, &Sampler)| {
-            (name.get_ref().clone(), Spanned::new(name.span(), *sampler))
+            (name.get_ref().clone(), Spanned::new(name.location(), *sampler))
         };
         let entry = |(stage, function): (&Spanned<String>, &Spanned<String>)| match stages
             .keys()
@@ -218,7 +228,8 @@ impl PassTable {
             false => Err(origin.error(stage, format!("this pass has no `{stage}` stage"))),
         };
         let entries = self.entry.iter().map(entry).collect::<Result<_, _>>()?;
-        let (front, back) = (given(&self.stencil), given(&self.stencil_back));
+        let front = given(&self.stencil).map(StencilTable::resolve);
+        let back = given(&self.stencil_back).map(StencilTable::resolve);
         Ok(Pass {
             name,
             place,
@@ -235,7 +246,7 @@ impl PassTable {
             groups: self.groups.as_ref().map(|key| groups(key, file, origin)).transpose()?,
             patch: origin.within(&self.patch, 1, 32)?,
             clear: origin.color(&self.clear)?,
-            blend: given(&self.blend),
+            blend: self.blend.as_ref().map(|blend| blend.get_ref().resolve()),
             depth: given(&self.depth),
             depth_func: given(&self.depth_func),
             depth_write: given(&self.depth_write),
@@ -250,13 +261,14 @@ impl PassTable {
     fn check_keys(&self, origin: &Origin) -> Result<(), Diagnostic> {
         macro_rules! first_of {
             ($($key:ident),+) => {
-                None$(.or(self.$key.as_ref().map(|key| (stringify!($key), key.span()))))+
+                None$(.or(self.$key.as_ref().map(|key| (stringify!($key), key.location()))))+
             };
         }
         let drawing = first_of!(fragment, vertex, geometry, tess_control, tess_eval, draw, patch, clear, blend).or(
             first_of!(depth, depth_func, depth_write, depth_clamp, color_write, stencil, stencil_back, cull, wireframe),
         );
-        let (compute, on_screen) = (self.compute.is_some(), self.compute.is_none() && self.target.is_none());
+        let compute = self.compute.is_some();
+        let on_screen = !compute && self.target.is_none();
         let faults = [
             (drawing, compute, "is for a pass that draws, and this one has `compute`"),
             (
@@ -272,10 +284,12 @@ impl PassTable {
                 "needs a `target`, as the screen starts each frame black",
             ),
         ];
-        let fault = faults.into_iter().find_map(|(key, wrong, fault)| Some((key.filter(|_| wrong)?, fault)));
-        fault.map_or(Ok(()), |((key, place), fault)| {
-            Err(origin.error(&Spanned::new(place, ()), format!("`{key}` {fault}")))
-        })
+        for (key, is_wrong, fault) in faults {
+            if is_wrong && let Some((key, location)) = key {
+                return Err(origin.error(&location.with(()), format!("`{key}` {fault}")));
+            }
+        }
+        Ok(())
     }
 
     /// They must all be drawn into at once.
@@ -283,7 +297,7 @@ impl PassTable {
         let Some(key) = &self.target else { return Ok(Vec::new()) };
         let mut earlier = Vec::<(&String, super::Target)>::new();
         for name in &key.get_ref().0 {
-            let placed = Spanned::new(key.span(), name.clone());
+            let placed = Spanned::new(key.location(), name.clone());
             if file.texture.contains_key(&placed) {
                 return Err(
                     origin.error(key, format!("`{name}` is a texture; to draw into it, make it `[target.{name}]`"))
@@ -350,9 +364,9 @@ fn groups(key: &Spanned<toml::Value>, file: &ProjectFile, origin: &Origin) -> Re
     let counts = match key.get_ref() {
         toml::Value::String(name) => {
             if !file.buffer.contains_key(name.as_str()) {
-                origin.known(&Spanned::new(key.span(), name.clone()), "target", &file.target)?;
+                origin.known(&Spanned::new(key.location(), name.clone()), "target", &file.target)?;
             }
-            return Ok(Spanned::new(key.span(), Groups::Of(name.clone())));
+            return Ok(Spanned::new(key.location(), Groups::Of(name.clone())));
         }
         toml::Value::Array(list) => &list[..],
         single => std::slice::from_ref(single),
@@ -362,5 +376,5 @@ fn groups(key: &Spanned<toml::Value>, file: &ProjectFile, origin: &Origin) -> Re
     let counts = counts
         .ok_or_else(|| origin.error(key, "expected [x, y, z] in whole numbers, or the name of a target or a buffer"))?;
     let count = std::array::from_fn(|axis| counts.get(axis).copied().unwrap_or(1));
-    Ok(Spanned::new(key.span(), Groups::Count(UVec3::from(count))))
+    Ok(Spanned::new(key.location(), Groups::Count(UVec3::from(count))))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::camera::CameraTable;
 use super::mesh::MeshTable;
@@ -61,10 +61,16 @@ impl Home {
                 .any(|stage| stage.path.canonicalize().ok() == shader.canonicalize().ok())
         };
         let fault = match &self.shader {
-Some(shader) if !draws(shader) => format!("this is the project of `{}`, but no pass draws that", shader.display()),
-_ if !self.others.is_empty() || self.choice.is_some() => "this project says what is drawn, so it takes no other files and no `--shader`; to use them, begin it with `import`".into(),
-_ => return Ok(project),
-};
+            Some(shader) if !draws(shader) => {
+                format!("this is the project of `{}`, but no pass draws that", shader.display())
+            }
+            _ if !self.others.is_empty() || self.choice.is_some() => {
+                "this project says what is drawn, so it takes no other files and no `--shader`; \
+                 to use them, begin it with `import`"
+                    .into()
+            }
+            _ => return Ok(project),
+        };
         Err(project.origin.start().error(fault))
     }
 }
@@ -81,55 +87,54 @@ impl Project {
     }
 
     pub fn read(origin: Origin, reader: &mut Reader) -> Result<Self, Diagnostic> {
-        origin.parse::<ProjectFile>()?.resolve(origin, reader)
+        origin.tables()?.resolve(origin, reader)
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+// Dialects fill in the same tables. A doc comment here would show in the schema.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ProjectFile {
+pub struct ProjectFile {
     /// The picture's width and height.
-    size: Option<Spanned<Vec<i64>>>,
+    pub size: Option<Spanned<Vec<i64>>>,
     /// Multisampling of the screen.
-    samples: Option<Spanned<u32>>,
+    pub samples: Option<Spanned<u32>>,
     /// The target whose pixels are samples to be heard.
-    sound: Option<Spanned<String>>,
-    // These two reach here only if they are at fault, or alone.
+    pub sound: Option<Spanned<String>>,
+    // `Import` reads these two first. They are listed here for their errors and for the schema.
     /// Another tool's file that this project builds on, and the files that go with it.
-    #[serde(rename = "import")]
-    _import: Option<super::pass::Names>,
+    pub import: Option<super::pass::Names>,
     /// Which shader of a Shadertoy export.
-    #[serde(rename = "shader")]
-    _shader: Option<String>,
+    pub shader: Option<String>,
     /// More folders to search for includes.
-    #[serde(default)]
-    include: Vec<Spanned<String>>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub include: Vec<Spanned<String>>,
     /// For every pass: a value, a control, or the name of a source or a resource.
-    #[serde(default)]
-    uniforms: UniformsTable,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub uniforms: UniformsTable,
     /// Passes run in the order written.
-    #[serde(default, deserialize_with = "pass_list")]
-    pass: Vec<Spanned<PassTable>>,
+    #[serde(default, deserialize_with = "pass_list", skip_serializing_if = "super::is_default")]
+    pub pass: Vec<Spanned<PassTable>>,
     /// Images, video, sound and patterns, by the names of their samplers.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub texture: BTreeMap<Spanned<String>, TextureTable>,
     /// Pictures that passes draw into and read.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub target: BTreeMap<Spanned<String>, TargetTable>,
     /// Storage buffers, by the names of their blocks.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub buffer: BTreeMap<Spanned<String>, Buffer>,
     /// The controller that tunes each component of a uniform.
-    #[serde(default)]
-    midi: UniformsTable,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub midi: UniformsTable,
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub mesh: BTreeMap<Spanned<String>, MeshTable>,
     /// The mouse moves the one named `main`.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub camera: BTreeMap<Spanned<String>, CameraTable>,
     /// The pictures that `shaderpad test` compares.
-    #[serde(default)]
-    test: Vec<Spanned<super::case::CaseTable>>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub test: Vec<Spanned<super::case::CaseTable>>,
 }
 
 fn pass_list<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Spanned<PassTable>>, D::Error> {
@@ -190,7 +195,8 @@ impl ProjectFile {
     fn meshes(&self, passes: &[super::Pass], origin: &Origin) -> Result<BTreeMap<String, Mesh>, Diagnostic> {
         let moving = passes.iter().filter(|pass| pass.stages.keys().any(|&kind| kind != super::StageKind::Fragment));
         let moved: HashSet<_> = moving.flat_map(|pass| pass.draw.iter().flatten()).collect();
-        let meshes = resolve_each(&self.mesh, |name, mesh| mesh.resolve(self, moved.contains(name.get_ref()), origin))?;
+        let meshes =
+            resolve_each(&self.mesh, |name, mesh| mesh.resolve(name, self, moved.contains(name.get_ref()), origin))?;
         let mut vertices = 0;
         for mesh in meshes.values() {
             let Shape::Primitive(primitive, segments) = *mesh.shape.get_ref() else { continue };
@@ -205,7 +211,7 @@ impl ProjectFile {
         Ok(meshes)
     }
 
-    fn resolve(&self, origin: Origin, reader: &mut Reader) -> Result<Project, Diagnostic> {
+    pub fn resolve(&self, origin: Origin, reader: &mut Reader) -> Result<Project, Diagnostic> {
         if self.pass.is_empty() {
             return Err(origin
                 .start()

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::read::ProjectFile;
 use super::{Home, Import, Imported, Origin, Setting, Slot, Table, split_element};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::{self, ReadError, Roots};
@@ -108,7 +107,7 @@ fn apply(
     let imports = Import::of(source).import.is_some();
     // A control knows what the file and its import gave together, so that is what it is compared with.
     let origin = Origin { own: source.clone(), imported: if imports { imported.cloned() } else { None } };
-    let file = origin.parse::<ProjectFile>()?;
+    let file = origin.tables()?;
     let all_names = file.pass_names(&origin)?;
     let mut names = all_names.clone();
     let mut document: DocumentMut =
@@ -186,7 +185,7 @@ fn put(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
         let Some(old) = table.get_mut(key).and_then(value_of) else { continue };
         let mut old = leaves(old);
         let fits = key != name || old.len() == new.len();
-        if let Some(old) = old.chunks_exact_mut(new.len()).nth(index).filter(|_| fits) {
+        if fits && let Some(old) = old.chunks_exact_mut(new.len()).nth(index) {
             return old.iter_mut().zip(&mut new).for_each(|(old, new)| overwrite(old, new));
         }
     }

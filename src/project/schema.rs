@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use super::pass::Names;
 use super::state::{BlendTable, NamedBlend};
 use super::uniforms::Numbers;
-use super::{Blend, Hints, Keyframes, Setting};
+use super::{BlendValue, Hints, Keyframes, UniformValue};
 
 const FILE: &str = "shaderpad.schema.json";
 
@@ -43,6 +43,6 @@ macro_rules! any_of {
 
 any_of!(Numbers: f64, bool, Vec<Numbers>);
 any_of!(Names: String, Vec<String>);
-any_of!(Setting: Numbers, String, Hints);
+any_of!(UniformValue: Numbers, String, Hints);
 any_of!(Keyframes: Vec<Vec<Numbers>>);
-any_of!(Blend: NamedBlend, BlendTable);
+any_of!(BlendValue: NamedBlend, BlendTable);

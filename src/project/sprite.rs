@@ -2,7 +2,7 @@
 
 use glam::{UVec4, Vec2, Vec4};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::uniforms::Numbers;
 use super::{Origin, Spanned};
@@ -32,42 +32,42 @@ pub struct Sprite {
 }
 
 /// Copies at random places, each with a random share of these.
-#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a table such as { count = 100, seed = 1 }")]
 pub struct Scatter {
     pub count: u32,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub seed: u64,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub speed: f32,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub spin: f32,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub rotation: f32,
     pub scale: Option<[f32; 2]>,
     /// Each copy's tint lies between the sprite's and this.
     pub tint: Option<[f32; 4]>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a sprite")]
-pub(super) struct SpriteTable {
+pub struct SpriteTable {
     pub texture: Option<Spanned<String>>,
-    source: Option<Spanned<Numbers>>,
-    dest: Option<Spanned<Numbers>>,
-    rotation: Option<Spanned<f32>>,
-    tint: Option<Spanned<Numbers>>,
-    #[serde(default)]
-    flip_x: bool,
-    #[serde(default)]
-    flip_y: bool,
-    z: Option<Spanned<f32>>,
-    frames: Option<Spanned<u32>>,
-    fps: Option<Spanned<f32>>,
-    velocity: Option<Spanned<Numbers>>,
-    spin: Option<Spanned<f32>>,
-    area: Option<Spanned<Numbers>>,
-    scatter: Option<Scatter>,
+    pub source: Option<Spanned<Numbers>>,
+    pub dest: Option<Spanned<Numbers>>,
+    pub rotation: Option<Spanned<f32>>,
+    pub tint: Option<Spanned<Numbers>>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub flip_x: bool,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub flip_y: bool,
+    pub z: Option<Spanned<f32>>,
+    pub frames: Option<Spanned<u32>>,
+    pub fps: Option<Spanned<f32>>,
+    pub velocity: Option<Spanned<Numbers>>,
+    pub spin: Option<Spanned<f32>>,
+    pub area: Option<Spanned<Numbers>>,
+    pub scatter: Option<Scatter>,
 }
 
 const RECTANGLE: &str = "[x, y, width, height], with a width and a height above zero";
@@ -77,7 +77,7 @@ fn rectangle(numbers: &[f32]) -> Option<Vec4> {
 }
 
 impl SpriteTable {
-    pub fn resolve(&self, origin: &Origin, texture: Option<String>) -> Result<Sprite, Diagnostic> {
+    pub(super) fn resolve(&self, origin: &Origin, texture: Option<String>) -> Result<Sprite, Diagnostic> {
         let number = |value| origin.within(value, -1e9, 1e9);
         let whole = |numbers: &[f32]| {
             rectangle(numbers)

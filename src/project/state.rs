@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{Error, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Cull {
     None,
@@ -13,7 +13,7 @@ pub enum Cull {
     Front,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Factor {
     Zero,
@@ -29,7 +29,7 @@ pub enum Factor {
     SrcAlphaSaturate,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Operation {
     #[default]
@@ -67,9 +67,9 @@ impl Blend {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum NamedBlend {
+pub enum NamedBlend {
     None,
     Alpha,
     Premultiplied,
@@ -77,57 +77,76 @@ pub(super) enum NamedBlend {
     Multiply,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct BlendTable {
-    src: Option<Factor>,
-    dst: Option<Factor>,
-    #[serde(default)]
-    op: Operation,
-    src_alpha: Option<Factor>,
-    dst_alpha: Option<Factor>,
-    op_alpha: Option<Operation>,
+pub struct BlendTable {
+    pub src: Option<Factor>,
+    pub dst: Option<Factor>,
+    pub op: Option<Operation>,
+    pub src_alpha: Option<Factor>,
+    pub dst_alpha: Option<Factor>,
+    pub op_alpha: Option<Operation>,
+}
+
+/// A pass's `blend`, as it is written.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum BlendValue {
+    Named(NamedBlend),
+    Table(BlendTable),
+}
+
+impl BlendValue {
+    pub(super) fn resolve(&self) -> Blend {
+        match self {
+            Self::Named(NamedBlend::None) => Blend::NONE,
+            Self::Named(NamedBlend::Alpha) => Blend::ALPHA,
+            Self::Named(NamedBlend::Premultiplied) => Blend::PREMULTIPLIED,
+            Self::Named(NamedBlend::Add) => Blend::sum(Factor::One, Factor::One),
+            Self::Named(NamedBlend::Multiply) => Blend::sum(Factor::DstColor, Factor::Zero),
+            Self::Table(table) => {
+                let color = Equation {
+                    src: table.src.unwrap_or(Factor::One),
+                    dst: table.dst.unwrap_or(Factor::One),
+                    op: table.op.unwrap_or_default(),
+                };
+                let alpha = Equation {
+                    src: table.src_alpha.unwrap_or(color.src),
+                    dst: table.dst_alpha.unwrap_or(color.dst),
+                    op: table.op_alpha.unwrap_or(color.op),
+                };
+                Blend { color, alpha }
+            }
+        }
+    }
 }
 
 struct BlendVisitor;
 
 impl<'de> Visitor<'de> for BlendVisitor {
-    type Value = Blend;
+    type Value = BlendValue;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str("a name such as \"alpha\", or a table such as { src = \"one\", dst = \"one\" }")
     }
 
-    fn visit_str<E: Error>(self, name: &str) -> Result<Blend, E> {
-        Ok(match NamedBlend::deserialize(StrDeserializer::<E>::new(name))? {
-            NamedBlend::None => Blend::NONE,
-            NamedBlend::Alpha => Blend::ALPHA,
-            NamedBlend::Premultiplied => Blend::PREMULTIPLIED,
-            NamedBlend::Add => Blend::sum(Factor::One, Factor::One),
-            NamedBlend::Multiply => Blend::sum(Factor::DstColor, Factor::Zero),
-        })
+    fn visit_str<E: Error>(self, name: &str) -> Result<BlendValue, E> {
+        NamedBlend::deserialize(StrDeserializer::<E>::new(name)).map(BlendValue::Named)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Blend, A::Error> {
-        let table = BlendTable::deserialize(MapAccessDeserializer::new(table))?;
-        let (src, dst, op) = (table.src.unwrap_or(Factor::One), table.dst.unwrap_or(Factor::One), table.op);
-        let alpha = Equation {
-            src: table.src_alpha.unwrap_or(src),
-            dst: table.dst_alpha.unwrap_or(dst),
-            op: table.op_alpha.unwrap_or(op),
-        };
-        Ok(Blend { color: Equation { src, dst, op }, alpha })
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<BlendValue, A::Error> {
+        BlendTable::deserialize(MapAccessDeserializer::new(table)).map(BlendValue::Table)
     }
 }
 
-impl<'de> Deserialize<'de> for Blend {
+impl<'de> Deserialize<'de> for BlendValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(BlendVisitor)
     }
 }
 
 /// In the order of GL's constants.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Comparison {
     Never,
@@ -141,7 +160,7 @@ pub enum Comparison {
     Always,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StencilAction {
     #[default]
@@ -155,8 +174,7 @@ pub enum StencilAction {
     Invert,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
-#[serde(default, deny_unknown_fields, expecting = "a table such as { func = \"equal\", reference = 1 }")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stencil {
     pub func: Comparison,
     pub reference: u8,
@@ -167,10 +185,35 @@ pub struct Stencil {
     pub depth_fail: StencilAction,
 }
 
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { func = \"equal\", reference = 1 }")]
+pub struct StencilTable {
+    pub func: Option<Comparison>,
+    pub reference: Option<u8>,
+    pub read_mask: Option<u8>,
+    pub write_mask: Option<u8>,
+    pub pass: Option<StencilAction>,
+    pub fail: Option<StencilAction>,
+    pub depth_fail: Option<StencilAction>,
+}
+
+impl StencilTable {
+    pub(super) fn resolve(self) -> Stencil {
+        Stencil {
+            func: self.func.unwrap_or_default(),
+            reference: self.reference.unwrap_or(1),
+            read_mask: self.read_mask.unwrap_or(u8::MAX),
+            write_mask: self.write_mask.unwrap_or(u8::MAX),
+            pass: self.pass.unwrap_or_default(),
+            fail: self.fail.unwrap_or_default(),
+            depth_fail: self.depth_fail.unwrap_or_default(),
+        }
+    }
+}
+
 impl Default for Stencil {
     fn default() -> Self {
-        let (func, keep) = Default::default();
-        Self { func, reference: 1, read_mask: u8::MAX, write_mask: u8::MAX, pass: keep, fail: keep, depth_fail: keep }
+        StencilTable::default().resolve()
     }
 }
 

@@ -6,7 +6,7 @@ use exmex::{Express, FlatEx};
 use glam::{UVec2, UVec3};
 use regex_lite::Regex;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::uniforms::Numbers;
 use super::{Dimension, Filter, Format, MAX_SIDE, Origin, Sampling, Spanned, Wrap};
@@ -109,29 +109,26 @@ impl std::fmt::Display for Extent {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a target")]
-pub(super) struct TargetTable {
+pub struct TargetTable {
     /// Such as `rgba8`, `rgba16f`, `rgba32f`, `r32ui` or `depth`.
-    format: Option<Spanned<String>>,
-    kind: Option<Dimension>,
+    pub format: Option<Spanned<String>>,
+    pub kind: Option<Dimension>,
     /// In pixels. Left out, the picture's size.
-    size: Option<Spanned<Numbers>>,
+    pub size: Option<Spanned<Numbers>>,
     /// A formula of the picture's `width` and `height`, and of uniforms, as in `$uDivisor`.
-    width: Option<Spanned<String>>,
-    height: Option<Spanned<String>>,
+    pub width: Option<Spanned<String>>,
+    pub height: Option<Spanned<String>>,
     /// A share of the picture's size.
-    scale: Option<Spanned<f32>>,
-    samples: Option<Spanned<u32>>,
-    filter: Option<Spanned<Filter>>,
-    #[serde(default)]
-    wrap: Wrap,
+    pub scale: Option<Spanned<f32>>,
+    pub samples: Option<Spanned<u32>>,
+    pub filter: Option<Spanned<Filter>>,
+    pub wrap: Option<Wrap>,
     /// Whether it is state though nothing reads it first.
-    #[serde(default)]
-    keep: bool,
+    pub keep: Option<bool>,
     /// Whether each frame starts it as zeros, even if a pass reads it first.
-    #[serde(default)]
-    transient: bool,
+    pub transient: Option<bool>,
 }
 
 impl Origin {
@@ -170,7 +167,7 @@ impl Origin {
 }
 
 impl TargetTable {
-    pub fn resolve(&self, name: &Spanned<String>, origin: &Origin) -> Result<Target, Diagnostic> {
+    pub(super) fn resolve(&self, name: &Spanned<String>, origin: &Origin) -> Result<Target, Diagnostic> {
         let named = |name: &Spanned<String>| Format::named(name.get_ref()).map_err(|cause| origin.error(name, cause));
         let format = self.format.as_ref().map_or(Ok(Format::RGBA8), named)?;
         let scale = origin.within(&self.scale, 0.0001, 16.0)?;
@@ -200,7 +197,10 @@ impl TargetTable {
             (None, Some(kind), _) => return Err(origin.error(name, format!("{} needs a `size`", kind.noun()))),
         };
         let samples = origin.samples(&self.samples)?;
-        if let Some(key) = self.samples.as_ref().filter(|_| samples > 1 && dimension != Dimension::Flat) {
+        if samples > 1
+            && dimension != Dimension::Flat
+            && let Some(key) = &self.samples
+        {
             return Err(origin.error(key, format!("{} cannot have several samples", dimension.noun())));
         }
         if format.is_depth() && dimension == Dimension::Volume {
@@ -211,24 +211,25 @@ impl TargetTable {
         }
         let usual = if format.is_integer() { Filter::Nearest } else { Filter::Linear };
         let filter = self.filter.as_ref().map_or(usual, |filter| *filter.get_ref());
-        let sampling = Sampling { filter, wrap: [self.wrap; 2] };
+        let sampling = Sampling { filter, wrap: [self.wrap.unwrap_or_default(); 2] };
         // `keep` wins, so that a project can add it to an imported target.
-        let (keep, transient) = (self.keep, self.transient && !self.keep);
+        let keep = self.keep == Some(true);
+        let transient = self.transient == Some(true) && !keep;
         Ok(Target { place: origin.span(name), format, dimension, extent, samples, sampling, keep, transient })
     }
 }
 
 /// What it holds at the start: a file or numbers, then zeros up to `bytes`.
-#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `bytes`, `file` or `data`")]
 pub struct Buffer {
     pub bytes: Option<Spanned<u32>>,
     pub file: Option<Spanned<String>>,
     pub data: Option<Spanned<Numbers>>,
     /// Of the numbers in `data`.
-    #[serde(default, rename = "type")]
+    #[serde(default, rename = "type", skip_serializing_if = "super::is_default")]
     pub component: super::Component,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub keep: bool,
 }
 
@@ -238,7 +239,7 @@ impl Buffer {
         match (&self.bytes, &self.file, &self.data) {
             (None, None, None) => Err(origin.error(name, "a buffer needs `bytes`, `file` or `data`")),
             (_, Some(file), Some(_)) => Err(origin.error(file, "give either `file` or `data`")),
-            _ => Ok(Spanned::new(name.span(), self.clone())),
+            _ => Ok(Spanned::new(name.location(), self.clone())),
         }
     }
 }

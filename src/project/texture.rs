@@ -2,7 +2,7 @@
 
 use glam::UVec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::uniforms::Numbers;
 use super::{Format, MAX_SIDE, Origin, Spanned};
@@ -26,7 +26,7 @@ pub struct Texture {
 }
 
 /// How a sound becomes a texture.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Spectrum {
     /// 512 bins and a waveform, as on Shadertoy.
@@ -76,7 +76,7 @@ pub enum Pattern {
     Black,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Dimension {
     #[default]
@@ -101,7 +101,7 @@ impl Dimension {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Filter {
     Nearest,
@@ -116,7 +116,7 @@ pub enum Filter {
 }
 
 /// For a texture that is shrunk. The names are OpenGL's.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MinFilter {
     Nearest,
@@ -128,7 +128,7 @@ pub enum MinFilter {
 }
 
 /// For a texture that is enlarged.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MagFilter {
     Nearest,
@@ -163,7 +163,7 @@ impl Filter {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Wrap {
     #[default]
@@ -180,7 +180,7 @@ pub struct Sampling {
 }
 
 /// What one pass changes about the sampling of a texture or a target.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a table such as { filter = \"nearest\", wrap = \"repeat\" }")]
 pub struct Sampler {
     pub filter: Option<Filter>,
@@ -202,9 +202,9 @@ impl Sampler {
     }
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Source {
+pub enum TextureSource {
     Noise,
     SmoothNoise,
     Bayer,
@@ -221,48 +221,47 @@ enum Source {
     Microphone,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a table with a `file` key")]
-pub(super) struct TextureTable {
-    file: Option<Spanned<String>>,
-    files: Option<Spanned<Vec<Spanned<String>>>>,
-    source: Option<Spanned<Source>>,
-    kind: Option<Spanned<Dimension>>,
-    filter: Option<Filter>,
-    wrap: Option<Wrap>,
+pub struct TextureTable {
+    pub file: Option<Spanned<String>>,
+    pub files: Option<Spanned<Vec<Spanned<String>>>>,
+    pub source: Option<Spanned<TextureSource>>,
+    pub kind: Option<Spanned<Dimension>>,
+    pub filter: Option<Filter>,
+    pub wrap: Option<Wrap>,
     /// Replaces `wrap` along v and w.
-    wrap_v: Option<Wrap>,
-    #[serde(default)]
-    srgb: bool,
-    #[serde(default)]
-    flip: bool,
+    pub wrap_v: Option<Wrap>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub srgb: bool,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub flip: bool,
     /// A sound or the keyboard is (r, 0, 0, 1), and not grey.
-    #[serde(default)]
-    red_only: bool,
-    #[serde(default)]
-    optional: bool,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub red_only: bool,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub optional: bool,
     /// Gives a microphone the built-in beat while it is off.
-    #[serde(default)]
-    placeholder: bool,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub placeholder: bool,
     /// For a sound or the microphone.
-    #[serde(default)]
-    spectrum: Spectrum,
-    fps: Option<Spanned<f32>>,
-    layers: Option<Spanned<u32>>,
-    size: Option<Spanned<Numbers>>,
-    seed: Option<Spanned<u64>>,
-    device: Option<Spanned<u32>>,
+    pub spectrum: Option<Spectrum>,
+    pub fps: Option<Spanned<f32>>,
+    pub layers: Option<Spanned<u32>>,
+    pub size: Option<Spanned<Numbers>>,
+    pub seed: Option<Spanned<u64>>,
+    pub device: Option<Spanned<u32>>,
 }
 
 impl TextureTable {
-    pub fn resolve(&self, name: &Spanned<String>, origin: &Origin) -> Result<Texture, Diagnostic> {
+    pub(super) fn resolve(&self, name: &Spanned<String>, origin: &Origin) -> Result<Texture, Diagnostic> {
         let kind = self.kind.as_ref().map(|kind| *kind.get_ref());
         let mut dimension = kind.unwrap_or_default();
         let content = match (&self.file, &self.files, &self.source) {
             (Some(file), None, None) => {
-                let (fps, layers) =
-                    (origin.within(&self.fps, 0.001, 1000.0)?, origin.within(&self.layers, 1, MAX_SIDE)?);
-                Spanned::new(file.span(), Content::File { name: file.clone(), fps, layers })
+                let fps = origin.within(&self.fps, 0.001, 1000.0)?;
+                let layers = origin.within(&self.layers, 1, MAX_SIDE)?;
+                Spanned::new(file.location(), Content::File { name: file.clone(), fps, layers })
             }
             (None, Some(files), None) => {
                 let fault = match (dimension, files.get_ref().len()) {
@@ -274,12 +273,12 @@ impl TextureTable {
                 if !fault.is_empty() {
                     return Err(origin.error(files, fault));
                 }
-                Spanned::new(files.span(), Content::Files(files.get_ref().clone()))
+                Spanned::new(files.location(), Content::Files(files.get_ref().clone()))
             }
             (None, None, Some(source)) => {
                 let size = origin.extent(&self.size, kind)?;
                 dimension = size.map_or(dimension, |(dimension, _)| dimension);
-                Spanned::new(source.span(), self.made(*source.get_ref(), dimension, size.map(|(_, size)| size)))
+                Spanned::new(source.location(), self.made(*source.get_ref(), dimension, size.map(|(_, size)| size)))
             }
             _ => return Err(origin.error(name, "a texture needs one of `file`, `files` and `source`")),
         };
@@ -301,11 +300,11 @@ impl TextureTable {
             red_only: self.red_only,
             optional: self.optional,
             placeholder: self.placeholder,
-            spectrum: self.spectrum,
+            spectrum: self.spectrum.unwrap_or_default(),
         })
     }
 
-    fn made(&self, source: Source, dimension: Dimension, size: Option<UVec3>) -> Content {
+    fn made(&self, source: TextureSource, dimension: Dimension, size: Option<UVec3>) -> Content {
         let pattern = |pattern, side| {
             let usual = match dimension {
                 Dimension::Flat | Dimension::Line => UVec3::new(side, side, 1),
@@ -316,20 +315,22 @@ impl TextureTable {
             Content::Pattern { pattern, size: size.unwrap_or(usual), seed }
         };
         match source {
-            Source::Noise => pattern(Pattern::Noise, 256),
-            Source::SmoothNoise => pattern(Pattern::SmoothNoise, 256),
-            Source::Bayer => pattern(Pattern::Bayer, 8),
-            Source::ShiftedNoise => pattern(Pattern::ShiftedNoise, 256),
-            Source::Font => Content::Pattern { pattern: Pattern::Font, size: UVec3::new(1024, 1024, 1), seed: 0 },
-            Source::TestCard => pattern(Pattern::TestCard, 512),
-            Source::Stone => pattern(Pattern::Stone, 512),
-            Source::Sky => pattern(Pattern::Sky, 128),
-            Source::Checker => pattern(Pattern::Checker, 256),
-            Source::Black => pattern(Pattern::Black, 1),
-            Source::Beat => Content::Beat,
-            Source::Keyboard => Content::Keyboard,
-            Source::Microphone => Content::Microphone,
-            Source::Webcam => Content::Webcam {
+            TextureSource::Noise => pattern(Pattern::Noise, 256),
+            TextureSource::SmoothNoise => pattern(Pattern::SmoothNoise, 256),
+            TextureSource::Bayer => pattern(Pattern::Bayer, 8),
+            TextureSource::ShiftedNoise => pattern(Pattern::ShiftedNoise, 256),
+            TextureSource::Font => {
+                Content::Pattern { pattern: Pattern::Font, size: UVec3::new(1024, 1024, 1), seed: 0 }
+            }
+            TextureSource::TestCard => pattern(Pattern::TestCard, 512),
+            TextureSource::Stone => pattern(Pattern::Stone, 512),
+            TextureSource::Sky => pattern(Pattern::Sky, 128),
+            TextureSource::Checker => pattern(Pattern::Checker, 256),
+            TextureSource::Black => pattern(Pattern::Black, 1),
+            TextureSource::Beat => Content::Beat,
+            TextureSource::Keyboard => Content::Keyboard,
+            TextureSource::Microphone => Content::Microphone,
+            TextureSource::Webcam => Content::Webcam {
                 device: self.device.as_ref().map_or(0, |device| *device.get_ref()),
                 size: size.unwrap_or(UVec3::new(640, 480, 1)),
             },
@@ -343,23 +344,28 @@ impl TextureTable {
             Content::Webcam { .. } => (false, false, true),
             _ => Default::default(),
         };
-        let (flat, stacked) = (dimension == Dimension::Flat, matches!(dimension, Dimension::Volume | Dimension::Array));
+        let flat = dimension == Dimension::Flat;
+        let stacked = matches!(dimension, Dimension::Volume | Dimension::Array);
         let is_font = matches!(content.get_ref(), Content::Pattern { pattern: Pattern::Font, .. });
         let keys = [
-            (Some(content.span()), dimension != Dimension::Line, "only a target can be 1D"),
-            (Some(content.span()), flat || !is_font, "this source gives a 2D picture"),
-            (self.fps.as_ref().map(Spanned::span), file && flat, "`fps` is only for numbered files that play"),
+            (Some(content.location()), dimension != Dimension::Line, "only a target can be 1D"),
+            (Some(content.location()), flat || !is_font, "this source gives a 2D picture"),
+            (self.fps.as_ref().map(Spanned::location), file && flat, "`fps` is only for numbered files that play"),
             (
-                self.layers.as_ref().map(Spanned::span),
+                self.layers.as_ref().map(Spanned::location),
                 file && stacked,
                 "`layers` is only for a volume or an array in one file",
             ),
-            (self.size.as_ref().map(Spanned::span), pattern || webcam, "`size` is only for noise and the webcam"),
-            (self.seed.as_ref().map(Spanned::span), pattern, "`seed` is only for noise"),
-            (self.device.as_ref().map(Spanned::span), webcam, "`device` is only for the webcam"),
-            (Some(content.span()), flat || pattern || self.source.is_none(), "this source gives a 2D picture"),
+            (self.size.as_ref().map(Spanned::location), pattern || webcam, "`size` is only for noise and the webcam"),
+            (self.seed.as_ref().map(Spanned::location), pattern, "`seed` is only for noise"),
+            (self.device.as_ref().map(Spanned::location), webcam, "`device` is only for the webcam"),
+            (Some(content.location()), flat || pattern || self.source.is_none(), "this source gives a 2D picture"),
         ];
-        let misplaced = keys.into_iter().find_map(|(place, fits, fault)| Some((place.filter(|_| !fits)?, fault)));
-        misplaced.map_or(Ok(()), |(place, fault)| Err(origin.error(&Spanned::new(place, ()), fault)))
+        for (location, fits, fault) in keys {
+            if !fits && let Some(location) = location {
+                return Err(origin.error(&location.with(()), fault));
+            }
+        }
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
+use serde::de::value::StrDeserializer;
 
 use crate::diagnostic::suggestion;
 
@@ -15,8 +16,13 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TomlError> {
     toml::from_str(text).map_err(|error| TomlError::of(error, text))
 }
 
+/// One of an enum's choices, by the name that a project file has for it.
+pub fn parse_choice<T: DeserializeOwned>(name: &str) -> Result<T, String> {
+    T::deserialize(StrDeserializer::<serde::de::value::Error>::new(name)).map_err(|error| reword(&error.to_string()))
+}
+
 impl TomlError {
-    pub fn of(error: toml::de::Error, text: &str) -> Self {
+    fn of(error: toml::de::Error, text: &str) -> Self {
         let range = error.span().unwrap_or(0..0);
         // What comes along from web pages and word processors looks right, so it has to be named.
         let here = text.get(text.floor_char_boundary(range.start.saturating_sub(1))..).unwrap_or_default();

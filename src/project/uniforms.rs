@@ -8,7 +8,7 @@ use regex_lite::{Captures, Regex};
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Ease, Keyframes, Origin, Spanned, toml_error};
 use crate::diagnostic::{Diagnostic, Span, nearest};
@@ -58,10 +58,15 @@ pub enum Setting {
     Control(Hints),
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hints {
-    #[serde(default, deserialize_with = "value")]
+    #[serde(
+        default,
+        deserialize_with = "value",
+        serialize_with = "write_value",
+        skip_serializing_if = "Option::is_none"
+    )]
     #[schemars(with = "Option<Numbers>")]
     pub value: Option<Value>,
     /// The ends of its slider.
@@ -98,12 +103,49 @@ impl Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Uniforms(pub BTreeMap<String, Entry>);
 
-pub(super) type UniformsTable = BTreeMap<Spanned<String>, Setting>;
+pub type UniformsTable = BTreeMap<Spanned<String>, UniformValue>;
+
+/// A [`Setting`] in the form in which it is written. The form decides how a user's entry is laid over an imported one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum UniformValue {
+    Name(String),
+    Numbers(Numbers),
+    Hints(Hints),
+}
+
+impl UniformValue {
+    /// The source or the resource that it names.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn numbers(&self) -> Option<&[f64]> {
+        match self {
+            Self::Name(_) => None,
+            Self::Numbers(numbers) => Some(&numbers.0),
+            Self::Hints(hints) => hints.value.as_deref(),
+        }
+    }
+}
+
+impl From<UniformValue> for Setting {
+    fn from(value: UniformValue) -> Self {
+        match value {
+            UniformValue::Name(name) => Self::Name(name),
+            UniformValue::Numbers(numbers) => numbers.0.into(),
+            UniformValue::Hints(hints) => Self::Control(hints),
+        }
+    }
+}
 
 impl Uniforms {
     pub(super) fn of_table(table: &UniformsTable, origin: &Origin) -> Self {
-        let entry = |(name, setting): (&Spanned<String>, &Setting)| {
-            (name.get_ref().clone(), Entry { setting: setting.clone(), span: Some(origin.span(name)) })
+        let entry = |(name, setting): (&Spanned<String>, &UniformValue)| {
+            (name.get_ref().clone(), Entry { setting: setting.clone().into(), span: Some(origin.span(name)) })
         };
         Self(table.iter().map(entry).collect())
     }
@@ -179,9 +221,27 @@ impl Hints {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Numbers(pub Value);
 
+/// Converts without the noise digits of a cast, so that 0.1 stays 0.1.
+pub fn widen(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
+}
+
+impl Serialize for Numbers {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let written = |&number: &f64| {
+            let is_integer = number.fract() == 0.0 && number.abs() <= f64::from(u32::MAX);
+            if is_integer { toml::Value::Integer(number as i64) } else { toml::Value::Float(number) }
+        };
+        match &self.0[..] {
+            [number] => written(number).serialize(serializer),
+            numbers => serializer.collect_seq(numbers.iter().map(written)),
+        }
+    }
+}
+
 impl<'de> Deserialize<'de> for Numbers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match deserializer.deserialize_any(SettingVisitor("a number, a bool or a list of them"))? {
+        match Setting::from(deserializer.deserialize_any(UniformVisitor("a number, a bool or a list of them"))?) {
             Setting::Control(Hints {
                 value: Some(value),
                 range: None,
@@ -196,55 +256,63 @@ impl<'de> Deserialize<'de> for Numbers {
     }
 }
 
-impl<'de> Deserialize<'de> for Setting {
+impl<'de> Deserialize<'de> for UniformValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(SettingVisitor(
+        deserializer.deserialize_any(UniformVisitor(
             "a value, a source's name, or a table such as { value = 0.5, range = [0, 1] }",
         ))
     }
 }
 
 /// Holds the words for what is expected. An untagged enum would lose the places of errors.
-struct SettingVisitor(&'static str);
+struct UniformVisitor(&'static str);
 
-impl<'de> Visitor<'de> for SettingVisitor {
-    type Value = Setting;
+impl<'de> Visitor<'de> for UniformVisitor {
+    type Value = UniformValue;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(self.0)
     }
 
-    fn visit_bool<E: Error>(self, flag: bool) -> Result<Setting, E> {
+    fn visit_bool<E: Error>(self, flag: bool) -> Result<UniformValue, E> {
         self.visit_f64(flag.into())
     }
 
-    fn visit_i64<E: Error>(self, whole: i64) -> Result<Setting, E> {
+    fn visit_i64<E: Error>(self, whole: i64) -> Result<UniformValue, E> {
         self.visit_f64(whole as f64)
     }
 
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Setting, E> {
-        if number.is_nan() { Err(E::custom("`nan` is not a value")) } else { Ok(vec![number].into()) }
+    fn visit_f64<E: Error>(self, number: f64) -> Result<UniformValue, E> {
+        if number.is_nan() {
+            Err(E::custom("`nan` is not a value"))
+        } else {
+            Ok(UniformValue::Numbers(Numbers(vec![number])))
+        }
     }
 
-    fn visit_str<E: Error>(self, name: &str) -> Result<Setting, E> {
-        Ok(Setting::Name(name.to_owned()))
+    fn visit_str<E: Error>(self, name: &str) -> Result<UniformValue, E> {
+        Ok(UniformValue::Name(name.to_owned()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Setting, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<UniformValue, A::Error> {
         let mut value = Value::new();
         while let Some(Numbers(item)) = list.next_element()? {
             value.extend(item);
         }
-        Ok(value.into())
+        Ok(UniformValue::Numbers(Numbers(value)))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Setting, A::Error> {
-        Hints::deserialize(MapAccessDeserializer::new(table)).map(Setting::Control)
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<UniformValue, A::Error> {
+        Hints::deserialize(MapAccessDeserializer::new(table)).map(UniformValue::Hints)
     }
 }
 
 fn value<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
     Numbers::deserialize(deserializer).map(|numbers| Some(numbers.0))
+}
+
+fn write_value<S: Serializer>(value: &Option<Value>, serializer: S) -> Result<S::Ok, S::Error> {
+    value.clone().map(Numbers).serialize(serializer)
 }
 
 fn range<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[f64; 2]>, D::Error> {

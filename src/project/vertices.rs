@@ -1,7 +1,7 @@
 //! A mesh whose layout and data the user gives.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Spanned;
 use super::uniforms::Numbers;
@@ -30,19 +30,19 @@ pub enum Data {
     Buffer(Spanned<String>),
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a table such as { name = \"aPosition\", type = \"f32\", count = 3 }")]
 pub struct AttributeSpec {
     pub name: String,
-    #[serde(default, rename = "type")]
+    #[serde(default, rename = "type", skip_serializing_if = "super::is_default")]
     pub component: Component,
     pub count: Option<usize>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub normalized: bool,
     pub location: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Component {
     #[default]
@@ -56,7 +56,7 @@ pub enum Component {
     U32,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rate {
     #[default]
@@ -64,7 +64,7 @@ pub enum Rate {
     Instance,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Topology {
     #[default]
@@ -83,14 +83,14 @@ pub enum Topology {
     Patches,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a buffer")]
-pub(super) struct BufferTable {
+pub struct BufferTable {
     pub layout: Spanned<Vec<Spanned<AttributeSpec>>>,
     pub data: Option<Spanned<Vec<Spanned<Numbers>>>>,
     pub file: Option<Spanned<String>>,
     pub from: Option<Spanned<String>>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "super::is_default")]
     pub per: Rate,
 }
 
@@ -104,14 +104,17 @@ impl Data {
         let mut given = [rows.clone().map(Self::Rows), file.clone().map(Self::File), from.clone().map(Self::Buffer)]
             .into_iter()
             .flatten();
-        given.next().filter(|_| given.next().is_none())
+        match (given.next(), given.next()) {
+            (only, None) => only,
+            _ => None,
+        }
     }
 
     /// Its place in the project.
     pub fn place(&self) -> Spanned<()> {
         match self {
-            Self::Rows(rows) => Spanned::new(rows.span(), ()),
-            Self::File(name) | Self::Buffer(name) => Spanned::new(name.span(), ()),
+            Self::Rows(rows) => Spanned::new(rows.location(), ()),
+            Self::File(name) | Self::Buffer(name) => Spanned::new(name.location(), ()),
         }
     }
 }

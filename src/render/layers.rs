@@ -81,7 +81,11 @@ impl<'a> Layers<'a> {
         let (mut comments, mut slipped, mut declarations) = (Uniforms::default(), Vec::new(), HashMap::new());
         for (order, declaration) in linked.stages.iter().flat_map(|stage| stage.uniforms()).enumerate() {
             declarations.entry(declaration.name.as_str()).or_insert((order, declaration));
-            match declaration.comment.as_ref().map_or(Ok(None), Hints::from_comment) {
+            let hints = match &declaration.comment {
+                Some(comment) => Hints::from_comment(comment),
+                None => Ok(declaration.hints.clone()),
+            };
+            match hints {
                 Ok(None) => {}
                 Ok(Some(hints)) => {
                     let entry = Entry { setting: Setting::Control(hints), span: Some(declaration.span.clone()) };

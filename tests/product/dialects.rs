@@ -260,3 +260,50 @@ fn saves_show_and_a_sidecar_adds_to_the_file() {
     running.folder.write("a.fs", ISF.replace("IMG_SIZE(sum).x", "90.0"));
     running.shows([0, 90, 255]);
 }
+
+#[test]
+fn an_imported_value_is_reported_at_its_own_line_though_its_words_stand_earlier() {
+    let sample = main_image("texture(iChannel0, p)");
+    let json = format!(
+        r#"{{ "info": {{ "name": "media/own.png" }},
+        "renderpass": [{{ "type": "image", "code": {}, "inputs": [{{ "channel": 0, "ctype": "texture",
+        "src": "/media/a/own.png" }}] }}] }}"#,
+        json!(sample)
+    );
+    let isf = r#"/*{ "DESCRIPTION": "media/own.png, and gain", "INPUTS": [
+        { "NAME": "gain", "TYPE": "fraction" }],
+        "IMPORTED": { "photo": { "PATH": "media/own.png" } } }*/
+        void main() { gl_FragColor = IMG_THIS_PIXEL(photo); }"#;
+    let veda = "/*{ glslify: false, // media/own.png\nIMPORTED: { photo: { PATH: 'media/own.png' } } }*/\n\
+        uniform sampler2D photo; void main() { gl_FragColor = texture2D(photo, vec2(0)); }";
+    let sprj = format!("\n<!-- shaders/gone.frag, sideways -->\n{SPRJ}");
+    let state = "<items>\n<item type=\"renderstate\">\n<depthfunc>sideways</depthfunc></item>";
+    let folder = shadered();
+    folder.write("media/own.png", "not an image");
+    folder.write("lib/channels.glsl", "// ../media/own.png\n\n#iChannel0 \"file://../media/own.png\"\n");
+    for (name, text, start, cause) in [
+        ("a.json", json, "a.json:3:16: error", "cannot read `media/own.png`"),
+        ("a.fs", isf.into(), "a.fs:3:42: error", "cannot read `media/own.png`"),
+        ("a.fs", isf.into(), "a.fs:2:35: warning", "the type `fraction`"),
+        ("a.frag", veda.into(), "a.frag:2:28: error", "cannot read `media/own.png`"),
+        ("a.frag", veda.replace("PATH:", "PATH"), "a.frag:2:27: error", "not JSON5"),
+        ("a.sprj", sprj.replace("a.frag", "gone.frag"), "a.sprj:4:60: error", "cannot read `shaders/gone.frag`"),
+        ("a.sprj", sprj.replace("<items>", state), "a.sprj:7:1: error", "unknown choice `sideways`"),
+        (
+            "a.glsl",
+            format!("// media/own.png\n#iChannel0 \"file://media/own.png\"\n{sample}"),
+            "a.glsl:2:",
+            "cannot read",
+        ),
+        (
+            "a.glsl",
+            format!("// own.png\n#include \"lib/channels.glsl\"\n{sample}"),
+            "lib/channels.glsl:3:",
+            "cannot read",
+        ),
+    ] {
+        folder.write(name, text);
+        let said = folder.run(&["check", name]).stderr;
+        assert!(said.lines().any(|line| line.starts_with(start) && line.contains(cause)), "not at {start}:\n{said}");
+    }
+}

@@ -1,11 +1,11 @@
 //! Where glslCanvas and glsl-canvas, which run in a browser, differ from glslViewer.
 
-use serde_json::{Value, json};
-
 use crate::diagnostic::Diagnostic;
-use crate::dialect::uniforms::all_uniforms;
+use crate::dialect::tables::{Defines, defines};
+use crate::dialect::uniforms::{Uniform, all_uniforms};
 use crate::dialect::{Translation, WEBGL};
 use crate::glsl::{INCLUDE_ONCE, Stage, port};
+use crate::project::{Filter, Sampler, Wrap};
 
 /// Whether it keeps its vertex stage under `#ifdef VERTEX`.
 pub fn has_two_stages(stage: &Stage) -> bool {
@@ -16,18 +16,18 @@ pub fn has_two_stages(stage: &Stage) -> bool {
 
 /// Whether it uses something that only they have. A comment is no clue if files were named as glslViewer takes them.
 pub fn detect(stage: &Stage, has_files: bool) -> bool {
-    let is_theirs = |(kind, name, comment): (&str, &str, &str)| {
+    let is_theirs = |Uniform { kind, name, comment, .. }: Uniform| {
         kind == "sampler2D" && (texture_number(name).is_some() || !has_files && commented_texture(comment).is_some())
     };
     has_two_stages(stage) || all_uniforms(stage).into_iter().any(is_theirs)
 }
 
 /// The macros of every pass.
-pub fn macros(stage: &Stage) -> Value {
-    let mut macros = json!({ WEBGL: 1 });
-    // The clues are weak, and no host takes a function twice.
+pub fn macros(stage: &Stage) -> Defines {
+    let mut macros = defines([(WEBGL, 1.into())]);
+    // The file may be glslViewer's after all, and then counts on each file being included once.
     if stage.mentions(INCLUDE_ONCE) || stage.repeats_a_function() {
-        macros[INCLUDE_ONCE] = 1.into();
+        macros.insert(INCLUDE_ONCE.into(), 1.into());
     }
     macros
 }
@@ -38,7 +38,7 @@ pub fn texture_number(sampler: &str) -> Option<usize> {
 }
 
 /// The file and the sampling in a comment such as `photo.png?repeat=true&filtering=nearest`.
-pub fn commented_texture(comment: &str) -> Option<(&str, Value)> {
+pub fn commented_texture(comment: &str) -> Option<(&str, Sampler)> {
     let (file, query) = comment.split_once('?').unwrap_or((comment, ""));
     let is_file = |name: &&str| {
         let (_, ending) = name.rsplit_once('.').unwrap_or_default();
@@ -47,11 +47,13 @@ pub fn commented_texture(comment: &str) -> Option<(&str, Value)> {
             .any(|known| known.eq_ignore_ascii_case(ending))
     };
     let file = file.split_whitespace().take(1).chain([file]).find(is_file)?;
-    let mut sampling = json!({ "wrap": "clamp" });
+    let mut sampling = Sampler { wrap: Some(Wrap::Clamp), ..Sampler::default() };
     for option in query.split(['&', ' ']).filter_map(|option| option.split_once('=')) {
         match option {
-            ("filtering", filter @ ("nearest" | "linear" | "mipmap")) => sampling["filter"] = filter.into(),
-            ("repeat", "true" | "1") => sampling["wrap"] = "repeat".into(),
+            ("filtering", "nearest") => sampling.filter = Some(Filter::Nearest),
+            ("filtering", "linear") => sampling.filter = Some(Filter::Linear),
+            ("filtering", "mipmap") => sampling.filter = Some(Filter::Mipmap),
+            ("repeat", "true" | "1") => sampling.wrap = Some(Wrap::Repeat),
             _ => {}
         }
     }
@@ -60,8 +62,6 @@ pub fn commented_texture(comment: &str) -> Option<(&str, Value)> {
 
 /// Returns the name of a vertex stage that is the file itself with `VERTEX` defined.
 pub fn add_vertex_stage(file: &str, out: &mut Translation) -> Result<String, Diagnostic> {
-    if file.contains(['"', '\n']) {
-        return Err(out.place("").error("this file's name has a quotation mark or a line break; rename it"));
-    }
-    Ok(out.add_code("vertex.vert", &format!("#define VERTEX 1\n#include \"{file}\"\n")))
+    let include = out.include_line(file)?;
+    Ok(out.add_code("vertex.vert", &format!("#define VERTEX 1\n{include}")))
 }

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use glam::{Mat3, Mat4};
 
 use super::{Builder, camera, canvas};
 use crate::dialect::Input;
-use crate::dialect::media::{Role, with};
+use crate::dialect::media::Role;
+use crate::dialect::tables::key;
+use crate::dialect::uniforms::Uniform;
 use crate::files;
+use crate::project::{Dimension, Location, Sampler, TextureSource, TextureTable, UniformValue, Wrap};
 
 /// How the uniforms about a texture end, and the sources that they get.
 const TEXTURE_FACTS: [(&str, &str); 6] = [
@@ -28,19 +31,19 @@ impl Builder<'_> {
         let given = input.given(&[Role::Picture, Role::Sound]);
         let mut samplers = self.uniforms.clone();
         // A cube map takes a file that the others leave.
-        samplers.sort_by_key(|(kind, ..)| *kind == "samplerCube");
-        for (kind, name, comment) in samplers {
+        samplers.sort_by_key(|uniform| uniform.kind == "samplerCube");
+        for Uniform { kind, name, comment, location } in samplers {
             if !matches!(kind, "sampler2D" | "samplerCube") || self.out.has_picture(name) {
                 continue;
             }
-            let wrap = if self.is_for_browser { "clamp" } else { "repeat" };
-            let mut shape = json!({ "kind": (kind == "samplerCube").then_some("cube"), "wrap": wrap });
+            let wrap = if self.is_for_browser { Wrap::Clamp } else { Wrap::Repeat };
+            let mut sampling = Sampler { wrap: Some(wrap), ..Sampler::default() };
             let mut path = input.given_for(name).or_else(|| self.unnamed_file(name, &given));
             let mut cure = format!("name a file after the shader, as in {name}=photo.png");
             let commented = canvas::commented_texture(comment);
-            if let Some((file, sampling)) = &commented {
+            if let Some((file, commented_sampling)) = commented {
                 if self.is_for_browser {
-                    shape = with(shape, sampling.clone());
+                    sampling = commented_sampling;
                 }
                 let beside = self.out.beside("").join(files::typed_path(file));
                 if file.contains("://") {
@@ -53,27 +56,29 @@ impl Builder<'_> {
             }
             let is_picture = kind == "sampler2D" && !OWN_SAMPLERS.iter().any(|start| name.starts_with(start));
             let texture = match path {
-                Some(path) => json!({ "file": self.out.use_file(&path) }),
+                Some(path) => self.out.file_texture(&location, &path),
                 None if !name.starts_with("u_") && commented.is_none() => continue,
                 None if is_picture && self.uses(name) => {
-                    self.out.stand_in(name, &format!("`{name}`"), json!({ "source": "test_card" }), &cure)
+                    self.out.placeholder(&location, &format!("`{name}`"), TextureSource::TestCard, &cure)
                 }
-                None => json!({ "source": "black" }),
+                None => TextureTable::of_source(&location, TextureSource::Black),
             };
-            self.out.set("texture", name, with(texture, shape));
+            let kind = if kind == "samplerCube" { key(Dimension::Cube) } else { None };
+            let texture = TextureTable { kind, filter: sampling.filter, wrap: sampling.wrap, ..texture };
+            self.out.set_texture(location.with(name.to_owned()), texture);
         }
         // Code may ask for a texture's size or time, and never sample it.
         for (nth, path) in given.iter().enumerate() {
             let name = format!("u_tex{nth}");
             let is_asked = TEXTURE_FACTS.iter().any(|(ending, _)| self.declares(&format!("{name}{ending}")));
             if is_asked && !self.out.has_picture(&name) {
-                let file = self.out.use_file(path);
-                self.out.set("texture", &name, json!({ "file": file }));
+                let texture = self.out.file_texture(&Location::Generated, path);
+                self.out.set_texture(name, texture);
             }
         }
     }
 
-    /// The one of the files after the shader that goes to this sampler by its place.
+    /// Which of the files after the shader goes to this sampler, by their order.
     fn unnamed_file(&self, sampler: &str, given: &[PathBuf]) -> Option<PathBuf> {
         if sampler == "u_cubeMap" {
             return given.iter().rfind(|path| !self.out.has_used(path)).cloned();
@@ -85,23 +90,23 @@ impl Builder<'_> {
     /// Its uniforms that no source matches by name.
     pub(super) fn values(&mut self, has_model: bool) {
         let mut needs_camera = has_model;
-        for (kind, name, _) in self.uniforms.clone() {
+        for Uniform { kind, name, location, .. } in self.uniforms.clone() {
             let Some(value) = self.value(kind, name, has_model).or_else(|| self.texture_fact(kind, name)) else {
                 if NOT_FED.contains(&name) && self.uses(name) {
-                    self.out.warn(name, format!("nothing feeds `{name}`, so it is a control"));
+                    self.out.warn(&location, format!("nothing feeds `{name}`, so it is a control"));
                 }
                 continue;
             };
-            needs_camera |= value.as_str().is_some_and(|source| source.starts_with("main."));
-            self.out.set("uniforms", name, value);
+            needs_camera |= value.name().is_some_and(|source| source.starts_with("main."));
+            self.out.set_uniform(location.with(name.to_owned()), value);
         }
-        if needs_camera && !self.out.has("camera", "main") {
-            self.out.set("camera", "main", camera([0.0; 3].into(), 2.0));
+        if needs_camera && !self.out.project.camera.contains_key("main") {
+            self.out.project.camera.insert("main".into(), camera([0.0; 3].into(), 2.0));
         }
     }
 
-    fn value(&self, kind: &str, name: &str, has_model: bool) -> Option<Value> {
-        let of_camera = |source: &str| json!(format!("main.{source}"));
+    fn value(&self, kind: &str, name: &str, has_model: bool) -> Option<UniformValue> {
+        let of_camera = |source: &str| UniformValue::Name(format!("main.{source}"));
         Some(match (kind, name) {
             // With no model, positions are in clip space.
             (
@@ -112,11 +117,12 @@ impl Builder<'_> {
                 | "u_modelViewMatrix"
                 | "u_modelViewProjectionMatrix"
                 | "u_normalMatrix",
-            ) if !has_model => json!([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]),
-            ("vec3", "u_model") if !has_model => json!([1, 1, 1]),
+            ) if !has_model => Mat4::IDENTITY.to_cols_array().into(),
+            ("vec3", "u_model") if !has_model => [1, 1, 1].into(),
             ("vec3", "u_camera") => of_camera("eye"),
             ("vec3", "u_cameraTarget") => {
-                self.out.project["camera"]["main"].get("look_at").cloned().unwrap_or(json!([0, 0, 0]))
+                let look_at = self.out.project.camera.get("main").and_then(|camera| camera.look_at.clone());
+                look_at.map_or([0; 3].into(), |point| UniformValue::Numbers(point.into_inner()))
             }
             ("float", "u_cameraDistance") => of_camera("eye_distance"),
             ("mat4", "u_inverseViewMatrix") => of_camera("inverse_view"),
@@ -124,34 +130,33 @@ impl Builder<'_> {
             ("mat3" | "mat4", "u_normalMatrix") => of_camera("normal_matrix"),
             ("mat4", "u_viewMatrix" | "u_modelViewMatrix") => of_camera("view"),
             ("mat4", "u_projectionMatrix") => of_camera("projection"),
-            ("vec3", "u_light") if has_model => json!("light.eye"),
-            ("vec3", "u_light") => json!([0, 1000, 1000]),
-            ("vec3", "u_lightColor") => json!([1, 1, 1]),
-            ("mat3", "u_view2d") => json!([[1, 0, 0], [0, 1, 0], [0, 0, 1]]),
-            ("float", "u_cameraNearClip") => json!(0.01),
-            ("float", "u_cameraFarClip") => json!(1000),
-            ("float", "u_cameraFov") => json!(45),
-            ("float", "u_cameraExposure") => json!(2.60417e-5),
-            ("float", "u_cameraEv100") => json!(14.9658),
-            ("float", "u_cameraAperture") => json!(16),
-            ("float", "u_cameraShutterSpeed") => json!(0.008),
-            ("float", "u_cameraSensitivity") => json!(100),
-            ("float", "u_iblLuminance") => json!(0.78125),
-            ("float", "u_lightIntensity" | "u_pixelDensity") | ("int", "u_play") => json!(1),
-            ("bool", "u_play") => json!(true),
+            ("vec3", "u_light") if has_model => "light.eye".into(),
+            ("vec3", "u_light") => [0, 1000, 1000].into(),
+            ("vec3", "u_lightColor") => [1, 1, 1].into(),
+            ("mat3", "u_view2d") => Mat3::IDENTITY.to_cols_array().into(),
+            ("float", "u_cameraNearClip") => 0.01.into(),
+            ("float", "u_cameraFarClip") => 1000.0.into(),
+            ("float", "u_cameraFov") => 45.0.into(),
+            ("float", "u_cameraExposure") => 2.60417e-5.into(),
+            ("float", "u_cameraEv100") => 14.9658.into(),
+            ("float", "u_cameraAperture") => 16.0.into(),
+            ("float", "u_cameraShutterSpeed") => 0.008.into(),
+            ("float", "u_cameraSensitivity") => 100.0.into(),
+            ("float", "u_iblLuminance") => 0.78125.into(),
+            ("float", "u_lightIntensity" | "u_pixelDensity") | ("int" | "bool", "u_play") => 1.0.into(),
             _ => return None,
         })
     }
 
-    fn texture_fact(&self, kind: &str, name: &str) -> Option<Value> {
+    fn texture_fact(&self, kind: &str, name: &str) -> Option<UniformValue> {
         let (picture, fact) =
             TEXTURE_FACTS.iter().find_map(|(ending, fact)| Some((name.strip_suffix(ending)?, *fact)))?;
         let fits = if fact == "size" { kind == "vec2" } else { matches!(kind, "float" | "int") };
         if !fits || !self.out.has_picture(picture) {
             return None;
         }
-        // A test card may stand in for a video, and code may keep time by that.
-        if kind == "float" && fact == "time" && self.out.project["texture"][picture]["source"] == "test_card" {
+        // A test card may be the placeholder for a video, and code may keep time by that.
+        if kind == "float" && fact == "time" && self.out.is_test_card(picture) {
             return Some("time".into());
         }
         Some(format!("{picture}.{fact}").into())

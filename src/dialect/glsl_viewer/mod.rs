@@ -5,39 +5,39 @@ mod inputs;
 mod scene;
 mod variants;
 
-use serde_json::{Value, json};
-
-use super::media::{Role, with};
+use super::media::Role;
+use super::tables::key;
 use super::translation::own_shader;
-use super::uniforms::all_uniforms;
+use super::uniforms::{Uniform, all_uniforms};
 use super::{Input, Translation};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Cache};
+use crate::files::Cache;
 use crate::glsl::{Global, INCLUDE_ONCE, Stage, Version, port};
+use crate::project::{BlendValue, CameraTable, Filter, NamedBlend, PassTable, Spanned, TargetTable, Wrap};
 use variants::Variants;
 
 pub use scene::Model;
 
-/// Its camera's angle is 45 radians, by a slip that its shaders have come to rely on.
-const FOV: f64 = 58.31;
+/// In degrees. glslViewer passes 45 where radians are expected, which comes to this, and its shaders rely on it.
+const FOV: f32 = 58.31;
 const PYRAMID_LEVELS: usize = 8;
 const FLOOD_STEPS: usize = 12;
 const VARYINGS: [&str; 4] = ["v_texcoord", "v_position", "v_normal", "v_color"];
 
 /// Modern code counts only if it could not run as plain GLSL.
-pub fn speaks(stage: &Stage) -> bool {
+pub fn detect(stage: &Stage) -> bool {
     let uniforms = all_uniforms(stage);
-    let own = || uniforms.iter().filter(|(_, name, _)| name.starts_with("u_"));
-    own().any(|(kind, ..)| kind.starts_with("sampler"))
+    let own = || uniforms.iter().filter(|uniform| uniform.name.starts_with("u_"));
+    own().any(|uniform| uniform.kind.starts_with("sampler"))
         || own().next().is_some() && (port::is_old(stage) || stage.repeats_a_function())
         || varyings(stage).next().is_some()
         || canvas::has_two_stages(stage)
 }
 
-/// The file, if it is glslViewer's and can be read only because that includes nothing twice.
+/// Reads a file whose includes form a cycle. glslViewer allows that, as it includes each file only once.
 pub fn read_cyclic(input: &mut Input) -> Option<Stage> {
     let stage = input.stage_with(input.file, Version::DEFAULT, &[INCLUDE_ONCE]).ok()?;
-    speaks(&stage).then_some(stage)
+    detect(&stage).then_some(stage)
 }
 
 /// The inputs that it expects of the host's vertex stage.
@@ -52,12 +52,11 @@ struct Builder<'a> {
     out: &'a mut Translation,
     /// The user's files, as each pass reads them.
     stages: Vec<&'a Stage>,
-    /// Each one's type, name and comment.
-    uniforms: Vec<(&'a str, &'a str, &'a str)>,
+    uniforms: Vec<Uniform<'a>>,
     /// The macros that choose among the shaders in the file.
     switches: Vec<&'a str>,
     fragment: String,
-    /// For a pass with no model, if the shader reads what one gives.
+    /// The vertex stage for passes with no model, if the shader reads inputs such as `v_texcoord`.
     canvas: Option<String>,
     /// Whether it is glslCanvas's or glsl-canvas's, and not glslViewer's.
     is_for_browser: bool,
@@ -89,7 +88,8 @@ pub fn translate(
         .iter()
         .flat_map(|stage| varyings(stage))
         .any(|input| input.name == "v_normal" && input.type_name() == "vec4");
-    let (mut vertex, mut own_vertex) = (None, None);
+    let mut vertex = None;
+    let mut own_vertex = None;
     if let Some(path) = input.given(&[Role::Vertex]).first() {
         let source = input.reader.find(std::slice::from_ref(path)).map_err(|error| error.about(path))?;
         if let Ok(first) = input.stage_with(&source, stage.version, &[INCLUDE_ONCE]) {
@@ -102,7 +102,7 @@ pub fn translate(
     stages.extend(own_vertex.iter().flat_map(|(variants, first)| variants.all(first)));
     let mut uniforms: Vec<_> = stages.iter().flat_map(|stage| all_uniforms(stage)).collect();
     let mut seen = std::collections::HashSet::new();
-    uniforms.retain(|(_, name, _)| seen.insert(*name));
+    uniforms.retain(|uniform| seen.insert(uniform.name));
     let mut builder = Builder {
         canvas: reads_varyings.then(|| own_shader!(out, "canvas.vert")),
         out,
@@ -117,19 +117,30 @@ pub fn translate(
     builder.textures(input);
     builder.values(has_model);
     if has_long_normal {
-        macros["NORMAL_IS_VEC4"] = 1.into();
+        macros.insert("NORMAL_IS_VEC4".into(), 1.into());
     }
-    for pass in out.project["pass"].as_array_mut().into_iter().flatten() {
-        if pass["fragment"] == input.name() || !pass["draw"].is_null() {
-            pass["defines"] = with(macros.clone(), pass["defines"].take());
+    let own_fragment = key(input.name());
+    for pass in out.project.pass.iter_mut().map(Spanned::get_mut) {
+        if pass.fragment == own_fragment || pass.draw.is_some() {
+            // The pass's own macros come last, and so win.
+            pass.defines = macros.clone().into_iter().chain(std::mem::take(&mut pass.defines)).collect();
         }
     }
     Ok(())
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn uniform(&self, name: &str) -> Option<&Uniform<'a>> {
+        self.uniforms.iter().find(|uniform| uniform.name == name)
+    }
+
     fn declares(&self, name: &str) -> bool {
-        self.uniforms.iter().any(|uniform| uniform.1 == name)
+        self.uniform(name).is_some()
+    }
+
+    /// `name`, located at the uniform of that name if there is one.
+    fn located(&self, name: &str) -> Spanned<String> {
+        self.uniform(name).map_or_else(|| name.into(), Uniform::spanned_name)
     }
 
     /// Whether live code uses a uniform besides declaring it.
@@ -150,24 +161,27 @@ impl Builder<'_> {
     }
 
     /// A full-screen pass of the shader, with one macro defined.
-    fn pass(&self, name: &str, switch: &str, target: Option<&str>) -> Value {
-        json!({ "name": name, "vertex": self.canvas, "fragment": self.fragment, "target": target, "defines": { switch: true } })
+    fn pass(&self, name: &str, switch: &str) -> PassTable {
+        let pass = PassTable::new(name, self.fragment.as_str()).with_define(switch, true);
+        PassTable { vertex: self.canvas.clone().map(Spanned::from), ..pass }
     }
 
     /// A comment after its sampler may give its size, as `// 512x512` or `// 0.5`.
     fn add_target(&mut self, name: &str) {
-        let comment = self
-            .uniforms
-            .iter()
-            .find(|uniform| uniform.1 == name)
-            .and_then(|uniform| uniform.2.split_whitespace().next())
-            .unwrap_or_default();
-        let size = comment
-            .split_once('x')
-            .and_then(|(width, height)| Some([width.parse::<u32>().ok()?, height.parse().ok()?]));
-        let scale = comment.parse::<f64>().ok().filter(|scale| *scale > 0.0);
-        let sampling = if self.is_for_browser { json!({ "filter": "nearest" }) } else { json!({ "wrap": "repeat" }) };
-        self.out.set("target", name, with(json!({ "format": "rgba32f", "size": size, "scale": scale }), sampling));
+        let mut target = TargetTable::of_format("rgba32f");
+        if let Some(Uniform { comment, location, .. }) = self.uniform(name) {
+            let word = comment.split_whitespace().next().unwrap_or_default();
+            let size = word.split_once('x').and_then(|(x, y)| Some([x.parse::<u32>().ok()?, y.parse().ok()?]));
+            let scale = word.parse::<f32>().ok().filter(|scale| *scale > 0.0 && scale.is_finite());
+            target.size = size.and_then(|size| location.key(size));
+            target.scale = scale.map(|scale| location.with(scale));
+        }
+        if self.is_for_browser {
+            target.filter = key(Filter::Nearest);
+        } else {
+            target.wrap = Some(Wrap::Repeat);
+        }
+        self.out.set_target(self.located(name), target);
     }
 
     fn buffers(&mut self) {
@@ -181,12 +195,12 @@ impl Builder<'_> {
                 let name = format!("{sampler}{number}");
                 let target = if switch == "PYRAMID" { format!("{name}-0") } else { name.clone() };
                 self.add_target(&target);
-                let mut pass = self.pass(&name[2..], &format!("{switch}_{number}"), Some(&target));
+                let mut pass = self.pass(&name[2..], &format!("{switch}_{number}")).with_target(target.as_str());
                 // A browser leaves a discarded pixel as it was, and glslViewer clears first.
                 if self.mentions("discard") && self.is_for_browser {
-                    self.out.project["target"][&target]["keep"] = true.into();
+                    self.out.keep_target(&target);
                 } else if self.mentions("discard") && switch == "DOUBLE_BUFFER" {
-                    pass["clear"] = json!([0, 0, 0, 0]);
+                    pass.clear = key([0; 4]);
                 }
                 self.out.add_pass(pass);
                 match switch {
@@ -201,59 +215,81 @@ impl Builder<'_> {
     /// Spreads the seeds in the target `name` over all of it.
     fn flood(&mut self, name: &str) {
         for index in 0..FLOOD_STEPS {
-            let mut pass = self.pass(&name[2..], "FLOOD_ALGORITHM", Some(name));
-            if !self.switches.contains(&"FLOOD_ALGORITHM") {
-                pass = json!({ "name": name[2..], "fragment": own_shader!(self.out, "flood.frag"), "target": name });
-            }
-            pass["uniforms"] = json!({ "u_floodSrc": name, "u_floodIndex": index, "u_floodTotal": FLOOD_STEPS });
-            self.out.add_pass(pass);
+            let pass = if self.switches.contains(&"FLOOD_ALGORITHM") {
+                self.pass(&name[2..], "FLOOD_ALGORITHM")
+            } else {
+                PassTable::new(&name[2..], own_shader!(self.out, "flood.frag"))
+            };
+            self.out.add_pass(
+                pass.with_target(name)
+                    .with_uniform("u_floodSrc", name)
+                    .with_uniform("u_floodIndex", index as f64)
+                    .with_uniform("u_floodTotal", FLOOD_STEPS as f64),
+            );
         }
     }
 
     /// Halves level 0 again and again, then climbs back into the target `name`.
     fn pyramid(&mut self, name: &str) {
-        let (down, up) = (
-            |level| format!("{name}-{level}"),
-            |level| if level == 0 { name.into() } else { format!("{name}-up-{level}") },
-        );
-        let halving = (1..=PYRAMID_LEVELS).map(|level| (down(level), level, down(level - 1), None));
-        let coarser = |level| if level + 1 == PYRAMID_LEVELS { down(level + 1) } else { up(level + 1) };
-        for (target, level, finer, coarser) in
-            halving.chain((0..PYRAMID_LEVELS).rev().map(|level| (up(level), level, down(level), Some(coarser(level)))))
-        {
-            let [width, height] = ["width", "height"].map(|side| format!("ceil({side} / {})", 1 << level));
-            self.out.set(
-                "target",
-                &target,
-                json!({ "format": "rgba32f", "filter": "nearest", "width": width, "height": height }),
-            );
-            let mut pass = self.pass(&target[2..], "PYRAMID_ALGORITHM", Some(&target));
-            if !self.switches.contains(&"PYRAMID_ALGORITHM") {
-                pass =
-                    json!({ "name": target[2..], "fragment": own_shader!(self.out, "pyramid.frag"), "target": target });
-            }
-            let depth = if coarser.is_some() { level } else { level - 1 };
-            pass["uniforms"] = json!({
-                "u_pyramidTex0": finer, "u_pyramidTex1": coarser.as_ref().unwrap_or(&finer), "u_pyramidUpscaling": coarser.is_some(),
-                "u_pyramidDepth": depth, "u_pyramidTotalDepth": self.declares("u_pyramidTotalDepth").then_some(PYRAMID_LEVELS),
-            });
-            self.out.add_pass(pass);
+        let down = |level| format!("{name}-{level}");
+        let up = |level| if level == 0 { name.into() } else { format!("{name}-up-{level}") };
+        for level in 1..=PYRAMID_LEVELS {
+            self.pyramid_level(&down(level), level, &down(level - 1), None);
+        }
+        for level in (0..PYRAMID_LEVELS).rev() {
+            let coarser = if level + 1 == PYRAMID_LEVELS { down(level + 1) } else { up(level + 1) };
+            self.pyramid_level(&up(level), level, &down(level), Some(&coarser));
         }
     }
 
-    /// The shader's own pass, where there is no model.
+    /// Adds one target of a pyramid, and its pass. Only those on the way up read a `coarser` level.
+    fn pyramid_level(&mut self, name: &str, level: usize, finer: &str, coarser: Option<&str>) {
+        let [width, height] = ["width", "height"].map(|side| key(format!("ceil({side} / {})", 1 << level)));
+        let target = TargetTable { filter: key(Filter::Nearest), width, height, ..TargetTable::of_format("rgba32f") };
+        self.out.set_target(self.located(name), target);
+        let pass = if self.switches.contains(&"PYRAMID_ALGORITHM") {
+            self.pass(&name[2..], "PYRAMID_ALGORITHM")
+        } else {
+            PassTable::new(&name[2..], own_shader!(self.out, "pyramid.frag"))
+        };
+        let depth = if coarser.is_some() { level } else { level - 1 };
+        let mut pass = pass
+            .with_target(name)
+            .with_uniform("u_pyramidTex0", finer)
+            .with_uniform("u_pyramidTex1", coarser.unwrap_or(finer))
+            .with_uniform("u_pyramidUpscaling", f64::from(coarser.is_some()))
+            .with_uniform("u_pyramidDepth", depth as f64);
+        if self.declares("u_pyramidTotalDepth") {
+            pass = pass.with_uniform("u_pyramidTotalDepth", PYRAMID_LEVELS as f64);
+        }
+        self.out.add_pass(pass);
+    }
+
+    /// Adds the shader's own pass, where there is no model.
     fn flat(&mut self, input: &Input, vertex: Option<String>, target: Option<&str>) {
-        let mut pass = json!({ "name": files::stem(&input.file.path), "vertex": self.canvas, "fragment": self.fragment, "target": target, "blend": target.is_none().then_some("alpha") });
+        let mut pass = input.own_pass();
+        match target {
+            Some(target) => pass.target = key(target),
+            None => pass.blend = key(BlendValue::Named(NamedBlend::Alpha)),
+        }
         if !self.is_for_browser || self.mentions("MODEL_VERTEX_TEXCOORD") {
-            pass["defines"] = json!({ "MODEL_VERTEX_TEXCOORD": "v_texcoord" });
+            pass = pass.with_define("MODEL_VERTEX_TEXCOORD", "v_texcoord");
         }
-        if let Some(vertex) = vertex {
-            pass = with(pass, json!({ "vertex": vertex, "draw": self.out.canvas() }));
+        if vertex.is_some() {
+            pass.draw = self.out.canvas();
         }
+        pass.vertex = vertex.or(self.canvas.clone()).map(Spanned::from);
         self.out.add_pass(pass);
     }
 }
 
-fn camera(centre: glam::Vec3, distance: f32) -> Value {
-    json!({ "eye": centre + glam::Vec3::Z * distance, "look_at": centre, "fov": FOV, "near": 0.01, "far": 1000 })
+fn camera(centre: glam::Vec3, distance: f32) -> CameraTable {
+    CameraTable {
+        eye: key(centre + glam::Vec3::Z * distance),
+        look_at: key(centre),
+        fov: key(FOV),
+        near: key(0.01f32),
+        far: key(1000f32),
+        ..CameraTable::default()
+    }
 }

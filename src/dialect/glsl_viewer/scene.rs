@@ -1,16 +1,19 @@
 //! glslViewer's scene: models, a floor, a shadow map, and the passes before and after them.
 
 use glam::{Vec3, Vec4};
-use serde_json::{Value, json};
 
 use super::{Builder, camera};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Input;
-use crate::dialect::media::{Role, with};
+use crate::dialect::media::Role;
+use crate::dialect::tables::{Defines, defines, key};
 use crate::dialect::translation::own_shader;
 use crate::files::{self, Cache};
 use crate::mesh::{Bounds, model};
-use crate::project::MAX_SIDE;
+use crate::project::{
+    BlendValue, CameraKind, CameraTable, Cull, Filter, MAX_SIDE, MeshKind, MeshTable, NamedBlend, Names, PassTable,
+    Spanned, TargetTable, widen,
+};
 
 const SHADOW_SIDE: u32 = 2048;
 
@@ -29,7 +32,8 @@ impl Builder<'_> {
         vertex: Option<String>,
         cache: &mut Cache<(), Model>,
     ) -> Result<(), Diagnostic> {
-        let (mut meshes, mut models) = (Vec::new(), Vec::new());
+        let mut meshes = Vec::new();
+        let mut models = Vec::new();
         for (nth, path) in input.given(&[Role::Model]).iter().enumerate() {
             let load = |blobs: &mut _| {
                 let mesh = model::load(
@@ -44,16 +48,18 @@ impl Builder<'_> {
                 loaded
                     .map_err(|cause: String| Diagnostic::error(format!("cannot read this: {cause}")).in_file(path))?,
             );
-            meshes.push(if nth == 0 { "model".into() } else { format!("model-{nth}") });
-            let file = self.out.use_file(path);
-            self.out.set("mesh", &meshes[nth], json!({ "kind": "model", "file": file, "fit": false }));
+            let name = Spanned::from(if nth == 0 { "model".to_owned() } else { format!("model-{nth}") });
+            let file = key(self.out.use_file(path));
+            let mesh = MeshTable { kind: key(MeshKind::Model), file, fit: key(false), ..MeshTable::default() };
+            self.out.project.mesh.insert(name.clone(), mesh);
+            meshes.push(name);
         }
-        let after = self.switches.contains(&"POSTPROCESSING");
-        if after {
-            self.out.set("target", "u_scene", json!({ "format": "rgba8" }));
+        let postprocesses = self.switches.contains(&"POSTPROCESSING");
+        if postprocesses {
+            self.out.set_target(self.located("u_scene"), TargetTable::of_format("rgba8"));
         }
         match Bounds::around(models.iter().flat_map(|model| model.bounds.corners())) {
-            None => self.flat(input, vertex, after.then_some("u_scene")),
+            None => self.flat(input, vertex, postprocesses.then_some("u_scene")),
             Some(bounds) => self.models(
                 &files::stem(&input.file.path),
                 meshes,
@@ -62,111 +68,147 @@ impl Builder<'_> {
                 vertex,
             ),
         }
-        if after {
-            let mut pass = self.pass("postprocessing", "POSTPROCESSING", None);
-            pass["defines"] = with(pass["defines"].take(), shadow_defines(self.out.has("target", "u_lightShadowMap")));
+        if postprocesses {
+            let mut pass = self.pass("postprocessing", "POSTPROCESSING");
+            if self.out.has_target("u_lightShadowMap") {
+                pass.defines.extend(shadow_defines());
+            }
             self.out.add_pass(pass);
         }
         Ok(())
     }
 
-    fn models(&mut self, name: &str, meshes: Vec<String>, bounds: Bounds, has_uvs: bool, own_vertex: Option<String>) {
-        let (centre, reach) = (bounds.center(), bounds.min.length().max(bounds.max.length()).max(0.5));
-        self.out.set("camera", "main", camera(centre, 2.0 * reach));
-        let sun = Vec3::new(0.0, 1.0, 1.0).normalize() * 4.0 * reach;
-        self.out.set(
-            "camera",
-            "light",
-            json!({ "kind": "orthographic", "eye": sun, "look_at": [0, 0, 0], "near": 0, "far": 8.0 * reach }),
-        );
-        self.out.set("uniforms", "u_area", self.declares("u_area").then_some(reach).into());
+    fn models(
+        &mut self,
+        name: &str,
+        meshes: Vec<Spanned<String>>,
+        bounds: Bounds,
+        has_uvs: bool,
+        own_vertex: Option<String>,
+    ) {
+        let reach = bounds.min.length().max(bounds.max.length()).max(0.5);
+        self.add_cameras(bounds.center(), reach);
+        if self.declares("u_area") {
+            self.out.set_uniform(self.located("u_area"), widen(reach));
+        }
         let vertex = own_vertex.unwrap_or_else(|| own_shader!(self.out, "scene.vert"));
-        let shadows = self.declares("u_lightShadowMap") && self.declares("u_lightMatrix");
-        let colors = self.mentions("v_color");
-        let defines = |has_uvs: bool, shadows: bool| {
-            let uvs = json!({ "MODEL_VERTEX_TEXCOORD": has_uvs.then_some("v_texcoord"), "MODEL_VERTEX_TANGENT": has_uvs.then_some("v_tangent") });
-            let usual = json!({ "MODEL_VERTEX_COLOR": colors.then_some("v_color"), "MODEL_VERTEX_NORMAL": "v_normal", "MODEL_PRIMITIVE_TRIANGLES": true });
-            with(with(usual, uvs), shadow_defines(shadows))
+        let models = PassTable {
+            draw: key(meshes),
+            vertex: key(vertex),
+            cull: key(Cull::None),
+            depth: key(true),
+            defines: self.model_defines(has_uvs),
+            ..PassTable::new(name, self.fragment.as_str())
         };
-        let mut groups = vec![(name, json!(meshes), defines(has_uvs, shadows))];
+        // The passes that draw the scene: the floor's, if there is one, then the models'.
+        let mut drawing = vec![models.clone()];
         if self.switches.contains(&"FLOOR") {
-            self.out.set(
-                "mesh",
-                "floor",
-                json!({ "kind": "plane", "position": [0.0, bounds.min.y, 0.0], "scale": 5.0 * reach }),
-            );
-            let own =
-                json!({ "FLOOR": true, "FLOOR_AREA": 10.0 * reach, "FLOOR_HEIGHT": bounds.min.y, "FLOOR_SUBD": 0 });
-            groups.insert(0, ("floor", json!(["floor"]), with(defines(true, shadows), own)));
+            let floor = self.floor(&models, bounds.min.y, reach);
+            drawing.insert(0, floor);
         }
-        let drawing = |name: &str, draw: &Value, fragment: &str, target: Value, defines: Value| {
-            json!({
-                "name": name, "draw": draw, "vertex": vertex, "fragment": fragment, "target": target, "cull": "none", "depth": true, "defines": defines,
-            })
-        };
-        if shadows {
-            self.out.set(
-                "target",
-                "u_lightShadowMap",
-                json!({ "format": "depth", "size": [SHADOW_SIDE, SHADOW_SIDE] }),
-            );
-            self.out.set("uniforms", "u_lightMatrix", "light.shadow_matrix".into());
-            let pass = drawing(
-                "shadows",
-                &json!(meshes),
-                &own_shader!(self.out, "depth.frag"),
-                json!("u_lightShadowMap"),
-                defines(has_uvs, false),
-            );
-            let own_camera = json!({ "u_viewMatrix": self.declares("u_viewMatrix").then_some("view"), "u_projectionMatrix": self.declares("u_projectionMatrix").then_some("projection") });
-            self.out.add_pass(with(pass, json!({ "camera": "light", "uniforms": own_camera })));
-        }
-        let mut extras =
-            vec![("u_sceneNormal".to_owned(), "NORMALS".to_owned()), ("u_scenePosition".into(), "POSITIONS".into())];
-        extras.retain(|(target, _)| self.declares(target));
-        extras.extend(
-            self.numbered("SCENE_BUFFER")
-                .into_iter()
-                .map(|number| (format!("u_sceneBuffer{number}"), format!("SCENE_BUFFER_{number}"))),
-        );
-        for (target, switch) in extras {
-            self.out.set("target", &target, json!({ "format": "rgba32f", "filter": "nearest" }));
-            let fragment =
-                if switch.starts_with("SCENE") { self.fragment.clone() } else { own_shader!(self.out, "surface.frag") };
-            for (_, draw, defines) in &groups {
-                self.out.add_pass(drawing(
-                    &target[2..],
-                    draw,
-                    &fragment,
-                    json!(target),
-                    with(defines.clone(), json!({ &switch: true })),
-                ));
+        if self.declares("u_lightShadowMap") && self.declares("u_lightMatrix") {
+            self.add_shadow_map(models);
+            for pass in &mut drawing {
+                pass.defines.extend(shadow_defines());
             }
         }
-        let target = self.out.has("target", "u_scene").then_some("u_scene");
+        self.add_scene_buffers(&drawing);
+        let mut target = if self.out.has_target("u_scene") { key("u_scene") } else { None };
         if self.switches.contains(&"BACKGROUND") {
-            self.out.add_pass(self.pass("background", "BACKGROUND", target));
+            self.out.add_pass(PassTable { target: target.clone(), ..self.pass("background", "BACKGROUND") });
         } else if target.is_some() {
-            self.out.add_pass(json!({ "name": "clear", "draw": [], "target": target, "clear": [0, 0, 0, 0] }));
+            self.out.add_pass(PassTable::clearing("clear", [0; 4]).with_target("u_scene"));
         }
-        let mut target = json!(target);
-        if !target.is_null() && self.declares("u_sceneDepth") {
-            self.out.set("target", "u_sceneDepth", json!({ "format": "depth" }));
-            target = json!(["u_scene", "u_sceneDepth"]);
+        if target.is_some() && self.declares("u_sceneDepth") {
+            self.out.set_target(self.located("u_sceneDepth"), TargetTable::of_format("depth"));
+            target = key(Names(vec!["u_scene".into(), "u_sceneDepth".into()]));
         }
-        for (name, draw, defines) in groups {
-            self.out.add_pass(with(
-                drawing(name, &draw, &self.fragment, target.clone(), defines),
-                json!({ "blend": "alpha" }),
-            ));
+        for pass in drawing {
+            let blend = key(BlendValue::Named(NamedBlend::Alpha));
+            self.out.add_pass(PassTable { target: target.clone(), blend, ..pass });
+        }
+    }
+
+    /// `reach` is how far from the origin the models go.
+    fn add_cameras(&mut self, centre: Vec3, reach: f32) {
+        let light = CameraTable {
+            kind: Some(CameraKind::Orthographic),
+            eye: key(Vec3::new(0.0, 1.0, 1.0).normalize() * 4.0 * reach),
+            look_at: key(Vec3::ZERO),
+            near: key(0f32),
+            far: key(8.0 * reach),
+            ..CameraTable::default()
+        };
+        self.out.project.camera.insert("main".into(), camera(centre, 2.0 * reach));
+        self.out.project.camera.insert("light".into(), light);
+    }
+
+    fn model_defines(&self, has_uvs: bool) -> Defines {
+        let mut macros =
+            defines([("MODEL_VERTEX_NORMAL", "v_normal".into()), ("MODEL_PRIMITIVE_TRIANGLES", true.into())]);
+        if self.mentions("v_color") {
+            macros.insert("MODEL_VERTEX_COLOR".into(), "v_color".into());
+        }
+        if has_uvs {
+            macros.insert("MODEL_VERTEX_TEXCOORD".into(), "v_texcoord".into());
+            macros.insert("MODEL_VERTEX_TANGENT".into(), "v_tangent".into());
+        }
+        macros
+    }
+
+    /// Adds the floor's mesh, and returns a pass like that of the `models` that draws it.
+    fn floor(&mut self, models: &PassTable, height: f32, reach: f32) -> PassTable {
+        let mesh = MeshTable {
+            kind: key(MeshKind::Plane),
+            position: key(Vec3::new(0.0, height, 0.0)),
+            scale: key(5.0 * reach),
+            ..MeshTable::default()
+        };
+        self.out.project.mesh.insert("floor".into(), mesh);
+        let draw = key([Spanned::from("floor")]);
+        PassTable { name: key("floor"), draw, defines: self.model_defines(true), ..models.clone() }
+            .with_define("FLOOR", true)
+            .with_define("FLOOR_AREA", widen(10.0 * reach))
+            .with_define("FLOOR_HEIGHT", widen(height))
+            .with_define("FLOOR_SUBD", 0)
+    }
+
+    fn add_shadow_map(&mut self, models: PassTable) {
+        let target = TargetTable { size: key([SHADOW_SIDE; 2]), ..TargetTable::of_format("depth") };
+        self.out.set_target(self.located("u_lightShadowMap"), target);
+        self.out.set_uniform(self.located("u_lightMatrix"), "light.shadow_matrix");
+        let fragment = key(own_shader!(self.out, "depth.frag"));
+        let mut pass = PassTable { name: key("shadows"), fragment, camera: key("light"), ..models };
+        // Elsewhere these follow the main camera.
+        for (name, source) in [("u_viewMatrix", "view"), ("u_projectionMatrix", "projection")] {
+            if self.declares(name) {
+                pass.uniforms.insert(self.located(name), source.into());
+            }
+        }
+        self.out.add_pass(pass.with_target("u_lightShadowMap"));
+    }
+
+    /// Draws the scene once more for each of the normals, the positions and the `SCENE_BUFFER_n` that the shader asks for.
+    fn add_scene_buffers(&mut self, drawing: &[PassTable]) {
+        let mut buffers =
+            vec![("u_sceneNormal".to_owned(), "NORMALS".to_owned()), ("u_scenePosition".into(), "POSITIONS".into())];
+        buffers.retain(|(name, _)| self.declares(name));
+        for number in self.numbered("SCENE_BUFFER") {
+            buffers.push((format!("u_sceneBuffer{number}"), format!("SCENE_BUFFER_{number}")));
+        }
+        for (name, switch) in buffers {
+            let target = TargetTable { filter: key(Filter::Nearest), ..TargetTable::of_format("rgba32f") };
+            self.out.set_target(self.located(&name), target);
+            let fragment =
+                if switch.starts_with("SCENE") { self.fragment.clone() } else { own_shader!(self.out, "surface.frag") };
+            for pass in drawing {
+                let pass = PassTable { name: key(&name[2..]), fragment: key(fragment.as_str()), ..pass.clone() };
+                self.out.add_pass(pass.with_target(name.as_str()).with_define(&switch, true));
+            }
         }
     }
 }
 
-fn shadow_defines(shadows: bool) -> Value {
-    if shadows {
-        json!({ "LIGHT_SHADOWMAP": "u_lightShadowMap", "LIGHT_SHADOWMAP_SIZE": f64::from(SHADOW_SIDE) })
-    } else {
-        json!({})
-    }
+fn shadow_defines() -> Defines {
+    defines([("LIGHT_SHADOWMAP", "u_lightShadowMap".into()), ("LIGHT_SHADOWMAP_SIZE", f64::from(SHADOW_SIDE).into())])
 }

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-
 use crate::diagnostic::Source;
-use crate::dialect::media::with;
+use crate::dialect::tables::{Defines, defines};
 use crate::dialect::{Input, WEBGL};
 use crate::glsl::{INCLUDE_ONCE, Stage, Version, port};
 
@@ -24,14 +22,17 @@ const MODEL_MACROS: [&str; 6] = [
 ];
 
 /// The macros that glslViewer gives every pass.
-pub fn viewer_macros(has_cube_map: bool) -> Value {
+pub fn viewer_macros(has_cube_map: bool) -> Defines {
     let platform = match std::env::consts::OS {
         "windows" => "PLATFORM_WIN",
         "macos" => "PLATFORM_OSX",
         _ => "PLATFORM_LINUX",
     };
-    let cube_map = json!({ "SCENE_CUBEMAP": has_cube_map.then_some("u_cubeMap") });
-    with(json!({ "GLSLVIEWER": 352, platform: 1, INCLUDE_ONCE: 1 }), cube_map)
+    let mut macros = defines([("GLSLVIEWER", 352.into()), (platform, 1.into()), (INCLUDE_ONCE, 1.into())]);
+    if has_cube_map {
+        macros.insert("SCENE_CUBEMAP".into(), "u_cubeMap".into());
+    }
+    macros
 }
 
 #[derive(Default)]
@@ -45,17 +46,17 @@ pub struct Variants {
 }
 
 impl Variants {
-    /// `first` is the file as it was read with no macros. What cannot be read is left out, and told when it is built.
-    pub fn read(input: &mut Input, file: &Arc<Source>, first: &Stage, host_macros: &Value, has_model: bool) -> Self {
-        let entries = host_macros.as_object().into_iter().flatten();
+    /// `first` is the file as it was read with no macros. A variant that cannot be read is left out, and its
+    /// error is reported when its pass is built.
+    pub fn read(input: &mut Input, file: &Arc<Source>, first: &Stage, host_macros: &Defines, has_model: bool) -> Self {
         let written: Vec<_> =
-            entries.map(|(name, value)| format!("{name} {}", value.to_string().trim_matches('"'))).collect();
+            host_macros.iter().map(|(name, value)| format!("{name} {}", value.to_string().trim_matches('"'))).collect();
         let mut macros: Vec<_> = written.iter().map(String::as_str).collect();
         macros.push("MODEL_VERTEX_TEXCOORD v_texcoord");
         if has_model {
             macros.extend(MODEL_MACROS);
         }
-        let oldest = if host_macros.get(WEBGL).is_some() { Version::WEBGL_1 } else { Version::OLDEST };
+        let oldest = if host_macros.contains_key(WEBGL) { Version::WEBGL_1 } else { Version::OLDEST };
         let version = if !first.names_its_version() && port::is_old(first) { oldest } else { first.version };
         let mut variants = Self::default();
         let is_given = |name: &str| macros.iter().any(|given| given.split(' ').next() == Some(name));

@@ -1,10 +1,10 @@
 //! The keyboard of VS Code's Shader Toy extension.
 
-use serde_json::{Value, json};
-
 use crate::dialect::Translation;
+use crate::dialect::tables::key;
 use crate::dialect::translation::own_shader;
 use crate::glsl::Flat;
+use crate::project::{Filter, Location, PassTable, TargetTable, TextureSource, TextureTable};
 
 /// In the order of the texture's rows.
 const FUNCTIONS: [&str; 4] = ["isKeyDown", "isKeyPressed", "isKeyToggled", "isKeyReleased"];
@@ -43,16 +43,18 @@ pub fn declarations(lacks: impl Fn(&str) -> bool) -> Vec<String> {
 }
 
 /// Feeds `iKeyboard`. The fourth row, of releases, needs a pass with state, so only code that can see it gets that.
-pub fn bind(code: &Flat, pass: &mut Value, out: &mut Translation) {
-    out.set("texture", "iKeyboard", json!({ "source": "keyboard" }));
+pub fn bind(code: &Flat, directive: &Location, pass: &mut PassTable, out: &mut Translation) {
+    out.set_texture("iKeyboard", TextureTable::of_source(directive, TextureSource::Keyboard));
     if !code.mentions("isKeyReleased") && !code.mentions("iKeyboard") {
         return;
     }
-    if !out.has("target", FOUR_ROWS) {
-        out.set("target", FOUR_ROWS, json!({ "size": [256, 4], "format": "rgba8", "filter": "nearest" }));
+    if !out.has_target(FOUR_ROWS) {
+        let target =
+            TargetTable { size: key([256, 4]), filter: key(Filter::Nearest), ..TargetTable::of_format("rgba8") };
+        out.set_target(FOUR_ROWS, target);
         let fragment = own_shader!(out, "key-states.frag");
-        let uniforms = json!({ "uKeyboard": "iKeyboard", "uBefore": FOUR_ROWS });
-        out.add_pass(json!({ "name": FOUR_ROWS, "fragment": fragment, "target": FOUR_ROWS, "uniforms": uniforms }));
+        let update = PassTable::new(FOUR_ROWS, fragment).with_target(FOUR_ROWS);
+        out.add_pass(update.with_uniform("uKeyboard", "iKeyboard").with_uniform("uBefore", FOUR_ROWS));
     }
-    pass["uniforms"]["iKeyboard"] = FOUR_ROWS.into();
+    pass.uniforms.insert(directive.with("iKeyboard".into()), FOUR_ROWS.into());
 }

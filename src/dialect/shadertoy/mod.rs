@@ -6,17 +6,17 @@ pub mod json;
 mod keyboard;
 pub mod stage;
 
-use serde_json::{Value, json};
-
 use super::Translation;
+use super::tables::key;
 use crate::glsl::port::Port;
 use crate::glsl::{Edits, Rewrite, Stage, StageKind};
+use crate::project::{Dimension, PassTable, TargetTable};
 
 const ENTRIES: [&str; 3] = ["mainImage", "mainCubemap", "mainSound"];
 /// Of the VS Code extension. Digits after a name are no part of it.
 const DIRECTIVES: [&str; 6] =
     ["iChannel", "iUniform", "iKeyboard", "iVertex", "iFirstPersonControls", "StrictCompatibility"];
-/// The site's, the extension's and Ghostty's.
+/// The macros that the site, the VS Code extension and Ghostty define.
 pub const MACROS: [&str; 7] = [
     "HW_PERFORMANCE 1",
     "SHADER_TOY 1",
@@ -28,11 +28,11 @@ pub const MACROS: [&str; 7] = [
 ];
 /// The texture of a channel that has no input.
 const NOTHING: &str = "nothing";
-/// The extension has ten.
+/// The site has four, and the VS Code extension has ten.
 const CHANNELS: usize = 10;
 
 /// It has one of Shadertoy's entry points and no `main`, or leaves Shadertoy's uniforms undeclared.
-pub fn speaks(stage: &Stage) -> bool {
+pub fn detect(stage: &Stage) -> bool {
     let is_hosts = |name: &str| {
         let is_channel = name.strip_prefix("iChannel").is_some_and(|digit| digit.len() == 1);
         (is_channel || name.starts_with('i') && stage::globals().any(|(known, _)| known == name))
@@ -46,7 +46,8 @@ pub fn speaks(stage: &Stage) -> bool {
 
 /// The site's `iCh0` is a struct with a sampler in it, so each of its members becomes a name of its own.
 fn port(stage: &Stage) -> Port {
-    let (code, mut edits) = (stage.code(), Edits::default());
+    let code = stage.code();
+    let mut edits = Edits::default();
     for (token, name) in code.names().filter(|(token, _)| code.text(token + 1) == ".") {
         let Some(digit @ ("0" | "1" | "2" | "3")) = name.strip_prefix("iCh") else { continue };
         let replacement = match code.text(token + 2) {
@@ -62,13 +63,13 @@ fn port(stage: &Stage) -> Port {
     Port::new(&stage.rewritten(Rewrite::of(stage, edits)))
 }
 
-/// Three minutes, as on the site.
-pub(super) fn add_sound(out: &mut Translation, pass: Value) {
-    out.project["sound"] = "samples".into();
-    out.set("target", "samples", json!({ "format": "rg16", "size": [2100, 3780] }));
-    out.add_pass(super::media::with(pass, json!({ "target": "samples", "once": true })));
+/// Adds a pass that draws three minutes of sound, as on the site.
+pub(super) fn add_sound(out: &mut Translation, pass: PassTable) {
+    out.project.sound = key("samples");
+    out.set_target("samples", TargetTable { size: key([2100, 3780]), ..TargetTable::of_format("rg16") });
+    out.add_pass(PassTable { once: key(true), ..pass.with_target("samples") });
 }
 
-fn cube_target() -> Value {
-    json!({ "kind": "cube", "size": 1024, "format": "rgba16f" })
+fn cube_target() -> TargetTable {
+    TargetTable { kind: Some(Dimension::Cube), size: key([1024]), ..TargetTable::of_format("rgba16f") }
 }

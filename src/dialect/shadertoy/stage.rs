@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::{CHANNELS, DIRECTIVES, NOTHING, ghostty, keyboard};
-use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::regex;
 use crate::glsl::port::{COLOR, Port, START};
 use crate::glsl::{Stage, StageRequest, UniformDeclaration};
-use crate::project::{Dimension, Project, Setting};
+use crate::project::{Dimension, Hints, Project, Setting};
 
 /// Each name and its declaration. Names such as `i_time_` match a built-in source, and no user has them.
 const GLOBALS: [(&str, &str); 18] = [
@@ -51,13 +51,15 @@ pub(super) fn globals() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 pub fn adapt(stage: &Stage, request: StageRequest) -> Result<Stage, Diagnostic> {
-    let (port, call) = (super::port(stage), stage.expand(&format!("mainImage({COLOR}, gl_FragCoord.xy);"))?);
+    let port = super::port(stage);
+    let call = stage.expand(&format!("mainImage({COLOR}, gl_FragCoord.xy);"))?;
     let lacks = |name: &str| (port.stage.has_tokens(&[name]) || call.contains(name)) && !port.declares(name);
     let mut header: Vec<String> = globals().filter(|(name, _)| lacks(name)).map(|(_, code)| code.into()).collect();
     if lacks("iPalette") {
         header.push(ghostty::palette());
     }
-    let (mut sizes, mut loaded) = (Vec::new(), Vec::new());
+    let mut sizes = Vec::new();
+    let mut loaded = Vec::new();
     for name in (0..CHANNELS).map(|index| format!("iChannel{index}")) {
         let resource = bound_resource(&name, request);
         let bound = dimension_of(resource, request.project);
@@ -170,20 +172,21 @@ fn uniform(text: &str, span: Span) -> Result<(String, UniformDeclaration), Diagn
             .filter(|number: &f64| number.is_finite())
             .collect()
     };
-    let (kind, name) = (found[1].replace("color3", "vec3"), found[2].to_owned());
+    let kind = found[1].replace("color3", "vec3");
+    let name = found[2].to_owned();
     let count = kind.bytes().last().filter(u8::is_ascii_digit).map_or(1, |digit| usize::from(digit - b'0'));
-    let (given, ends) = (numbers(3), numbers(4));
+    let given = numbers(3);
+    let ends = numbers(4);
     // With no value it starts at the low end, which is one number or a vector.
     let start = if given.is_empty() { &ends[..ends.len() / 2] } else { &given[..] };
     let value: Vec<_> = (0..count).map(|index| start.get(index).or(start.last()).copied().unwrap_or(0.0)).collect();
     let [low, high] = [f64::min, f64::max].map(|pick| ends.iter().copied().reduce(pick));
-    let range =
-        low.zip(high).filter(|(low, high)| low < high).map(|(low, high)| format!(", range = [{low:?}, {high:?}]"));
-    let hints = format!(
-        "value = {value:?}{}{}",
-        range.unwrap_or_default(),
-        if &found[1] == "color3" { ", color = true" } else { "" }
-    );
-    let comment = Some(Span::new(&Source::added_to(&span.source, "hints", &hints), 0..hints.len()));
-    Ok((format!("uniform {kind} {name};"), UniformDeclaration { name, span, length: None, comment }))
+    let hints = Hints {
+        value: Some(value),
+        range: low.zip(high).filter(|(low, high)| low < high && (high - low).is_finite()).map(Into::into),
+        color: (&found[1] == "color3").then_some(true),
+        ..Hints::default()
+    };
+    let code = format!("uniform {kind} {name};");
+    Ok((code, UniformDeclaration { name, span, length: None, comment: None, hints: Some(hints) }))
 }

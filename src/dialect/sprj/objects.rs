@@ -1,20 +1,22 @@
 //! SHADERed's textures, render textures, images and buffers, and which sampler or block each one feeds.
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
-use super::xml::{Element, snake};
+use super::xml::Element;
 use super::{Builder, resource_name};
 use crate::dialect::hlsl::{is_hlsl, is_vulkan};
-use crate::dialect::media::with;
+use crate::dialect::tables::key;
 use crate::files;
 use crate::glsl::{Global, Stage, words};
+use crate::project::{
+    Buffer, Dimension, Filter, Location, MagFilter, MinFilter, Numbers, Sampler, Spanned, TargetTable, TextureSource,
+    TextureTable, UniformsTable, Wrap,
+};
 
 const FACES: [&str; 6] = ["right", "left", "top", "bottom", "back", "front"];
-const MIN_FILTERS: [&str; 5] =
-    ["Nearest", "Nearest_MipmapNearest", "Nearest_MipmapLinear", "Linear_MipmapNearest", "Linear_MipmapLinear"];
 
-pub fn name(object: Element) -> String {
-    resource_name(Some(object.text("name")).filter(|name| !name.is_empty()).unwrap_or(object.text("path")))
+pub fn name(object: Element) -> Spanned<String> {
+    resource_name(object.spanned(if object.text("name").is_empty() { "path" } else { "name" }))
 }
 
 /// `R32G32B32_FLOAT` as `rgba32f`.
@@ -46,102 +48,114 @@ impl Builder<'_, '_> {
         self.input.has_media(&self.out.beside("").join(files::typed_path(path)))
     }
 
-    /// A file, or else this stand-in.
-    fn file_or(&mut self, path: &str, source: &str) -> Value {
-        match self.exists(path) && !path.to_lowercase().ends_with(".dds") {
-            true => json!({ "file": path.replace('\\', "/") }),
-            false => self.out.stand_in(
-                path,
-                &format!("`{path}`"),
-                json!({ "source": source }),
-                "it is missing, or is a DDS file",
-            ),
+    /// A file, or else this placeholder.
+    fn file_or(&mut self, element: Element, attribute: &str, source: TextureSource) -> TextureTable {
+        let path = element.text(attribute);
+        if self.exists(path) && !path.to_lowercase().ends_with(".dds") {
+            return TextureTable::of_file(element.path(attribute));
         }
+        let cure = "it is missing, or is a DDS file";
+        self.out.placeholder(&element.location_of(attribute), &format!("`{path}`"), source, cure)
     }
 
     pub(super) fn object(&mut self, object: Element) {
-        let (name, path) = (name(object), object.text("path"));
-        let pair = |key| {
-            object
-                .text(key)
-                .split_once(',')
-                .and_then(|(x, y)| Some([x.trim().parse::<f64>().ok()?, y.trim().parse().ok()?]))
-        };
+        let name = name(object);
         match object.text("type") {
-            "texture" if object.flag("keyboard_texture", false) => {
-                self.out.set("texture", &name, json!({ "source": "keyboard", "red_only": true }))
-            }
-            "texture" if object.flag("cube", false) => {
-                let faces = FACES.map(|face| object.text(face).replace('\\', "/"));
-                let missing = faces.iter().find(|face| !self.exists(face));
-                let texture = missing.map_or(json!({ "files": faces }), |face| self.file_or(face, "sky"));
-                self.out.set("texture", &name, with(texture, json!({ "kind": "cube" })));
-            }
             "texture" => {
-                let is_volume = object.flag("is_3d", false);
-                let filter = if object.text("mag_filter") == "Linear" { "linear" } else { "crisp" };
-                let [wrap, wrap_v] = ["wrap_s", "wrap_t"].map(|key| match object.text(key) {
-                    "ClampToEdge" => "clamp",
-                    "MirroredRepeat" => "mirror",
-                    _ => "repeat",
-                });
-                let keys = json!({ "filter": filter, "wrap": wrap, "wrap_v": (wrap_v != wrap).then_some(wrap_v), "flip": object.flag("vflip", false).then_some(true), "kind": is_volume.then_some("volume") });
-                let texture = self.file_or(path, if is_volume { "noise" } else { "test_card" });
-                self.out.set("texture", &name, with(texture, keys));
+                let texture = self.texture(object);
+                self.out.set_texture(name, texture);
             }
             "audio" => {
-                let sound = self.file_or(path, "beat");
-                self.out.set("texture", &name, with(sound, json!({ "red_only": true, "filter": "crisp" })));
+                let sound = self.file_or(object, "path", TextureSource::Beat);
+                self.out.set_texture(name, TextureTable { red_only: true, filter: Some(Filter::Crisp), ..sound });
             }
             "rendertexture" => {
-                let size = pair("fsize").filter(|size| size[0] > 0.0);
-                let [width, height] = pair("rsize")
-                    .filter(|share| size.is_none() && *share != [1.0; 2])
-                    .map_or([None, None], |[x, y]| [Some(format!("width * {x}")), Some(format!("height * {y}"))]);
                 if object.text("format").starts_with("SR") {
-                    self.out.warn(object.text("format"), format!("`{name}` is sampled as it is stored, not as sRGB"));
+                    let message = format!("`{name}` is sampled as it is stored, not as sRGB");
+                    self.out.warn(&object.location_of("format"), message);
                 }
-                let keep = (!object.flag("clear", true)).then_some(true);
-                self.out.set("target", &name, json!({ "format": format(object.text("format")), "size": size, "width": width, "height": height, "wrap": "repeat", "keep": keep }));
+                self.out.set_target(name, render_texture(object));
             }
-            kind @ ("image" | "image3d") => {
-                let size = &object.numbers(["width", "height", "depth"], 1.0)[..if kind == "image" { 2 } else { 3 }];
-                let format = format(object.text("format"));
-                let filter = if format.ends_with('i') { "nearest" } else { "crisp" };
-                self.out.set(
-                    "target",
-                    &name,
-                    json!({ "format": format, "size": size, "filter": filter, "wrap": "repeat", "keep": true }),
-                );
-            }
+            "image" => self.out.set_target(name, image(object, 2)),
+            "image3d" => self.out.set_target(name, image(object, 3)),
             "buffer" => {
-                let file = Some(format!("buffers/{}.buf", object.text("name"))).filter(|file| self.exists(file));
-                let stored =
-                    file.as_ref().and_then(|file| self.out.beside(file).metadata().ok()).map_or(0, |file| file.len());
-                let bytes = object.text("size").parse().unwrap_or(0).max(stored).max(4);
-                self.out.set("buffer", &name, json!({ "bytes": bytes, "file": file, "keep": true }));
+                let buffer = self.buffer(object);
+                self.out.project.buffer.insert(name, buffer);
             }
-            other => self.out.warn(&name, format!("`{name}` is left out, as it is of the type `{other}`")),
+            other => {
+                let message = format!("`{name}` is left out, as it is of the type `{other}`");
+                self.out.warn(&object.location_of("type"), message);
+            }
         }
     }
 
+    fn texture(&mut self, object: Element) -> TextureTable {
+        if object.flag("keyboard_texture", false) {
+            return TextureTable {
+                red_only: true,
+                ..TextureTable::of_source(&object.location(), TextureSource::Keyboard)
+            };
+        }
+        if object.flag("cube", false) {
+            let texture = match FACES.into_iter().find(|face| !self.exists(object.text(face))) {
+                Some(missing) => self.file_or(object, missing, TextureSource::Sky),
+                None => TextureTable::of_files(&object.location(), FACES.map(|face| object.path(face)).into()),
+            };
+            return TextureTable { kind: key(Dimension::Cube), ..texture };
+        }
+        let is_volume = object.flag("is_3d", false);
+        let [wrap, wrap_v] = ["wrap_s", "wrap_t"].map(|axis| match object.text(axis) {
+            "ClampToEdge" => Wrap::Clamp,
+            "MirroredRepeat" => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        });
+        TextureTable {
+            filter: Some(if object.text("mag_filter") == "Linear" { Filter::Linear } else { Filter::Crisp }),
+            wrap: Some(wrap),
+            wrap_v: (wrap_v != wrap).then_some(wrap_v),
+            flip: object.flag("vflip", false),
+            kind: if is_volume { key(Dimension::Volume) } else { None },
+            ..self.file_or(object, "path", if is_volume { TextureSource::Noise } else { TextureSource::TestCard })
+        }
+    }
+
+    fn buffer(&mut self, object: Element) -> Buffer {
+        let mut buffer = Buffer { keep: true, ..Buffer::default() };
+        let mut bytes = object.text("size").parse::<u64>().unwrap_or(0).max(4);
+        let file = format!("buffers/{}.buf", object.text("name"));
+        if self.exists(&file) {
+            bytes = bytes.max(self.out.beside(&file).metadata().map_or(0, |stored| stored.len()));
+            buffer.file = object.location_of("name").key(file);
+        }
+        buffer.bytes = object.location_of("size").key(u32::try_from(bytes).unwrap_or(u32::MAX));
+        buffer
+    }
+
     /// The filters of those of a pass's textures that are not shrunk linearly.
-    pub(super) fn samplers(&self, uniforms: &Value) -> Value {
-        let mut samplers = json!({});
+    pub(super) fn samplers(&self, uniforms: &UniformsTable) -> BTreeMap<Spanned<String>, Sampler> {
+        let mut samplers = BTreeMap::new();
         for object in self.root.child("objects").all("object") {
-            let shrunk = object.text("min_filter");
-            let is_read = || uniforms.as_object().is_some_and(|all| all.values().any(|value| *value == name(object)));
-            if MIN_FILTERS.contains(&shrunk) && !object.flag("cube", false) && is_read() {
-                let enlarged = if object.text("mag_filter") == "Linear" { "linear" } else { "nearest" };
-                samplers[name(object)] =
-                    json!({ "min_filter": snake(&shrunk.replace('_', "")), "mag_filter": enlarged });
+            let min_filter = match object.text("min_filter") {
+                "Nearest" => MinFilter::Nearest,
+                "Nearest_MipmapNearest" => MinFilter::NearestMipmapNearest,
+                "Nearest_MipmapLinear" => MinFilter::NearestMipmapLinear,
+                "Linear_MipmapNearest" => MinFilter::LinearMipmapNearest,
+                "Linear_MipmapLinear" => MinFilter::LinearMipmapLinear,
+                _ => continue,
+            };
+            let name = name(object).into_inner();
+            if object.flag("cube", false) || !uniforms.values().any(|value| value.name() == Some(&name)) {
+                continue;
             }
+            let mag_filter = if object.text("mag_filter") == "Linear" { MagFilter::Linear } else { MagFilter::Nearest };
+            let sampler = Sampler { min_filter: Some(min_filter), mag_filter: Some(mag_filter), ..Sampler::default() };
+            samplers.insert(object.location_of("min_filter").with(name), sampler);
         }
         samplers
     }
 
     /// The objects that are bound to a pass, in order of slot, by the names that its stages have for them.
-    pub(super) fn bindings(&mut self, pass: Element, stages: &[Stage], uniforms: &mut Value) {
+    pub(super) fn bindings(&mut self, pass: Element, stages: &[Stage], uniforms: &mut UniformsTable) {
         let is_compute = pass.text("type") == "compute";
         let mut bound: Vec<_> = self
             .root
@@ -151,7 +165,7 @@ impl Builder<'_, '_> {
                 let bind = object.all("bind").find(|bind| bind.text("name") == pass.text("name"))?;
                 let stores = object.text("type") == "buffer"
                     || object.text("type").starts_with("image") && bind.flag("uav", is_compute);
-                Some((bind.number("slot", 0.0) as usize, stores, name(object)))
+                Some((bind.number("slot", 0.0) as usize, stores, bind.location().with(name(object).into_inner())))
             })
             .collect();
         bound.sort_by_key(|(slot, ..)| *slot);
@@ -164,24 +178,69 @@ impl Builder<'_, '_> {
             let by_order = is_last && !is_hlsl(&stage.sources[0].path) && !is_vulkan(&stage.sources[0].path);
             for (nth, (kind, name, binding)) in samplers.into_iter().enumerate() {
                 let fitting = sampled.get(if by_order { nth } else { binding.unwrap_or(nth) }).copied();
-                if uniforms.get(&name).is_none() {
-                    uniforms[&name] = fitting.cloned().unwrap_or_else(|| self.nothing(&kind)).into();
+                if uniforms.contains_key(&*name) {
+                    continue;
                 }
+                match fitting {
+                    Some(object) => uniforms.insert(object.location().with(name), object.as_str().into()),
+                    None => uniforms.insert(pass.location().with(name), self.nothing(&kind).into()),
+                };
             }
             for (nth, (_, name, binding)) in stores.into_iter().enumerate() {
-                uniforms[&name] = stored.get(binding.unwrap_or(nth)).copied().cloned().into();
+                uniforms.remove(&*name);
+                if let Some(object) = stored.get(binding.unwrap_or(nth)) {
+                    uniforms.insert(object.location().with(name), object.as_str().into());
+                }
             }
         }
     }
 
     /// What a sampler of this type reads when nothing is bound.
-    fn nothing(&mut self, kind: &str) -> String {
-        let shape = [("Cube", "cube"), ("3D", "volume")]
-            .into_iter()
-            .find(|(ending, _)| kind.contains(ending))
-            .map_or("2d", |(_, shape)| shape);
-        self.out.set("texture", &format!("nothing-{shape}"), json!({ "source": "black", "kind": shape }));
-        format!("nothing-{shape}")
+    fn nothing(&mut self, kind: &str) -> &'static str {
+        let (name, dimension) = if kind.contains("Cube") {
+            ("nothing-cube", Dimension::Cube)
+        } else if kind.contains("3D") {
+            ("nothing-volume", Dimension::Volume)
+        } else {
+            ("nothing-2d", Dimension::Flat)
+        };
+        let black = TextureTable::of_source(&Location::Generated, TextureSource::Black);
+        self.out.set_texture(name, TextureTable { kind: key(dimension), ..black });
+        name
+    }
+}
+
+/// It has a size in pixels, `fsize`, or a share of the window's, `rsize`.
+fn render_texture(object: Element) -> TargetTable {
+    let pair = |name| {
+        let (x, y) = object.text(name).split_once(',')?;
+        Some([x.trim().parse::<f64>().ok()?, y.trim().parse().ok()?])
+    };
+    let mut target = TargetTable {
+        format: object.location_of("format").key(format(object.text("format"))),
+        wrap: Some(Wrap::Repeat),
+        keep: (!object.flag("clear", true)).then_some(true),
+        ..TargetTable::default()
+    };
+    if let Some(size) = pair("fsize").filter(|size| size[0] > 0.0) {
+        target.size = object.location_of("fsize").key(size);
+    } else if let Some([x, y]) = pair("rsize").filter(|share| *share != [1.0; 2]) {
+        target.width = object.location_of("rsize").key(format!("width * {x}"));
+        target.height = object.location_of("rsize").key(format!("height * {y}"));
+    }
+    target
+}
+
+fn image(object: Element, dimensions: usize) -> TargetTable {
+    let size = object.numbers(["width", "height", "depth"], 1.0).map(f64::from);
+    let format = format(object.text("format"));
+    TargetTable {
+        filter: key(if format.ends_with('i') { Filter::Nearest } else { Filter::Crisp }),
+        format: object.location_of("format").key(format),
+        size: object.location_of("width").key(Numbers(size[..dimensions].into())),
+        wrap: Some(Wrap::Repeat),
+        keep: Some(true),
+        ..TargetTable::default()
     }
 }
 
@@ -210,9 +269,10 @@ fn declared(stage: &Stage) -> [Vec<(String, String, Option<usize>)>; 2] {
     for statement in stage.text.split([';', '}']) {
         let (declaration, register) = statement.split_once("register").unwrap_or((statement, ""));
         let code = declaration.lines().filter(|line| !line.starts_with('#')).flat_map(words).collect::<Vec<_>>();
-        let Some((&kind, &name)) = code.first().zip(code.last()).filter(|_| !declaration.contains(['(', '{'])) else {
+        let Some((&kind, &name)) = code.first().zip(code.last()) else { continue };
+        if declaration.contains(['(', '{']) {
             continue;
-        };
+        }
         let slot = words(register).next().and_then(|slot| slot[1..].parse().ok());
         let stores = kind.starts_with("RW") || kind.ends_with("StructuredBuffer");
         lists[usize::from(stores)]

@@ -3,10 +3,10 @@
 use glam::camera::rh::proj::opengl;
 use glam::camera::rh::view;
 use glam::{Mat2, Mat3, Mat4, Vec3};
-use serde_json::{Value, json};
 
 use super::xml::Element;
 use crate::dialect::Translation;
+use crate::project::{Numbers, UniformValue, widen};
 
 /// Each system value with its type, its source, and the source of its inverse.
 const SYSTEM: [(&str, &str, &str, &str); 17] = [
@@ -45,39 +45,39 @@ fn components(kind: &str) -> usize {
     kind.chars().filter_map(|c| c.to_digit(10)).take(2).product::<u32>() as usize
 }
 
-fn fitted(kind: &str, numbers: &[f32]) -> Value {
-    let count = components(kind);
-    let component = |index: usize| match (
-        numbers.get(index).copied().filter(|number| number.is_finite()).unwrap_or(0.0),
-        kind.as_bytes(),
-    ) {
-        (number, [b'b', ..]) => json!(number != 0.0),
-        (number, [b'i', ..]) => json!(number as i32),
-        (number, _) => json!(number),
+/// As many numbers as the type has components, each converted to it.
+fn fitted(kind: &str, numbers: &[f32]) -> UniformValue {
+    let component = |index: usize| {
+        let number = numbers.get(index).copied().filter(|number| number.is_finite()).unwrap_or(0.0);
+        match kind.as_bytes() {
+            [b'b', ..] => f64::from(number != 0.0),
+            [b'i', ..] => f64::from(number as i32),
+            _ => widen(number),
+        }
     };
-    if count == 1 { component(0) } else { (0..count).map(component).collect() }
+    UniformValue::Numbers(Numbers((0..components(kind)).map(component).collect()))
 }
 
 /// The value in `holder`'s rows, each of which is a column.
-pub fn constant(kind: &str, holder: Element) -> Value {
+pub fn constant(kind: &str, holder: Element) -> UniformValue {
     fitted(kind, &numbers(holder))
 }
 
 /// What a uniform is given.
-pub fn setting(variable: Element, root: Element, out: &mut Translation) -> Value {
-    let (name, kind, system) = (variable.text("name"), variable.text("type"), variable.text("system"));
+pub fn setting(variable: Element, root: Element, out: &mut Translation) -> UniformValue {
+    let [name, kind, system] = ["name", "type", "system"].map(|key| variable.text(key));
     let inverted = variable.flag("invert", false);
     if variable.flag("lastframe", false) {
-        out.warn("lastframe", format!("`{name}` has this frame's value, not the last one's"));
+        out.warn(&variable.location_of("lastframe"), format!("`{name}` has this frame's value, not the last one's"));
     }
     if let Some(&(_, _, source, inverse)) = SYSTEM.iter().find(|known| (known.0, known.1) == (system, kind)) {
         if inverted && inverse.is_empty() && kind == "float4x4" {
-            out.warn(name, format!("`{name}` is not inverted"));
+            out.warn(&variable.location_of("invert"), format!("`{name}` is not inverted"));
         }
         return if inverted && !inverse.is_empty() { inverse } else { source }.into();
     }
     if matches!(system, "IsPicked" | "PickPosition" | "IsSavingToFile" | "PluginVariable") {
-        out.warn(system, format!("nothing feeds `{system}`, so `{name}` is a control"));
+        out.warn(&variable.location_of("system"), format!("nothing feeds `{system}`, so `{name}` is a control"));
     }
     let function = variable.text("function");
     if function == "Pointer"
@@ -86,7 +86,10 @@ pub fn setting(variable: Element, root: Element, out: &mut Translation) -> Value
         return setting(other, root, out);
     }
     let mut given = computed(variable, root).unwrap_or_else(|| {
-        out.warn(function, format!("`{function}` is not worked out, so `{name}` is a control"));
+        out.warn(
+            &variable.location_of("function"),
+            format!("`{function}` is not worked out, so `{name}` is a control"),
+        );
         if kind == "float4x4" { Mat4::IDENTITY.to_cols_array().into() } else { Vec::new() }
     });
     if inverted {
@@ -118,7 +121,8 @@ fn computed(variable: Element, root: Element) -> Option<Vec<f32>> {
     let given = numbers(variable);
     let argument = |index: usize| given.get(index).copied().unwrap_or(0.0);
     let vector = |first: usize| Vec3::from([first, first + 1, first + 2].map(argument));
-    let ([a, b, near, far], angle) = ([0, 1, 2, 3].map(argument), argument(0).to_radians());
+    let [a, b, near, far] = [0, 1, 2, 3].map(argument);
+    let angle = a.to_radians();
     let name = variable.child("row").text("value");
     let matrix = match variable.text("function") {
         "" | "None" => return Some(given),
@@ -140,7 +144,7 @@ fn computed(variable: Element, root: Element) -> Option<Vec<f32>> {
             };
             return Some([&vector[..], &[w]].concat());
         }
-        // A snapshot's rows are true rows.
+        // Unlike a variable's rows, a snapshot's are not columns.
         "CameraSnapshot" => {
             let camera = root.child("cameras").all("camera").find(|camera| camera.text("name") == name)?;
             Mat4::from_cols_array(numbers(camera).first_chunk()?).transpose()

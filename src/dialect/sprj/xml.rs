@@ -1,30 +1,79 @@
 //! Reads SHADERed's XML, in which an absent value has a default.
 
-use roxmltree::Node;
+use std::ops::Range;
+use std::sync::Arc;
+
+use roxmltree::{Document, Node};
+
+use crate::diagnostic::{Source, Span};
+use crate::project::{Location, Spanned};
 
 #[derive(Clone, Copy)]
-pub struct Element<'a>(pub Option<Node<'a, 'a>>);
+pub struct Element<'a> {
+    /// `None` for an element that the file does not have.
+    node: Option<Node<'a, 'a>>,
+    file: &'a Arc<Source>,
+}
 
 impl<'a> Element<'a> {
+    /// `document` is what was parsed of the end of `file`.
+    pub fn root(document: &'a Document<'a>, file: &'a Arc<Source>) -> Self {
+        Self { node: Some(document.root()), file }
+    }
+
+    pub fn exists(self) -> bool {
+        self.node.is_some()
+    }
+
     pub fn all(self, tag: &'a str) -> impl Iterator<Item = Self> + Clone {
-        self.0
+        self.node
             .into_iter()
             .flat_map(|node| node.children())
             .filter(move |child| child.has_tag_name(tag))
-            .map(|child| Self(Some(child)))
+            .map(move |child| Self { node: Some(child), ..self })
     }
 
     pub fn child(self, tag: &'a str) -> Self {
-        self.all(tag).next().unwrap_or(Self(None))
+        self.child_where(tag, |_| true)
+    }
+
+    pub fn child_where(self, tag: &'a str, is_wanted: impl Fn(&Self) -> bool) -> Self {
+        self.all(tag).find(is_wanted).unwrap_or(Self { node: None, ..self })
     }
 
     pub fn content(self) -> &'a str {
-        self.0.and_then(|node| node.text()).unwrap_or_default().trim()
+        self.node.and_then(|node| node.text()).unwrap_or_default().trim()
     }
 
     /// An attribute, else the text of a child. Empty if it has neither.
     pub fn text(self, name: &'a str) -> &'a str {
-        self.0.and_then(|node| node.attribute(name)).unwrap_or_else(|| self.child(name).content())
+        self.node.and_then(|node| node.attribute(name)).unwrap_or_else(|| self.child(name).content())
+    }
+
+    pub fn spanned(self, name: &'a str) -> Spanned<String> {
+        self.location_of(name).with(self.text(name).into())
+    }
+
+    /// Like [`Self::spanned`], with `/` between the steps.
+    pub fn path(self, name: &'a str) -> Spanned<String> {
+        self.spanned(name).map(|path| path.replace('\\', "/"))
+    }
+
+    pub fn location(self) -> Location {
+        self.node.map_or(Location::Generated, |node| self.in_file(node, node.range()))
+    }
+
+    /// Where [`Self::text`] finds `name`, or else the element that lacks it.
+    pub fn location_of(self, name: &'a str) -> Location {
+        let Some(node) = self.node else { return Location::Generated };
+        let attribute = node.attribute_node(name).map(|attribute| attribute.range());
+        let range = attribute.unwrap_or_else(|| self.child(name).node.unwrap_or(node).range());
+        self.in_file(node, range)
+    }
+
+    fn in_file(self, node: Node, range: Range<usize>) -> Location {
+        let skipped = self.file.text.len() - node.document().input_text().len();
+        Location::Imported(Span::new(self.file, skipped + range.start..skipped + range.end))
     }
 
     pub fn number(self, name: &'a str, usual: f32) -> f32 {

@@ -1,76 +1,93 @@
 //! What a VEDA pass with a vertex shader draws: numbered vertices, or a model's.
 
 use glam::{Vec3, Vec4};
-use serde_json::{Value, json};
 
 use super::Builder;
 use crate::diagnostic::Diagnostic;
-use crate::dialect::media::with;
+use crate::dialect::loose_json::Json;
+use crate::dialect::tables::{float_layout, key};
 use crate::dialect::translation::own_shader;
 use crate::files;
 use crate::mesh::{Bounds, Indices, Mesh, Moment, NORMAL, POSITION, UV, model};
-use crate::project::MAX_SIDE;
+use crate::project::{
+    BlendTable, BlendValue, Factor, MAX_SIDE, MeshKind, MeshTable, NamedBlend, PassTable, Spanned, Topology,
+};
 
 const MAX_VERTICES: u32 = 1 << 22;
 /// Each attribute's name and its count of floats. Vertices with no model have the first two.
 const ATTRIBUTES: [(&str, usize); 5] = [("vertexId", 1), ("position", 3), ("normal", 3), ("uv", 2), ("objectId", 1)];
 
 impl Builder<'_, '_> {
-    pub(super) fn draw_vertices(&mut self, mut pass: Value, described: &Value) -> Result<Value, Diagnostic> {
-        let count = self.settings["vertexCount"].as_f64().unwrap_or(3000.0);
+    pub(super) fn draw_vertices(&mut self, pass: &mut PassTable, described: &Json) -> Result<(), Diagnostic> {
+        let written_count = &self.settings["vertexCount"];
+        let count = written_count.as_f64().unwrap_or(3000.0);
         if !(1.0..=MAX_VERTICES.into()).contains(&count) {
-            return Err(self.out.place("vertexCount").error(format!("`vertexCount` must be from 1 to {MAX_VERTICES}")));
+            let cause = format!("`vertexCount` must be from 1 to {MAX_VERTICES}");
+            return Err(self.out.error(&written_count.location, cause));
         }
-        if self.uses("vertexCount") {
-            self.out.set("uniforms", "vertexCount", count.into());
+        if let Some(uniform) = self.used("vertexCount") {
+            self.out.set_uniform(uniform, count);
         }
-        let model = described["MODEL"]["PATH"].as_str();
-        let mesh = match model {
+        let model = described["MODEL"]["PATH"].spanned_string();
+        let mesh = match &model {
             Some(path) => {
                 let rows = self.model_rows(path)?;
-                let name = format!("model-{}", self.out.blobs.len());
+                let name = path.location().with(format!("model-{}", self.out.blobs.len()));
                 self.add_mesh(&name, &ATTRIBUTES, rows.into_iter());
                 name
             }
             None => {
-                if !self.out.has("mesh", "vertices") {
+                let name = Spanned::from("vertices");
+                if !self.out.project.mesh.contains_key(&name) {
                     let rows = (0..count as u32).flat_map(|id| [id as f32, 0.0, 0.0, 0.0]);
-                    self.add_mesh("vertices", &ATTRIBUTES[..2], rows);
+                    self.add_mesh(&name, &ATTRIBUTES[..2], rows);
                 }
-                "vertices".into()
+                name
             }
         };
-        if pass["fragment"].is_null() {
-            pass["fragment"] = own_shader!(self.out, "veda.frag").into();
+        if pass.fragment.is_none() {
+            pass.fragment = key(own_shader!(self.out, "veda.frag"));
         }
-        let blend = match described["BLEND"].as_str().unwrap_or_default() {
-            "NO" => json!("none"),
-            "ADD" => json!({ "src": "src_alpha", "dst": "one" }),
-            "SUB" => json!({ "src": "zero", "dst": "one_minus_src_color" }),
-            "MUL" => json!({ "src": "zero", "dst": "src_color" }),
-            _ => json!("alpha"),
-        };
-        Ok(with(pass, json!({ "draw": [mesh], "blend": blend, "depth": model.is_some() })))
+        let factors =
+            |src, dst| BlendValue::Table(BlendTable { src: Some(src), dst: Some(dst), ..BlendTable::default() });
+        pass.blend = key(match described["BLEND"].as_str().unwrap_or_default() {
+            "NO" => BlendValue::Named(NamedBlend::None),
+            "ADD" => factors(Factor::SrcAlpha, Factor::One),
+            "SUB" => factors(Factor::Zero, Factor::OneMinusSrcColor),
+            "MUL" => factors(Factor::Zero, Factor::SrcColor),
+            _ => BlendValue::Named(NamedBlend::Alpha),
+        });
+        pass.draw = key([mesh]);
+        pass.depth = key(model.is_some());
+        Ok(())
     }
 
-    fn add_mesh(&mut self, name: &str, attributes: &[(&str, usize)], rows: impl Iterator<Item = f32>) {
-        let topology = match self.settings["vertexMode"].as_str().unwrap_or_default() {
-            "POINTS" => "points",
-            "LINES" => "lines",
-            "LINE_STRIP" => "line_strip",
-            "LINE_LOOP" => "line_loop",
-            "TRI_STRIP" => "triangle_strip",
-            "TRI_FAN" => "triangle_fan",
-            _ => "triangles",
+    fn add_mesh(&mut self, name: &Spanned<String>, attributes: &[(&str, usize)], rows: impl Iterator<Item = f32>) {
+        let mode = &self.settings["vertexMode"];
+        let topology = match mode.as_str().unwrap_or_default() {
+            "POINTS" => Topology::Points,
+            "LINES" => Topology::Lines,
+            "LINE_STRIP" => Topology::LineStrip,
+            "LINE_LOOP" => Topology::LineLoop,
+            "TRI_STRIP" => Topology::TriangleStrip,
+            "TRI_FAN" => Topology::TriangleFan,
+            _ => Topology::Triangles,
         };
         let file = self.out.add_bytes(&format!("{name}.bin"), rows.flat_map(f32::to_le_bytes).collect());
-        let layout: Vec<_> = attributes.iter().map(|(name, count)| json!({ "name": name, "count": count })).collect();
-        self.out.set("mesh", name, json!({ "kind": "vertices", "topology": topology, "layout": layout, "file": file }));
+        let mesh = MeshTable {
+            kind: name.location().key(MeshKind::Vertices),
+            topology: mode.location.key(topology),
+            layout: float_layout(attributes),
+            file: name.location().key(file),
+            ..MeshTable::default()
+        };
+        self.out.project.mesh.insert(name.clone(), mesh);
     }
 
     /// With no indices, centred, and scaled so that its box fits in a sphere of radius 1.
-    fn model_rows(&mut self, written: &str) -> Result<Vec<f32>, Diagnostic> {
-        let (path, place) = (self.out.beside("").join(files::typed_path(written)), self.out.place(written));
+    fn model_rows(&mut self, written: &Spanned<String>) -> Result<Vec<f32>, Diagnostic> {
+        let path = self.out.beside("").join(files::typed_path(written.as_str()));
+        let place = self.out.span(&written.location());
         let options = model::Options { color: Vec4::ONE, fit: false, flip_v: false, max_side: MAX_SIDE };
         let mesh = model::load(&path, options, &mut self.input.reader.blobs)
             .map_err(|cause| place.error(format!("cannot read `{written}`: {cause}")))?;

@@ -8,6 +8,7 @@ use crate::diagnostic::Span;
 use crate::glsl::preprocess::scanner::trailing_comment;
 use crate::glsl::preprocess::{TokenStream, condition, is_name};
 use crate::glsl::syntax::{Declaration, Declarator, Tokens, Unit};
+use crate::project::Hints;
 
 const STORAGES: [&str; 6] = ["in", "out", "uniform", "buffer", "attribute", "varying"];
 
@@ -57,6 +58,8 @@ pub struct UniformDeclaration {
     pub length: Option<usize>,
     /// The inside of the comment that ends the name's line, or else the declaration's last line.
     pub comment: Option<Span>,
+    /// What a dialect's directive says of its control, in place of a comment.
+    pub hints: Option<Hints>,
 }
 
 /// The value of an expression of literals.
@@ -129,6 +132,7 @@ pub fn uniforms(code: &TokenStream, unit: &Unit) -> Vec<UniformDeclaration> {
                 found.extend(code.span(*name).map(|span| UniformDeclaration {
                     name: format!("{prefix}{}", code.text(*name)),
                     span,
+                    hints: None,
                     length: length.and_then(|length| integer(code, length.clone())),
                     comment:
                         places.filter(|&token| Some(code.line_of(token)) != next_line).find_map(&mut comment_after),
