@@ -14,7 +14,7 @@ pub struct Attributes {
 }
 
 impl Attributes {
-    /// `owner` names the mesh in messages, and `error` places one that is no fault of a user's shader.
+    /// `owner` names the mesh in messages. `error` locates an error that has no place in a user's shader.
     pub fn connect(
         gl: &gl::Context,
         (gpu, locations): (&GpuMesh, Option<&[String]>),
@@ -23,13 +23,15 @@ impl Attributes {
         inputs: &[Input],
         error: impl Fn(String) -> Diagnostic,
     ) -> Result<Self, Diagnostic> {
-        let (mesh, default) = (&gpu.mesh, defaults::is_default(stage));
-        let (mut connections, mut constants) = (Vec::new(), Vec::new());
+        let mesh = &gpu.mesh;
+        let default = defaults::is_default(stage);
+        let mut connections = Vec::new();
+        let mut constants = Vec::new();
         for input in inputs {
             let name = &input.name;
-            let fault = |message: String| match stage.find(name).filter(|_| !default) {
-                Some(span) => span.error(message),
-                None => error(message),
+            let fault = |message: String| match stage.find(name) {
+                Some(span) if !default => span.error(message),
+                _ => error(message),
             };
             let placed = if default { name == POSITION } else { stage.gives_location(name) };
             let by_location = || {
@@ -43,9 +45,9 @@ impl Attributes {
                 let meant = name.strip_prefix("a_")?.replace("texcoord", "uv");
                 named(crate::mesh::STANDARD.iter().find(|standard| standard[1..].eq_ignore_ascii_case(&meant))?)
             };
-            let found = match locations.filter(|_| !default) {
-                Some(listed) => listed.get(input.location as usize).and_then(|name| named(name)),
-                None => named(name).or_else(by_location).or_else(aliased),
+            let found = match locations {
+                Some(listed) if !default => listed.get(input.location as usize).and_then(|name| named(name)),
+                _ => named(name).or_else(by_location).or_else(aliased),
             };
             match found {
                 Some((index, attribute)) => {

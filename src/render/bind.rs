@@ -1,4 +1,4 @@
-//! Decides what feeds each uniform: a built-in source, a picture, or a control and its first value.
+//! Decides what feeds each uniform: a built-in value, a texture, or a control with its initial value.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -23,17 +23,18 @@ pub enum Feed {
     Source(Builtin, Option<usize>),
     /// An index into the pipeline's controls.
     Control(usize),
-    /// A fact about the mesh, or a sampler's unit.
+    /// A constant that describes the mesh, or a sampler's texture unit.
     Constant(Value),
     Track(Track),
     Size(Provider),
     Playback(GpuPicture, Playback),
-    /// Which of its repeats, and which face or layer, the pass is at.
+    /// The pass's current iteration.
     Iteration,
+    /// The face or layer that the pass is drawing.
     Layer,
 }
 
-/// Where a picture or a buffer is.
+/// A texture that was loaded, or the index of a graph resource.
 #[derive(Clone)]
 pub enum Provider {
     Picture(GpuPicture),
@@ -54,7 +55,7 @@ impl Provider {
 #[derive(Clone)]
 pub struct PictureFeed {
     pub from: Provider,
-    /// Whether a part of the mesh that has a picture of its own uses that instead.
+    /// Whether a part of the mesh that has a texture of its own uses that instead.
     pub by_part: bool,
     pub sampler: Sampler,
     pub usage: Usage,
@@ -64,7 +65,7 @@ pub struct PictureFeed {
 
 /// A draw whose shaders linked.
 pub struct Linked<'a> {
-    /// Of its pass.
+    /// The index of its pass.
     pub index: usize,
     pub program: &'a Arc<Program>,
     pub pass: &'a Pass,
@@ -109,7 +110,8 @@ pub fn bind(
     controls: &mut Vec<Control>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> (Vec<Bound>, Vec<Shown>) {
-    let (mut all, mut shown) = (Vec::new(), Vec::<Shown>::new());
+    let mut all = Vec::new();
+    let mut shown = Vec::<Shown>::new();
     // Each control as one draw sees it, with the indices of the draw and the uniform.
     let mut wanted = Vec::new();
     for (draw, linked) in draws.iter().enumerate() {
@@ -134,7 +136,7 @@ pub fn bind(
             bound.moves_matrices |=
                 usual.is_some() && !matches!(resolved, Ok(Resolved::Source(source, None)) if Some(source) == usual);
             match resolved {
-                Ok(Resolved::Control(control)) => wanted.push((control, draw, index)),
+                Ok(Resolved::Control(control)) => wanted.push((*control, draw, index)),
                 Ok(Resolved::Fed(feed)) => bound.feeds[index] = feed,
                 Ok(Resolved::Picture(picture)) => {
                     let is_image = picture.usage == Usage::Image;
@@ -195,7 +197,7 @@ pub fn bind(
     (all, shown)
 }
 
-/// What would feed the plain uniforms that the driver has dropped, which a debugger may still read.
+/// The feeds of the uniforms that the driver has optimised out. The debugger may still read them.
 fn idle(linked: &Linked, layers: &Layers) -> Vec<(String, Feed)> {
     let active: HashSet<_> = linked.shader.uniforms.iter().map(|uniform| &uniform.name).collect();
     let declared = linked.stages.iter().flat_map(|stage| stage.globals());

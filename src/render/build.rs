@@ -28,7 +28,8 @@ pub struct Builder {
     gl: gl::Context,
     programs: Programs,
     resources: Resources,
-    /// Later, a uniform that an override names may be edited away like any other.
+    /// Whether an override that names no uniform is an error. It is turned off by the first good build, since the
+    /// user may then edit that uniform away.
     pub checks_overrides: bool,
     pub haste: Haste,
     /// Whether the last good build keeps state, or has a pass that runs once.
@@ -54,7 +55,7 @@ impl Builder {
         self.programs.texts()
     }
 
-    /// In the build that ended last.
+    /// Whether the last build used a preview shader.
     pub fn used_stand_in(&self) -> bool {
         self.programs.used_stand_in()
     }
@@ -74,7 +75,7 @@ impl Builder {
         reader: &mut Reader,
     ) -> Result<(Option<Pipeline>, Vec<Diagnostic>), gl::Error> {
         let mut diagnostics = Vec::new();
-        let pipeline = match self.resources.load(project, &mut reader.blobs, &mut diagnostics) {
+        let mut pipeline = match self.resources.load(project, &mut reader.blobs, &mut diagnostics) {
             Some(loaded) => {
                 let prepared = self.compile(project, &loaded, folders, frontend, reader, &mut diagnostics)?;
                 prepared.and_then(|prepared| self.assemble(project, &loaded, &prepared, overrides, &mut diagnostics))
@@ -84,11 +85,15 @@ impl Builder {
         // Passes that share a file share its messages.
         let mut seen = HashSet::new();
         diagnostics.retain(|diagnostic| seen.insert(Diagnostic { notes: Vec::new(), ..diagnostic.clone() }));
-        let pipeline = pipeline.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            pipeline = None;
+        }
         self.programs.end_build(pipeline.is_some());
         self.resources.end_build(project, pipeline.is_some());
-        self.checks_overrides &= pipeline.is_none();
-        pipeline.as_ref().inspect(|built| self.remembers = remembers(built.keeps_state, &built.passes));
+        if let Some(built) = &pipeline {
+            self.checks_overrides = false;
+            self.remembers = remembers(built.keeps_state, &built.passes);
+        }
         Ok((pipeline, diagnostics))
     }
 
@@ -103,14 +108,16 @@ impl Builder {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<Vec<Prepared>>, gl::Error> {
         let environment = Environment { folders, defines: &[], has_extension: &|name| self.gl.has_extension(name) };
-        let (mut known, mut all) = (HashMap::new(), Vec::new());
+        let mut known = HashMap::new();
+        let mut all = Vec::new();
         for (index, pass, mesh) in draws(project) {
             let into_cube = pass.targets.iter().any(|name| project.targets[name].dimension == Dimension::Cube);
             let fallbacks = defaults::stages(
                 mesh.map_or(&self.resources.triangle, |name| &loaded.meshes[name]).mesh.kind,
                 into_cube,
             );
-            let (key, place) = ((index, fallbacks.map(|(name, _)| name)), (index, fallbacks[0].0));
+            let key = (index, fallbacks.map(|(name, _)| name));
+            let place = (index, fallbacks[0].0);
             if let Entry::Vacant(entry) = known.entry(key) {
                 let stages =
                     stages::prepare((project, pass), fallbacks, environment, frontend, reader).and_then(|stages| {
@@ -121,17 +128,23 @@ impl Builder {
                         }
                         Ok(stages)
                     });
-                let mut prepared = None;
-                if let Ok(stages) = stages.map(Arc::from).map_err(|error| diagnostics.push(error)) {
-                    let haste = match self.haste {
-                        _ if !may_stand_in(pass, &stages, self.remembers) => Haste::None,
-                        Haste::Always if !pass.targets.is_empty() || mesh.is_some() => Haste::Numbers,
-                        haste => haste,
-                    };
-                    let program = self.programs.compile(&self.gl, &stages, place, haste)?;
-                    diagnostics.extend(stages::messages(&program.compiled, &stages, &pass.place));
-                    prepared = program.compiled.shader.is_some().then_some((stages, program));
-                }
+                let prepared = match stages {
+                    Ok(stages) => {
+                        let stages: Arc<[Stage]> = stages.into();
+                        let policy = match self.haste {
+                            _ if !may_stand_in(pass, &stages, self.remembers) => Haste::None,
+                            Haste::Always if !pass.targets.is_empty() || mesh.is_some() => Haste::Numbers,
+                            policy => policy,
+                        };
+                        let program = self.programs.compile(&self.gl, &stages, place, policy)?;
+                        diagnostics.extend(stages::messages(&program.compiled, &stages, &pass.place));
+                        program.compiled.shader.is_some().then_some((stages, program))
+                    }
+                    Err(error) => {
+                        diagnostics.push(error);
+                        None
+                    }
+                };
                 entry.insert(prepared);
             }
             all.push(known[&key].clone());
@@ -204,7 +217,9 @@ impl Builder {
         });
         let mut passes: Vec<Pass> = all_or_errors(passes, diagnostics)?;
         for draw in draws.iter().rev().filter(|draw| draw.placed.is_some()) {
-            draw.camera.inspect(|&camera| scene.cameras[camera].first_pass = Some(draw.pass));
+            if let Some(camera) = draw.camera {
+                scene.cameras[camera].first_pass = Some(draw.pass);
+            }
         }
         let remembers_a_stream =
             draws.iter().any(|draw| passes[draw.pass].once && draw.textures().any(|picture| picture.changes_ever()));
@@ -233,7 +248,9 @@ impl Builder {
     }
 
     fn draw(&self, linked: &Linked, bound: Bound, scene: &Scene, wiring: &Wiring) -> Result<Draw, Diagnostic> {
-        let (kind, vertex, origin) = (linked.gpu.mesh.kind, &linked.stages[0], &wiring.project.origin);
+        let kind = linked.gpu.mesh.kind;
+        let vertex = &linked.stages[0];
+        let origin = &wiring.project.origin;
         let owner = linked.mesh.map_or("the full-screen triangle".into(), |(name, _)| format!("the mesh `{name}`"));
         let error =
             |message| linked.mesh.map_or_else(|| vertex.start(), |(_, mesh)| origin.span(&mesh.shape)).error(message);
@@ -278,7 +295,8 @@ fn stores(project: &Project, loaded: &Loaded, linked: &[Linked]) -> Stores {
     for linked in linked.iter().filter(|linked| defaults::state(linked.pass, linked.gpu.mesh.kind).needs_depth_buffer())
     {
         let outputs = wiring::named_outputs(linked.pass, &stores);
-        if let Some(&color) = outputs.first().filter(|_| !outputs.iter().any(|&store| stores.is_depth(store))) {
+        let has_depth = outputs.iter().any(|&store| stores.is_depth(store));
+        if !has_depth && let Some(&color) = outputs.first() {
             stores.add_shared_depth(color);
         }
     }
@@ -289,7 +307,7 @@ fn remembers(keeps_state: bool, passes: &[Pass]) -> bool {
     keeps_state || passes.iter().any(|pass| pass.once)
 }
 
-/// A stand-in may round otherwise than the exact shader, so nothing that it draws may last.
+/// A preview shader may round differently from the exact one, so it must not write anything that later frames read.
 fn may_stand_in(pass: &project::Pass, stages: &[Stage], remembers: bool) -> bool {
     let is_odd =
         |stage: &Stage| stage.kind == StageKind::Compute || Linked::stores_to_memory(stage) || stage.counts_from_top();
@@ -301,7 +319,13 @@ fn all_or_errors<T>(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Vec<T>> {
     let count = outcomes.len();
-    let made: Vec<_> = outcomes.filter_map(|outcome| outcome.map_err(|error| diagnostics.push(error)).ok()).collect();
+    let mut made = Vec::with_capacity(count);
+    for outcome in outcomes {
+        match outcome {
+            Ok(value) => made.push(value),
+            Err(error) => diagnostics.push(error),
+        }
+    }
     (made.len() == count).then_some(made)
 }
 
@@ -318,7 +342,9 @@ fn resources(loaded: &Loaded, stores: &Stores, linked: &[Linked], draws: &[Draw]
     let mut columns = HashMap::<_, &[Column]>::new();
     for (store, block) in fed.filter_map(|(store, block)| Some(((*store)?, block))) {
         let known = columns.entry(store).or_default();
-        *known = if known.len() < block.columns.len() { &block.columns } else { known };
+        if known.len() < block.columns.len() {
+            *known = &block.columns;
+        }
     }
     // With no block to go by, each word is shown both ways.
     let raw = [("as float", Scalar::Float), ("as int", Scalar::Int)].map(|(name, scalar)| {

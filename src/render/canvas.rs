@@ -1,4 +1,4 @@
-//! What the screen is, and where its pixels lie in the picture. Render scale, tiles and supersampling all come to this.
+//! The screen's format, and the part of the picture that it holds. Tiles and supersampling are set up here.
 
 use glam::{DVec2, UVec2, Vec2};
 
@@ -12,10 +12,10 @@ use crate::project::{Extent, Format};
 pub struct Canvas {
     /// The part of the picture that the screen holds. `None` for all.
     pub tile: Option<Rect>,
-    /// Where each pixel is sampled, from its centre.
+    /// The offset of each pixel's sample from its centre, for supersampling.
     pub shift: Vec2,
     pub format: Format,
-    /// Whether it starts clear rather than black, and holds colours times their alpha.
+    /// Whether it starts transparent rather than black, and holds premultiplied alpha.
     pub transparent: bool,
 }
 
@@ -35,21 +35,23 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    /// `None` if each drawn pixel is the picture's own.
+    /// `None` if the drawn pixels are exactly those of the picture.
     pub fn of(request: &Request, pass: &Pass) -> Option<Self> {
-        let (picture, Canvas { tile, shift, .. }) = (request.inputs.size, request.canvas);
+        let picture = request.inputs.size;
+        let Canvas { tile, shift, .. } = request.canvas;
         let whole = request.pipeline.size_of(pass, picture, &request.values).as_dvec2();
-        // By more than half of one of its own pixels, a target's edge would go undrawn.
+        // The shift is limited to half a pixel of the target, or its edge would not be drawn.
         let corner =
             if pass.is_shifted { shift.as_dvec2() * (whole / picture.as_dvec2()).min(DVec2::ONE) } else { DVec2::ZERO };
         let mut mapping = Self { whole, corner, covered: whole, drawn: whole };
         if pass.is_on_screen() {
             mapping.drawn = request.drawn_size().as_dvec2();
-            tile.inspect(|tile| {
-                (mapping.corner, mapping.covered) = (corner + tile.min.as_dvec2(), tile.size.as_dvec2())
-            });
+            if let Some(tile) = tile {
+                mapping.corner = corner + tile.min.as_dvec2();
+                mapping.covered = tile.size.as_dvec2();
+            }
         }
-        Some(mapping).filter(|mapping| mapping.moves_vertices() || mapping.drawn != whole)
+        (mapping.moves_vertices() || mapping.drawn != whole).then_some(mapping)
     }
 
     pub fn moves_vertices(self) -> bool {
@@ -57,12 +59,14 @@ impl Mapping {
     }
 
     pub fn to_picture(self, from_top: bool) -> [f64; 4] {
-        let (scale, above) = (self.covered / self.drawn, self.whole.y - self.corner.y - self.covered.y);
+        let scale = self.covered / self.drawn;
+        let above = self.whole.y - self.corner.y - self.covered.y;
         [scale.x, scale.y, self.corner.x, if from_top { above } else { self.corner.y }]
     }
 
     pub fn to_part(self) -> [f64; 4] {
-        let (scale, offset) = (self.whole / self.covered, (self.whole - 2.0 * self.corner) / self.covered - 1.0);
+        let scale = self.whole / self.covered;
+        let offset = (self.whole - 2.0 * self.corner) / self.covered - 1.0;
         [scale.x, scale.y, offset.x, offset.y]
     }
 }
@@ -73,7 +77,8 @@ impl Store {
     }
 }
 
-/// Marks the passes that a shift moves: those that draw the picture afresh, rather than from one that is shifted already.
+/// Marks the passes that a shift moves: those that draw the picture afresh, rather than from one that is shifted
+/// already.
 pub(super) fn find_shifted(passes: &mut [Pass], stores: &[Store]) {
     let mut shifted = vec![false; stores.len()];
     for pass in passes.iter_mut().filter(|pass| !pass.once) {
@@ -88,12 +93,12 @@ pub(super) fn find_shifted(passes: &mut [Pass], stores: &[Store]) {
 }
 
 impl Pipeline {
-    /// Whether its state is bound to one size of the picture.
+    /// Whether any state takes its size from the picture's.
     pub fn state_follows_picture(&self) -> bool {
         self.state().any(|store| self.stores[store].follows_picture())
     }
 
-    /// One that writes a buffer or an image as it draws on the screen.
+    /// The first pass that writes a buffer or an image as it draws on the screen.
     pub(super) fn screen_pass_that_stores(&self) -> Option<&Pass> {
         self.passes.iter().find(|pass| pass.is_on_screen() && pass.stores_to_memory)
     }

@@ -19,7 +19,7 @@ pub struct Control {
     /// What the project file says in its slot.
     pub written: Option<Setting>,
     pub precedence: Precedence,
-    /// Whether `base` was worked out rather than given, so that a change of it is no edit of this value.
+    /// Whether `base` was computed rather than written by the user. A change of it then does not count as an edit.
     pub derived: bool,
     /// The passes that it feeds, if it is a uniform.
     pub passes: Vec<String>,
@@ -33,7 +33,7 @@ pub struct Precedence {
     pub overridden: Vec<Value>,
 }
 
-/// A uniform that a built-in source feeds.
+/// A uniform that gets a built-in value, such as the time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shown {
     pub name: String,
@@ -42,7 +42,7 @@ pub struct Shown {
     /// False if only a default shader has it.
     pub listed: bool,
     pub(super) camera: Option<usize>,
-    /// The first that reads it.
+    /// The index of the first draw that reads it.
     pub(super) draw: usize,
 }
 
@@ -72,8 +72,10 @@ pub(super) fn knobs(
         .enumerate()
         .filter(|(_, control)| control.slot.table.holds_uniforms() && !control.kind.is_matrix())
     {
-        let (name, rows) = (control.slot.to_string(), control.kind.rows);
-        let (entry, mut base) = (project.midi.0.get(&name), vec![-1.0; rows]);
+        let name = control.slot.to_string();
+        let rows = control.kind.rows;
+        let entry = project.midi.0.get(&name);
+        let mut base = vec![-1.0; rows];
         let is_controller = |number: &f64| (-1.0..128.0).contains(number) && number.fract() == 0.0;
         match entry.map(|entry| (entry, &entry.setting)) {
             Some((_, Setting::Control(Hints { value: Some(value), .. })))
@@ -87,7 +89,8 @@ pub(super) fn knobs(
             ))),
             None => {}
         }
-        let (written, slot) = (entry.map(|_| base.clone().into()), Slot { table: Table::Midi, name });
+        let written = entry.map(|_| base.clone().into());
+        let slot = Slot { table: Table::Midi, name };
         knobs.push((
             index,
             Control {
@@ -109,7 +112,11 @@ pub(super) fn knobs(
     for (nth, (name, span)) in
         project.midi.0.iter().filter_map(|(name, entry)| Some((name, entry.span.as_ref()?))).enumerate()
     {
-        diagnostics.extend(lack.as_ref().filter(|_| nth == 0).map(|lack| span.warning(lack)));
+        if nth == 0
+            && let Some(lack) = &lack
+        {
+            diagnostics.push(span.warning(lack));
+        }
         if !known.contains(&name.as_str()) {
             diagnostics.push(span.warning(format!("no control is named `{name}`{}", suggestion(name, &known))));
         }

@@ -1,4 +1,4 @@
-//! What each kind of mesh brings to a pass that does not say otherwise.
+//! The default shaders and render state for each kind of mesh.
 
 use std::sync::Arc;
 

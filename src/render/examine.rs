@@ -1,4 +1,5 @@
-//! Answers a debugger's question by drawing a pass again, into textures of its own, just before the pass is drawn.
+//! Captures a pass for the debugger. Just before the pass is drawn, it is drawn into scratch textures with
+//! instrumented programs.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,9 +22,10 @@ use crate::project::{Format, State, Storage, Topology};
 const MAX_RECORDS: u32 = 1 << 21;
 /// With no storage buffers, a pixel is drawn once for each few records.
 const MAX_FETCHED_RECORDS: u32 = 1 << 17;
+/// How many records one such draw gives.
 const WINDOW: usize = 4;
 const MOST_TWINS: usize = 32;
-/// A picture is drawn in bands of this many rows, so that no call keeps the driver for long.
+/// A debug image is drawn in bands of this many rows, so that no call keeps the driver for long.
 const BAND: u32 = 64;
 /// A GPU fills more in the same time, and each wait costs it more.
 const GPU_BAND: u32 = 512;
@@ -58,12 +60,14 @@ impl Scene<'_> {
     }
 
     fn make_calls(self, gl: &gl::Context, index: usize) {
-        let (draw, plan) = (&self.setting.request.pipeline.draws[index], &self.plans[index]);
+        let draw = &self.setting.request.pipeline.draws[index];
+        let plan = &self.plans[index];
         plan.calls.iter().for_each(|call| call.make(gl, draw, plan.instances, self.setting, self.memory));
     }
 
     fn make_points(self, gl: &gl::Context, index: usize) {
-        let (draw, plan) = (&self.setting.request.pipeline.draws[index], &self.plans[index]);
+        let draw = &self.setting.request.pipeline.draws[index];
+        let plan = &self.plans[index];
         for call in &plan.calls {
             call.make_as(Topology::Points, gl, draw, plan.instances, self.setting, self.memory);
         }
@@ -78,18 +82,26 @@ pub struct Examiner {
     reader: Framebuffer,
     twins: Twins,
     pub compile_count: usize,
-    /// By a number that tells those of one format apart.
+    /// Scratch textures, by their format and a number.
     textures: HashMap<(Format, usize), Arc<Texture>>,
     records: Option<Buffer>,
 }
 
 impl Examiner {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
-        let (copier, reader, twins, textures) = (Copier::new(gl)?, Framebuffer::new(gl)?, Twins::new(), HashMap::new());
-        Ok(Self { gl: gl.clone(), copier, reader, twins, compile_count: 0, textures, records: None })
+        Ok(Self {
+            gl: gl.clone(),
+            copier: Copier::new(gl)?,
+            reader: Framebuffer::new(gl)?,
+            twins: Twins::new(),
+            compile_count: 0,
+            textures: HashMap::new(),
+            records: None,
+        })
     }
 
-    /// Adds what `question` asks of the pass at `index`. Whatever the pass's shaders write is put back each time.
+    /// Adds to `result` what `query` asks of the pass at `index`. What the pass's shaders write is restored after each
+    /// draw.
     pub fn examine(
         &mut self,
         scene: Scene,
@@ -97,7 +109,8 @@ impl Examiner {
         question: &Question,
         answer: &mut Answer,
     ) -> Result<(), gl::Error> {
-        let (request, saved) = (scene.setting.request, scene.memory.save_written(scene.pass)?);
+        let request = scene.setting.request;
+        let saved = scene.memory.save_written(scene.pass)?;
         for draw in scene.draws() {
             request.pipeline.draws[draw].gpu.refresh(scene.setting.moment_of(scene.pass));
         }
@@ -127,7 +140,13 @@ impl Examiner {
             restore();
         }
         if let Some(goal) = &question.picture {
-            answer.field = self.field(scene, goal, &mut answer.notes).map_err(|error| answer.notes.push(error)).ok();
+            answer.field = match self.image(scene, goal, &mut answer.notes) {
+                Ok(image) => Some(image),
+                Err(error) => {
+                    answer.notes.push(error);
+                    None
+                }
+            };
             restore();
         }
         Ok(())
@@ -162,7 +181,8 @@ impl Examiner {
             Scalar::Uint => Storage::U32,
             _ => Storage::F32,
         };
-        let (texture, area) = (self.texture(scene.size(), Format::rgba(storage), 0)?, dot(pixel));
+        let texture = self.texture(scene.size(), Format::rgba(storage), 0)?;
+        let area = dot(pixel);
         let _framebuffer = self.aim(scene, std::slice::from_ref(&texture), Some(area))?;
         self.gl.clear_output(0, texture.spec.format, [if scalar == Scalar::Float { UNWRITTEN } else { 0.0 }; 4]);
         for index in scene.draws() {
@@ -188,11 +208,12 @@ impl Examiner {
         self.twins[&key].1.clone()
     }
 
-    /// How many records fit, with the count before them.
+    /// How many records fit, including the first, which holds their count.
     fn capacity(&self) -> u32 {
-        match self.gl.has(Feature::STORAGE) {
-            true => MAX_RECORDS.min(self.gl.limit(Limit::StorageBytes) / 16 - 1),
-            false => MAX_FETCHED_RECORDS,
+        if self.gl.has(Feature::STORAGE) {
+            MAX_RECORDS.min(self.gl.limit(Limit::StorageBytes) / 16 - 1)
+        } else {
+            MAX_FETCHED_RECORDS
         }
     }
 
@@ -219,7 +240,7 @@ impl Examiner {
         Ok(attributes)
     }
 
-    /// The draw and the depth of the fragment that is left at a pixel.
+    /// The draw and the depth of the fragment that is visible at a pixel.
     fn front(
         &mut self,
         scene: Scene,
@@ -227,7 +248,8 @@ impl Examiner {
         goal: &Goal,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Option<(usize, u32)>, Diagnostic> {
-        let (texture, mut front) = (self.texture(scene.size(), BITS, 0)?, None);
+        let texture = self.texture(scene.size(), BITS, 0)?;
+        let mut front = None;
         let _framebuffer = self.aim(scene, std::slice::from_ref(&texture), Some(dot(pixel)))?;
         for index in scene.draws() {
             let twin = self.twin(scene, index, StageKind::Fragment, goal)?;
@@ -236,7 +258,9 @@ impl Examiner {
             twin.choose(UVec3::ZERO, Mode::Find as u32, [ANY_DEPTH, 0, self.capacity()]);
             scene.make_calls(&self.gl, index);
             let found = self.reader.read::<u32>(&texture, dot(pixel));
-            front = (found[1] == 1).then_some((index, found[0])).or(front);
+            if found[1] == 1 {
+                front = Some((index, found[0]));
+            }
         }
         Ok(front)
     }
@@ -264,14 +288,17 @@ impl Examiner {
         let textures = (0..count).map(|nth| self.texture(scene.size(), BITS, nth)).collect::<Result<Vec<_>, _>>()?;
         // A fragment that is discarded or hidden is still worth following.
         for (index, depth) in front.into_iter().chain(scene.draws().map(|index| (index, ANY_DEPTH))) {
-            let (twin, capacity) = (self.twin(scene, index, kind, goal)?, self.capacity());
+            let twin = self.twin(scene, index, kind, goal)?;
+            let capacity = self.capacity();
             let mut records: Vec<[u32; 4]> = Vec::new();
             while records.len() + 1 < capacity as usize {
                 restore();
                 let framebuffer = self.aim(scene, &textures, Some(area))?;
                 (0..count as u32).for_each(|nth| self.gl.clear_output(nth, BITS, [0.0; 4]));
                 let _attributes = self.bind(scene, index, &twin, Mode::Record, notes)?;
-                self.records.as_ref().inspect(|buffer| buffer.reset(&[], 16));
+                if let Some(buffer) = &self.records {
+                    buffer.reset(&[], 16);
+                }
                 twin.choose(id, Mode::Record as u32, [depth, records.len() as u32 + 1, capacity]);
                 if twin.draws_points {
                     framebuffer.bind(UVec2::ONE);
@@ -307,8 +334,9 @@ impl Examiner {
         Ok(None)
     }
 
-    fn field(&mut self, scene: Scene, goal: &Goal, notes: &mut Vec<Diagnostic>) -> Result<Field, Diagnostic> {
-        let (size, mut code) = (scene.size(), None);
+    fn image(&mut self, scene: Scene, goal: &Goal, notes: &mut Vec<Diagnostic>) -> Result<Field, Diagnostic> {
+        let size = scene.size();
+        let mut code = None;
         let texture = self.texture(size, BITS, 0)?;
         let _framebuffer = self.aim(scene, std::slice::from_ref(&texture), None)?;
         self.gl.clear_bits(UNREACHED);

@@ -1,4 +1,4 @@
-//! What a frame is asked to be, and what it came to.
+//! The request for a frame, and the frame that results.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,12 +24,12 @@ pub struct Request {
     pub values: Arc<[Value]>,
     /// The indices of passes that are switched off.
     pub skipped: Vec<usize>,
-    /// The screen's drawn pixels for each of the picture's own, along a side.
+    /// The render scale: drawn pixels for each pixel of the picture, along one side.
     pub scale: f32,
     pub canvas: Canvas,
     /// Whether to copy the state first, so that this frame can be drawn again with other values or shaders.
     pub repeatable: bool,
-    /// Whether `scale` is lowered only for a quick first look.
+    /// Whether `scale` is lowered only for a quick preview frame.
     pub is_preview: bool,
     pub look: Look,
 }
@@ -38,8 +38,17 @@ impl Request {
     /// The pipeline as its files describe it, at full scale.
     pub fn untuned(pipeline: Arc<Pipeline>, inputs: Inputs) -> Self {
         let values = pipeline.untuned.clone();
-        let (skipped, canvas, look) = Default::default();
-        Self { values, pipeline, inputs, skipped, scale: 1.0, canvas, repeatable: false, is_preview: false, look }
+        Self {
+            values,
+            pipeline,
+            inputs,
+            skipped: Vec::new(),
+            scale: 1.0,
+            canvas: Canvas::default(),
+            repeatable: false,
+            is_preview: false,
+            look: Look::default(),
+        }
     }
 
     pub fn moment(&self) -> Moment {
@@ -47,7 +56,7 @@ impl Request {
     }
 
     pub fn drawn_size(&self) -> UVec2 {
-        // What such a pass stores would depend on how many pixels it is given.
+        // What such a pass writes to a buffer or an image would depend on how many pixels it is given.
         let scale = if self.pipeline.screen_pass_that_stores().is_some() { 1.0 } else { self.scale };
         (self.canvas.tile.map_or(self.inputs.size, |tile| tile.size).as_vec2() * scale)
             .ceil()
@@ -72,11 +81,11 @@ pub struct Frame {
     pub sights: Sights,
 }
 
-/// A frame that takes longer is worth a first one at a lower scale, and that should take about a fifth of it.
+/// A frame slower than this gets a preview at a lower scale, which should take about a fifth of this time.
 const SLOW_FRAME: Duration = Duration::from_millis(80);
 
 impl Frame {
-    /// The share of its scale for a quick first look at a frame like this one. `None` if fewer pixels would not help.
+    /// The factor on the scale for a preview of a frame like this one. `None` if fewer pixels would not help.
     pub fn preview_scale(&self) -> Option<f32> {
         let pipeline = &self.request.pipeline;
         let by_pixels = |(pass, _): &(&Pass, _)| {

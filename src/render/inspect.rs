@@ -23,12 +23,13 @@ use crate::project::{Dimension, Filter, Format, Sampling, State, Storage, Value}
 pub const THUMBNAIL_SIDE: u32 = 96;
 pub const BITS: Format = Format::rgba(Storage::U32);
 
-/// Each index is into the pipeline's resources.
+/// What to read back from the GPU with a frame. Each index is into `Pipeline::resources`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
     pub thumbnails: Vec<usize>,
-    /// With its face or layer.
+    /// A resource to copy at full size, with its face or layer.
     pub whole: Option<(usize, u32)>,
+    /// A buffer, and the rows of it to read.
     pub rows: Option<(usize, Range<usize>)>,
     /// Whether to draw the target that holds the project's sound.
     pub sound: bool,
@@ -41,7 +42,7 @@ pub struct Look {
     pub times: bool,
 }
 
-/// The answers to a [`Look`]. A pixel is the bits of four numbers.
+/// What was read back for a [`Look`]. A pixel is the bits of four numbers.
 #[derive(Default)]
 pub struct Sights {
     pub thumbnails: Vec<(UVec2, Vec<u32>)>,
@@ -51,7 +52,7 @@ pub struct Sights {
     pub sound: Option<Arc<Sound>>,
     pub answer: Option<Arc<Answer>>,
     pub picked: Option<Picked>,
-    /// Its corners, as shares of the picture from its bottom left.
+    /// The corners of the outlined pick, as fractions of the picture from its bottom left.
     pub outline: Vec<Vec2>,
 }
 
@@ -59,12 +60,12 @@ pub struct Inspector {
     gl: gl::Context,
     framebuffer: Framebuffer,
     fetchers: HashMap<Opaque, Screen>,
-    /// With the version of its target.
+    /// The sound that was read last, with the version of its target.
     sound: Option<(Option<u64>, Arc<Sound>)>,
 }
 
 impl Column {
-    /// In a buffer of this length.
+    /// How many rows a buffer of this length holds.
     pub fn row_count(&self, bytes: usize) -> usize {
         let room = bytes.checked_sub(self.first.end()).map_or(0, |rest| rest.checked_div(self.stride).unwrap_or(0) + 1);
         room.min(self.rows.unwrap_or(usize::MAX))
@@ -76,8 +77,10 @@ impl Inspector {
         Ok(Self { gl: gl.clone(), framebuffer: Framebuffer::new(gl)?, fetchers: HashMap::new(), sound: None })
     }
 
-    pub fn look(&mut self, frame: &mut Frame, memory: &Memory) -> Result<(), gl::Error> {
-        let (pipeline, look, sights) = (&frame.request.pipeline, &frame.request.look, &mut frame.sights);
+    pub fn read_back(&mut self, frame: &mut Frame, memory: &Memory) -> Result<(), gl::Error> {
+        let pipeline = &frame.request.pipeline;
+        let look = &frame.request.look;
+        let sights = &mut frame.sights;
         sights.thumbnails.clear();
         for source in look.thumbnails.iter().filter_map(|&resource| texture(pipeline, memory, resource)) {
             let size =
@@ -108,7 +111,8 @@ impl Inspector {
         let Some((resource, rows)) = &look.rows else { return Ok(()) };
         let Some(buffer) = pipeline.buffer(*resource) else { return Ok(()) };
         for column in &pipeline.resources[*resource].columns {
-            let (length, first) = (column.first.end() - column.first.offset, Cell { offset: 0, ..column.first });
+            let length = column.first.end() - column.first.offset;
+            let first = Cell { offset: 0, ..column.first };
             // A member that is no array is shown whatever rows are in view.
             let count = column.row_count(buffer.length);
             let rows = if column.stride == 0 { 0..1 } else { rows.start..rows.end.min(count) };
@@ -179,6 +183,7 @@ fn fetching(kind: Opaque) -> String {
         Dimension::Array => "vec3(vUv, uLayer)",
     };
     let bits = if kind.scalar == Scalar::Float { "floatBitsToUint" } else { "uvec4" };
-    let (version, main) = (Version::DEFAULT, include_str!("../../shaders/fetch.frag"));
+    let version = Version::DEFAULT;
+    let main = include_str!("../../shaders/fetch.frag");
     format!("{version}\n#define SAMPLER {kind}\n#define PLACE {place}\n#define BITS {bits}\n{FACE_FUNCTION}{main}")
 }

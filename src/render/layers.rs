@@ -1,4 +1,4 @@
-//! Asks all that may speak of a uniform, in order of rank.
+//! Resolves a uniform from the command line, the project and the shader's comments, in that order of precedence.
 
 use std::collections::HashMap;
 
@@ -21,7 +21,7 @@ pub enum Resolved {
     Source(Builtin, Option<usize>),
     Picture(PictureFeed),
     Fed(Feed),
-    Control(Control),
+    Control(Box<Control>),
 }
 
 pub struct Layers<'a> {
@@ -30,14 +30,15 @@ pub struct Layers<'a> {
     set_for_pass: Uniforms,
     set_for_all: Uniforms,
     comments: Uniforms,
-    /// Variables whose comments have a slip in them.
+    /// Variables whose hint comments could not be parsed.
     slipped: Vec<&'a str>,
     /// Each declaration, with its place in the order.
     declarations: HashMap<&'a str, (usize, &'a UniformDeclaration)>,
 }
 
 impl Sources<'_> {
-    /// The source that a string in the project stands for, with the camera if one is named. `None` for a resource.
+    /// The built-in value that a string in the project stands for, with the camera if one is named. `None` for a
+    /// resource.
     pub fn named(&self, name: &str) -> Result<Option<(Builtin, Option<usize>)>, String> {
         let of_camera = || {
             let (camera, source) = name.rsplit_once('.')?;
@@ -78,7 +79,9 @@ impl<'a> Layers<'a> {
             let sets = sources.overrides.iter().filter(|set| set.slot.table == table);
             Uniforms(sets.map(|set| (set.slot.name.clone(), set.entry())).collect())
         };
-        let (mut comments, mut slipped, mut declarations) = (Uniforms::default(), Vec::new(), HashMap::new());
+        let mut comments = Uniforms::default();
+        let mut slipped = Vec::new();
+        let mut declarations = HashMap::new();
         for (order, declaration) in linked.stages.iter().flat_map(|stage| stage.uniforms()).enumerate() {
             declarations.entry(declaration.name.as_str()).or_insert((order, declaration));
             let hints = match &declaration.comment {
@@ -101,8 +104,8 @@ impl<'a> Layers<'a> {
                 }
             }
         }
-        let (set_for_pass, set_for_all) =
-            (set_for(Table::PassUniforms(linked.pass.name.clone())), set_for(Table::Uniforms));
+        let set_for_pass = set_for(Table::PassUniforms(linked.pass.name.clone()));
+        let set_for_all = set_for(Table::Uniforms);
         Self { sources, linked, set_for_pass, set_for_all, comments, slipped, declarations }
     }
 
@@ -118,7 +121,8 @@ impl<'a> Layers<'a> {
             .unwrap_or_else(|| self.sources.project.origin.start())
     }
 
-    /// The command line and the project, each with the table in which a value from it is saved.
+    /// The entries of the command line and the project, highest precedence first, each with the table in which a value
+    /// from it is saved.
     pub fn own(&self) -> impl Iterator<Item = (&Uniforms, Option<Table>)> {
         let Linked { pass, mesh, .. } = self.linked;
         let of_pass = || Some(Table::PassUniforms(pass.name.clone()));
@@ -174,7 +178,7 @@ impl<'a> Layers<'a> {
         }
     }
 
-    /// What a pass that is drawn several times tells its shaders.
+    /// `uIteration` or `uLayer`, in a pass that is drawn several times.
     fn count(&self, Uniform { name, kind, .. }: &Uniform) -> Option<Feed> {
         let pass = self.linked.pass;
         let layered =
@@ -201,7 +205,7 @@ impl<'a> Layers<'a> {
         Some(self.sources.playback(&format!("{resource}.time")).unwrap_or(Feed::Constant(vec![0.0])))
     }
 
-    /// What a mesh tells its shaders about itself.
+    /// The value of a uniform that describes the mesh, such as `uPointCount`.
     fn fact(&self, name: &str) -> Option<Value> {
         let (_, mesh) = self.linked.mesh?;
         let color = |color: Vec4| color.as_dvec4().to_array().to_vec();
@@ -221,17 +225,21 @@ impl<'a> Layers<'a> {
 
     fn control(&self, uniform: &Uniform) -> Result<Resolved, Diagnostic> {
         let Uniform { name, kind, .. } = uniform;
-        let (mut merged, mut home) = (Hints::default(), None);
+        let mut merged = Hints::default();
+        let mut home = None;
         let mut precedence = Precedence::default();
         for (layer, table) in self.own().chain([(&self.comments, None)]) {
             for (entry, element) in layer.about(name) {
                 let Setting::Control(hints) = &entry.setting else { continue };
-                if let Some(keyframes) = hints.keyframes.clone().filter(|_| merged.value.is_none()) {
+                if merged.value.is_none()
+                    && let Some(keyframes) = hints.keyframes.clone()
+                {
                     if keyframes.components() != kind.components() || element.is_some() || hints.value.is_some() {
                         let count = kind.components();
                         return Err(entry.error(format!("`{name}` has type {kind}, so each keyframe is a time and {count} more, and there is no `value`")));
                     }
-                    let (ease, looped) = (hints.ease.unwrap_or_default(), hints.looped.unwrap_or(false));
+                    let ease = hints.ease.unwrap_or_default();
+                    let looped = hints.looped.unwrap_or(false);
                     return Ok(Resolved::Fed(Feed::Track(Track { keyframes, ease, looped })));
                 }
                 match &hints.value {
@@ -242,7 +250,9 @@ impl<'a> Layers<'a> {
                     Some(value) => precedence.overridden.extend(self.fit(value, uniform, element).ok().flatten()),
                     None => {}
                 }
-                home = home.or(table.clone().filter(|_| hints.value.is_some()));
+                if home.is_none() && hints.value.is_some() {
+                    home = table.clone();
+                }
                 merged.range = merged.range.or(hints.range);
                 merged.color = merged.color.or(hints.color);
                 merged.momentary = merged.momentary.or(hints.momentary);
@@ -252,7 +262,7 @@ impl<'a> Layers<'a> {
         let named_as_color =
             ["color", "colour", "tint", "albedo"].iter().any(|word| name.to_lowercase().contains(word));
         let can_be_color = [3, 4].map(|rows| Type::vector(Scalar::Float, rows)).contains(kind);
-        Ok(Resolved::Control(Control {
+        Ok(Resolved::Control(Box::new(Control {
             slot: Slot { table: home.unwrap_or(Table::Uniforms), name: name.clone() },
             kind: *kind,
             base: merged
@@ -269,7 +279,7 @@ impl<'a> Layers<'a> {
             precedence,
             derived: merged.value.is_none() && self.slipped.contains(&root(name)),
             passes: Vec::new(),
-        }))
+        })))
     }
 
     /// The uniform's part of `value`, which is for its whole array if `element` is given. A list may stop short.
@@ -279,7 +289,8 @@ impl<'a> Layers<'a> {
         Uniform { name, kind, .. }: &Uniform,
         element: Option<usize>,
     ) -> Result<Option<Value>, String> {
-        let (count, given) = (kind.components(), value.len());
+        let count = kind.components();
+        let given = value.len();
         let numbers = if count == 1 { "1 number".into() } else { format!("{count} numbers") };
         let array = split_element(name).map_or("", |(array, _)| array);
         // The driver's own count leaves out unused elements at the end.

@@ -1,4 +1,4 @@
-//! What a pipeline's stores hold, from frame to frame and from build to build.
+//! The resource pool: the textures and buffers behind graph resources, kept across frames and builds.
 
 mod copies;
 
@@ -61,12 +61,16 @@ impl Surface {
         if from.is_none_or(|from| from.spec.size != self.front.spec.size) {
             copier.clear(self.drawn());
         }
-        from.inspect(|from| copier.copy(from, self.drawn()));
+        if let Some(from) = from {
+            copier.copy(from, self.drawn());
+        }
         self.resolve(copier);
     }
 
     fn resolve(&self, copier: &Copier) {
-        self.multi.as_ref().inspect(|multi| copier.copy(multi, &self.front));
+        if let Some(multi) = &self.multi {
+            copier.copy(multi, &self.front);
+        }
         self.front.touch();
     }
 }
@@ -77,7 +81,7 @@ type Attached = ([u32; MAX_OUTPUTS + 1], Option<u32>);
 pub struct Memory {
     gl: gl::Context,
     copier: Copier,
-    /// The screen's pictures come and go, so it has no framebuffer of its own.
+    /// Each frame may bring another texture for the screen, so that is attached anew for each pass.
     screen: Framebuffer,
     framebuffers: foldhash::HashMap<Attached, Framebuffer>,
     /// By their size, depth buffers that no pass uses. Attaching one keeps llvmpipe from its faulty shortcut.
@@ -92,7 +96,8 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
-        let (copier, screen) = (Copier::new(gl)?, Framebuffer::new(gl)?);
+        let copier = Copier::new(gl)?;
+        let screen = Framebuffer::new(gl)?;
         Ok(Self {
             gl: gl.clone(),
             copier,
@@ -105,8 +110,8 @@ impl Memory {
         })
     }
 
-    /// Gives each store what it needs for this request. One that changes size keeps its bottom left.
-    /// If one cannot be had, nothing is lost.
+    /// Allocates what each store needs for this request. A target that changes size keeps its bottom left.
+    /// If an allocation fails, the pool is unchanged.
     pub fn fit(&mut self, request: &Request, picture: &Arc<Texture>) -> Result<(), Diagnostic> {
         let stores = &request.pipeline.stores;
         self.screen_alpha = if request.canvas.transparent { 0.0 } else { 1.0 };
@@ -155,7 +160,9 @@ impl Memory {
             );
             self.names = stores.iter().map(|store| store.name.clone()).collect();
             self.framebuffers.clear();
-            self.unused_depths.iter_mut().for_each(|depths| depths.clear());
+            if let Some(depths) = &mut self.unused_depths {
+                depths.clear();
+            }
         }
         if let Content::Target(screen) = &mut self.held[SCREEN].content {
             screen.front = picture.clone();
@@ -170,7 +177,8 @@ impl Memory {
         picture: Option<&Arc<Texture>>,
         old: Option<&Held>,
     ) -> Result<Held, gl::Error> {
-        let (mut once_version, mut snapshot_once_version) = (None, None);
+        let mut once_version = None;
+        let mut snapshot_once_version = None;
         let content = match (store.buffer(), spec) {
             (Some(buffer), _) => Content::Buffer(buffer.clone()),
             (_, spec) => {
@@ -180,8 +188,10 @@ impl Memory {
                     .filter(|(_, old)| alike(old, surface.drawn()));
                 if !store.on_screen {
                     surface.fill(&self.copier, kept.map(|(_, texture)| texture));
-                    (once_version, snapshot_once_version) =
-                        kept.map_or((None, None), |(old, _)| (old.once_version, old.snapshot_once_version));
+                    if let Some((old, _)) = kept {
+                        once_version = old.once_version;
+                        snapshot_once_version = old.snapshot_once_version;
+                    }
                 }
                 Content::Target(surface)
             }
@@ -203,9 +213,13 @@ impl Memory {
         }
     }
 
-    /// `afresh` also has every pass that runs once run again.
+    /// Resets all state. With `afresh`, every pass that runs once is also run again.
     pub fn restart(&mut self, pipeline: &Pipeline, afresh: bool) {
-        self.held.iter_mut().filter(|_| afresh).for_each(|held| held.version = None);
+        if afresh {
+            for held in &mut self.held {
+                held.version = None;
+            }
+        }
         for store in pipeline.state() {
             self.reset(store);
             self.held[store].once_version = None;
@@ -219,9 +233,12 @@ impl Memory {
 
     /// What `pass` writes when it writes this target.
     pub fn written(&self, store: usize, pass: &Pass) -> Option<&Texture> {
-        let (surface, flips) =
-            (self.held[store].surface()?, pass.uses.iter().any(|used| used.store == store && used.flips()));
-        Some(surface.back.as_deref().filter(|_| flips).unwrap_or(surface.drawn()))
+        let surface = self.held[store].surface()?;
+        let flips = pass.uses.iter().any(|used| used.store == store && used.flips());
+        match surface.back.as_deref() {
+            Some(back) if flips => Some(back),
+            _ => Some(surface.drawn()),
+        }
     }
 
     /// Call before each time that a pass is run.
@@ -282,7 +299,9 @@ impl Memory {
         }
         for used in pass.uses.iter().filter(|used| used.access.writes) {
             let Content::Target(surface) = &mut self.held[used.store].content else { continue };
-            if let Some(back) = surface.back.as_mut().filter(|_| used.flips()) {
+            if used.flips()
+                && let Some(back) = &mut surface.back
+            {
                 std::mem::swap(&mut surface.front, back);
             }
             // Nothing can read a shared depth buffer.

@@ -1,4 +1,4 @@
-//! What can be picked, and what a pick gives. [`super::picker`] does the drawing.
+//! What can be picked, and what a pick gives. The `Picker` does the drawing.
 
 use glam::{Vec2, Vec3};
 
@@ -19,7 +19,7 @@ pub struct Picked {
     /// `None` if only the GPU knows which vertices are drawn.
     pub primitive: Option<Primitive>,
     pub is_patch: bool,
-    /// Where it was clicked, as a share of the picture from its bottom left.
+    /// Where it was clicked, as a fraction of the picture from its bottom left.
     pub place: Vec2,
 }
 
@@ -30,9 +30,11 @@ impl Picked {
 }
 
 impl Request {
-    /// Whether a pass's meshes lie on the picture as they are drawn: on the screen, or in a target of the same shape through the same camera.
+    /// Whether a pass's meshes line up with the picture: it draws on the screen, or through the main camera into a
+    /// target that scales with the picture.
     pub(super) fn is_seen(&self, index: usize) -> bool {
-        let (pipeline, pass) = (&self.pipeline, &self.pipeline.passes[index]);
+        let pipeline = &self.pipeline;
+        let pass = &self.pipeline.passes[index];
         let follows_picture = pass
             .sized_by
             .and_then(|store| pipeline.stores[store].target())
@@ -44,7 +46,8 @@ impl Request {
 
     /// The draw whose pick is to be outlined. After a rebuild, that is the last which shows the same mesh.
     pub(super) fn outlined_draw(&self) -> Option<usize> {
-        let (picked, draws) = (self.look.outline.as_ref()?, &self.pipeline.draws);
+        let picked = self.look.outline.as_ref()?;
+        let draws = &self.pipeline.draws;
         let shows_it = |&index: &usize| {
             let mesh = draws.get(index).and_then(|draw| draw.placed);
             mesh.is_some_and(|mesh| self.pipeline.scene.meshes[mesh].name == picked.mesh)
@@ -55,7 +58,8 @@ impl Request {
 
     /// Whether a pick or an outline needs this pass to be run, though its targets are up to date.
     pub(super) fn picks_from(&self, index: usize) -> bool {
-        let (pipeline, pass) = (&self.pipeline, &self.pipeline.passes[index]);
+        let pipeline = &self.pipeline;
+        let pass = &self.pipeline.passes[index];
         let has_meshes = || pipeline.draws[pass.draws.clone()].iter().any(|draw| draw.placed.is_some());
         let is_asked = self.look.pick.is_some() && has_meshes() && self.is_seen(index)
             || self.outlined_draw().is_some_and(|draw| pass.draws.contains(&draw));

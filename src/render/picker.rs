@@ -27,7 +27,7 @@ enum Purpose {
     Locate,
 }
 
-/// It serves one pipeline.
+/// A picker keeps shaders for one pipeline, and must be replaced with it.
 pub struct Picker {
     gl: gl::Context,
     copier: Copier,
@@ -35,7 +35,7 @@ pub struct Picker {
     positions: Texture,
     /// By the address of a draw's program.
     shaders: HashMap<(usize, Purpose), Result<Arc<Shader>, Diagnostic>>,
-    /// In this frame so far. What is drawn on the screen lies over what is drawn into a target.
+    /// The picks of this frame so far. What is drawn on the screen lies over what is drawn into a target.
     on_screen: Option<Picked>,
     in_target: Option<Picked>,
 }
@@ -80,11 +80,12 @@ impl Picker {
         self.shaders.entry((Arc::as_ptr(&draw.program).addr(), purpose)).or_insert_with(compile).clone()
     }
 
-    /// Looks at this share of the `size` pixels that the pass draws into.
+    /// Picks at `place`, a fraction of the `size` pixels that the pass draws into.
     pub fn pick(&mut self, scene: Scene, size: UVec2, place: Vec2) -> Result<(), Diagnostic> {
         let pipeline = &scene.setting.request.pipeline;
         let centre = (place * size.as_vec2()).as_ivec2().clamp(IVec2::ZERO, size.as_ivec2() - 1);
-        let (min, max) = ((centre - REACH).max(IVec2::ZERO), (centre + REACH + 1).min(size.as_ivec2()));
+        let min = (centre - REACH).max(IVec2::ZERO);
+        let max = (centre + REACH + 1).min(size.as_ivec2());
         let area = Rect { min, size: (max - min).as_uvec2() };
 
         let ids = Texture::new(&self.gl, TextureSpec::flat(size, BITS))?;
@@ -108,18 +109,24 @@ impl Picker {
             let primitive = if draw.work.is_direct() { draw.gpu.mesh.primitive(number, draw.patch) } else { None };
             let topology = draw.gpu.mesh.parts[primitive.as_ref().map_or(0, |primitive| primitive.part)].topology;
             let is_thin = draw.stages.len() == 2 && draw.gpu.mesh.triangles_in(topology, 3) == 0;
-            let (mesh, is_patch) = (pipeline.scene.meshes[draw.placed?].name.clone(), draw.patch.is_some());
+            let mesh = pipeline.scene.meshes[draw.placed?].name.clone();
+            let is_patch = draw.patch.is_some();
             let picked = Picked { mesh, draw: index as usize, number, instance, primitive, is_patch, place };
             (is_thin || pixel == centre).then_some(((!is_thin, pixel.distance_squared(centre)), picked))
         });
         if let Some((_, picked)) = candidates.min_by_key(|(rank, _)| *rank) {
-            *if scene.pass.is_on_screen() { &mut self.on_screen } else { &mut self.in_target } = Some(picked);
+            if scene.pass.is_on_screen() {
+                self.on_screen = Some(picked);
+            } else {
+                self.in_target = Some(picked);
+            }
         }
         Ok(())
     }
 
     fn draw_ids(&mut self, scene: Scene, index: usize) -> Result<(), Diagnostic> {
-        let (setting, plan) = (scene.setting, &scene.plans[index]);
+        let setting = scene.setting;
+        let plan = &scene.plans[index];
         let draw = &setting.request.pipeline.draws[index];
         let shader = self.shader(draw, Purpose::Pick(visible_channels(draw.state.blend)))?;
         let _attributes = bind_variant(&self.gl, &shader, draw, scene, None)?;
@@ -139,11 +146,12 @@ impl Picker {
         Ok(())
     }
 
-    /// Where the vertex stage puts a pick's corners, or its sprite's, as shares of the picture. If a later stage
+    /// Where the vertex stage puts a pick's corners, or its sprite's, as fractions of the picture. If a later stage
     /// places them, it is the one point that was clicked.
     pub fn outline(&mut self, scene: Scene, draw: &Draw, picked: &Picked) -> Result<Vec<Vec2>, Diagnostic> {
-        let Some(primitive) = picked.primitive.as_ref().filter(|_| draw.stages.len() == 2 && !picked.is_patch) else {
-            return Ok(vec![picked.place]);
+        let primitive = match &picked.primitive {
+            Some(primitive) if draw.stages.len() == 2 && !picked.is_patch => primitive,
+            _ => return Ok(vec![picked.place]),
         };
         let mut vertices = primitive.vertices.clone();
         if draw.gpu.mesh.sprite_of(0).is_some() {

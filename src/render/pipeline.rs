@@ -25,7 +25,7 @@ use crate::project::{Builtin, MAIN_CAMERA, State, Value};
 
 pub struct Pipeline {
     pub passes: Vec<Pass>,
-    /// Those of all passes, in order.
+    /// The draws of all passes, in order.
     pub(super) draws: Vec<Draw>,
     pub(super) stores: Vec<Store>,
     /// The textures that change, each with its place in the project.
@@ -36,7 +36,7 @@ pub struct Pipeline {
     pub keeps_state: bool,
     pub scene: Scene,
     pub controls: Vec<Control>,
-    /// Their values until they are tuned.
+    /// The controls' values until they are tuned.
     pub(super) untuned: Arc<[Value]>,
     /// For each control that MIDI can tune: its index, and a control that holds the controllers' numbers.
     pub knobs: Vec<(usize, Control)>,
@@ -46,7 +46,7 @@ pub struct Pipeline {
 pub struct Resource {
     pub name: String,
     pub(super) from: Provider,
-    /// A buffer's, as the first block that it feeds has them.
+    /// For a buffer, the members of the block with the most members that it feeds.
     pub columns: Vec<Column>,
 }
 
@@ -112,7 +112,7 @@ pub(super) enum Work {
 }
 
 impl Draw {
-    /// Those that it is fed, and those of its mesh's own that change.
+    /// The loaded textures that it reads, and the textures of its mesh that change.
     pub fn textures(&self) -> impl Iterator<Item = &GpuPicture> {
         self.pictures.iter().filter_map(|feed| feed.from.picture()).chain(self.gpu.live_pictures())
     }
@@ -156,7 +156,7 @@ impl Pipeline {
             || self.sound_target().is_some()
     }
 
-    /// Other than through a source.
+    /// Whether a mesh, a keyframed value or a texture changes with time. Built-in uniforms are not counted.
     fn follows_time(&self) -> bool {
         let is_timed = |draw: &Draw| draw.feeds.iter().any(|feed| matches!(feed, Feed::Track(_) | Feed::Playback(..)));
         self.draws.iter().any(|draw| draw.gpu.mesh.moves() || is_timed(draw))
@@ -168,7 +168,7 @@ impl Pipeline {
             || self.shown.iter().any(|shown| shown.source == Builtin::Wasd)
     }
 
-    /// Each with whether it is optional, and the place that asks for it.
+    /// The devices that it reads, each with whether it is optional, and the place that asks for it.
     pub fn sensors(&self) -> impl Iterator<Item = ((Sensor, bool), &Span)> {
         self.streams.iter().filter_map(|(picture, place)| Some((picture.sensor?, place)))
     }
@@ -222,12 +222,13 @@ impl Pipeline {
         self.stages(pass).any(|stage| stage.kind == StageKind::Compute)
     }
 
-    /// Of what a pass draws into.
+    /// The size of what a pass draws into.
     pub fn pass_size(&self, pass: usize, picture: UVec2, values: &[Value]) -> UVec2 {
         self.size_of(&self.passes[pass], picture, values)
     }
 
-    /// What its textures, buffers and meshes take. Targets come on top, as their sizes depend on the picture's.
+    /// The bytes that its textures, buffers and meshes take. Targets come on top, as their sizes depend on the
+    /// picture's.
     pub(super) fn loaded_budget(&self) -> Budget {
         let textures = self.resources.iter().filter_map(|resource| resource.from.picture()).map(GpuPicture::bytes);
         let buffers = self.stores.iter().filter_map(Store::buffer).map(|buffer| buffer.bytes());
@@ -251,7 +252,8 @@ impl Pipeline {
 
     /// Fills the pass's outputs, which must be bound, if it asks for that.
     pub(super) fn clear(&self, pass: &Pass, transparent: bool, gl: &gl::Context) {
-        let (Some(mut color), mut index) = (pass.clear, 0) else { return };
+        let Some(mut color) = pass.clear else { return };
+        let mut index = 0;
         if transparent && pass.is_on_screen() {
             color *= glam::Vec3::splat(color.w).extend(1.0);
         }
@@ -300,7 +302,7 @@ impl Pipeline {
         self.draws.iter().any(|draw| draw.feeds.iter().any(|feed| reads(draw, feed))).then(|| &self.scene.cameras[main])
     }
 
-    /// As a draw sees them, through its own camera or through the one `named`.
+    /// The matrices of a draw, through its own camera or through the one `named`.
     pub(super) fn transforms(&self, draw: &Draw, named: Option<usize>, values: &[Value], picture: UVec2) -> Transforms {
         self.transforms_for_face(draw, named, values, picture, 0)
     }
@@ -314,7 +316,8 @@ impl Pipeline {
         picture: UVec2,
         face: u32,
     ) -> Transforms {
-        let (own, pixels) = (&self.passes[draw.pass], named.is_none() && draw.gpu.mesh.kind == Kind::Pixels);
+        let own = &self.passes[draw.pass];
+        let pixels = named.is_none() && draw.gpu.mesh.kind == Kind::Pixels;
         // A shadow map's matrices must be those that it was drawn with.
         let seen_in =
             named.and_then(|camera| self.scene.cameras[camera].first_pass).map_or(own, |pass| &self.passes[pass]);

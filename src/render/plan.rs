@@ -12,15 +12,15 @@ use crate::glsl::Stage;
 use crate::mesh::{Indices, Kind, Part, quads};
 use crate::project::{Cull, Topology};
 
-/// Long lists are cut too, so that a slow frame has places to pause. Whole triangles and lines.
+/// Long lists are drawn in batches, so that a slow frame has places to pause. A batch holds whole triangles and lines.
 const LIST_BATCH: u32 = 6 * 32_768;
 /// Vertices that llvmpipe takes in one piece.
 const LLVMPIPE_PIECE: u32 = 1020;
 
 pub struct Call {
-    /// Of the mesh's vertices, quads or indices.
+    /// A range of the mesh's vertices, quads or indices.
     pub run: Range<u32>,
-    /// The part whose topology and picture it uses.
+    /// The part whose topology and texture it uses.
     pub part: usize,
 }
 
@@ -42,9 +42,10 @@ pub struct Counts {
 }
 
 impl Plan {
-    /// Keeps its memory. A draw that is not `run` gets no calls.
+    /// Reuses its vectors, so a steady frame allocates nothing. A draw that is not `run` gets no calls.
     pub fn make(&mut self, draw: &Draw, setting: Setting, run: bool) {
-        let (pipeline, mesh) = (&setting.request.pipeline, &draw.gpu.mesh);
+        let pipeline = &setting.request.pipeline;
+        let mesh = &draw.gpu.mesh;
         self.instances =
             draw.placed.map_or(1, |placed| pipeline.scene.meshes[placed].instances(&setting.request.values));
         self.calls.clear();
@@ -55,7 +56,8 @@ impl Plan {
         if !draw.work.is_direct() {
             return self.calls.push(Call { run: 0..0, part: 0 });
         }
-        let (transforms, instances) = (setting.transforms(draw, None, Run::default()), self.instances);
+        let transforms = setting.transforms(draw, None, Run::default());
+        let instances = self.instances;
         // One plan serves all faces of a cube map.
         let predictable = draw.predictable && !pipeline.passes[draw.pass].into_cube;
         let to_clip = transforms.to_clip();
@@ -84,13 +86,14 @@ impl Plan {
             _ => u32::MAX,
         };
         let joined = |&a: &usize, &b: &usize| {
-            let (a, b, picture) =
-                (&mesh.parts[a], &mesh.parts[b], |part: &Part| part.picture.as_ref().map(std::sync::Arc::as_ptr));
-            a.range.end == b.range.start && is_list(a.topology) && a.topology == b.topology && picture(a) == picture(b)
+            let a = &mesh.parts[a];
+            let b = &mesh.parts[b];
+            let texture = |part: &Part| part.picture.as_ref().map(std::sync::Arc::as_ptr);
+            a.range.end == b.range.start && is_list(a.topology) && a.topology == b.topology && texture(a) == texture(b)
         };
         for parts in self.order.chunk_by(joined) {
-            let (part, run) =
-                (parts[0], mesh.parts[parts[0]].range.start..mesh.parts[parts[parts.len() - 1]].range.end);
+            let part = parts[0];
+            let run = mesh.parts[parts[0]].range.start..mesh.parts[parts[parts.len() - 1]].range.end;
             self.triangles += mesh.triangles_in(mesh.parts[part].topology, run.len()) * instances as usize;
             self.calls.extend(quads::batches(run, length(part)).map(|run| Call { run, part }));
         }
@@ -125,7 +128,7 @@ impl Call {
         self.issue(topology, gl, draw, instances, memory, draw.program.takes_offsets);
     }
 
-    /// The pictures must be bound too. `sets_offsets` says that the bound shader must be told where each call begins.
+    /// The textures must be bound too. `sets_offsets` says that the bound shader must be told where each call begins.
     pub fn issue(
         &self,
         topology: Topology,

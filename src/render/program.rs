@@ -23,9 +23,10 @@ pub struct Program {
     /// For a stand-in, the values of the uniforms that we have added.
     own_values: Option<HashMap<String, Value>>,
     tunable: Option<Arc<Tunable>>,
-    /// For each variant.
+    /// Whether each variant has been precompiled.
     rehearsed: [AtomicBool; 3],
-    /// One that maps only pixels, and one that moves vertices too. Each is `None` if the exact shader serves.
+    /// Compiled on demand: a shader that maps only pixels, and one that moves vertices too. Each is `None` if the exact
+    /// shader serves.
     mapped: [OnceLock<Result<Option<Mapped>, gl::Error>>; 2],
 }
 
@@ -33,7 +34,8 @@ pub struct Program {
 struct Naming {
     /// The fragment stage's outputs in order, unless it places them itself.
     outputs: Vec<String>,
-    /// Each block that has an instance, with that. The driver names members after the block, and users after the instance.
+    /// Each block's name with its instance's name. The driver names members after the block, and users after the
+    /// instance.
     instances: Vec<(String, String)>,
 }
 
@@ -47,7 +49,7 @@ impl Naming {
             .flat_map(|stage| stage.globals())
             .filter(|global| global.has_instance && global.has("uniform") && !global.has("struct"));
         Self {
-            outputs: outputs.iter().filter(|_| unplaced).map(|output| output.name.clone()).collect(),
+            outputs: if unplaced { outputs.iter().map(|output| output.name.clone()).collect() } else { Vec::new() },
             instances: blocks.map(|block| (format!("{}.", block.name), format!("{}.", block.handles[0]))).collect(),
         }
     }
@@ -85,7 +87,8 @@ impl Program {
         earlier: Option<&Self>,
         haste: Haste,
     ) -> Result<Self, gl::Error> {
-        let (naming, kin) = (Naming::of(stages), earlier.filter(|earlier| have_one_shape(&earlier.stages, stages)));
+        let naming = Naming::of(stages);
+        let kin = earlier.filter(|earlier| have_one_shape(&earlier.stages, stages));
         let mut tunable = kin.and_then(|kin| kin.tunable.clone());
         let compile = |texts: &Texts| Ok(naming.compile(gl, texts, &[])?.shader);
         let stand_in = stand_in::choose(
@@ -98,9 +101,18 @@ impl Program {
         )?;
         let (compiled, own_values) = stand_in.unzip();
         let compiled = compiled.map_or_else(|| naming.compile(gl, texts, &[]), Ok)?;
-        let (rehearsed, mapped) = Default::default();
+
         let takes_offsets = stages.iter().flat_map(|stage| stage.globals()).any(|global| is_offset(&global.name));
-        Ok(Self { compiled, stages: stages.clone(), naming, takes_offsets, own_values, tunable, rehearsed, mapped })
+        Ok(Self {
+            compiled,
+            stages: stages.clone(),
+            naming,
+            takes_offsets,
+            own_values,
+            tunable,
+            rehearsed: Default::default(),
+            mapped: Default::default(),
+        })
     }
 
     pub fn stands_in(&self) -> bool {
@@ -122,11 +134,12 @@ impl Program {
         self.tunable.is_none()
     }
 
+    /// True only the first time that it is called for a variant.
     pub fn is_first_rehearsal(&self, variant: Variant) -> bool {
         !self.rehearsed[variant as usize].swap(true, Ordering::Relaxed)
     }
 
-    /// Another shader, with its outputs in the same places.
+    /// Compiles another shader with the same output locations.
     pub fn compile_alike(&self, gl: &gl::Context, texts: &Texts) -> Result<Option<Arc<Shader>>, gl::Error> {
         Ok(self.naming.compile(gl, texts, &[])?.shader)
     }
@@ -167,9 +180,9 @@ impl Program {
         let Some((Mapped { shader, from_top, twins }, mapping)) = mapped.zip(mapping) else {
             exact.bind();
             for (index, uniform) in exact.uniforms.iter().enumerate() {
-                match mapping.filter(|_| uniform.name == TO_PICTURE) {
-                    Some(mapping) => exact.set(index, &mapping.to_picture(false)),
-                    None => exact.set(index, &value(index, uniform)),
+                match mapping {
+                    Some(mapping) if uniform.name == TO_PICTURE => exact.set(index, &mapping.to_picture(false)),
+                    _ => exact.set(index, &value(index, uniform)),
                 }
             }
             return Ok(Some(exact));

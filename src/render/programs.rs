@@ -8,13 +8,13 @@ use super::stand_in::{Haste, have_one_shape};
 use crate::gl;
 use crate::glsl::{Stage, StageKind};
 
-/// The driver's work on this build, the one before, and the last good one, by the text that it was given.
+/// The programs of this build, the one before, and the last good one, by their source text.
 #[derive(Default)]
 pub struct Programs {
     current: HashMap<Texts, Arc<Program>>,
     previous: HashMap<Texts, Arc<Program>>,
     last_good: HashMap<Texts, Arc<Program>>,
-    /// Of this build and the last good one, by the pass and the default vertex stage.
+    /// The programs of this build and the last good one, by the pass and the default vertex stage.
     placed: [HashMap<(usize, &'static str), Arc<Program>>; 2],
     pub compile_count: usize,
 }
@@ -44,12 +44,12 @@ impl Programs {
         Ok(program)
     }
 
-    /// Whether the last good build had this code here, but perhaps for its floats.
+    /// Whether the last good build had the same code here, apart from float literals.
     pub fn knows(&self, stages: &[Stage], place: (usize, &'static str)) -> bool {
         self.placed[1].get(&place).is_some_and(|known| have_one_shape(&known.stages, stages))
     }
 
-    /// Of the build that ended last.
+    /// The source texts of the last build.
     pub fn texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
         let all: std::collections::BTreeSet<_> =
             self.previous.keys().flatten().map(|(kind, text)| (*kind, text.as_str())).collect();
@@ -64,7 +64,8 @@ impl Programs {
         self.previous = std::mem::take(&mut self.current);
         let placed = std::mem::take(&mut self.placed[0]);
         if good {
-            (self.last_good, self.placed[1]) = (self.previous.clone(), placed);
+            self.last_good = self.previous.clone();
+            self.placed[1] = placed;
         }
     }
 }

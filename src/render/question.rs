@@ -1,4 +1,4 @@
-//! What a debugger asks about a frame, and what it gets.
+//! The debugger's query about a frame, and its result.
 
 use std::sync::Arc;
 
@@ -9,23 +9,23 @@ use crate::glsl::instrument::{Goal, Instrumented};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Subject {
-    /// Of what the pass draws into.
+    /// A pixel of what the pass draws into.
     Pixel(UVec2),
-    /// With its instance.
+    /// A vertex and its instance.
     Vertex(UVec2),
     Invocation(UVec3),
 }
 
-/// It is about a pass's last repeat, and its first face or layer.
+/// A query is about a pass's last iteration, and its first face or layer.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Question {
     pub pass: usize,
     pub subject: Option<Subject>,
     /// Whether to find what the other passes write at the subject's place.
     pub every_pass: bool,
-    /// For the subject.
+    /// What to record for the subject.
     pub recorded: Vec<Goal>,
-    /// For all pixels.
+    /// What to compute for every pixel, as a debug image.
     pub picture: Option<Goal>,
 }
 
@@ -42,7 +42,7 @@ pub struct Recording {
     pub is_cut: bool,
 }
 
-/// A picture of four words a pixel, bottom row first.
+/// An image of four words a pixel, bottom row first.
 pub struct Field {
     pub goal: Goal,
     pub size: UVec2,

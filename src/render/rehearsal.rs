@@ -15,7 +15,7 @@ use crate::project::Topology;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
-    /// As written, where a stand-in is drawn now.
+    /// The shader as written, to replace a preview shader.
     Exact,
     /// For a lower scale.
     Mapped,
@@ -24,12 +24,12 @@ pub enum Variant {
 }
 
 impl Pipeline {
-    /// Whether no stand-in is drawn.
+    /// Whether no draw uses a preview shader.
     pub fn is_exact(&self) -> bool {
         self.draws.iter().all(|draw| !draw.program.stands_in())
     }
 
-    /// The draws that have a program of their own, and are worth the rehearsal of this variant.
+    /// The draws for which this variant is worth precompiling, one for each program.
     pub fn to_rehearse(&self, variant: Variant) -> Vec<usize> {
         let mut seen = std::collections::HashSet::new();
         let is_worth = |draw: &Draw| match variant {
@@ -42,9 +42,11 @@ impl Pipeline {
             .collect()
     }
 
-    /// `gl` shares nothing with the pipeline here. `picture` is the size that it is drawn at.
+    /// Precompiles a variant of a draw's program. `gl` must not be the pipeline's own context, so none of the
+    /// pipeline's GL objects is used. `picture` is the size that the pipeline is drawn at.
     pub fn rehearse(&self, gl: &gl::Context, index: usize, variant: Variant, picture: UVec2) -> Result<(), gl::Error> {
-        let (draw, stages) = (&self.draws[index], &self.draws[index].stages);
+        let draw = &self.draws[index];
+        let stages = &self.draws[index].stages;
         let texts: Option<Texts> = match variant {
             _ if !draw.program.is_first_rehearsal(variant) => None,
             Variant::Exact => Some(exact_texts(stages)),
@@ -84,11 +86,12 @@ impl Pipeline {
         }
         let mut textures = Vec::new();
         for feed in &draw.pictures {
+            if feed.usage == Usage::Image {
+                return Ok(());
+            }
             let of_store = || self.stores[feed.from.store()?].target().map(|target| target.sampling);
             let sampling = feed.from.picture().map(|own| own.picture.sampling).or_else(of_store);
-            let Some((spec, sampling)) =
-                self.spec_of(&feed.from, picture, &self.untuned).zip(sampling).filter(|_| feed.usage != Usage::Image)
-            else {
+            let Some((spec, sampling)) = self.spec_of(&feed.from, picture, &self.untuned).zip(sampling) else {
                 return Ok(());
             };
             textures.push((scratch(TextureSpec { samples: 1, ..spec })?, feed, sampling));

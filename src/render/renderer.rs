@@ -58,7 +58,7 @@ struct Cursor {
     run: Run,
     /// `None` until the run is begun.
     draw: Option<usize>,
-    /// Of the draw's strips or calls.
+    /// The next of the draw's strips or calls.
     piece: u32,
 }
 
@@ -75,21 +75,21 @@ pub struct Renderer {
     timeline: Timeline,
     schedule: Schedule,
     inspector: Inspector,
-    /// It lives while frames have questions.
+    /// It is kept for as long as each frame has a debug query.
     examiner: Option<Examiner>,
     answer: Answer,
     /// It lives from the first pick until the pipeline changes.
     picker: Option<Picker>,
-    /// One for each draw, and the passes of those that this frame has used.
     timers: Vec<Timer>,
+    /// The pass of each timer that this frame has used.
     timed: Vec<usize>,
 
-    /// Of the last frame. While it lives, no new program or mesh can have the address of one of its own.
+    /// The last frame's pipeline. While it lives, no new program or mesh can have the address of one of its own.
     pipeline: Option<Arc<Pipeline>>,
     scale: f32,
-    /// Of the frame that is being run, which may be on the way to the one that was asked for.
+    /// The inputs of the frame that is being run, which may be on the way to the one that was asked for.
     inputs: Inputs,
-    /// How many of its passes had moved the state on before it was begun.
+    /// How many of its passes had already updated the state before it was begun.
     done_before: usize,
     cursor: Cursor,
     /// Whether the slice that is being drawn is all of the frame.
@@ -98,7 +98,7 @@ pub struct Renderer {
     backed_up: Option<usize>,
     /// What the next frame starts from.
     checkpoint: Option<Checkpoint>,
-    /// Of what the cursor's pass draws into.
+    /// The size of what the cursor's pass draws into.
     aimed_size: UVec2,
     /// One of each for each draw.
     plans: Vec<Plan>,
@@ -163,7 +163,7 @@ impl Renderer {
     }
 
     /// Abandons any frame that is under way, at no cost to the state. `spare` is a frame that is no longer needed,
-    /// whose picture and memory can be used again.
+    /// whose texture and vectors can be used again.
     pub fn begin(&mut self, request: Request, spare: Option<Box<Frame>>) -> Result<Box<Frame>, Failure> {
         let pipeline = request.pipeline.clone();
         self.set_up(request, spare).map_err(|failure| self.blame_reset(failure, &pipeline))
@@ -171,12 +171,14 @@ impl Renderer {
 
     fn set_up(&mut self, request: Request, spare: Option<Box<Frame>>) -> Result<Box<Frame>, Failure> {
         self.gl.unbind_framebuffers();
-        // Whatever a build made the driver say is no pass's doing.
+        // Messages that the driver gave during a build must not be blamed on a pass.
         self.gl.take_messages();
         if !self.pipeline.as_ref().is_some_and(|earlier| Arc::ptr_eq(earlier, &request.pipeline)) {
             self.picker = None;
         }
-        self.picker.iter_mut().for_each(Picker::begin_frame);
+        if let Some(picker) = &mut self.picker {
+            picker.begin_frame();
+        }
         let spec = gl::TextureSpec::flat(request.drawn_size(), request.canvas.format);
         let kept = spare.as_ref().map(|spare| spare.picture.clone()).filter(|picture| picture.spec == spec);
         let picture = kept.map_or_else(|| Texture::new(&self.gl, spec).map(Arc::new), Ok)?;
@@ -188,20 +190,29 @@ impl Renderer {
         self.load_checkpoint(&request);
         let mut frame = match spare {
             Some(mut spare) => {
-                (spare.request, spare.picture) = (request, picture);
+                spare.request = request;
+                spare.picture = picture;
                 spare.notes.clear();
                 spare.sights.picked = None;
                 spare.sights.outline.clear();
                 spare
             }
-            None => {
-                let (draw_time, counts, pass_times, uploads, notes, sights) = Default::default();
-                Box::new(Frame { request, picture, draw_time, counts, pass_times, uploads, notes, sights })
-            }
+            None => Box::new(Frame {
+                request,
+                picture,
+                draw_time: Duration::ZERO,
+                counts: Vec::new(),
+                pass_times: Vec::new(),
+                uploads: 0,
+                notes: Vec::new(),
+                sights: Default::default(),
+            }),
         };
         self.under_way = None;
         self.answer = Answer::default();
-        self.examiner.take_if(|_| frame.request.look.question.is_none());
+        if frame.request.look.question.is_none() {
+            self.examiner = None;
+        }
         self.scale = frame.request.scale;
         self.start_next_frame(&mut frame)?;
         Ok(frame)
@@ -214,7 +225,8 @@ impl Renderer {
 
     fn start_next_frame(&mut self, frame: &mut Frame) -> Result<(), gl::Error> {
         let Request { ref pipeline, inputs: wanted, repeatable, .. } = frame.request;
-        let (pipeline, way) = (pipeline.clone(), self.timeline.way_to(wanted.frame));
+        let pipeline = pipeline.clone();
+        let way = self.timeline.way_to(wanted.frame);
         let (number, done) = match way {
             _ if !pipeline.keeps_state => (wanted.frame, 0),
             Way::Restart => {
@@ -237,7 +249,8 @@ impl Renderer {
             }
             self.timeline.snapshot = takes.then_some(number);
         }
-        (self.inputs, self.done_before) = (if shown { wanted } else { wanted.at_frame(number) }, done);
+        self.inputs = if shown { wanted } else { wanted.at_frame(number) };
+        self.done_before = done;
         // Before frame 0 there is no state to go on from.
         if number >= 0 {
             self.timeline.reach(number, done)
@@ -256,14 +269,17 @@ impl Renderer {
         frame.counts.resize(pipeline.passes.len(), Counts::default());
         for (draw, plan) in pipeline.draws.iter().zip(&mut self.plans) {
             plan.make(draw, setting, self.schedule.runs[draw.pass]);
-            let (counts, times) = (&mut frame.counts[draw.pass], pipeline.passes[draw.pass].runs());
+            let counts = &mut frame.counts[draw.pass];
+            let times = pipeline.passes[draw.pass].runs();
             counts.draw_calls += times * plan.calls.len();
             counts.triangles += times * plan.triangles;
         }
         self.timed.clear();
         frame.pass_times.clear();
         frame.pass_times.resize(pipeline.passes.len(), Duration::ZERO);
-        (frame.draw_time, frame.uploads, self.cursor) = (Duration::ZERO, 0, Cursor::default());
+        frame.draw_time = Duration::ZERO;
+        frame.uploads = 0;
+        self.cursor = Cursor::default();
         self.update_paces(&frame.request);
         Ok(())
     }
@@ -274,7 +290,8 @@ impl Renderer {
     }
 
     fn step(&mut self, frame: &mut Frame) -> Result<bool, Failure> {
-        let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
+        let pipeline = frame.request.pipeline.clone();
+        let started = Instant::now();
         self.overhead = Duration::ZERO;
         self.is_one_slice = false;
         self.is_drained = false;
@@ -286,7 +303,9 @@ impl Renderer {
             self.finish()?;
         }
         let took = started.elapsed().saturating_sub(self.overhead);
-        sliced.inspect(|&pass| frame.pass_times[pass] += took);
+        if let Some(pass) = sliced {
+            frame.pass_times[pass] += took;
+        }
         frame.draw_time += took;
         if !ended {
             return Ok(false);
@@ -301,8 +320,9 @@ impl Renderer {
             self.start_next_frame(frame)?;
             return Ok(false);
         }
-        self.inspector.look(frame, &self.memory)?;
-        frame.sights.answer = frame.request.look.question.as_ref().map(|_| Arc::new(std::mem::take(&mut self.answer)));
+        self.inspector.read_back(frame, &self.memory)?;
+        let has_query = frame.request.look.question.is_some();
+        frame.sights.answer = if has_query { Some(Arc::new(std::mem::take(&mut self.answer))) } else { None };
         Ok(true)
     }
 
@@ -360,13 +380,14 @@ impl Renderer {
         Ok(None)
     }
 
-    /// Answers the frame's question, if it is about this pass, which has been begun.
+    /// Captures this pass, which has been begun, if the frame's debug query is about it.
     fn examine(&mut self, index: usize, frame: &Frame) -> Result<(), gl::Error> {
         let Some(question) = frame.request.look.question.as_ref().filter(|question| question.concerns(index)) else {
             return Ok(());
         };
         self.note_running(index);
-        let (pass, started) = (&frame.request.pipeline.passes[index], Instant::now());
+        let pass = &frame.request.pipeline.passes[index];
+        let started = Instant::now();
         let setting = Setting { request: &frame.request, inputs: &self.inputs };
         let scene = Scene { setting, memory: &self.memory, plans: &self.plans, pass, run: self.cursor.run };
         let examiner = self.examiner.take().map_or_else(|| Examiner::new(&self.gl), Ok)?;
@@ -380,12 +401,12 @@ impl Renderer {
         Ok(())
     }
 
-    /// How many programs have been compiled for the questions of frames in a row.
+    /// How many programs have been compiled for debug queries since the last frame that had none.
     pub fn twins_compiled(&self) -> usize {
         self.examiner.as_ref().map_or(0, |examiner| examiner.compile_count)
     }
 
-    /// Notes what the driver has said since the last time, as being about this pass.
+    /// Adds the driver's new messages to the frame's notes, and blames this pass for them.
     fn hear(&self, pass: usize, frame: &mut Frame) {
         for message in self.gl.take_messages() {
             let pass = &frame.request.pipeline.passes[pass];
@@ -395,7 +416,7 @@ impl Renderer {
         }
     }
 
-    /// Some of a picture, as [`Framebuffer::read_into`] gives it.
+    /// Reads a part of a picture, as [`Framebuffer::read_into`] gives it.
     pub fn read_into<T: bytemuck::Pod>(&self, picture: &Texture, part: Rect, pixels: &mut [T], width: u32) {
         self.framebuffer.read_into(picture, part, pixels, width)
     }

@@ -16,12 +16,12 @@ use crate::project::{self, Content, Data, Dimension, MAX_BUFFER_BYTES, Origin, P
 
 #[derive(Clone)]
 pub struct GpuPicture {
-    /// The first, if it changes.
+    /// The decoded image. For a texture that changes, it is the first one.
     pub picture: Arc<Picture>,
     pub texture: Arc<Texture>,
     stream: Option<Arc<Mutex<Stream>>>,
     pub sound: Option<Arc<Sound>>,
-    /// With whether a command may go on without it.
+    /// The device that it reads, and whether that is optional.
     pub sensor: Option<(Sensor, bool)>,
     pub is_keyboard: bool,
 }
@@ -44,17 +44,16 @@ impl GpuPicture {
         origin: &Origin,
         blobs: &mut Blobs,
     ) -> Result<Self, Diagnostic> {
-        let (content, fault) =
-            (texture.content.get_ref(), |cause: &dyn std::fmt::Display| origin.error(&texture.content, cause));
+        let content = texture.content.get_ref();
+        let fault = |cause: &dyn std::fmt::Display| origin.error(&texture.content, cause);
         let limits = asset::Limits {
             side: gl.limit(Limit::Side),
             layers: gl.limit(Limit::Layers).max(gl.limit(Limit::VolumeSide)),
         };
         let (picture, recording) = asset::load(texture, origin, blobs, limits)?;
-        let sound = if let Some(Recording::Sound(sound)) = recording.as_ref().filter(|_| *content != Content::Beat) {
-            Some(sound.clone())
-        } else {
-            None
+        let sound = match &recording {
+            Some(Recording::Sound(sound)) if *content != Content::Beat => Some(sound.clone()),
+            _ => None,
         };
         let stream = Stream::new(texture, &picture, recording).map(|stream| Arc::new(Mutex::new(stream)));
         let still = Self::upload(gl, Arc::new(picture)).map_err(|error| fault(&error))?;
@@ -89,7 +88,7 @@ impl GpuPicture {
         self.stream().map_or(0.0, |stream| stream.playback(fact, time))
     }
 
-    /// Gives it the picture that it has with these inputs.
+    /// Uploads the image that it has with these inputs.
     pub fn refresh(&self, inputs: &Inputs) -> Result<(), String> {
         if let Some(mut stream) = self.stream()
             && stream.advance(inputs)?
@@ -165,22 +164,24 @@ impl GpuMesh {
         2 * (vertices + indices) as u64 + pictures.values().sum::<u64>()
     }
 
-    /// Those of its parts that change.
+    /// The textures of its parts that change.
     pub fn live_pictures(&self) -> impl Iterator<Item = &GpuPicture> {
-        self.pictures.iter().flatten().filter(|picture| picture.changes_ever())
+        self.pictures.iter().flatten().filter(|texture| texture.changes_ever())
     }
 
     /// Uploads the buffers that are different at `moment`, and says how many they were.
     pub fn refresh(&self, moment: Moment) -> usize {
         let mut holds = self.holds.lock().unwrap_or_else(PoisonError::into_inner);
-        let stale = |index: &usize| {
-            let wanted = self.mesh.relevant(*index, moment);
-            std::mem::replace(&mut holds[*index], wanted) != wanted
-        };
-        (0..self.buffers.len())
-            .filter(stale)
-            .map(|index| self.buffers[index].replace(&self.mesh.bytes(index, moment)))
-            .count()
+        let mut uploads = 0;
+        for (index, buffer) in self.buffers.iter().enumerate() {
+            let wanted = self.mesh.relevant(index, moment);
+            if holds[index] != wanted {
+                holds[index] = wanted;
+                buffer.replace(&self.mesh.bytes(index, moment));
+                uploads += 1;
+            }
+        }
+        uploads
     }
 }
 
@@ -232,10 +233,17 @@ impl Resources {
 
     /// `None` if any has a fault, which is among the `diagnostics`.
     pub fn load(&mut self, project: &Project, blobs: &mut Blobs, diagnostics: &mut Vec<Diagnostic>) -> Option<Loaded> {
-        let (gl, origin, max_side) = (&self.gl, &project.origin, self.gl.limit(Limit::Side));
-        let (mut loaded, mut budget) = (Loaded::default(), Budget::default());
+        let gl = &self.gl;
+        let origin = &project.origin;
+        let max_side = self.gl.limit(Limit::Side);
+        let mut loaded = Loaded::default();
+        let mut budget = Budget::default();
         let mut spend = |bytes: u64, place: Span, diagnostics: &mut Vec<Diagnostic>| {
-            budget.spend(bytes).map_err(|cause| diagnostics.push(place.error(cause))).ok()
+            if let Err(cause) = budget.spend(bytes) {
+                diagnostics.push(place.error(cause));
+                return None;
+            }
+            Some(())
         };
         // What a buffer asks for is known before any is made.
         let asked = |buffer: &Spanned<project::Buffer>| {
@@ -249,9 +257,9 @@ impl Resources {
                 guarded(|| GpuPicture::load(gl, texture, origin, blobs), origin.span(&texture.content))
             };
             match self.textures.get(name, texture.clone(), blobs, make) {
-                Ok(picture) => {
-                    spend(picture.bytes(), origin.span(&texture.content), diagnostics)?;
-                    loaded.textures.insert(name.clone(), picture);
+                Ok(made) => {
+                    spend(made.bytes(), origin.span(&texture.content), diagnostics)?;
+                    loaded.textures.insert(name.clone(), made);
                 }
                 Err(error) => diagnostics.push(error),
             }
@@ -295,8 +303,7 @@ impl Resources {
                     Mesh::build(described, Materials { origin, blobs, sheets: &sheets, buffers: &lengths, max_side })?;
                 let made =
                     upload(gl, mesh, &mut self.quad_indices, &loaded).map_err(|error| fault(error.to_string()))?;
-                let is_packed =
-                    |sheet: &Shared| !made.live_pictures().any(|picture| Arc::ptr_eq(&picture.picture, &sheet.0));
+                let is_packed = |sheet: &Shared| !made.live_pictures().any(|live| Arc::ptr_eq(&live.picture, &sheet.0));
                 match sheets.iter().find(|(name, sheet)| loaded.textures[*name].changes_ever() && is_packed(sheet)) {
                     Some((name, _)) => Err(fault(format!(
                         "`{name}` changes, so it cannot share an atlas with other sheets; give its sprites a mesh of their own"
@@ -331,7 +338,7 @@ fn guarded<T>(load: impl FnOnce() -> Result<T, Diagnostic>, place: Span) -> Resu
         .unwrap_or_else(|_| Err(place.error("the reader of this file failed; the file may be damaged")))
 }
 
-/// `quad_indices` is made when it is first needed. A picture or a buffer that is `loaded` is not uploaded again.
+/// `quad_indices` is made when it is first needed. A texture or a buffer that is `loaded` is not uploaded again.
 fn upload(
     gl: &gl::Context,
     mesh: Mesh,

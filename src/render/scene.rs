@@ -27,7 +27,7 @@ pub struct Rig {
     camera: Camera,
     /// Its controls: eye, look_at and zoom, where its kind has them.
     pub controls: [Option<usize>; 3],
-    /// The first that draws a mesh through it.
+    /// The first pass that draws a mesh through it.
     pub(super) first_pass: Option<usize>,
 }
 
@@ -37,7 +37,7 @@ pub struct Scene {
     pub cameras: Vec<Rig>,
 }
 
-/// What the sources of the same names give.
+/// The values of the built-in uniforms of the same names.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Transforms {
     pub model: Mat4,
@@ -71,7 +71,8 @@ struct Keys<'a> {
 
 impl Keys<'_> {
     fn add(&mut self, name: &str, scalar: Scalar, base: &[f32]) -> usize {
-        let (kind, written) = (Type::vector(scalar, base.len()), self.written.written(name, base.len()));
+        let kind = Type::vector(scalar, base.len());
+        let written = self.written.written(name, base.len());
         let base = base.iter().map(|&number| Control::nearest(kind, number.into())).collect();
         let slot = Slot { table: self.table.clone(), name: name.into() };
         self.controls.push(Control {
@@ -97,9 +98,11 @@ impl Scene {
         controls: &mut Vec<Control>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
-        let (mut scene, mut corners) = (Self::default(), Vec::new());
+        let mut scene = Self::default();
+        let mut corners = Vec::new();
         for (name, described) in &project.meshes {
-            let (gpu, &project::Mesh { position, rotation, scale, .. }) = (loaded.meshes[name].clone(), described);
+            let gpu = loaded.meshes[name].clone();
+            let &project::Mesh { position, rotation, scale, .. } = described;
             let rows = gpu.mesh.row_count(Rate::Instance);
             if let Some((count, rows)) =
                 described.instances.as_ref().zip(rows).filter(|(count, rows)| *count.get_ref() as usize > *rows)
@@ -155,7 +158,7 @@ impl Scene {
         self.cameras.iter().position(|rig| rig.name == name)
     }
 
-    /// The camera that a mesh of this kind heeds, in a pass that may have `named` one.
+    /// The camera through which a mesh of this kind is drawn. `named` is the pass's `camera`, if it has one.
     pub(super) fn heeded(&self, kind: Kind, named: Option<&str>) -> Option<usize> {
         self.camera_named(named.unwrap_or(MAIN_CAMERA)).filter(|&index| {
             let flat = self.cameras[index].camera.kind == CameraKind::Flat;
@@ -181,11 +184,14 @@ impl Scene {
             ..Transforms::default()
         };
         if let Some(camera) = camera.map(|index| self.cameras[index].camera(values)) {
-            (transforms.view, transforms.projection, transforms.eye) =
-                (camera.view(), camera.projection(size), camera.position());
+            transforms.view = camera.view();
+            transforms.projection = camera.projection(size);
+            transforms.eye = camera.position();
             transforms.look_at = camera.look_at;
             if let Some(face) = face {
-                (transforms.view, transforms.projection) = camera.through_face(face);
+                let (view, projection) = camera.through_face(face);
+                transforms.view = view;
+                transforms.projection = projection;
             }
         }
         if pixels {
@@ -223,9 +229,10 @@ impl Rig {
     }
 
     pub fn camera(&self, values: &[Value]) -> Camera {
-        let ([eye, look_at, zoom], mut camera) =
-            (self.controls.map(|control| Some(vec3(&values[control?]))), self.camera);
-        (camera.eye, camera.look_at) = (eye.unwrap_or(camera.eye), look_at.unwrap_or(camera.look_at));
+        let [eye, look_at, zoom] = self.controls.map(|control| Some(vec3(&values[control?])));
+        let mut camera = self.camera;
+        camera.eye = eye.unwrap_or(camera.eye);
+        camera.look_at = look_at.unwrap_or(camera.look_at);
         camera.zoom = zoom.map_or(camera.zoom, |zoom| zoom.x.max(1e-6));
         camera
     }

@@ -40,7 +40,8 @@ impl Schedule {
     /// for this frame. A frame that is not `shown` serves only to move it on.
     pub fn start(&mut self, setting: Setting, memory: &mut Memory, done: usize, shown: bool) {
         self.find_versions(setting);
-        let (pipeline, skipped) = (&setting.request.pipeline, &setting.request.skipped);
+        let pipeline = &setting.request.pipeline;
+        let skipped = &setting.request.skipped;
         // A pass that the debugger or the picker asks about must be run.
         let question = setting.request.look.question.as_ref();
         for (index, pass) in pipeline.passes.iter().enumerate() {
@@ -56,10 +57,8 @@ impl Schedule {
         for ((outlook, held), store) in self.stores.iter_mut().zip(&mut memory.held).zip(&pipeline.stores) {
             held.version.take_if(|version| *version != outlook.version || store.on_screen);
             held.once_version.take_if(|version| *version != outlook.once_version);
-            (outlook.wanted, outlook.stale) = (
-                if store.is_sound { setting.request.look.sound } else { shown || !store.changes },
-                !store.is_state && held.version.is_none(),
-            );
+            outlook.wanted = if store.is_sound { setting.request.look.sound } else { shown || !store.changes };
+            outlook.stale = !store.is_state && held.version.is_none();
         }
         for pass in pipeline.passes.iter().take(done).filter(|pass| !pass.once && pass.uses.iter().any(writes_state)) {
             let written = pass.uses.iter().filter(|used| used.access.writes && !pipeline.stores[used.store].on_screen);
@@ -79,7 +78,8 @@ impl Schedule {
                 if self.runs[index] || skipped.contains(&index) || !pass.uses.iter().any(needs) {
                     continue;
                 }
-                (self.runs[index], grew) = (true, true);
+                self.runs[index] = true;
+                grew = true;
                 for used in pass.uses.iter().filter(|used| !pipeline.stores[used.store].is_state) {
                     let outlook = &mut self.stores[used.store];
                     outlook.wanted = true;
@@ -100,7 +100,8 @@ impl Schedule {
     }
 
     fn find_versions(&mut self, setting: Setting) {
-        let (pipeline, size) = (&setting.request.pipeline, setting.inputs.size);
+        let pipeline = &setting.request.pipeline;
+        let size = setting.inputs.size;
         let any_once = pipeline.passes.iter().any(|pass| pass.once);
         self.frames += 1;
         self.stores.clear();
@@ -140,7 +141,8 @@ impl Schedule {
             };
             for (nth, used) in written().enumerate() {
                 let outlook = &mut self.stores[used.store];
-                (outlook.version, outlook.last_writer) = (hash((outlook.version, signature, nth)), Some(index));
+                outlook.version = hash((outlook.version, signature, nth));
+                outlook.last_writer = Some(index);
                 outlook.edits = mix(outlook.edits, edits);
                 if pass.once {
                     outlook.once_version = hash((outlook.once_version, signature));

@@ -27,7 +27,8 @@ impl Screen {
         let shader = Shader::compile(gl, &[vertex, (StageKind::Fragment, fragment.into())])?.shader;
         let shader = shader.ok_or_else(|| gl::Error::Refused("compiling a shader of our own".into()))?;
         let mesh = Mesh::full_screen_triangle();
-        let (buffer, layout) = (Buffer::new(gl, &mesh.bytes(0, Moment::default()))?, &mesh.buffers[0].layout);
+        let buffer = Buffer::new(gl, &mesh.bytes(0, Moment::default()))?;
+        let layout = &mesh.buffers[0].layout;
         let position = |input| Connection { buffer: &buffer, layout, attribute: &layout.attributes[0], input };
         let triangle = VertexArray::new(gl, &shader.inputs.iter().map(position).collect::<Vec<_>>(), None)?;
         Ok(Self { gl: gl.clone(), shader, triangle, _vertices: buffer })

@@ -33,7 +33,7 @@ impl SizeUniforms {
         for target in sources.project.targets.values() {
             for name in target.extent.uniforms() {
                 let variable = match resolve(name, sources, draws) {
-                    Ok(Resolved::Control(control)) => Variable::Control(share(control, sources, controls)),
+                    Ok(Resolved::Control(control)) => Variable::Control(share(*control, sources, controls)),
                     Ok(Resolved::Fed(Feed::Track(track))) => {
                         let message = format!("a size does not follow keyframes, so it takes `{name}` at time 0");
                         diagnostics.push(target.place.warning(message));
@@ -70,7 +70,8 @@ fn resolve(name: &str, sources: &Sources, draws: &[Linked]) -> Result<Resolved, 
     let declared = draws.iter().find_map(|linked| {
         let mut globals = linked.stages.iter().flat_map(|stage| stage.globals());
         let global = globals.find(|global| global.name == name && global.has("uniform"))?;
-        Some((linked, value_type(global.type_name()).filter(|_| !global.is_array)))
+        let kind = if global.is_array { None } else { value_type(global.type_name()) };
+        Some((linked, kind))
     });
     let (linked, kind) = match (declared, draws.first()) {
         (Some((linked, Some(kind))), _) if kind.components() == 1 => (linked, kind),
@@ -78,7 +79,7 @@ fn resolve(name: &str, sources: &Sources, draws: &[Linked]) -> Result<Resolved, 
         (None, Some(first)) if sources.project.uniforms.0.contains_key(name) => (first, Type::vector(Scalar::Float, 1)),
         (None, _) => return Err(format!("its size uses `{name}`, which is in no shader and not in `[uniforms]`")),
     };
-    // Faults in the comments were told when the draw was bound.
+    // Errors in the comments were reported when the draw was bound.
     Layers::new(sources, linked, &mut Vec::new()).resolve(&Uniform::idle(name, kind)).map_err(|error| error.message)
 }
 

@@ -14,8 +14,8 @@ const STRIP: u32 = 4;
 const STRIPS_PER_TILE: u32 = TILE.y / STRIP;
 pub const STRIP_PIXELS: u32 = TILE.x * STRIP;
 
-/// A picture as a list of strips. Tiles come in a scattered order, so that the cost of the first few
-/// foretells the rest even when the sky is cheap and the ground is dear.
+/// A target as a list of strips. Tiles come in a scattered order, so that the cost of the first few
+/// foretells the rest even when the sky is cheap and the ground is expensive.
 pub struct Strips {
     size: UVec2,
     columns: u32,
@@ -42,14 +42,14 @@ impl Strips {
             let tile = nth * self.stride % self.tiles;
             let corner = uvec2(tile % self.columns, tile / self.columns) * TILE;
             let row = |strip: u32| strip.saturating_sub(nth * STRIPS_PER_TILE).min(STRIPS_PER_TILE) * STRIP;
-            let (min, max) =
-                (corner + uvec2(0, row(strips.start)), (corner + uvec2(TILE.x, row(strips.end))).min(self.size));
+            let min = corner + uvec2(0, row(strips.start));
+            let max = (corner + uvec2(TILE.x, row(strips.end))).min(self.size);
             (min.y < max.y).then(|| Rect { min: min.as_ivec2(), size: max - min })
         })
     }
 }
 
-/// The `nth` of `count` bands across a picture.
+/// The `nth` of `count` bands across a target.
 pub fn band(size: UVec2, nth: u32, count: u32) -> Rect {
     let row = |nth: u32| (size.y.div_ceil(TILE.y) * nth / count * TILE.y).min(size.y);
     Rect { min: uvec2(0, row(nth)).as_ivec2(), size: uvec2(size.x, row(nth + 1) - row(nth)) }
@@ -58,14 +58,14 @@ pub fn band(size: UVec2, nth: u32, count: u32) -> Rect {
 /// Chooses how many strips or calls go into a draw's slices, from the time that earlier ones took.
 #[derive(Default)]
 pub struct Pacer {
-    /// Pieces in the longest slice so far, and the dearest recent piece's seconds. `None` until the first draw.
+    /// Pieces in the longest slice so far, and the seconds of the slowest recent piece. `None` until the first draw.
     known: Option<(u32, f64)>,
 }
 
 impl Pacer {
-    /// A small sample says little, so trust grows by steps.
+    /// A short slice predicts little, so slices grow by at most this factor at a time.
     pub const MAX_GROWTH: u32 = 8;
-    /// How much of a dear piece is remembered after a slice. Its neighbours are still to come.
+    /// How much of a slow piece's cost is still assumed after each slice, since its neighbours are still to come.
     const MEMORY: f64 = 0.97;
 
     pub fn next_length(&self, budget: Duration) -> u32 {
@@ -88,7 +88,8 @@ mod tests {
 
     #[test]
     fn slices_grow_to_the_budget_and_stay_short_after_a_dear_one() {
-        let (mut pacer, budget) = (Pacer::default(), Duration::from_millis(10));
+        let mut pacer = Pacer::default();
+        let budget = Duration::from_millis(10);
         let mut draw = |microseconds_a_strip: u32| {
             let length = pacer.next_length(budget);
             pacer.record(length, Duration::from_micros(1) * microseconds_a_strip * length);

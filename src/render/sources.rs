@@ -1,4 +1,4 @@
-//! The values of the built-in sources, fitted to the declared type.
+//! The values of the built-in uniforms, fitted to the declared type.
 
 use glam::{DVec4, Mat4, Vec3};
 
@@ -7,7 +7,7 @@ use crate::glsl::{Scalar, Type};
 use crate::input::Inputs;
 use crate::project::Builtin;
 
-/// The types that a source can fill, in words, or `None` if `kind` is one of them.
+/// The types that a built-in value can fill, in words, or `None` if `kind` is one of them.
 pub fn misfit(source: Builtin, kind: Type) -> Option<&'static str> {
     let float = kind.scalar == Scalar::Float;
     let vector = |rows: std::ops::RangeInclusive<usize>| {
@@ -32,7 +32,7 @@ pub fn misfit(source: Builtin, kind: Type) -> Option<&'static str> {
     (!fits).then_some(wanted)
 }
 
-/// The source's value, in the first `kind.components()` numbers.
+/// The built-in value, in the first `kind.components()` numbers.
 pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transforms) -> [f64; 16] {
     let Inputs { size, date, mouse, .. } = inputs;
     let view_projection = || transforms.projection * transforms.view;

@@ -22,7 +22,8 @@ pub fn prepare(
     own.sort_by_key(|(kind, _)| **kind != StageKind::Fragment);
     let mut stages = Vec::<Stage>::new();
     for (&kind, _) in own {
-        let (usual, first) = (Version::usual(kind), stages.first().map(|first| first.version));
+        let usual = Version::usual(kind);
+        let first = stages.first().map(|first| first.version);
         let version = first.filter(|first| usual == Version::DEFAULT || first.number >= usual.number || first.is_es());
         let environment = Environment { defines: &pass.defines, ..environment };
         stages.push(
@@ -56,7 +57,7 @@ pub fn lower(gl: &gl::Context, mut stages: Vec<Stage>) -> Result<Vec<Stage>, Dia
     glsl::lower(&mut stages, compiler).map(|()| stages)
 }
 
-/// Before the driver is asked, since it would name neither the feature nor the version.
+/// Call before compiling, since the driver's own error would name neither the feature nor the version.
 pub fn check_features(gl: &gl::Context, stages: &[Stage]) -> Result<(), Diagnostic> {
     for stage in stages {
         let of_kind = match stage.kind {
@@ -89,11 +90,13 @@ pub fn messages(compiled: &Compiled, stages: &[Stage], place: &Span) -> Vec<Diag
     for (log, stage) in logs().filter(|(_, stage)| !(own_failed && defaults::is_default(stage))) {
         messages.extend(glsl::compile_report(&log.text, stage, log.failed));
     }
-    messages.extend(stages.iter().filter(|_| compiled.shader.is_some()).filter_map(|stage| stage.warning.clone()));
+    if compiled.shader.is_some() {
+        messages.extend(stages.iter().filter_map(|stage| stage.warning.clone()));
+    }
     if let Some(log) = &compiled.link_log {
         messages.extend(glsl::link_report(&log.text, &stages.iter().collect::<Vec<_>>(), log.failed));
     }
-    // Users cannot open a default shader, so its quarrel with their stage is put at theirs.
+    // Users cannot open a default shader, so a mismatch between it and their stage is reported in their stage.
     for stage in stages.iter().filter(|stage| defaults::is_default(stage)) {
         let path = &stage.sources[0].path;
         for message in messages.iter_mut().filter(|message| message.file.as_ref() == Some(path)) {

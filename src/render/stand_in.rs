@@ -1,4 +1,4 @@
-//! A shader that is drawn for a moment in place of one that the driver has yet to compile.
+//! A preview shader is drawn for a moment in place of one that the driver has yet to compile.
 //! It can be drawn at any scale, and after a save that changes only numbers it has those as uniforms.
 
 use std::collections::HashMap;
@@ -34,18 +34,19 @@ pub struct Lifting {
     compiled: Vec<Vec<f32>>,
 }
 
-/// A shader with lifted literals. Each save that changes only numbers hands it on.
+/// A shader whose float literals are uniforms. It is reused by each save that changes only numbers.
 pub struct Tunable {
     pub shader: Arc<Shader>,
     pub lifting: Lifting,
 }
 
+/// Whether two programs differ in nothing but float literals.
 pub fn have_one_shape(a: &[Stage], b: &[Stage]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.kind == b.kind && differ_only_in_numbers(&a.text, &b.text))
 }
 
-/// A stand-in for `stages` with the values of its own uniforms, if one is allowed and can be had. `kin` is the
-/// program so far if that differs only in numbers, and `tunable` is its.
+/// A preview shader for `stages` with the values of its added uniforms, if one is allowed and compiles. `similar` is
+/// the pass's previous program if that differs only in numbers, and `tunable` is that program's tunable shader.
 pub fn choose(
     gl: &gl::Context,
     stages: &[Stage],
@@ -54,7 +55,9 @@ pub fn choose(
     haste: Haste,
     compile: impl Fn(&Texts) -> Result<Option<Arc<Shader>>, gl::Error>,
 ) -> Result<Option<StandIn>, gl::Error> {
-    if let Some((earlier, compiled)) = kin.filter(|_| haste != Haste::None) {
+    if haste != Haste::None
+        && let Some((earlier, compiled)) = kin
+    {
         let literals = Literals::of(stages);
         if tunable.as_ref().is_none_or(|tunable| !tunable.lifting.fits(&literals))
             && let Some((texts, lifting)) = literals.lift(gl, stages, Some(&Literals::of(earlier)))
@@ -73,7 +76,7 @@ pub fn choose(
     let mapped =
         (haste == Haste::Always).then(|| mapped_texts(stages, false)).filter(|mapped| *mapped != exact_texts(stages));
     let shader = mapped.as_ref().map(compile).transpose()?.flatten();
-    // Its log has lines of its own, so messages are left to the exact shader.
+    // The line numbers in its log are not the user's, so messages are left to the exact shader.
     Ok(shader.map(|shader| (Compiled { shader: Some(shader), stage_logs: Vec::new(), link_log: None }, HashMap::new())))
 }
 
@@ -86,10 +89,12 @@ impl Literals {
         self.0[stage].as_ref().map_or(&[], |numbers| &numbers.values)
     }
 
-    /// If there are too many, those are lifted that stand near the first which differs from `earlier`, else the last.
+    /// Turns literals into uniforms. If there are too many, it takes those near the first that differs from `earlier`,
+    /// or else the last ones.
     pub fn lift(&self, gl: &gl::Context, stages: &[Stage], earlier: Option<&Self>) -> Option<(Texts, Lifting)> {
         let most = MOST_LIFTED.min(gl.limit(Limit::UniformComponents) as usize / 2);
-        let (mut texts, mut lifted) = (mapped_texts(stages, false), vec![Vec::new(); stages.len()]);
+        let mut texts = mapped_texts(stages, false);
+        let mut lifted = vec![Vec::new(); stages.len()];
         for (index, numbers) in
             self.0.iter().enumerate().filter_map(|(index, numbers)| Some((index, numbers.as_ref()?)))
         {
@@ -97,7 +102,8 @@ impl Literals {
                 earlier.and_then(|earlier| numbers.values.iter().zip(earlier.values(index)).position(|(a, b)| a != b));
             let (stage, indices) =
                 numbers.lift(&stages[index], &format!("{NUMBERS}{index}"), most, changed.unwrap_or(usize::MAX))?;
-            (texts[index].1, lifted[index]) = (stage.mapped_text(false), indices);
+            texts[index].1 = stage.mapped_text(false);
+            lifted[index] = indices;
         }
         let compiled = (0..stages.len()).map(|stage| earlier.unwrap_or(self).values(stage).to_vec()).collect();
         // One with nothing lifted, or that could not have followed this save, is of no use.

@@ -150,7 +150,8 @@ impl Stores {
     }
 
     pub fn add_shared_depth(&mut self, color: usize) {
-        let (owner, index) = (&self.all[color], self.all.len());
+        let owner = &self.all[color];
+        let index = self.all.len();
         let Some(target) = owner.target().filter(|_| !self.depths.contains_key(&color)) else { return };
         let dimension = if target.dimension == Dimension::Volume { Dimension::Array } else { target.dimension };
         let holds = Holds::Target(Target { format: Format::DEPTH, dimension, ..target.clone() });
@@ -175,10 +176,12 @@ impl Stores {
         }
         // What no pass writes has nothing to keep.
         self.all.iter_mut().for_each(|store| store.is_state &= store.changes);
-        let (mut written, mut remembers_frame_0) = (vec![false; self.all.len()], false);
+        let mut written = vec![false; self.all.len()];
+        let mut remembers_frame_0 = false;
         let kept_by_user = 1..=self.named.len();
         for (once, used) in uses().filter(|(_, used)| kept_by_user.contains(&used.store)) {
-            let (store, by_once) = (&mut self.all[used.store], written_once[used.store]);
+            let store = &mut self.all[used.store];
+            let by_once = written_once[used.store];
             let read_early = !once && used.access.reads && !written[used.store] && (store.changes || by_once);
             let transient = store.target().is_some_and(|target| target.transient);
             store.is_state |= read_early && !transient || by_once && store.changes;

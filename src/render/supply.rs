@@ -21,7 +21,7 @@ impl Sources<'_> {
         self.resource(name.strip_suffix(".size")?).filter(|provider| self.nature(provider).is_some())
     }
 
-    /// The fact about a texture's clip that this names, as `film.time` does. It is 0 for what does not play.
+    /// The playback property that this names, as `film.time` does. It is 0 for what does not play.
     pub fn playback(&self, name: &str) -> Option<Feed> {
         let (resource, fact) = name.rsplit_once('.')?;
         let fact = Playback::named(fact)?;
@@ -35,7 +35,7 @@ impl Sources<'_> {
         self.textures.keys().chain(self.project.targets.keys()).map(String::as_str)
     }
 
-    /// Its shape, its format and its samples. `None` for a buffer.
+    /// Its dimension, format and sample count. `None` for a buffer.
     fn nature(&self, provider: &Provider) -> Option<(Dimension, Format, u32)> {
         match provider {
             Provider::Picture(picture) => Some((picture.picture.dimension, picture.picture.format.stored(), 1)),
@@ -60,7 +60,7 @@ impl Linked<'_> {
 }
 
 impl Layers<'_> {
-    /// At the project's entry for `name` if there is one, else at its declaration.
+    /// An error at the project's entry for `name` if there is one, else at its declaration.
     fn blame(&self, name: &str, entry: Option<&Entry>, message: String) -> Diagnostic {
         match entry {
             Some(entry) => entry.error(message),
@@ -97,7 +97,7 @@ impl Layers<'_> {
             };
             feed.from = self.sources.resource(resource).ok_or_else(not_a_picture).map_err(fault)?;
         }
-        let label = resource.unwrap_or("the mesh's picture");
+        let label = resource.unwrap_or("the mesh's texture");
         let format = self.check_fit(name, kind, label, &feed).map_err(fault)?;
         let samplers = &self.linked.pass.samplers;
         if let Some(sampler) = [name, root(name), label].into_iter().find_map(|key| samplers.get(key)) {
@@ -116,11 +116,13 @@ impl Layers<'_> {
         if sampler == "uSeaTexture" { &mesh.sea_texture } else { &mesh.texture }.as_deref()
     }
 
-    /// The resource for a sampler that nothing names one for. `None` for the mesh's own picture, or white.
+    /// The resource for a sampler that nothing names one for. `None` for the mesh's own texture, or white.
     fn matching<'a>(&'a self, name: &'a str, feed: &mut PictureFeed) -> Result<Option<&'a str>, String> {
-        let (mesh, own_name) = (&self.linked.gpu.mesh, self.sources.resource(name).map(|_| name));
+        let mesh = &self.linked.gpu.mesh;
+        let own_name = self.sources.resource(name).map(|_| name);
         if name == "uTexture" || name == "uSeaTexture" && mesh.kind == Kind::Terrain {
-            let (chosen, sprites) = (self.mesh_texture(name), mesh.sprite_of(0).is_some());
+            let chosen = self.mesh_texture(name);
+            let sprites = mesh.sprite_of(0).is_some();
             feed.sampler.wrap =
                 if sprites { Some(Wrap::Clamp) } else { (mesh.kind == Kind::Terrain).then_some(Wrap::Repeat) };
             feed.by_part = sprites || chosen.is_none();
@@ -180,7 +182,8 @@ impl Layers<'_> {
     /// The buffer for a block: the one that the project names, else the one of the block's or its instance's name.
     /// A uniform block needs none, as its members can be given values.
     pub fn buffer(&self, block: &Block) -> Result<Option<usize>, Diagnostic> {
-        let (name, buffers) = (block.name.as_str(), &self.sources.project.buffers);
+        let name = block.name.as_str();
+        let buffers = &self.sources.project.buffers;
         let declared = self.linked.declarations(root(name)).map(|(_, global)| global).next();
         let handle = declared.filter(|global| global.has_instance || block.storage && global.handles.len() == 1);
         let names: Vec<_> = std::iter::once(name).chain(handle.map(|global| global.handles[0].as_str())).collect();

@@ -14,7 +14,7 @@ use crate::gl::{self, Buffer, Feature, Shader};
 use crate::glsl::instrument::{BLOCK, Goal, Instrumented, instrument};
 use crate::glsl::{Stage, StageKind};
 
-/// About as many as llvmpipe compiles in half a minute.
+/// About as many statements as llvmpipe compiles in half a minute.
 const MOST_SOFTWARE_STATEMENTS: u64 = 3000;
 
 const VERTEX_RECORDS: &str = include_str!("../../shaders/debug/vertex_records.frag");
@@ -67,7 +67,7 @@ impl Twin {
         Ok(Self { code: Arc::new(code), shader, draws_points })
     }
 
-    /// The attributes must outlive the calls. They are connected anew, as a twin may read what the draw does not.
+    /// The attributes must outlive the calls. They are connected anew, as this program may read what the draw does not.
     pub fn bind(
         &self,
         gl: &gl::Context,
@@ -80,7 +80,8 @@ impl Twin {
         let unfed = unfed.into_iter().map(|name| {
             (name, format!("the picture does not depend on `{name}`, so the debugger has no value for it"))
         });
-        let (over, names) = (&self.code.stepped_over, self.code.stepped_over.join("`, `"));
+        let over = &self.code.stepped_over;
+        let names = self.code.stepped_over.join("`, `");
         let text = format!(
             "this driver cannot compile a trace of so many calls in time, so it steps over `{names}`; a probe still works there"
         );
@@ -88,7 +89,9 @@ impl Twin {
             let place =
                 draw.stages.iter().find_map(|stage| stage.find(name)).unwrap_or_else(|| scene.pass.place.clone());
             let note = place.warning(text);
-            notes.extend((!notes.contains(&note)).then_some(note));
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
         }
         Ok(attributes)
     }
@@ -114,12 +117,15 @@ pub fn bind_variant<'a>(
     scene: Scene,
     records: Option<&Buffer>,
 ) -> Result<(Attributes, Vec<&'a str>), Diagnostic> {
-    let (first, pipeline) = (&draw.stages[0], &scene.setting.request.pipeline);
+    let first = &draw.stages[0];
+    let pipeline = &scene.setting.request.pipeline;
     let inputs = if first.kind == StageKind::Vertex { &shader.inputs[..] } else { &[] };
     let mesh = (&*draw.gpu, draw.locations.as_deref());
     let attributes = Attributes::connect(gl, mesh, "the mesh", first, inputs, |cause| scene.pass.place.error(cause))?;
     attributes.bind();
-    draw.patch.inspect(|&vertices| gl.set_patch(vertices));
+    if let Some(vertices) = draw.patch {
+        gl.set_patch(vertices);
+    }
     shader.bind();
     let exact = draw.program.uniforms().iter().map(|uniform| &uniform.name).zip(&draw.feeds);
     let feeds: HashMap<_, _> = exact.chain(draw.idle.iter().map(|(name, feed)| (name, feed))).collect();
@@ -128,13 +134,18 @@ pub fn bind_variant<'a>(
     for (index, uniform) in shader.uniforms.iter().enumerate() {
         match feeds.get(&uniform.name) {
             Some(feed) => shader.set(index, &value(feed, uniform)),
-            None => unfed.extend((!uniform.name.starts_with("shaderpad_")).then(|| root(&uniform.name))),
+            None if uniform.name.starts_with("shaderpad_") => {}
+            None => unfed.push(root(&uniform.name)),
         }
     }
     for (index, block) in shader.blocks.iter().enumerate() {
         let buffer = if block.name == BLOCK { records } else { pipeline.block_buffer(draw, &block.name) };
-        unfed.extend((buffer.is_none() && block.storage).then_some(block.name.as_str()));
-        shader.feed_block(index, buffer.or(records.filter(|_| block.storage)));
+        if buffer.is_none() && block.storage {
+            unfed.push(block.name.as_str());
+            shader.feed_block(index, records);
+        } else {
+            shader.feed_block(index, buffer);
+        }
     }
     Ok((attributes, unfed))
 }

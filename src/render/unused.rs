@@ -78,11 +78,14 @@ pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[Linke
         }
         let pass = if let Table::PassUniforms(pass) = &slot.table { Some(pass) } else { None };
         let chosen = draws.iter().filter(|linked| pass.is_none_or(|name| *name == linked.pass.name));
-        if let Some(name) = pass.filter(|_| chosen.clone().next().is_none()) {
+        if let Some(name) = pass
+            && chosen.clone().next().is_none()
+        {
             let known: Vec<_> = draws.iter().map(|linked| linked.pass.name.as_str()).collect();
             return Some(format!("there is no pass named `{name}`{}", suggestion(name, &known)));
         }
-        let (name, names) = (&slot.name, Names::of(chosen.clone()));
+        let name = &slot.name;
+        let names = Names::of(chosen.clone());
         let declarations = chosen.flat_map(|linked| linked.stages.iter()).flat_map(|stage| stage.uniforms());
         let beyond = split_element(name).and_then(|(array, index)| {
             let length = declarations
@@ -103,7 +106,9 @@ pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[Linke
 
 /// Faults in the project's entries for uniforms that are not active. Their values are never errors.
 pub fn check_entries(sources: &Sources, draws: &[Linked]) -> Vec<Diagnostic> {
-    let (project, mut names, mut found) = (sources.project, None, Vec::new());
+    let project = sources.project;
+    let mut names = None;
+    let mut found = Vec::new();
     let tables = project
         .passes
         .iter()
@@ -118,9 +123,10 @@ pub fn check_entries(sources: &Sources, draws: &[Linked]) -> Vec<Diagnostic> {
         let names = names.get_or_insert_with(|| Names::of(draws.iter()));
         let unset = names.active.iter().copied().filter(|near| !project.uniforms.0.contains_key(*near));
         let misspelt = || {
-            nearest(name, unset)
-                .filter(|_| !names.declares(name))
-                .map(|near| format!("no shader declares `{name}`; did you mean `{near}`?"))
+            if names.declares(name) {
+                return None;
+            }
+            nearest(name, unset).map(|near| format!("no shader declares `{name}`; did you mean `{near}`?"))
         };
         found.extend(wrong_shape(name, draws).or_else(misspelt).map(|message| span.warning(message)));
     }

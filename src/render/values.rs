@@ -36,7 +36,7 @@ impl Draw {
         match self.state.blend {
             Blend::NONE if canvas.transparent => Some(Blend::PREMULTIPLYING),
             // Mesa's software driver compiles each shader twice unless it blends. Where no NaN can be left to
-            // multiply by zero, a blend that replaces is the same picture, and halves the wait after a save.
+            // multiply by zero, a blend that replaces gives the same result, and halves the wait after a save.
             Blend::NONE => (software && pass.all_8_bit && canvas.format == Format::RGBA8).then_some(Blend::NONE),
             blend => Some(blend),
         }
@@ -98,7 +98,8 @@ impl Setting<'_> {
 
     /// A hash of all that a pass's work depends on, but for the stores that it reads.
     pub fn signature(self, pass: &Pass, with_streams: bool) -> u64 {
-        let (pipeline, values) = (&self.request.pipeline, &self.request.values);
+        let pipeline = &self.request.pipeline;
+        let values = &self.request.values;
         let hasher = &mut foldhash::quality::FixedState::default().build_hasher();
         (pass.clear.map(|color| color.to_array().map(f32::to_bits)), pass.repeat, pass.once).hash(hasher);
         (with_streams && pass.is_shifted).then(|| self.request.canvas.shift.to_array().map(f32::to_bits)).hash(hasher);
@@ -130,13 +131,16 @@ impl Setting<'_> {
         hasher.finish()
     }
 
-    /// Everything but the pictures, which may differ from call to call.
+    /// Binds everything but the textures, which may differ from call to call.
     pub fn bind(self, gl: &gl::Context, draw: &Draw, run: Run, software: bool) -> Result<(), gl::Error> {
-        let (pipeline, transforms) = (&self.request.pipeline, self.transforms(draw, None, run));
+        let pipeline = &self.request.pipeline;
+        let transforms = self.transforms(draw, None, run);
         let pass = &pipeline.passes[draw.pass];
         gl.set_blending(draw.blending(pass, self.request.canvas, software));
         gl.set_state(&draw.state, transforms.model.determinant() < 0.0);
-        draw.patch.inspect(|&vertices| gl.set_patch(vertices));
+        if let Some(vertices) = draw.patch {
+            gl.set_patch(vertices);
+        }
         draw.attributes.bind();
 
         let Some(shader) =
@@ -153,7 +157,7 @@ impl Setting<'_> {
     pub fn bind_pictures(self, draw: &Draw, part: usize, memory: &Memory) {
         let pipeline = &self.request.pipeline;
         for feed in &draw.pictures {
-            let own = draw.gpu.pictures[part].as_ref().filter(|_| feed.by_part);
+            let own = if feed.by_part { draw.gpu.pictures[part].as_ref() } else { None };
             let found = match (own.or(feed.from.picture()), feed.from.store()) {
                 (Some(picture), _) => Some((&*picture.texture, picture.picture.sampling)),
                 (_, store) => store.and_then(|store| {

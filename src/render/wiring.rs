@@ -183,12 +183,14 @@ impl Wiring<'_> {
 
     /// Each colour target needs an output of its own type.
     fn check_outputs(&self, linked: &Linked, draw: &Draw, colors: &[usize]) -> Result<(), Diagnostic> {
-        let Some(fragment) = linked.stage(StageKind::Fragment).filter(|_| draw.state.color_write) else {
+        if !draw.state.color_write {
             return Ok(());
-        };
+        }
+        let Some(fragment) = linked.stage(StageKind::Fragment) else { return Ok(()) };
         let declared: Vec<_> = fragment.outputs().collect();
-        let place = |name: &str| {
-            fragment.find(name).filter(|_| !defaults::is_default(fragment)).unwrap_or(linked.pass.place.clone())
+        let place = |name: &str| match fragment.find(name) {
+            Some(span) if !defaults::is_default(fragment) => span,
+            _ => linked.pass.place.clone(),
         };
         let locations = |name: &str| {
             let elements =
@@ -210,7 +212,8 @@ impl Wiring<'_> {
                 Some(output)
                     if Scalar::of_type(output.type_name()).is_some_and(|scalar| scalar != Scalar::of(format)) =>
                 {
-                    let (own, kind) = (&output.name, output.type_name());
+                    let own = &output.name;
+                    let kind = output.type_name();
                     let cure = if store.on_screen { "" } else { ", or change the target's `format`" };
                     return Err(place(own).error(format!(
                         "`{own}` has type {kind}, but {name} is {format}; declare it as `{needed}`{cure}"

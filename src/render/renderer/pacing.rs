@@ -29,7 +29,8 @@ const CROWD: usize = 4;
 const MOST_TIMERS: usize = 4096;
 const MOST_SMALL_TRIANGLES: usize = 8192;
 
-/// A draw that is known to need no more slices than this is cut into bands. Scattered tiles can cost half as much again.
+/// A draw that is known to need no more slices than this is cut into bands. Scattered tiles can cost half as much
+/// again.
 const MOST_BANDS: u32 = 8;
 
 /// A GPU that the desktop shares may answer a display's frame late, so a shorter slice says little of a draw's cost.
@@ -42,7 +43,7 @@ const LEAST_COST: f64 = 1e-6;
 pub struct Batch {
     /// Each draw's index, its pixels, and the seconds that it should take.
     draws: Vec<(usize, f64, f64)>,
-    /// How many the longest so far had. The costs are rough at first, so it grows by steps.
+    /// How many draws the longest batch so far had. The costs are rough at first, so it grows by steps.
     longest: usize,
 }
 
@@ -88,7 +89,8 @@ impl Renderer {
                 (request.scale.to_bits(), request.canvas.format),
             ));
             if !plan.calls.is_empty() && pace.work != work {
-                (*pace, self.crowd) = (Pace { work, ..Pace::default() }, Pacer::default());
+                *pace = Pace { work, ..Pace::default() };
+                self.crowd = Pacer::default();
                 self.batch.longest = 0;
             }
         }
@@ -102,7 +104,7 @@ impl Renderer {
         self.drawn_paces().for_each(|pace| pace.frame = Some((pixels(frame), frame.draw_time.as_secs_f64())));
     }
 
-    /// What a part of a draw, or of a crowd, should take.
+    /// How long a slice of one draw, or of many small draws, should take.
     fn slice_budget(&self) -> Duration {
         if self.software { self.slice_time } else { self.slice_time + GPU_SLACK }
     }
@@ -114,8 +116,10 @@ impl Renderer {
 
     /// Returns the pass that the slice was of, unless it may have been of several.
     pub(super) fn draw_slice(&mut self, frame: &mut Frame) -> Result<Option<usize>, gl::Error> {
-        let (pipeline, started) = (frame.request.pipeline.clone(), Instant::now());
-        let (pixels, most) = (pixels(frame), self.quick_time().as_secs_f64());
+        let pipeline = frame.request.pipeline.clone();
+        let started = Instant::now();
+        let pixels = pixels(frame);
+        let most = self.quick_time().as_secs_f64();
         let quick = |(then, seconds): (f64, f64)| seconds * (pixels / then).max(1.0) < most;
         if !self.times_passes && self.drawn_paces().all(|pace| pace.frame.is_some_and(quick)) {
             self.is_one_slice = true;
@@ -123,7 +127,10 @@ impl Renderer {
                 self.draw_whole(index, frame.request.look.times, frame)?;
             }
             // If this frame turns out slow, what was learnt from quick ones no longer holds.
-            self.paces.iter_mut().for_each(|pace| (pace.pacer, pace.last) = Default::default());
+            for pace in &mut self.paces {
+                pace.pacer = Pacer::default();
+                pace.last = None;
+            }
             self.batch.longest = 0;
             return Ok(None);
         }
@@ -155,17 +162,20 @@ impl Renderer {
         self.aimed_size.as_dvec2().element_product()
     }
 
-    /// Of a draw of the pass that has been begun.
+    /// The seconds that a draw of the current pass should take.
     fn known_cost(&self, index: usize) -> Option<f64> {
         if self.plans[index].calls.is_empty() { Some(LEAST_COST) } else { self.paces[index].cost(self.aimed_pixels()) }
     }
 
     /// Makes whole draws from `first` on, across repeats and passes, while their known costs fit in a slice.
     fn draw_batch(&mut self, first: usize, frame: &mut Frame) -> Result<(), gl::Error> {
-        let (started, earlier_overhead) = (Instant::now(), self.overhead);
-        let (pipeline, timed) = (frame.request.pipeline.clone(), frame.request.look.times);
+        let started = Instant::now();
+        let earlier_overhead = self.overhead;
+        let pipeline = frame.request.pipeline.clone();
+        let timed = frame.request.look.times;
         let most_draws = Pacer::MAX_GROWTH as usize * self.batch.longest.max(1);
-        let (mut next, mut expected) = (Some(first), 0.0);
+        let mut next = Some(first);
+        let mut expected = 0.0;
         self.batch.draws.clear();
         while let Some((index, cost)) = next.and_then(|index| Some((index, self.known_cost(index)?))) {
             let is_full = expected + cost > self.quick_time().as_secs_f64() || self.batch.draws.len() == most_draws;
@@ -198,7 +208,8 @@ impl Renderer {
     /// Makes every call of a draw, without waiting.
     fn draw_whole(&mut self, index: usize, timed: bool, frame: &mut Frame) -> Result<(), gl::Error> {
         self.start_draw(index, frame)?;
-        let (setting, plan) = (Setting { request: &frame.request, inputs: &self.inputs }, &self.plans[index]);
+        let setting = Setting { request: &frame.request, inputs: &self.inputs };
+        let plan = &self.plans[index];
         let draw = &frame.request.pipeline.draws[index];
         let make =
             || plan.calls.iter().for_each(|call| call.make(&self.gl, draw, plan.instances, setting, &self.memory));
@@ -217,9 +228,12 @@ impl Renderer {
 
     fn draw_part(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
         self.start_draw(index, frame)?;
-        let (pipeline, first, started) = (frame.request.pipeline.clone(), self.cursor.piece, Instant::now());
+        let pipeline = frame.request.pipeline.clone();
+        let first = self.cursor.piece;
+        let started = Instant::now();
         let earlier_overhead = self.overhead;
-        let (Plan { calls, instances, triangles, .. }, draw) = (&self.plans[index], &pipeline.draws[index]);
+        let Plan { calls, instances, triangles, .. } = &self.plans[index];
+        let draw = &pipeline.draws[index];
         let tiled = draw.can_be_tiled && calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(triangles);
         let pixels = self.aimed_pixels();
         let bands = |cost: f64| (cost / self.quick_time().as_secs_f64()).ceil().max(1.0) as u32;
@@ -263,22 +277,26 @@ impl Renderer {
                 pace.pacer.record(slice.end - slice.start, took);
             }
             pace.spent = took.as_secs_f64() + if first == 0 { 0.0 } else { pace.spent };
-            pace.last = if slice.end == count { Some((pixels, pace.spent)) } else { pace.last };
+            if slice.end == count {
+                pace.last = Some((pixels, pace.spent));
+            }
         }
         let (draw, piece) = if slice.end == count { (index + 1, 0) } else { (index, slice.end) };
         self.cursor = Cursor { draw: Some(draw), piece, ..self.cursor };
         Ok(())
     }
 
-    /// It binds anew for each slice, since a build may have come between them.
+    /// Binds all that a draw needs. This is done again for each slice, since a build may have come between them.
     fn start_draw(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
         if self.plans[index].calls.is_empty() {
             return Ok(());
         }
         let draw = &frame.request.pipeline.draws[index];
         self.note_running(draw.pass);
-        let (setting, plan) = (Setting { request: &frame.request, inputs: &self.inputs }, &self.plans[index]);
-        let (pass, started) = (&frame.request.pipeline.passes[draw.pass], Instant::now());
+        let setting = Setting { request: &frame.request, inputs: &self.inputs };
+        let plan = &self.plans[index];
+        let pass = &frame.request.pipeline.passes[draw.pass];
+        let started = Instant::now();
         if !self.paces[index].compiled && !pass.stores_to_memory && draw.work.is_direct() {
             self.compile_now(draw, plan, setting)?;
             self.overhead += started.elapsed();
@@ -293,11 +311,10 @@ impl Renderer {
     pub fn warm_up(&mut self, pipeline: &Arc<Pipeline>) -> Result<(), gl::Error> {
         let inputs = Inputs::offline(crate::project::DEFAULT_SIZE, 0.0, 1.0, None);
         let request = Request { scale: self.scale, ..Request::untuned(pipeline.clone(), inputs) };
-        let (setting, mut plan) = (Setting { request: &request, inputs: &inputs }, Plan::default());
-        let (picture, depth) = (
-            Texture::picture(&self.gl, UVec2::ONE)?,
-            Texture::new(&self.gl, gl::TextureSpec::flat(UVec2::ONE, Format::DEPTH))?,
-        );
+        let setting = Setting { request: &request, inputs: &inputs };
+        let mut plan = Plan::default();
+        let picture = Texture::picture(&self.gl, UVec2::ONE)?;
+        let depth = Texture::new(&self.gl, gl::TextureSpec::flat(UVec2::ONE, Format::DEPTH))?;
         let on_screen = |store: usize| {
             pipeline.stores[store].on_screen
                 && pipeline.stores[store].target().is_some_and(|target| target.samples == 1)

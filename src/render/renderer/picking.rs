@@ -11,10 +11,12 @@ use crate::render::picker::Picker;
 use crate::render::values::Setting;
 
 impl Renderer {
-    /// The pass has been begun. Whatever its shaders store meanwhile is put back.
+    /// The pass has been begun. Whatever its shaders write meanwhile is restored.
     pub(super) fn pick(&mut self, index: usize, frame: &mut Frame) -> Result<(), gl::Error> {
-        let (request, started) = (&frame.request, Instant::now());
-        let (pass, look) = (&request.pipeline.passes[index], &request.look);
+        let request = &frame.request;
+        let started = Instant::now();
+        let pass = &request.pipeline.passes[index];
+        let look = &request.look;
         if let Some(picker) = &mut self.picker
             && pass.is_on_screen()
             && pass.clear.is_some()

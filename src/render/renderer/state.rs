@@ -13,10 +13,10 @@ use crate::render::values::Setting;
 
 /// A copy of the state that a frame starts from. Any context of the same share group can read it.
 pub struct Checkpoint {
-    /// Of that frame.
+    /// The inputs of that frame.
     pub inputs: Inputs,
     passes_done: usize,
-    stores: Vec<(String, Saved)>,
+    copies: Vec<(String, Saved)>,
 }
 
 impl Renderer {
@@ -66,9 +66,9 @@ impl Renderer {
             ALL_PASSES => (self.inputs.at_frame(frame + 1), 0),
             _ => (self.inputs, done),
         };
-        let stores = self.memory.copy_state(pipeline, has_snapshot)?;
+        let copies = self.memory.copy_state(pipeline, has_snapshot)?;
         self.gl.finish()?;
-        Ok(Some(Checkpoint { inputs, passes_done, stores }))
+        Ok(Some(Checkpoint { inputs, passes_done, copies }))
     }
 
     /// The next frame starts from this, rather than from frame 0.
@@ -77,8 +77,8 @@ impl Renderer {
     }
 
     pub(super) fn load_checkpoint(&mut self, request: &Request) {
-        let Some(Checkpoint { inputs, passes_done, stores }) = self.checkpoint.take() else { return };
-        self.memory.load_state(&request.pipeline, &stores);
+        let Some(Checkpoint { inputs, passes_done, copies }) = self.checkpoint.take() else { return };
+        self.memory.load_state(&request.pipeline, &copies);
         self.schedule.mark_seeded(Setting { request, inputs: &inputs }, &mut self.memory);
         self.timeline.reach(inputs.frame, passes_done);
     }

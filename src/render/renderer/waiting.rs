@@ -24,7 +24,8 @@ impl Renderer {
         self.gl.finish()?;
         self.running.clear();
         self.is_drained = true;
-        let (waited, finished) = (started.elapsed(), Instant::now());
+        let waited = started.elapsed();
+        let finished = Instant::now();
         let seems_slow = waited > self.latency.time + self.quick_time() / 2;
         if self.latency.measured_at.is_none_or(|then| seems_slow && then.elapsed() > LATENCY_LIFETIME) {
             // Another program's work can only lengthen a round trip, so the shorter is the truer.
