@@ -150,6 +150,7 @@ fn describe<const N: usize>(
 ) -> [usize; N] {
     let mut facts = [0; N];
     if let Some(describe) = gl.extra.describe_resource {
+        // SAFETY: `asked` and `facts` each hold the `N` numbers that the call is told of, and the length may be null.
         unsafe {
             describe(
                 program.0.get(),
@@ -167,12 +168,18 @@ fn describe<const N: usize>(
 }
 
 fn names(gl: &Context, program: glow::Program, interface: u32) -> Vec<String> {
-    let queries = gl.extra.count_resources.zip(gl.extra.name_resource).filter(|_| gl.has(Feature::STORAGE));
+    if !gl.has(Feature::STORAGE) {
+        return Vec::new();
+    }
+    let queries = gl.extra.count_resources.zip(gl.extra.name_resource);
     let Some((count_resources, name_resource)) = queries else { return Vec::new() };
     let mut count = 0;
+    // SAFETY: this query writes one number.
     unsafe { count_resources(program.0.get(), interface, glow::ACTIVE_RESOURCES, &mut count) };
     let name = |index| {
-        let (mut bytes, mut length) = ([0; 1024], 0);
+        let mut bytes = [0; 1024];
+        let mut length = 0;
+        // SAFETY: the call is told the size of `bytes`, and writes one number to `length`.
         unsafe {
             name_resource(program.0.get(), interface, index, bytes.len() as i32, &mut length, bytes.as_mut_ptr())
         };

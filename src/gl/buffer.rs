@@ -19,7 +19,7 @@ impl Buffer {
         self.fill(bytes, glow::STREAM_DRAW);
     }
 
-    /// One that shaders write, holding `bytes` and then zeros.
+    /// A buffer that shaders write, holding `bytes` and then zeros.
     pub fn storage(gl: &Context, bytes: &[u8], length: usize) -> Result<Self, Error> {
         let buffer = Self::new(gl, &[])?;
         unsafe { gl.raw.buffer_data_size(glow::COPY_WRITE_BUFFER, length as i32, glow::DYNAMIC_COPY) };
@@ -51,6 +51,7 @@ impl Buffer {
 
     pub fn read(&self, range: std::ops::Range<usize>) -> Vec<u8> {
         let mut bytes = vec![0; range.len()];
+        // SAFETY: the driver writes no more than the length of `bytes`, and refuses a range outside the buffer.
         unsafe {
             self.0.raw().bind_buffer(glow::COPY_READ_BUFFER, Some(self.0.name));
             self.0.raw().get_buffer_sub_data(glow::COPY_READ_BUFFER, range.start as i32, &mut bytes);
@@ -65,6 +66,7 @@ impl Buffer {
 
     /// Runs the bound compute shader in as many groups as this buffer's first three words say.
     pub fn dispatch(&self) {
+        // SAFETY: a buffer is bound, so the 0 is an offset into it and no pointer.
         unsafe {
             self.0.raw().bind_buffer(glow::DISPATCH_INDIRECT_BUFFER, Some(self.0.name));
             self.0.raw().dispatch_compute_indirect(0);

@@ -44,11 +44,11 @@ impl PerThread {
 pub(super) struct Extra {
     reset_status: Option<unsafe extern "system" fn() -> u32>,
     pub set_debug_callback: Option<unsafe extern "system" fn(super::messages::Callback, *const c_void)>,
-    /// glow's has room for one number only.
+    /// glow's wrapper has room for one number only.
     pub get_program: Option<unsafe extern "system" fn(u32, u32, *mut i32)>,
     /// glow's panics before OpenGL 4.5, where it calls a function of OpenGL ES.
     pub get_query: Option<unsafe extern "system" fn(u32, u32, *mut u64)>,
-    /// glow's gives no numbers on Mesa.
+    /// glow's wrapper gives no numbers on Mesa.
     pub describe_resource: Option<unsafe extern "system" fn(u32, u32, u32, i32, *const u32, i32, *mut i32, *mut i32)>,
     pub count_resources: Option<unsafe extern "system" fn(u32, u32, u32, *mut i32)>,
     pub name_resource: Option<unsafe extern "system" fn(u32, u32, u32, i32, *mut i32, *mut u8)>,
@@ -58,6 +58,7 @@ impl Context {
     /// # Safety
     /// A context of `display` must be current.
     pub(super) unsafe fn load(display: &Display) -> Result<Self, Error> {
+        // SAFETY: the display gives the addresses of the current context's functions.
         let raw = unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
         let version = raw.version();
         if version.is_embedded || (version.major, version.minor) < (3, 3) {
@@ -196,6 +197,7 @@ impl Fence {
 impl Drop for Fence {
     fn drop(&mut self) {
         if !self.gl.is_known_lost() {
+            // SAFETY: only this value owns the sync object, and its share group is not lost.
             unsafe { self.gl.raw.delete_sync(self.raw) };
         }
     }

@@ -38,11 +38,12 @@ pub fn context(
             .with_profile(GlProfile::Core)
             .with_context_api(ContextApi::OpenGl(Some(Version::new(major, minor))))
             .with_robustness(robustness)
-            // A driver may keep its messages from any other.
+            // A driver may send its messages only to a debug context.
             .with_debug(true);
         if let Some(shared) = shared {
             attributes = attributes.with_sharing(shared);
         }
+        // SAFETY: callers keep `window` alive for as long as the context.
         unsafe { display.create_context(config, &attributes.build(window)) }
     };
     // Only a robust context is told of a GPU reset.
@@ -60,6 +61,7 @@ pub fn context(
 /// Call it before any thread is started, since it changes the environment.
 pub fn avoid_llvmpipe_shortcut() {
     let others = std::env::var("LP_PERF").unwrap_or_default();
+    // SAFETY: the program calls this before it starts a thread, so nothing reads the environment meanwhile.
     unsafe { std::env::set_var("LP_PERF", format!("no_rast_linear,{others}")) };
 }
 

@@ -4,11 +4,13 @@
 /// is still inside a compile or a draw.
 pub fn exit_now(status: u8) -> ! {
     // On Windows, even `_exit` lets each library run its own handler.
+    // SAFETY: the handle of the current process is always valid.
     #[cfg(windows)]
     unsafe {
         use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
         TerminateProcess(GetCurrentProcess(), status.into());
     }
+    // SAFETY: it takes no pointer, and no code of ours runs after it.
     unsafe { libc::_exit(status.into()) }
 }
 
@@ -21,11 +23,13 @@ pub fn clean_up() {
 
 /// Runs `hook` if a C library ends the process, as Xlib does when the display goes away.
 pub fn on_foreign_exit(hook: extern "C" fn()) {
+    // SAFETY: the hook is a safe function that exists for as long as the process.
     unsafe { libc::atexit(hook) };
 }
 
 /// Makes a write past `ulimit -f` fail as one to a full disk does, rather than end the process.
 pub fn survive_file_size_limit() {
+    // SAFETY: ignoring a signal installs no handler.
     #[cfg(unix)]
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN)

@@ -19,7 +19,8 @@ impl Framebuffer {
 
     /// With no `layer`, all of them are attached. It must be bound.
     fn attach(&self, binding: u32, point: u32, texture: Option<&Texture>, layer: Option<u32>) {
-        let (raw, name) = (self.0.raw(), texture.map(|texture| texture.object.name));
+        let raw = self.0.raw();
+        let name = texture.map(|texture| texture.object.name);
         unsafe {
             match (texture.map(|texture| texture.spec.dimension), layer) {
                 (Some(Dimension::Cube), Some(face)) => {
@@ -33,7 +34,8 @@ impl Framebuffer {
         }
     }
 
-    /// Attaching anew each time is also what makes another context's drawing visible here.
+    /// Makes `texture` the only attachment. Attaching anew each time is also what makes another context's drawing
+    /// visible here.
     fn hold_only(&self, binding: u32, texture: Option<&Texture>, layer: u32) {
         let is_depth = |texture: &&Texture| texture.spec.format.is_depth();
         let color = texture.filter(|texture| !is_depth(texture));
@@ -57,18 +59,21 @@ impl Framebuffer {
         self.bind(texture.size());
     }
 
-    /// One that draws into these textures for good. There are at most [`MAX_OUTPUTS`] colours.
+    /// A framebuffer with these textures attached. There are at most [`MAX_OUTPUTS`] colours.
     pub fn of<'a>(
         gl: &Context,
         textures: impl Iterator<Item = &'a Texture>,
         layer: Option<u32>,
     ) -> Result<Self, Error> {
-        let (framebuffer, mut colors) = (Self::new(gl)?, Vec::new());
+        let framebuffer = Self::new(gl)?;
+        let mut colors = Vec::new();
         framebuffer.hold_only(glow::DRAW_FRAMEBUFFER, None, 0);
         for texture in textures {
             let next = glow::COLOR_ATTACHMENT0 + colors.len() as u32;
             let point = if texture.spec.format.is_depth() { glow::DEPTH_STENCIL_ATTACHMENT } else { next };
-            colors.extend((point == next).then_some(next));
+            if point == next {
+                colors.push(next);
+            }
             framebuffer.attach(glow::DRAW_FRAMEBUFFER, point, Some(texture), layer);
         }
         unsafe {
@@ -119,7 +124,10 @@ impl Framebuffer {
             width >= size.x && pixels.len() / 4 >= size.y.saturating_sub(1) as usize * width as usize + size.x as usize
         );
         self.hold_only(glow::READ_FRAMEBUFFER, Some(texture), 0);
-        let (raw, into) = (self.0.raw(), glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(pixels))));
+        let raw = self.0.raw();
+        let into = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(pixels)));
+        // SAFETY: the assertion above shows that `pixels` holds every row, and `channel` has the size of `T`. A pixel
+        // has four channels, so the default alignment of 4 adds no padding.
         unsafe {
             raw.pixel_store_i32(glow::PACK_ROW_LENGTH, width as i32);
             raw.read_pixels(min.x, min.y, size.x as i32, size.y as i32, channels, channel, into);

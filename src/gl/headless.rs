@@ -16,7 +16,13 @@ impl Headless {
     /// On the first device that works. Drivers list GPUs before software.
     pub fn new() -> Result<Self, Error> {
         let mut failure = create::no_context("EGL lists no device");
-        Self::on_each_device()?.find_map(|made| made.map_err(|error| failure = error).ok()).ok_or(failure)
+        for made in Self::on_each_device()? {
+            match made {
+                Ok(headless) => return Ok(headless),
+                Err(error) => failure = error,
+            }
+        }
+        Err(failure)
     }
 
     /// `wanted` is a device's number, or a part of its name.
@@ -47,6 +53,7 @@ impl Headless {
 
     fn with_config(config: &Config) -> Result<Self, Error> {
         let current = Offscreen::new(config, None)?.make_current()?;
+        // SAFETY: a context of this display was just made current.
         let gl = unsafe { Context::load(&config.display()) }?;
         gl.prepare();
         Ok(Self { gl, _current: current })
@@ -64,9 +71,11 @@ impl Headless {
     fn on_device(device: &glutin::api::egl::device::Device) -> Result<Self, Error> {
         use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
 
+        // SAFETY: EGL itself listed the device, and no native display handle is passed.
         let display = Display::Egl(unsafe { glutin::api::egl::display::Display::with_device(device, None) }?);
         let template =
             ConfigTemplateBuilder::new().with_api(Api::OPENGL).with_surface_type(ConfigSurfaceTypes::empty());
+        // SAFETY: the template names no native window.
         let config = unsafe { display.find_configs(template.build()) }?.next();
         let config = config.ok_or_else(|| create::no_context("the driver has no desktop OpenGL"))?;
         Self::with_config(&config)
@@ -91,6 +100,7 @@ impl Headless {
         // SAFETY: the window outlives these calls, and the context gets a window of its own.
         let display = unsafe { Display::new(WindowsDisplayHandle::new().into(), api) }?;
         let template = create::template().compatible_with_native_window(window.handle());
+        // SAFETY: the window that the template names is still alive.
         let config = create::plainest(unsafe { display.find_configs(template.build()) }?);
         Self::with_config(&config.ok_or_else(|| create::no_context("the driver has no pixel format"))?)
     }
@@ -101,7 +111,9 @@ impl Headless {
         use glutin::display::DisplayApiPreference;
         use winit::raw_window_handle::AppKitDisplayHandle;
 
+        // SAFETY: AppKit's display handle holds no pointer.
         let display = unsafe { Display::new(AppKitDisplayHandle::new().into(), DisplayApiPreference::Cgl) }?;
+        // SAFETY: the template names no native window.
         let config = create::plainest(unsafe { display.find_configs(create::template().build()) }?);
         Self::with_config(&config.ok_or_else(|| create::no_context("the driver has no pixel format"))?)
     }

@@ -10,7 +10,7 @@ use glow::HasContext;
 use super::{Context, Error, TextureSpec};
 use crate::project::Dimension;
 
-/// Above what any GPU is asked for in earnest, and below what would take a software driver's machine down.
+/// More than any real project needs, and less than would exhaust the memory of a software driver's machine.
 const MAX_TEXTURE_BYTES: u64 = 4 << 30;
 
 /// Something that OpenGL 3.3 lacks.
@@ -63,7 +63,7 @@ impl Driver {
         let [renderer, language] =
             [glow::RENDERER, glow::SHADING_LANGUAGE_VERSION].map(|name| unsafe { raw.get_parameter_string(name) });
         let by_opengl = 100 * raw.version().major + 10 * raw.version().minor;
-        // It begins as `4.10` does.
+        // The string begins with a number such as `4.10`.
         let stated = language.get(..4).and_then(|number| number.replace('.', "").parse().ok());
         let glsl_version = stated.unwrap_or(by_opengl).min(by_opengl);
         Self { renderer, glsl_version, accepted: Mutex::default(), is_lost: AtomicBool::new(false) }
@@ -80,6 +80,7 @@ impl Context {
     }
 
     pub fn limit(&self, limit: Limit) -> u32 {
+        // SAFETY: each `Limit` is a parameter with a single value.
         unsafe { self.raw.get_parameter_i32(limit as u32) as u32 }
     }
 
@@ -104,8 +105,12 @@ impl Context {
             ("Texture units", self.limit(Limit::TextureUnits).to_string()),
             ("Samples", self.limit(Limit::ColorSamples).to_string()),
         ];
-        facts.extend(self.has(Feature::COMPUTE).then(|| ("Compute groups", self.max_groups().to_string())));
-        facts.extend((!lacking.is_empty()).then(|| ("Cannot use", lacking.join(", "))));
+        if self.has(Feature::COMPUTE) {
+            facts.push(("Compute groups", self.max_groups().to_string()));
+        }
+        if !lacking.is_empty() {
+            facts.push(("Cannot use", lacking.join(", ")));
+        }
         facts
     }
 
@@ -128,11 +133,12 @@ impl Context {
 
     /// Says what is lacking. An extension will not do for a shader whose `#version` is beyond the driver.
     pub fn require(&self, feature: Feature, glsl_version: u32) -> Result<(), String> {
-        let (needed, (major, minor)) = (feature.version, self.version());
+        let needed = feature.version;
+        let (major, minor) = self.version();
         let usable = self.version() >= needed || self.has(feature) && glsl_version <= 100 * major + 10 * minor;
         let lack =
             || format!("{} needs OpenGL {}.{}, and this driver has {major}.{minor}", feature.name, needed.0, needed.1);
-        usable.then_some(()).ok_or_else(lack)
+        if usable { Ok(()) } else { Err(lack()) }
     }
 
     pub fn check_texture(&self, spec: &TextureSpec) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use glow::HasContext;
 
 use super::{Context, Error};
 
-/// Between two takings, however much a driver has to say.
+/// The most messages that are kept between two calls of `take_messages`.
 const MOST_KEPT: usize = 32;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +54,7 @@ unsafe extern "system" fn hear(
 impl Context {
     /// Sets what holds for all of a context that draws users' passes.
     pub(super) fn prepare(&self) {
+        // SAFETY: the callback is a static function with the signature that GL expects, and ignores the null pointer.
         unsafe {
             self.raw.enable(glow::PROGRAM_POINT_SIZE);
             self.raw.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);

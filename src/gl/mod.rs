@@ -3,6 +3,8 @@
 //! Every call needs a current context. [`Headless`], [`WindowContext`] and [`Worker`] each keep one
 //! current on their thread, and are the only sources of a [`Context`]. Textures and fences may
 //! move between the threads of one window. All else is used where it was made, but may be dropped anywhere.
+//!
+//! An `unsafe` block with no comment relies only on that current context.
 #![allow(unsafe_code)]
 
 mod block;

@@ -42,6 +42,7 @@ impl<Name: Copy + Send + 'static> Drop for Object<Name> {
         }
         self.gl.on_own_thread(move |raw| {
             ALIVE.fetch_sub(1, Ordering::Relaxed);
+            // SAFETY: this object alone owned the name, and the closure runs once, on the thread that made it.
             unsafe { delete(raw, name) }
         });
     }

@@ -66,7 +66,8 @@ impl Shader {
         // Read after linking, which is when Mesa compiles a text that it has seen before.
         let log =
             |stage: &Object<_>| Log { failed: failed(stage), text: unsafe { gl.raw.get_shader_info_log(stage.name) } };
-        let linked = program.filter(|_| link_log.as_ref().is_some_and(|log| !log.failed));
+        let is_linked = link_log.as_ref().is_some_and(|log| !log.failed);
+        let linked = if is_linked { program } else { None };
         Ok(Compiled {
             stage_logs: stages.iter().map(log).collect(),
             link_log,
@@ -75,16 +76,18 @@ impl Shader {
     }
 
     fn reflect(program: Object<glow::Program>) -> Result<Self, Error> {
-        let (raw, name) = (program.raw(), program.name);
-        let ((uniforms, mut unsupported), mut inputs) = (uniform::reflect(raw, name), Vec::new());
+        let raw = program.raw();
+        let name = program.name;
+        let (uniforms, mut unsupported) = uniform::reflect(raw, name);
+        let mut inputs = Vec::new();
         for active in (0..unsafe { raw.get_active_attributes(name) })
             .filter_map(|index| unsafe { raw.get_active_attribute(name, index) })
         {
             // Built-in inputs have no location.
             let Some(location) = (unsafe { raw.get_attrib_location(name, &active.name) }) else { continue };
-            match uniform::value_type(active.atype).filter(|_| active.size == 1) {
-                Some(kind) => inputs.push(Input { name: active.name, kind, location }),
-                None => unsupported.push(active.name),
+            match uniform::value_type(active.atype) {
+                Some(kind) if active.size == 1 => inputs.push(Input { name: active.name, kind, location }),
+                _ => unsupported.push(active.name),
             }
         }
         inputs.sort_by_key(|input| input.location);
@@ -102,6 +105,7 @@ impl Shader {
     pub fn group_size(&self) -> UVec3 {
         let mut size = [1; 3];
         if let Some(get) = self.program.gl.extra.get_program {
+            // SAFETY: this query writes three numbers, and `size` holds three.
             unsafe { get(self.program.name.0.get(), glow::COMPUTE_WORK_GROUP_SIZE, size.as_mut_ptr()) };
         }
         glam::IVec3::from(size).as_uvec3()
@@ -130,7 +134,9 @@ impl Shader {
                 own
             })
         };
-        buffer.or_else(own).inspect(|buffer| buffer.bind_to(&self.blocks[index]));
+        if let Some(buffer) = buffer.or_else(own) {
+            buffer.bind_to(&self.blocks[index]);
+        }
     }
 }
 

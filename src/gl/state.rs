@@ -43,13 +43,14 @@ impl Context {
         unsafe { if on { self.raw.enable(feature) } else { self.raw.disable(feature) } }
     }
 
-    /// All but its blending. A `mirrored` mesh has its winding turned around.
+    /// Sets all of `state` but its blending. A `mirrored` mesh has its winding turned around.
     pub fn set_state(&self, state: &State, mirrored: bool) {
         self.switch(glow::DEPTH_TEST, state.depth);
         self.switch(glow::DEPTH_CLAMP, state.depth_clamp);
         self.switch(glow::STENCIL_TEST, state.stencil.is_some());
         self.switch(glow::CULL_FACE, state.cull != Cull::None);
-        let (raw, color) = (&self.raw, state.color_write);
+        let raw = &self.raw;
+        let color = state.color_write;
         unsafe {
             raw.depth_func(function(state.depth_func));
             raw.depth_mask(state.depth_write);
@@ -72,7 +73,7 @@ impl Context {
         }
     }
 
-    /// A clear heeds the masks of the last draw.
+    /// Call before a clear, which would otherwise obey the write masks of the last draw.
     pub(super) fn unmask(&self) {
         unsafe {
             self.raw.color_mask(true, true, true, true);
@@ -134,6 +135,7 @@ impl Context {
     /// Fills the bound framebuffer's output of this index, which has this format. Depth and stencil are reset instead.
     pub fn clear_output(&self, index: u32, format: Format, color: [f32; 4]) {
         self.unmask();
+        // SAFETY: a colour clear reads four numbers, and each array has four.
         unsafe {
             match format {
                 _ if format.is_depth() => self.raw.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, 1.0, 0),
@@ -151,6 +153,7 @@ impl Context {
     /// Fills the first output, which holds unsigned integers.
     pub fn clear_bits(&self, bits: u32) {
         self.unmask();
+        // SAFETY: a colour clear reads four numbers.
         unsafe { self.raw.clear_buffer_u32_slice(glow::COLOR, 0, &[bits; 4]) };
     }
 

@@ -27,11 +27,12 @@ impl TextureSpec {
     }
 
     pub fn of(picture: &Picture) -> Self {
-        let (size, last_level) = (picture.size.extend(picture.layers), picture.last_level.max(picture.layers.ilog2()));
+        let size = picture.size.extend(picture.layers);
+        let last_level = picture.last_level.max(picture.layers.ilog2());
         Self { size, dimension: picture.dimension, format: picture.format.stored(), samples: 1, last_level }
     }
 
-    /// The one that stands best for all. Of a cube map, it is the face ahead.
+    /// The layer to show in a thumbnail. For a cube map, it is the face ahead.
     pub fn middle_layer(&self) -> u32 {
         if self.dimension == Dimension::Cube { 5 } else { self.size.z / 2 }
     }
@@ -96,9 +97,12 @@ impl Texture {
     pub fn new(gl: &Context, spec: TextureSpec) -> Result<Self, Error> {
         gl.check_texture(&spec)?;
         let object = Object::new(gl, unsafe { gl.raw.create_texture() }, glow::Context::delete_texture)?;
-        let (raw, binding, [stored, channels, channel]) = (&gl.raw, spec.binding(), constants(spec.format));
-        let ([x, y, z], stored, none) =
-            (spec.size.as_ivec3().to_array(), stored as i32, || PixelUnpackData::Slice(None));
+        let raw = &gl.raw;
+        let binding = spec.binding();
+        let [stored, channels, channel] = constants(spec.format);
+        let [x, y, z] = spec.size.as_ivec3().to_array();
+        let stored = stored as i32;
+        let none = || PixelUnpackData::Slice(None);
         unsafe {
             raw.bind_texture(binding, Some(object.name));
             match spec.dimension {
@@ -123,9 +127,14 @@ impl Texture {
 
     /// Replaces all of it.
     pub fn write(&self, bytes: &[u8]) {
-        let (raw, spec, [_, channels, channel]) = (self.object.raw(), &self.spec, constants(self.spec.format));
+        let raw = self.object.raw();
+        let spec = &self.spec;
+        let [_, channels, channel] = constants(self.spec.format);
         assert_eq!(bytes.len() as u64, spec.bytes());
-        let ([x, y, z], data) = (spec.size.as_ivec3().to_array(), |bytes| PixelUnpackData::Slice(Some(bytes)));
+        let [x, y, z] = spec.size.as_ivec3().to_array();
+        let data = |bytes| PixelUnpackData::Slice(Some(bytes));
+        // SAFETY: the assertion above shows that `bytes` holds every pixel. Only textures with four channels are
+        // written, so the default alignment of 4 adds no padding to a row.
         unsafe {
             raw.bind_texture(spec.binding(), Some(self.object.name));
             if matches!(spec.dimension, Dimension::Flat | Dimension::Cube) {
@@ -148,7 +157,7 @@ impl Texture {
         self.spec.size.truncate()
     }
 
-    /// No two textures that exist at once have the same.
+    /// A number that no other living texture has.
     pub fn id(&self) -> u32 {
         self.object.name.0.get()
     }
@@ -171,8 +180,8 @@ impl Texture {
     }
 
     pub fn bind_image(&self, unit: u32) {
-        let ([stored, ..], layered) =
-            (constants(self.spec.format), !matches!(self.spec.dimension, Dimension::Flat | Dimension::Line));
+        let [stored, ..] = constants(self.spec.format);
+        let layered = !matches!(self.spec.dimension, Dimension::Flat | Dimension::Line);
         unsafe {
             self.object.raw().bind_image_texture(unit, Some(self.object.name), 0, layered, 0, glow::READ_WRITE, stored)
         };

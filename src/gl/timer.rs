@@ -26,6 +26,7 @@ impl Timer {
     pub fn elapsed(&self) -> Duration {
         let mut nanoseconds = 0;
         if let Some(get) = self.0.gl.extra.get_query {
+            // SAFETY: this query writes one 64-bit number.
             unsafe { get(self.0.name.0.get(), glow::QUERY_RESULT, &mut nanoseconds) };
         }
         Duration::from_nanos(nanoseconds)

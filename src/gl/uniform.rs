@@ -85,7 +85,8 @@ pub(super) fn value_type(gl_type: u32) -> Option<Type> {
 
 /// The active uniforms that can be fed, and the names of the others.
 pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Uniform>, Vec<String>) {
-    let (mut values, mut others) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut others = Vec::new();
     let all = (0..unsafe { gl.get_active_uniforms(program) })
         .filter_map(|index| Some((index, unsafe { gl.get_active_uniform(program, index) }?)));
     for (index, active) in all.filter(|(_, active)| !active.name.starts_with("gl_")) {
@@ -127,7 +128,10 @@ pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Unifor
 }
 
 fn current_value(gl: &glow::Context, program: glow::Program, location: &glow::UniformLocation, kind: Type) -> Vec<f64> {
-    let (mut floats, mut ints, mut uints) = ([0.0; 16], [0; 16], [0; 16]);
+    let mut floats = [0.0; 16];
+    let mut ints = [0; 16];
+    let mut uints = [0; 16];
+    // SAFETY: the driver writes one value of the uniform's type, and the largest, a mat4, has 16 numbers.
     let all = unsafe {
         match kind.scalar {
             Float => {
@@ -148,13 +152,13 @@ fn current_value(gl: &glow::Context, program: glow::Program, location: &glow::Un
 }
 
 impl Uniform {
-    /// The index of the block that it is a member of.
-    /// One that a shader declares and the driver has dropped. It cannot be set.
+    /// A uniform that a shader declares and the driver has dropped. It cannot be set.
     pub fn idle(name: &str, kind: Type) -> Self {
         let home = Home::Location(glow::NativeUniformLocation(u32::MAX));
         Self { name: name.into(), kind, opaque: None, initial: vec![0.0; kind.components()], home }
     }
 
+    /// The index of the block that it is a member of.
     pub fn block(&self) -> Option<usize> {
         if let Home::Block(block, _) = self.home { Some(block) } else { None }
     }
@@ -162,9 +166,14 @@ impl Uniform {
     /// Its program must be in use. Missing components are zeros.
     pub(super) fn set(&self, gl: &glow::Context, location: &glow::UniformLocation, value: &[f64]) {
         let padded: [f64; 16] = std::array::from_fn(|index| value.get(index).copied().unwrap_or(0.0));
-        let (at, count) = (Some(location), self.kind.components());
-        let (floats, ints, uints) = (padded.map(|x| x as f32), padded.map(|x| x as i32), padded.map(|x| x as u32));
-        let (floats, ints, uints) = (&floats[..count], &ints[..count], &uints[..count]);
+        let at = Some(location);
+        let count = self.kind.components();
+        let floats = padded.map(|x| x as f32);
+        let ints = padded.map(|x| x as i32);
+        let uints = padded.map(|x| x as u32);
+        let floats = &floats[..count];
+        let ints = &ints[..count];
+        let uints = &uints[..count];
         unsafe {
             match (self.kind.scalar, self.kind.columns, self.kind.rows) {
                 (Int | Bool, _, 1) => gl.uniform_1_i32_slice(at, ints),

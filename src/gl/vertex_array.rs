@@ -46,10 +46,12 @@ impl VertexArray {
         }
         for Connection { buffer, layout, attribute, input } in connections {
             // A matrix takes a location for each column.
-            let (count, stride, kind) =
-                (attribute.count / input.kind.columns, layout.stride as i32, component(attribute.component));
+            let count = attribute.count / input.kind.columns;
+            let stride = layout.stride as i32;
+            let kind = component(attribute.component);
             for (location, column) in (input.location..).zip(0..input.kind.columns) {
                 let offset = (attribute.offset + column * count * attribute.component.bytes()) as i32;
+                // SAFETY: a buffer is bound, so `offset` is an offset into it and no pointer.
                 unsafe {
                     gl.raw.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.0.name));
                     gl.raw.enable_vertex_attrib_array(location);
@@ -96,7 +98,10 @@ impl VertexArray {
             Topology::TriangleStripAdjacency => glow::TRIANGLE_STRIP_ADJACENCY,
             Topology::Patches => glow::PATCHES,
         };
-        let (raw, instances) = (self.0.raw(), instances as i32);
+        let raw = self.0.raw();
+        let instances = instances as i32;
+        // SAFETY: each offset is into a bound buffer, since a core context reads no arrays of ours. GL does not check
+        // ranges, so callers must keep vertices, indices and instances within the mesh's buffers.
         unsafe {
             match elements {
                 Elements::Indirect { command, indexed } => {

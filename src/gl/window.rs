@@ -40,6 +40,7 @@ impl WindowContext {
         let window = window.ok_or_else(|| no_context("no window was made"))?;
         let handle = window.window_handle().map_err(no_context)?.as_raw();
         let attributes = window.build_surface_attributes(Default::default()).map_err(no_context)?;
+        // SAFETY: `WindowContext` owns the window, and drops it after the surface.
         let surface = unsafe { config.display().create_window_surface(&config, &attributes) }?;
         let is_on_wayland = matches!(handle, RawWindowHandle::Wayland(_));
         let (gl, current) = make_context(&config, handle, &surface)?;
@@ -92,6 +93,7 @@ fn make_context(
     let is_on_wayland = matches!(window, RawWindowHandle::Wayland(_));
     let interval = if is_on_wayland { SwapInterval::DontWait } else { SwapInterval::Wait(NonZeroU32::MIN) };
     let _ = surface.set_swap_interval(&current, interval);
+    // SAFETY: a context of this display was just made current.
     Ok((unsafe { Context::load(&config.display()) }?, current))
 }
 
