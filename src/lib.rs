@@ -6,6 +6,7 @@
 #![deny(unsafe_code)]
 
 mod budget;
+mod graph;
 mod programs;
 mod sketch;
 

@@ -7,13 +7,13 @@ use super::control::{Control, Shown};
 use super::defaults;
 use super::layers::{Layers, Resolved};
 use super::program::Program;
-use super::resources::{GpuMesh, GpuPicture};
+use super::resources::{GpuBuffer, GpuMesh, GpuPicture};
 use super::scene::Scene;
-use super::store::Stores;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Shader, Uniform};
 use crate::glsl::analysis::value_type;
 use crate::glsl::{Access, Global, Stage, Usage};
+use crate::graph::GraphResources;
 use crate::input::Playback;
 use crate::project::{self, Builtin, Override, Pass, Project, Sampler, Table, Track, Value};
 
@@ -38,7 +38,7 @@ pub enum Feed {
 #[derive(Clone)]
 pub enum Provider {
     Picture(GpuPicture),
-    Store(usize),
+    Graph(usize),
 }
 
 impl Provider {
@@ -46,8 +46,8 @@ impl Provider {
         if let Self::Picture(picture) = self { Some(picture) } else { None }
     }
 
-    pub fn store(&self) -> Option<usize> {
-        if let Self::Store(store) = self { Some(*store) } else { None }
+    pub fn graph_resource(&self) -> Option<usize> {
+        if let Self::Graph(resource) = self { Some(*resource) } else { None }
     }
 }
 
@@ -81,7 +81,8 @@ pub struct Sources<'a> {
     pub overrides: &'a [Override],
     pub scene: &'a Scene,
     pub textures: &'a BTreeMap<String, GpuPicture>,
-    pub stores: &'a Stores,
+    pub buffers: &'a BTreeMap<String, Arc<GpuBuffer>>,
+    pub graph_resources: &'a GraphResources,
     pub white: &'a GpuPicture,
     /// How many textures a draw may read.
     pub units: usize,

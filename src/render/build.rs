@@ -3,25 +3,24 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-
 use std::sync::Arc;
 
 use super::attributes::Attributes;
 use super::bind::{self, Bound, Linked, Provider};
-use super::pipeline::{Draw, Pass, Pipeline, Resource};
+use super::pipeline::{Draw, Pipeline, Resource};
 use super::program::Program;
 use super::programs::Programs;
 use super::resources::{Loaded, Resources};
 use super::scene::Scene;
 use super::sizes::SizeUniforms;
 use super::stand_in::Haste;
-use super::store::Stores;
 use super::wiring::{self, Wiring};
 use super::{control, defaults, stages, unused};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 use crate::gl::{self, Cell, Column, Feature, Limit};
 use crate::glsl::{Environment, Frontend, Scalar, Stage, StageKind, Type};
+use crate::graph::{GraphResources, Pass, mark_shifted};
 use crate::project::{self, DEFAULT_SIZE, Dimension, Override, Project};
 
 pub struct Builder {
@@ -180,13 +179,14 @@ impl Builder {
                 shader: program.compiled.shader.as_deref()?,
             });
         }
-        let stores = &mut stores(project, loaded, &linked);
+        let graph_resources = &mut graph_resources(project, &linked);
         let sources = bind::Sources {
             project,
             overrides,
             scene: &scene,
             textures: &loaded.textures,
-            stores,
+            buffers: &loaded.buffers,
+            graph_resources,
             white: &self.resources.white,
             units: self.gl.limit(Limit::TextureUnits) as usize,
             storage_bytes: if self.gl.has(Feature::STORAGE) { self.gl.limit(Limit::StorageBytes) as usize } else { 0 },
@@ -199,16 +199,16 @@ impl Builder {
         }
         let knobs = control::knobs(project, &controls, diagnostics);
         let untuned: Arc<[_]> = controls.iter().map(|control| control.base.clone()).collect();
-        for store in &mut stores.all {
-            store.size_uniforms = size_uniforms.clone();
-            let spec = store.spec(project.size.unwrap_or(DEFAULT_SIZE), &untuned);
-            diagnostics
-                .extend(spec.and_then(|spec| self.gl.check_texture(&spec).err()).map(|error| store.place.error(error)));
+        for resource in &graph_resources.all {
+            let spec = size_uniforms.spec(resource, project.size.unwrap_or(DEFAULT_SIZE), &untuned);
+            diagnostics.extend(
+                spec.and_then(|spec| self.gl.check_texture(&spec).err()).map(|error| resource.place.error(error)),
+            );
         }
         if diagnostics.iter().any(Diagnostic::is_error) {
             return None;
         }
-        let wiring = Wiring { gl: &self.gl, project, stores };
+        let wiring = Wiring { gl: &self.gl, project, graph_resources, buffers: &loaded.buffers };
         let draws = linked.iter().zip(bound).map(|(linked, bound)| self.draw(linked, bound, &scene, &wiring));
         let mut draws = all_or_errors(draws, diagnostics)?;
         let passes = project.passes.iter().enumerate().map(|(index, pass)| {
@@ -224,19 +224,21 @@ impl Builder {
         let remembers_a_stream =
             draws.iter().any(|draw| passes[draw.pass].once && draw.textures().any(|picture| picture.changes_ever()));
         let streams = loaded.textures.iter().filter(|(_, picture)| picture.changes_ever());
-        let keeps_state = stores.find_state(&passes) || remembers_a_stream;
+        let keeps_state = graph_resources.find_state(&passes) || remembers_a_stream;
         let remembers = remembers(keeps_state, &passes);
         for (draw, linked) in draws.iter_mut().zip(&linked) {
             draw.may_stand_in = may_stand_in(linked.pass, linked.stages, remembers);
         }
-        super::canvas::find_shifted(&mut passes, &stores.all);
+        mark_shifted(&mut passes, &graph_resources.all);
         Some(Pipeline {
             keeps_state,
             streams: streams
                 .map(|(name, picture)| (picture.clone(), project.origin.span(&project.textures[name].content)))
                 .collect(),
-            resources: resources(loaded, stores, &linked, &draws),
-            stores: std::mem::take(&mut stores.all),
+            resources: resources(loaded, graph_resources, &linked, &draws),
+            graph_resources: std::mem::take(&mut graph_resources.all),
+            buffers: project.buffers.keys().map(|name| loaded.buffers[name].clone()).collect(),
+            size_uniforms,
             untuned,
             passes,
             draws,
@@ -275,7 +277,7 @@ impl Builder {
             state: defaults::state(linked.pass, kind),
             patch: linked.patch(),
             predictable: linked.has_plain_geometry() && !bound.moves_matrices,
-            can_be_tiled: linked.stages.len() == 2 && !Linked::stores_to_memory(vertex),
+            can_be_tiled: linked.stages.len() == 2 && !Linked::writes_storage(vertex),
             may_stand_in: false,
             stages: linked.stages.clone(),
             locations: linked.mesh.and_then(|(_, mesh)| mesh.locations.clone()),
@@ -290,17 +292,17 @@ impl Builder {
     }
 }
 
-fn stores(project: &Project, loaded: &Loaded, linked: &[Linked]) -> Stores {
-    let mut stores = Stores::new(project, loaded);
+fn graph_resources(project: &Project, linked: &[Linked]) -> GraphResources {
+    let mut graph_resources = GraphResources::new(project);
     for linked in linked.iter().filter(|linked| defaults::state(linked.pass, linked.gpu.mesh.kind).needs_depth_buffer())
     {
-        let outputs = wiring::named_outputs(linked.pass, &stores);
-        let has_depth = outputs.iter().any(|&store| stores.is_depth(store));
+        let outputs = wiring::named_outputs(linked.pass, &graph_resources);
+        let has_depth = outputs.iter().any(|&resource| graph_resources.is_depth(resource));
         if !has_depth && let Some(&color) = outputs.first() {
-            stores.add_shared_depth(color);
+            graph_resources.add_shared_depth(color);
         }
     }
-    stores
+    graph_resources
 }
 
 fn remembers(keeps_state: bool, passes: &[Pass]) -> bool {
@@ -310,7 +312,7 @@ fn remembers(keeps_state: bool, passes: &[Pass]) -> bool {
 /// A preview shader may round differently from the exact one, so it must not write anything that later frames read.
 fn may_stand_in(pass: &project::Pass, stages: &[Stage], remembers: bool) -> bool {
     let is_odd =
-        |stage: &Stage| stage.kind == StageKind::Compute || Linked::stores_to_memory(stage) || stage.counts_from_top();
+        |stage: &Stage| stage.kind == StageKind::Compute || Linked::writes_storage(stage) || stage.counts_from_top();
     (pass.targets.is_empty() || !remembers) && !stages.iter().all(defaults::is_default) && !stages.iter().any(is_odd)
 }
 
@@ -337,11 +339,11 @@ fn draws(project: &Project) -> impl Iterator<Item = (usize, &project::Pass, Opti
     })
 }
 
-fn resources(loaded: &Loaded, stores: &Stores, linked: &[Linked], draws: &[Draw]) -> Vec<Resource> {
+fn resources(loaded: &Loaded, graph_resources: &GraphResources, linked: &[Linked], draws: &[Draw]) -> Vec<Resource> {
     let fed = linked.iter().zip(draws).flat_map(|(linked, draw)| draw.blocks.iter().zip(&linked.shader.blocks));
     let mut columns = HashMap::<_, &[Column]>::new();
-    for (store, block) in fed.filter_map(|(store, block)| Some(((*store)?, block))) {
-        let known = columns.entry(store).or_default();
+    for (resource, block) in fed.filter_map(|(resource, block)| Some(((*resource)?, block))) {
+        let known = columns.entry(resource).or_default();
         if known.len() < block.columns.len() {
             *known = &block.columns;
         }
@@ -351,10 +353,10 @@ fn resources(loaded: &Loaded, stores: &Stores, linked: &[Linked], draws: &[Draw]
         let first = Cell { kind: Type::vector(scalar, 1), offset: 0, matrix_stride: 0, row_major: false };
         Column { name: name.into(), first, stride: 4, rows: None }
     });
-    let stored = (1..=stores.named.len()).map(|store| Resource {
-        name: stores.all[store].name.clone(),
-        from: Provider::Store(store),
-        columns: columns.get(&store).copied().filter(|columns| !columns.is_empty()).unwrap_or(&raw).to_vec(),
+    let stored = (1..=graph_resources.named.len()).map(|resource| Resource {
+        name: graph_resources.all[resource].id.name().unwrap_or_default().to_owned(),
+        from: Provider::Graph(resource),
+        columns: columns.get(&resource).copied().filter(|columns| !columns.is_empty()).unwrap_or(&raw).to_vec(),
     });
     let textures = loaded.textures.iter().map(|(name, picture)| Resource {
         name: name.clone(),

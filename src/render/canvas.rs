@@ -3,10 +3,10 @@
 use glam::{DVec2, UVec2, Vec2};
 
 use super::frame::Request;
-use super::pipeline::{Pass, Pipeline};
-use super::store::Store;
+use super::pipeline::Pipeline;
 use crate::gl::Rect;
-use crate::project::{Extent, Format};
+use crate::graph::Pass;
+use crate::project::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Canvas {
@@ -71,45 +71,24 @@ impl Mapping {
     }
 }
 
-impl Store {
-    fn follows_picture(&self) -> bool {
-        self.target().is_some_and(|target| !matches!(target.extent, Extent::Fixed(_)))
-    }
-}
-
-/// Marks the passes that a shift moves: those that draw the picture afresh, rather than from one that is shifted
-/// already.
-pub(super) fn find_shifted(passes: &mut [Pass], stores: &[Store]) {
-    let mut shifted = vec![false; stores.len()];
-    for pass in passes.iter_mut().filter(|pass| !pass.once) {
-        let inherits =
-            pass.uses.iter().any(|used| shifted[used.store] && (used.sampled || !pass.outputs.contains(&used.store)));
-        let is_picture = |&store: &usize| stores[store].follows_picture() && !stores[store].is_state;
-        pass.is_shifted = !inherits && !pass.outputs.is_empty() && pass.outputs.iter().all(is_picture);
-        for used in pass.uses.iter().filter(|used| used.access.writes && is_picture(&used.store)) {
-            shifted[used.store] |= pass.is_shifted || inherits;
-        }
-    }
-}
-
 impl Pipeline {
     /// Whether any state takes its size from the picture's.
     pub fn state_follows_picture(&self) -> bool {
-        self.state().any(|store| self.stores[store].follows_picture())
+        self.state().any(|resource| self.graph_resources[resource].follows_picture())
     }
 
     /// The first pass that writes a buffer or an image as it draws on the screen.
-    pub(super) fn screen_pass_that_stores(&self) -> Option<&Pass> {
-        self.passes.iter().find(|pass| pass.is_on_screen() && pass.stores_to_memory)
+    pub(super) fn screen_pass_writing_storage(&self) -> Option<&Pass> {
+        self.passes.iter().find(|pass| pass.is_on_screen() && pass.writes_storage)
     }
 
     /// Why the picture cannot be drawn in tiles, at the place that is the cause.
     pub fn needs_whole_picture(&self) -> Option<(&crate::diagnostic::Span, String)> {
-        let target = self.stores.iter().find(|store| !store.is_unnamed() && store.follows_picture());
+        let target = self.graph_resources.iter().find(|resource| !resource.is_unnamed() && resource.follows_picture());
         target
-            .map(|store| (&store.place, format!("the target `{}` takes its size from the picture's", store.name)))
+            .map(|resource| (&resource.place, format!("the target {} takes its size from the picture's", resource.id)))
             .or_else(|| {
-                self.screen_pass_that_stores().map(|pass| {
+                self.screen_pass_writing_storage().map(|pass| {
                     (&pass.place, format!("the pass `{}` writes a buffer or an image as it draws", pass.name))
                 })
             })

@@ -2,7 +2,6 @@
 
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::{Scalar, Type};
-
 use crate::project::{Builtin, Entry, Hints, Project, Setting, Slot, Table, Value};
 
 /// A uniform, or a key of a mesh or a camera, that the user can tune.

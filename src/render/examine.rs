@@ -8,7 +8,6 @@ use glam::{IVec2, UVec2, UVec3};
 
 use super::inspect::BITS;
 use super::memory::Memory;
-use super::pipeline::Pass;
 use super::plan::Plan;
 use super::question::{Answer, Field, Question, Recording, Subject};
 use super::twin::Twin;
@@ -17,6 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Buffer, Copier, Feature, Framebuffer, Limit, Rect, Texture, TextureSpec};
 use crate::glsl::instrument::{Goal, Shape, UNREACHED};
 use crate::glsl::{Scalar, Stage, StageKind, Type};
+use crate::graph::Pass;
 use crate::project::{Format, State, Storage, Topology};
 
 const MAX_RECORDS: u32 = 1 << 21;
@@ -115,8 +115,11 @@ impl Examiner {
             request.pipeline.draws[draw].gpu.refresh(scene.setting.moment_of(scene.pass));
         }
         let restore = &|| scene.memory.restore_written(scene.pass, &saved);
-        let mut formats =
-            scene.pass.outputs.iter().filter_map(|&store| Some(request.pipeline.stores[store].target()?.format));
+        let mut formats = scene
+            .pass
+            .outputs
+            .iter()
+            .filter_map(|&resource| Some(request.pipeline.graph_resources[resource].target()?.format));
         let scalar = formats.find(|format| !format.is_depth()).map(Scalar::of);
         if let Some((Subject::Pixel(pixel), scalar)) = question.subject.zip(scalar) {
             let share = (pixel.as_vec2() + 0.5)
@@ -161,7 +164,7 @@ impl Examiner {
 
     /// Sends draws to `colors`, with a copy of the pass's depth as it is now.
     fn aim(&mut self, scene: Scene, colors: &[Arc<Texture>], area: Option<Rect>) -> Result<Framebuffer, gl::Error> {
-        let mut outputs = scene.pass.outputs.iter().filter_map(|&store| scene.memory.written(store, scene.pass));
+        let mut outputs = scene.pass.outputs.iter().filter_map(|&resource| scene.memory.written(resource, scene.pass));
         let mut depth = None;
         if let Some(own) = outputs.find(|texture| texture.spec.format.is_depth()) {
             let copy = depth.insert(self.texture(scene.size(), own.spec.format, 0)?);

@@ -7,10 +7,11 @@ use glam::UVec2;
 
 use super::canvas::Canvas;
 use super::inspect::{Look, Sights};
-use super::pipeline::{Pass, Pipeline};
+use super::pipeline::Pipeline;
 use super::plan::Counts;
 use crate::diagnostic::Diagnostic;
 use crate::gl::Texture;
+use crate::graph::Pass;
 use crate::input::Inputs;
 use crate::mesh::Moment;
 use crate::project::Value;
@@ -57,7 +58,7 @@ impl Request {
 
     pub fn drawn_size(&self) -> UVec2 {
         // What such a pass writes to a buffer or an image would depend on how many pixels it is given.
-        let scale = if self.pipeline.screen_pass_that_stores().is_some() { 1.0 } else { self.scale };
+        let scale = if self.pipeline.screen_pass_writing_storage().is_some() { 1.0 } else { self.scale };
         (self.canvas.tile.map_or(self.inputs.size, |tile| tile.size).as_vec2() * scale)
             .ceil()
             .as_uvec2()
@@ -92,7 +93,7 @@ impl Frame {
             pass.is_on_screen() && pipeline.draws[pass.draws.clone()].iter().all(|draw| draw.placed.is_none())
         };
         let time: Duration = pipeline.passes.iter().zip(&self.pass_times).filter(by_pixels).map(|(_, time)| time).sum();
-        let is_safe = pipeline.screen_pass_that_stores().is_none();
+        let is_safe = pipeline.screen_pass_writing_storage().is_none();
         let divisor = (5.0 * time.div_duration_f32(SLOW_FRAME)).sqrt().ceil().min(16.0);
         (is_safe && time > SLOW_FRAME && time > self.draw_time / 2).then_some(1.0 / divisor)
     }

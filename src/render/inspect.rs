@@ -96,8 +96,9 @@ impl Inspector {
             self.gl.finish()?;
         }
         sights.sound = None;
-        let heard = pipeline.stores.iter().position(|store| store.is_sound && look.sound);
-        if let Some((source, version)) = heard.and_then(|store| Some((memory.read(store)?, memory.held[store].version)))
+        let heard = pipeline.graph_resources.iter().position(|resource| resource.is_sound && look.sound);
+        if let Some((source, version)) =
+            heard.and_then(|resource| Some((memory.read(resource)?, memory.held[resource].versions.current)))
         {
             if self.sound.as_ref().is_none_or(|(known, _)| *known != version) {
                 let bits = self.read(source, 0, source.size())?;
@@ -169,7 +170,7 @@ impl Inspector {
 fn texture<'a>(pipeline: &'a Pipeline, memory: &'a Memory, resource: usize) -> Option<&'a Texture> {
     match &pipeline.resources.get(resource)?.from {
         Provider::Picture(picture) => Some(&picture.texture),
-        Provider::Store(store) => memory.read(*store),
+        Provider::Graph(resource) => memory.read(*resource),
     }
 }
 

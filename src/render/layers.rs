@@ -6,12 +6,10 @@ use glam::Vec4;
 
 use super::bind::{Feed, Linked, PictureFeed, Sources, root};
 use super::control::{Control, Precedence};
-
 use super::sources;
 use crate::diagnostic::{Diagnostic, Span, suggestion};
 use crate::gl::Uniform;
 use crate::glsl::{Scalar, Type, UniformDeclaration};
-
 use crate::project::{
     Builtin, Dimension, Entry, Hints, Setting, Shape, Slot, Table, Track, Uniforms, Value, split_element,
 };

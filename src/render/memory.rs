@@ -9,12 +9,13 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::frame::Request;
-use super::pipeline::{Pass, Pipeline};
+use super::pipeline::Pipeline;
 use super::resources::GpuBuffer;
-use super::store::{SCREEN, Store};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Copier, Framebuffer, MAX_OUTPUTS, Texture, TextureSpec};
+use crate::graph::{GraphResource, Pass, ResourceId, SCREEN, Versions};
 use crate::project::{Dimension, Format};
+
 pub use copies::Saved;
 
 struct Surface {
@@ -33,10 +34,7 @@ enum Content {
 
 pub struct Held {
     content: Content,
-    /// A hash of all that went into it. `None` if that is not known.
-    pub version: Option<u64>,
-    /// The same, of the passes that run once.
-    pub once_version: Option<u64>,
+    pub versions: Versions,
     /// As it was at the start of a frame that may be drawn again.
     snapshot: Option<Saved>,
     snapshot_once_version: Option<u64>,
@@ -87,9 +85,9 @@ pub struct Memory {
     /// By their size, depth buffers that no pass uses. Attaching one keeps llvmpipe from its faulty shortcut.
     /// `None` if the driver has none.
     unused_depths: Option<foldhash::HashMap<UVec2, Arc<Texture>>>,
-    /// One for each store of the pipeline that it was last fitted to.
+    /// One for each graph resource of the pipeline that it was last fitted to.
     pub held: Vec<Held>,
-    names: Vec<String>,
+    ids: Vec<ResourceId>,
     /// What the screen starts with.
     screen_alpha: f32,
 }
@@ -105,60 +103,63 @@ impl Memory {
             framebuffers: Default::default(),
             unused_depths: gl.has_llvmpipe_shortcut().then(Default::default),
             held: Vec::new(),
-            names: Vec::new(),
+            ids: Vec::new(),
             screen_alpha: 1.0,
         })
     }
 
-    /// Allocates what each store needs for this request. A target that changes size keeps its bottom left.
+    /// Allocates what each graph resource needs for this request. A target that changes size keeps its bottom left.
     /// If an allocation fails, the pool is unchanged.
     pub fn fit(&mut self, request: &Request, picture: &Arc<Texture>) -> Result<(), Diagnostic> {
-        let stores = &request.pipeline.stores;
+        let graph_resources = &request.pipeline.graph_resources;
         self.screen_alpha = if request.canvas.transparent { 0.0 } else { 1.0 };
-        let spec = |store: &Store| {
-            let spec =
-                store.spec(if store.on_screen { picture.size() } else { request.inputs.size }, &request.values)?;
-            Some(if store.on_screen && !spec.format.is_depth() {
+        let spec = |resource: &GraphResource| {
+            let size = if resource.on_screen { picture.size() } else { request.inputs.size };
+            let spec = request.pipeline.target_spec(resource, size, &request.values)?;
+            Some(if resource.on_screen && !spec.format.is_depth() {
                 TextureSpec { format: picture.spec.format, ..spec }
             } else {
                 spec
             })
         };
-        let fits = |held: &Held, store: &Store| match &held.content {
+        let fits = |held: &Held, resource: &GraphResource| match &held.content {
             Content::Target(surface) => Some(surface.drawn().spec)
-                .zip(spec(store))
+                .zip(spec(resource))
                 .is_some_and(|(has, needs)| TextureSpec { last_level: needs.last_level, ..has } == needs),
-            Content::Buffer(buffer) => store.buffer().is_some_and(|needed| Arc::ptr_eq(buffer, needed)),
+            Content::Buffer(buffer) => {
+                request.pipeline.gpu_buffer(resource).is_some_and(|needed| Arc::ptr_eq(buffer, needed))
+            }
         };
-        let unchanged = self.names.iter().eq(stores.iter().map(|store| &store.name))
-            && self.held.iter().zip(stores).all(|(held, store)| fits(held, store));
+        let unchanged = self.ids.iter().eq(graph_resources.iter().map(|resource| &resource.id))
+            && self.held.iter().zip(graph_resources).all(|(held, resource)| fits(held, resource));
         if !unchanged {
             let mut budget = request.pipeline.loaded_budget();
-            for (store, spec) in stores.iter().filter_map(|store| Some((store, spec(store)?))) {
+            for (resource, spec) in graph_resources.iter().filter_map(|resource| Some((resource, spec(resource)?))) {
                 // State is drawn into a second texture, and is copied so that a frame can be drawn again.
-                let copies = if store.is_state { 3 } else { 1 };
-                budget.spend(copies * spec.bytes()).map_err(|cause| store.place.error(cause))?;
+                let copies = if resource.is_state { 3 } else { 1 };
+                budget.spend(copies * spec.bytes()).map_err(|cause| resource.place.error(cause))?;
             }
-            let earlier: HashMap<_, _> = self.names.iter().zip(0..).collect();
+            let earlier: HashMap<_, _> = self.ids.iter().zip(0..).collect();
             let mut sources = Vec::new();
-            for (index, store) in stores.iter().enumerate() {
-                let old = earlier.get(&store.name).copied();
+            for (index, resource) in graph_resources.iter().enumerate() {
+                let old = earlier.get(&resource.id).copied();
                 let make = || {
                     self.make(
-                        store,
-                        spec(store),
+                        resource,
+                        request.pipeline.gpu_buffer(resource),
+                        spec(resource),
                         (index == SCREEN).then_some(picture),
                         old.map(|old: usize| &self.held[old]),
                     )
                 };
-                let new = old.is_none_or(|old| !fits(&self.held[old], store)).then(make).transpose();
-                sources.push((old, new.map_err(|error| store.place.error(error))?));
+                let new = old.is_none_or(|old| !fits(&self.held[old], resource)).then(make).transpose();
+                sources.push((old, new.map_err(|error| resource.place.error(error))?));
             }
             let mut earlier: Vec<_> = self.held.drain(..).map(Some).collect();
             self.held.extend(
                 sources.into_iter().filter_map(|(old, new)| inherit(new, old.and_then(|old| earlier[old].take()))),
             );
-            self.names = stores.iter().map(|store| store.name.clone()).collect();
+            self.ids = graph_resources.iter().map(|resource| resource.id.clone()).collect();
             self.framebuffers.clear();
             if let Some(depths) = &mut self.unused_depths {
                 depths.clear();
@@ -172,38 +173,40 @@ impl Memory {
 
     fn make(
         &self,
-        store: &Store,
+        resource: &GraphResource,
+        buffer: Option<&Arc<GpuBuffer>>,
         spec: Option<TextureSpec>,
         picture: Option<&Arc<Texture>>,
         old: Option<&Held>,
     ) -> Result<Held, gl::Error> {
         let mut once_version = None;
         let mut snapshot_once_version = None;
-        let content = match (store.buffer(), spec) {
+        let content = match (buffer, spec) {
             (Some(buffer), _) => Content::Buffer(buffer.clone()),
             (_, spec) => {
-                let surface = Surface::new(&self.gl, spec.expect("a store is a buffer or a target"), picture)?;
+                let surface = Surface::new(&self.gl, spec.expect("a graph resource is a buffer or a target"), picture)?;
                 let kept = old
                     .and_then(|old| Some((old, old.surface()?.drawn())))
                     .filter(|(_, old)| alike(old, surface.drawn()));
-                if !store.on_screen {
+                if !resource.on_screen {
                     surface.fill(&self.copier, kept.map(|(_, texture)| texture));
                     if let Some((old, _)) = kept {
-                        once_version = old.once_version;
+                        once_version = old.versions.once;
                         snapshot_once_version = old.snapshot_once_version;
                     }
                 }
                 Content::Target(surface)
             }
         };
-        Ok(Held { content, version: None, once_version, snapshot: None, snapshot_once_version, backup: None })
+        let versions = Versions { current: None, once: once_version };
+        Ok(Held { content, versions, snapshot: None, snapshot_once_version, backup: None })
     }
 
-    /// Puts back what a store holds at the start: zeros, or a buffer's file.
-    pub fn reset(&self, store: usize) {
-        match &self.held[store].content {
+    /// Puts back what a graph resource holds at the start: zeros, or a buffer's file.
+    pub fn reset(&self, resource: usize) {
+        match &self.held[resource].content {
             Content::Buffer(buffer) => buffer.reset(),
-            Content::Target(surface) if store == SCREEN => {
+            Content::Target(surface) if resource == SCREEN => {
                 self.screen.draw_into(surface.drawn(), None);
                 self.gl.set_scissor(None);
                 self.gl.clear([0.0, 0.0, 0.0, self.screen_alpha]);
@@ -217,34 +220,35 @@ impl Memory {
     pub fn restart(&mut self, pipeline: &Pipeline, afresh: bool) {
         if afresh {
             for held in &mut self.held {
-                held.version = None;
+                held.versions.current = None;
             }
         }
-        for store in pipeline.state() {
-            self.reset(store);
-            self.held[store].once_version = None;
+        for resource in pipeline.state() {
+            self.reset(resource);
+            self.held[resource].versions.once = None;
         }
     }
 
     /// A target as it was last drawn.
-    pub fn read(&self, store: usize) -> Option<&Texture> {
-        Some(&self.held[store].surface()?.front)
+    pub fn read(&self, resource: usize) -> Option<&Texture> {
+        Some(&self.held[resource].surface()?.front)
     }
 
     /// What `pass` writes when it writes this target.
-    pub fn written(&self, store: usize, pass: &Pass) -> Option<&Texture> {
-        let surface = self.held[store].surface()?;
-        let flips = pass.uses.iter().any(|used| used.store == store && used.flips());
+    pub fn written(&self, resource: usize, pass: &Pass) -> Option<&Texture> {
+        let surface = self.held[resource].surface()?;
+        let ping_pongs = pass.uses.iter().any(|used| used.resource == resource && used.ping_pongs());
         match surface.back.as_deref() {
-            Some(back) if flips => Some(back),
+            Some(back) if ping_pongs => Some(back),
             _ => Some(surface.drawn()),
         }
     }
 
     /// Call before each time that a pass is run.
     pub fn open(&mut self, pass: &Pass) -> Result<(), gl::Error> {
-        for used in pass.uses.iter().filter(|used| used.flips()) {
-            let Content::Target(Surface { front, back, multi: None, .. }) = &mut self.held[used.store].content else {
+        for used in pass.uses.iter().filter(|used| used.ping_pongs()) {
+            let Content::Target(Surface { front, back, multi: None, .. }) = &mut self.held[used.resource].content
+            else {
                 continue;
             };
             let made = back.take().map_or_else(|| Texture::new(&self.gl, front.spec).map(Arc::new), Ok)?;
@@ -258,8 +262,8 @@ impl Memory {
 
     /// A depth buffer to attach besides the pass's own outputs, if the driver needs one.
     fn unused_depth(&mut self, pass: &Pass) -> Result<Option<Arc<Texture>>, gl::Error> {
-        let [store] = pass.outputs[..] else { return Ok(None) };
-        let spec = self.written(store, pass).map(|texture| texture.spec);
+        let [resource] = pass.outputs[..] else { return Ok(None) };
+        let spec = self.written(resource, pass).map(|texture| texture.spec);
         let Some((depths, spec)) = self.unused_depths.as_mut().zip(spec) else { return Ok(None) };
         if (spec.format, spec.dimension, spec.samples) != (Format::RGBA8, Dimension::Flat, 1) {
             return Ok(None);
@@ -275,7 +279,8 @@ impl Memory {
     /// Sends later draws to a layer of the pass's outputs, or to all layers. Returns their size.
     pub fn aim(&mut self, pass: &Pass, layer: Option<u32>) -> Result<UVec2, gl::Error> {
         let depth = self.unused_depth(pass)?;
-        let outputs = || pass.outputs.iter().filter_map(|&store| self.written(store, pass)).chain(depth.as_deref());
+        let outputs =
+            || pass.outputs.iter().filter_map(|&resource| self.written(resource, pass)).chain(depth.as_deref());
         let Some(first) = outputs().next() else { return Ok(UVec2::ONE) };
         let size = first.size();
         if pass.is_on_screen() {
@@ -294,18 +299,18 @@ impl Memory {
 
     /// Call after each time that a pass is run.
     pub fn close(&mut self, pass: &Pass) {
-        if pass.stores_to_memory {
+        if pass.writes_storage {
             self.gl.barrier();
         }
         for used in pass.uses.iter().filter(|used| used.access.writes) {
-            let Content::Target(surface) = &mut self.held[used.store].content else { continue };
-            if used.flips()
+            let Content::Target(surface) = &mut self.held[used.resource].content else { continue };
+            if used.ping_pongs()
                 && let Some(back) = &mut surface.back
             {
                 std::mem::swap(&mut surface.front, back);
             }
             // Nothing can read a shared depth buffer.
-            if used.store == SCREEN || !self.names[used.store].starts_with('\0') {
+            if !matches!(self.ids[used.resource], ResourceId::SharedDepth(_)) {
                 surface.resolve(&self.copier);
             }
         }

@@ -8,9 +8,11 @@ use super::pipeline::{Draw, Pipeline};
 impl Pipeline {
     /// Whether a pass uses the texture or the buffer of this name, or its size, or whether it is heard.
     pub fn needs(&self, name: &str) -> bool {
-        let Some(resource) = self.resource_named(name) else { return false };
-        match &self.resources[resource].from {
-            Provider::Store(store) => self.passes.iter().flat_map(|pass| &pass.uses).any(|used| used.store == *store),
+        let Some(index) = self.resource_named(name) else { return false };
+        match &self.resources[index].from {
+            Provider::Graph(resource) => {
+                self.passes.iter().flat_map(|pass| &pass.uses).any(|used| used.resource == *resource)
+            }
             Provider::Picture(wanted) => {
                 let reads = |draw: &Draw| {
                     let measured = draw.feeds.iter().filter_map(|feed| match feed {

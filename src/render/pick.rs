@@ -37,7 +37,7 @@ impl Request {
         let pass = &self.pipeline.passes[index];
         let follows_picture = pass
             .sized_by
-            .and_then(|store| pipeline.stores[store].target())
+            .and_then(|resource| pipeline.graph_resources[resource].target())
             .is_some_and(|target| matches!(target.extent, Extent::Scaled(_)));
         let main = |draw: &Draw| draw.camera.is_none_or(|camera| pipeline.scene.cameras[camera].name == MAIN_CAMERA);
         !self.skipped.contains(&index)

@@ -89,7 +89,7 @@ impl Picker {
         let area = Rect { min, size: (max - min).as_uvec2() };
 
         let ids = Texture::new(&self.gl, TextureSpec::flat(size, BITS))?;
-        let mut outputs = scene.pass.outputs.iter().filter_map(|&store| scene.memory.written(store, scene.pass));
+        let mut outputs = scene.pass.outputs.iter().filter_map(|&resource| scene.memory.written(resource, scene.pass));
         let mut depth = None;
         if let Some(own) = outputs.find(|texture| texture.spec.format.is_depth()) {
             self.copier.copy(own, depth.insert(Texture::new(&self.gl, TextureSpec::flat(size, own.spec.format))?));

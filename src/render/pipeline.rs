@@ -1,10 +1,9 @@
 //! A project, built and ready to draw.
 
 use std::hash::{Hash, Hasher};
-use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{UVec2, UVec3, Vec4};
+use glam::{UVec2, UVec3};
 
 use super::attributes::Attributes;
 use super::bind::{Feed, PictureFeed, Provider};
@@ -12,13 +11,14 @@ use super::control::{Control, Shown};
 use super::program::Program;
 use super::resources::{GpuBuffer, GpuMesh, GpuPicture};
 use super::scene::{Rig, Scene, Transforms};
+use super::sizes::SizeUniforms;
 use super::sources;
-use super::store::{SCREEN, Store, Use};
 use crate::asset::Sound;
 use crate::budget::Budget;
 use crate::diagnostic::{Source, Span};
 use crate::gl::{self, Column, TextureSpec};
 use crate::glsl::{Stage, StageKind};
+use crate::graph::{FrameGraph, GraphResource, Pass, PassUsage};
 use crate::input::{Inputs, Sensor};
 use crate::mesh::Kind;
 use crate::project::{Builtin, MAIN_CAMERA, State, Value};
@@ -27,7 +27,10 @@ pub struct Pipeline {
     pub passes: Vec<Pass>,
     /// The draws of all passes, in order.
     pub(super) draws: Vec<Draw>,
-    pub(super) stores: Vec<Store>,
+    pub(super) graph_resources: Vec<GraphResource>,
+    /// The project's buffers, which graph resources refer to by index.
+    pub(super) buffers: Vec<Arc<GpuBuffer>>,
+    pub(super) size_uniforms: SizeUniforms,
     /// The textures that change, each with its place in the project.
     pub(super) streams: Vec<(GpuPicture, Span)>,
     /// The project's targets, buffers and textures.
@@ -50,28 +53,6 @@ pub struct Resource {
     pub columns: Vec<Column>,
 }
 
-pub struct Pass {
-    pub name: String,
-    pub(super) place: Span,
-    pub(super) clear: Option<Vec4>,
-    pub once: bool,
-    pub(super) repeat: u32,
-    /// How many faces or layers it is run for. `None` if its geometry stage chooses them.
-    pub(super) layers: Option<u32>,
-    pub(super) draws: Range<usize>,
-    /// The stores that it draws into: colours in order, and one for depth anywhere among them.
-    pub(super) outputs: Vec<usize>,
-    pub(super) uses: Vec<Use>,
-    /// The store whose size is its resolution. `None` for the picture's.
-    pub(super) sized_by: Option<usize>,
-    pub(super) into_cube: bool,
-    pub(super) all_8_bit: bool,
-    /// Whether supersampling moves what it draws.
-    pub(super) is_shifted: bool,
-    /// Whether its shaders may write buffers or images.
-    pub(super) stores_to_memory: bool,
-}
-
 /// One mesh in one pass, or a compute pass's dispatch.
 pub(super) struct Draw {
     pub pass: usize,
@@ -92,7 +73,7 @@ pub(super) struct Draw {
     /// One for each of the shader's uniforms.
     pub feeds: Vec<Feed>,
     pub pictures: Vec<PictureFeed>,
-    /// The store that feeds each of the shader's blocks. `None` for one that its members' values fill.
+    /// The graph resource that feeds each of the shader's blocks. `None` for one that its members' values fill.
     pub blocks: Vec<Option<usize>>,
     /// Whether vertices land where the mesh says, which a user's vertex stage need not respect.
     pub predictable: bool,
@@ -107,7 +88,7 @@ pub(super) enum Work {
     IndirectMesh(Arc<GpuBuffer>),
     Dispatch(UVec3),
     IndirectDispatch(Arc<GpuBuffer>),
-    /// Enough groups of this size to cover a store.
+    /// Enough groups of this size to cover a graph resource.
     Cover(usize, UVec3),
 }
 
@@ -136,18 +117,26 @@ impl Work {
     }
 }
 
-impl Pass {
-    pub fn is_on_screen(&self) -> bool {
-        self.outputs.first() == Some(&SCREEN)
-    }
-
-    /// How many times its draws are made in a frame.
-    pub(super) fn runs(&self) -> usize {
-        self.repeat as usize * self.layers.unwrap_or(1) as usize
-    }
-}
-
 impl Pipeline {
+    pub(super) fn graph(&self) -> FrameGraph<'_> {
+        FrameGraph { resources: &self.graph_resources, passes: &self.passes }
+    }
+
+    /// `None` for a target.
+    pub(super) fn gpu_buffer(&self, resource: &GraphResource) -> Option<&Arc<GpuBuffer>> {
+        Some(&self.buffers[resource.buffer()?])
+    }
+
+    /// `None` for a buffer.
+    pub(super) fn target_spec(
+        &self,
+        resource: &GraphResource,
+        picture: UVec2,
+        values: &[Value],
+    ) -> Option<TextureSpec> {
+        self.size_uniforms.spec(resource, picture, values)
+    }
+
     /// Whether the picture changes with the clock.
     pub fn moves(&self) -> bool {
         self.keeps_state
@@ -175,7 +164,7 @@ impl Pipeline {
 
     /// Where the target is described that holds its sound, if it has one.
     pub fn sound_target(&self) -> Option<&Span> {
-        self.stores.iter().find(|store| store.is_sound).map(|store| &store.place)
+        self.graph_resources.iter().find(|resource| resource.is_sound).map(|resource| &resource.place)
     }
 
     pub fn has_sound(&self) -> bool {
@@ -198,7 +187,8 @@ impl Pipeline {
 
     /// The project's buffer that feeds this block of a draw.
     pub(super) fn block_buffer(&self, draw: &Draw, block: &str) -> Option<&gl::Buffer> {
-        Some(&self.stores[draw.blocks[draw.program.block_named(block)?]?].buffer()?.buffer)
+        let resource = draw.blocks[draw.program.block_named(block)?]?;
+        Some(&self.gpu_buffer(&self.graph_resources[resource])?.buffer)
     }
 
     /// The user's files that a pass's stages are made of.
@@ -231,22 +221,22 @@ impl Pipeline {
     /// picture's.
     pub(super) fn loaded_budget(&self) -> Budget {
         let textures = self.resources.iter().filter_map(|resource| resource.from.picture()).map(GpuPicture::bytes);
-        let buffers = self.stores.iter().filter_map(Store::buffer).map(|buffer| buffer.bytes());
+        let buffers = self.buffers.iter().map(|buffer| buffer.bytes());
         let meshes = self.scene.meshes.iter().map(|placed| placed.gpu.bytes());
         Budget { spent: textures.chain(buffers).chain(meshes).sum() }
     }
 
     pub(super) fn state(&self) -> impl Iterator<Item = usize> {
-        (0..self.stores.len()).filter(|&store| self.stores[store].is_state)
+        self.graph().state()
     }
 
-    pub(super) fn state_written_by<'a>(&'a self, pass: &'a Pass) -> impl Iterator<Item = &'a Use> {
-        pass.uses.iter().filter(|used| used.access.writes && self.stores[used.store].is_state)
+    pub(super) fn state_written_by<'a>(&'a self, pass: &'a Pass) -> impl Iterator<Item = &'a PassUsage> {
+        pass.uses.iter().filter(|used| used.access.writes && self.graph_resources[used.resource].is_state)
     }
 
     pub(super) fn size_of(&self, pass: &Pass, picture: UVec2, values: &[Value]) -> UVec2 {
         pass.sized_by
-            .and_then(|store| self.stores[store].spec(picture, values))
+            .and_then(|resource| self.target_spec(&self.graph_resources[resource], picture, values))
             .map_or(picture, |spec| spec.size.truncate())
     }
 
@@ -257,7 +247,7 @@ impl Pipeline {
         if transparent && pass.is_on_screen() {
             color *= glam::Vec3::splat(color.w).extend(1.0);
         }
-        for target in pass.outputs.iter().filter_map(|&store| self.stores[store].target()) {
+        for target in pass.outputs.iter().filter_map(|&resource| self.graph_resources[resource].target()) {
             gl.clear_output(index, target.format, color.into());
             index += u32::from(!target.format.is_depth());
         }
@@ -279,12 +269,12 @@ impl Pipeline {
     pub(super) fn spec_of(&self, provider: &Provider, picture: UVec2, values: &[Value]) -> Option<TextureSpec> {
         match provider {
             Provider::Picture(picture) => Some(picture.texture.spec),
-            Provider::Store(store) => self.stores[*store].spec(picture, values),
+            Provider::Graph(resource) => self.target_spec(&self.graph_resources[*resource], picture, values),
         }
     }
 
     pub fn buffer(&self, resource: usize) -> Option<&Arc<GpuBuffer>> {
-        self.stores[self.resources.get(resource)?.from.store()?].buffer()
+        self.gpu_buffer(&self.graph_resources[self.resources.get(resource)?.from.graph_resource()?])
     }
 
     pub fn is_texture(&self, resource: usize) -> bool {
@@ -292,7 +282,7 @@ impl Pipeline {
     }
 
     pub fn is_state(&self, resource: usize) -> bool {
-        self.resources[resource].from.store().is_some_and(|store| self.stores[store].is_state)
+        self.resources[resource].from.graph_resource().is_some_and(|resource| self.graph_resources[resource].is_state)
     }
 
     /// The camera that the mouse moves, if that would change the picture.

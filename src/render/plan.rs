@@ -154,8 +154,8 @@ impl Call {
         match (&draw.work, &mesh.indices) {
             (Work::Dispatch(groups), _) => gl.dispatch(*groups),
             (Work::IndirectDispatch(command), _) => command.buffer.dispatch(),
-            (Work::Cover(store, group), _) => {
-                let size = memory.read(*store).map_or(UVec3::ZERO, |texture| texture.spec.size);
+            (Work::Cover(resource, group), _) => {
+                let size = memory.read(*resource).map_or(UVec3::ZERO, |texture| texture.spec.size);
                 gl.dispatch((size + *group - 1) / *group);
             }
             (Work::IndirectMesh(command), indices) => {

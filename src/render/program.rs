@@ -7,10 +7,9 @@ use std::sync::{Arc, OnceLock};
 use super::canvas::Mapping;
 use super::rehearsal::Variant;
 use super::stand_in::{self, Haste, Tunable, have_one_shape};
-use crate::project::Value;
-
 use crate::gl::{self, Compiled, Shader, Uniform};
 use crate::glsl::{NUMBERS, Stage, StageKind, TO_PART, TO_PICTURE};
+use crate::project::Value;
 
 pub type Texts = Vec<(StageKind, String)>;
 

@@ -57,7 +57,7 @@ impl Pipeline {
             return Ok(());
         };
         let pass = &self.passes[draw.pass];
-        if pass.stores_to_memory || stages.len() != 2 || shader.blocks.iter().any(|block| block.storage) {
+        if pass.writes_storage || stages.len() != 2 || shader.blocks.iter().any(|block| block.storage) {
             return Ok(());
         }
         // A software driver compiles for the state, the formats, and whether each side is a power of two.
@@ -69,7 +69,7 @@ impl Pipeline {
         let outputs = pass
             .outputs
             .iter()
-            .filter_map(|&store| self.stores[store].spec(picture, &self.untuned))
+            .filter_map(|&resource| self.target_spec(&self.graph_resources[resource], picture, &self.untuned))
             .map(scratch)
             .collect::<Result<Vec<_>, _>>()?;
         let framebuffer = Framebuffer::of(gl, outputs.iter(), Some(0))?;
@@ -89,8 +89,8 @@ impl Pipeline {
             if feed.usage == Usage::Image {
                 return Ok(());
             }
-            let of_store = || self.stores[feed.from.store()?].target().map(|target| target.sampling);
-            let sampling = feed.from.picture().map(|own| own.picture.sampling).or_else(of_store);
+            let of_target = || self.graph_resources[feed.from.graph_resource()?].target().map(|target| target.sampling);
+            let sampling = feed.from.picture().map(|own| own.picture.sampling).or_else(of_target);
             let Some((spec, sampling)) = self.spec_of(&feed.from, picture, &self.untuned).zip(sampling) else {
                 return Ok(());
             };

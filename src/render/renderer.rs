@@ -19,16 +19,16 @@ use super::picker::Picker;
 use super::pipeline::Pipeline;
 use super::plan::{Counts, Plan};
 use super::question::Answer;
-use super::schedule::Schedule;
 use super::slices::Pacer;
-use super::timeline::{ALL_PASSES, Timeline, Way};
 use super::values::{Run, Setting};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::gl::{self, Fence, Framebuffer, Rect, Texture, Timer};
+use crate::graph::{ALL_PASSES, Schedule, Seek, Timeline};
 use crate::input::Inputs;
 use pacing::{Batch, Pace};
-pub use state::Checkpoint;
 use waiting::Latency;
+
+pub use state::Checkpoint;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -226,21 +226,21 @@ impl Renderer {
     fn start_next_frame(&mut self, frame: &mut Frame) -> Result<(), gl::Error> {
         let Request { ref pipeline, inputs: wanted, repeatable, .. } = frame.request;
         let pipeline = pipeline.clone();
-        let way = self.timeline.way_to(wanted.frame);
-        let (number, done) = match way {
+        let seek = self.timeline.seek_to(wanted.frame);
+        let (number, done) = match seek {
             _ if !pipeline.keeps_state => (wanted.frame, 0),
-            Way::Restart => {
+            Seek::Restart => {
                 self.memory.restart(&pipeline, self.inputs.frame > 0);
                 (wanted.frame.min(0), 0)
             }
-            Way::Restore => {
+            Seek::Restore => {
                 self.memory.restore_snapshot(&pipeline);
                 (wanted.frame, 0)
             }
-            Way::Resume(number, done) => (number, done),
+            Seek::Resume(number, done) => (number, done),
         };
         let shown = number == wanted.frame;
-        if way != Way::Restore || !pipeline.keeps_state {
+        if seek != Seek::Restore || !pipeline.keeps_state {
             let takes = pipeline.keeps_state && repeatable && shown && done == 0 && number > 0;
             if takes {
                 self.memory.take_snapshot(&pipeline)?
@@ -263,7 +263,7 @@ impl Renderer {
             }
         }
         let setting = Setting { request: &frame.request, inputs: &self.inputs };
-        self.schedule.start(setting, &mut self.memory, done, shown);
+        self.schedule.start(&setting, &mut self.memory, done, shown);
         self.plans.resize_with(pipeline.draws.len(), Plan::default);
         frame.counts.clear();
         frame.counts.resize(pipeline.passes.len(), Counts::default());

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use glam::UVec2;
+
 use super::bind::{Feed, Linked, Sources};
 use super::control::Control;
 use super::layers::{Layers, Resolved};
 use crate::diagnostic::Diagnostic;
-use crate::gl::Uniform;
+use crate::gl::{TextureSpec, Uniform};
 use crate::glsl::analysis::value_type;
 use crate::glsl::{Scalar, Type};
-use crate::project::Value;
+use crate::graph::GraphResource;
+use crate::project::{Target, Value};
 
 #[derive(Clone, Copy)]
 enum Variable {
@@ -18,7 +21,6 @@ enum Variable {
     Constant(f64),
 }
 
-#[derive(Clone, Default)]
 pub struct SizeUniforms(BTreeMap<String, Variable>);
 
 impl SizeUniforms {
@@ -55,8 +57,14 @@ impl SizeUniforms {
         Self(found)
     }
 
-    /// `values` are those of the pipeline's controls.
-    pub fn value(&self, name: &str, values: &[Value]) -> f64 {
+    /// `None` for a buffer. `values` are those of the pipeline's controls.
+    pub fn spec(&self, resource: &GraphResource, picture: UVec2, values: &[Value]) -> Option<TextureSpec> {
+        let &Target { format, dimension, ref extent, samples, .. } = resource.target()?;
+        let size = extent.size(picture, |name| self.value(name, values));
+        Some(TextureSpec { size, dimension, format, samples, last_level: size.max_element().ilog2() })
+    }
+
+    fn value(&self, name: &str, values: &[Value]) -> f64 {
         match self.0.get(name) {
             Some(&Variable::Control(control)) => values[control][0],
             Some(&Variable::Constant(value)) => value,

@@ -13,7 +13,7 @@ impl Sources<'_> {
     /// A texture, a target or a buffer.
     pub fn resource(&self, name: &str) -> Option<Provider> {
         let texture = self.textures.get(name).map(|picture| Provider::Picture(picture.clone()));
-        texture.or_else(|| self.stores.get(name).map(|(index, _)| Provider::Store(index)))
+        texture.or_else(|| self.graph_resources.named.get(name).map(|&index| Provider::Graph(index)))
     }
 
     /// The texture or target whose size this names, as `photo.size` does.
@@ -39,9 +39,9 @@ impl Sources<'_> {
     fn nature(&self, provider: &Provider) -> Option<(Dimension, Format, u32)> {
         match provider {
             Provider::Picture(picture) => Some((picture.picture.dimension, picture.picture.format.stored(), 1)),
-            Provider::Store(store) => {
-                self.stores.all[*store].target().map(|target| (target.dimension, target.format, target.samples))
-            }
+            Provider::Graph(resource) => self.graph_resources.all[*resource]
+                .target()
+                .map(|target| (target.dimension, target.format, target.samples)),
         }
     }
 }
@@ -211,8 +211,8 @@ impl Layers<'_> {
                 None => return Ok(None),
             },
         };
-        let store = self.sources.stores.named[resource];
-        match self.sources.stores.all[store].buffer().map_or(0, |buffer| buffer.length) {
+
+        match self.sources.buffers[resource].length {
             length if length < block.least_bytes => Err(fault(format!(
                 "`{name}` needs at least {} bytes, but `{resource}` has {length}; raise its `bytes`",
                 block.least_bytes
@@ -221,7 +221,7 @@ impl Layers<'_> {
                 "`{resource}` has {length} bytes, and this driver's limit for a storage block is {}; split it",
                 self.sources.storage_bytes
             ))),
-            _ => Ok(Some(store)),
+            _ => Ok(Some(self.sources.graph_resources.named[resource])),
         }
     }
 }

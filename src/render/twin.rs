@@ -8,11 +8,12 @@ use glam::UVec3;
 use super::attributes::Attributes;
 use super::bind::root;
 use super::examine::Scene;
-use super::pipeline::{Draw, Pass};
+use super::pipeline::Draw;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Buffer, Feature, Shader};
 use crate::glsl::instrument::{BLOCK, Goal, Instrumented, instrument};
 use crate::glsl::{Stage, StageKind};
+use crate::graph::Pass;
 
 /// About as many statements as llvmpipe compiles in half a minute.
 const MOST_SOFTWARE_STATEMENTS: u64 = 3000;

@@ -7,11 +7,12 @@ use super::bind::Feed;
 use super::canvas::{Canvas, Mapping};
 use super::frame::Request;
 use super::memory::Memory;
-use super::pipeline::{Draw, Pass};
+use super::pipeline::Draw;
 use super::scene::Transforms;
 use super::sources;
 use crate::gl::{self, Uniform};
 use crate::glsl::Usage;
+use crate::graph::Pass;
 use crate::input::Inputs;
 use crate::mesh::Moment;
 use crate::project::{Blend, Format, Value};
@@ -96,7 +97,7 @@ impl Setting<'_> {
             .signature(pass, false)
     }
 
-    /// A hash of all that a pass's work depends on, but for the stores that it reads.
+    /// A hash of all that a pass's work depends on, but for the graph resources that it reads.
     pub fn signature(self, pass: &Pass, with_streams: bool) -> u64 {
         let pipeline = &self.request.pipeline;
         let values = &self.request.values;
@@ -122,11 +123,14 @@ impl Setting<'_> {
                 (Arc::as_ptr(&picture.picture), with_streams.then(|| picture.changes())).hash(hasher);
             }
             for feed in &draw.pictures {
-                let store = feed.from.store().map(|store| &pipeline.stores[store]);
-                (feed.sampler, store.map(|store| (&store.name, store.target().map(|target| target.sampling))))
+                let resource = feed.from.graph_resource().map(|resource| &pipeline.graph_resources[resource]);
+                (
+                    feed.sampler,
+                    resource.map(|resource| (&resource.id, resource.target().map(|target| target.sampling))),
+                )
                     .hash(hasher);
             }
-            draw.blocks.iter().flatten().for_each(|&store| pipeline.stores[store].name.hash(hasher));
+            draw.blocks.iter().flatten().for_each(|&resource| pipeline.graph_resources[resource].id.hash(hasher));
         }
         hasher.finish()
     }
@@ -158,15 +162,15 @@ impl Setting<'_> {
         let pipeline = &self.request.pipeline;
         for feed in &draw.pictures {
             let own = if feed.by_part { draw.gpu.pictures[part].as_ref() } else { None };
-            let found = match (own.or(feed.from.picture()), feed.from.store()) {
+            let found = match (own.or(feed.from.picture()), feed.from.graph_resource()) {
                 (Some(picture), _) => Some((&*picture.texture, picture.picture.sampling)),
-                (_, store) => store.and_then(|store| {
+                (_, resource) => resource.and_then(|resource| {
                     let texture = if feed.access.writes {
-                        memory.written(store, &pipeline.passes[draw.pass])
+                        memory.written(resource, &pipeline.passes[draw.pass])
                     } else {
-                        memory.read(store)
+                        memory.read(resource)
                     };
-                    Some((texture?, pipeline.stores[store].target()?.sampling))
+                    Some((texture?, pipeline.graph_resources[resource].target()?.sampling))
                 }),
             };
             match (found, feed.usage) {

@@ -1,23 +1,27 @@
-//! Works out what each pass does with each store, and checks that its shaders, meshes and targets agree.
+//! Works out what each pass does with each graph resource, and checks that its shaders, meshes and targets agree.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::UVec3;
 
 use super::bind::Linked;
 use super::defaults;
-use super::pipeline::{Draw, Pass, Work};
-use super::store::{SCREEN, Stores, Use};
+use super::pipeline::{Draw, Work};
+use super::resources::GpuBuffer;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Feature, MAX_OUTPUTS};
 use crate::glsl::{Scalar, Stage, StageKind, Usage};
+use crate::graph::{GraphResources, Pass, PassUsage, SCREEN};
 use crate::mesh::{Indices, Kind};
 use crate::project::{self, Blend, Cull, Dimension, Extent, Groups, Project, Storage, Topology};
 
 pub struct Wiring<'a> {
     pub gl: &'a gl::Context,
     pub project: &'a Project,
-    pub stores: &'a Stores,
+    pub graph_resources: &'a GraphResources,
+    pub buffers: &'a BTreeMap<String, Arc<GpuBuffer>>,
 }
 
 impl Linked<'_> {
@@ -31,7 +35,7 @@ impl Linked<'_> {
     }
 
     /// Whether a stage may write a buffer or an image.
-    pub fn stores_to_memory(stage: &Stage) -> bool {
+    pub fn writes_storage(stage: &Stage) -> bool {
         stage
             .globals()
             .iter()
@@ -50,18 +54,17 @@ impl Linked<'_> {
     }
 }
 
-/// The stores that a pass names, else the screen. None for a compute pass.
-pub fn named_outputs(pass: &project::Pass, stores: &Stores) -> Vec<usize> {
+/// The graph resources that a pass names, else the screen. None for a compute pass.
+pub fn named_outputs(pass: &project::Pass, graph_resources: &GraphResources) -> Vec<usize> {
     let screen = (pass.targets.is_empty() && !pass.has(StageKind::Compute)).then_some(SCREEN);
-    pass.targets.iter().map(|name| stores.named[name]).chain(screen).collect()
+    pass.targets.iter().map(|name| graph_resources.named[name]).chain(screen).collect()
 }
 
 impl Wiring<'_> {
     pub fn work(&self, linked: &Linked, first_image: Option<usize>) -> Result<Work, Diagnostic> {
         let origin = &self.project.origin;
         let command = |name: &str, words: usize, meaning: &str| {
-            let buffer =
-                self.stores.get(name).and_then(|(_, store)| store.buffer()).filter(|buffer| buffer.length >= 4 * words);
+            let buffer = self.buffers.get(name).filter(|buffer| buffer.length >= 4 * words);
             buffer.cloned().ok_or(format!("`{name}` must hold at least {} bytes: {meaning}", 4 * words))
         };
         if let Some(name) = linked.mesh.and_then(|(_, mesh)| mesh.indirect.as_ref()) {
@@ -81,14 +84,14 @@ impl Wiring<'_> {
         if !linked.pass.has(StageKind::Compute) {
             return Ok(Work::Mesh);
         }
-        let cover = |store| Work::Cover(store, linked.shader.group_size());
+        let cover = |resource| Work::Cover(resource, linked.shader.group_size());
         let Some(groups) = &linked.pass.groups else {
             let advice = "this pass writes no image to take its size from; add `groups = [x, y, z]`";
             return first_image.map(cover).ok_or_else(|| linked.pass.place.error(advice));
         };
         let work = match groups.get_ref() {
             Groups::Count(count) => check_groups(self.gl, *count).map(|()| Work::Dispatch(*count)),
-            Groups::Of(name) if self.project.targets.contains_key(name) => Ok(cover(self.stores.named[name])),
+            Groups::Of(name) if self.project.targets.contains_key(name) => Ok(cover(self.graph_resources.named[name])),
             Groups::Of(name) => command(name, 3, "the groups along x, y and z").map(Work::IndirectDispatch),
         };
         work.map_err(|cause| origin.error(groups, cause))
@@ -102,15 +105,15 @@ impl Wiring<'_> {
         draws: &[Draw],
         range: Range<usize>,
     ) -> Result<Pass, Diagnostic> {
-        let mut outputs = named_outputs(pass, self.stores);
+        let mut outputs = named_outputs(pass, self.graph_resources);
         let (depths, colors): (Vec<usize>, Vec<usize>) =
-            outputs.iter().partition(|&&store| self.stores.is_depth(store));
+            outputs.iter().partition(|&&resource| self.graph_resources.is_depth(resource));
         if colors.len() > MAX_OUTPUTS {
             return Err(pass.place.error(format!("a pass may draw into at most {MAX_OUTPUTS} colour targets")));
         }
         let tests_depth = draws.iter().any(|draw| draw.state.needs_depth_buffer());
         if depths.is_empty() && (tests_depth || pass.clear.is_some()) {
-            outputs.extend(colors.first().and_then(|&color| self.stores.shared_depth(color)));
+            outputs.extend(colors.first().and_then(|&color| self.graph_resources.shared_depth(color)));
         }
         let mut uses = Vec::new();
         for (linked, draw) in linked.iter().zip(draws) {
@@ -120,12 +123,12 @@ impl Wiring<'_> {
         }
         let covers = linked.iter().zip(draws).next().is_some_and(|(linked, draw)| covers(linked, draw));
         let blends = pass.clear.is_none() && draws.iter().any(|draw| draw.state.blend != Blend::NONE);
-        for &store in &outputs {
-            let is_color = colors.contains(&store);
+        for &resource in &outputs {
+            let is_color = colors.contains(&resource);
             let covered = pass.clear.is_some() || covers && is_color;
-            Use { covered, ..Use::new(store, blends && is_color, true) }.add_to(&mut uses);
+            PassUsage { covered, ..PassUsage::new(resource, blends && is_color, true) }.add_to(&mut uses);
         }
-        let target = |store: &usize| self.stores.all[*store].target();
+        let target = |resource: &usize| self.graph_resources.all[*resource].target();
         let first = outputs.first().and_then(target);
         let layers = first.map_or(1, |target| if let Extent::Fixed(UVec3 { z, .. }) = target.extent { z } else { 1 });
         let chooses_layers = linked
@@ -133,7 +136,7 @@ impl Wiring<'_> {
             .flat_map(|linked| linked.stages.iter())
             .any(|stage| stage.kind != StageKind::Fragment && stage.mentions("gl_Layer"));
         let covered =
-            draws.iter().find_map(|draw| if let Work::Cover(store, _) = draw.work { Some(store) } else { None });
+            draws.iter().find_map(|draw| if let Work::Cover(resource, _) = draw.work { Some(resource) } else { None });
         Ok(Pass {
             name: pass.name.clone(),
             place: pass.place.clone(),
@@ -146,27 +149,34 @@ impl Wiring<'_> {
             into_cube: first.is_some_and(|target| target.dimension == Dimension::Cube),
             all_8_bit: colors.iter().filter_map(target).all(|target| target.format.storage == Storage::Unorm8),
             is_shifted: false,
-            stores_to_memory: linked.iter().flat_map(|linked| linked.stages.iter()).any(Linked::stores_to_memory),
+            writes_storage: linked.iter().flat_map(|linked| linked.stages.iter()).any(Linked::writes_storage),
             outputs,
             uses,
         })
     }
 
-    fn add_uses(&self, linked: &Linked, draw: &Draw, outputs: &[usize], uses: &mut Vec<Use>) -> Result<(), Diagnostic> {
-        for (feed, store) in draw.pictures.iter().filter_map(|feed| Some((feed, feed.from.store()?))) {
-            if feed.usage == Usage::Image && outputs.contains(&store) {
-                let name = &self.stores.all[store].name;
+    fn add_uses(
+        &self,
+        linked: &Linked,
+        draw: &Draw,
+        outputs: &[usize],
+        uses: &mut Vec<PassUsage>,
+    ) -> Result<(), Diagnostic> {
+        for (feed, resource) in draw.pictures.iter().filter_map(|feed| Some((feed, feed.from.graph_resource()?))) {
+            if feed.usage == Usage::Image && outputs.contains(&resource) {
+                let name = &self.graph_resources.all[resource].id;
                 return Err(linked.pass.place.error(format!(
-                    "this draws into `{name}`, so it cannot also use it as an image; read it with a sampler"
+                    "this draws into {name}, so it cannot also use it as an image; read it with a sampler"
                 )));
             }
-            Use { store, access: feed.access, sampled: feed.usage != Usage::Image, covered: false }.add_to(uses);
+            PassUsage { resource, access: feed.access, sampled: feed.usage != Usage::Image, covered: false }
+                .add_to(uses);
         }
-        for (block, store) in
-            linked.shader.blocks.iter().zip(&draw.blocks).filter_map(|(block, store)| Some((block, (*store)?)))
+        for (block, resource) in
+            linked.shader.blocks.iter().zip(&draw.blocks).filter_map(|(block, resource)| Some((block, (*resource)?)))
         {
             let access = linked.access(super::bind::root(&block.name));
-            Use::new(store, access.reads || !block.storage, access.writes && block.storage).add_to(uses);
+            PassUsage::new(resource, access.reads || !block.storage, access.writes && block.storage).add_to(uses);
         }
         let vertices = linked.gpu.mesh.buffers.iter().filter_map(|buffer| buffer.from.as_ref());
         let indirect = linked.mesh.and_then(|(_, mesh)| mesh.indirect.as_ref()).map(|name| name.get_ref());
@@ -177,7 +187,7 @@ impl Wiring<'_> {
         vertices
             .chain(indirect)
             .chain(groups)
-            .for_each(|name| Use::new(self.stores.named[name], true, false).add_to(uses));
+            .for_each(|name| PassUsage::new(self.graph_resources.named[name], true, false).add_to(uses));
         Ok(())
     }
 
@@ -198,9 +208,9 @@ impl Wiring<'_> {
             linked.shader.output_location(name).into_iter().chain(elements).collect::<Vec<_>>()
         };
         let all_placed = !declared.is_empty() && declared.iter().all(|output| !locations(&output.name).is_empty());
-        for (location, store) in colors.iter().map(|&store| &self.stores.all[store]).enumerate() {
-            let Some(format) = store.target().map(|target| target.format) else { continue };
-            let name = if store.on_screen { "the screen".into() } else { format!("`{}`", store.name) };
+        for (location, resource) in colors.iter().map(|&resource| &self.graph_resources.all[resource]).enumerate() {
+            let Some(format) = resource.target().map(|target| target.format) else { continue };
+            let name = &resource.id;
             let needed = format!("{}vec4", Scalar::of(format).prefix());
             if format.is_integer() && draw.state.blend != Blend::NONE {
                 return Err(linked
@@ -214,12 +224,12 @@ impl Wiring<'_> {
                 {
                     let own = &output.name;
                     let kind = output.type_name();
-                    let cure = if store.on_screen { "" } else { ", or change the target's `format`" };
+                    let cure = if resource.on_screen { "" } else { ", or change the target's `format`" };
                     return Err(place(own).error(format!(
                         "`{own}` has type {kind}, but {name} is {format}; declare it as `{needed}`{cure}"
                     )));
                 }
-                None if all_placed && !store.on_screen => {
+                None if all_placed && !resource.on_screen => {
                     let cure = format!("add `layout(location = {location}) out {needed} NAME;` to the fragment shader");
                     return Err(linked.pass.place.error(format!("nothing is written to {name}; {cure}")));
                 }
@@ -249,7 +259,7 @@ impl Work {
 }
 
 pub fn first_written_image(draw: &Draw) -> Option<usize> {
-    draw.pictures.iter().filter(|feed| feed.access.writes).find_map(|feed| feed.from.store())
+    draw.pictures.iter().filter(|feed| feed.access.writes).find_map(|feed| feed.from.graph_resource())
 }
 
 /// Whether it is sure to replace every pixel.

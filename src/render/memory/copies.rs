@@ -1,8 +1,9 @@
-//! Copies of stores, made so that what they hold now can be put back later.
+//! Copies of graph resources, made so that what they hold now can be put back later.
 
 use super::{Content, Held, Memory, alike};
 use crate::gl::{self, Buffer, Texture};
-use crate::render::pipeline::{Pass, Pipeline};
+use crate::graph::{Pass, ResourceId};
+use crate::render::pipeline::Pipeline;
 
 pub enum Saved {
     Image(Texture),
@@ -41,36 +42,36 @@ impl Memory {
         Ok(Saved::Buffer(copy, length))
     }
 
-    fn copy_store(&self, store: usize, spare: Option<Saved>) -> Result<Saved, gl::Error> {
-        match &self.held[store].content {
+    fn copy_resource(&self, resource: usize, spare: Option<Saved>) -> Result<Saved, gl::Error> {
+        match &self.held[resource].content {
             Content::Target(surface) => self.copy_texture(surface.drawn(), spare),
             Content::Buffer(buffer) => self.copy_buffer(&buffer.buffer, buffer.length, spare),
         }
     }
 
-    /// With no copy that fits, the store starts afresh.
-    fn put_back(&self, store: usize, copy: Option<&Saved>) {
-        let held = &self.held[store];
+    /// With no copy that fits, the graph resource starts afresh.
+    fn put_back(&self, resource: usize, copy: Option<&Saved>) {
+        let held = &self.held[resource];
         match (&held.content, copy.filter(|copy| copy.fits(held))) {
             (Content::Target(surface), Some(Saved::Image(copy))) => surface.fill(&self.copier, Some(copy)),
             (Content::Buffer(buffer), Some(Saved::Buffer(copy, length))) => copy.copy_to(&buffer.buffer, *length),
-            _ => self.reset(store),
+            _ => self.reset(resource),
         }
     }
 
     pub fn take_snapshot(&mut self, pipeline: &Pipeline) -> Result<(), gl::Error> {
-        for store in pipeline.state() {
-            let spare = self.held[store].snapshot.take();
-            self.held[store].snapshot = Some(self.copy_store(store, spare)?);
-            self.held[store].snapshot_once_version = self.held[store].once_version;
+        for resource in pipeline.state() {
+            let spare = self.held[resource].snapshot.take();
+            self.held[resource].snapshot = Some(self.copy_resource(resource, spare)?);
+            self.held[resource].snapshot_once_version = self.held[resource].versions.once;
         }
         Ok(())
     }
 
     pub fn restore_snapshot(&mut self, pipeline: &Pipeline) {
-        for store in pipeline.state() {
-            self.held[store].once_version = self.held[store].snapshot_once_version;
-            self.put_back(store, self.held[store].snapshot.as_ref());
+        for resource in pipeline.state() {
+            self.held[resource].versions.once = self.held[resource].snapshot_once_version;
+            self.put_back(resource, self.held[resource].snapshot.as_ref());
         }
     }
 
@@ -84,60 +85,60 @@ impl Memory {
     /// Copies the state that `pass` writes, for [`Self::roll_back`].
     pub fn back_up(&mut self, pipeline: &Pipeline, pass: &Pass) -> Result<(), gl::Error> {
         for used in pipeline.state_written_by(pass) {
-            let spare = self.held[used.store].backup.take();
-            self.held[used.store].backup = Some(self.copy_store(used.store, spare)?);
+            let spare = self.held[used.resource].backup.take();
+            self.held[used.resource].backup = Some(self.copy_resource(used.resource, spare)?);
         }
         Ok(())
     }
 
     /// Undoes the part of `pass` that has been run.
     pub fn roll_back(&self, pipeline: &Pipeline, pass: &Pass) {
-        if pass.stores_to_memory {
+        if pass.writes_storage {
             self.gl.barrier();
         }
         for used in pipeline.state_written_by(pass) {
-            self.put_back(used.store, self.held[used.store].backup.as_ref());
+            self.put_back(used.resource, self.held[used.resource].backup.as_ref());
         }
     }
 
-    /// Copies of all state, by name: as it is, or as the snapshot has it.
-    pub fn copy_state(&self, pipeline: &Pipeline, of_snapshot: bool) -> Result<Vec<(String, Saved)>, gl::Error> {
+    /// Copies of all state: as it is, or as the snapshot has it.
+    pub fn copy_state(&self, pipeline: &Pipeline, of_snapshot: bool) -> Result<Vec<(ResourceId, Saved)>, gl::Error> {
         let mut copies = Vec::new();
-        for store in pipeline.state() {
-            let copy = match &self.held[store].snapshot {
-                _ if !of_snapshot => self.copy_store(store, None)?,
+        for resource in pipeline.state() {
+            let copy = match &self.held[resource].snapshot {
+                _ if !of_snapshot => self.copy_resource(resource, None)?,
                 Some(Saved::Image(texture)) => self.copy_texture(texture, None)?,
                 Some(Saved::Buffer(buffer, length)) => self.copy_buffer(buffer, *length, None)?,
                 None => continue,
             };
-            copies.push((self.names[store].clone(), copy));
+            copies.push((self.ids[resource].clone(), copy));
         }
         Ok(copies)
     }
 
     /// Takes over what [`Self::copy_state`] gave, which may have been of another build.
-    pub fn load_state(&self, pipeline: &Pipeline, copies: &[(String, Saved)]) {
-        for store in pipeline.state() {
-            self.put_back(store, copies.iter().find(|(name, _)| *name == self.names[store]).map(|(_, copy)| copy));
+    pub fn load_state(&self, pipeline: &Pipeline, copies: &[(ResourceId, Saved)]) {
+        for resource in pipeline.state() {
+            self.put_back(resource, copies.iter().find(|(id, _)| *id == self.ids[resource]).map(|(_, copy)| copy));
         }
     }
 
     /// Copies of the images and buffers that a pass's shaders write.
     pub fn save_written(&self, pass: &Pass) -> Result<Vec<(usize, Saved)>, gl::Error> {
-        let written = pass.uses.iter().filter(|used| used.access.writes && !pass.outputs.contains(&used.store));
-        let save = |store| match self.written(store, pass) {
+        let written = pass.uses.iter().filter(|used| used.access.writes && !pass.outputs.contains(&used.resource));
+        let save = |resource| match self.written(resource, pass) {
             Some(texture) => self.copy_texture(texture, None),
-            None => self.copy_store(store, None),
+            None => self.copy_resource(resource, None),
         };
-        written.map(|used| Ok((used.store, save(used.store)?))).collect()
+        written.map(|used| Ok((used.resource, save(used.resource)?))).collect()
     }
 
     pub fn restore_written(&self, pass: &Pass, saved: &[(usize, Saved)]) {
-        for (store, copy) in saved {
+        for (resource, copy) in saved {
             self.gl.barrier();
-            match (copy, self.written(*store, pass)) {
+            match (copy, self.written(*resource, pass)) {
                 (Saved::Image(copy), Some(texture)) => self.copier.copy(copy, texture),
-                _ => self.put_back(*store, Some(copy)),
+                _ => self.put_back(*resource, Some(copy)),
             }
         }
     }

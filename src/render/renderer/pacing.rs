@@ -9,6 +9,7 @@ use glam::UVec2;
 use super::{Cursor, Renderer};
 use crate::gl::{self, Fence, Rect, Texture, Timer};
 use crate::glsl::StageKind;
+use crate::graph::hash;
 use crate::input::Inputs;
 use crate::mesh::Part;
 use crate::project::Format;
@@ -16,7 +17,6 @@ use crate::render::defaults;
 use crate::render::frame::{Frame, Request};
 use crate::render::pipeline::{Draw, Pipeline};
 use crate::render::plan::{Call, Plan};
-use crate::render::schedule::hash;
 use crate::render::slices::{self, Pacer, Strips};
 use crate::render::values::{Run, Setting};
 
@@ -297,7 +297,7 @@ impl Renderer {
         let plan = &self.plans[index];
         let pass = &frame.request.pipeline.passes[draw.pass];
         let started = Instant::now();
-        if !self.paces[index].compiled && !pass.stores_to_memory && draw.work.is_direct() {
+        if !self.paces[index].compiled && !pass.writes_storage && draw.work.is_direct() {
             self.compile_now(draw, plan, setting)?;
             self.overhead += started.elapsed();
             self.paces[index].compiled = true;
@@ -315,14 +315,14 @@ impl Renderer {
         let mut plan = Plan::default();
         let picture = Texture::picture(&self.gl, UVec2::ONE)?;
         let depth = Texture::new(&self.gl, gl::TextureSpec::flat(UVec2::ONE, Format::DEPTH))?;
-        let on_screen = |store: usize| {
-            pipeline.stores[store].on_screen
-                && pipeline.stores[store].target().is_some_and(|target| target.samples == 1)
+        let on_screen = |resource: usize| {
+            pipeline.graph_resources[resource].on_screen
+                && pipeline.graph_resources[resource].target().is_some_and(|target| target.samples == 1)
         };
         for pass in pipeline
             .passes
             .iter()
-            .filter(|pass| pass.is_on_screen() && pass.uses.iter().all(|used| on_screen(used.store)))
+            .filter(|pass| pass.is_on_screen() && pass.uses.iter().all(|used| on_screen(used.resource)))
         {
             self.framebuffer.draw_into(&picture, (pass.outputs.len() > 1).then_some(&depth));
             for draw in &pipeline.draws[pass.draws.clone()] {

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::Renderer;
 use crate::gl;
+use crate::graph::{ALL_PASSES, ResourceId};
 use crate::input::Inputs;
 use crate::render::frame::Request;
 use crate::render::memory::Saved;
 use crate::render::pipeline::Pipeline;
-use crate::render::timeline::ALL_PASSES;
 use crate::render::values::Setting;
 
 /// A copy of the state that a frame starts from. Any context of the same share group can read it.
@@ -16,7 +16,7 @@ pub struct Checkpoint {
     /// The inputs of that frame.
     pub inputs: Inputs,
     passes_done: usize,
-    copies: Vec<(String, Saved)>,
+    copies: Vec<(ResourceId, Saved)>,
 }
 
 impl Renderer {
@@ -25,7 +25,8 @@ impl Renderer {
         let pass = &pipeline.passes[index];
         // A dispatch is never sliced, and a target's second texture takes its place only when it is whole.
         let writes_in_one_step = || {
-            pass.runs() == 1 && (pass.outputs.is_empty() || pipeline.state_written_by(pass).all(|used| used.flips()))
+            pass.runs() == 1
+                && (pass.outputs.is_empty() || pipeline.state_written_by(pass).all(|used| used.ping_pongs()))
         };
         if self.abandons_frames && pipeline.keeps_state && !self.is_one_slice && !writes_in_one_step() {
             self.memory.back_up(pipeline, pass)?;
@@ -79,7 +80,7 @@ impl Renderer {
     pub(super) fn load_checkpoint(&mut self, request: &Request) {
         let Some(Checkpoint { inputs, passes_done, copies }) = self.checkpoint.take() else { return };
         self.memory.load_state(&request.pipeline, &copies);
-        self.schedule.mark_seeded(Setting { request, inputs: &inputs }, &mut self.memory);
+        self.schedule.mark_seeded(&Setting { request, inputs: &inputs }, &mut self.memory);
         self.timeline.reach(inputs.frame, passes_done);
     }
 }

@@ -1,4 +1,4 @@
-//! How far the state has been moved on, and the way from there to a frame that is asked for.
+//! Which frame the state has reached, and how to get from there to a frame that is asked for.
 
 #[derive(Default)]
 pub struct Timeline {
@@ -8,13 +8,14 @@ pub struct Timeline {
     pub snapshot: Option<i64>,
 }
 
+/// Where drawing begins, on the way to a frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Way {
+pub enum Seek {
     /// From zeros, at frame 0.
     Restart,
     /// The same frame again, from its snapshot.
     Restore,
-    /// At this frame, of which so many passes have already moved the state on.
+    /// At this frame, of which so many passes have already updated the state.
     Resume(i64, usize),
 }
 
@@ -22,12 +23,12 @@ pub enum Way {
 pub const ALL_PASSES: usize = usize::MAX;
 
 impl Timeline {
-    pub fn way_to(&self, wanted: i64) -> Way {
+    pub fn seek_to(&self, wanted: i64) -> Seek {
         match self.reached.filter(|&(frame, _)| frame <= wanted && wanted > 0) {
-            None => Way::Restart,
-            Some((frame, _)) if frame == wanted && self.snapshot == Some(frame) => Way::Restore,
-            Some((frame, ALL_PASSES)) if frame < wanted => Way::Resume(frame + 1, 0),
-            Some((frame, done)) => Way::Resume(frame, done),
+            None => Seek::Restart,
+            Some((frame, _)) if frame == wanted && self.snapshot == Some(frame) => Seek::Restore,
+            Some((frame, ALL_PASSES)) if frame < wanted => Seek::Resume(frame + 1, 0),
+            Some((frame, done)) => Seek::Resume(frame, done),
         }
     }
 
@@ -47,12 +48,15 @@ mod tests {
     #[test]
     fn no_pass_moves_the_state_on_twice_for_one_frame() {
         let mut timeline = Timeline::default();
-        assert_eq!(timeline.way_to(7), Way::Restart);
+        assert_eq!(timeline.seek_to(7), Seek::Restart);
         timeline.reach(5, 2);
-        assert_eq!([4, 5, 9].map(|frame| timeline.way_to(frame)), [Way::Restart, Way::Resume(5, 2), Way::Resume(5, 2)]);
+        assert_eq!(
+            [4, 5, 9].map(|frame| timeline.seek_to(frame)),
+            [Seek::Restart, Seek::Resume(5, 2), Seek::Resume(5, 2)]
+        );
         timeline.reach(5, ALL_PASSES);
-        assert_eq!([5, 9].map(|frame| timeline.way_to(frame)), [Way::Resume(5, ALL_PASSES), Way::Resume(6, 0)]);
+        assert_eq!([5, 9].map(|frame| timeline.seek_to(frame)), [Seek::Resume(5, ALL_PASSES), Seek::Resume(6, 0)]);
         timeline.snapshot = Some(5);
-        assert_eq!([0, 5].map(|frame| timeline.way_to(frame)), [Way::Restart, Way::Restore]);
+        assert_eq!([0, 5].map(|frame| timeline.seek_to(frame)), [Seek::Restart, Seek::Restore]);
     }
 }
