@@ -51,7 +51,7 @@ impl Attributes {
             };
             match found {
                 Some((index, attribute)) => {
-                    if let Some(cause) = misfit(attribute, input) {
+                    if let Some(cause) = type_mismatch(attribute, input) {
                         return Err(fault(format!(
                             "`{name}` has type {}, and `{}` of {owner} is {} x {}: {cause}",
                             input.kind,
@@ -92,7 +92,7 @@ impl Attributes {
     }
 }
 
-fn misfit(attribute: &Attribute, input: &Input) -> Option<&'static str> {
+fn type_mismatch(attribute: &Attribute, input: &Input) -> Option<&'static str> {
     if input.kind.scalar != Scalar::Float && (attribute.normalized || attribute.component.range().is_none()) {
         Some("an integer input needs integers that are not normalized")
     } else if (input.kind.is_matrix() || attribute.count > 4) && attribute.count != input.kind.components() {

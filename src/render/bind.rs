@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::control::{Control, Shown};
+use super::control::{BuiltinUniform, Control};
 use super::defaults;
-use super::layers::{Layers, Resolved};
+use super::layers::{Resolved, UniformResolver};
 use super::program::Program;
-use super::resources::{GpuBuffer, GpuMesh, GpuPicture};
+use super::resources::{GpuBuffer, GpuMesh, GpuTexture};
 use super::scene::Scene;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Shader, Uniform};
@@ -27,7 +27,7 @@ pub enum Feed {
     Constant(Value),
     Track(Track),
     Size(Provider),
-    Playback(GpuPicture, Playback),
+    Playback(GpuTexture, Playback),
     /// The pass's current iteration.
     Iteration,
     /// The face or layer that the pass is drawing.
@@ -37,13 +37,13 @@ pub enum Feed {
 /// A texture that was loaded, or the index of a graph resource.
 #[derive(Clone)]
 pub enum Provider {
-    Picture(GpuPicture),
+    Texture(GpuTexture),
     Graph(usize),
 }
 
 impl Provider {
-    pub fn picture(&self) -> Option<&GpuPicture> {
-        if let Self::Picture(picture) = self { Some(picture) } else { None }
+    pub fn texture(&self) -> Option<&GpuTexture> {
+        if let Self::Texture(texture) = self { Some(texture) } else { None }
     }
 
     pub fn graph_resource(&self) -> Option<usize> {
@@ -53,7 +53,7 @@ impl Provider {
 
 /// What a sampler or an image is given.
 #[derive(Clone)]
-pub struct PictureFeed {
+pub struct TextureBinding {
     pub from: Provider,
     /// Whether a part of the mesh that has a texture of its own uses that instead.
     pub by_part: bool,
@@ -64,7 +64,7 @@ pub struct PictureFeed {
 }
 
 /// A draw whose shaders linked.
-pub struct Linked<'a> {
+pub struct LinkedDraw<'a> {
     /// The index of its pass.
     pub index: usize,
     pub program: &'a Arc<Program>,
@@ -76,23 +76,23 @@ pub struct Linked<'a> {
 }
 
 /// All that a uniform could be fed from.
-pub struct Sources<'a> {
+pub struct BindingScope<'a> {
     pub project: &'a Project,
     pub overrides: &'a [Override],
     pub scene: &'a Scene,
-    pub textures: &'a BTreeMap<String, GpuPicture>,
+    pub textures: &'a BTreeMap<String, GpuTexture>,
     pub buffers: &'a BTreeMap<String, Arc<GpuBuffer>>,
     pub graph_resources: &'a GraphResources,
-    pub white: &'a GpuPicture,
+    pub white: &'a GpuTexture,
     /// How many textures a draw may read.
     pub units: usize,
     pub storage_bytes: usize,
 }
 
 #[derive(Default)]
-pub struct Bound {
+pub struct DrawBindings {
     pub feeds: Vec<Feed>,
-    pub pictures: Vec<PictureFeed>,
+    pub texture_bindings: Vec<TextureBinding>,
     pub blocks: Vec<Option<usize>>,
     pub idle: Vec<(String, Feed)>,
     /// Whether the project feeds a matrix of the default shaders from elsewhere.
@@ -106,21 +106,23 @@ pub fn root(name: &str) -> &str {
 
 /// Adds to `controls`, and returns the feeds of each draw.
 pub fn bind(
-    sources: &Sources,
-    draws: &[Linked],
+    scope: &BindingScope,
+    draws: &[LinkedDraw],
     controls: &mut Vec<Control>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> (Vec<Bound>, Vec<Shown>) {
+) -> (Vec<DrawBindings>, Vec<BuiltinUniform>) {
     let mut all = Vec::new();
-    let mut shown = Vec::<Shown>::new();
+    let mut shown = Vec::<BuiltinUniform>::new();
     // Each control as one draw sees it, with the indices of the draw and the uniform.
     let mut wanted = Vec::new();
     for (draw, linked) in draws.iter().enumerate() {
-        let layers = Layers::new(sources, linked, diagnostics);
-        let mut bound =
-            Bound { feeds: vec![Feed::Constant(Vec::new()); linked.shader.uniforms.len()], ..Bound::default() };
+        let resolver = UniformResolver::new(scope, linked, diagnostics);
+        let mut bound = DrawBindings {
+            feeds: vec![Feed::Constant(Vec::new()); linked.shader.uniforms.len()],
+            ..DrawBindings::default()
+        };
         let buffer = |block| {
-            layers.buffer(block).unwrap_or_else(|error| {
+            resolver.buffer(block).unwrap_or_else(|error| {
                 diagnostics.push(error);
                 None
             })
@@ -129,42 +131,44 @@ pub fn bind(
         let needs_value = |uniform: &Uniform| uniform.block().is_none_or(|block| bound.blocks[block].is_none());
         let mut in_order: Vec<_> =
             linked.shader.uniforms.iter().enumerate().filter(|(_, uniform)| needs_value(uniform)).collect();
-        in_order.sort_by_key(|(_, uniform)| layers.order(&uniform.name));
+        in_order.sort_by_key(|(_, uniform)| resolver.order(&uniform.name));
         for (index, uniform) in in_order {
             let own = linked.program.own_value(&uniform.name).map(|value| Ok(Resolved::Fed(Feed::Constant(value))));
-            let resolved = own.unwrap_or_else(|| layers.resolve(uniform));
+            let resolved = own.unwrap_or_else(|| resolver.resolve(uniform));
             let usual = Builtin::matching(&uniform.name);
             bound.moves_matrices |=
                 usual.is_some() && !matches!(resolved, Ok(Resolved::Source(source, None)) if Some(source) == usual);
             match resolved {
                 Ok(Resolved::Control(control)) => wanted.push((*control, draw, index)),
                 Ok(Resolved::Fed(feed)) => bound.feeds[index] = feed,
-                Ok(Resolved::Picture(picture)) => {
-                    let is_image = picture.usage == Usage::Image;
-                    let unit = bound.pictures.iter().filter(|other| (other.usage == Usage::Image) == is_image).count();
-                    if unit == sources.units {
+                Ok(Resolved::Texture(texture)) => {
+                    let is_image = texture.usage == Usage::Image;
+                    let unit =
+                        bound.texture_bindings.iter().filter(|other| (other.usage == Usage::Image) == is_image).count();
+                    if unit == scope.units {
                         diagnostics.push(
-                            layers
+                            resolver
                                 .place(&uniform.name)
                                 .error(format!("this driver lets a pass read at most {unit} textures")),
                         );
                     }
                     bound.feeds[index] = Feed::Constant(vec![unit as f64]);
-                    bound.pictures.push(PictureFeed { unit: unit as u32, ..picture });
+                    bound.texture_bindings.push(TextureBinding { unit: unit as u32, ..texture });
                 }
                 Ok(Resolved::Source(source, camera)) => {
                     bound.feeds[index] = Feed::Source(source, camera);
                     let mut own = linked.stages.iter().filter(|stage| !defaults::is_default(stage));
                     let listed = own.any(|stage| stage.find(root(&uniform.name)).is_some());
-                    let new = Shown { name: uniform.name.clone(), kind: uniform.kind, source, listed, camera, draw };
-                    if !shown.iter().any(|known| *known == Shown { draw: known.draw, ..new.clone() }) {
+                    let new =
+                        BuiltinUniform { name: uniform.name.clone(), kind: uniform.kind, source, listed, camera, draw };
+                    if !shown.iter().any(|known| *known == BuiltinUniform { draw: known.draw, ..new.clone() }) {
                         shown.push(new);
                     }
                 }
                 Err(error) => diagnostics.push(error),
             }
         }
-        bound.idle = idle(linked, &layers);
+        bound.idle = idle(linked, &resolver);
         all.push(bound);
     }
 
@@ -176,14 +180,14 @@ pub fn bind(
     }
     let mut indices = HashMap::new();
     for (mut control, draw, index) in wanted {
-        let Linked { pass, mesh, .. } = draws[draw];
+        let LinkedDraw { pass, mesh, .. } = draws[draw];
         if !agreed[&control.slot].1 && control.slot.table == Table::Uniforms {
             control.slot.table = Table::PassUniforms(pass.name.clone());
         }
         let table = match (&control.slot.table, mesh) {
             (Table::PassUniforms(_), _) => &pass.uniforms,
             (Table::MeshUniforms(_), Some((_, mesh))) => &mesh.uniforms,
-            _ => &sources.project.uniforms,
+            _ => &scope.project.uniforms,
         };
         control.written = table.written(&control.slot.name, control.kind.components());
         let shared = *indices.entry((control.slot.clone(), control.kind)).or_insert_with(|| {
@@ -199,16 +203,16 @@ pub fn bind(
 }
 
 /// The feeds of the uniforms that the driver has optimised out. The debugger may still read them.
-fn idle(linked: &Linked, layers: &Layers) -> Vec<(String, Feed)> {
+fn idle(linked: &LinkedDraw, resolver: &UniformResolver) -> Vec<(String, Feed)> {
     let active: HashSet<_> = linked.shader.uniforms.iter().map(|uniform| &uniform.name).collect();
     let declared = linked.stages.iter().flat_map(|stage| stage.globals());
     let dropped = declared.filter(|global| global.has("uniform") && !global.is_array && !active.contains(&global.name));
     let feed =
-        |global: &Global| match layers.resolve(&Uniform::idle(&global.name, value_type(global.type_name())?)).ok()? {
+        |global: &Global| match resolver.resolve(&Uniform::idle(&global.name, value_type(global.type_name())?)).ok()? {
             Resolved::Control(control) => Some(Feed::Constant(control.base)),
             Resolved::Source(source, camera) => Some(Feed::Source(source, camera)),
             Resolved::Fed(feed) => Some(feed),
-            Resolved::Picture(_) => None,
+            Resolved::Texture(_) => None,
         };
     dropped.filter_map(|global| Some((global.name.clone(), feed(global)?))).collect()
 }

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::attributes::Attributes;
-use super::bind::{self, Bound, Linked, Provider};
-use super::pipeline::{Draw, Pipeline, Resource};
+use super::bind::{self, DrawBindings, LinkedDraw, Provider};
+use super::pipeline::{Draw, NamedResource, Pipeline};
 use super::program::Program;
-use super::programs::Programs;
-use super::resources::{Loaded, Resources};
+use super::programs::ProgramCache;
+use super::resources::{LoadedResources, ResourceLoader};
 use super::scene::Scene;
 use super::sizes::SizeUniforms;
-use super::stand_in::Haste;
-use super::wiring::{self, Wiring};
+use super::stand_in::PreviewPolicy;
+use super::wiring::{self, UsageAnalysis};
 use super::{control, defaults, stages, unused};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
@@ -25,14 +25,14 @@ use crate::project::{self, DEFAULT_SIZE, Dimension, Override, Project};
 
 pub struct Builder {
     gl: gl::Context,
-    programs: Programs,
-    resources: Resources,
+    programs: ProgramCache,
+    resources: ResourceLoader,
     /// Whether an override that names no uniform is an error. It is turned off by the first good build, since the
     /// user may then edit that uniform away.
     pub checks_overrides: bool,
-    pub haste: Haste,
+    pub haste: PreviewPolicy,
     /// Whether the last good build keeps state, or has a pass that runs once.
-    remembers: bool,
+    has_history: bool,
 }
 
 /// A pass's stages, and what the driver made of them.
@@ -42,11 +42,11 @@ impl Builder {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
         Ok(Self {
             gl: gl.clone(),
-            programs: Programs::default(),
-            resources: Resources::new(gl)?,
+            programs: ProgramCache::default(),
+            resources: ResourceLoader::new(gl)?,
             checks_overrides: true,
-            haste: Haste::None,
-            remembers: true,
+            haste: PreviewPolicy::None,
+            has_history: true,
         })
     }
 
@@ -56,7 +56,7 @@ impl Builder {
 
     /// Whether the last build used a preview shader.
     pub fn used_stand_in(&self) -> bool {
-        self.programs.used_stand_in()
+        self.programs.used_preview()
     }
 
     /// How many programs have been compiled, and how many textures, buffers and meshes made.
@@ -91,7 +91,7 @@ impl Builder {
         self.resources.end_build(project, pipeline.is_some());
         if let Some(built) = &pipeline {
             self.checks_overrides = false;
-            self.remembers = remembers(built.keeps_state, &built.passes);
+            self.has_history = has_history(built.keeps_state, &built.passes);
         }
         Ok((pipeline, diagnostics))
     }
@@ -100,7 +100,7 @@ impl Builder {
     fn compile(
         &mut self,
         project: &Project,
-        loaded: &Loaded,
+        loaded: &LoadedResources,
         folders: &[PathBuf],
         frontend: &mut dyn Frontend,
         reader: &mut Reader,
@@ -131,8 +131,10 @@ impl Builder {
                     Ok(stages) => {
                         let stages: Arc<[Stage]> = stages.into();
                         let policy = match self.haste {
-                            _ if !may_stand_in(pass, &stages, self.remembers) => Haste::None,
-                            Haste::Always if !pass.targets.is_empty() || mesh.is_some() => Haste::Numbers,
+                            _ if !allows_preview(pass, &stages, self.has_history) => PreviewPolicy::None,
+                            PreviewPolicy::Always if !pass.targets.is_empty() || mesh.is_some() => {
+                                PreviewPolicy::Numbers
+                            }
                             policy => policy,
                         };
                         let program = self.programs.compile(&self.gl, &stages, place, policy)?;
@@ -154,7 +156,7 @@ impl Builder {
     fn assemble(
         &self,
         project: &Project,
-        loaded: &Loaded,
+        loaded: &LoadedResources,
         prepared: &[Prepared],
         overrides: &[Override],
         diagnostics: &mut Vec<Diagnostic>,
@@ -169,7 +171,7 @@ impl Builder {
         for (index, pass, mesh, stages, program) in &parts {
             let gpu = mesh.map_or(&self.resources.triangle, |name: &String| &loaded.meshes[name]);
             let mesh = mesh.map(|name| (name.as_str(), &project.meshes[name]));
-            linked.push(Linked {
+            linked.push(LinkedDraw {
                 index: *index,
                 pass,
                 mesh,
@@ -180,7 +182,7 @@ impl Builder {
             });
         }
         let graph_resources = &mut graph_resources(project, &linked);
-        let sources = bind::Sources {
+        let scope = bind::BindingScope {
             project,
             overrides,
             scene: &scene,
@@ -191,9 +193,9 @@ impl Builder {
             units: self.gl.limit(Limit::TextureUnits) as usize,
             storage_bytes: if self.gl.has(Feature::STORAGE) { self.gl.limit(Limit::StorageBytes) as usize } else { 0 },
         };
-        let (bound, shown) = bind::bind(&sources, &linked, &mut controls, diagnostics);
-        let size_uniforms = SizeUniforms::bind(&sources, &linked, &mut controls, diagnostics);
-        diagnostics.extend(unused::check_entries(&sources, &linked));
+        let (bound, shown) = bind::bind(&scope, &linked, &mut controls, diagnostics);
+        let size_uniforms = SizeUniforms::bind(&scope, &linked, &mut controls, diagnostics);
+        diagnostics.extend(unused::check_entries(&scope, &linked));
         if self.checks_overrides {
             diagnostics.extend(unused::check_overrides(project, overrides, &linked));
         }
@@ -208,12 +210,12 @@ impl Builder {
         if diagnostics.iter().any(Diagnostic::is_error) {
             return None;
         }
-        let wiring = Wiring { gl: &self.gl, project, graph_resources, buffers: &loaded.buffers };
-        let draws = linked.iter().zip(bound).map(|(linked, bound)| self.draw(linked, bound, &scene, &wiring));
+        let analysis = UsageAnalysis { gl: &self.gl, project, graph_resources, buffers: &loaded.buffers };
+        let draws = linked.iter().zip(bound).map(|(linked, bound)| self.draw(linked, bound, &scene, &analysis));
         let mut draws = all_or_errors(draws, diagnostics)?;
         let passes = project.passes.iter().enumerate().map(|(index, pass)| {
             let own = draws.partition_point(|draw| draw.pass < index)..draws.partition_point(|draw| draw.pass <= index);
-            wiring.pass(pass, &linked[own.clone()], &draws[own.clone()], own)
+            analysis.pass(pass, &linked[own.clone()], &draws[own.clone()], own)
         });
         let mut passes: Vec<Pass> = all_or_errors(passes, diagnostics)?;
         for draw in draws.iter().rev().filter(|draw| draw.placed.is_some()) {
@@ -221,19 +223,19 @@ impl Builder {
                 scene.cameras[camera].first_pass = Some(draw.pass);
             }
         }
-        let remembers_a_stream =
-            draws.iter().any(|draw| passes[draw.pass].once && draw.textures().any(|picture| picture.changes_ever()));
-        let streams = loaded.textures.iter().filter(|(_, picture)| picture.changes_ever());
-        let keeps_state = graph_resources.find_state(&passes) || remembers_a_stream;
-        let remembers = remembers(keeps_state, &passes);
+        let keeps_a_stream =
+            draws.iter().any(|draw| passes[draw.pass].once && draw.textures().any(|texture| texture.changes_ever()));
+        let streams = loaded.textures.iter().filter(|(_, texture)| texture.changes_ever());
+        let keeps_state = graph_resources.find_state(&passes) || keeps_a_stream;
+        let has_history = has_history(keeps_state, &passes);
         for (draw, linked) in draws.iter_mut().zip(&linked) {
-            draw.may_stand_in = may_stand_in(linked.pass, linked.stages, remembers);
+            draw.allows_preview = allows_preview(linked.pass, linked.stages, has_history);
         }
         mark_shifted(&mut passes, &graph_resources.all);
         Some(Pipeline {
             keeps_state,
             streams: streams
-                .map(|(name, picture)| (picture.clone(), project.origin.span(&project.textures[name].content)))
+                .map(|(name, texture)| (texture.clone(), project.origin.span(&project.textures[name].content)))
                 .collect(),
             resources: resources(loaded, graph_resources, &linked, &draws),
             graph_resources: std::mem::take(&mut graph_resources.all),
@@ -249,10 +251,16 @@ impl Builder {
         })
     }
 
-    fn draw(&self, linked: &Linked, bound: Bound, scene: &Scene, wiring: &Wiring) -> Result<Draw, Diagnostic> {
+    fn draw(
+        &self,
+        linked: &LinkedDraw,
+        bound: DrawBindings,
+        scene: &Scene,
+        analysis: &UsageAnalysis,
+    ) -> Result<Draw, Diagnostic> {
         let kind = linked.gpu.mesh.kind;
         let vertex = &linked.stages[0];
-        let origin = &wiring.project.origin;
+        let origin = &analysis.project.origin;
         let owner = linked.mesh.map_or("the full-screen triangle".into(), |(name, _)| format!("the mesh `{name}`"));
         let error =
             |message| linked.mesh.map_or_else(|| vertex.start(), |(_, mesh)| origin.span(&mesh.shape)).error(message);
@@ -264,7 +272,7 @@ impl Builder {
                 .and_then(|(name, _)| scene.meshes.binary_search_by_key(&name, |placed| &placed.name).ok()),
             gpu: linked.gpu.clone(),
             work: super::pipeline::Work::Mesh,
-            camera: scene.heeded(kind, linked.pass.camera.as_deref()),
+            camera: scene.camera_for(kind, linked.pass.camera.as_deref()),
             program: linked.program.clone(),
             attributes: Attributes::connect(
                 &self.gl,
@@ -277,22 +285,22 @@ impl Builder {
             state: defaults::state(linked.pass, kind),
             patch: linked.patch(),
             predictable: linked.has_plain_geometry() && !bound.moves_matrices,
-            can_be_tiled: linked.stages.len() == 2 && !Linked::writes_storage(vertex),
-            may_stand_in: false,
+            can_be_tiled: linked.stages.len() == 2 && !LinkedDraw::writes_storage(vertex),
+            allows_preview: false,
             stages: linked.stages.clone(),
             locations: linked.mesh.and_then(|(_, mesh)| mesh.locations.clone()),
             idle: bound.idle,
             feeds: bound.feeds,
-            pictures: bound.pictures,
+            texture_bindings: bound.texture_bindings,
             blocks: bound.blocks,
         };
-        draw.work = wiring.work(linked, wiring::first_written_image(&draw))?;
+        draw.work = analysis.work(linked, wiring::first_written_image(&draw))?;
         draw.can_be_tiled &= draw.work.is_direct();
         Ok(draw)
     }
 }
 
-fn graph_resources(project: &Project, linked: &[Linked]) -> GraphResources {
+fn graph_resources(project: &Project, linked: &[LinkedDraw]) -> GraphResources {
     let mut graph_resources = GraphResources::new(project);
     for linked in linked.iter().filter(|linked| defaults::state(linked.pass, linked.gpu.mesh.kind).needs_depth_buffer())
     {
@@ -305,15 +313,16 @@ fn graph_resources(project: &Project, linked: &[Linked]) -> GraphResources {
     graph_resources
 }
 
-fn remembers(keeps_state: bool, passes: &[Pass]) -> bool {
+fn has_history(keeps_state: bool, passes: &[Pass]) -> bool {
     keeps_state || passes.iter().any(|pass| pass.once)
 }
 
 /// A preview shader may round differently from the exact one, so it must not write anything that later frames read.
-fn may_stand_in(pass: &project::Pass, stages: &[Stage], remembers: bool) -> bool {
-    let is_odd =
-        |stage: &Stage| stage.kind == StageKind::Compute || Linked::writes_storage(stage) || stage.counts_from_top();
-    (pass.targets.is_empty() || !remembers) && !stages.iter().all(defaults::is_default) && !stages.iter().any(is_odd)
+fn allows_preview(pass: &project::Pass, stages: &[Stage], has_history: bool) -> bool {
+    let is_odd = |stage: &Stage| {
+        stage.kind == StageKind::Compute || LinkedDraw::writes_storage(stage) || stage.counts_from_top()
+    };
+    (pass.targets.is_empty() || !has_history) && !stages.iter().all(defaults::is_default) && !stages.iter().any(is_odd)
 }
 
 fn all_or_errors<T>(
@@ -339,7 +348,12 @@ fn draws(project: &Project) -> impl Iterator<Item = (usize, &project::Pass, Opti
     })
 }
 
-fn resources(loaded: &Loaded, graph_resources: &GraphResources, linked: &[Linked], draws: &[Draw]) -> Vec<Resource> {
+fn resources(
+    loaded: &LoadedResources,
+    graph_resources: &GraphResources,
+    linked: &[LinkedDraw],
+    draws: &[Draw],
+) -> Vec<NamedResource> {
     let fed = linked.iter().zip(draws).flat_map(|(linked, draw)| draw.blocks.iter().zip(&linked.shader.blocks));
     let mut columns = HashMap::<_, &[Column]>::new();
     for (resource, block) in fed.filter_map(|(resource, block)| Some(((*resource)?, block))) {
@@ -353,14 +367,14 @@ fn resources(loaded: &Loaded, graph_resources: &GraphResources, linked: &[Linked
         let first = Cell { kind: Type::vector(scalar, 1), offset: 0, matrix_stride: 0, row_major: false };
         Column { name: name.into(), first, stride: 4, rows: None }
     });
-    let stored = (1..=graph_resources.named.len()).map(|resource| Resource {
+    let stored = (1..=graph_resources.named.len()).map(|resource| NamedResource {
         name: graph_resources.all[resource].id.name().unwrap_or_default().to_owned(),
         from: Provider::Graph(resource),
         columns: columns.get(&resource).copied().filter(|columns| !columns.is_empty()).unwrap_or(&raw).to_vec(),
     });
-    let textures = loaded.textures.iter().map(|(name, picture)| Resource {
+    let textures = loaded.textures.iter().map(|(name, texture)| NamedResource {
         name: name.clone(),
-        from: Provider::Picture(picture.clone()),
+        from: Provider::Texture(texture.clone()),
         columns: Vec::new(),
     });
     stored.chain(textures).collect()

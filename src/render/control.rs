@@ -34,7 +34,7 @@ pub struct Precedence {
 
 /// A uniform that gets a built-in value, such as the time.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shown {
+pub struct BuiltinUniform {
     pub name: String,
     pub kind: Type,
     pub source: Builtin,

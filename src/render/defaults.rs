@@ -10,7 +10,7 @@ use crate::project::{Blend, Cull, Pass, State};
 const FOLDER: &str = "(built in)";
 
 /// A name under `shaders/`, and its text.
-pub type Builtin = (&'static str, &'static str);
+pub type DefaultShader = (&'static str, &'static str);
 
 macro_rules! shader {
     ($name:literal) => {
@@ -18,14 +18,14 @@ macro_rules! shader {
     };
 }
 
-pub const FULL_SCREEN_VERTEX: Builtin = shader!("fullscreen.vert");
+pub const FULL_SCREEN_VERTEX: DefaultShader = shader!("fullscreen.vert");
 
 pub const FACE_FUNCTION: &str = include_str!("../../shaders/face.glsl");
-const CUBE_VERTEX: Builtin =
+const CUBE_VERTEX: DefaultShader =
     ("cube.vert", concat!(include_str!("../../shaders/face.glsl"), include_str!("../../shaders/cube.vert")));
 
 /// The vertex and the fragment stage.
-pub fn stages(kind: Kind, into_cube: bool) -> [Builtin; 2] {
+pub fn stages(kind: Kind, into_cube: bool) -> [DefaultShader; 2] {
     match kind {
         Kind::FullScreen if into_cube => [CUBE_VERTEX, shader!("flat.frag")],
         Kind::FullScreen => [FULL_SCREEN_VERTEX, shader!("flat.frag")],
@@ -36,7 +36,7 @@ pub fn stages(kind: Kind, into_cube: bool) -> [Builtin; 2] {
     }
 }
 
-pub fn source((name, text): Builtin) -> Arc<Source> {
+pub fn source((name, text): DefaultShader) -> Arc<Source> {
     Source::new(format!("{FOLDER}/{name}"), text)
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::UVec2;
 
 use super::canvas::Canvas;
-use super::inspect::{Look, Sights};
+use super::inspect::{Readback, ReadbackRequest};
 use super::pipeline::Pipeline;
 use super::plan::Counts;
 use crate::diagnostic::Diagnostic;
@@ -32,7 +32,7 @@ pub struct Request {
     pub repeatable: bool,
     /// Whether `scale` is lowered only for a quick preview frame.
     pub is_preview: bool,
-    pub look: Look,
+    pub look: ReadbackRequest,
 }
 
 impl Request {
@@ -48,7 +48,7 @@ impl Request {
             canvas: Canvas::default(),
             repeatable: false,
             is_preview: false,
-            look: Look::default(),
+            look: ReadbackRequest::default(),
         }
     }
 
@@ -79,7 +79,7 @@ pub struct Frame {
     pub uploads: usize,
     /// What the driver said, and what went wrong with a video or a device.
     pub notes: Vec<Diagnostic>,
-    pub sights: Sights,
+    pub sights: Readback,
 }
 
 /// A frame slower than this gets a preview at a lower scale, which should take about a fifth of this time.

@@ -10,11 +10,11 @@ use glam::{UVec2, Vec2};
 use super::bind::Provider;
 use super::defaults::FACE_FUNCTION;
 use super::frame::Frame;
-use super::memory::Memory;
+use super::memory::ResourcePool;
 use super::pick::Picked;
 use super::pipeline::Pipeline;
-use super::question::{Answer, Question};
-use super::screen::Screen;
+use super::question::{DebugQuery, DebugResult};
+use super::screen::FullScreenShader;
 use crate::asset::Sound;
 use crate::gl::{self, Cell, Column, Framebuffer, Rect, Texture, TextureSpec};
 use crate::glsl::{Opaque, Scalar, Usage, Version};
@@ -25,7 +25,7 @@ pub const BITS: Format = Format::rgba(Storage::U32);
 
 /// What to read back from the GPU with a frame. Each index is into `Pipeline::resources`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Look {
+pub struct ReadbackRequest {
     pub thumbnails: Vec<usize>,
     /// A resource to copy at full size, with its face or layer.
     pub whole: Option<(usize, u32)>,
@@ -33,7 +33,7 @@ pub struct Look {
     pub rows: Option<(usize, Range<usize>)>,
     /// Whether to draw the target that holds the project's sound.
     pub sound: bool,
-    pub question: Option<Question>,
+    pub question: Option<DebugQuery>,
     /// A pixel of the picture, at which to find what is drawn.
     pub pick: Option<Vec2>,
     /// An earlier pick, to be found again in this frame.
@@ -42,24 +42,24 @@ pub struct Look {
     pub times: bool,
 }
 
-/// What was read back for a [`Look`]. A pixel is the bits of four numbers.
+/// What was read back for a [`ReadbackRequest`]. A pixel is the bits of four numbers.
 #[derive(Default)]
-pub struct Sights {
+pub struct Readback {
     pub thumbnails: Vec<(UVec2, Vec<u32>)>,
     pub whole: Option<Texture>,
     /// For each of the buffer's columns, those of the rows that it has.
     pub columns: Vec<Vec<Value>>,
     pub sound: Option<Arc<Sound>>,
-    pub answer: Option<Arc<Answer>>,
+    pub answer: Option<Arc<DebugResult>>,
     pub picked: Option<Picked>,
     /// The corners of the outlined pick, as fractions of the picture from its bottom left.
     pub outline: Vec<Vec2>,
 }
 
-pub struct Inspector {
+pub struct ResourceReader {
     gl: gl::Context,
     framebuffer: Framebuffer,
-    fetchers: HashMap<Opaque, Screen>,
+    fetchers: HashMap<Opaque, FullScreenShader>,
     /// The sound that was read last, with the version of its target.
     sound: Option<(Option<u64>, Arc<Sound>)>,
 }
@@ -72,33 +72,33 @@ impl Column {
     }
 }
 
-impl Inspector {
+impl ResourceReader {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
         Ok(Self { gl: gl.clone(), framebuffer: Framebuffer::new(gl)?, fetchers: HashMap::new(), sound: None })
     }
 
-    pub fn read_back(&mut self, frame: &mut Frame, memory: &Memory) -> Result<(), gl::Error> {
+    pub fn read_back(&mut self, frame: &mut Frame, pool: &ResourcePool) -> Result<(), gl::Error> {
         let pipeline = &frame.request.pipeline;
-        let look = &frame.request.look;
-        let sights = &mut frame.sights;
-        sights.thumbnails.clear();
-        for source in look.thumbnails.iter().filter_map(|&resource| texture(pipeline, memory, resource)) {
+        let wanted = &frame.request.look;
+        let readback = &mut frame.sights;
+        readback.thumbnails.clear();
+        for source in wanted.thumbnails.iter().filter_map(|&resource| texture(pipeline, pool, resource)) {
             let size =
                 (source.size() * THUMBNAIL_SIDE / source.size().max_element().max(THUMBNAIL_SIDE)).max(UVec2::ONE);
 
-            sights.thumbnails.push((size, self.read(source, source.spec.middle_layer(), size)?));
+            readback.thumbnails.push((size, self.read(source, source.spec.middle_layer(), size)?));
         }
-        let spare = sights.whole.take();
+        let spare = readback.whole.take();
         if let Some((source, layer)) =
-            look.whole.and_then(|(resource, layer)| Some((texture(pipeline, memory, resource)?, layer)))
+            wanted.whole.and_then(|(resource, layer)| Some((texture(pipeline, pool, resource)?, layer)))
         {
-            sights.whole = Some(self.fetch(source, layer, source.size(), spare)?);
+            readback.whole = Some(self.fetch(source, layer, source.size(), spare)?);
             self.gl.finish()?;
         }
-        sights.sound = None;
-        let heard = pipeline.graph_resources.iter().position(|resource| resource.is_sound && look.sound);
+        readback.sound = None;
+        let heard = pipeline.graph_resources.iter().position(|resource| resource.is_sound && wanted.sound);
         if let Some((source, version)) =
-            heard.and_then(|resource| Some((memory.read(resource)?, memory.held[resource].versions.current)))
+            heard.and_then(|resource| Some((pool.read(resource)?, pool.allocations[resource].versions.current)))
         {
             if self.sound.as_ref().is_none_or(|(known, _)| *known != version) {
                 let bits = self.read(source, 0, source.size())?;
@@ -106,10 +106,10 @@ impl Inspector {
                     bits.chunks(4).map(|pixel| [pixel[0], pixel[1]].map(|bits| 2.0 * f32::from_bits(bits) - 1.0));
                 self.sound = Some((version, Arc::new(Sound::of(crate::asset::SAMPLE_RATE, samples))));
             }
-            sights.sound = self.sound.as_ref().map(|(_, sound)| sound.clone());
+            readback.sound = self.sound.as_ref().map(|(_, sound)| sound.clone());
         }
-        sights.columns.clear();
-        let Some((resource, rows)) = &look.rows else { return Ok(()) };
+        readback.columns.clear();
+        let Some((resource, rows)) = &wanted.rows else { return Ok(()) };
         let Some(buffer) = pipeline.buffer(*resource) else { return Ok(()) };
         for column in &pipeline.resources[*resource].columns {
             let length = column.first.end() - column.first.offset;
@@ -121,7 +121,7 @@ impl Inspector {
             // One read for all of them, since each read waits for the GPU.
             let bytes = rows.clone().last().map(|last| buffer.buffer.read(start(rows.start)..start(last) + length));
             let bytes = bytes.unwrap_or_default();
-            sights.columns.push((0..rows.len()).map(|nth| first.read(&bytes[nth * column.stride..])).collect());
+            readback.columns.push((0..rows.len()).map(|nth| first.read(&bytes[nth * column.stride..])).collect());
         }
         Ok(())
     }
@@ -129,11 +129,11 @@ impl Inspector {
     pub fn read_layer(
         &mut self,
         pipeline: &Pipeline,
-        memory: &Memory,
+        pool: &ResourcePool,
         resource: usize,
         layer: u32,
     ) -> Result<Vec<u32>, gl::Error> {
-        texture(pipeline, memory, resource).map_or(Ok(Vec::new()), |source| self.read(source, layer, source.size()))
+        texture(pipeline, pool, resource).map_or(Ok(Vec::new()), |source| self.read(source, layer, source.size()))
     }
 
     fn read(&mut self, source: &Texture, layer: u32, size: UVec2) -> Result<Vec<u32>, gl::Error> {
@@ -152,7 +152,7 @@ impl Inspector {
             Opaque { usage: Usage::Sampler, scalar: Scalar::of(source.spec.format), dimension: source.spec.dimension };
         let fetcher = match self.fetchers.entry(kind) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Screen::with_shader(&self.gl, &fetching(kind))?),
+            Entry::Vacant(entry) => entry.insert(FullScreenShader::with_shader(&self.gl, &fetching(kind))?),
         };
         let spec = TextureSpec::flat(size, BITS);
         let copy = spare.filter(|spare| spare.spec == spec).map_or_else(|| Texture::new(&self.gl, spec), Ok)?;
@@ -167,10 +167,10 @@ impl Inspector {
     }
 }
 
-fn texture<'a>(pipeline: &'a Pipeline, memory: &'a Memory, resource: usize) -> Option<&'a Texture> {
+fn texture<'a>(pipeline: &'a Pipeline, pool: &'a ResourcePool, resource: usize) -> Option<&'a Texture> {
     match &pipeline.resources.get(resource)?.from {
-        Provider::Picture(picture) => Some(&picture.texture),
-        Provider::Graph(resource) => memory.read(*resource),
+        Provider::Texture(loaded) => Some(&loaded.texture),
+        Provider::Graph(resource) => pool.read(*resource),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec4;
 
-use super::bind::{Feed, Linked, PictureFeed, Sources, root};
+use super::bind::{BindingScope, Feed, LinkedDraw, TextureBinding, root};
 use super::control::{Control, Precedence};
 use super::sources;
 use crate::diagnostic::{Diagnostic, Span, suggestion};
@@ -17,24 +17,24 @@ use crate::project::{
 pub enum Resolved {
     /// With the camera, if one is named.
     Source(Builtin, Option<usize>),
-    Picture(PictureFeed),
+    Texture(TextureBinding),
     Fed(Feed),
     Control(Box<Control>),
 }
 
-pub struct Layers<'a> {
-    pub sources: &'a Sources<'a>,
-    pub linked: &'a Linked<'a>,
+pub struct UniformResolver<'a> {
+    pub scope: &'a BindingScope<'a>,
+    pub linked: &'a LinkedDraw<'a>,
     set_for_pass: Uniforms,
     set_for_all: Uniforms,
     comments: Uniforms,
     /// Variables whose hint comments could not be parsed.
-    slipped: Vec<&'a str>,
+    bad_comments: Vec<&'a str>,
     /// Each declaration, with its place in the order.
     declarations: HashMap<&'a str, (usize, &'a UniformDeclaration)>,
 }
 
-impl Sources<'_> {
+impl BindingScope<'_> {
     /// The built-in value that a string in the project stands for, with the camera if one is named. `None` for a
     /// resource.
     pub fn named(&self, name: &str) -> Result<Option<(Builtin, Option<usize>)>, String> {
@@ -57,7 +57,7 @@ impl Sources<'_> {
                     .flat_map(|rig| ["view", "projection", "eye"].map(|source| format!("{}.{source}", rig.name)))
                     .collect();
                 let known: Vec<_> = self
-                    .picture_names()
+                    .texture_names()
                     .chain(self.project.buffers.keys().chain(&cameras).map(String::as_str))
                     .chain(Builtin::names().map(|name| -> &str { name }))
                     .collect();
@@ -71,14 +71,14 @@ impl Sources<'_> {
     }
 }
 
-impl<'a> Layers<'a> {
-    pub fn new(sources: &'a Sources<'a>, linked: &'a Linked<'a>, diagnostics: &mut Vec<Diagnostic>) -> Self {
+impl<'a> UniformResolver<'a> {
+    pub fn new(scope: &'a BindingScope<'a>, linked: &'a LinkedDraw<'a>, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let set_for = |table: Table| {
-            let sets = sources.overrides.iter().filter(|set| set.slot.table == table);
+            let sets = scope.overrides.iter().filter(|set| set.slot.table == table);
             Uniforms(sets.map(|set| (set.slot.name.clone(), set.entry())).collect())
         };
         let mut comments = Uniforms::default();
-        let mut slipped = Vec::new();
+        let mut bad_comments = Vec::new();
         let mut declarations = HashMap::new();
         for (order, declaration) in linked.stages.iter().flat_map(|stage| stage.uniforms()).enumerate() {
             declarations.entry(declaration.name.as_str()).or_insert((order, declaration));
@@ -98,13 +98,13 @@ impl<'a> Layers<'a> {
                 }
                 Err(warning) => {
                     diagnostics.push(warning);
-                    slipped.push(declaration.name.as_str());
+                    bad_comments.push(declaration.name.as_str());
                 }
             }
         }
         let set_for_pass = set_for(Table::PassUniforms(linked.pass.name.clone()));
         let set_for_all = set_for(Table::Uniforms);
-        Self { sources, linked, set_for_pass, set_for_all, comments, slipped, declarations }
+        Self { scope, linked, set_for_pass, set_for_all, comments, bad_comments, declarations }
     }
 
     pub fn order(&self, name: &str) -> usize {
@@ -116,26 +116,26 @@ impl<'a> Layers<'a> {
             .stages
             .iter()
             .find_map(|stage| stage.find(root(name)))
-            .unwrap_or_else(|| self.sources.project.origin.start())
+            .unwrap_or_else(|| self.scope.project.origin.start())
     }
 
     /// The entries of the command line and the project, highest precedence first, each with the table in which a value
     /// from it is saved.
-    pub fn own(&self) -> impl Iterator<Item = (&Uniforms, Option<Table>)> {
-        let Linked { pass, mesh, .. } = self.linked;
+    pub fn ranked_entries(&self) -> impl Iterator<Item = (&Uniforms, Option<Table>)> {
+        let LinkedDraw { pass, mesh, .. } = self.linked;
         let of_pass = || Some(Table::PassUniforms(pass.name.clone()));
         let of_mesh = mesh.map(|(name, mesh)| (&mesh.uniforms, Some(Table::MeshUniforms(name.into()))));
         [(&self.set_for_pass, of_pass()), (&self.set_for_all, None)]
             .into_iter()
             .chain(of_mesh)
-            .chain([(&pass.uniforms, of_pass()), (&self.sources.project.uniforms, None)])
+            .chain([(&pass.uniforms, of_pass()), (&self.scope.project.uniforms, None)])
     }
 
     pub fn resolve(&self, uniform: &Uniform) -> Result<Resolved, Diagnostic> {
         let Uniform { name, kind, .. } = uniform;
-        let entry = self.own().find_map(|(layer, _)| layer.about(name).next()).map(|(entry, _)| entry);
+        let entry = self.ranked_entries().find_map(|(entries, _)| entries.about(name).next()).map(|(entry, _)| entry);
         if let Some(opaque) = uniform.opaque {
-            return self.picture(name, opaque, entry).map(Resolved::Picture);
+            return self.texture(name, opaque, entry).map(Resolved::Texture);
         }
         match entry {
             Some(entry @ Entry { setting: Setting::Name(source), .. }) => {
@@ -144,10 +144,11 @@ impl<'a> Layers<'a> {
             Some(_) => self.control(uniform),
             None => {
                 let own_name = if uniform.block().is_some() { name.rsplit('.').next().unwrap_or(name) } else { name };
-                let source = Builtin::matching(own_name).filter(|&source| sources::misfit(source, *kind).is_none());
+                let source =
+                    Builtin::matching(own_name).filter(|&source| sources::type_mismatch(source, *kind).is_none());
                 let fed = || {
                     let feed = self.count(uniform).or_else(|| self.channel_time(uniform));
-                    feed.or_else(|| self.fact(name).map(Feed::Constant)).map(Resolved::Fed)
+                    feed.or_else(|| self.mesh_constant(name).map(Feed::Constant)).map(Resolved::Fed)
                 };
                 source
                     .map(|source| Resolved::Source(source, None))
@@ -158,29 +159,30 @@ impl<'a> Layers<'a> {
     }
 
     fn named(&self, source: &str, Uniform { name, kind, .. }: &Uniform) -> Result<Resolved, String> {
-        let misfit = |wanted| format!("`{name}` has type {kind}, but `{source}` needs {wanted}");
-        if let Some(provider) = self.sources.measured(source) {
-            return sources::misfit(Builtin::Resolution, *kind)
-                .map_or(Ok(Resolved::Fed(Feed::Size(provider))), |wanted| Err(misfit(wanted)));
+        let type_mismatch = |wanted| format!("`{name}` has type {kind}, but `{source}` needs {wanted}");
+        if let Some(provider) = self.scope.measured(source) {
+            return sources::type_mismatch(Builtin::Resolution, *kind)
+                .map_or(Ok(Resolved::Fed(Feed::Size(provider))), |wanted| Err(type_mismatch(wanted)));
         }
-        if let Some(feed) = self.sources.playback(source) {
-            return sources::misfit(Builtin::Frame, *kind)
-                .map_or(Ok(Resolved::Fed(feed)), |wanted| Err(misfit(wanted)));
+        if let Some(feed) = self.scope.playback(source) {
+            return sources::type_mismatch(Builtin::Frame, *kind)
+                .map_or(Ok(Resolved::Fed(feed)), |wanted| Err(type_mismatch(wanted)));
         }
-        match self.sources.named(source)? {
-            Some((builtin, camera)) => sources::misfit(builtin, *kind)
-                .map_or(Ok(Resolved::Source(builtin, camera)), |wanted| Err(misfit(wanted))),
-            None => {
-                Err(misfit(if self.sources.project.buffers.contains_key(source) { "a block" } else { "a sampler2D" }))
-            }
+        match self.scope.named(source)? {
+            Some((builtin, camera)) => sources::type_mismatch(builtin, *kind)
+                .map_or(Ok(Resolved::Source(builtin, camera)), |wanted| Err(type_mismatch(wanted))),
+            None => Err(type_mismatch(if self.scope.project.buffers.contains_key(source) {
+                "a block"
+            } else {
+                "a sampler2D"
+            })),
         }
     }
 
     /// `uIteration` or `uLayer`, in a pass that is drawn several times.
     fn count(&self, Uniform { name, kind, .. }: &Uniform) -> Option<Feed> {
         let pass = self.linked.pass;
-        let layered =
-            || pass.targets.iter().any(|name| self.sources.project.targets[name].dimension != Dimension::Flat);
+        let layered = || pass.targets.iter().any(|name| self.scope.project.targets[name].dimension != Dimension::Flat);
         match name.as_str() {
             "uIteration" if kind.components() == 1 && pass.repeat.is_some() => Some(Feed::Iteration),
             "uLayer" if kind.components() == 1 && layered() => Some(Feed::Layer),
@@ -195,16 +197,16 @@ impl<'a> Layers<'a> {
             return None;
         }
         let sampler = format!("iChannel{index}");
-        let entry = self.own().find_map(|(layer, _)| layer.about(&sampler).next());
+        let entry = self.ranked_entries().find_map(|(entries, _)| entries.about(&sampler).next());
         let resource = match entry.map(|(entry, _)| &entry.setting) {
             Some(Setting::Name(resource)) => resource,
             _ => &sampler,
         };
-        Some(self.sources.playback(&format!("{resource}.time")).unwrap_or(Feed::Constant(vec![0.0])))
+        Some(self.scope.playback(&format!("{resource}.time")).unwrap_or(Feed::Constant(vec![0.0])))
     }
 
     /// The value of a uniform that describes the mesh, such as `uPointCount`.
-    fn fact(&self, name: &str) -> Option<Value> {
+    fn mesh_constant(&self, name: &str) -> Option<Value> {
         let (_, mesh) = self.linked.mesh?;
         let color = |color: Vec4| color.as_dvec4().to_array().to_vec();
         Some(match (name, mesh.shape.get_ref()) {
@@ -214,8 +216,8 @@ impl<'a> Layers<'a> {
             ("uPeak", Shape::Terrain(_)) => vec![self.linked.gpu.mesh.bounds?.max.y.into()],
             ("uTextureMean" | "uSeaTextureMean", Shape::Terrain(_)) => color(
                 self.mesh_texture(name.trim_end_matches("Mean"))
-                    .and_then(|name| self.sources.textures.get(name))
-                    .map_or(Vec4::ONE, |texture| texture.picture.mean()),
+                    .and_then(|name| self.scope.textures.get(name))
+                    .map_or(Vec4::ONE, |texture| texture.image.mean()),
             ),
             _ => return None,
         })
@@ -226,8 +228,8 @@ impl<'a> Layers<'a> {
         let mut merged = Hints::default();
         let mut home = None;
         let mut precedence = Precedence::default();
-        for (layer, table) in self.own().chain([(&self.comments, None)]) {
-            for (entry, element) in layer.about(name) {
+        for (entries, table) in self.ranked_entries().chain([(&self.comments, None)]) {
+            for (entry, element) in entries.about(name) {
                 let Setting::Control(hints) = &entry.setting else { continue };
                 if merged.value.is_none()
                     && let Some(keyframes) = hints.keyframes.clone()
@@ -275,7 +277,7 @@ impl<'a> Layers<'a> {
             momentary: *kind == Type::vector(Scalar::Bool, 1) && merged.momentary == Some(true),
             written: None,
             precedence,
-            derived: merged.value.is_none() && self.slipped.contains(&root(name)),
+            derived: merged.value.is_none() && self.bad_comments.contains(&root(name)),
             passes: Vec::new(),
         })))
     }

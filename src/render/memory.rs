@@ -32,7 +32,7 @@ enum Content {
     Buffer(Arc<GpuBuffer>),
 }
 
-pub struct Held {
+pub struct Allocation {
     content: Content,
     pub versions: Versions,
     /// As it was at the start of a frame that may be drawn again.
@@ -76,7 +76,7 @@ impl Surface {
 /// The textures that are attached, and the layer.
 type Attached = ([u32; MAX_OUTPUTS + 1], Option<u32>);
 
-pub struct Memory {
+pub struct ResourcePool {
     gl: gl::Context,
     copier: Copier,
     /// Each frame may bring another texture for the screen, so that is attached anew for each pass.
@@ -86,13 +86,13 @@ pub struct Memory {
     /// `None` if the driver has none.
     unused_depths: Option<foldhash::HashMap<UVec2, Arc<Texture>>>,
     /// One for each graph resource of the pipeline that it was last fitted to.
-    pub held: Vec<Held>,
+    pub allocations: Vec<Allocation>,
     ids: Vec<ResourceId>,
     /// What the screen starts with.
     screen_alpha: f32,
 }
 
-impl Memory {
+impl ResourcePool {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
         let copier = Copier::new(gl)?;
         let screen = Framebuffer::new(gl)?;
@@ -102,7 +102,7 @@ impl Memory {
             screen,
             framebuffers: Default::default(),
             unused_depths: gl.has_llvmpipe_shortcut().then(Default::default),
-            held: Vec::new(),
+            allocations: Vec::new(),
             ids: Vec::new(),
             screen_alpha: 1.0,
         })
@@ -122,7 +122,7 @@ impl Memory {
                 spec
             })
         };
-        let fits = |held: &Held, resource: &GraphResource| match &held.content {
+        let fits = |allocation: &Allocation, resource: &GraphResource| match &allocation.content {
             Content::Target(surface) => Some(surface.drawn().spec)
                 .zip(spec(resource))
                 .is_some_and(|(has, needs)| TextureSpec { last_level: needs.last_level, ..has } == needs),
@@ -131,7 +131,7 @@ impl Memory {
             }
         };
         let unchanged = self.ids.iter().eq(graph_resources.iter().map(|resource| &resource.id))
-            && self.held.iter().zip(graph_resources).all(|(held, resource)| fits(held, resource));
+            && self.allocations.iter().zip(graph_resources).all(|(allocation, resource)| fits(allocation, resource));
         if !unchanged {
             let mut budget = request.pipeline.loaded_budget();
             for (resource, spec) in graph_resources.iter().filter_map(|resource| Some((resource, spec(resource)?))) {
@@ -149,14 +149,14 @@ impl Memory {
                         request.pipeline.gpu_buffer(resource),
                         spec(resource),
                         (index == SCREEN).then_some(picture),
-                        old.map(|old: usize| &self.held[old]),
+                        old.map(|old: usize| &self.allocations[old]),
                     )
                 };
-                let new = old.is_none_or(|old| !fits(&self.held[old], resource)).then(make).transpose();
+                let new = old.is_none_or(|old| !fits(&self.allocations[old], resource)).then(make).transpose();
                 sources.push((old, new.map_err(|error| resource.place.error(error))?));
             }
-            let mut earlier: Vec<_> = self.held.drain(..).map(Some).collect();
-            self.held.extend(
+            let mut earlier: Vec<_> = self.allocations.drain(..).map(Some).collect();
+            self.allocations.extend(
                 sources.into_iter().filter_map(|(old, new)| inherit(new, old.and_then(|old| earlier[old].take()))),
             );
             self.ids = graph_resources.iter().map(|resource| resource.id.clone()).collect();
@@ -165,7 +165,7 @@ impl Memory {
                 depths.clear();
             }
         }
-        if let Content::Target(screen) = &mut self.held[SCREEN].content {
+        if let Content::Target(screen) = &mut self.allocations[SCREEN].content {
             screen.front = picture.clone();
         }
         Ok(())
@@ -177,8 +177,8 @@ impl Memory {
         buffer: Option<&Arc<GpuBuffer>>,
         spec: Option<TextureSpec>,
         picture: Option<&Arc<Texture>>,
-        old: Option<&Held>,
-    ) -> Result<Held, gl::Error> {
+        old: Option<&Allocation>,
+    ) -> Result<Allocation, gl::Error> {
         let mut once_version = None;
         let mut snapshot_once_version = None;
         let content = match (buffer, spec) {
@@ -199,12 +199,12 @@ impl Memory {
             }
         };
         let versions = Versions { current: None, once: once_version };
-        Ok(Held { content, versions, snapshot: None, snapshot_once_version, backup: None })
+        Ok(Allocation { content, versions, snapshot: None, snapshot_once_version, backup: None })
     }
 
     /// Puts back what a graph resource holds at the start: zeros, or a buffer's file.
     pub fn reset(&self, resource: usize) {
-        match &self.held[resource].content {
+        match &self.allocations[resource].content {
             Content::Buffer(buffer) => buffer.reset(),
             Content::Target(surface) if resource == SCREEN => {
                 self.screen.draw_into(surface.drawn(), None);
@@ -219,24 +219,24 @@ impl Memory {
     /// Resets all state. With `afresh`, every pass that runs once is also run again.
     pub fn restart(&mut self, pipeline: &Pipeline, afresh: bool) {
         if afresh {
-            for held in &mut self.held {
-                held.versions.current = None;
+            for allocation in &mut self.allocations {
+                allocation.versions.current = None;
             }
         }
         for resource in pipeline.state() {
             self.reset(resource);
-            self.held[resource].versions.once = None;
+            self.allocations[resource].versions.once = None;
         }
     }
 
     /// A target as it was last drawn.
     pub fn read(&self, resource: usize) -> Option<&Texture> {
-        Some(&self.held[resource].surface()?.front)
+        Some(&self.allocations[resource].surface()?.front)
     }
 
     /// What `pass` writes when it writes this target.
     pub fn written(&self, resource: usize, pass: &Pass) -> Option<&Texture> {
-        let surface = self.held[resource].surface()?;
+        let surface = self.allocations[resource].surface()?;
         let ping_pongs = pass.uses.iter().any(|used| used.resource == resource && used.ping_pongs());
         match surface.back.as_deref() {
             Some(back) if ping_pongs => Some(back),
@@ -247,7 +247,8 @@ impl Memory {
     /// Call before each time that a pass is run.
     pub fn open(&mut self, pass: &Pass) -> Result<(), gl::Error> {
         for used in pass.uses.iter().filter(|used| used.ping_pongs()) {
-            let Content::Target(Surface { front, back, multi: None, .. }) = &mut self.held[used.resource].content
+            let Content::Target(Surface { front, back, multi: None, .. }) =
+                &mut self.allocations[used.resource].content
             else {
                 continue;
             };
@@ -277,7 +278,7 @@ impl Memory {
     }
 
     /// Sends later draws to a layer of the pass's outputs, or to all layers. Returns their size.
-    pub fn aim(&mut self, pass: &Pass, layer: Option<u32>) -> Result<UVec2, gl::Error> {
+    pub fn bind_outputs(&mut self, pass: &Pass, layer: Option<u32>) -> Result<UVec2, gl::Error> {
         let depth = self.unused_depth(pass)?;
         let outputs =
             || pass.outputs.iter().filter_map(|&resource| self.written(resource, pass)).chain(depth.as_deref());
@@ -303,7 +304,7 @@ impl Memory {
             self.gl.barrier();
         }
         for used in pass.uses.iter().filter(|used| used.access.writes) {
-            let Content::Target(surface) = &mut self.held[used.resource].content else { continue };
+            let Content::Target(surface) = &mut self.allocations[used.resource].content else { continue };
             if used.ping_pongs()
                 && let Some(back) = &mut surface.back
             {
@@ -317,7 +318,7 @@ impl Memory {
     }
 }
 
-impl Held {
+impl Allocation {
     fn surface(&self) -> Option<&Surface> {
         if let Content::Target(surface) = &self.content { Some(surface) } else { None }
     }
@@ -329,7 +330,7 @@ fn alike(a: &Texture, b: &Texture) -> bool {
 }
 
 /// A target that was only resized keeps its snapshot.
-fn inherit(new: Option<Held>, old: Option<Held>) -> Option<Held> {
+fn inherit(new: Option<Allocation>, old: Option<Allocation>) -> Option<Allocation> {
     let Some(mut new) = new else { return old };
     new.snapshot = old.and_then(|old| old.snapshot).filter(|snapshot| new.surface().is_some() && snapshot.fits(&new));
     Some(new)

@@ -38,15 +38,28 @@ mod wiring;
 
 pub use build::Builder;
 pub use canvas::Canvas;
-pub use control::{Control, Precedence, Shown};
+pub use control::{BuiltinUniform, Control, Precedence};
 pub use frame::{Frame, Request};
-pub use inspect::{Look, Sights, THUMBNAIL_SIDE};
+pub use inspect::{Readback, ReadbackRequest, THUMBNAIL_SIDE};
 pub use pick::Picked;
 pub use pipeline::Pipeline;
 pub use plan::Counts;
-pub use question::{Answer, Field, Question, Recording, Subject};
-pub use rehearsal::Variant;
+pub use question::{DebugImage, DebugQuery, DebugResult, DebugSubject, Recording};
+pub use rehearsal::ProgramVariant;
 pub use renderer::{Checkpoint, Failure, Renderer};
-pub use scene::{Placed, Rig};
-pub use screen::Screen;
-pub use stand_in::Haste;
+pub use scene::{SceneCamera, SceneMesh};
+pub use screen::FullScreenShader;
+pub use stand_in::PreviewPolicy;
+
+// The names that other modules still use.
+pub use self::BuiltinUniform as Shown;
+pub use self::DebugImage as Field;
+pub use self::DebugQuery as Question;
+pub use self::DebugResult as Answer;
+pub use self::DebugSubject as Subject;
+pub use self::FullScreenShader as Screen;
+pub use self::PreviewPolicy as Haste;
+pub use self::ProgramVariant as Variant;
+pub use self::ReadbackRequest as Look;
+pub use self::SceneCamera as Rig;
+pub use self::SceneMesh as Placed;

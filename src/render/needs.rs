@@ -13,13 +13,13 @@ impl Pipeline {
             Provider::Graph(resource) => {
                 self.passes.iter().flat_map(|pass| &pass.uses).any(|used| used.resource == *resource)
             }
-            Provider::Picture(wanted) => {
+            Provider::Texture(wanted) => {
                 let reads = |draw: &Draw| {
                     let measured = draw.feeds.iter().filter_map(|feed| match feed {
-                        Feed::Size(provider) => provider.picture(),
+                        Feed::Size(provider) => provider.texture(),
                         _ => None,
                     });
-                    draw.textures().chain(measured).any(|picture| Arc::ptr_eq(&picture.texture, &wanted.texture))
+                    draw.textures().chain(measured).any(|texture| Arc::ptr_eq(&texture.texture, &wanted.texture))
                 };
                 wanted.sound.is_some() || self.draws.iter().any(reads)
             }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2, Vec2, Vec4, uvec2};
 
 use super::canvas::Mapping;
-use super::examine::Scene;
+use super::examine::CapturedPass;
 use super::inspect::BITS;
 use super::pick::Picked;
 use super::pipeline::Draw;
@@ -73,7 +73,7 @@ impl Picker {
                 Purpose::Pick(channels) => Stage::picking(&draw.stages, channels),
                 Purpose::Locate => draw.stages[0].locating(),
             };
-            let compiled = draw.program.compile_twin(&self.gl, &texts, StageKind::Fragment)?;
+            let compiled = draw.program.compile_instrumented(&self.gl, &texts, StageKind::Fragment)?;
             let cause = format!("the driver refuses its rewritten shaders: {}", super::twin::first_error(&compiled));
             compiled.shader.ok_or_else(|| Diagnostic::error(cause))
         };
@@ -81,15 +81,16 @@ impl Picker {
     }
 
     /// Picks at `place`, a fraction of the `size` pixels that the pass draws into.
-    pub fn pick(&mut self, scene: Scene, size: UVec2, place: Vec2) -> Result<(), Diagnostic> {
-        let pipeline = &scene.setting.request.pipeline;
+    pub fn pick(&mut self, captured: CapturedPass, size: UVec2, place: Vec2) -> Result<(), Diagnostic> {
+        let pipeline = &captured.context.request.pipeline;
         let centre = (place * size.as_vec2()).as_ivec2().clamp(IVec2::ZERO, size.as_ivec2() - 1);
         let min = (centre - REACH).max(IVec2::ZERO);
         let max = (centre + REACH + 1).min(size.as_ivec2());
         let area = Rect { min, size: (max - min).as_uvec2() };
 
         let ids = Texture::new(&self.gl, TextureSpec::flat(size, BITS))?;
-        let mut outputs = scene.pass.outputs.iter().filter_map(|&resource| scene.memory.written(resource, scene.pass));
+        let mut outputs =
+            captured.pass.outputs.iter().filter_map(|&resource| captured.pool.written(resource, captured.pass));
         let mut depth = None;
         if let Some(own) = outputs.find(|texture| texture.spec.format.is_depth()) {
             self.copier.copy(own, depth.insert(Texture::new(&self.gl, TextureSpec::flat(size, own.spec.format))?));
@@ -98,8 +99,8 @@ impl Picker {
         framebuffer.bind(size);
         self.gl.set_scissor(Some(area));
         self.gl.clear_bits(u32::MAX);
-        for index in scene.draws().filter(|&index| pipeline.draws[index].placed.is_some()) {
-            self.draw_ids(scene, index)?;
+        for index in captured.draws().filter(|&index| pipeline.draws[index].placed.is_some()) {
+            self.draw_ids(captured, index)?;
         }
 
         let pixels = (min.y..max.y).flat_map(|y| (min.x..max.x).map(move |x| IVec2::new(x, y)));
@@ -115,7 +116,7 @@ impl Picker {
             (is_thin || pixel == centre).then_some(((!is_thin, pixel.distance_squared(centre)), picked))
         });
         if let Some((_, picked)) = candidates.min_by_key(|(rank, _)| *rank) {
-            if scene.pass.is_on_screen() {
+            if captured.pass.is_on_screen() {
                 self.on_screen = Some(picked);
             } else {
                 self.in_target = Some(picked);
@@ -124,31 +125,31 @@ impl Picker {
         Ok(())
     }
 
-    fn draw_ids(&mut self, scene: Scene, index: usize) -> Result<(), Diagnostic> {
-        let setting = scene.setting;
-        let plan = &scene.plans[index];
-        let draw = &setting.request.pipeline.draws[index];
+    fn draw_ids(&mut self, captured: CapturedPass, index: usize) -> Result<(), Diagnostic> {
+        let context = captured.context;
+        let plan = &captured.plans[index];
+        let draw = &context.request.pipeline.draws[index];
         let shader = self.shader(draw, Purpose::Pick(visible_channels(draw.state.blend)))?;
-        let _attributes = bind_variant(&self.gl, &shader, draw, scene, None)?;
+        let _attributes = bind_variant(&self.gl, &shader, draw, captured, None)?;
         if let Some(uniform) = shader.uniforms.iter().position(|uniform| uniform.name == TO_PICTURE) {
             let from_top = draw.stages.iter().any(Stage::counts_from_top);
-            let mapping = Mapping::of(setting.request, scene.pass);
+            let mapping = Mapping::of(context.request, captured.pass);
             shader.set(uniform, &mapping.map_or([1.0, 1.0, 0.0, 0.0], |mapping| mapping.to_picture(from_top)));
         }
         self.gl.set_bound_int(Stage::PICK_INDEX, index as u32);
-        let mirrored = setting.transforms(draw, None, scene.run).model.determinant() < 0.0;
+        let mirrored = context.transforms(draw, None, captured.run).model.determinant() < 0.0;
         self.gl.set_state(&State { wireframe: false, ..draw.state }, mirrored);
         self.gl.set_blending(None);
         for call in &plan.calls {
-            setting.bind_pictures(draw, call.part, scene.memory);
-            call.issue(call.topology(draw), &self.gl, draw, plan.instances, scene.memory, true);
+            context.bind_textures(draw, call.part, captured.pool);
+            call.issue(call.topology(draw), &self.gl, draw, plan.instances, captured.pool, true);
         }
         Ok(())
     }
 
     /// Where the vertex stage puts a pick's corners, or its sprite's, as fractions of the picture. If a later stage
     /// places them, it is the one point that was clicked.
-    pub fn outline(&mut self, scene: Scene, draw: &Draw, picked: &Picked) -> Result<Vec<Vec2>, Diagnostic> {
+    pub fn outline(&mut self, captured: CapturedPass, draw: &Draw, picked: &Picked) -> Result<Vec<Vec2>, Diagnostic> {
         let primitive = match &picked.primitive {
             Some(primitive) if draw.stages.len() == 2 && !picked.is_patch => primitive,
             _ => return Ok(vec![picked.place]),
@@ -158,8 +159,8 @@ impl Picker {
             vertices = (0..4).map(|corner| vertices[0] / 4 * 4 + corner).collect();
         }
         let shader = self.shader(draw, Purpose::Locate)?;
-        let (attributes, _) = bind_variant(&self.gl, &shader, draw, scene, None)?;
-        scene.setting.bind_pictures(draw, primitive.part, scene.memory);
+        let (attributes, _) = bind_variant(&self.gl, &shader, draw, captured, None)?;
+        captured.context.bind_textures(draw, primitive.part, captured.pool);
         self.framebuffer.draw_into(&self.positions, None);
         self.gl.set_scissor(None);
         self.gl.set_state(&State::PLAIN, false);

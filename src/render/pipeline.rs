@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::{UVec2, UVec3};
 
 use super::attributes::Attributes;
-use super::bind::{Feed, PictureFeed, Provider};
-use super::control::{Control, Shown};
+use super::bind::{Feed, Provider, TextureBinding};
+use super::control::{BuiltinUniform, Control};
 use super::program::Program;
-use super::resources::{GpuBuffer, GpuMesh, GpuPicture};
-use super::scene::{Rig, Scene, Transforms};
+use super::resources::{GpuBuffer, GpuMesh, GpuTexture};
+use super::scene::{Scene, SceneCamera, Transforms};
 use super::sizes::SizeUniforms;
 use super::sources;
 use crate::asset::Sound;
@@ -32,9 +32,9 @@ pub struct Pipeline {
     pub(super) buffers: Vec<Arc<GpuBuffer>>,
     pub(super) size_uniforms: SizeUniforms,
     /// The textures that change, each with its place in the project.
-    pub(super) streams: Vec<(GpuPicture, Span)>,
+    pub(super) streams: Vec<(GpuTexture, Span)>,
     /// The project's targets, buffers and textures.
-    pub resources: Vec<Resource>,
+    pub resources: Vec<NamedResource>,
     /// Whether a frame depends on those before it.
     pub keeps_state: bool,
     pub scene: Scene,
@@ -43,10 +43,10 @@ pub struct Pipeline {
     pub(super) untuned: Arc<[Value]>,
     /// For each control that MIDI can tune: its index, and a control that holds the controllers' numbers.
     pub knobs: Vec<(usize, Control)>,
-    pub shown: Vec<Shown>,
+    pub shown: Vec<BuiltinUniform>,
 }
 
-pub struct Resource {
+pub struct NamedResource {
     pub name: String,
     pub(super) from: Provider,
     /// For a buffer, the members of the block with the most members that it feeds.
@@ -72,14 +72,14 @@ pub(super) struct Draw {
     pub patch: Option<u32>,
     /// One for each of the shader's uniforms.
     pub feeds: Vec<Feed>,
-    pub pictures: Vec<PictureFeed>,
+    pub texture_bindings: Vec<TextureBinding>,
     /// The graph resource that feeds each of the shader's blocks. `None` for one that its members' values fill.
     pub blocks: Vec<Option<usize>>,
     /// Whether vertices land where the mesh says, which a user's vertex stage need not respect.
     pub predictable: bool,
     /// Whether running its vertices again for each tile is cheap, and changes nothing.
     pub can_be_tiled: bool,
-    pub may_stand_in: bool,
+    pub allows_preview: bool,
 }
 
 pub(super) enum Work {
@@ -94,8 +94,8 @@ pub(super) enum Work {
 
 impl Draw {
     /// The loaded textures that it reads, and the textures of its mesh that change.
-    pub fn textures(&self) -> impl Iterator<Item = &GpuPicture> {
-        self.pictures.iter().filter_map(|feed| feed.from.picture()).chain(self.gpu.live_pictures())
+    pub fn textures(&self) -> impl Iterator<Item = &GpuTexture> {
+        self.texture_bindings.iter().filter_map(|feed| feed.from.texture()).chain(self.gpu.live_textures())
     }
 }
 
@@ -149,17 +149,17 @@ impl Pipeline {
     fn follows_time(&self) -> bool {
         let is_timed = |draw: &Draw| draw.feeds.iter().any(|feed| matches!(feed, Feed::Track(_) | Feed::Playback(..)));
         self.draws.iter().any(|draw| draw.gpu.mesh.moves() || is_timed(draw))
-            || self.streams.iter().any(|(picture, _)| !picture.is_keyboard)
+            || self.streams.iter().any(|(texture, _)| !texture.is_keyboard)
     }
 
     pub fn reads_keyboard(&self) -> bool {
-        self.streams.iter().any(|(picture, _)| picture.is_keyboard)
+        self.streams.iter().any(|(texture, _)| texture.is_keyboard)
             || self.shown.iter().any(|shown| shown.source == Builtin::Wasd)
     }
 
     /// The devices that it reads, each with whether it is optional, and the place that asks for it.
     pub fn sensors(&self) -> impl Iterator<Item = ((Sensor, bool), &Span)> {
-        self.streams.iter().filter_map(|(picture, place)| Some((picture.sensor?, place)))
+        self.streams.iter().filter_map(|(texture, place)| Some((texture.sensor?, place)))
     }
 
     /// Where the target is described that holds its sound, if it has one.
@@ -172,12 +172,13 @@ impl Pipeline {
     }
 
     pub fn sounds(&self) -> impl Iterator<Item = (&Arc<Sound>, &Span)> {
-        self.streams.iter().filter_map(|(picture, place)| Some((picture.sound.as_ref()?, place)))
+        self.streams.iter().filter_map(|(texture, place)| Some((texture.sound.as_ref()?, place)))
     }
 
     /// Whether these two give the same picture.
     pub fn same_inputs(&self, a: &Inputs, b: &Inputs) -> bool {
-        let value = |shown: &Shown, inputs| sources::value(shown.source, shown.kind, inputs, &Transforms::default());
+        let value =
+            |shown: &BuiltinUniform, inputs| sources::value(shown.source, shown.kind, inputs, &Transforms::default());
         (a.size, a.consent) == (b.size, b.consent)
             && (a.frame == b.frame || !self.keeps_state)
             && (a.time == b.time || !self.follows_time())
@@ -220,7 +221,7 @@ impl Pipeline {
     /// The bytes that its textures, buffers and meshes take. Targets come on top, as their sizes depend on the
     /// picture's.
     pub(super) fn loaded_budget(&self) -> Budget {
-        let textures = self.resources.iter().filter_map(|resource| resource.from.picture()).map(GpuPicture::bytes);
+        let textures = self.resources.iter().filter_map(|resource| resource.from.texture()).map(GpuTexture::bytes);
         let buffers = self.buffers.iter().map(|buffer| buffer.bytes());
         let meshes = self.scene.meshes.iter().map(|placed| placed.gpu.bytes());
         Budget { spent: textures.chain(buffers).chain(meshes).sum() }
@@ -268,7 +269,7 @@ impl Pipeline {
 
     pub(super) fn spec_of(&self, provider: &Provider, picture: UVec2, values: &[Value]) -> Option<TextureSpec> {
         match provider {
-            Provider::Picture(picture) => Some(picture.texture.spec),
+            Provider::Texture(loaded) => Some(loaded.texture.spec),
             Provider::Graph(resource) => self.target_spec(&self.graph_resources[*resource], picture, values),
         }
     }
@@ -278,7 +279,7 @@ impl Pipeline {
     }
 
     pub fn is_texture(&self, resource: usize) -> bool {
-        self.resources[resource].from.picture().is_some()
+        self.resources[resource].from.texture().is_some()
     }
 
     pub fn is_state(&self, resource: usize) -> bool {
@@ -286,7 +287,7 @@ impl Pipeline {
     }
 
     /// The camera that the mouse moves, if that would change the picture.
-    pub fn main_camera(&self) -> Option<&Rig> {
+    pub fn main_camera(&self) -> Option<&SceneCamera> {
         let main = self.scene.camera_named(MAIN_CAMERA)?;
         let reads = |draw: &Draw, feed: &Feed| matches!(*feed, Feed::Source(source, named) if source.follows_camera() && named.or(draw.camera) == Some(main));
         self.draws.iter().any(|draw| draw.feeds.iter().any(|feed| reads(draw, feed))).then(|| &self.scene.cameras[main])
@@ -322,7 +323,7 @@ impl Pipeline {
     }
 
     /// The value that a built-in uniform has in the first draw that reads it.
-    pub fn shown_value(&self, shown: &Shown, inputs: &Inputs, values: &[Value]) -> Value {
+    pub fn shown_value(&self, shown: &BuiltinUniform, inputs: &Inputs, values: &[Value]) -> Value {
         let draw = &self.draws[shown.draw];
         let transforms = self.transforms(draw, shown.camera, values, inputs.size);
         let inputs = inputs.at_size(self.size_of(&self.passes[draw.pass], inputs.size, values));

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use glam::{UVec3, Vec4};
 
-use super::memory::Memory;
+use super::memory::ResourcePool;
 use super::pipeline::{Draw, Work};
-use super::values::{Run, Setting};
+use super::values::{FrameContext, Run};
 use crate::gl::{self, Elements};
 use crate::glsl::Stage;
 use crate::mesh::{Indices, Kind, Part, quads};
@@ -17,7 +17,7 @@ const LIST_BATCH: u32 = 6 * 32_768;
 /// Vertices that llvmpipe takes in one piece.
 const LLVMPIPE_PIECE: u32 = 1020;
 
-pub struct Call {
+pub struct DrawCall {
     /// A range of the mesh's vertices, quads or indices.
     pub run: Range<u32>,
     /// The part whose topology and texture it uses.
@@ -25,11 +25,11 @@ pub struct Call {
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct DrawPlan {
     /// The parts that are drawn.
     order: Vec<usize>,
     pub instances: u32,
-    pub calls: Vec<Call>,
+    pub calls: Vec<DrawCall>,
     /// In all instances together.
     pub triangles: usize,
 }
@@ -41,22 +41,22 @@ pub struct Counts {
     pub triangles: usize,
 }
 
-impl Plan {
+impl DrawPlan {
     /// Reuses its vectors, so a steady frame allocates nothing. A draw that is not `run` gets no calls.
-    pub fn make(&mut self, draw: &Draw, setting: Setting, run: bool) {
-        let pipeline = &setting.request.pipeline;
+    pub fn make(&mut self, draw: &Draw, context: FrameContext, run: bool) {
+        let pipeline = &context.request.pipeline;
         let mesh = &draw.gpu.mesh;
         self.instances =
-            draw.placed.map_or(1, |placed| pipeline.scene.meshes[placed].instances(&setting.request.values));
+            draw.placed.map_or(1, |placed| pipeline.scene.meshes[placed].instances(&context.request.values));
         self.calls.clear();
         self.triangles = 0;
         if !run || self.instances == 0 {
             return;
         }
         if !draw.work.is_direct() {
-            return self.calls.push(Call { run: 0..0, part: 0 });
+            return self.calls.push(DrawCall { run: 0..0, part: 0 });
         }
-        let transforms = setting.transforms(draw, None, Run::default());
+        let transforms = context.transforms(draw, None, Run::default());
         let instances = self.instances;
         // One plan serves all faces of a cube map.
         let predictable = draw.predictable && !pipeline.passes[draw.pass].into_cube;
@@ -95,7 +95,7 @@ impl Plan {
             let part = parts[0];
             let run = mesh.parts[parts[0]].range.start..mesh.parts[parts[parts.len() - 1]].range.end;
             self.triangles += mesh.triangles_in(mesh.parts[part].topology, run.len()) * instances as usize;
-            self.calls.extend(quads::batches(run, length(part)).map(|run| Call { run, part }));
+            self.calls.extend(quads::batches(run, length(part)).map(|run| DrawCall { run, part }));
         }
     }
 }
@@ -104,10 +104,10 @@ fn is_list(topology: Topology) -> bool {
     matches!(topology, Topology::Triangles | Topology::Lines | Topology::Points)
 }
 
-impl Call {
+impl DrawCall {
     /// The draw's shader and attributes must be bound.
-    pub fn make(&self, gl: &gl::Context, draw: &Draw, instances: u32, setting: Setting, memory: &Memory) {
-        self.make_as(self.topology(draw), gl, draw, instances, setting, memory);
+    pub fn make(&self, gl: &gl::Context, draw: &Draw, instances: u32, context: FrameContext, pool: &ResourcePool) {
+        self.make_as(self.topology(draw), gl, draw, instances, context, pool);
     }
 
     pub fn topology(&self, draw: &Draw) -> Topology {
@@ -121,11 +121,11 @@ impl Call {
         gl: &gl::Context,
         draw: &Draw,
         instances: u32,
-        setting: Setting,
-        memory: &Memory,
+        context: FrameContext,
+        pool: &ResourcePool,
     ) {
-        setting.bind_pictures(draw, self.part, memory);
-        self.issue(topology, gl, draw, instances, memory, draw.program.takes_offsets);
+        context.bind_textures(draw, self.part, pool);
+        self.issue(topology, gl, draw, instances, pool, draw.program.takes_offsets);
     }
 
     /// The textures must be bound too. `sets_offsets` says that the bound shader must be told where each call begins.
@@ -135,7 +135,7 @@ impl Call {
         gl: &gl::Context,
         draw: &Draw,
         instances: u32,
-        memory: &Memory,
+        pool: &ResourcePool,
         sets_offsets: bool,
     ) {
         let mesh = &draw.gpu.mesh;
@@ -155,7 +155,7 @@ impl Call {
             (Work::Dispatch(groups), _) => gl.dispatch(*groups),
             (Work::IndirectDispatch(command), _) => command.buffer.dispatch(),
             (Work::Cover(resource, group), _) => {
-                let size = memory.read(*resource).map_or(UVec3::ZERO, |texture| texture.spec.size);
+                let size = pool.read(*resource).map_or(UVec3::ZERO, |texture| texture.spec.size);
                 gl.dispatch((size + *group - 1) / *group);
             }
             (Work::IndirectMesh(command), indices) => {

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::canvas::Mapping;
-use super::rehearsal::Variant;
-use super::stand_in::{self, Haste, Tunable, have_one_shape};
+use super::rehearsal::ProgramVariant;
+use super::stand_in::{self, PreviewPolicy, Tunable, have_one_shape};
 use crate::gl::{self, Compiled, Shader, Uniform};
 use crate::glsl::{NUMBERS, Stage, StageKind, TO_PART, TO_PICTURE};
 use crate::project::Value;
@@ -19,11 +19,11 @@ pub struct Program {
     naming: Naming,
     /// Whether each call must tell it where in the mesh it begins.
     pub takes_offsets: bool,
-    /// For a stand-in, the values of the uniforms that we have added.
+    /// For a preview shader, the values of the uniforms that we have added.
     own_values: Option<HashMap<String, Value>>,
     tunable: Option<Arc<Tunable>>,
     /// Whether each variant has been precompiled.
-    rehearsed: [AtomicBool; 3],
+    precompiled: [AtomicBool; 3],
     /// Compiled on demand: a shader that maps only pixels, and one that moves vertices too. Each is `None` if the exact
     /// shader serves.
     mapped: [OnceLock<Result<Option<Mapped>, gl::Error>>; 2],
@@ -74,7 +74,7 @@ struct Mapped {
     /// Whether `gl_FragCoord` is counted from the top.
     from_top: bool,
     /// For each of its uniforms, the index of the same one in the exact shader.
-    twins: Vec<Option<usize>>,
+    exact_indices: Vec<Option<usize>>,
 }
 
 impl Program {
@@ -84,21 +84,21 @@ impl Program {
         stages: &Arc<[Stage]>,
         texts: &Texts,
         earlier: Option<&Self>,
-        haste: Haste,
+        policy: PreviewPolicy,
     ) -> Result<Self, gl::Error> {
         let naming = Naming::of(stages);
-        let kin = earlier.filter(|earlier| have_one_shape(&earlier.stages, stages));
-        let mut tunable = kin.and_then(|kin| kin.tunable.clone());
+        let similar = earlier.filter(|earlier| have_one_shape(&earlier.stages, stages));
+        let mut tunable = similar.and_then(|similar| similar.tunable.clone());
         let compile = |texts: &Texts| Ok(naming.compile(gl, texts, &[])?.shader);
-        let stand_in = stand_in::choose(
+        let preview = stand_in::choose(
             gl,
             stages,
-            kin.map(|kin| (&kin.stages[..], &kin.compiled)),
+            similar.map(|similar| (&similar.stages[..], &similar.compiled)),
             &mut tunable,
-            haste,
+            policy,
             compile,
         )?;
-        let (compiled, own_values) = stand_in.unzip();
+        let (compiled, own_values) = preview.unzip();
         let compiled = compiled.map_or_else(|| naming.compile(gl, texts, &[]), Ok)?;
 
         let takes_offsets = stages.iter().flat_map(|stage| stage.globals()).any(|global| is_offset(&global.name));
@@ -109,12 +109,12 @@ impl Program {
             takes_offsets,
             own_values,
             tunable,
-            rehearsed: Default::default(),
+            precompiled: Default::default(),
             mapped: Default::default(),
         })
     }
 
-    pub fn stands_in(&self) -> bool {
+    pub fn is_preview(&self) -> bool {
         self.own_values.is_some()
     }
 
@@ -134,8 +134,8 @@ impl Program {
     }
 
     /// True only the first time that it is called for a variant.
-    pub fn is_first_rehearsal(&self, variant: Variant) -> bool {
-        !self.rehearsed[variant as usize].swap(true, Ordering::Relaxed)
+    pub fn claim_precompile(&self, variant: ProgramVariant) -> bool {
+        !self.precompiled[variant as usize].swap(true, Ordering::Relaxed)
     }
 
     /// Compiles another shader with the same output locations.
@@ -144,7 +144,12 @@ impl Program {
     }
 
     /// The same program with this stage rewritten for the debugger.
-    pub fn compile_twin(&self, gl: &gl::Context, texts: &Texts, rewritten: StageKind) -> Result<Compiled, gl::Error> {
+    pub fn compile_instrumented(
+        &self,
+        gl: &gl::Context,
+        texts: &Texts,
+        rewritten: StageKind,
+    ) -> Result<Compiled, gl::Error> {
         let outputs = if rewritten == StageKind::Fragment { Vec::new() } else { self.naming.outputs.clone() };
         Naming { outputs, instances: self.naming.instances.clone() }.compile(gl, texts, &[])
     }
@@ -170,13 +175,13 @@ impl Program {
                 .get_or_init(|| Mapped::compile(gl, &self.stages, moves, exact, &self.naming));
             made.as_ref().map(Option::as_ref).map_err(Clone::clone)
         };
-        // A stand-in maps its own pixels.
+        // A preview shader maps its own pixels.
         let mapped = mapping
-            .filter(|mapping| !self.stands_in() || mapping.moves_vertices())
+            .filter(|mapping| !self.is_preview() || mapping.moves_vertices())
             .map(|mapping| compile(mapping.moves_vertices()))
             .transpose()?
             .flatten();
-        let Some((Mapped { shader, from_top, twins }, mapping)) = mapped.zip(mapping) else {
+        let Some((Mapped { shader, from_top, exact_indices }, mapping)) = mapped.zip(mapping) else {
             exact.bind();
             for (index, uniform) in exact.uniforms.iter().enumerate() {
                 match mapping {
@@ -187,10 +192,10 @@ impl Program {
             return Ok(Some(exact));
         };
         shader.bind();
-        for (index, (uniform, twin)) in shader.uniforms.iter().zip(twins).enumerate() {
-            match *twin {
+        for (index, (uniform, exact_index)) in shader.uniforms.iter().zip(exact_indices).enumerate() {
+            match *exact_index {
                 _ if uniform.name == TO_PICTURE => shader.set(index, &mapping.to_picture(*from_top)),
-                Some(twin) => shader.set(index, &value(twin, uniform)),
+                Some(exact_index) => shader.set(index, &value(exact_index, uniform)),
                 None if uniform.name == TO_PART => shader.set(index, &mapping.to_part()),
                 None => {}
             }
@@ -230,7 +235,7 @@ impl Mapped {
         let indices: HashMap<_, _> =
             exact.uniforms.iter().enumerate().map(|(index, uniform)| (&uniform.name, index)).collect();
         Ok(Some(Self {
-            twins: shader.uniforms.iter().map(|uniform| indices.get(&uniform.name).copied()).collect(),
+            exact_indices: shader.uniforms.iter().map(|uniform| indices.get(&uniform.name).copied()).collect(),
             from_top: stages.iter().any(Stage::counts_from_top),
             shader,
         }))

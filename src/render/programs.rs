@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::program::{Program, Texts, exact_texts};
-use super::stand_in::{Haste, have_one_shape};
+use super::stand_in::{PreviewPolicy, have_one_shape};
 use crate::gl;
 use crate::glsl::{Stage, StageKind};
 
 /// The programs of this build, the one before, and the last good one, by their source text.
 #[derive(Default)]
-pub struct Programs {
+pub struct ProgramCache {
     current: HashMap<Texts, Arc<Program>>,
     previous: HashMap<Texts, Arc<Program>>,
     last_good: HashMap<Texts, Arc<Program>>,
@@ -19,16 +19,16 @@ pub struct Programs {
     pub compile_count: usize,
 }
 
-impl Programs {
+impl ProgramCache {
     pub fn compile(
         &mut self,
         gl: &gl::Context,
         stages: &Arc<[Stage]>,
         place: (usize, &'static str),
-        haste: Haste,
+        policy: PreviewPolicy,
     ) -> Result<Arc<Program>, gl::Error> {
         let texts = exact_texts(stages);
-        let serves = |known: &&Arc<Program>| haste != Haste::None || !known.stands_in();
+        let serves = |known: &&Arc<Program>| policy != PreviewPolicy::None || !known.is_preview();
         let program = match [&self.current, &self.previous, &self.last_good]
             .iter()
             .find_map(|known| known.get(&texts).filter(serves))
@@ -36,7 +36,7 @@ impl Programs {
             Some(known) => known.clone(),
             None => {
                 self.compile_count += 1;
-                Arc::new(Program::compile(gl, stages, &texts, self.placed[1].get(&place).map(Arc::as_ref), haste)?)
+                Arc::new(Program::compile(gl, stages, &texts, self.placed[1].get(&place).map(Arc::as_ref), policy)?)
             }
         };
         self.current.insert(texts, program.clone());
@@ -56,8 +56,8 @@ impl Programs {
         all.into_iter()
     }
 
-    pub fn used_stand_in(&self) -> bool {
-        self.previous.values().any(|program| program.stands_in())
+    pub fn used_preview(&self) -> bool {
+        self.previous.values().any(|program| program.is_preview())
     }
 
     pub fn end_build(&mut self, good: bool) {

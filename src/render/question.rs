@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::glsl::instrument::{Goal, Instrumented};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Subject {
+pub enum DebugSubject {
     /// A pixel of what the pass draws into.
     Pixel(UVec2),
     /// A vertex and its instance.
@@ -18,9 +18,9 @@ pub enum Subject {
 
 /// A query is about a pass's last iteration, and its first face or layer.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Question {
+pub struct DebugQuery {
     pub pass: usize,
-    pub subject: Option<Subject>,
+    pub subject: Option<DebugSubject>,
     /// Whether to find what the other passes write at the subject's place.
     pub every_pass: bool,
     /// What to record for the subject.
@@ -29,9 +29,9 @@ pub struct Question {
     pub picture: Option<Goal>,
 }
 
-impl Question {
+impl DebugQuery {
     pub(super) fn concerns(&self, pass: usize) -> bool {
-        pass == self.pass || self.every_pass && matches!(self.subject, Some(Subject::Pixel(_)))
+        pass == self.pass || self.every_pass && matches!(self.subject, Some(DebugSubject::Pixel(_)))
     }
 }
 
@@ -43,7 +43,7 @@ pub struct Recording {
 }
 
 /// An image of four words a pixel, bottom row first.
-pub struct Field {
+pub struct DebugImage {
     pub goal: Goal,
     pub size: UVec2,
     pub pixels: Vec<[u32; 4]>,
@@ -51,17 +51,17 @@ pub struct Field {
 }
 
 #[derive(Default)]
-pub struct Answer {
+pub struct DebugResult {
     /// Whether the pass was run.
     pub examined: bool,
     /// Each pass that draws, with what it wrote, if anything.
     pub colors: Vec<(usize, Option<serde_json::Value>)>,
     pub recordings: Vec<(Goal, Arc<Recording>)>,
-    pub field: Option<Field>,
+    pub field: Option<DebugImage>,
     pub notes: Vec<Diagnostic>,
 }
 
-impl Answer {
+impl DebugResult {
     pub fn color(&self, pass: usize) -> Option<&serde_json::Value> {
         self.colors.iter().find(|(index, _)| *index == pass)?.1.as_ref()
     }

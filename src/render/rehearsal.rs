@@ -14,7 +14,7 @@ use crate::glsl::Usage;
 use crate::project::Topology;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Variant {
+pub enum ProgramVariant {
     /// The shader as written, to replace a preview shader.
     Exact,
     /// For a lower scale.
@@ -26,16 +26,16 @@ pub enum Variant {
 impl Pipeline {
     /// Whether no draw uses a preview shader.
     pub fn is_exact(&self) -> bool {
-        self.draws.iter().all(|draw| !draw.program.stands_in())
+        self.draws.iter().all(|draw| !draw.program.is_preview())
     }
 
     /// The draws for which this variant is worth precompiling, one for each program.
-    pub fn to_rehearse(&self, variant: Variant) -> Vec<usize> {
+    pub fn to_rehearse(&self, variant: ProgramVariant) -> Vec<usize> {
         let mut seen = std::collections::HashSet::new();
         let is_worth = |draw: &Draw| match variant {
-            Variant::Exact => draw.program.stands_in(),
-            Variant::Mapped => self.passes[draw.pass].is_on_screen(),
-            Variant::Tunable => draw.may_stand_in && draw.program.lacks_tunable(),
+            ProgramVariant::Exact => draw.program.is_preview(),
+            ProgramVariant::Mapped => self.passes[draw.pass].is_on_screen(),
+            ProgramVariant::Tunable => draw.allows_preview && draw.program.lacks_tunable(),
         };
         (0..self.draws.len())
             .filter(|&index| is_worth(&self.draws[index]) && seen.insert(Arc::as_ptr(&self.draws[index].program)))
@@ -44,14 +44,20 @@ impl Pipeline {
 
     /// Precompiles a variant of a draw's program. `gl` must not be the pipeline's own context, so none of the
     /// pipeline's GL objects is used. `picture` is the size that the pipeline is drawn at.
-    pub fn rehearse(&self, gl: &gl::Context, index: usize, variant: Variant, picture: UVec2) -> Result<(), gl::Error> {
+    pub fn rehearse(
+        &self,
+        gl: &gl::Context,
+        index: usize,
+        variant: ProgramVariant,
+        picture: UVec2,
+    ) -> Result<(), gl::Error> {
         let draw = &self.draws[index];
         let stages = &self.draws[index].stages;
         let texts: Option<Texts> = match variant {
-            _ if !draw.program.is_first_rehearsal(variant) => None,
-            Variant::Exact => Some(exact_texts(stages)),
-            Variant::Mapped => Some(mapped_texts(stages, false)),
-            Variant::Tunable => Literals::of(stages).lift(gl, stages, None).map(|(texts, _)| texts),
+            _ if !draw.program.claim_precompile(variant) => None,
+            ProgramVariant::Exact => Some(exact_texts(stages)),
+            ProgramVariant::Mapped => Some(mapped_texts(stages, false)),
+            ProgramVariant::Tunable => Literals::of(stages).lift(gl, stages, None).map(|(texts, _)| texts),
         };
         let Some(shader) = texts.map(|texts| draw.program.compile_alike(gl, &texts)).transpose()?.flatten() else {
             return Ok(());
@@ -85,12 +91,12 @@ impl Pipeline {
             shader.set(index, unit);
         }
         let mut textures = Vec::new();
-        for feed in &draw.pictures {
+        for feed in &draw.texture_bindings {
             if feed.usage == Usage::Image {
                 return Ok(());
             }
             let of_target = || self.graph_resources[feed.from.graph_resource()?].target().map(|target| target.sampling);
-            let sampling = feed.from.picture().map(|own| own.picture.sampling).or_else(of_target);
+            let sampling = feed.from.texture().map(|own| own.image.sampling).or_else(of_target);
             let Some((spec, sampling)) = self.spec_of(&feed.from, picture, &self.untuned).zip(sampling) else {
                 return Ok(());
             };

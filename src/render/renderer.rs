@@ -11,16 +11,16 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
-use super::examine::{Examiner, Scene};
+use super::examine::{CapturedPass, DebugCapture};
 use super::frame::{Frame, Request};
-use super::inspect::Inspector;
-use super::memory::Memory;
+use super::inspect::ResourceReader;
+use super::memory::ResourcePool;
 use super::picker::Picker;
 use super::pipeline::Pipeline;
-use super::plan::{Counts, Plan};
-use super::question::Answer;
+use super::plan::{Counts, DrawPlan};
+use super::question::DebugResult;
 use super::slices::Pacer;
-use super::values::{Run, Setting};
+use super::values::{FrameContext, Run};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::gl::{self, Fence, Framebuffer, Rect, Texture, Timer};
 use crate::graph::{ALL_PASSES, Schedule, Seek, Timeline};
@@ -71,13 +71,13 @@ pub struct Renderer {
     pub times_passes: bool,
     /// Whether a frame may be abandoned for another. Without it, no state is backed up.
     pub abandons_frames: bool,
-    memory: Memory,
+    pool: ResourcePool,
     timeline: Timeline,
     schedule: Schedule,
-    inspector: Inspector,
+    reader: ResourceReader,
     /// It is kept for as long as each frame has a debug query.
-    examiner: Option<Examiner>,
-    answer: Answer,
+    debug_capture: Option<DebugCapture>,
+    debug_result: DebugResult,
     /// It lives from the first pick until the pipeline changes.
     picker: Option<Picker>,
     timers: Vec<Timer>,
@@ -99,11 +99,11 @@ pub struct Renderer {
     /// What the next frame starts from.
     checkpoint: Option<Checkpoint>,
     /// The size of what the cursor's pass draws into.
-    aimed_size: UVec2,
+    output_size: UVec2,
     /// One of each for each draw.
-    plans: Vec<Plan>,
+    plans: Vec<DrawPlan>,
     paces: Vec<Pace>,
-    crowd: Pacer,
+    small_draws: Pacer,
     /// The end of a slice that was not waited for.
     under_way: Option<Fence>,
     batch: Batch,
@@ -126,13 +126,13 @@ impl Renderer {
             software: gl.is_software(),
             times_passes: false,
             abandons_frames: true,
-            memory: Memory::new(gl)?,
+            pool: ResourcePool::new(gl)?,
             timeline: Timeline::default(),
             schedule: Schedule::default(),
-            inspector: Inspector::new(gl)?,
-            examiner: None,
+            reader: ResourceReader::new(gl)?,
+            debug_capture: None,
             picker: None,
-            answer: Answer::default(),
+            debug_result: DebugResult::default(),
             timers: Vec::new(),
             timed: Vec::new(),
             pipeline: None,
@@ -143,10 +143,10 @@ impl Renderer {
             is_one_slice: false,
             backed_up: None,
             checkpoint: None,
-            aimed_size: UVec2::ONE,
+            output_size: UVec2::ONE,
             plans: Vec::new(),
             paces: Vec::new(),
-            crowd: Pacer::default(),
+            small_draws: Pacer::default(),
             under_way: None,
             batch: Batch::default(),
             overhead: Duration::ZERO,
@@ -183,7 +183,7 @@ impl Renderer {
         let kept = spare.as_ref().map(|spare| spare.picture.clone()).filter(|picture| picture.spec == spec);
         let picture = kept.map_or_else(|| Texture::new(&self.gl, spec).map(Arc::new), Ok)?;
         self.roll_back_unfinished_pass();
-        self.memory.fit(&request, &picture)?;
+        self.pool.fit(&request, &picture)?;
         if let Some(earlier) = self.pipeline.replace(request.pipeline.clone()) {
             self.follow_passes(&earlier, &request.pipeline);
         }
@@ -209,9 +209,9 @@ impl Renderer {
             }),
         };
         self.under_way = None;
-        self.answer = Answer::default();
+        self.debug_result = DebugResult::default();
         if frame.request.look.question.is_none() {
-            self.examiner = None;
+            self.debug_capture = None;
         }
         self.scale = frame.request.scale;
         self.start_next_frame(&mut frame)?;
@@ -230,11 +230,11 @@ impl Renderer {
         let (number, done) = match seek {
             _ if !pipeline.keeps_state => (wanted.frame, 0),
             Seek::Restart => {
-                self.memory.restart(&pipeline, self.inputs.frame > 0);
+                self.pool.restart(&pipeline, self.inputs.frame > 0);
                 (wanted.frame.min(0), 0)
             }
             Seek::Restore => {
-                self.memory.restore_snapshot(&pipeline);
+                self.pool.restore_snapshot(&pipeline);
                 (wanted.frame, 0)
             }
             Seek::Resume(number, done) => (number, done),
@@ -243,9 +243,9 @@ impl Renderer {
         if seek != Seek::Restore || !pipeline.keeps_state {
             let takes = pipeline.keeps_state && repeatable && shown && done == 0 && number > 0;
             if takes {
-                self.memory.take_snapshot(&pipeline)?
+                self.pool.take_snapshot(&pipeline)?
             } else {
-                self.memory.drop_snapshot()
+                self.pool.drop_snapshot()
             }
             self.timeline.snapshot = takes.then_some(number);
         }
@@ -257,18 +257,18 @@ impl Renderer {
         } else {
             self.timeline = Timeline::default()
         }
-        for (picture, place) in &pipeline.streams {
-            if let Err(cause) = picture.refresh(&self.inputs) {
+        for (texture, place) in &pipeline.streams {
+            if let Err(cause) = texture.refresh(&self.inputs) {
                 frame.note(place.error(cause));
             }
         }
-        let setting = Setting { request: &frame.request, inputs: &self.inputs };
-        self.schedule.start(&setting, &mut self.memory, done, shown);
-        self.plans.resize_with(pipeline.draws.len(), Plan::default);
+        let context = FrameContext { request: &frame.request, inputs: &self.inputs };
+        self.schedule.start(&context, &mut self.pool, done, shown);
+        self.plans.resize_with(pipeline.draws.len(), DrawPlan::default);
         frame.counts.clear();
         frame.counts.resize(pipeline.passes.len(), Counts::default());
         for (draw, plan) in pipeline.draws.iter().zip(&mut self.plans) {
-            plan.make(draw, setting, self.schedule.runs[draw.pass]);
+            plan.make(draw, context, self.schedule.runs[draw.pass]);
             let counts = &mut frame.counts[draw.pass];
             let times = pipeline.passes[draw.pass].runs();
             counts.draw_calls += times * plan.calls.len();
@@ -298,7 +298,7 @@ impl Renderer {
         let sliced = self.draw_slice(frame)?;
         let is_drained = self.is_drained && self.cursor.pass == pipeline.passes.len();
         // A pass is not begun before its first slice, so that the frame can be left between passes.
-        let ended = self.settle(frame, false)?.is_none() && self.cursor.pass == pipeline.passes.len();
+        let ended = self.next_draw(frame, false)?.is_none() && self.cursor.pass == pipeline.passes.len();
         if ended && !is_drained {
             self.finish()?;
         }
@@ -311,7 +311,7 @@ impl Renderer {
             return Ok(false);
         }
         self.timers.iter().zip(&self.timed).for_each(|(timer, &pass)| frame.pass_times[pass] += timer.elapsed());
-        self.schedule.finish(&mut self.memory);
+        self.schedule.finish(&mut self.pool);
         self.record_frame(frame);
         if self.inputs.frame >= 0 {
             self.timeline.reach(self.inputs.frame, ALL_PASSES);
@@ -320,14 +320,14 @@ impl Renderer {
             self.start_next_frame(frame)?;
             return Ok(false);
         }
-        self.inspector.read_back(frame, &self.memory)?;
+        self.reader.read_back(frame, &self.pool)?;
         let has_query = frame.request.look.question.is_some();
-        frame.sights.answer = if has_query { Some(Arc::new(std::mem::take(&mut self.answer))) } else { None };
+        frame.sights.answer = if has_query { Some(Arc::new(std::mem::take(&mut self.debug_result))) } else { None };
         Ok(true)
     }
 
     /// Moves the cursor to the next draw, ending runs of passes on the way and, if `begins`, beginning them.
-    fn settle(&mut self, frame: &mut Frame, begins: bool) -> Result<Option<usize>, gl::Error> {
+    fn next_draw(&mut self, frame: &mut Frame, begins: bool) -> Result<Option<usize>, gl::Error> {
         let pipeline = frame.request.pipeline.clone();
         while let Some(pass) = pipeline.passes.get(self.cursor.pass) {
             let Cursor { pass: index, run, draw, .. } = self.cursor;
@@ -336,11 +336,11 @@ impl Renderer {
                 Some(_) => {
                     let mut next = Run { layer: run.layer + 1, ..run };
                     if next.layer == pass.layers.unwrap_or(1) {
-                        self.memory.close(pass);
+                        self.pool.close(pass);
                         next = Run { iteration: run.iteration + 1, layer: 0 };
                     }
                     self.cursor = Cursor { pass: index, run: next, ..Cursor::default() };
-                    self.hear(index, frame);
+                    self.note_driver_messages(index, frame);
                 }
                 None if !self.schedule.runs[index] || run.iteration == pass.repeat => {
                     self.cursor = Cursor { pass: index + 1, ..Cursor::default() };
@@ -355,9 +355,9 @@ impl Renderer {
                         self.back_up_state(&pipeline, index)?;
                     }
                     if run.layer == 0 {
-                        self.memory.open(pass)?;
+                        self.pool.open(pass)?;
                     }
-                    self.aimed_size = self.memory.aim(pass, pass.layers.map(|_| run.layer))?;
+                    self.output_size = self.pool.bind_outputs(pass, pass.layers.map(|_| run.layer))?;
                     self.gl.set_scissor(None);
                     pipeline.clear(pass, frame.request.canvas.transparent, &self.gl);
                     let excess = pipeline.draws[pass.draws.clone()].iter().find_map(|draw| draw.work.excess(&self.gl));
@@ -366,7 +366,7 @@ impl Renderer {
                         && run.layer == 0
                         && self.catching_up(frame).is_none()
                     {
-                        self.examine(index, frame)?;
+                        self.capture(index, frame)?;
                         self.pick(index, frame)?;
                     }
                     self.cursor.draw = Some(pass.draws.start);
@@ -381,21 +381,21 @@ impl Renderer {
     }
 
     /// Captures this pass, which has been begun, if the frame's debug query is about it.
-    fn examine(&mut self, index: usize, frame: &Frame) -> Result<(), gl::Error> {
-        let Some(question) = frame.request.look.question.as_ref().filter(|question| question.concerns(index)) else {
+    fn capture(&mut self, index: usize, frame: &Frame) -> Result<(), gl::Error> {
+        let Some(query) = frame.request.look.question.as_ref().filter(|query| query.concerns(index)) else {
             return Ok(());
         };
         self.note_running(index);
         let pass = &frame.request.pipeline.passes[index];
         let started = Instant::now();
-        let setting = Setting { request: &frame.request, inputs: &self.inputs };
-        let scene = Scene { setting, memory: &self.memory, plans: &self.plans, pass, run: self.cursor.run };
-        let examiner = self.examiner.take().map_or_else(|| Examiner::new(&self.gl), Ok)?;
-        self.examiner.insert(examiner).examine(scene, index, question, &mut self.answer)?;
+        let context = FrameContext { request: &frame.request, inputs: &self.inputs };
+        let captured = CapturedPass { context, pool: &self.pool, plans: &self.plans, pass, run: self.cursor.run };
+        let debug_capture = self.debug_capture.take().map_or_else(|| DebugCapture::new(&self.gl), Ok)?;
+        self.debug_capture.insert(debug_capture).capture(captured, index, query, &mut self.debug_result)?;
         // What the driver says of rewritten code is no fault of the user's.
         self.gl.take_messages();
         self.gl.check_reset()?;
-        self.memory.aim(pass, pass.layers.map(|_| 0))?;
+        self.pool.bind_outputs(pass, pass.layers.map(|_| 0))?;
         self.gl.set_scissor(None);
         self.overhead += started.elapsed();
         Ok(())
@@ -403,11 +403,11 @@ impl Renderer {
 
     /// How many programs have been compiled for debug queries since the last frame that had none.
     pub fn twins_compiled(&self) -> usize {
-        self.examiner.as_ref().map_or(0, |examiner| examiner.compile_count)
+        self.debug_capture.as_ref().map_or(0, |debug_capture| debug_capture.compile_count)
     }
 
     /// Adds the driver's new messages to the frame's notes, and blames this pass for them.
-    fn hear(&self, pass: usize, frame: &mut Frame) {
+    fn note_driver_messages(&self, pass: usize, frame: &mut Frame) {
         for message in self.gl.take_messages() {
             let pass = &frame.request.pipeline.passes[pass];
             let severity = if message.is_error { Severity::Error } else { Severity::Warning };
@@ -428,6 +428,6 @@ impl Renderer {
 
     /// One layer of a texture or a target as the last frame left it, as the bits of four numbers a pixel.
     pub fn read_layer(&mut self, frame: &Frame, resource: usize, layer: u32) -> Result<Vec<u32>, gl::Error> {
-        self.inspector.read_layer(&frame.request.pipeline, &self.memory, resource, layer)
+        self.reader.read_layer(&frame.request.pipeline, &self.pool, resource, layer)
     }
 }

@@ -15,9 +15,9 @@ use crate::mesh::{Indices, Materials, Mesh, Moment, quads};
 use crate::project::{self, Content, Data, Dimension, MAX_BUFFER_BYTES, Origin, Project, Shape, Spanned};
 
 #[derive(Clone)]
-pub struct GpuPicture {
+pub struct GpuTexture {
     /// The decoded image. For a texture that changes, it is the first one.
-    pub picture: Arc<Picture>,
+    pub image: Arc<Picture>,
     pub texture: Arc<Texture>,
     stream: Option<Arc<Mutex<Stream>>>,
     pub sound: Option<Arc<Sound>>,
@@ -26,11 +26,11 @@ pub struct GpuPicture {
     pub is_keyboard: bool,
 }
 
-impl GpuPicture {
-    fn upload(gl: &gl::Context, picture: Arc<Picture>) -> Result<Self, gl::Error> {
+impl GpuTexture {
+    fn upload(gl: &gl::Context, image: Arc<Picture>) -> Result<Self, gl::Error> {
         Ok(Self {
-            texture: Arc::new(Texture::upload(gl, &picture)?),
-            picture,
+            texture: Arc::new(Texture::upload(gl, &image)?),
+            image,
             stream: None,
             sound: None,
             sensor: None,
@@ -50,13 +50,13 @@ impl GpuPicture {
             side: gl.limit(Limit::Side),
             layers: gl.limit(Limit::Layers).max(gl.limit(Limit::VolumeSide)),
         };
-        let (picture, recording) = asset::load(texture, origin, blobs, limits)?;
+        let (image, recording) = asset::load(texture, origin, blobs, limits)?;
         let sound = match &recording {
             Some(Recording::Sound(sound)) if *content != Content::Beat => Some(sound.clone()),
             _ => None,
         };
-        let stream = Stream::new(texture, &picture, recording).map(|stream| Arc::new(Mutex::new(stream)));
-        let still = Self::upload(gl, Arc::new(picture)).map_err(|error| fault(&error))?;
+        let stream = Stream::new(texture, &image, recording).map(|stream| Arc::new(Mutex::new(stream)));
+        let still = Self::upload(gl, Arc::new(image)).map_err(|error| fault(&error))?;
         Ok(Self {
             stream,
             sound,
@@ -72,7 +72,7 @@ impl GpuPicture {
 
     /// The memory that it takes, here and in the driver.
     pub fn bytes(&self) -> u64 {
-        2 * self.picture.bytes.len() as u64
+        2 * self.image.bytes.len() as u64
     }
 
     pub fn changes_ever(&self) -> bool {
@@ -148,7 +148,7 @@ pub struct GpuMesh {
     pub buffers: Vec<Arc<Buffer>>,
     pub indices: Option<Arc<Buffer>>,
     /// One for each of the mesh's parts.
-    pub pictures: Vec<Option<GpuPicture>>,
+    pub textures: Vec<Option<GpuTexture>>,
     /// The moment that each buffer holds.
     holds: Mutex<Vec<Moment>>,
 }
@@ -159,14 +159,14 @@ impl GpuMesh {
         let own = self.mesh.buffers.iter().filter(|buffer| buffer.from.is_none());
         let vertices: usize = own.map(|buffer| buffer.rows * buffer.layout.stride).sum();
         let indices = if let Indices::List(list) = &self.mesh.indices { size_of_val(&list[..]) } else { 0 };
-        let pictures: HashMap<_, _> =
-            self.pictures.iter().flatten().map(|own| (Arc::as_ptr(&own.picture), own.bytes())).collect();
-        2 * (vertices + indices) as u64 + pictures.values().sum::<u64>()
+        let textures: HashMap<_, _> =
+            self.textures.iter().flatten().map(|own| (Arc::as_ptr(&own.image), own.bytes())).collect();
+        2 * (vertices + indices) as u64 + textures.values().sum::<u64>()
     }
 
     /// The textures of its parts that change.
-    pub fn live_pictures(&self) -> impl Iterator<Item = &GpuPicture> {
-        self.pictures.iter().flatten().filter(|texture| texture.changes_ever())
+    pub fn live_textures(&self) -> impl Iterator<Item = &GpuTexture> {
+        self.textures.iter().flatten().filter(|texture| texture.changes_ever())
     }
 
     /// Uploads the buffers that are different at `moment`, and says how many they were.
@@ -187,31 +187,31 @@ impl GpuMesh {
 
 /// All that one build draws with.
 #[derive(Default)]
-pub struct Loaded {
+pub struct LoadedResources {
     pub buffers: BTreeMap<String, Arc<GpuBuffer>>,
-    pub textures: BTreeMap<String, GpuPicture>,
+    pub textures: BTreeMap<String, GpuTexture>,
     pub meshes: BTreeMap<String, Arc<GpuMesh>>,
 }
 
 /// A shape, its colour, its sprites' sheets, and the addresses of the buffers that it is from and keeps alive.
 type MeshRecipe = (Shape, Option<Vec4>, BTreeMap<String, Shared>, Vec<usize>);
 
-pub struct Resources {
+pub struct ResourceLoader {
     gl: gl::Context,
-    pub white: GpuPicture,
+    pub white: GpuTexture,
     pub triangle: Arc<GpuMesh>,
     quad_indices: Option<Arc<Buffer>>,
-    textures: Cache<project::Texture, GpuPicture>,
+    textures: Cache<project::Texture, GpuTexture>,
     buffers: Cache<Spanned<project::Buffer>, Arc<GpuBuffer>>,
     meshes: Cache<MeshRecipe, Arc<GpuMesh>>,
 }
 
-impl Resources {
+impl ResourceLoader {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
         Ok(Self {
             gl: gl.clone(),
-            white: GpuPicture::upload(gl, Arc::new(Picture::white()))?,
-            triangle: Arc::new(upload(gl, Mesh::full_screen_triangle(), &mut None, &Loaded::default())?),
+            white: GpuTexture::upload(gl, Arc::new(Picture::white()))?,
+            triangle: Arc::new(upload_mesh(gl, Mesh::full_screen_triangle(), &mut None, &LoadedResources::default())?),
             quad_indices: None,
             textures: Cache::default(),
             buffers: Cache::default(),
@@ -232,11 +232,16 @@ impl Resources {
     }
 
     /// `None` if any has a fault, which is among the `diagnostics`.
-    pub fn load(&mut self, project: &Project, blobs: &mut Blobs, diagnostics: &mut Vec<Diagnostic>) -> Option<Loaded> {
+    pub fn load(
+        &mut self,
+        project: &Project,
+        blobs: &mut Blobs,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<LoadedResources> {
         let gl = &self.gl;
         let origin = &project.origin;
         let max_side = self.gl.limit(Limit::Side);
-        let mut loaded = Loaded::default();
+        let mut loaded = LoadedResources::default();
         let mut budget = Budget::default();
         let mut spend = |bytes: u64, place: Span, diagnostics: &mut Vec<Diagnostic>| {
             if let Err(cause) = budget.spend(bytes) {
@@ -254,7 +259,7 @@ impl Resources {
         }
         for (name, texture) in &project.textures {
             let make = |blobs: &mut Blobs| {
-                guarded(|| GpuPicture::load(gl, texture, origin, blobs), origin.span(&texture.content))
+                guarded(|| GpuTexture::load(gl, texture, origin, blobs), origin.span(&texture.content))
             };
             match self.textures.get(name, texture.clone(), blobs, make) {
                 Ok(made) => {
@@ -285,7 +290,7 @@ impl Resources {
             let sprites = if let Shape::Sprites(sprites) = shape { &sprites[..] } else { &[] };
             let named = sprites.iter().filter_map(|sprite| sprite.get_ref().texture.as_ref());
             let sheets: BTreeMap<_, _> =
-                named.map(|name| (name.clone(), Shared(loaded.textures[name].picture.clone()))).collect();
+                named.map(|name| (name.clone(), Shared(loaded.textures[name].image.clone()))).collect();
             let specs = if let Shape::Vertices(vertices) = shape { &vertices.buffers[..] } else { &[] };
             let sources = specs.iter().filter_map(|spec| match &spec.data {
                 Data::Buffer(name) => Some(Arc::as_ptr(&loaded.buffers[name.get_ref()].buffer).addr()),
@@ -302,8 +307,8 @@ impl Resources {
                 let mesh =
                     Mesh::build(described, Materials { origin, blobs, sheets: &sheets, buffers: &lengths, max_side })?;
                 let made =
-                    upload(gl, mesh, &mut self.quad_indices, &loaded).map_err(|error| fault(error.to_string()))?;
-                let is_packed = |sheet: &Shared| !made.live_pictures().any(|live| Arc::ptr_eq(&live.picture, &sheet.0));
+                    upload_mesh(gl, mesh, &mut self.quad_indices, &loaded).map_err(|error| fault(error.to_string()))?;
+                let is_packed = |sheet: &Shared| !made.live_textures().any(|live| Arc::ptr_eq(&live.image, &sheet.0));
                 match sheets.iter().find(|(name, sheet)| loaded.textures[*name].changes_ever() && is_packed(sheet)) {
                     Some((name, _)) => Err(fault(format!(
                         "`{name}` changes, so it cannot share an atlas with other sheets; give its sprites a mesh of their own"
@@ -339,11 +344,11 @@ fn guarded<T>(load: impl FnOnce() -> Result<T, Diagnostic>, place: Span) -> Resu
 }
 
 /// `quad_indices` is made when it is first needed. A texture or a buffer that is `loaded` is not uploaded again.
-fn upload(
+fn upload_mesh(
     gl: &gl::Context,
     mesh: Mesh,
     quad_indices: &mut Option<Arc<Buffer>>,
-    loaded: &Loaded,
+    loaded: &LoadedResources,
 ) -> Result<GpuMesh, gl::Error> {
     let indices = match (&mesh.indices, &quad_indices) {
         (Indices::None, _) => None,
@@ -354,13 +359,13 @@ fn upload(
         }
     };
     let mut uploaded: HashMap<_, _> =
-        loaded.textures.values().map(|known| (Arc::as_ptr(&known.picture), known.clone())).collect();
-    let mut pictures = Vec::new();
-    for picture in mesh.parts.iter().map(|part| part.picture.as_ref()) {
-        if let Some(new) = picture.filter(|picture| !uploaded.contains_key(&Arc::as_ptr(picture))) {
-            uploaded.insert(Arc::as_ptr(new), GpuPicture::upload(gl, new.clone())?);
+        loaded.textures.values().map(|known| (Arc::as_ptr(&known.image), known.clone())).collect();
+    let mut textures = Vec::new();
+    for image in mesh.parts.iter().map(|part| part.picture.as_ref()) {
+        if let Some(new) = image.filter(|image| !uploaded.contains_key(&Arc::as_ptr(image))) {
+            uploaded.insert(Arc::as_ptr(new), GpuTexture::upload(gl, new.clone())?);
         }
-        pictures.push(picture.map(|picture| uploaded[&Arc::as_ptr(picture)].clone()));
+        textures.push(image.map(|image| uploaded[&Arc::as_ptr(image)].clone()));
     }
     let buffers = (0..mesh.buffers.len())
         .map(|index| match &mesh.buffers[index].from {
@@ -368,5 +373,5 @@ fn upload(
             None => Buffer::new(gl, &mesh.bytes(index, Moment::default())).map(Arc::new),
         })
         .collect::<Result<Vec<_>, _>>()?;
-    Ok(GpuMesh { holds: Mutex::new(vec![Moment::default(); buffers.len()]), mesh, buffers, indices, pictures })
+    Ok(GpuMesh { holds: Mutex::new(vec![Moment::default(); buffers.len()]), mesh, buffers, indices, textures })
 }

@@ -6,7 +6,7 @@ use glam::camera::rh::proj::opengl;
 use glam::{EulerRot, Mat4, Quat, UVec2, Vec3};
 
 use super::control::Control;
-use super::resources::{GpuMesh, Loaded};
+use super::resources::{GpuMesh, LoadedResources};
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
 use crate::input::{Camera, FLAT_DEPTH};
@@ -14,14 +14,14 @@ use crate::mesh::{Bounds, Kind, Mesh};
 use crate::project::{self, CameraKind, MAIN_CAMERA, MAX_INSTANCES, Project, Rate, Slot, Table, Uniforms, Value};
 
 /// A mesh of the project.
-pub struct Placed {
+pub struct SceneMesh {
     pub name: String,
     pub(super) gpu: Arc<GpuMesh>,
     /// Its controls: position, rotation, scale and instances.
     pub controls: [usize; 4],
 }
 
-pub struct Rig {
+pub struct SceneCamera {
     pub name: String,
 
     camera: Camera,
@@ -33,8 +33,8 @@ pub struct Rig {
 
 #[derive(Default)]
 pub struct Scene {
-    pub meshes: Vec<Placed>,
-    pub cameras: Vec<Rig>,
+    pub meshes: Vec<SceneMesh>,
+    pub cameras: Vec<SceneCamera>,
 }
 
 /// The values of the built-in uniforms of the same names.
@@ -94,7 +94,7 @@ impl Keys<'_> {
 impl Scene {
     pub(super) fn new(
         project: &Project,
-        loaded: &Loaded,
+        loaded: &LoadedResources,
         controls: &mut Vec<Control>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
@@ -126,7 +126,7 @@ impl Scene {
             let mut keys = Keys { table: Table::Mesh(name.clone()), written: &described.written, controls };
             let [position, rotation, scale] = [("position", position), ("rotation", rotation), ("scale", scale)]
                 .map(|(key, base)| keys.add(key, Scalar::Float, &base.to_array()));
-            scene.meshes.push(Placed {
+            scene.meshes.push(SceneMesh {
                 name: name.clone(),
                 gpu,
                 controls: [position, rotation, scale, keys.add("instances", Scalar::Uint, &[instances as f32])],
@@ -149,7 +149,7 @@ impl Scene {
                 Some(keys.add("look_at", Scalar::Float, &camera.look_at.to_array()[..if flat { 2 } else { 3 }])),
                 (camera.kind != CameraKind::Perspective).then(|| keys.add("zoom", Scalar::Float, &[camera.zoom])),
             ];
-            scene.cameras.push(Rig { name: name.clone(), camera, controls, first_pass: None });
+            scene.cameras.push(SceneCamera { name: name.clone(), camera, controls, first_pass: None });
         }
         scene
     }
@@ -159,7 +159,7 @@ impl Scene {
     }
 
     /// The camera through which a mesh of this kind is drawn. `named` is the pass's `camera`, if it has one.
-    pub(super) fn heeded(&self, kind: Kind, named: Option<&str>) -> Option<usize> {
+    pub(super) fn camera_for(&self, kind: Kind, named: Option<&str>) -> Option<usize> {
         self.camera_named(named.unwrap_or(MAIN_CAMERA)).filter(|&index| {
             let flat = self.cameras[index].camera.kind == CameraKind::Flat;
             match kind {
@@ -204,7 +204,7 @@ impl Scene {
     }
 }
 
-impl Placed {
+impl SceneMesh {
     pub fn mesh(&self) -> &Mesh {
         &self.gpu.mesh
     }
@@ -223,7 +223,7 @@ impl Placed {
     }
 }
 
-impl Rig {
+impl SceneCamera {
     pub fn kind(&self) -> CameraKind {
         self.camera.kind
     }

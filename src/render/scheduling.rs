@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::memory::Memory;
-use super::values::Setting;
+use super::memory::ResourcePool;
+use super::values::FrameContext;
 use crate::graph::{Contents, FrameGraph, FrameInputs, GraphResource, Pass, Versions, hash};
 
-impl FrameInputs for Setting<'_> {
+impl FrameInputs for FrameContext<'_> {
     fn graph(&self) -> FrameGraph<'_> {
         self.request.pipeline.graph()
     }
@@ -41,9 +41,9 @@ impl FrameInputs for Setting<'_> {
     }
 }
 
-impl Contents for Memory {
+impl Contents for ResourcePool {
     fn versions(&mut self, resource: usize) -> &mut Versions {
-        &mut self.held[resource].versions
+        &mut self.allocations[resource].versions
     }
 
     fn clear(&mut self, resource: usize) {

@@ -10,14 +10,14 @@ use crate::mesh::{Mesh, Moment};
 use crate::project::{Filter, Sampling, Topology};
 
 /// Runs a fragment shader over the viewport, with no project around it.
-pub struct Screen {
+pub struct FullScreenShader {
     gl: gl::Context,
     pub shader: Arc<Shader>,
     triangle: VertexArray,
     _vertices: Buffer,
 }
 
-impl Screen {
+impl FullScreenShader {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
         Self::with_shader(gl, include_str!("../../shaders/show.frag"))
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::UVec2;
 
-use super::bind::{Feed, Linked, Sources};
+use super::bind::{BindingScope, Feed, LinkedDraw};
 use super::control::Control;
-use super::layers::{Layers, Resolved};
+use super::layers::{Resolved, UniformResolver};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{TextureSpec, Uniform};
 use crate::glsl::analysis::value_type;
@@ -26,16 +26,16 @@ pub struct SizeUniforms(BTreeMap<String, Variable>);
 impl SizeUniforms {
     /// Adds a control for each uniform that only a size uses.
     pub fn bind(
-        sources: &Sources,
-        draws: &[Linked],
+        scope: &BindingScope,
+        draws: &[LinkedDraw],
         controls: &mut Vec<Control>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
         let mut found = BTreeMap::new();
-        for target in sources.project.targets.values() {
+        for target in scope.project.targets.values() {
             for name in target.extent.uniforms() {
-                let variable = match resolve(name, sources, draws) {
-                    Ok(Resolved::Control(control)) => Variable::Control(share(*control, sources, controls)),
+                let variable = match resolve(name, scope, draws) {
+                    Ok(Resolved::Control(control)) => Variable::Control(share(*control, scope, controls)),
                     Ok(Resolved::Fed(Feed::Track(track))) => {
                         let message = format!("a size does not follow keyframes, so it takes `{name}` at time 0");
                         diagnostics.push(target.place.warning(message));
@@ -74,7 +74,7 @@ impl SizeUniforms {
 }
 
 /// What the first pass that declares it would be fed, even if the driver has dropped it.
-fn resolve(name: &str, sources: &Sources, draws: &[Linked]) -> Result<Resolved, String> {
+fn resolve(name: &str, scope: &BindingScope, draws: &[LinkedDraw]) -> Result<Resolved, String> {
     let declared = draws.iter().find_map(|linked| {
         let mut globals = linked.stages.iter().flat_map(|stage| stage.globals());
         let global = globals.find(|global| global.name == name && global.has("uniform"))?;
@@ -84,20 +84,22 @@ fn resolve(name: &str, sources: &Sources, draws: &[Linked]) -> Result<Resolved, 
     let (linked, kind) = match (declared, draws.first()) {
         (Some((linked, Some(kind))), _) if kind.components() == 1 => (linked, kind),
         (Some(_), _) => return Err(format!("a size cannot use `{name}`, which is not a single number")),
-        (None, Some(first)) if sources.project.uniforms.0.contains_key(name) => (first, Type::vector(Scalar::Float, 1)),
+        (None, Some(first)) if scope.project.uniforms.0.contains_key(name) => (first, Type::vector(Scalar::Float, 1)),
         (None, _) => return Err(format!("its size uses `{name}`, which is in no shader and not in `[uniforms]`")),
     };
     // Errors in the comments were reported when the draw was bound.
-    Layers::new(sources, linked, &mut Vec::new()).resolve(&Uniform::idle(name, kind)).map_err(|error| error.message)
+    UniformResolver::new(scope, linked, &mut Vec::new())
+        .resolve(&Uniform::idle(name, kind))
+        .map_err(|error| error.message)
 }
 
 /// The index of the shaders' own control for this uniform, else of `control` as a new one.
-fn share(mut control: Control, sources: &Sources, controls: &mut Vec<Control>) -> usize {
+fn share(mut control: Control, scope: &BindingScope, controls: &mut Vec<Control>) -> usize {
     let same = |other: &Control| {
         other.slot.table.holds_uniforms() && other.slot.name == control.slot.name && other.kind == control.kind
     };
     controls.iter().position(same).unwrap_or_else(|| {
-        control.written = sources.project.uniforms.written(&control.slot.name, 1);
+        control.written = scope.project.uniforms.written(&control.slot.name, 1);
         controls.push(control);
         controls.len() - 1
     })

@@ -8,7 +8,7 @@ use crate::input::Inputs;
 use crate::project::Builtin;
 
 /// The types that a built-in value can fill, in words, or `None` if `kind` is one of them.
-pub fn misfit(source: Builtin, kind: Type) -> Option<&'static str> {
+pub fn type_mismatch(source: Builtin, kind: Type) -> Option<&'static str> {
     let float = kind.scalar == Scalar::Float;
     let vector = |rows: std::ops::RangeInclusive<usize>| {
         !kind.is_matrix() && kind.scalar != Scalar::Bool && rows.contains(&kind.rows)

@@ -1,7 +1,7 @@
 //! Gathers a pass's stages, and puts what the driver says of them at users' lines.
 
 use super::bind::root;
-use super::defaults::{self, Builtin};
+use super::defaults::{self, DefaultShader};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::Reader;
 use crate::gl::{self, Compiled, Feature};
@@ -13,7 +13,7 @@ use crate::project::{Pass, Project};
 /// was read, which is the fragment stage if there is one.
 pub fn prepare(
     (project, pass): (&Project, &Pass),
-    fallbacks: [Builtin; 2],
+    fallbacks: [DefaultShader; 2],
     environment: Environment,
     frontend: &mut dyn Frontend,
     reader: &mut Reader,

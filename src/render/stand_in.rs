@@ -12,11 +12,11 @@ use crate::project::Value;
 
 const MOST_LIFTED: usize = 1024;
 
-type StandIn = (Compiled, HashMap<String, Value>);
+type PreviewShader = (Compiled, HashMap<String, Value>);
 
-/// Whether a stand-in may be drawn while a new shader is compiled.
+/// Whether a preview shader may be drawn while a new shader is compiled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Haste {
+pub enum PreviewPolicy {
     #[default]
     None,
     /// After a save that changes only numbers.
@@ -50,13 +50,13 @@ pub fn have_one_shape(a: &[Stage], b: &[Stage]) -> bool {
 pub fn choose(
     gl: &gl::Context,
     stages: &[Stage],
-    kin: Option<(&[Stage], &Compiled)>,
+    similar: Option<(&[Stage], &Compiled)>,
     tunable: &mut Option<Arc<Tunable>>,
-    haste: Haste,
+    policy: PreviewPolicy,
     compile: impl Fn(&Texts) -> Result<Option<Arc<Shader>>, gl::Error>,
-) -> Result<Option<StandIn>, gl::Error> {
-    if haste != Haste::None
-        && let Some((earlier, compiled)) = kin
+) -> Result<Option<PreviewShader>, gl::Error> {
+    if policy != PreviewPolicy::None
+        && let Some((earlier, compiled)) = similar
     {
         let literals = Literals::of(stages);
         if tunable.as_ref().is_none_or(|tunable| !tunable.lifting.fits(&literals))
@@ -73,8 +73,9 @@ pub fn choose(
             )));
         }
     }
-    let mapped =
-        (haste == Haste::Always).then(|| mapped_texts(stages, false)).filter(|mapped| *mapped != exact_texts(stages));
+    let mapped = (policy == PreviewPolicy::Always)
+        .then(|| mapped_texts(stages, false))
+        .filter(|mapped| *mapped != exact_texts(stages));
     let shader = mapped.as_ref().map(compile).transpose()?.flatten();
     // The line numbers in its log are not the user's, so messages are left to the exact shader.
     Ok(shader.map(|shader| (Compiled { shader: Some(shader), stage_logs: Vec::new(), link_log: None }, HashMap::new())))

@@ -1,7 +1,7 @@
 //! Finds the texture, target or buffer for each sampler, image and block, and checks that it fits.
 
-use super::bind::{Feed, Linked, PictureFeed, Provider, Sources, root};
-use super::layers::Layers;
+use super::bind::{BindingScope, Feed, LinkedDraw, Provider, TextureBinding, root};
+use super::layers::UniformResolver;
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::gl::Block;
 use crate::glsl::{Access, Global, Opaque, Scalar, Usage};
@@ -9,16 +9,16 @@ use crate::input::Playback;
 use crate::mesh::Kind;
 use crate::project::{Dimension, Entry, Filter, Format, Sampler, Sampling, Setting, Storage, Wrap};
 
-impl Sources<'_> {
+impl BindingScope<'_> {
     /// A texture, a target or a buffer.
     pub fn resource(&self, name: &str) -> Option<Provider> {
-        let texture = self.textures.get(name).map(|picture| Provider::Picture(picture.clone()));
+        let texture = self.textures.get(name).map(|texture| Provider::Texture(texture.clone()));
         texture.or_else(|| self.graph_resources.named.get(name).map(|&index| Provider::Graph(index)))
     }
 
     /// The texture or target whose size this names, as `photo.size` does.
     pub fn measured(&self, name: &str) -> Option<Provider> {
-        self.resource(name.strip_suffix(".size")?).filter(|provider| self.nature(provider).is_some())
+        self.resource(name.strip_suffix(".size")?).filter(|provider| self.layout_of(provider).is_some())
     }
 
     /// The playback property that this names, as `film.time` does. It is 0 for what does not play.
@@ -26,19 +26,19 @@ impl Sources<'_> {
         let (resource, fact) = name.rsplit_once('.')?;
         let fact = Playback::named(fact)?;
         Some(match self.resource(resource)? {
-            Provider::Picture(picture) if picture.changes_ever() => Feed::Playback(picture, fact),
+            Provider::Texture(texture) if texture.changes_ever() => Feed::Playback(texture, fact),
             _ => Feed::Constant(vec![0.0]),
         })
     }
 
-    pub fn picture_names(&self) -> impl Iterator<Item = &str> {
+    pub fn texture_names(&self) -> impl Iterator<Item = &str> {
         self.textures.keys().chain(self.project.targets.keys()).map(String::as_str)
     }
 
     /// Its dimension, format and sample count. `None` for a buffer.
-    fn nature(&self, provider: &Provider) -> Option<(Dimension, Format, u32)> {
+    fn layout_of(&self, provider: &Provider) -> Option<(Dimension, Format, u32)> {
         match provider {
-            Provider::Picture(picture) => Some((picture.picture.dimension, picture.picture.format.stored(), 1)),
+            Provider::Texture(texture) => Some((texture.image.dimension, texture.image.format.stored(), 1)),
             Provider::Graph(resource) => self.graph_resources.all[*resource]
                 .target()
                 .map(|target| (target.dimension, target.format, target.samples)),
@@ -46,7 +46,7 @@ impl Sources<'_> {
     }
 }
 
-impl Linked<'_> {
+impl LinkedDraw<'_> {
     fn declarations(&self, name: &str) -> impl Iterator<Item = (&crate::glsl::Stage, &Global)> {
         let all = self.stages.iter().flat_map(|stage| stage.globals().iter().map(move |global| (stage, global)));
         all.filter(move |(_, global)| global.name == name)
@@ -59,7 +59,7 @@ impl Linked<'_> {
     }
 }
 
-impl Layers<'_> {
+impl UniformResolver<'_> {
     /// An error at the project's entry for `name` if there is one, else at its declaration.
     fn blame(&self, name: &str, entry: Option<&Entry>, message: String) -> Diagnostic {
         match entry {
@@ -69,10 +69,10 @@ impl Layers<'_> {
     }
 
     /// `entry` is what the project says of this sampler or image, if anything.
-    pub fn picture(&self, name: &str, kind: Opaque, entry: Option<&Entry>) -> Result<PictureFeed, Diagnostic> {
+    pub fn texture(&self, name: &str, kind: Opaque, entry: Option<&Entry>) -> Result<TextureBinding, Diagnostic> {
         let fault = |message| self.blame(name, entry, message);
-        let mut feed = PictureFeed {
-            from: Provider::Picture(self.sources.white.clone()),
+        let mut feed = TextureBinding {
+            from: Provider::Texture(self.scope.white.clone()),
             by_part: false,
             sampler: Sampler::default(),
             usage: kind.usage,
@@ -89,13 +89,13 @@ impl Layers<'_> {
             None => self.matching(name, &mut feed).map_err(fault)?,
         };
         if let Some(resource) = resource {
-            let not_a_picture = || {
-                self.sources
+            let not_a_texture = || {
+                self.scope
                     .named(resource)
                     .err()
                     .unwrap_or(format!("`{name}` has type {kind}, but `{resource}` needs a number"))
             };
-            feed.from = self.sources.resource(resource).ok_or_else(not_a_picture).map_err(fault)?;
+            feed.from = self.scope.resource(resource).ok_or_else(not_a_texture).map_err(fault)?;
         }
         let label = resource.unwrap_or("the mesh's texture");
         let format = self.check_fit(name, kind, label, &feed).map_err(fault)?;
@@ -104,7 +104,7 @@ impl Layers<'_> {
             let given = *sampler.get_ref();
             // Every format suits `nearest`, so this checks only what the sampler changes.
             let filter = given.over(Sampling { filter: Filter::Nearest, ..Sampling::default() }).filter;
-            filter.suits(format).map_err(|cause| self.sources.project.origin.error(sampler, cause))?;
+            filter.suits(format).map_err(|cause| self.scope.project.origin.error(sampler, cause))?;
             feed.sampler = Sampler { wrap: given.wrap.or(feed.sampler.wrap), ..given };
         }
         Ok(feed)
@@ -117,9 +117,9 @@ impl Layers<'_> {
     }
 
     /// The resource for a sampler that nothing names one for. `None` for the mesh's own texture, or white.
-    fn matching<'a>(&'a self, name: &'a str, feed: &mut PictureFeed) -> Result<Option<&'a str>, String> {
+    fn matching<'a>(&'a self, name: &'a str, feed: &mut TextureBinding) -> Result<Option<&'a str>, String> {
         let mesh = &self.linked.gpu.mesh;
-        let own_name = self.sources.resource(name).map(|_| name);
+        let own_name = self.scope.resource(name).map(|_| name);
         if name == "uTexture" || name == "uSeaTexture" && mesh.kind == Kind::Terrain {
             let chosen = self.mesh_texture(name);
             let sprites = mesh.sprite_of(0).is_some();
@@ -129,7 +129,7 @@ impl Layers<'_> {
             return Ok(chosen.or(own_name));
         }
         own_name.map(Some).ok_or_else(|| {
-            let known: Vec<_> = self.sources.picture_names().collect();
+            let known: Vec<_> = self.scope.texture_names().collect();
             let advice = match known[..] {
                 [] => format!("; add `[texture.{name}]` with a `file`, or `[target.{name}]`, to a project"),
                 [first, ..] => {
@@ -142,8 +142,8 @@ impl Layers<'_> {
         })
     }
 
-    fn check_fit(&self, name: &str, kind: Opaque, label: &str, feed: &PictureFeed) -> Result<Format, String> {
-        let Some((dimension, format, samples)) = self.sources.nature(&feed.from) else {
+    fn check_fit(&self, name: &str, kind: Opaque, label: &str, feed: &TextureBinding) -> Result<Format, String> {
+        let Some((dimension, format, samples)) = self.scope.layout_of(&feed.from) else {
             return Err(format!(
                 "`{name}` has type {kind}, but `{label}` is a buffer, which feeds a `buffer` or `uniform` block"
             ));
@@ -169,7 +169,7 @@ impl Layers<'_> {
                     "`{label}` cannot be an image, as it has depth, sRGB or several samples; read it with a sampler"
                 )
             }
-            _ if feed.access.writes && feed.from.picture().is_some() => {
+            _ if feed.access.writes && feed.from.texture().is_some() => {
                 format!("`{label}` is a texture, which cannot be written; make it `[target.{label}]`")
             }
             Some(declared) => format!(
@@ -183,11 +183,11 @@ impl Layers<'_> {
     /// A uniform block needs none, as its members can be given values.
     pub fn buffer(&self, block: &Block) -> Result<Option<usize>, Diagnostic> {
         let name = block.name.as_str();
-        let buffers = &self.sources.project.buffers;
+        let buffers = &self.scope.project.buffers;
         let declared = self.linked.declarations(root(name)).map(|(_, global)| global).next();
         let handle = declared.filter(|global| global.has_instance || block.storage && global.handles.len() == 1);
         let names: Vec<_> = std::iter::once(name).chain(handle.map(|global| global.handles[0].as_str())).collect();
-        let entry = self.own().find_map(|(layer, _)| names.iter().find_map(|name| layer.0.get(*name)));
+        let entry = self.ranked_entries().find_map(|(entries, _)| names.iter().find_map(|name| entries.0.get(*name)));
         let entry = entry.filter(|entry| block.storage || matches!(entry.setting, Setting::Name(_)));
         let fault = |message| self.blame(name, entry, message);
         let known: Vec<_> = buffers.keys().map(String::as_str).collect();
@@ -212,16 +212,16 @@ impl Layers<'_> {
             },
         };
 
-        match self.sources.buffers[resource].length {
+        match self.scope.buffers[resource].length {
             length if length < block.least_bytes => Err(fault(format!(
                 "`{name}` needs at least {} bytes, but `{resource}` has {length}; raise its `bytes`",
                 block.least_bytes
             ))),
-            length if block.storage && length > self.sources.storage_bytes => Err(fault(format!(
+            length if block.storage && length > self.scope.storage_bytes => Err(fault(format!(
                 "`{resource}` has {length} bytes, and this driver's limit for a storage block is {}; split it",
-                self.sources.storage_bytes
+                self.scope.storage_bytes
             ))),
-            _ => Ok(Some(self.sources.graph_resources.named[resource])),
+            _ => Ok(Some(self.scope.graph_resources.named[resource])),
         }
     }
 }

@@ -7,7 +7,7 @@ use glam::UVec3;
 
 use super::attributes::Attributes;
 use super::bind::root;
-use super::examine::Scene;
+use super::examine::CapturedPass;
 use super::pipeline::Draw;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Buffer, Feature, Shader};
@@ -20,14 +20,14 @@ const MOST_SOFTWARE_STATEMENTS: u64 = 3000;
 
 const VERTEX_RECORDS: &str = include_str!("../../shaders/debug/vertex_records.frag");
 
-pub struct Twin {
+pub struct InstrumentedProgram {
     pub code: Arc<Instrumented>,
     shader: Arc<Shader>,
     /// With no storage buffers, a vertex gives its records through a point that is drawn for it.
     pub draws_points: bool,
 }
 
-impl Twin {
+impl InstrumentedProgram {
     pub fn compile(
         gl: &gl::Context,
         pass: &Pass,
@@ -57,7 +57,7 @@ impl Twin {
         } else {
             draw.stages.iter().map(|stage| (stage.kind, text(stage))).collect()
         };
-        let compiled = draw.program.compile_twin(gl, &texts, kind)?;
+        let compiled = draw.program.compile_instrumented(gl, &texts, kind)?;
         let said = first_error(&compiled);
         let shader = compiled.shader.ok_or_else(|| match goal {
             Goal::Probe(probe) => fault(&format!("the driver refuses the probe `{}`: {said}", probe.expression)),
@@ -73,11 +73,11 @@ impl Twin {
         &self,
         gl: &gl::Context,
         draw: &Draw,
-        scene: Scene,
+        captured: CapturedPass,
         records: Option<&Buffer>,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Attributes, Diagnostic> {
-        let (attributes, unfed) = bind_variant(gl, &self.shader, draw, scene, records)?;
+        let (attributes, unfed) = bind_variant(gl, &self.shader, draw, captured, records)?;
         let unfed = unfed.into_iter().map(|name| {
             (name, format!("the picture does not depend on `{name}`, so the debugger has no value for it"))
         });
@@ -88,7 +88,7 @@ impl Twin {
         );
         for (name, text) in unfed.chain(over.first().map(|first| (first.as_str(), text))) {
             let place =
-                draw.stages.iter().find_map(|stage| stage.find(name)).unwrap_or_else(|| scene.pass.place.clone());
+                draw.stages.iter().find_map(|stage| stage.find(name)).unwrap_or_else(|| captured.pass.place.clone());
             let note = place.warning(text);
             if !notes.contains(&note) {
                 notes.push(note);
@@ -115,14 +115,15 @@ pub fn bind_variant<'a>(
     gl: &gl::Context,
     shader: &'a Shader,
     draw: &Draw,
-    scene: Scene,
+    captured: CapturedPass,
     records: Option<&Buffer>,
 ) -> Result<(Attributes, Vec<&'a str>), Diagnostic> {
     let first = &draw.stages[0];
-    let pipeline = &scene.setting.request.pipeline;
+    let pipeline = &captured.context.request.pipeline;
     let inputs = if first.kind == StageKind::Vertex { &shader.inputs[..] } else { &[] };
     let mesh = (&*draw.gpu, draw.locations.as_deref());
-    let attributes = Attributes::connect(gl, mesh, "the mesh", first, inputs, |cause| scene.pass.place.error(cause))?;
+    let attributes =
+        Attributes::connect(gl, mesh, "the mesh", first, inputs, |cause| captured.pass.place.error(cause))?;
     attributes.bind();
     if let Some(vertices) = draw.patch {
         gl.set_patch(vertices);
@@ -130,7 +131,7 @@ pub fn bind_variant<'a>(
     shader.bind();
     let exact = draw.program.uniforms().iter().map(|uniform| &uniform.name).zip(&draw.feeds);
     let feeds: HashMap<_, _> = exact.chain(draw.idle.iter().map(|(name, feed)| (name, feed))).collect();
-    let value = scene.setting.values(draw, scene.setting.transforms(draw, None, scene.run), scene.run);
+    let value = captured.context.values(draw, captured.context.transforms(draw, None, captured.run), captured.run);
     let mut unfed = Vec::new();
     for (index, uniform) in shader.uniforms.iter().enumerate() {
         match feeds.get(&uniform.name) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::bind::{Linked, Sources, root};
+use super::bind::{BindingScope, LinkedDraw, root};
 use crate::diagnostic::{Diagnostic, nearest, suggestion};
 use crate::glsl::words;
 use crate::project::{Override, Project, Setting, Table, split_element};
@@ -15,7 +15,7 @@ struct Names<'a> {
     mentioned: HashSet<&'a str>,
 }
 
-fn active<'a>(draws: impl IntoIterator<Item = &'a Linked<'a>>) -> impl Iterator<Item = &'a str> {
+fn active<'a>(draws: impl IntoIterator<Item = &'a LinkedDraw<'a>>) -> impl Iterator<Item = &'a str> {
     draws.into_iter().flat_map(|linked| {
         let blocks = linked.shader.blocks.iter().map(|block| &block.name);
         linked.shader.uniforms.iter().map(|uniform| &uniform.name).chain(blocks).map(String::as_str)
@@ -23,7 +23,7 @@ fn active<'a>(draws: impl IntoIterator<Item = &'a Linked<'a>>) -> impl Iterator<
 }
 
 impl<'a> Names<'a> {
-    fn of(draws: impl Iterator<Item = &'a Linked<'a>> + Clone) -> Self {
+    fn of(draws: impl Iterator<Item = &'a LinkedDraw<'a>> + Clone) -> Self {
         let active: BTreeSet<_> = active(draws.clone()).collect();
         let stages = draws.flat_map(|linked| linked.stages.iter());
         let texts = stages.clone().flat_map(|stage| &stage.sources).map(|source| source.text.as_str());
@@ -53,25 +53,25 @@ impl<'a> Names<'a> {
     }
 }
 
-fn is_active(name: &str, draws: &[Linked]) -> bool {
+fn is_active(name: &str, draws: &[LinkedDraw]) -> bool {
     active(draws).any(|active| active == name || split_element(active).is_some_and(|(array, _)| array == name))
 }
 
 /// Why `name` can feed nothing, though its variable is active: it names too much of it, or too little.
-pub fn wrong_shape(name: &str, draws: &[Linked]) -> Option<String> {
+pub fn wrong_shape(name: &str, draws: &[LinkedDraw]) -> Option<String> {
     let steps = |name: &str| name.chars().filter(|c| matches!(c, '.' | '[')).collect::<String>();
-    let mut kin = active(draws).filter(|active| root(active) == root(name) && !is_active(name, draws)).peekable();
-    let example = *kin.peek()?;
+    let mut similar = active(draws).filter(|active| root(active) == root(name) && !is_active(name, draws)).peekable();
+    let example = *similar.peek()?;
     let could_be_optimised_out = |active: &str| {
         steps(name).contains('.') && steps(active).starts_with(&steps(name)[..1]) && steps(active).contains('.')
             || steps(active) == steps(name)
     };
-    (!kin.any(could_be_optimised_out))
+    (!similar.any(could_be_optimised_out))
         .then(|| format!("`{name}` is not a value that can be set; name it as in `{example}`"))
 }
 
 /// An error for each `--set` that can have no effect on any version of these shaders.
-pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[Linked]) -> Vec<Diagnostic> {
+pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[LinkedDraw]) -> Vec<Diagnostic> {
     let check = |Override { slot, .. }: &Override| {
         if project.targets.values().flat_map(|target| target.extent.uniforms()).any(|name| name == slot.name) {
             return None;
@@ -105,8 +105,8 @@ pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[Linke
 }
 
 /// Faults in the project's entries for uniforms that are not active. Their values are never errors.
-pub fn check_entries(sources: &Sources, draws: &[Linked]) -> Vec<Diagnostic> {
-    let project = sources.project;
+pub fn check_entries(scope: &BindingScope, draws: &[LinkedDraw]) -> Vec<Diagnostic> {
+    let project = scope.project;
     let mut names = None;
     let mut found = Vec::new();
     let tables = project
@@ -118,7 +118,7 @@ pub fn check_entries(sources: &Sources, draws: &[Linked]) -> Vec<Diagnostic> {
     for (name, entry) in tables.flat_map(|table| &table.0).filter(|(name, _)| !is_active(name, draws)) {
         let Some(span) = &entry.span else { continue };
         if let Setting::Name(source) = &entry.setting {
-            found.extend(sources.named(source).err().map(|message| span.error(message)));
+            found.extend(scope.named(source).err().map(|message| span.error(message)));
         }
         let names = names.get_or_insert_with(|| Names::of(draws.iter()));
         let unset = names.active.iter().copied().filter(|near| !project.uniforms.0.contains_key(*near));
@@ -134,9 +134,9 @@ pub fn check_entries(sources: &Sources, draws: &[Linked]) -> Vec<Diagnostic> {
         project.passes.iter().flat_map(|pass| pass.samplers.iter().map(move |entry| (pass, entry)))
     {
         let own = draws.iter().filter(|linked| linked.pass.name == pass.name);
-        if sources.resource(name).is_none() && !Names::of(own.clone()).declares(name) {
+        if scope.resource(name).is_none() && !Names::of(own.clone()).declares(name) {
             let samplers = own.flat_map(|linked| &linked.shader.uniforms).filter(|uniform| uniform.opaque.is_some());
-            let known: Vec<_> = samplers.map(|uniform| uniform.name.as_str()).chain(sources.picture_names()).collect();
+            let known: Vec<_> = samplers.map(|uniform| uniform.name.as_str()).chain(scope.texture_names()).collect();
             found.push(project.origin.error(
                 sampler,
                 format!("there is no sampler, texture or target named `{name}`{}", suggestion(name, &known)),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::bind::Feed;
 use super::canvas::{Canvas, Mapping};
 use super::frame::Request;
-use super::memory::Memory;
+use super::memory::ResourcePool;
 use super::pipeline::Draw;
 use super::scene::Transforms;
 use super::sources;
@@ -19,7 +19,7 @@ use crate::project::{Blend, Format, Value};
 
 /// A frame's request, with the inputs of the frame that is now drawn: that one, or one on the way to it.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct FrameContext<'a> {
     pub request: &'a Request,
     pub inputs: &'a Inputs,
 }
@@ -44,7 +44,7 @@ impl Draw {
     }
 }
 
-impl Setting<'_> {
+impl FrameContext<'_> {
     /// A pass that runs once belongs to frame 0, whenever it is run.
     pub fn inputs_of(self, pass: &Pass) -> Inputs {
         let inputs = self.inputs.at_size(self.request.pipeline.size_of(pass, self.inputs.size, &self.request.values));
@@ -81,7 +81,7 @@ impl Setting<'_> {
                     .map_or(glam::UVec3::ZERO, |spec| spec.size);
                 std::array::from_fn(|axis| size[axis % 3].into())
             }
-            Feed::Playback(picture, fact) => [picture.playback(*fact, inputs.time); 16],
+            Feed::Playback(texture, fact) => [texture.playback(*fact, inputs.time); 16],
             Feed::Iteration => [run.iteration.into(); 16],
             Feed::Layer => [run.layer.into(); 16],
             Feed::Source(source, None) => sources::value(*source, uniform.kind, &inputs, &transforms),
@@ -93,7 +93,7 @@ impl Setting<'_> {
 
     /// A hash of what the user has edited or tuned of a pass: its signature with no clock, mouse or size.
     pub fn edits(self, pass: &Pass) -> u64 {
-        Setting { inputs: &Inputs::offline(crate::project::DEFAULT_SIZE, 0.0, 1.0, None), ..self }
+        FrameContext { inputs: &Inputs::offline(crate::project::DEFAULT_SIZE, 0.0, 1.0, None), ..self }
             .signature(pass, false)
     }
 
@@ -119,10 +119,10 @@ impl Setting<'_> {
                     .iter()
                     .for_each(|number| number.to_bits().hash(hasher));
             }
-            for picture in draw.textures() {
-                (Arc::as_ptr(&picture.picture), with_streams.then(|| picture.changes())).hash(hasher);
+            for texture in draw.textures() {
+                (Arc::as_ptr(&texture.image), with_streams.then(|| texture.changes())).hash(hasher);
             }
-            for feed in &draw.pictures {
+            for feed in &draw.texture_bindings {
                 let resource = feed.from.graph_resource().map(|resource| &pipeline.graph_resources[resource]);
                 (
                     feed.sampler,
@@ -158,17 +158,17 @@ impl Setting<'_> {
         Ok(())
     }
 
-    pub fn bind_pictures(self, draw: &Draw, part: usize, memory: &Memory) {
+    pub fn bind_textures(self, draw: &Draw, part: usize, pool: &ResourcePool) {
         let pipeline = &self.request.pipeline;
-        for feed in &draw.pictures {
-            let own = if feed.by_part { draw.gpu.pictures[part].as_ref() } else { None };
-            let found = match (own.or(feed.from.picture()), feed.from.graph_resource()) {
-                (Some(picture), _) => Some((&*picture.texture, picture.picture.sampling)),
+        for feed in &draw.texture_bindings {
+            let own = if feed.by_part { draw.gpu.textures[part].as_ref() } else { None };
+            let found = match (own.or(feed.from.texture()), feed.from.graph_resource()) {
+                (Some(texture), _) => Some((&*texture.texture, texture.image.sampling)),
                 (_, resource) => resource.and_then(|resource| {
                     let texture = if feed.access.writes {
-                        memory.written(resource, &pipeline.passes[draw.pass])
+                        pool.written(resource, &pipeline.passes[draw.pass])
                     } else {
-                        memory.read(resource)
+                        pool.read(resource)
                     };
                     Some((texture?, pipeline.graph_resources[resource].target()?.sampling))
                 }),

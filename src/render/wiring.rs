@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::UVec3;
 
-use super::bind::Linked;
+use super::bind::LinkedDraw;
 use super::defaults;
 use super::pipeline::{Draw, Work};
 use super::resources::GpuBuffer;
@@ -17,14 +17,14 @@ use crate::graph::{GraphResources, Pass, PassUsage, SCREEN};
 use crate::mesh::{Indices, Kind};
 use crate::project::{self, Blend, Cull, Dimension, Extent, Groups, Project, Storage, Topology};
 
-pub struct Wiring<'a> {
+pub struct UsageAnalysis<'a> {
     pub gl: &'a gl::Context,
     pub project: &'a Project,
     pub graph_resources: &'a GraphResources,
     pub buffers: &'a BTreeMap<String, Arc<GpuBuffer>>,
 }
 
-impl Linked<'_> {
+impl LinkedDraw<'_> {
     pub fn stage(&self, kind: StageKind) -> Option<&Stage> {
         self.stages.iter().find(|stage| stage.kind == kind)
     }
@@ -60,8 +60,8 @@ pub fn named_outputs(pass: &project::Pass, graph_resources: &GraphResources) -> 
     pass.targets.iter().map(|name| graph_resources.named[name]).chain(screen).collect()
 }
 
-impl Wiring<'_> {
-    pub fn work(&self, linked: &Linked, first_image: Option<usize>) -> Result<Work, Diagnostic> {
+impl UsageAnalysis<'_> {
+    pub fn work(&self, linked: &LinkedDraw, first_image: Option<usize>) -> Result<Work, Diagnostic> {
         let origin = &self.project.origin;
         let command = |name: &str, words: usize, meaning: &str| {
             let buffer = self.buffers.get(name).filter(|buffer| buffer.length >= 4 * words);
@@ -101,7 +101,7 @@ impl Wiring<'_> {
     pub fn pass(
         &self,
         pass: &project::Pass,
-        linked: &[Linked],
+        linked: &[LinkedDraw],
         draws: &[Draw],
         range: Range<usize>,
     ) -> Result<Pass, Diagnostic> {
@@ -149,7 +149,7 @@ impl Wiring<'_> {
             into_cube: first.is_some_and(|target| target.dimension == Dimension::Cube),
             all_8_bit: colors.iter().filter_map(target).all(|target| target.format.storage == Storage::Unorm8),
             is_shifted: false,
-            writes_storage: linked.iter().flat_map(|linked| linked.stages.iter()).any(Linked::writes_storage),
+            writes_storage: linked.iter().flat_map(|linked| linked.stages.iter()).any(LinkedDraw::writes_storage),
             outputs,
             uses,
         })
@@ -157,12 +157,14 @@ impl Wiring<'_> {
 
     fn add_uses(
         &self,
-        linked: &Linked,
+        linked: &LinkedDraw,
         draw: &Draw,
         outputs: &[usize],
         uses: &mut Vec<PassUsage>,
     ) -> Result<(), Diagnostic> {
-        for (feed, resource) in draw.pictures.iter().filter_map(|feed| Some((feed, feed.from.graph_resource()?))) {
+        for (feed, resource) in
+            draw.texture_bindings.iter().filter_map(|feed| Some((feed, feed.from.graph_resource()?)))
+        {
             if feed.usage == Usage::Image && outputs.contains(&resource) {
                 let name = &self.graph_resources.all[resource].id;
                 return Err(linked.pass.place.error(format!(
@@ -192,7 +194,7 @@ impl Wiring<'_> {
     }
 
     /// Each colour target needs an output of its own type.
-    fn check_outputs(&self, linked: &Linked, draw: &Draw, colors: &[usize]) -> Result<(), Diagnostic> {
+    fn check_outputs(&self, linked: &LinkedDraw, draw: &Draw, colors: &[usize]) -> Result<(), Diagnostic> {
         if !draw.state.color_write {
             return Ok(());
         }
@@ -259,11 +261,11 @@ impl Work {
 }
 
 pub fn first_written_image(draw: &Draw) -> Option<usize> {
-    draw.pictures.iter().filter(|feed| feed.access.writes).find_map(|feed| feed.from.graph_resource())
+    draw.texture_bindings.iter().filter(|feed| feed.access.writes).find_map(|feed| feed.from.graph_resource())
 }
 
 /// Whether it is sure to replace every pixel.
-fn covers(linked: &Linked, draw: &Draw) -> bool {
+fn covers(linked: &LinkedDraw, draw: &Draw) -> bool {
     let state = &draw.state;
     let writes_all = |stage: &Stage| {
         let unwritten = stage.outputs().any(|output| linked.shader.output_location(&output.name).is_none());
@@ -278,7 +280,7 @@ fn covers(linked: &Linked, draw: &Draw) -> bool {
 }
 
 /// A driver would refuse the draw, and some would not say why.
-fn check_primitives(linked: &Linked) -> Result<(), Diagnostic> {
+fn check_primitives(linked: &LinkedDraw) -> Result<(), Diagnostic> {
     use Topology::*;
     let mesh = linked.mesh.map_or("the full-screen triangle".into(), |(name, _)| format!("the mesh `{name}`"));
     for topology in linked.gpu.mesh.parts.iter().map(|part| part.topology) {

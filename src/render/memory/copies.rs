@@ -1,6 +1,6 @@
 //! Copies of graph resources, made so that what they hold now can be put back later.
 
-use super::{Content, Held, Memory, alike};
+use super::{Allocation, Content, ResourcePool, alike};
 use crate::gl::{self, Buffer, Texture};
 use crate::graph::{Pass, ResourceId};
 use crate::render::pipeline::Pipeline;
@@ -13,8 +13,8 @@ pub enum Saved {
 
 impl Saved {
     /// Whether it can be put into `held`. A target may have another size.
-    pub(super) fn fits(&self, held: &Held) -> bool {
-        match (self, &held.content) {
+    pub(super) fn fits(&self, allocation: &Allocation) -> bool {
+        match (self, &allocation.content) {
             (Self::Image(copy), Content::Target(surface)) => alike(copy, surface.drawn()),
             (Self::Buffer(_, length), Content::Buffer(buffer)) => *length == buffer.length,
             _ => false,
@@ -22,7 +22,7 @@ impl Saved {
     }
 }
 
-impl Memory {
+impl ResourcePool {
     /// `spare` is an earlier copy, whose memory is used again if it has the right size.
     fn copy_texture(&self, texture: &Texture, spare: Option<Saved>) -> Result<Saved, gl::Error> {
         let copy = match spare {
@@ -43,7 +43,7 @@ impl Memory {
     }
 
     fn copy_resource(&self, resource: usize, spare: Option<Saved>) -> Result<Saved, gl::Error> {
-        match &self.held[resource].content {
+        match &self.allocations[resource].content {
             Content::Target(surface) => self.copy_texture(surface.drawn(), spare),
             Content::Buffer(buffer) => self.copy_buffer(&buffer.buffer, buffer.length, spare),
         }
@@ -51,8 +51,8 @@ impl Memory {
 
     /// With no copy that fits, the graph resource starts afresh.
     fn put_back(&self, resource: usize, copy: Option<&Saved>) {
-        let held = &self.held[resource];
-        match (&held.content, copy.filter(|copy| copy.fits(held))) {
+        let allocation = &self.allocations[resource];
+        match (&allocation.content, copy.filter(|copy| copy.fits(allocation))) {
             (Content::Target(surface), Some(Saved::Image(copy))) => surface.fill(&self.copier, Some(copy)),
             (Content::Buffer(buffer), Some(Saved::Buffer(copy, length))) => copy.copy_to(&buffer.buffer, *length),
             _ => self.reset(resource),
@@ -61,32 +61,32 @@ impl Memory {
 
     pub fn take_snapshot(&mut self, pipeline: &Pipeline) -> Result<(), gl::Error> {
         for resource in pipeline.state() {
-            let spare = self.held[resource].snapshot.take();
-            self.held[resource].snapshot = Some(self.copy_resource(resource, spare)?);
-            self.held[resource].snapshot_once_version = self.held[resource].versions.once;
+            let spare = self.allocations[resource].snapshot.take();
+            self.allocations[resource].snapshot = Some(self.copy_resource(resource, spare)?);
+            self.allocations[resource].snapshot_once_version = self.allocations[resource].versions.once;
         }
         Ok(())
     }
 
     pub fn restore_snapshot(&mut self, pipeline: &Pipeline) {
         for resource in pipeline.state() {
-            self.held[resource].versions.once = self.held[resource].snapshot_once_version;
-            self.put_back(resource, self.held[resource].snapshot.as_ref());
+            self.allocations[resource].versions.once = self.allocations[resource].snapshot_once_version;
+            self.put_back(resource, self.allocations[resource].snapshot.as_ref());
         }
     }
 
     pub fn drop_snapshot(&mut self) {
-        for held in &mut self.held {
-            held.snapshot = None;
-            held.snapshot_once_version = None;
+        for allocation in &mut self.allocations {
+            allocation.snapshot = None;
+            allocation.snapshot_once_version = None;
         }
     }
 
     /// Copies the state that `pass` writes, for [`Self::roll_back`].
     pub fn back_up(&mut self, pipeline: &Pipeline, pass: &Pass) -> Result<(), gl::Error> {
         for used in pipeline.state_written_by(pass) {
-            let spare = self.held[used.resource].backup.take();
-            self.held[used.resource].backup = Some(self.copy_resource(used.resource, spare)?);
+            let spare = self.allocations[used.resource].backup.take();
+            self.allocations[used.resource].backup = Some(self.copy_resource(used.resource, spare)?);
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl Memory {
             self.gl.barrier();
         }
         for used in pipeline.state_written_by(pass) {
-            self.put_back(used.resource, self.held[used.resource].backup.as_ref());
+            self.put_back(used.resource, self.allocations[used.resource].backup.as_ref());
         }
     }
 
@@ -105,7 +105,7 @@ impl Memory {
     pub fn copy_state(&self, pipeline: &Pipeline, of_snapshot: bool) -> Result<Vec<(ResourceId, Saved)>, gl::Error> {
         let mut copies = Vec::new();
         for resource in pipeline.state() {
-            let copy = match &self.held[resource].snapshot {
+            let copy = match &self.allocations[resource].snapshot {
                 _ if !of_snapshot => self.copy_resource(resource, None)?,
                 Some(Saved::Image(texture)) => self.copy_texture(texture, None)?,
                 Some(Saved::Buffer(buffer, length)) => self.copy_buffer(buffer, *length, None)?,

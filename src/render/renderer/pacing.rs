@@ -16,16 +16,16 @@ use crate::project::Format;
 use crate::render::defaults;
 use crate::render::frame::{Frame, Request};
 use crate::render::pipeline::{Draw, Pipeline};
-use crate::render::plan::{Call, Plan};
+use crate::render::plan::{DrawCall, DrawPlan};
 use crate::render::slices::{self, Pacer, Strips};
-use crate::render::values::{Run, Setting};
+use crate::render::values::{FrameContext, Run};
 
 /// A GPU needs this many pixels at once to keep its cores busy.
 const LEAST_GPU_SLICE: u32 = 256 * 1024;
 /// A draw with so few triangles costs by its pixels, and is sliced into tiles. A larger one is sliced by call.
 const MOST_TILED_TRIANGLES: usize = 64;
 /// More than this many small meshes in a row are sliced by mesh, not each by itself.
-const CROWD: usize = 4;
+const MANY_SMALL_DRAWS: usize = 4;
 const MOST_TIMERS: usize = 4096;
 const MOST_SMALL_TRIANGLES: usize = 8192;
 
@@ -90,7 +90,7 @@ impl Renderer {
             ));
             if !plan.calls.is_empty() && pace.work != work {
                 *pace = Pace { work, ..Pace::default() };
-                self.crowd = Pacer::default();
+                self.small_draws = Pacer::default();
                 self.batch.longest = 0;
             }
         }
@@ -123,7 +123,7 @@ impl Renderer {
         let quick = |(then, seconds): (f64, f64)| seconds * (pixels / then).max(1.0) < most;
         if !self.times_passes && self.drawn_paces().all(|pace| pace.frame.is_some_and(quick)) {
             self.is_one_slice = true;
-            while let Some(index) = self.settle(frame, true)? {
+            while let Some(index) = self.next_draw(frame, true)? {
                 self.draw_whole(index, frame.request.look.times, frame)?;
             }
             // If this frame turns out slow, what was learnt from quick ones no longer holds.
@@ -134,7 +134,7 @@ impl Renderer {
             self.batch.longest = 0;
             return Ok(None);
         }
-        let Some(first) = self.settle(frame, true)? else { return Ok(None) };
+        let Some(first) = self.next_draw(frame, true)? else { return Ok(None) };
         if self.cursor.piece == 0 && self.known_cost(first).is_some_and(|cost| 2.0 * cost < most) {
             return self.draw_batch(first, frame).map(|()| None);
         }
@@ -143,14 +143,14 @@ impl Renderer {
             let plan = &self.plans[*index];
             plan.calls.len() <= 1 && plan.triangles <= MOST_SMALL_TRIANGLES && self.cursor.piece == 0
         };
-        let crowd = (first..pipeline.passes[pass].draws.end).take_while(small);
-        if crowd.clone().nth(CROWD).is_some() {
-            let count = crowd.take(self.crowd.next_length(self.slice_budget()).max(1) as usize).count();
+        let small_draws = (first..pipeline.passes[pass].draws.end).take_while(small);
+        if small_draws.clone().nth(MANY_SMALL_DRAWS).is_some() {
+            let count = small_draws.take(self.small_draws.next_length(self.slice_budget()).max(1) as usize).count();
             (first..first + count).try_for_each(|index| self.draw_whole(index, false, frame))?;
             self.wait(frame)?;
             let took = started.elapsed().saturating_sub(self.overhead);
-            self.crowd.record(count as u32, took);
-            let each = (self.aimed_pixels(), took.as_secs_f64() / count as f64);
+            self.small_draws.record(count as u32, took);
+            let each = (self.output_pixels(), took.as_secs_f64() / count as f64);
             self.paces[first..first + count].iter_mut().for_each(|pace| pace.last = Some(each));
         } else {
             self.draw_part(first, frame)?;
@@ -158,13 +158,13 @@ impl Renderer {
         Ok(Some(pass))
     }
 
-    fn aimed_pixels(&self) -> f64 {
-        self.aimed_size.as_dvec2().element_product()
+    fn output_pixels(&self) -> f64 {
+        self.output_size.as_dvec2().element_product()
     }
 
     /// The seconds that a draw of the current pass should take.
     fn known_cost(&self, index: usize) -> Option<f64> {
-        if self.plans[index].calls.is_empty() { Some(LEAST_COST) } else { self.paces[index].cost(self.aimed_pixels()) }
+        if self.plans[index].calls.is_empty() { Some(LEAST_COST) } else { self.paces[index].cost(self.output_pixels()) }
     }
 
     /// Makes whole draws from `first` on, across repeats and passes, while their known costs fit in a slice.
@@ -182,10 +182,10 @@ impl Renderer {
             if is_full || self.times_passes && pipeline.draws[index].pass != pipeline.draws[first].pass {
                 break;
             }
-            self.batch.draws.push((index, self.aimed_pixels(), cost));
+            self.batch.draws.push((index, self.output_pixels(), cost));
             expected += cost;
             self.draw_whole(index, timed, frame)?;
-            next = self.settle(frame, true)?;
+            next = self.next_draw(frame, true)?;
         }
         self.finish()?;
         let took = started.elapsed().saturating_sub(self.overhead - earlier_overhead);
@@ -201,18 +201,17 @@ impl Renderer {
     }
 
     fn wait(&mut self, frame: &mut Frame) -> Result<(), gl::Error> {
-        self.hear(self.cursor.pass, frame);
+        self.note_driver_messages(self.cursor.pass, frame);
         self.finish()
     }
 
     /// Makes every call of a draw, without waiting.
     fn draw_whole(&mut self, index: usize, timed: bool, frame: &mut Frame) -> Result<(), gl::Error> {
         self.start_draw(index, frame)?;
-        let setting = Setting { request: &frame.request, inputs: &self.inputs };
+        let context = FrameContext { request: &frame.request, inputs: &self.inputs };
         let plan = &self.plans[index];
         let draw = &frame.request.pipeline.draws[index];
-        let make =
-            || plan.calls.iter().for_each(|call| call.make(&self.gl, draw, plan.instances, setting, &self.memory));
+        let make = || plan.calls.iter().for_each(|call| call.make(&self.gl, draw, plan.instances, context, &self.pool));
         if timed && self.timed.len() < MOST_TIMERS {
             if self.timers.len() == self.timed.len() {
                 self.timers.push(Timer::new(&self.gl)?);
@@ -232,13 +231,13 @@ impl Renderer {
         let first = self.cursor.piece;
         let started = Instant::now();
         let earlier_overhead = self.overhead;
-        let Plan { calls, instances, triangles, .. } = &self.plans[index];
+        let DrawPlan { calls, instances, triangles, .. } = &self.plans[index];
         let draw = &pipeline.draws[index];
         let tiled = draw.can_be_tiled && calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(triangles);
-        let pixels = self.aimed_pixels();
+        let pixels = self.output_pixels();
         let bands = |cost: f64| (cost / self.quick_time().as_secs_f64()).ceil().max(1.0) as u32;
         let bands = self.paces[index].cost(pixels).map(bands).filter(|&bands| tiled && bands <= MOST_BANDS);
-        let strips = (tiled && bands.is_none()).then(|| Strips::new(self.aimed_size));
+        let strips = (tiled && bands.is_none()).then(|| Strips::new(self.output_size));
         let least = if tiled && !self.software { LEAST_GPU_SLICE / slices::STRIP_PIXELS } else { 1 };
         let count = bands.or(strips.as_ref().map(Strips::count)).unwrap_or(calls.len() as u32);
         let length =
@@ -246,11 +245,11 @@ impl Renderer {
         // One more round would cost more than a slice that is a little long.
         let takes_rest = strips.is_some() && length.saturating_mul(2) >= count - first;
         let slice = first..if takes_rest { count } else { first.saturating_add(length).min(count) };
-        let setting = Setting { request: &frame.request, inputs: &self.inputs };
-        let make = |call: &Call| call.make(&self.gl, draw, *instances, setting, &self.memory);
+        let context = FrameContext { request: &frame.request, inputs: &self.inputs };
+        let make = |call: &DrawCall| call.make(&self.gl, draw, *instances, context, &self.pool);
         match &strips {
             None if bands.is_some() => {
-                self.gl.set_scissor(Some(slices::band(self.aimed_size, first, count)));
+                self.gl.set_scissor(Some(slices::band(self.output_size, first, count)));
                 make(&calls[0]);
             }
             None => calls[slice.start as usize..slice.end as usize].iter().for_each(make),
@@ -293,26 +292,26 @@ impl Renderer {
         }
         let draw = &frame.request.pipeline.draws[index];
         self.note_running(draw.pass);
-        let setting = Setting { request: &frame.request, inputs: &self.inputs };
+        let context = FrameContext { request: &frame.request, inputs: &self.inputs };
         let plan = &self.plans[index];
         let pass = &frame.request.pipeline.passes[draw.pass];
         let started = Instant::now();
         if !self.paces[index].compiled && !pass.writes_storage && draw.work.is_direct() {
-            self.compile_now(draw, plan, setting)?;
+            self.compile_now(draw, plan, context)?;
             self.overhead += started.elapsed();
             self.paces[index].compiled = true;
         }
-        frame.uploads += draw.gpu.refresh(setting.moment_of(pass));
+        frame.uploads += draw.gpu.refresh(context.moment_of(pass));
         self.gl.set_scissor(None);
-        setting.bind(&self.gl, draw, self.cursor.run, self.software)
+        context.bind(&self.gl, draw, self.cursor.run, self.software)
     }
 
     /// Has the driver finish compiling a new `pipeline`'s plain passes before its first frame is asked for.
     pub fn warm_up(&mut self, pipeline: &Arc<Pipeline>) -> Result<(), gl::Error> {
         let inputs = Inputs::offline(crate::project::DEFAULT_SIZE, 0.0, 1.0, None);
         let request = Request { scale: self.scale, ..Request::untuned(pipeline.clone(), inputs) };
-        let setting = Setting { request: &request, inputs: &inputs };
-        let mut plan = Plan::default();
+        let context = FrameContext { request: &request, inputs: &inputs };
+        let mut plan = DrawPlan::default();
         let picture = Texture::picture(&self.gl, UVec2::ONE)?;
         let depth = Texture::new(&self.gl, gl::TextureSpec::flat(UVec2::ONE, Format::DEPTH))?;
         let on_screen = |resource: usize| {
@@ -330,28 +329,28 @@ impl Renderer {
                 if draw.stages.iter().any(|stage| stage.kind != StageKind::Fragment && !defaults::is_default(stage)) {
                     self.note_running(draw.pass);
                 }
-                plan.make(draw, setting, true);
-                self.compile_now(draw, &plan, setting)?;
+                plan.make(draw, context, true);
+                self.compile_now(draw, &plan, context)?;
             }
         }
         Ok(())
     }
 
     /// Drivers leave most of a compile to the first draw. These draws touch no pixel.
-    fn compile_now(&self, draw: &Draw, plan: &Plan, setting: Setting) -> Result<(), gl::Error> {
+    fn compile_now(&self, draw: &Draw, plan: &DrawPlan, context: FrameContext) -> Result<(), gl::Error> {
         self.gl.set_scissor(Some(Rect::default()));
         // A software driver compiles again for each way of sampling, and for each kind of primitive.
         let mut seen = HashSet::new();
-        for Call { run, part } in &plan.calls {
+        for DrawCall { run, part } in &plan.calls {
             let Part { topology, picture, .. } = &draw.gpu.mesh.parts[*part];
             let way = picture.as_ref().map(|picture| {
                 (picture.sampling, picture.format, picture.size.map(|side| side.is_power_of_two().into()))
             });
             if seen.is_empty() || self.software && !seen.contains(&(*topology, way)) {
                 seen.insert((*topology, way));
-                setting.bind(&self.gl, draw, Run::default(), self.software)?;
-                let call = Call { run: run.start..run.end.min(run.start + draw.patch.unwrap_or(3)), part: *part };
-                call.make(&self.gl, draw, 1, setting, &self.memory);
+                context.bind(&self.gl, draw, Run::default(), self.software)?;
+                let call = DrawCall { run: run.start..run.end.min(run.start + draw.patch.unwrap_or(3)), part: *part };
+                call.make(&self.gl, draw, 1, context, &self.pool);
             }
         }
         Ok(())

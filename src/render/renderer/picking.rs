@@ -5,10 +5,10 @@ use std::time::Instant;
 use super::Renderer;
 use crate::diagnostic::Diagnostic;
 use crate::gl;
-use crate::render::examine::Scene;
+use crate::render::examine::CapturedPass;
 use crate::render::frame::Frame;
 use crate::render::picker::Picker;
-use crate::render::values::Setting;
+use crate::render::values::FrameContext;
 
 impl Renderer {
     /// The pass has been begun. Whatever its shaders write meanwhile is restored.
@@ -16,7 +16,7 @@ impl Renderer {
         let request = &frame.request;
         let started = Instant::now();
         let pass = &request.pipeline.passes[index];
-        let look = &request.look;
+        let wanted = &request.look;
         if let Some(picker) = &mut self.picker
             && pass.is_on_screen()
             && pass.clear.is_some()
@@ -30,30 +30,30 @@ impl Renderer {
         self.note_running(index);
         let picker = self.picker.take().map_or_else(|| Picker::new(&self.gl), Ok)?;
         let picker = self.picker.insert(picker);
-        let setting = Setting { request, inputs: &self.inputs };
-        let scene = Scene { setting, memory: &self.memory, plans: &self.plans, pass, run: self.cursor.run };
-        for draw in scene.draws() {
-            frame.uploads += request.pipeline.draws[draw].gpu.refresh(setting.moment_of(pass));
+        let context = FrameContext { request, inputs: &self.inputs };
+        let captured = CapturedPass { context, pool: &self.pool, plans: &self.plans, pass, run: self.cursor.run };
+        for draw in captured.draws() {
+            frame.uploads += request.pipeline.draws[draw].gpu.refresh(context.moment_of(pass));
         }
-        let saved = self.memory.save_written(pass)?;
+        let saved = self.pool.save_written(pass)?;
         let mut outcome = Ok::<_, Diagnostic>(());
-        if let Some(pixel) = look.pick {
-            outcome = picker.pick(scene, self.aimed_size, (pixel + 0.5) / request.inputs.size.as_vec2());
+        if let Some(pixel) = wanted.pick {
+            outcome = picker.pick(captured, self.output_size, (pixel + 0.5) / request.inputs.size.as_vec2());
             frame.sights.picked = picker.picked();
-            self.memory.restore_written(pass, &saved);
+            self.pool.restore_written(pass, &saved);
         }
-        if let Some((draw, picked)) = request.outlined_draw().zip(look.outline.as_ref())
+        if let Some((draw, picked)) = request.outlined_draw().zip(wanted.outline.as_ref())
             && pass.draws.contains(&draw)
             && picked.instance < self.plans[draw].instances
         {
-            let outline = picker.outline(scene, &request.pipeline.draws[draw], picked);
+            let outline = picker.outline(captured, &request.pipeline.draws[draw], picked);
             frame.sights.outline = outline.unwrap_or_else(|_| vec![picked.place]);
-            self.memory.restore_written(pass, &saved);
+            self.pool.restore_written(pass, &saved);
         }
         // What the driver says of rewritten code is no fault of the user's.
         self.gl.take_messages();
         self.gl.check_reset()?;
-        self.memory.aim(pass, pass.layers.map(|_| 0))?;
+        self.pool.bind_outputs(pass, pass.layers.map(|_| 0))?;
         self.gl.set_scissor(None);
         self.overhead += started.elapsed();
         if let Err(error) = outcome {

@@ -9,7 +9,7 @@ use crate::input::Inputs;
 use crate::render::frame::Request;
 use crate::render::memory::Saved;
 use crate::render::pipeline::Pipeline;
-use crate::render::values::Setting;
+use crate::render::values::FrameContext;
 
 /// A copy of the state that a frame starts from. Any context of the same share group can read it.
 pub struct Checkpoint {
@@ -29,7 +29,7 @@ impl Renderer {
                 && (pass.outputs.is_empty() || pipeline.state_written_by(pass).all(|used| used.ping_pongs()))
         };
         if self.abandons_frames && pipeline.keeps_state && !self.is_one_slice && !writes_in_one_step() {
-            self.memory.back_up(pipeline, pass)?;
+            self.pool.back_up(pipeline, pass)?;
             self.backed_up = Some(index);
         }
         Ok(())
@@ -37,7 +37,7 @@ impl Renderer {
 
     pub(super) fn roll_back_unfinished_pass(&mut self) {
         if let Some((index, pipeline)) = self.backed_up.take().zip(self.pipeline.as_ref()) {
-            self.memory.roll_back(pipeline, &pipeline.passes[index]);
+            self.pool.roll_back(pipeline, &pipeline.passes[index]);
         }
     }
 
@@ -67,7 +67,7 @@ impl Renderer {
             ALL_PASSES => (self.inputs.at_frame(frame + 1), 0),
             _ => (self.inputs, done),
         };
-        let copies = self.memory.copy_state(pipeline, has_snapshot)?;
+        let copies = self.pool.copy_state(pipeline, has_snapshot)?;
         self.gl.finish()?;
         Ok(Some(Checkpoint { inputs, passes_done, copies }))
     }
@@ -79,8 +79,8 @@ impl Renderer {
 
     pub(super) fn load_checkpoint(&mut self, request: &Request) {
         let Some(Checkpoint { inputs, passes_done, copies }) = self.checkpoint.take() else { return };
-        self.memory.load_state(&request.pipeline, &copies);
-        self.schedule.mark_seeded(&Setting { request, inputs: &inputs }, &mut self.memory);
+        self.pool.load_state(&request.pipeline, &copies);
+        self.schedule.mark_seeded(&FrameContext { request, inputs: &inputs }, &mut self.pool);
         self.timeline.reach(inputs.frame, passes_done);
     }
 }
