@@ -1,55 +1,29 @@
-//! A built pipeline and a frame's inputs in, a picture out.
+//! Builds a project into a pipeline, and draws frames of it. It knows nothing of windows.
+//!
+//! Each folder uses only those before it: `resources`, `scene`, `program`, `bindings`, `pipeline`, `build`, `frame`,
+//! `execute`, `capture`, `renderer`. The first six make a [`Pipeline`], and the others turn a [`Request`] into a
+//! [`Frame`]. The frame graph itself is in `crate::graph`.
 
-mod attributes;
-mod bind;
+mod bindings;
 mod build;
-mod canvas;
-mod control;
-mod defaults;
-mod examine;
+mod capture;
+mod execute;
 mod frame;
-mod inspect;
-mod layers;
-mod memory;
-mod needs;
-mod pick;
-mod picker;
 mod pipeline;
-mod plan;
 mod program;
-mod programs;
-mod question;
-mod rehearsal;
 mod renderer;
 mod resources;
 mod scene;
-mod scheduling;
-mod screen;
-mod sizes;
-mod slices;
-mod sources;
-mod stages;
-mod stand_in;
-mod supply;
-mod twin;
-mod unused;
-mod values;
-mod wiring;
 
 pub use build::Builder;
-pub use canvas::Canvas;
-pub use control::{BuiltinUniform, Control, Precedence};
-pub use frame::{Frame, Request};
-pub use inspect::{Readback, ReadbackRequest, THUMBNAIL_SIDE};
-pub use pick::Picked;
-pub use pipeline::Pipeline;
-pub use plan::Counts;
-pub use question::{DebugImage, DebugQuery, DebugResult, DebugSubject, Recording};
-pub use rehearsal::ProgramVariant;
+pub use frame::{
+    Counts, DebugImage, DebugQuery, DebugResult, DebugSubject, Frame, Picked, Readback, ReadbackRequest, Recording,
+    Request, THUMBNAIL_SIDE,
+};
+pub use pipeline::{Canvas, Pipeline};
+pub use program::{FullScreenShader, PreviewPolicy, ProgramVariant};
 pub use renderer::{Checkpoint, Failure, Renderer};
-pub use scene::{SceneCamera, SceneMesh};
-pub use screen::FullScreenShader;
-pub use stand_in::PreviewPolicy;
+pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh};
 
 // The names that other modules still use.
 pub use self::BuiltinUniform as Shown;

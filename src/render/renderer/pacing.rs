@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
+use super::slices::{self, Pacer, Strips};
 use super::{Cursor, Renderer};
 use crate::gl::{self, Fence, Rect, Texture, Timer};
 use crate::glsl::StageKind;
@@ -13,12 +14,10 @@ use crate::graph::hash;
 use crate::input::Inputs;
 use crate::mesh::Part;
 use crate::project::Format;
-use crate::render::defaults;
+use crate::render::execute::{DrawCall, DrawPlan, FrameContext, Run};
 use crate::render::frame::{Frame, Request};
 use crate::render::pipeline::{Draw, Pipeline};
-use crate::render::plan::{DrawCall, DrawPlan};
-use crate::render::slices::{self, Pacer, Strips};
-use crate::render::values::{FrameContext, Run};
+use crate::render::program::defaults;
 
 /// A GPU needs this many pixels at once to keep its cores busy.
 const LEAST_GPU_SLICE: u32 = 256 * 1024;

@@ -5,10 +5,9 @@ use std::time::Instant;
 use super::Renderer;
 use crate::diagnostic::Diagnostic;
 use crate::gl;
-use crate::render::examine::CapturedPass;
+use crate::render::capture::{CapturedPass, Picker};
+use crate::render::execute::FrameContext;
 use crate::render::frame::Frame;
-use crate::render::picker::Picker;
-use crate::render::values::FrameContext;
 
 impl Renderer {
     /// The pass has been begun. Whatever its shaders write meanwhile is restored.

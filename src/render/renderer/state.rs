@@ -6,10 +6,9 @@ use super::Renderer;
 use crate::gl;
 use crate::graph::{ALL_PASSES, ResourceId};
 use crate::input::Inputs;
+use crate::render::execute::{FrameContext, Saved};
 use crate::render::frame::Request;
-use crate::render::memory::Saved;
 use crate::render::pipeline::Pipeline;
-use crate::render::values::FrameContext;
 
 /// A copy of the state that a frame starts from. Any context of the same share group can read it.
 pub struct Checkpoint {

@@ -1,0 +1,103 @@
+//! Matches a vertex shader's inputs with a mesh's attributes.
+
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::gl::{self, Connection, Input, VertexArray};
+use crate::glsl::{Scalar, Stage};
+use crate::mesh::{Attribute, COLOR, POSITION};
+use crate::render::program::defaults;
+use crate::render::resources::GpuMesh;
+
+pub struct Attributes {
+    pub array: VertexArray,
+    /// For inputs of a default shader that the mesh lacks.
+    constants: Vec<(u32, [f32; 4])>,
+}
+
+impl Attributes {
+    /// `owner` names the mesh in messages. `error` locates an error that has no place in a user's shader.
+    pub fn connect(
+        gl: &gl::Context,
+        (gpu, locations): (&GpuMesh, Option<&[String]>),
+        owner: &str,
+        stage: &Stage,
+        inputs: &[Input],
+        error: impl Fn(String) -> Diagnostic,
+    ) -> Result<Self, Diagnostic> {
+        let mesh = &gpu.mesh;
+        let default = defaults::is_default(stage);
+        let mut connections = Vec::new();
+        let mut constants = Vec::new();
+        for input in inputs {
+            let name = &input.name;
+            let fault = |message: String| match stage.find(name) {
+                Some(span) if !default => span.error(message),
+                _ => error(message),
+            };
+            let placed = if default { name == POSITION } else { stage.gives_location(name) };
+            let by_location = || {
+                mesh.attributes().find(|(_, attribute)| {
+                    placed && attribute.location == Some(if default { 0 } else { input.location })
+                })
+            };
+            let named = |name: &str| mesh.attributes().find(|(_, attribute)| attribute.name == name);
+            // glslViewer's names.
+            let aliased = || {
+                let meant = name.strip_prefix("a_")?.replace("texcoord", "uv");
+                named(crate::mesh::STANDARD.iter().find(|standard| standard[1..].eq_ignore_ascii_case(&meant))?)
+            };
+            let found = match locations {
+                Some(listed) if !default => listed.get(input.location as usize).and_then(|name| named(name)),
+                _ => named(name).or_else(by_location).or_else(aliased),
+            };
+            match found {
+                Some((index, attribute)) => {
+                    if let Some(cause) = type_mismatch(attribute, input) {
+                        return Err(fault(format!(
+                            "`{name}` has type {}, and `{}` of {owner} is {} x {}: {cause}",
+                            input.kind,
+                            attribute.name,
+                            attribute.count,
+                            attribute.component.name()
+                        )));
+                    }
+                    connections.push(Connection {
+                        buffer: &gpu.buffers[index],
+                        layout: &mesh.buffers[index].layout,
+                        attribute,
+                        input,
+                    });
+                }
+                None if default && name != POSITION || !default && locations.is_some() => {
+                    constants.push((input.location, if name == COLOR { [1.0; 4] } else { [0.0, 0.0, 0.0, 1.0] }))
+                }
+                None => {
+                    let names: Vec<_> = mesh.attributes().map(|(_, attribute)| attribute.name.as_str()).collect();
+                    let has = if names.is_empty() {
+                        "no attributes, only `gl_VertexID`".into()
+                    } else {
+                        format!("`{}`", names.join("`, `"))
+                    };
+                    let near = nearest(name, names).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+                    return Err(fault(format!("{owner} has no `{name}`; it has {has}{near}")));
+                }
+            }
+        }
+        let array =
+            VertexArray::new(gl, &connections, gpu.indices.as_deref()).map_err(|cause| error(cause.to_string()))?;
+        Ok(Self { array, constants })
+    }
+
+    pub fn bind(&self) {
+        self.array.bind(&self.constants);
+    }
+}
+
+fn type_mismatch(attribute: &Attribute, input: &Input) -> Option<&'static str> {
+    if input.kind.scalar != Scalar::Float && (attribute.normalized || attribute.component.range().is_none()) {
+        Some("an integer input needs integers that are not normalized")
+    } else if (input.kind.is_matrix() || attribute.count > 4) && attribute.count != input.kind.components() {
+        Some("a matrix needs a number for each of its components")
+    } else {
+        None
+    }
+}

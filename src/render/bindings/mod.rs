@@ -1,0 +1,15 @@
+//! Decides what feeds each uniform, sampler, image, block and vertex input of a linked program.
+//!
+//! - Names are resolved and types are checked here, at build time. A frame only follows the result.
+//! - The command line outranks the mesh, then the pass, the project, and the shader's own comments.
+
+mod attributes;
+pub mod feeds;
+mod resources;
+mod sizes;
+mod uniforms;
+pub mod unused;
+
+pub use attributes::Attributes;
+pub use feeds::{BindingScope, DrawBindings, Feed, LinkedDraw, Provider, TextureBinding};
+pub use sizes::SizeUniforms;

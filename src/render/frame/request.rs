@@ -1,0 +1,131 @@
+//! The request for a frame, and the frame that results.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{DVec2, UVec2};
+
+use super::readback::{Readback, ReadbackRequest};
+use crate::diagnostic::Diagnostic;
+use crate::gl::Texture;
+use crate::graph::Pass;
+use crate::input::Inputs;
+use crate::mesh::Moment;
+use crate::project::Value;
+use crate::render::pipeline::{Canvas, Pipeline};
+use crate::render::program::Mapping;
+
+/// Everything that a picture is a function of, besides the frames before it.
+#[derive(Clone)]
+pub struct Request {
+    pub pipeline: Arc<Pipeline>,
+    pub inputs: Inputs,
+    /// One for each of the pipeline's controls.
+    pub values: Arc<[Value]>,
+    /// The indices of passes that are switched off.
+    pub skipped: Vec<usize>,
+    /// The render scale: drawn pixels for each pixel of the picture, along one side.
+    pub scale: f32,
+    pub canvas: Canvas,
+    /// Whether to copy the state first, so that this frame can be drawn again with other values or shaders.
+    pub repeatable: bool,
+    /// Whether `scale` is lowered only for a quick preview frame.
+    pub is_preview: bool,
+    pub look: ReadbackRequest,
+}
+
+impl Request {
+    /// The pipeline as its files describe it, at full scale.
+    pub fn untuned(pipeline: Arc<Pipeline>, inputs: Inputs) -> Self {
+        let values = pipeline.untuned.clone();
+        Self {
+            values,
+            pipeline,
+            inputs,
+            skipped: Vec::new(),
+            scale: 1.0,
+            canvas: Canvas::default(),
+            repeatable: false,
+            is_preview: false,
+            look: ReadbackRequest::default(),
+        }
+    }
+
+    /// Where a pass draws in the picture. `None` if the drawn pixels are exactly those of the picture.
+    pub(crate) fn mapping(&self, pass: &Pass) -> Option<Mapping> {
+        let picture = self.inputs.size;
+        let Canvas { tile, shift, .. } = self.canvas;
+        let whole = self.pipeline.size_of(pass, picture, &self.values).as_dvec2();
+        // The shift is limited to half a pixel of the target, or its edge would not be drawn.
+        let corner =
+            if pass.is_shifted { shift.as_dvec2() * (whole / picture.as_dvec2()).min(DVec2::ONE) } else { DVec2::ZERO };
+        let mut mapping = Mapping { whole, corner, covered: whole, drawn: whole };
+        if pass.is_on_screen() {
+            mapping.drawn = self.drawn_size().as_dvec2();
+            if let Some(tile) = tile {
+                mapping.corner = corner + tile.min.as_dvec2();
+                mapping.covered = tile.size.as_dvec2();
+            }
+        }
+        (mapping.moves_vertices() || mapping.drawn != whole).then_some(mapping)
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { time: self.inputs.time, size: self.inputs.size }
+    }
+
+    pub fn drawn_size(&self) -> UVec2 {
+        // What such a pass writes to a buffer or an image would depend on how many pixels it is given.
+        let scale = if self.pipeline.screen_pass_writing_storage().is_some() { 1.0 } else { self.scale };
+        (self.canvas.tile.map_or(self.inputs.size, |tile| tile.size).as_vec2() * scale)
+            .ceil()
+            .as_uvec2()
+            .max(UVec2::ONE)
+    }
+}
+
+pub struct Frame {
+    pub request: Request,
+    pub picture: Arc<Texture>,
+    /// The time spent drawing, without what the driver took to finish compiling, or earlier frames.
+    pub draw_time: Duration,
+    /// For each pass. One whose targets were up to date drew nothing.
+    pub counts: Vec<Counts>,
+    /// Each pass's share of `draw_time`, if the frame was drawn in slices.
+    pub pass_times: Vec<Duration>,
+    /// How many vertex buffers had to be written.
+    pub uploads: usize,
+    /// What the driver said, and what went wrong with a video or a device.
+    pub notes: Vec<Diagnostic>,
+    pub sights: Readback,
+}
+
+/// A frame slower than this gets a preview at a lower scale, which should take about a fifth of this time.
+const SLOW_FRAME: Duration = Duration::from_millis(80);
+
+impl Frame {
+    /// The factor on the scale for a preview of a frame like this one. `None` if fewer pixels would not help.
+    pub fn preview_scale(&self) -> Option<f32> {
+        let pipeline = &self.request.pipeline;
+        let by_pixels = |(pass, _): &(&Pass, _)| {
+            pass.is_on_screen() && pipeline.draws[pass.draws.clone()].iter().all(|draw| draw.placed.is_none())
+        };
+        let time: Duration = pipeline.passes.iter().zip(&self.pass_times).filter(by_pixels).map(|(_, time)| time).sum();
+        let is_safe = pipeline.screen_pass_writing_storage().is_none();
+        let divisor = (5.0 * time.div_duration_f32(SLOW_FRAME)).sqrt().ceil().min(16.0);
+        (is_safe && time > SLOW_FRAME && time > self.draw_time / 2).then_some(1.0 / divisor)
+    }
+
+    pub(crate) fn note(&mut self, note: Diagnostic) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}
+
+/// What a pass drew in one frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub draw_calls: usize,
+    pub triangles: usize,
+}

@@ -1,0 +1,93 @@
+//! One draw of a pass: a mesh or a dispatch, with its program and its bindings.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use glam::UVec3;
+
+use crate::gl;
+use crate::glsl::Stage;
+use crate::project::State;
+use crate::render::bindings::{Attributes, Feed, TextureBinding};
+use crate::render::program::Program;
+use crate::render::resources::{GpuBuffer, GpuMesh, GpuTexture};
+
+/// One mesh in one pass, or a compute pass's dispatch.
+pub struct Draw {
+    pub pass: usize,
+    /// An index into the scene. `None` for the full-screen triangle.
+    pub placed: Option<usize>,
+    pub gpu: Arc<GpuMesh>,
+    pub work: Work,
+    pub camera: Option<usize>,
+    pub program: Arc<Program>,
+    /// These three serve only the debugger: the sources, the mesh's `locations`, and what would feed unused uniforms.
+    pub stages: Arc<[Stage]>,
+    pub locations: Option<Vec<String>>,
+    pub idle: Vec<(String, Feed)>,
+    pub attributes: Attributes,
+    pub state: State,
+    /// Vertices in a patch, if it is tessellated.
+    pub patch: Option<u32>,
+    /// One for each of the shader's uniforms.
+    pub feeds: Vec<Feed>,
+    pub texture_bindings: Vec<TextureBinding>,
+    /// The graph resource that feeds each of the shader's blocks. `None` for one that its members' values fill.
+    pub blocks: Vec<Option<usize>>,
+    /// Whether vertices land where the mesh says, which a user's vertex stage need not respect.
+    pub predictable: bool,
+    /// Whether running its vertices again for each tile is cheap, and changes nothing.
+    pub can_be_tiled: bool,
+    pub allows_preview: bool,
+}
+
+pub enum Work {
+    Mesh,
+    /// As much of the mesh as this buffer says.
+    IndirectMesh(Arc<GpuBuffer>),
+    Dispatch(UVec3),
+    IndirectDispatch(Arc<GpuBuffer>),
+    /// Enough groups of this size to cover a graph resource.
+    Cover(usize, UVec3),
+}
+
+impl Draw {
+    /// The loaded textures that it reads, and the textures of its mesh that change.
+    pub fn textures(&self) -> impl Iterator<Item = &GpuTexture> {
+        self.texture_bindings.iter().filter_map(|feed| feed.from.texture()).chain(self.gpu.live_textures())
+    }
+}
+
+impl Work {
+    pub fn is_direct(&self) -> bool {
+        matches!(self, Self::Mesh)
+    }
+
+    pub fn groups(&self) -> Option<UVec3> {
+        if let Self::Dispatch(groups) = self { Some(*groups) } else { None }
+    }
+
+    pub fn hash_settings(&self, hasher: &mut impl Hasher) {
+        match self {
+            Self::Mesh => {}
+            Self::IndirectMesh(buffer) | Self::IndirectDispatch(buffer) => Arc::as_ptr(buffer).hash(hasher),
+            Self::Dispatch(groups) | Self::Cover(_, groups) => groups.hash(hasher),
+        }
+    }
+
+    /// Why an indirect dispatch cannot be made with what its buffer holds now. Drivers do not check, and may hang.
+    pub fn excess(&self, gl: &gl::Context) -> Option<String> {
+        let Self::IndirectDispatch(command) = self else { return None };
+        check_groups(gl, bytemuck::pod_read_unaligned(&command.buffer.read(0..size_of::<UVec3>()))).err()
+    }
+}
+
+pub fn check_groups(gl: &gl::Context, count: UVec3) -> Result<(), String> {
+    let most = gl.max_groups();
+    if count.cmpgt(most).any() {
+        return Err(format!(
+            "{count} groups are more than this driver's limit of {most}; raise the shader's `local_size`, or spread them over the other axes"
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Keeps programs from build to build, so that only new text is compiled.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::compiled::{Program, Texts, exact_texts};
+use super::preview::{PreviewPolicy, have_one_shape};
+use crate::gl;
+use crate::glsl::{Stage, StageKind};
+
+/// The programs of this build, the one before, and the last good one, by their source text.
+#[derive(Default)]
+pub struct ProgramCache {
+    current: HashMap<Texts, Arc<Program>>,
+    previous: HashMap<Texts, Arc<Program>>,
+    last_good: HashMap<Texts, Arc<Program>>,
+    /// The programs of this build and the last good one, by the pass and the default vertex stage.
+    placed: [HashMap<(usize, &'static str), Arc<Program>>; 2],
+    pub compile_count: usize,
+}
+
+impl ProgramCache {
+    pub fn compile(
+        &mut self,
+        gl: &gl::Context,
+        stages: &Arc<[Stage]>,
+        place: (usize, &'static str),
+        policy: PreviewPolicy,
+    ) -> Result<Arc<Program>, gl::Error> {
+        let texts = exact_texts(stages);
+        let serves = |known: &&Arc<Program>| policy != PreviewPolicy::None || !known.is_preview();
+        let program = match [&self.current, &self.previous, &self.last_good]
+            .iter()
+            .find_map(|known| known.get(&texts).filter(serves))
+        {
+            Some(known) => known.clone(),
+            None => {
+                self.compile_count += 1;
+                Arc::new(Program::compile(gl, stages, &texts, self.placed[1].get(&place).map(Arc::as_ref), policy)?)
+            }
+        };
+        self.current.insert(texts, program.clone());
+        self.placed[0].insert(place, program.clone());
+        Ok(program)
+    }
+
+    /// Whether the last good build had the same code here, apart from float literals.
+    pub fn knows(&self, stages: &[Stage], place: (usize, &'static str)) -> bool {
+        self.placed[1].get(&place).is_some_and(|known| have_one_shape(&known.stages, stages))
+    }
+
+    /// The source texts of the last build.
+    pub fn texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
+        let all: std::collections::BTreeSet<_> =
+            self.previous.keys().flatten().map(|(kind, text)| (*kind, text.as_str())).collect();
+        all.into_iter()
+    }
+
+    pub fn used_preview(&self) -> bool {
+        self.previous.values().any(|program| program.is_preview())
+    }
+
+    pub fn end_build(&mut self, good: bool) {
+        self.previous = std::mem::take(&mut self.current);
+        let placed = std::mem::take(&mut self.placed[0]);
+        if good {
+            self.last_good = self.previous.clone();
+            self.placed[1] = placed;
+        }
+    }
+}

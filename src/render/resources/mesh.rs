@@ -1,0 +1,50 @@
+//! A mesh with its vertex buffers, indices and textures.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::texture::GpuTexture;
+use crate::gl::Buffer;
+use crate::mesh::{Indices, Mesh, Moment};
+
+pub struct GpuMesh {
+    pub mesh: Mesh,
+    pub buffers: Vec<Arc<Buffer>>,
+    pub indices: Option<Arc<Buffer>>,
+    /// One for each of the mesh's parts.
+    pub textures: Vec<Option<GpuTexture>>,
+    /// The moment that each buffer holds.
+    pub(super) holds: Mutex<Vec<Moment>>,
+}
+
+impl GpuMesh {
+    /// The memory that it takes, here and in the driver.
+    pub fn bytes(&self) -> u64 {
+        let own = self.mesh.buffers.iter().filter(|buffer| buffer.from.is_none());
+        let vertices: usize = own.map(|buffer| buffer.rows * buffer.layout.stride).sum();
+        let indices = if let Indices::List(list) = &self.mesh.indices { size_of_val(&list[..]) } else { 0 };
+        let textures: HashMap<_, _> =
+            self.textures.iter().flatten().map(|own| (Arc::as_ptr(&own.image), own.bytes())).collect();
+        2 * (vertices + indices) as u64 + textures.values().sum::<u64>()
+    }
+
+    /// The textures of its parts that change.
+    pub fn live_textures(&self) -> impl Iterator<Item = &GpuTexture> {
+        self.textures.iter().flatten().filter(|texture| texture.changes_ever())
+    }
+
+    /// Uploads the buffers that are different at `moment`, and says how many they were.
+    pub fn refresh(&self, moment: Moment) -> usize {
+        let mut holds = self.holds.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut uploads = 0;
+        for (index, buffer) in self.buffers.iter().enumerate() {
+            let wanted = self.mesh.relevant(index, moment);
+            if holds[index] != wanted {
+                holds[index] = wanted;
+                buffer.replace(&self.mesh.bytes(index, moment));
+                uploads += 1;
+            }
+        }
+        uploads
+    }
+}

@@ -1,0 +1,95 @@
+//! A texture that is loaded from a file or a device.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::asset::{self, Picture, Recording, Sound};
+use crate::diagnostic::Diagnostic;
+use crate::files::Blobs;
+use crate::gl::{self, Limit, Texture};
+use crate::input::{Inputs, Playback, Sensor, Stream};
+use crate::project::{self, Content, Origin};
+
+#[derive(Clone)]
+pub struct GpuTexture {
+    /// The decoded image. For a texture that changes, it is the first one.
+    pub image: Arc<Picture>,
+    pub texture: Arc<Texture>,
+    stream: Option<Arc<Mutex<Stream>>>,
+    pub sound: Option<Arc<Sound>>,
+    /// The device that it reads, and whether that is optional.
+    pub sensor: Option<(Sensor, bool)>,
+    pub is_keyboard: bool,
+}
+
+impl GpuTexture {
+    pub(super) fn upload(gl: &gl::Context, image: Arc<Picture>) -> Result<Self, gl::Error> {
+        Ok(Self {
+            texture: Arc::new(Texture::upload(gl, &image)?),
+            image,
+            stream: None,
+            sound: None,
+            sensor: None,
+            is_keyboard: false,
+        })
+    }
+
+    pub(super) fn load(
+        gl: &gl::Context,
+        texture: &project::Texture,
+        origin: &Origin,
+        blobs: &mut Blobs,
+    ) -> Result<Self, Diagnostic> {
+        let content = texture.content.get_ref();
+        let fault = |cause: &dyn std::fmt::Display| origin.error(&texture.content, cause);
+        let limits = asset::Limits {
+            side: gl.limit(Limit::Side),
+            layers: gl.limit(Limit::Layers).max(gl.limit(Limit::VolumeSide)),
+        };
+        let (image, recording) = asset::load(texture, origin, blobs, limits)?;
+        let sound = match &recording {
+            Some(Recording::Sound(sound)) if *content != Content::Beat => Some(sound.clone()),
+            _ => None,
+        };
+        let stream = Stream::new(texture, &image, recording).map(|stream| Arc::new(Mutex::new(stream)));
+        let still = Self::upload(gl, Arc::new(image)).map_err(|error| fault(&error))?;
+        Ok(Self {
+            stream,
+            sound,
+            sensor: Sensor::of(content).map(|sensor| (sensor, texture.optional)),
+            is_keyboard: *content == Content::Keyboard,
+            ..still
+        })
+    }
+
+    fn stream(&self) -> Option<MutexGuard<'_, Stream>> {
+        Some(self.stream.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// The memory that it takes, here and in the driver.
+    pub fn bytes(&self) -> u64 {
+        2 * self.image.bytes.len() as u64
+    }
+
+    pub fn changes_ever(&self) -> bool {
+        self.stream.is_some()
+    }
+
+    /// How many times it has changed.
+    pub fn changes(&self) -> u64 {
+        self.stream().map_or(0, |stream| stream.changes)
+    }
+
+    pub fn playback(&self, fact: Playback, time: f64) -> f64 {
+        self.stream().map_or(0.0, |stream| stream.playback(fact, time))
+    }
+
+    /// Uploads the image that it has with these inputs.
+    pub fn refresh(&self, inputs: &Inputs) -> Result<(), String> {
+        if let Some(mut stream) = self.stream()
+            && stream.advance(inputs)?
+        {
+            self.texture.write(&stream.picture.bytes);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! The uniforms that the panel lists.
+
+use crate::diagnostic::{Diagnostic, suggestion};
+use crate::glsl::{Scalar, Type};
+use crate::project::{Builtin, Entry, Hints, Project, Setting, Slot, Table, Value};
+
+/// A uniform, or a key of a mesh or a camera, that the user can tune.
+#[derive(Clone, Debug)]
+pub struct Control {
+    pub slot: Slot,
+    pub kind: Type,
+    /// Its value until it is tuned.
+    pub base: Value,
+    pub range: Option<[f64; 2]>,
+    pub color: bool,
+    /// Whether it is a button: true for one frame after each press, and never saved.
+    pub momentary: bool,
+    /// What the project file says in its slot.
+    pub written: Option<Setting>,
+    pub precedence: Precedence,
+    /// Whether `base` was computed rather than written by the user. A change of it then does not count as an edit.
+    pub derived: bool,
+    /// The passes that it feeds, if it is a uniform.
+    pub passes: Vec<String>,
+}
+
+/// Where a uniform's first value is given, and the values of lower rank that it overrides.
+#[derive(Clone, Debug, Default)]
+pub struct Precedence {
+    /// `None` if the value is the shader's own initialiser, or zero.
+    pub winner: Option<Entry>,
+    pub overridden: Vec<Value>,
+}
+
+/// A uniform that gets a built-in value, such as the time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BuiltinUniform {
+    pub name: String,
+    pub kind: Type,
+    pub source: Builtin,
+    /// False if only a default shader has it.
+    pub listed: bool,
+    pub(crate) camera: Option<usize>,
+    /// The index of the first draw that reads it.
+    pub(crate) draw: usize,
+}
+
+impl Control {
+    /// The nearest value that a component of this type can hold. A float comes out as the shortest
+    /// decimal that stands for it, so that it is the same once saved and read again.
+    pub fn nearest(kind: Type, number: f64) -> f64 {
+        match kind.scalar {
+            Scalar::Bool => f64::from(number != 0.0),
+            Scalar::Int => (number.round() as i32).into(),
+            Scalar::Uint => (number.round() as u32).into(),
+            Scalar::Float => (number as f32).to_string().parse().unwrap_or(number),
+        }
+    }
+}
+
+/// For each uniform that MIDI can tune: its index, and a control for its entry in `[midi]`. A controller
+/// below 0 is none.
+pub fn knobs(project: &Project, controls: &[Control], diagnostics: &mut Vec<Diagnostic>) -> Vec<(usize, Control)> {
+    let mut knobs = Vec::new();
+    for (index, control) in controls
+        .iter()
+        .enumerate()
+        .filter(|(_, control)| control.slot.table.holds_uniforms() && !control.kind.is_matrix())
+    {
+        let name = control.slot.to_string();
+        let rows = control.kind.rows;
+        let entry = project.midi.0.get(&name);
+        let mut base = vec![-1.0; rows];
+        let is_controller = |number: &f64| (-1.0..128.0).contains(number) && number.fract() == 0.0;
+        match entry.map(|entry| (entry, &entry.setting)) {
+            Some((_, Setting::Control(Hints { value: Some(value), .. })))
+                if value.len() == rows && value.iter().all(is_controller) =>
+            {
+                base.clone_from(value)
+            }
+            Some((entry, _)) => diagnostics.push(entry.error(format!(
+                "`{name}` has type {}, and takes a controller from 0 to 127, or -1, for each component",
+                control.kind
+            ))),
+            None => {}
+        }
+        let written = entry.map(|_| base.clone().into());
+        let slot = Slot { table: Table::Midi, name };
+        knobs.push((
+            index,
+            Control {
+                slot,
+                kind: Type::vector(Scalar::Int, rows),
+                base,
+                range: None,
+                color: false,
+                momentary: false,
+                written,
+                precedence: Precedence::default(),
+                derived: false,
+                passes: Vec::new(),
+            },
+        ));
+    }
+    let known: Vec<_> = knobs.iter().map(|(_, knob)| knob.slot.name.as_str()).collect();
+    let lack = crate::input::devices::check_midi().err();
+    for (nth, (name, span)) in
+        project.midi.0.iter().filter_map(|(name, entry)| Some((name, entry.span.as_ref()?))).enumerate()
+    {
+        if nth == 0
+            && let Some(lack) = &lack
+        {
+            diagnostics.push(span.warning(lack));
+        }
+        if !known.contains(&name.as_str()) {
+            diagnostics.push(span.warning(format!("no control is named `{name}`{}", suggestion(name, &known))));
+        }
+    }
+    knobs
+}
