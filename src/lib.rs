@@ -7,6 +7,8 @@
 
 mod budget;
 mod graph;
+#[cfg(test)]
+mod layering;
 mod programs;
 mod sketch;
 
