@@ -114,6 +114,10 @@ fn primitives_are_counted_through_the_whole_mesh_in_every_stage() {
     let stages = format!("tess_control = 'a.tesc'\ntess_eval = 'a.tese'\n{KEEPS_LARGEST}");
     assert_eq!(row(&folder, 1, "mesh.m = { kind = 'lines', columns = 16997, rows = 1 }", &stages), [[33_999; 2]]);
     assert_eq!(row(&folder, 1, "mesh.m = { kind = 'quad', segments = 40 }", &stages), [[3199; 2]]);
+
+    // A fragment stage straight after tessellation gets the patch's number too.
+    folder.write("a.frag", shader4("flat in vec2 ids;", "vec4(gl_PrimitiveID, ids.y, 0, 0)").replace("330", "410"));
+    assert_eq!(row(&folder, 1, "mesh.m = { kind = 'quad', segments = 40 }", &stages), [[3199; 2]]);
 }
 
 #[test]
