@@ -1,8 +1,8 @@
 //! Where other languages join.
 
-use super::{Environment, Stage, StageKind, Version};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
+use crate::glsl::{Environment, Stage, StageKind, Version};
 use crate::project::{Pass, Project};
 
 /// Turns a stage in whatever language it is written into plain GLSL.

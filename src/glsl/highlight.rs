@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::analysis::DataType;
-use super::tokens::{Scanner, TokenKind, is_name};
+use crate::glsl::analysis::DataType;
+use crate::glsl::preprocess::scanner::{Scanner, TokenKind, is_name};
 
 const KEYWORDS: &str = "attribute break buffer case const continue default discard do else flat for highp if in inout layout \
     lowp mediump out precision return shared struct switch uniform varying while";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Hue {
+pub enum TokenClass {
     Comment,
     Keyword,
     Type,
@@ -20,44 +20,46 @@ pub enum Hue {
 }
 
 /// They cover a line.
-pub type Pieces = Vec<(Range<usize>, Hue)>;
+pub type Pieces = Vec<(Range<usize>, TokenClass)>;
 
 pub fn highlight(text: &str) -> Vec<Pieces> {
     let (mut lines, mut covered, mut before) = (vec![Pieces::new()], 0, "");
-    let mut cover = |end: usize, hue: Hue| {
+    let mut cover = |end: usize, class: TokenClass| {
         for (index, piece) in text[covered..end].split('\n').enumerate() {
             if index > 0 {
                 lines.push(Pieces::new());
                 covered += 1;
             }
             if let Some(line) = lines.last_mut().filter(|_| !piece.is_empty()) {
-                line.push((covered..covered + piece.len(), hue));
+                line.push((covered..covered + piece.len(), class));
             }
             covered += piece.len();
         }
     };
     for (kind, bytes) in Scanner::new(text) {
-        cover(bytes.start, Hue::Plain);
+        cover(bytes.start, TokenClass::Plain);
         let token = &text[bytes.clone()];
         let class = match kind {
-            TokenKind::Comment | TokenKind::OpenComment => Hue::Comment,
-            _ => hue(token, std::mem::replace(&mut before, token), &text[bytes.end..]),
+            TokenKind::Comment | TokenKind::OpenComment => TokenClass::Comment,
+            _ => class(token, std::mem::replace(&mut before, token), &text[bytes.end..]),
         };
         cover(bytes.end, class);
     }
-    cover(text.len(), Hue::Plain);
+    cover(text.len(), TokenClass::Plain);
     lines
 }
 
-fn hue(token: &str, before: &str, after: &str) -> Hue {
+fn class(token: &str, before: &str, after: &str) -> TokenClass {
     match token {
-        "true" | "false" => Hue::Literal,
-        _ if token == "#" || before == "#" || KEYWORDS.split(' ').any(|keyword| keyword == token) => Hue::Keyword,
-        _ if DataType::named(token).is_some() => Hue::Type,
-        _ if is_name(token) && after.trim_start().starts_with('(') => Hue::Function,
-        _ if is_name(token) && before != "." => Hue::Name,
-        _ if token.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit() || c == '"') => Hue::Literal,
-        _ => Hue::Plain,
+        "true" | "false" => TokenClass::Literal,
+        _ if token == "#" || before == "#" || KEYWORDS.split(' ').any(|keyword| keyword == token) => {
+            TokenClass::Keyword
+        }
+        _ if DataType::named(token).is_some() => TokenClass::Type,
+        _ if is_name(token) && after.trim_start().starts_with('(') => TokenClass::Function,
+        _ if is_name(token) && before != "." => TokenClass::Name,
+        _ if token.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit() || c == '"') => TokenClass::Literal,
+        _ => TokenClass::Plain,
     }
 }
 

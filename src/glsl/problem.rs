@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::flat::Flat;
 use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::glsl::TokenStream;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -39,9 +39,9 @@ impl Problem {
     }
 
     /// Where it is in a macro's body, if it comes from one.
-    pub fn place_in_macro(&self, flat: &Flat) -> Option<Span> {
+    pub fn place_in_macro(&self, code: &TokenStream) -> Option<Span> {
         // A bracket that a macro leaves open is missed only after the call.
-        flat.definition(self.other_bracket().unwrap_or(self.token()))
+        code.definition(self.other_bracket().unwrap_or(self.token()))
     }
 
     /// The partner of a bracket that is missing.
@@ -50,7 +50,7 @@ impl Problem {
         if self.tokens.is_empty() { Some(place.as_ref()?.start) } else { None }
     }
 
-    pub fn diagnostic(&self, flat: &Flat) -> Diagnostic {
+    pub fn diagnostic(&self, code: &TokenStream) -> Diagnostic {
         let placed = |severity, text: &str, span: Option<Span>| {
             let diagnostic = Diagnostic::new(severity, text);
             match span {
@@ -58,14 +58,14 @@ impl Problem {
                 None => diagnostic,
             }
         };
-        let mut diagnostic = placed(self.severity, &self.message, span(flat, &self.tokens));
-        let is_bracket_in_macro = self.other_bracket().is_some_and(|bracket| flat.definition(bracket).is_some());
-        if let Some(definition) = self.place_in_macro(flat).filter(|span| !span.source.is_added()) {
+        let mut diagnostic = placed(self.severity, &self.message, span(code, &self.tokens));
+        let is_bracket_in_macro = self.other_bracket().is_some_and(|bracket| code.definition(bracket).is_some());
+        if let Some(definition) = self.place_in_macro(code).filter(|span| !span.source.is_added()) {
             let text = if is_bracket_in_macro { "its other bracket is in this macro" } else { "in this macro" };
             diagnostic.notes.push(placed(Severity::Note, text, Some(definition)));
         }
         for (tokens, text) in self.notes.iter().skip(usize::from(is_bracket_in_macro)) {
-            let span = tokens.as_ref().and_then(|tokens| span(flat, tokens));
+            let span = tokens.as_ref().and_then(|tokens| span(code, tokens));
             if span.as_ref().is_none_or(|span| !span.source.is_added()) {
                 diagnostic.notes.push(placed(Severity::Note, text, span));
             }
@@ -74,10 +74,10 @@ impl Problem {
     }
 }
 
-fn span(flat: &Flat, tokens: &Range<usize>) -> Option<Span> {
+fn span(code: &TokenStream, tokens: &Range<usize>) -> Option<Span> {
     if tokens.is_empty() && tokens.start > 0 {
-        let before = flat.span(tokens.start - 1)?;
+        let before = code.span(tokens.start - 1)?;
         return Some(Span::new(&before.source, before.range.end..before.range.end));
     }
-    flat.span_of(tokens.clone())
+    code.span_of(tokens.clone())
 }

@@ -18,7 +18,7 @@ use crate::app::debugging::{Debugging, Stride};
 use crate::debug::{self, Condition, Trace};
 use crate::diagnostic::Source;
 use crate::glsl::instrument::Probe;
-use crate::glsl::{Hue, Pieces, highlight};
+use crate::glsl::{Pieces, TokenClass, highlight};
 
 const LINE: f32 = 16.0;
 const GUTTER: f32 = 96.0;
@@ -77,14 +77,14 @@ impl Facts {
     }
 }
 
-fn color(hue: Hue) -> Color32 {
-    match hue {
-        Hue::Comment => Color32::from_rgb(118, 128, 146),
-        Hue::Keyword => Color32::from_rgb(206, 150, 250),
-        Hue::Type => theme::ACCENT,
-        Hue::Function => Color32::from_rgb(110, 214, 206),
-        Hue::Literal => Color32::from_rgb(240, 170, 120),
-        Hue::Name | Hue::Plain => theme::TEXT,
+fn color(class: TokenClass) -> Color32 {
+    match class {
+        TokenClass::Comment => Color32::from_rgb(118, 128, 146),
+        TokenClass::Keyword => Color32::from_rgb(206, 150, 250),
+        TokenClass::Type => theme::ACCENT,
+        TokenClass::Function => Color32::from_rgb(110, 214, 206),
+        TokenClass::Literal => Color32::from_rgb(240, 170, 120),
+        TokenClass::Name | TokenClass::Plain => theme::TEXT,
     }
 }
 
@@ -215,8 +215,8 @@ impl SourceView {
         area.show_rows(ui, LINE, coloured.len(), |ui, rows| {
             for (pieces, line) in coloured[rows.clone()].iter().zip(rows.start + 1..) {
                 let (mut job, facts) = (LayoutJob::default(), self.facts.lines.get(&line));
-                pieces.iter().for_each(|(bytes, hue)| {
-                    job.append(&source.text[bytes.clone()], 0.0, TextFormat::simple(font.clone(), color(*hue)))
+                pieces.iter().for_each(|(bytes, class)| {
+                    job.append(&source.text[bytes.clone()], 0.0, TextFormat::simple(font.clone(), color(*class)))
                 });
                 facts.inspect(|(_, did)| job.append(did, 24.0, TextFormat::simple(font.clone(), theme::GOOD)));
                 let galley = ui.painter().layout_job(job);
@@ -263,12 +263,13 @@ impl SourceView {
                     }
                     Some(pointer) => {
                         let (column, mut reached) = (usize::from(galley.cursor_from_pos(pointer - origin).index), 0);
-                        let touched = pieces.iter().find(|(bytes, hue)| {
+                        let touched = pieces.iter().find(|(bytes, class)| {
                             let start = reached;
                             reached += source.text[bytes.clone()].chars().count();
-                            *hue == Hue::Name && (start..=reached).contains(&column)
+                            *class == TokenClass::Name && (start..=reached).contains(&column)
                         });
-                        let first = || pieces.iter().find(|(_, hue)| *hue == Hue::Name && state.typed.is_empty());
+                        let first =
+                            || pieces.iter().find(|(_, class)| *class == TokenClass::Name && state.typed.is_empty());
                         touched.or_else(first).inspect(|(bytes, _)| state.typed = source.text[bytes.clone()].into());
                         state.probe = Some(Probe { path: place.0, line, expression: state.typed.clone() });
                     }

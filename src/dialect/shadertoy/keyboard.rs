@@ -3,7 +3,7 @@
 use crate::dialect::Translation;
 use crate::dialect::tables::key;
 use crate::dialect::translation::own_shader;
-use crate::glsl::Flat;
+use crate::glsl::TokenStream;
 use crate::project::{Filter, Location, PassTable, TargetTable, TextureSource, TextureTable};
 
 /// In the order of the texture's rows.
@@ -43,7 +43,7 @@ pub fn declarations(lacks: impl Fn(&str) -> bool) -> Vec<String> {
 }
 
 /// Feeds `iKeyboard`. The fourth row, of releases, needs a pass with state, so only code that can see it gets that.
-pub fn bind(code: &Flat, directive: &Location, pass: &mut PassTable, out: &mut Translation) {
+pub fn bind(code: &TokenStream, directive: &Location, pass: &mut PassTable, out: &mut Translation) {
     out.set_texture("iKeyboard", TextureTable::of_source(directive, TextureSource::Keyboard));
     if !code.mentions("isKeyReleased") && !code.mentions("iKeyboard") {
         return;

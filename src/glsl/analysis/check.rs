@@ -11,7 +11,7 @@ use super::report::Report;
 use super::scope::Scope;
 use super::statements;
 use super::types::DataType;
-use crate::glsl::Flat;
+use crate::glsl::TokenStream;
 use crate::glsl::problem::Problem;
 use crate::glsl::syntax::{Item, Unit};
 
@@ -41,8 +41,8 @@ pub struct CheckedFunction {
 }
 
 /// The unit's syntax errors are not repeated.
-pub fn check(flat: &Flat, unit: &Unit, options: Options) -> Checked {
-    let mut scope = Scope::empty(flat, unit, Language::new(options));
+pub fn check(code: &TokenStream, unit: &Unit, options: Options) -> Checked {
+    let mut scope = Scope::empty(code, unit, Language::new(options));
     let mut report = Report::kept();
     let (mut functions, mut bodies) = (Vec::new(), Vec::new());
     for item in &unit.items {

@@ -7,17 +7,17 @@ use super::names::Role;
 use super::report::{Notes, Report, a, counted, single};
 use super::scope::{Scope, Storage, Symbol};
 use super::types::{Component, DataType, Numeric};
-use crate::glsl::Flat;
+use crate::glsl::TokenStream;
+use crate::glsl::preprocess::scanner::{ASSIGNMENTS, RANKS};
 use crate::glsl::problem::Problem;
 use crate::glsl::syntax::{Expression, ExpressionKind, Tokens};
-use crate::glsl::tokens::{ASSIGNMENTS, RANKS};
 
 pub const SWIZZLE_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
 
 /// Checks expressions in one scope.
 pub(super) struct Checker<'s, 'a> {
     pub scope: &'s Scope<'a>,
-    pub flat: &'a Flat,
+    pub code: &'a TokenStream,
     pub language: &'s Language,
     pub report: &'s mut Report,
 }
@@ -105,7 +105,7 @@ impl Checker<'_, '_> {
             self.report
                 .error(expression.tokens.clone(), "a list in braces can only be the value in a declaration")
                 .hint(Some("use a constructor here, as in `vec2(1.0, 2.0)` or `float[](1.0, 2.0)`"));
-        } else if expression.kind == ExpressionKind::Index && self.flat.text(last) == "]" {
+        } else if expression.kind == ExpressionKind::Index && self.code.text(last) == "]" {
             self.report.error(last - 1..last + 1, "the index is missing");
         }
         Value::UNKNOWN
@@ -119,7 +119,7 @@ impl Checker<'_, '_> {
         let mut text = String::new();
         for token in tokens.clone().take(MAX_TOKENS) {
             let follows_operand = text.ends_with(|last: char| last.is_alphanumeric() || ".)]".contains(last));
-            match self.flat.text(token) {
+            match self.code.text(token) {
                 "," => text += ", ",
                 word if is_binary_operator(word) && follows_operand => text += &format!(" {word} "),
                 word => text += word,
@@ -170,7 +170,7 @@ impl Checker<'_, '_> {
     }
 
     pub fn literal_text(&self, expression: &Expression) -> Option<&str> {
-        (expression.kind == ExpressionKind::Literal).then(|| self.flat.text(expression.tokens.start))
+        (expression.kind == ExpressionKind::Literal).then(|| self.code.text(expression.tokens.start))
     }
 
     pub fn condition(&mut self, expression: &Expression) -> Value {
@@ -190,9 +190,9 @@ impl Checker<'_, '_> {
             Place::Writable if value.data_type.is_opaque() => (None, format!("it is {}", a(&value.data_type))),
             Place::Writable => return true,
             Place::Temporary | Place::Returned => (None, "it is not a variable".into()),
-            Place::Repeated(token) => (None, format!("`{}` names a component twice", self.flat.text(token))),
+            Place::Repeated(token) => (None, format!("`{}` names a component twice", self.code.text(token))),
             Place::Protected(token, storage) => {
-                let name = self.flat.text(token);
+                let name = self.code.text(token);
                 let what = match storage {
                     Storage::Uniform => "a uniform",
                     Storage::Input => "an input of this stage",
@@ -218,7 +218,7 @@ impl Checker<'_, '_> {
     }
 
     fn variable(&mut self, token: usize) -> Value {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         let symbol = match self.scope.symbol(name) {
             Some(symbol) if symbol.storage != Storage::Type => Some(symbol),
             None if name.starts_with("gl_") => self.built_in_variable(token),
@@ -237,7 +237,7 @@ impl Checker<'_, '_> {
     }
 
     fn built_in_variable(&mut self, token: usize) -> Option<&'static Symbol<'static>> {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         let forms = builtins::variables(name);
         let stage = self.language.stage;
         let message = match forms.iter().find(|(_, availability)| stage.is_none_or(|stage| availability.is_in(stage))) {
@@ -257,7 +257,7 @@ impl Checker<'_, '_> {
     }
 
     fn literal(&mut self, token: usize) -> Value {
-        let text = self.flat.text(token);
+        let text = self.code.text(token);
         let (component, integer) = match text {
             "true" | "false" => (Component::Bool, Some((text == "true").into())),
             _ => match number(text) {
@@ -278,7 +278,7 @@ impl Checker<'_, '_> {
 
     fn field(&mut self, whole: &Expression, token: usize) -> Value {
         let value = self.expression(whole);
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         match &value.data_type {
             DataType::Unknown => return value,
             DataType::Struct(definition) => match definition.field(name).map(|field| field.data_type.clone()) {
@@ -297,17 +297,17 @@ impl Checker<'_, '_> {
 
     /// Whether a variable is asked for this missing field for the first time. Its type may be the mistake.
     fn is_first_misuse(&mut self, whole: &Expression) -> bool {
-        let variable = self.scope.symbol(self.flat.text(whole.tokens.start)).and_then(|symbol| symbol.token);
+        let variable = self.scope.symbol(self.code.text(whole.tokens.start)).and_then(|symbol| symbol.token);
         match variable {
             Some(declared) if whole.kind == ExpressionKind::Name => {
-                self.report.told.insert(format!("{declared}.{}", self.flat.text(whole.tokens.end + 1)))
+                self.report.told.insert(format!("{declared}.{}", self.code.text(whole.tokens.end + 1)))
             }
             _ => true,
         }
     }
 
     fn swizzle(&mut self, whole: &Expression, of: Numeric, mut value: Value, token: usize) -> Value {
-        let letters = self.flat.text(token);
+        let letters = self.code.text(token);
         let (mut sets, mut seen, mut repeats) = (0u8, 0u8, false);
         for letter in letters.bytes() {
             let position = |set: &str| set.bytes().position(|known| known == letter);

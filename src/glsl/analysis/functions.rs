@@ -15,11 +15,11 @@ const MAX_OVERLOADS: usize = 256;
 impl<'a> Scope<'a> {
     /// Returns its index among the scope's functions.
     pub(super) fn declare_function(&mut self, function: &'a Function, report: &mut Report) -> usize {
-        let name = self.flat.text(function.name);
+        let name = self.code.text(function.name);
         let returns = self.check_type(&function.returns, report);
         let parameters = function.parameters.iter().map(|parameter| self.parameter(parameter, report)).collect();
         let signature = Signature { returns, parameters };
-        let is_subroutine = function.returns.has(self.flat, &["subroutine"]);
+        let is_subroutine = function.returns.has(self.code, &["subroutine"]);
         if is_subroutine || self.overloads(name).len() >= MAX_OVERLOADS || self.has_syntax_error(self.head(function)) {
             self.add_unchecked(function.name);
             report.doubts += 1;
@@ -62,14 +62,14 @@ impl<'a> Scope<'a> {
     fn parameter(&mut self, declaration: &Declaration, report: &mut Report) -> Parameter {
         let base = self.check_type(&declaration.kind, report);
         let lengths = declaration.names.first().map_or(&[][..], |name| &name.lengths);
-        let has = |qualifier| declaration.kind.has(self.flat, &[qualifier]);
+        let has = |qualifier| declaration.kind.has(self.code, &[qualifier]);
         let direction = match (has("in"), has("out")) {
             _ if has("inout") => Direction::InOut,
             (true, true) => Direction::InOut,
             (false, true) => Direction::Out,
             _ => Direction::In,
         };
-        let is_plain = |token| matches!(self.flat.text(token), "const" | "in" | "out" | "inout");
+        let is_plain = |token| matches!(self.code.text(token), "const" | "in" | "out" | "inout");
         let qualifiers = declaration.kind.qualifiers.clone();
         let most = if has("const") && direction == Direction::In { 2 } else { 1 };
         report.doubts += usize::from(qualifiers.len() > most || !qualifiers.clone().all(is_plain));
@@ -81,13 +81,13 @@ impl<'a> Scope<'a> {
     }
 
     fn check_function_name(&self, function: &Function, signature: &Signature, report: &mut Report) {
-        let (name, tokens) = (self.flat.text(function.name), single(function.name));
+        let (name, tokens) = (self.code.text(function.name), single(function.name));
         if !self.check_name(function.name, report) || self.is_unsure(name) {
             return;
         }
-        let is_storage = |token: &usize| matches!(self.flat.text(*token), "const" | "in" | "out" | "inout" | "uniform");
+        let is_storage = |token: &usize| matches!(self.code.text(*token), "const" | "in" | "out" | "inout" | "uniform");
         if let Some(token) = function.returns.qualifiers.clone().find(is_storage) {
-            let message = format!("a function's result cannot be `{}`", self.flat.text(token));
+            let message = format!("a function's result cannot be `{}`", self.code.text(token));
             report.unportable(self.language.is_es, single(token), message);
         }
         let mut built_in = builtins::overloads(name).iter().filter(|known| self.language.has(known.availability.since));
@@ -121,7 +121,7 @@ impl<'a> Scope<'a> {
         signature: &Signature,
         report: &mut Report,
     ) -> bool {
-        let shown = || signature.show(self.flat.text(function.name));
+        let shown = || signature.show(self.code.text(function.name));
         let message = if earlier.syntax.body.is_some() && function.body.is_some() {
             format!("`{}` is already defined", shown())
         } else if !earlier.signature.returns.agrees_with(&signature.returns) {
@@ -141,7 +141,7 @@ impl<'a> Scope<'a> {
             // Its type had its errors with the signature.
             let data_type = self.parameter(declaration, &mut Report::default()).data_type;
             let storage =
-                if declaration.kind.has(self.flat, &["const"]) { Storage::Immutable } else { Storage::Mutable };
+                if declaration.kind.has(self.code, &["const"]) { Storage::Immutable } else { Storage::Mutable };
             if let Some(declarator) = declaration.names.first() {
                 self.add_checked(declarator.name, data_type, storage, None, report);
             }
@@ -181,7 +181,7 @@ impl<'a> Scope<'a> {
                 path.pop();
                 continue;
             };
-            let (name, callee) = (self.flat.text(call.token), &self.functions.all[call.function]);
+            let (name, callee) = (self.code.text(call.token), &self.functions.all[call.function]);
             match states[call.function] {
                 Visit::Open if report.told.insert(name.into()) => {
                     let message = format!("this makes `{name}` call itself, and GLSL has no recursion");

@@ -9,6 +9,7 @@ mod declarations;
 mod expressions;
 mod functions;
 mod hints;
+pub(super) mod inlining;
 mod language;
 mod names;
 mod operators;

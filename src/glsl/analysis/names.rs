@@ -7,7 +7,7 @@ use super::report::{Notes, a, single};
 use super::scope::{Storage, Symbol};
 use super::types::{DataType, Struct};
 use crate::diagnostic::nearest;
-use crate::glsl::port::RENAMED;
+use crate::glsl::added_names::RENAMED;
 use crate::glsl::syntax::{Function, Tokens};
 
 /// Limits on the search for a similar name.
@@ -54,7 +54,7 @@ fn sorted<'a>(names: impl Iterator<Item = &'static str>) -> impl Iterator<Item =
 
 impl<'a> Checker<'_, 'a> {
     pub fn undeclared(&mut self, token: usize, role: Role) {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         self.report.doubts += 1;
         let may_exist = self.scope.is_unsure(name) || self.language.has_unknown_extension && role != Role::Variable;
         if !self.report.is_open() || may_exist || !self.report.told.insert(name.into()) {
@@ -89,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
             Role::Variable => candidates.extend([("true", None), ("false", None)]),
             Role::Function => {
                 let functions = self.scope.functions.all.iter().rev().take(MAX_CANDIDATES / 3);
-                candidates.extend(functions.map(|known| (self.flat.text(known.syntax.name), Some(known.syntax.name))));
+                candidates.extend(functions.map(|known| (self.code.text(known.syntax.name), Some(known.syntax.name))));
                 candidates.extend(sorted(builtins::function_names().chain(DataType::built_in_names())));
             }
             Role::Type => candidates.extend(sorted(DataType::built_in_names().chain(["return"]))),
@@ -99,7 +99,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// For a name that is declared, but as another kind of thing.
     fn misused(&mut self, token: usize, role: Role) -> bool {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         let is_function = self.scope.has_function(name) || builtins::is_built_in_function(name);
         let message = match role {
             Role::Variable if self.scope.is_type(name) => format!("`{name}` is a type, and a value is needed here"),
@@ -117,10 +117,10 @@ impl<'a> Checker<'_, 'a> {
 
     /// For a name whose declaration comes later, or is in a block that has ended.
     fn declared_elsewhere(&mut self, token: usize, role: Role) -> bool {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         let declares = |&at: &usize| {
-            let before = self.flat.text(at.wrapping_sub(1));
-            at != token && self.flat.text(at) == name && (before == "struct" || self.scope.is_type(before))
+            let before = self.code.text(at.wrapping_sub(1));
+            at != token && self.code.text(at) == name && (before == "struct" || self.scope.is_type(before))
         };
         let local = self.scope.current.and_then(|function| function.tokens.clone().find(declares));
         let global = || {
@@ -128,7 +128,7 @@ impl<'a> Checker<'_, 'a> {
                 let structure = global.kind.name.filter(|_| global.kind.members.is_some());
                 global.names.iter().map(|declarator| declarator.name).chain(structure)
             });
-            declared.filter(|&at| at > token).find(|&at| self.flat.text(at) == name)
+            declared.filter(|&at| at > token).find(|&at| self.code.text(at) == name)
         };
         let (declaration, advice) = match (self.later_function(token), local) {
             (Some(function), _) if role == Role::Function => {
@@ -136,7 +136,7 @@ impl<'a> Checker<'_, 'a> {
             }
             (_, Some(earlier)) if earlier < token => {
                 let is_own_value =
-                    self.flat.text(earlier + 1) == "=" && (earlier..token).all(|at| self.flat.text(at) != ";");
+                    self.code.text(earlier + 1) == "=" && (earlier..token).all(|at| self.code.text(at) != ";");
                 if is_own_value {
                     self.report.error(single(token), format!("`{name}` is used in its own declaration"));
                 } else {
@@ -159,28 +159,28 @@ impl<'a> Checker<'_, 'a> {
 
     /// The first function after this token that has its name.
     pub fn later_function(&self, token: usize) -> Option<&'a Function> {
-        let name = self.flat.text(token);
-        self.scope.unit.functions().find(|function| function.name > token && self.flat.text(function.name) == name)
+        let name = self.code.text(token);
+        self.scope.unit.functions().find(|function| function.name > token && self.code.text(function.name) == name)
     }
 
     /// Whether nothing uses a declared name, while the similar one at `token` is used several times.
     fn is_misspelt_declaration(&self, declaration: usize, token: usize) -> bool {
         let is_local = |function: &&Function| function.tokens.contains(&declaration) && function.name != declaration;
-        let end = self.scope.current.filter(is_local).map_or(self.flat.tokens.len(), |function| function.tokens.end);
-        let count = |tokens: Tokens, name: &str| tokens.filter(|&at| self.flat.text(at) == name).count();
-        let (declared, typed) = (self.flat.text(declaration), self.flat.text(token));
+        let end = self.scope.current.filter(is_local).map_or(self.code.tokens.len(), |function| function.tokens.end);
+        let count = |tokens: Tokens, name: &str| tokens.filter(|&at| self.code.text(at) == name).count();
+        let (declared, typed) = (self.code.text(declaration), self.code.text(token));
         strsim::damerau_levenshtein(&declared.to_lowercase(), &typed.to_lowercase()) <= 1
             && count(declaration + 1..end, declared) == 0
             && count(token..end, typed) > 1
     }
 
     fn misspelt_declaration(&mut self, declared: &str, declaration: usize, token: usize) {
-        let message = format!("this declares `{declared}`, and the code uses `{}`", self.flat.text(token));
+        let message = format!("this declares `{declared}`, and the code uses `{}`", self.code.text(token));
         self.report.error(single(declaration), message).point_to(Some(token), "the first use is here");
     }
 
     pub fn unknown_field(&mut self, definition: &Struct, token: usize) {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         let may_exist = !definition.is_whole || self.scope.is_unsure(name);
         if may_exist || !self.report.is_open() || !self.report.told.insert(format!("{}.{name}", definition.token)) {
             return;
@@ -214,8 +214,8 @@ impl<'a> Checker<'_, 'a> {
 
     pub fn missing_main(&mut self) {
         let functions =
-            self.scope.unit.functions().map(|function| (self.flat.text(function.name), Some(function.name)));
-        let end = self.flat.tokens.len();
+            self.scope.unit.functions().map(|function| (self.code.text(function.name), Some(function.name)));
+        let end = self.code.tokens.len();
         let message = "this shader has no `main` function";
         match similar("main", functions) {
             Some((_, Some(token))) => {

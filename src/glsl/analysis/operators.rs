@@ -17,7 +17,7 @@ enum Refusal {
 
 impl Checker<'_, '_> {
     pub fn unary(&mut self, token: usize, operand: &Expression) -> Value {
-        let (operator, value) = (self.flat.text(token), self.expression(operand));
+        let (operator, value) = (self.code.text(token), self.expression(operand));
         let numeric = value.data_type.numeric();
         let (is_taken, takes) = match operator {
             "!" => (value.data_type == DataType::BOOL, "a `bool`"),
@@ -49,7 +49,7 @@ impl Checker<'_, '_> {
         for operand in rest {
             let token = operand.tokens.start.saturating_sub(1);
             let right = self.expression(operand);
-            left = match self.flat.text(token) {
+            left = match self.code.text(token) {
                 "," => Value::temporary(right.data_type, right.is_constant),
                 operator => self.binary(token, operator, &left, &right),
             };
@@ -63,7 +63,7 @@ impl Checker<'_, '_> {
             return Value::UNKNOWN;
         }
         let token = target.tokens.end;
-        let written = self.flat.text(token);
+        let written = self.code.text(token);
         let is_valid = match written.strip_suffix('=') {
             None => false,
             Some("") => self.expect(source, &right.data_type, &left.data_type, |checker| {
@@ -116,7 +116,7 @@ impl Checker<'_, '_> {
             }
             Err(refusal) => refusal,
         };
-        let written = self.flat.text(token);
+        let written = self.code.text(token);
         let given = if first == second { format!("two `{first}`s") } else { format!("{} and {}", a(first), a(second)) };
         let message = match refusal {
             Refusal::Operand(takes) => format!("`{written}` takes {takes}, and is given {given}"),

@@ -110,7 +110,7 @@ impl Checker<'_, '_> {
         let values = &stack[first..];
         let value = match (callee.kind, &callee.parts[..]) {
             (ExpressionKind::Field, [whole]) => self.method(whole, callee.tokens.end - 1, arguments),
-            (ExpressionKind::Name, _) => match self.scope.type_named(self.flat.text(callee.tokens.start)) {
+            (ExpressionKind::Name, _) => match self.scope.type_named(self.code.text(callee.tokens.start)) {
                 Some(made) => {
                     let made = self.available_type(callee.tokens.start, made);
                     self.construct(call, made, values)
@@ -130,7 +130,7 @@ impl Checker<'_, '_> {
     /// For code that cannot be checked: any name in it may call any function of that name.
     pub fn assume_calls(&mut self, tokens: Tokens) {
         for token in tokens {
-            let overloads = self.scope.overloads(self.flat.text(token));
+            let overloads = self.scope.overloads(self.code.text(token));
             self.report.calls.extend(overloads.iter().map(|&function| CallSite { token, function, is_certain: false }));
         }
     }
@@ -142,7 +142,7 @@ impl Checker<'_, '_> {
             lengths.insert(0, length.first().map_or(0..0, |length| length.tokens.clone()));
             base = inner;
         }
-        if base.kind == ExpressionKind::Name && self.scope.variable(self.flat.text(base.tokens.start)).is_none() {
+        if base.kind == ExpressionKind::Name && self.scope.variable(self.code.text(base.tokens.start)).is_none() {
             let element = self.type_at(base.tokens.start);
             return self.array_of(element, &lengths);
         }
@@ -154,7 +154,7 @@ impl Checker<'_, '_> {
     }
 
     fn method(&mut self, whole: &Expression, token: usize, arguments: &[Expression]) -> Value {
-        let (name, of) = (self.flat.text(token), self.expression(whole).data_type);
+        let (name, of) = (self.code.text(token), self.expression(whole).data_type);
         if of.is_unknown() {
             return Value::UNKNOWN;
         }
@@ -174,7 +174,7 @@ impl Checker<'_, '_> {
 
     fn call_function(&mut self, call: &Expression, values: &[Value]) -> Value {
         let (scope, token) = (self.scope, call.tokens.start);
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         // Porting renames a function that a variable would hide, so only a check can refuse the call.
         let hiding = scope.symbol(name).filter(|_| self.report.is_kept());
         let resolution = if hiding.is_some() { None } else { scope.resolve(name, values) };
@@ -216,7 +216,7 @@ impl Checker<'_, '_> {
     }
 
     fn check_built_in_call(&mut self, token: usize) {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         if let Some(stage) = self.language.stage
             && !builtins::overloads(name)[0].availability.is_in_stage_of(self.language)
         {
@@ -239,7 +239,7 @@ impl Checker<'_, '_> {
 
     fn unresolved(&mut self, call: &Expression, values: &[Value]) {
         let (scope, token) = (self.scope, call.tokens.start);
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         let built_in = builtins::overloads(name);
         if !self.report.is_open()
             || scope.is_unsure(name)
@@ -271,7 +271,7 @@ impl Checker<'_, '_> {
     /// Explains a call by the overloads that come nearest to its arguments.
     fn mismatch(&mut self, call: &Expression, values: &[Value], mut candidates: Vec<(Option<usize>, &Signature)>) {
         let (token, scope, language) = (call.tokens.start, self.scope, self.language);
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         let misfits = |signature: &Signature| -> Vec<usize> {
             let pairs = signature.parameters.iter().zip(values).enumerate();
             pairs

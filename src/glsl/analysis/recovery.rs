@@ -27,7 +27,7 @@ impl Scope<'_> {
         report.doubts += 1;
         self.checker(report).assume_calls(tokens.clone());
         for token in tokens {
-            if self.is_unsure(self.flat.text(token)) && self.is_type(self.flat.text(token.wrapping_sub(1))) {
+            if self.is_unsure(self.code.text(token)) && self.is_type(self.code.text(token.wrapping_sub(1))) {
                 self.add_unchecked(token);
             }
         }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::expressions::Value;
 use super::types::DataType;
 use crate::diagnostic::Severity;
-use crate::glsl::port::{COLOR, RENAMED};
+use crate::glsl::added_names::{COLOR, RENAMED};
 use crate::glsl::problem::Problem;
 use crate::glsl::syntax::Tokens;
 

@@ -10,7 +10,7 @@ use super::language::Language;
 use super::report::Report;
 use super::signature::Signature;
 use super::types::DataType;
-use crate::glsl::Flat;
+use crate::glsl::TokenStream;
 use crate::glsl::syntax::{
     Declaration, Declarator, Expression, Function, Item, Statement, StatementKind, Tokens, TypeName, Unit,
 };
@@ -63,7 +63,7 @@ pub(super) struct Functions<'a> {
 
 #[derive(Clone)]
 pub struct Scope<'a> {
-    pub(super) flat: &'a Flat,
+    pub(super) code: &'a TokenStream,
     pub(super) unit: &'a Unit,
     pub(super) language: Language,
     /// In the order of their declarations.
@@ -91,8 +91,8 @@ impl<'a> Symbol<'a> {
 /// What transforms ask. These methods accept code of any version, and report nothing.
 impl<'a> Scope<'a> {
     /// With all the unit's functions, and no variable yet.
-    pub fn new(flat: &'a Flat, unit: &'a Unit) -> Self {
-        let mut scope = Self::empty(flat, unit, Language::permissive());
+    pub fn new(code: &'a TokenStream, unit: &'a Unit) -> Self {
+        let mut scope = Self::empty(code, unit, Language::permissive());
         // Signatures need the structs and the constants before them.
         for item in &unit.items {
             match item {
@@ -110,8 +110,8 @@ impl<'a> Scope<'a> {
     }
 
     /// The same, for code that begins with the same tokens.
-    pub fn over(self, flat: &'a Flat) -> Self {
-        Self { flat, ..self }
+    pub fn over(self, code: &'a TokenStream) -> Self {
+        Self { code, ..self }
     }
 
     pub fn enter_block(&mut self) {
@@ -240,18 +240,18 @@ impl<'a> Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn empty(flat: &'a Flat, unit: &'a Unit, language: Language) -> Self {
+    pub(super) fn empty(code: &'a TokenStream, unit: &'a Unit, language: Language) -> Self {
         let (symbols, visible, blocks, functions) = Default::default();
-        Self { flat, unit, language, symbols, visible, blocks, functions, current: None }
+        Self { code, unit, language, symbols, visible, blocks, functions, current: None }
     }
 
     pub(super) fn checker<'s>(&'s self, report: &'s mut Report) -> Checker<'s, 'a> {
-        Checker { scope: self, flat: self.flat, language: &self.language, report }
+        Checker { scope: self, code: self.code, language: &self.language, report }
     }
 
     /// The tree keeps array lengths and `case` labels as tokens.
     pub(super) fn expression_at(&self, tokens: Tokens) -> Option<Expression> {
-        crate::glsl::syntax::parse_expression(self.flat, tokens).ok()
+        crate::glsl::syntax::parse_expression(self.code, tokens).ok()
     }
 
     pub(super) fn symbol(&self, name: &str) -> Option<&Symbol<'a>> {
@@ -281,7 +281,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn add(&mut self, token: usize, data_type: DataType, storage: Storage, integer: Option<i64>) {
-        let (name, is_global) = (self.flat.text(token), self.is_global());
+        let (name, is_global) = (self.code.text(token), self.is_global());
         self.push(Symbol { name, data_type, storage, token: Some(token), is_global, integer, hides: None });
     }
 

@@ -30,7 +30,7 @@ pub(super) fn check<'a>(
     report: &mut Report,
 ) -> DataType {
     let Some(statement) = &function.body else { return returns };
-    let name = scope.flat.text(function.name);
+    let name = scope.code.text(function.name);
     scope.current = Some(function);
     scope.enter_block();
     scope.check_parameters(function, report);
@@ -66,7 +66,7 @@ impl<'a> Body<'_, 'a> {
         for statement in statements {
             if let StatementKind::Declaration(declaration) = &statement.kind {
                 for token in declaration.names.iter().map(|declarator| declarator.name) {
-                    let name = self.scope.flat.text(token);
+                    let name = self.scope.code.text(token);
                     if let Some(outer) = self.scope.symbol_in_block(name, 1)
                         && outer.storage != Storage::Unchecked
                         && self.scope.symbol_in_block(name, 0).is_none()
@@ -181,7 +181,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn jump(&mut self, token: usize) {
-        match self.scope.flat.text(token) {
+        match self.scope.code.text(token) {
             "break" if self.loops == 0 && self.switches.is_empty() => self.misplaced(token, "a loop or a `switch`"),
             "continue" if self.loops == 0 => self.misplaced(token, "a loop"),
             "discard" if self.scope.language.stage != Some(StageKind::Fragment) => {
@@ -194,7 +194,7 @@ impl<'a> Body<'_, 'a> {
     fn misplaced(&mut self, token: usize, place: &str) {
         // A brace that is missing or extra moves statements out of their loop.
         if self.scope.current.is_some_and(|function| !function.has_errors) {
-            self.report.error(single(token), format!("`{}` can only be used in {place}", self.scope.flat.text(token)));
+            self.report.error(single(token), format!("`{}` can only be used in {place}", self.scope.code.text(token)));
         }
     }
 

@@ -30,7 +30,7 @@ const LATER_KEYWORDS: [&str; 17] = [
 impl Checker<'_, '_> {
     /// The type that this token names.
     pub fn type_at(&mut self, token: usize) -> DataType {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         if let Some(found) = self.scope.type_named(name) {
             return self.available_type(token, found);
         }
@@ -102,12 +102,12 @@ impl Scope<'_> {
         let Declaration { kind: type_name, names, .. } = declaration;
         // Such as `invariant gl_Position;` and `precision highp float;`.
         let requalifies =
-            type_name.has(self.flat, &["invariant", "precise"]) && !self.is_type(type_name.text(self.flat));
+            type_name.has(self.code, &["invariant", "precise"]) && !self.is_type(type_name.text(self.code));
         if type_name.members.is_none() && (names.is_empty() || requalifies) {
             report.doubts += 1;
             return;
         }
-        if type_name.has(self.flat, &["subroutine"]) {
+        if type_name.has(self.code, &["subroutine"]) {
             return names.iter().for_each(|declarator| self.add_unchecked(declarator.name));
         }
         let base = self.check_type(type_name, report);
@@ -126,18 +126,18 @@ impl Scope<'_> {
     }
 
     fn is_block(&self, type_name: &TypeName) -> bool {
-        type_name.members.is_some() && self.flat.text(type_name.qualifiers.end) != "struct"
+        type_name.members.is_some() && self.code.text(type_name.qualifiers.end) != "struct"
     }
 
     pub(super) fn check_type(&mut self, type_name: &TypeName, report: &mut Report) -> DataType {
         let Some(members) = &type_name.members else { return self.checker(report).named_type(type_name) };
-        let mut definition = Struct::new(type_name.text(self.flat), type_name.name.unwrap_or(type_name.qualifiers.end));
+        let mut definition = Struct::new(type_name.text(self.code), type_name.name.unwrap_or(type_name.qualifiers.end));
         let end = members.last().map_or(type_name.qualifiers.end, |last| last.tokens.end);
         definition.is_whole = !members.is_empty() && !self.has_syntax_error(type_name.qualifiers.end..end + 1);
         for member in members {
             let base = self.check_type(&member.kind, report);
             for declarator in &member.names {
-                let (token, name) = (declarator.name, self.flat.text(declarator.name));
+                let (token, name) = (declarator.name, self.code.text(declarator.name));
                 let data_type = self.checker(report).array_of(base.clone(), &declarator.lengths);
                 if let Some(earlier) = definition.field(name) {
                     report
@@ -165,7 +165,7 @@ impl Scope<'_> {
     }
 
     fn storage(&self, type_name: &TypeName) -> Storage {
-        let has = |qualifier| type_name.has(self.flat, &[qualifier]);
+        let has = |qualifier| type_name.has(self.code, &[qualifier]);
         if type_name.qualifiers.is_empty() {
             Storage::Mutable
         } else if has("uniform") {
@@ -188,7 +188,7 @@ impl Scope<'_> {
         declarator: &Declarator,
         report: &mut Report,
     ) {
-        let (token, name) = (declarator.name, self.flat.text(declarator.name));
+        let (token, name) = (declarator.name, self.code.text(declarator.name));
         let mut data_type = self.checker(report).array_of(base.clone(), &declarator.lengths);
         let (mut storage, mut integer) = (self.storage(type_name), None);
         if *data_type.base() == DataType::Void {
@@ -245,8 +245,8 @@ impl Scope<'_> {
         data_type: &DataType,
         report: &mut Report,
     ) {
-        let (token, name) = (declarator.name, self.flat.text(declarator.name));
-        let has = |qualifier| type_name.has(self.flat, &[qualifier]);
+        let (token, name) = (declarator.name, self.code.text(declarator.name));
+        let has = |qualifier| type_name.has(self.code, &[qualifier]);
         let has_value = declarator.value.is_some();
         let interface = ["uniform", "in", "out", "inout", "buffer", "shared"].into_iter().find(|word| has(word));
         let is_integer = data_type.base().numeric().is_some_and(|of| of.component.is_integer());
@@ -276,7 +276,7 @@ impl Scope<'_> {
 
     /// Whether the word at this token can be a name.
     pub(super) fn check_name(&self, token: usize, report: &mut Report) -> bool {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         if RESERVED_WORDS.contains(&name) {
             report.unportable(self.language.is_es, single(token), format!("`{name}` is a reserved word"));
             return false;
@@ -295,7 +295,7 @@ impl Scope<'_> {
         integer: Option<i64>,
         report: &mut Report,
     ) {
-        let name = self.flat.text(token);
+        let name = self.code.text(token);
         if report.is_kept() && self.check_name(token, report) && !self.is_unsure(name) {
             let earlier = self.symbol_in_block(name, 0).filter(|earlier| earlier.storage != Storage::Unchecked);
             let function = self.overloads(name).first().filter(|_| self.is_global());

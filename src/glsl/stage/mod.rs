@@ -5,6 +5,7 @@
 mod cache;
 mod driver_text;
 mod edits;
+mod limits;
 mod queries;
 
 use std::sync::Arc;

@@ -18,7 +18,7 @@ use std::ops::Range;
 use super::grammar::{Cause, Failure, Parser};
 use super::symbol::{Kind, Symbol};
 use super::{Expression, Item, Tokens, Unit};
-use crate::glsl::flat::Flat;
+use crate::glsl::TokenStream;
 use crate::glsl::problem::Problem;
 
 /// After so many, the rest is not read.
@@ -34,8 +34,8 @@ const MAX_NAME: usize = 64;
 /// Stands for any binary operator.
 const OPERATOR: Kind = Kind::Binary(0);
 
-pub fn parse_unit(flat: &Flat) -> Unit {
-    let mut symbols = Symbol::all(flat, 0..flat.tokens.len());
+pub fn parse_unit(code: &TokenStream) -> Unit {
+    let mut symbols = Symbol::all(code, 0..code.tokens.len());
     let mut unit = Unit::default();
     // The symbols of each of the unit's items.
     let mut extents = Vec::<Range<usize>>::new();
@@ -47,14 +47,14 @@ pub fn parse_unit(flat: &Flat) -> Unit {
             Ok(item) => {
                 extents.extend(item.is_some().then_some(at..parser.at));
                 unit.items.extend(item);
-                unit.unsure_names.extend(parser.local_prototypes.iter().map(|&name| flat.text(name).to_owned()));
+                unit.unsure_names.extend(parser.local_prototypes.iter().map(|&name| code.text(name).to_owned()));
                 at = parser.at;
                 continue;
             }
             Err(failure) => failure,
         };
         let previous_item = extents.last().filter(|extent| extent.end == at).map(|extent| extent.start);
-        let site = Site::new(flat, &symbols, failure, at, previous_item, &budget);
+        let site = Site::new(code, &symbols, failure, at, previous_item, &budget);
         repairs += 1;
         let repair = if repairs > MAX_ERRORS { skip::rest(&site) } else { site.repair() };
         at = at.min(repair.edit.replaced.start);
@@ -75,21 +75,21 @@ pub fn parse_unit(flat: &Flat) -> Unit {
 }
 
 /// The expression that these tokens are.
-pub fn parse_expression(flat: &Flat, tokens: Tokens) -> Result<Expression, Problem> {
-    let symbols = Symbol::all(flat, tokens);
+pub fn parse_expression(code: &TokenStream, tokens: Tokens) -> Result<Expression, Problem> {
+    let symbols = Symbol::all(code, tokens);
     let mut parser = Parser::new(&symbols, 0);
     let parsed = parser.expression().and_then(|expression| parser.expect(Kind::End).map(|_| expression));
-    parsed.map_err(|failure| wording::failure(&Site::new(flat, &symbols, failure, 0, None, &Cell::new(0))))
+    parsed.map_err(|failure| wording::failure(&Site::new(code, &symbols, failure, 0, None, &Cell::new(0))))
 }
 
 /// The expression that begins at `start` and ends at a closing square bracket.
-pub fn parse_expression_at(flat: &Flat, start: usize) -> Result<Expression, Problem> {
+pub fn parse_expression_at(code: &TokenStream, start: usize) -> Result<Expression, Problem> {
     let mut depth = 0;
-    let end = (start..flat.tokens.len()).find(|&token| {
-        depth += i32::from(flat.text(token) == "[") - i32::from(flat.text(token) == "]");
+    let end = (start..code.tokens.len()).find(|&token| {
+        depth += i32::from(code.text(token) == "[") - i32::from(code.text(token) == "]");
         depth < 0
     });
-    parse_expression(flat, start..end.unwrap_or(start))
+    parse_expression(code, start..end.unwrap_or(start))
 }
 
 /// Other symbols in the place of some.
@@ -162,7 +162,7 @@ impl Repair {
 
 /// Where the grammar has stopped. Places are indices of symbols.
 struct Site<'a> {
-    flat: &'a Flat,
+    code: &'a TokenStream,
     symbols: &'a [Symbol],
     failure: Failure,
     /// The start of the item that failed.
@@ -176,7 +176,7 @@ struct Site<'a> {
 
 impl<'a> Site<'a> {
     fn new(
-        flat: &'a Flat,
+        code: &'a TokenStream,
         symbols: &'a [Symbol],
         failure: Failure,
         item: usize,
@@ -188,7 +188,7 @@ impl<'a> Site<'a> {
             (None, Some(previous)) if failure.at == item => previous,
             (None, _) => item,
         };
-        let mut site = Self { flat, symbols, failure, item, restart, clause: 0..0, budget };
+        let mut site = Self { code, symbols, failure, item, restart, clause: 0..0, budget };
         site.clause = site.find_clause();
         site
     }
@@ -217,7 +217,7 @@ impl<'a> Site<'a> {
 
     fn text(&self, at: usize) -> &'a str {
         match self.symbols.get(at) {
-            Some(symbol) if symbol.tokens().len() == 1 => self.flat.text(symbol.token()),
+            Some(symbol) if symbol.tokens().len() == 1 => self.code.text(symbol.token()),
             _ => self.kind(at).text(),
         }
     }
@@ -231,11 +231,11 @@ impl<'a> Site<'a> {
     }
 
     fn starts_line(&self, at: usize) -> bool {
-        self.symbols.get(at).is_none_or(|&symbol| symbol.starts_line(self.flat))
+        self.symbols.get(at).is_none_or(|&symbol| symbol.starts_line(self.code))
     }
 
     fn indent(&self, at: usize) -> usize {
-        self.flat.indent(self.symbols[at].token())
+        self.code.indent(self.symbols[at].token())
     }
 
     fn is_in_function(&self) -> bool {

@@ -1,8 +1,8 @@
 //! What the grammar reads: tokens sorted into kinds, and the symbols that a repair puts among them.
 
 use super::Tokens;
-use crate::glsl::flat::Flat;
-use crate::glsl::tokens::{ASSIGNMENTS, RANKS, is_name};
+use crate::glsl::TokenStream;
+use crate::glsl::preprocess::scanner::{ASSIGNMENTS, RANKS, is_name};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -59,8 +59,8 @@ pub enum Kind {
 const SIGN_RANK: u8 = 9;
 
 impl Kind {
-    pub fn of(flat: &Flat, token: usize) -> Self {
-        match flat.text(token) {
+    pub fn of(code: &TokenStream, token: usize) -> Self {
+        match code.text(token) {
             "(" => Self::OpenParen,
             ")" => Self::CloseParen,
             "[" => Self::OpenBracket,
@@ -76,7 +76,7 @@ impl Kind {
             "+" | "-" => Self::Sign,
             "!" | "~" => Self::Not,
             "++" | "--" => Self::Increment,
-            word if is_name(word) => Self::of_word(word, flat, token),
+            word if is_name(word) => Self::of_word(word, code, token),
             text if is_number(text) || text.len() > 1 && text.starts_with('"') => Self::Literal,
             text => match RANKS.iter().rposition(|rank| rank.contains(&text)) {
                 Some(rank) => Self::Binary(rank as u8),
@@ -86,7 +86,7 @@ impl Kind {
         }
     }
 
-    fn of_word(word: &str, flat: &Flat, token: usize) -> Self {
+    fn of_word(word: &str, code: &TokenStream, token: usize) -> Self {
         match word {
             "void" => Self::Void,
             "bool" | "int" | "float" | "vec2" | "vec3" | "vec4" | "ivec2" | "ivec3" | "ivec4" | "bvec2" | "bvec3"
@@ -104,12 +104,12 @@ impl Kind {
             "return" => Self::Return,
             "break" | "continue" | "discard" => Self::Jump,
             "const" | "in" | "out" | "inout" | "uniform" => Self::Qualifier,
-            "layout" | "subroutine" if flat.text(token + 1) == "(" => Self::Layout,
+            "layout" | "subroutine" if code.text(token + 1) == "(" => Self::Layout,
             // A shader of one version may use another's qualifier as a name.
             "attribute" | "varying" | "buffer" | "shared" | "centroid" | "sample" | "patch" | "flat" | "smooth"
             | "noperspective" | "invariant" | "precise" | "coherent" | "volatile" | "restrict" | "readonly"
             | "writeonly" | "highp" | "mediump" | "lowp" | "precision" | "subroutine"
-                if is_name(flat.text(token + 1)) =>
+                if is_name(code.text(token + 1)) =>
             {
                 Self::Qualifier
             }
@@ -207,9 +207,9 @@ impl Symbol {
     }
 
     /// One for each token, and then [`Kind::End`].
-    pub fn all(flat: &Flat, tokens: Tokens) -> Vec<Self> {
+    pub fn all(code: &TokenStream, tokens: Tokens) -> Vec<Self> {
         let end = Self::new(Kind::End, tokens.end..tokens.end);
-        tokens.map(|token| Self::new(Kind::of(flat, token), token..token + 1)).chain([end]).collect()
+        tokens.map(|token| Self::new(Kind::of(code, token), token..token + 1)).chain([end]).collect()
     }
 
     /// Empty for one that a repair has inserted.
@@ -217,8 +217,8 @@ impl Symbol {
         self.start as usize..self.end as usize
     }
 
-    pub fn starts_line(self, flat: &Flat) -> bool {
-        self.kind == Kind::End || self.start < self.end && flat.starts_line(self.token())
+    pub fn starts_line(self, code: &TokenStream) -> bool {
+        self.kind == Kind::End || self.start < self.end && code.starts_line(self.token())
     }
 
     pub fn token(self) -> usize {

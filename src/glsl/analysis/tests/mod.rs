@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use proptest::prelude::*;
 
 use super::{Checked, Options, check};
-use crate::glsl::Flat;
 use crate::glsl::syntax::parse_unit;
-use crate::glsl::{Stage, StageKind};
+use crate::glsl::{Stage, StageKind, TokenStream};
 
 const MARK: &str = "//~";
 
@@ -25,14 +24,14 @@ const SHADERS: [(&str, StageKind, &str); 9] = [
     ("valid", StageKind::Geometry, include_str!("valid.geom")),
 ];
 
-fn checked(text: &str, kind: StageKind) -> (Flat, Checked) {
+fn checked(text: &str, kind: StageKind) -> (TokenStream, Checked) {
     let stage = Stage::of_texts(&[("m", text)]);
-    let flat = stage.code().clone();
+    let code = stage.code().clone();
     let extensions: Vec<_> =
         text.lines().filter_map(|line| line.strip_prefix("#extension ")?.split(' ').next()).collect();
     let checked =
-        check(&flat, &parse_unit(&flat), Options { version: stage.version, stage: kind, extensions: &extensions });
-    (flat, checked)
+        check(&code, &parse_unit(&code), Options { version: stage.version, stage: kind, extensions: &extensions });
+    (code, checked)
 }
 
 fn messages(text: &str) -> Vec<String> {
@@ -70,17 +69,17 @@ fn with_large_stack(work: impl FnOnce() + Send + 'static) {
 fn each_mistake_gives_its_one_message() {
     for (name, kind, text) in SHADERS {
         let lines = lines(text);
-        let (flat, checked) = checked(&lines.iter().map(|(code, _)| *code).collect::<Vec<_>>().join("\n"), kind);
-        assert_eq!(parse_unit(&flat).errors, [], "{name}");
+        let (code, checked) = checked(&lines.iter().map(|(source, _)| *source).collect::<Vec<_>>().join("\n"), kind);
+        assert_eq!(parse_unit(&code).errors, [], "{name}");
         let mut found = vec![Vec::new(); lines.len()];
         for problem in checked.problems {
-            let below = &mut found[flat.span(problem.tokens.start).unwrap().line() - 1];
-            let underlined = flat.joined(problem.tokens).replace(' ', "");
+            let below = &mut found[code.span(problem.tokens.start).unwrap().line() - 1];
+            let underlined = code.joined(problem.tokens).replace(' ', "");
             below.push(format!("{} at {underlined}: {}", problem.severity.word(), problem.message));
             below.extend(problem.notes.iter().map(|(_, note)| format!("note: {note}")));
         }
-        for ((code, expected), found) in lines.iter().zip(&found) {
-            assert_eq!(found, expected, "{name}: {code}");
+        for ((source, expected), found) in lines.iter().zip(&found) {
+            assert_eq!(found, expected, "{name}: {source}");
         }
     }
 }
@@ -92,8 +91,8 @@ fn glslang_objects_to_each_marked_line_and_nothing_else() {
         let lines = lines(text);
         let keeping = |mistake: Option<usize>| {
             let kept = lines.iter().enumerate().filter(|(nth, (_, below))| below.is_empty() || Some(*nth) == mistake);
-            let code: String = kept.map(|(_, (code, _))| format!("{code}\n")).collect();
-            glslang("-C", &[written(folder.path(), name, kind, &code)])
+            let source: String = kept.map(|(_, (source, _))| format!("{source}\n")).collect();
+            glslang("-C", &[written(folder.path(), name, kind, &source)])
         };
         let log = keeping(None);
         assert!(!log.contains("ERROR"), "{name}: {log}");
@@ -132,8 +131,8 @@ fn calls_lead_to_their_overloads_and_functions_say_whether_they_are_verified() {
         float unsure() { return f(gl_DepthRange.near); }
         float wrong() { return f(1.0) + missing; }
         void main() { f(0.5); }";
-    let (flat, checked) = checked(text, StageKind::Fragment);
-    let line = |token| flat.span(token).unwrap().line();
+    let (code, checked) = checked(text, StageKind::Fragment);
+    let line = |token| code.span(token).unwrap().line();
     let calls: Vec<_> = checked.calls.iter().map(|call| (line(call.name), line(call.callee))).collect();
     assert_eq!(calls, [(3, 2), (4, 3), (4, 2), (5, 3), (6, 3)]);
     let verified = checked.functions.iter().filter(|function| function.is_verified);
@@ -181,8 +180,8 @@ proptest! {
         edits in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>(), 0..3), 1..12),
     ) {
         let (_, kind, text) = SHADERS[shader];
-        let flat = checked(text, kind).0;
-        let mut words: Vec<_> = (0..flat.tokens.len()).map(|token| flat.text(token)).collect();
+        let code = checked(text, kind).0;
+        let mut words: Vec<_> = (0..code.tokens.len()).map(|token| code.text(token)).collect();
         for (place, other, edit) in edits {
             let (place, other) = (place.index(words.len()), *other.get(&words));
             match edit {
@@ -191,9 +190,9 @@ proptest! {
                 _ => words[place] = "",
             }
         }
-        let (flat, checked) = checked(&format!("{}\n{}", text.lines().next().unwrap(), words.join(" ")), kind);
+        let (code, checked) = checked(&format!("{}\n{}", text.lines().next().unwrap(), words.join(" ")), kind);
         for problem in checked.problems {
-            prop_assert!(problem.tokens.start <= problem.tokens.end && problem.tokens.end <= flat.tokens.len());
+            prop_assert!(problem.tokens.start <= problem.tokens.end && problem.tokens.end <= code.tokens.len());
             prop_assert!(!problem.message.contains("`?`"), "{}", problem.message);
         }
     }

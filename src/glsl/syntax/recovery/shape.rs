@@ -65,21 +65,21 @@ impl<'a> Shape<'a> {
 
     /// How unlikely it is that someone meant these symbols, and where a call first has too many arguments.
     pub fn cost(&self, symbols: &[Symbol]) -> (usize, Option<usize>) {
-        let flat = self.site.flat;
+        let code = self.site.code;
         let (mut cost, mut misfit) = (0, None);
         let mut open = Vec::<Open>::new();
         let mut depth_at_line = 0;
         for (at, symbol) in symbols.iter().enumerate() {
             let kind =
                 |offset: isize| symbols.get(at.wrapping_add_signed(offset)).map_or(Kind::End, |symbol| symbol.kind);
-            if symbol.starts_line(flat) {
+            if symbol.starts_line(code) {
                 cost += open.len().abs_diff(depth_at_line);
                 depth_at_line = open.len();
             }
             match symbol.kind {
                 Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace => {
                     let allowed = match (kind(-1), symbol.kind) {
-                        (Kind::Name | Kind::Type, Kind::OpenParen) => self.allowed(flat.text(symbols[at - 1].token())),
+                        (Kind::Name | Kind::Type, Kind::OpenParen) => self.allowed(code.text(symbols[at - 1].token())),
                         (Kind::CloseBracket | Kind::For | Kind::Layout, Kind::OpenParen) | (_, Kind::OpenBrace) => {
                             u32::MAX
                         }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Edit, Site};
+use crate::glsl::preprocess::scanner::is_name;
 use crate::glsl::problem::Problem;
 use crate::glsl::syntax::grammar::{Cause, MAX_DEPTH};
 use crate::glsl::syntax::symbol::{Kind, Symbol};
-use crate::glsl::tokens::is_name;
 
 /// For an edit of one symbol. Both brackets of any pair that it completes are `within` these symbols.
 pub fn edit(site: &Site, edit: &Edit, within: Range<usize>) -> Problem {

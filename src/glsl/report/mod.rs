@@ -3,19 +3,24 @@
 //! The driver decides whether the stage is valid. If it is, our errors are withdrawn. If not, they stand in place of
 //! the driver's, which stay only where they are clearly about something else.
 
+mod driver_log;
+
+pub use driver_log::compile_diagnostics;
+
 use std::collections::HashSet;
 
-use super::analysis::{self, Options, as_written};
-use super::log::{self, Entry};
-use super::problem::Problem;
-use super::syntax::{Item, Tokens};
-use super::{Stage, words};
+use self::driver_log::Entry;
+use crate::glsl::analysis::{self, Options, as_written};
+
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::glsl::problem::Problem;
+use crate::glsl::syntax::{Item, Tokens};
+use crate::glsl::{Stage, words};
 
 /// The messages for a stage whose compile gave this log. There is an error among them if it `failed`.
 pub fn compile_report(log: &str, stage: &Stage, failed: bool) -> Vec<Diagnostic> {
     let mut problems = own_problems(stage);
-    let mut entries = log::entries(log);
+    let mut entries = driver_log::entries(log);
     if failed {
         // What only some drivers accept is an error on this one.
         let refused: HashSet<_> =
@@ -36,11 +41,11 @@ pub fn compile_report(log: &str, stage: &Stage, failed: bool) -> Vec<Diagnostic>
     let errors: Vec<_> = problems.iter().filter(|problem| problem.is_error()).collect();
     let mut messages: Vec<_> = problems.iter().map(|problem| problem.diagnostic(stage.code())).collect();
     if errors.is_empty() {
-        messages.extend(log::diagnostics(&entries, &[stage], failed.then_some("compile")));
+        messages.extend(driver_log::diagnostics(&entries, &[stage], failed.then_some("compile")));
     } else {
         let faults = Faults::of(stage, &errors);
         entries.retain(|entry| faults.is_independent(entry));
-        messages.extend(log::diagnostics(&entries, &[stage], None));
+        messages.extend(driver_log::diagnostics(&entries, &[stage], None));
     }
     // Ours and the driver's come in the order of each file.
     let mut files = Vec::new();
@@ -61,7 +66,7 @@ pub fn compile_report(log: &str, stage: &Stage, failed: bool) -> Vec<Diagnostic>
 
 /// Drivers find some mistakes only at the link, such as recursion and a function that has no body.
 pub fn link_report(log: &str, stages: &[&Stage], failed: bool) -> Vec<Diagnostic> {
-    let (mut entries, mut messages) = (log::entries(log), Vec::new());
+    let (mut entries, mut messages) = (driver_log::entries(log), Vec::new());
     if failed {
         let named: HashSet<_> = entries.iter().flat_map(|entry| words(&entry.text)).map(str::to_owned).collect();
         for stage in stages {
@@ -75,7 +80,7 @@ pub fn link_report(log: &str, stages: &[&Stage], failed: bool) -> Vec<Diagnostic
         }
     }
     let is_unexplained = failed && messages.is_empty();
-    messages.extend(log::diagnostics(&entries, stages, is_unexplained.then_some("link")));
+    messages.extend(driver_log::diagnostics(&entries, stages, is_unexplained.then_some("link")));
     messages.into_iter().map(in_users_names).collect()
 }
 

@@ -5,10 +5,11 @@ mod expressions;
 mod qualifiers;
 mod unavailable;
 
-use super::analysis::Scope;
-use super::port::Port;
-use super::{Directive, Edits, Rewrite, Stage, StageKind, Version, lenient};
 use crate::diagnostic::Diagnostic;
+use crate::glsl::analysis::Scope;
+use crate::glsl::transform::lenient;
+use crate::glsl::transform::port::Port;
+use crate::glsl::{Directive, Edits, Rewrite, Stage, StageKind, Version};
 use qualifiers::Varying;
 
 const PACKING: &str = "GL_ARB_shading_language_packing";
@@ -100,12 +101,12 @@ fn rewrite(
     let extensions = asked.filter(|name| !stage.version.is_es() && (compiler.has_extension)(name)).collect();
     let target = Target { version, extensions, newest: compiler.newest };
     let renamed = Port::new(stage).stage;
-    let (flat, unit) = (renamed.code(), renamed.unit());
+    let (code, unit) = (renamed.code(), renamed.unit());
 
     let mut edits = Edits::default();
-    let removed = unavailable::find_unused(flat, unit, &target)?;
-    let inputs = qualifiers::edit(flat, unit, &target, read_later, &mut edits)?;
-    let helpers = expressions::edit(flat, unit, &target, &removed, &mut edits);
+    let removed = unavailable::find_unused(code, unit, &target)?;
+    let inputs = qualifiers::edit(code, unit, &target, read_later, &mut edits)?;
+    let helpers = expressions::edit(code, unit, &target, &removed, &mut edits);
     removed.into_iter().for_each(|tokens| edits.remove(tokens));
 
     let is_kept = |directive: &&Directive| match directive.extension() {
@@ -134,8 +135,8 @@ fn enabled_extensions(stage: &Stage, version: u32, compiler: Compiler) -> String
 
 /// Converts returned values, and makes variables of constants whose values are not constant.
 fn convert_implicitly(stage: &Stage) -> Stage {
-    let (flat, unit, mut edits) = (stage.code(), stage.unit(), Edits::default());
-    lenient::edit(flat, unit, Scope::new(flat, unit), &mut edits);
+    let (code, unit, mut edits) = (stage.code(), stage.unit(), Edits::default());
+    lenient::edit(code, unit, Scope::new(code, unit), &mut edits);
     stage.rewritten(Rewrite::of(stage, edits))
 }
 

@@ -1,9 +1,6 @@
 //! Rewrites a stage for drawing a part of the picture, or at another scale.
 
-mod offsets;
-mod picking;
-
-use super::{Edits, Rewrite, Stage, StageKind};
+use crate::glsl::{Edits, Rewrite, Stage, StageKind};
 
 /// A `vec4` uniform of ours: the scale and the offset that take a drawn pixel to the picture's own.
 pub const TO_PICTURE: &str = "shaderpad_toPicture";
@@ -47,7 +44,7 @@ impl Stage {
     }
 
     /// The declaration of one of ours. It may come before the stage has set a default precision.
-    pub(super) fn vec4_uniform(&self, name: &str) -> String {
+    pub(in crate::glsl) fn vec4_uniform(&self, name: &str) -> String {
         format!("uniform {}vec4 {name};", if self.version.is_es() { "highp " } else { "" })
     }
 }

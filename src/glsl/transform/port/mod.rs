@@ -1,16 +1,17 @@
 //! Rewrites old or WebGL-only code as GLSL 3.30 that strict drivers take, with the same meaning.
 
+mod zero;
+
 use std::collections::HashSet;
 
-use super::analysis::{DataType, Scope, value_type};
-use super::syntax::{self, StatementKind, Unit};
-use super::tokens::ASSIGNMENTS;
-use super::{Directive, Edits, Flat, Rewrite, Stage, StageKind, Version, lenient, zero};
+use crate::glsl::analysis::{DataType, Scope, value_type};
+use crate::glsl::preprocess::scanner::ASSIGNMENTS;
+use crate::glsl::syntax::{self, StatementKind, Unit};
+use crate::glsl::transform::lenient;
+use crate::glsl::{Directive, Edits, Rewrite, Stage, StageKind, TokenStream, Version};
 
-/// Ends a name that a later version took for itself.
-pub const RENAMED: &str = "_renamed";
-/// The fragment stage's output, where the code has none of its own.
-pub const COLOR: &str = "shaderpad_color";
+pub use crate::glsl::added_names::{COLOR, RENAMED};
+
 /// A `main` that is added must call this first.
 pub const START: &str = "shaderpad_start();";
 
@@ -58,16 +59,16 @@ pub struct Port {
 
 impl Port {
     pub fn new(stage: &Stage) -> Self {
-        let (flat, mut edits) = (stage.code(), Edits::default());
-        let mut taken = taken_names(flat);
+        let (code, mut edits) = (stage.code(), Edits::default());
+        let mut taken = taken_names(code);
         if stage.version == Version::WEBGL_2 {
             // It has no `texture2D`, so code may define its own.
-            let defined = flat.names().filter(|(at, _)| value_type(flat.text(at.wrapping_sub(1))).is_some());
+            let defined = code.names().filter(|(at, _)| value_type(code.text(at.wrapping_sub(1))).is_some());
             taken.extend(defined.map(|(_, name)| name).filter(|name| sampling_function(name).is_some()));
         }
         let varying = if stage.kind == StageKind::Vertex { "out" } else { "in" };
-        for (at, name) in flat.names() {
-            let called = flat.text(at + 1) == "(";
+        for (at, name) in code.names() {
+            let called = code.text(at + 1) == "(";
             let present = match name {
                 // A variable would hide the function that `texture2D` becomes.
                 "texture" | "textureLod" | "textureProj" | "textureGrad" if !called => format!("{name}{RENAMED}"),
@@ -83,7 +84,7 @@ impl Port {
             };
             edits.replace(at, &present);
         }
-        drop_precision(flat, &mut edits);
+        drop_precision(code, &mut edits);
         Self { stage: stage.rewritten(Rewrite::of(stage, edits)) }
     }
 
@@ -98,24 +99,24 @@ impl Port {
 
     /// `header` and `footer` go around the code, untouched by its macros. Directives that are `handled` are dropped.
     pub fn finish(self, header: &str, footer: &str, handled: &[&str]) -> Stage {
-        let (flat, stage, mut edits) = (self.stage.code(), &self.stage, Edits::default());
+        let (code, stage, mut edits) = (self.stage.code(), &self.stage, Edits::default());
         let unit = stage.unit();
         let (mut outputs, mut start) = (String::new(), String::new());
-        let data = (0..flat.tokens.len())
-            .filter(|&token| flat.text(token) == "gl_FragData")
+        let data = (0..code.tokens.len())
+            .filter(|&token| code.text(token) == "gl_FragData")
             .inspect(|&token| edits.replace(token, "shaderpad_data"));
-        if let Some(last) = data.map(|token| flat.text(token + 2).parse().unwrap_or(0u8)).max() {
+        if let Some(last) = data.map(|token| code.text(token + 2).parse().unwrap_or(0u8)).max() {
             outputs = format!("out vec4 shaderpad_data[{}];", u32::from(last) + 1);
-        } else if flat.mentions(COLOR) || footer.contains(COLOR) {
+        } else if code.mentions(COLOR) || footer.contains(COLOR) {
             (outputs, start) = (format!("out vec4 {COLOR};"), format!("{COLOR} = vec4(0); "));
         }
         if unit.errors.is_empty() {
-            let mains = unit.functions().filter(|function| flat.text(function.name) == "main");
+            let mains = unit.functions().filter(|function| code.text(function.name) == "main");
             mains.filter_map(|main| main.body.as_ref()).for_each(|body| edits.after(body.tokens.start, START));
-            start += &zero::edit(flat, unit, &mut edits);
-            separate_scopes(flat, unit, &mut edits);
-            let scope = scope_with_header(flat, unit, header);
-            lenient::edit(flat, unit, scope, &mut edits);
+            start += &zero::edit(code, unit, &mut edits);
+            separate_scopes(code, unit, &mut edits);
+            let scope = scope_with_header(code, unit, header);
+            lenient::edit(code, unit, scope, &mut edits);
         }
         let version = match stage.version {
             old if old.is_es() || old.number < 330 => Version::DEFAULT,
@@ -127,11 +128,11 @@ impl Port {
         };
         let packs = stage.names().any(|name| name.contains("pack") && name.ends_with("2x16")) && version.number < 420;
         // Lenient hosts turn an int into a uint unasked.
-        let converts = !stage.version.is_es() && version.number < 400 && flat.mentions("uint");
+        let converts = !stage.version.is_es() && version.number < 400 && code.mentions("uint");
         // Ghostty compiles Shadertoy's code as GLSL 4.30.
         let calls_later = version.number < 400 && FUNCTIONS_OF_400.iter().any(|name| stage.has_tokens(&[name, "("]));
         let has_braced_value =
-            version.number < 420 && flat.occurrences("{").any(|token| flat.text(token.wrapping_sub(1)) == "=");
+            version.number < 420 && code.occurrences("{").any(|token| code.text(token.wrapping_sub(1)) == "=");
         let extensions = [
             (packs, "shading_language_packing"),
             (converts || calls_later, "gpu_shader5"),
@@ -147,7 +148,7 @@ impl Port {
             name => !handled.contains(&name),
         };
         // A fault at the end of the user's code must be told there.
-        let is_whole = unit.errors.is_empty() || flat.occurrences("{").count() == flat.occurrences("}").count();
+        let is_whole = unit.errors.is_empty() || code.occurrences("{").count() == code.occurrences("}").count();
         let footer = format!("void {} {{ {start}}}\n{footer}", START.trim_end_matches(';'));
         let mut ported = stage.rewritten(Rewrite {
             version,
@@ -160,17 +161,17 @@ impl Port {
         ported.warning = unit.errors.first().and_then(|error| {
             let cause =
                 format!("shaderpad cannot parse this ({}), so variables with no value are not zeroed", error.message);
-            Some(flat.span(error.tokens.start)?.warning(cause))
+            Some(code.span(error.tokens.start)?.warning(cause))
         });
         ported
     }
 }
 
 /// It means nothing on the desktop, and some of its forms are errors there.
-fn drop_precision(flat: &Flat, edits: &mut Edits) {
-    for (level, _) in flat.names().filter(|(_, name)| matches!(*name, "highp" | "mediump" | "lowp")) {
+fn drop_precision(code: &TokenStream, edits: &mut Edits) {
+    for (level, _) in code.names().filter(|(_, name)| matches!(*name, "highp" | "mediump" | "lowp")) {
         // A statement that lacks its semicolon stays, for the sake of the message.
-        match (flat.text(level.wrapping_sub(1)), flat.text(level + 2)) {
+        match (code.text(level.wrapping_sub(1)), code.text(level + 2)) {
             ("precision", ";") => edits.remove(level - 1..level + 3),
             ("precision", _) => {}
             _ => edits.remove(level..level + 1),
@@ -179,10 +180,10 @@ fn drop_precision(flat: &Flat, edits: &mut Edits) {
 }
 
 /// A scope that knows the variables which `header` declares.
-fn scope_with_header<'a>(flat: &'a Flat, unit: &'a Unit, header: &'a str) -> Scope<'a> {
-    let mut scope = Scope::new(flat, unit);
+fn scope_with_header<'a>(code: &'a TokenStream, unit: &'a Unit, header: &'a str) -> Scope<'a> {
+    let mut scope = Scope::new(code, unit);
     scope.assume(COLOR, DataType::VEC4);
-    for window in super::tokens::tokens(header).collect::<Vec<_>>().windows(3) {
+    for window in crate::glsl::preprocess::scanner::tokens(header).collect::<Vec<_>>().windows(3) {
         match (DataType::named(window[0]), window[2]) {
             (Some(element), "[") => scope.assume(window[1], DataType::array(element, None)),
             (Some(data_type), ";" | "," | "=") => scope.assume(window[1], data_type),
@@ -193,11 +194,11 @@ fn scope_with_header<'a>(flat: &'a Flat, unit: &'a Unit, header: &'a str) -> Sco
 }
 
 /// The keywords of later versions that this code uses as names of its own.
-fn taken_names(flat: &Flat) -> HashSet<&str> {
+fn taken_names(code: &TokenStream) -> HashSet<&str> {
     let keywords: HashSet<_> = LATER_KEYWORDS.split(' ').collect();
-    let structs: HashSet<_> = flat.occurrences("struct").map(|token| flat.text(token + 1)).collect();
+    let structs: HashSet<_> = code.occurrences("struct").map(|token| code.text(token + 1)).collect();
     let is_taken = |&at: &usize| {
-        let [before, word, after] = [at - 1, at, at + 1].map(|at| flat.text(at));
+        let [before, word, after] = [at - 1, at, at + 1].map(|at| code.text(at));
         keywords.contains(word)
             && (value_type(before).is_some()
                 || structs.contains(before)
@@ -207,13 +208,13 @@ fn taken_names(flat: &Flat) -> HashSet<&str> {
                 || ASSIGNMENTS.contains(&after) && before != "("
                 || before == "," && after == ";")
     };
-    (1..flat.tokens.len()).filter(is_taken).map(|at| flat.text(at)).collect()
+    (1..code.tokens.len()).filter(is_taken).map(|at| code.text(at)).collect()
 }
 
 /// WebGL 1 lets a body declare a parameter's or a loop counter's name again.
-fn separate_scopes(flat: &Flat, unit: &Unit, edits: &mut Edits) {
+fn separate_scopes(code: &TokenStream, unit: &Unit, edits: &mut Edits) {
     let mut enclose = |outer: Vec<usize>, body: &syntax::Statement| {
-        let repeats = |&inner: &usize| outer.iter().any(|&outer| flat.text(outer) == flat.text(inner));
+        let repeats = |&inner: &usize| outer.iter().any(|&outer| code.text(outer) == code.text(inner));
         if let StatementKind::Block(statements) = &body.kind
             && let Some(last) = statements.last()
             && body.declared().iter().any(repeats)

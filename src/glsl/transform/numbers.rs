@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::syntax::{Declaration, StatementKind, Tokens, Unit};
-use super::tokens::tokens;
-use super::{Edits, Flat, Rewrite, Stage};
+use crate::glsl::preprocess::scanner::tokens;
+use crate::glsl::syntax::{Declaration, StatementKind, Tokens, Unit};
+use crate::glsl::{Edits, Rewrite, Stage, TokenStream};
 
 /// What the uniforms' names begin with.
 pub const NUMBERS: &str = "shaderpad_numbers";
@@ -29,9 +29,9 @@ pub struct Numbers {
 
 impl Numbers {
     pub fn of(stage: &Stage) -> Self {
-        let flat = stage.code();
+        let code = stage.code();
         let (places, values) =
-            (0..flat.tokens.len()).filter_map(|token| Some((token, float(flat.text(token))?))).unzip();
+            (0..code.tokens.len()).filter_map(|token| Some((token, float(code.text(token))?))).unzip();
         Self { places, values }
     }
 
@@ -56,7 +56,7 @@ impl Numbers {
 }
 
 /// Marks the tokens that must stay constant, and has every other `const` variable lose that word.
-fn fixed_tokens(flat: &Flat, unit: &Unit, is_es: bool, edits: &mut Edits) -> Vec<bool> {
+fn fixed_tokens(code: &TokenStream, unit: &Unit, is_es: bool, edits: &mut Edits) -> Vec<bool> {
     let mut declarations: Vec<(&Declaration, bool)> = unit.globals().map(|global| (global, true)).collect();
     let mut constant = Vec::<Tokens>::new();
     for function in unit.functions() {
@@ -70,13 +70,13 @@ fn fixed_tokens(flat: &Flat, unit: &Unit, is_es: bool, edits: &mut Edits) -> Vec
                 _ => {}
             }
             for whole in statement.expressions() {
-                whole.walk(&mut |part| match part.call(flat) {
+                whole.walk(&mut |part| match part.call(code) {
                     // Drivers multiply for a whole power, which many shaders count on for a negative base.
                     Some(("pow", [_, power]))
                         if power
                             .tokens
                             .clone()
-                            .all(|at| float(flat.text(at)).is_none_or(|number| number.fract() == 0.0)) =>
+                            .all(|at| float(code.text(at)).is_none_or(|number| number.fract() == 0.0)) =>
                     {
                         constant.push(power.tokens.clone())
                     }
@@ -89,23 +89,23 @@ fn fixed_tokens(flat: &Flat, unit: &Unit, is_es: bool, edits: &mut Edits) -> Vec
         constant.extend(kind.lengths.iter().chain(names.iter().flat_map(|name| &name.lengths)).cloned());
         constant.extend(kind.members.as_ref().map(|_| tokens.clone()));
     }
-    let (mut fixed, mut needed) = (vec![false; flat.tokens.len()], HashSet::new());
+    let (mut fixed, mut needed) = (vec![false; code.tokens.len()], HashSet::new());
     let mut fix = |tokens: Tokens, needed: &mut HashSet<String>| {
-        needed.extend(tokens.clone().map(|at| flat.text(at).to_owned()));
+        needed.extend(tokens.clone().map(|at| code.text(at).to_owned()));
         fixed[tokens].fill(true);
     };
     constant.into_iter().for_each(|tokens| fix(tokens, &mut needed));
     // A name is declared before it is used, so one walk backwards finds all that a constant is made of.
     declarations.sort_by_key(|(declaration, _)| std::cmp::Reverse(declaration.tokens.start));
     for (Declaration { kind, names, tokens }, is_global) in declarations {
-        let is_const = kind.has(flat, &["const"]);
-        let is_plain = ["float", "vec", "mat"].iter().any(|start| kind.text(flat).starts_with(start))
+        let is_const = kind.has(code, &["const"]);
+        let is_plain = ["float", "vec", "mat"].iter().any(|start| kind.text(code).starts_with(start))
             && kind.lengths.is_empty()
-            && names.iter().all(|name| name.lengths.is_empty() && !needed.contains(flat.text(name.name)));
-        if is_const && !is_plain || is_global && (is_es || kind.has(flat, &["uniform", "layout"])) {
+            && names.iter().all(|name| name.lengths.is_empty() && !needed.contains(code.text(name.name)));
+        if is_const && !is_plain || is_global && (is_es || kind.has(code, &["uniform", "layout"])) {
             fix(tokens.clone(), &mut needed);
         } else {
-            kind.qualifiers.clone().filter(|&at| flat.text(at) == "const").for_each(|at| edits.replace(at, ""));
+            kind.qualifiers.clone().filter(|&at| code.text(at) == "const").for_each(|at| edits.replace(at, ""));
         }
     }
     fixed

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Target;
 use crate::diagnostic::Diagnostic;
-use crate::glsl::Flat;
+use crate::glsl::TokenStream;
 use crate::glsl::problem::Problem;
 use crate::glsl::syntax::{Declaration, StatementKind, Tokens, Unit};
 
@@ -37,7 +37,7 @@ impl Need<'_> {
         target.has(self.version, self.extension)
     }
 
-    pub(super) fn refusal(self, flat: &Flat, token: usize, target: &Target) -> Diagnostic {
+    pub(super) fn refusal(self, code: &TokenStream, token: usize, target: &Target) -> Diagnostic {
         let dotted = |version: u32| format!("{}.{}", version / 100, version / 10 % 10);
         let text = if target.newest >= self.version {
             format!("{} needs `#version {}`", self.name, self.version)
@@ -49,12 +49,12 @@ impl Need<'_> {
                 dotted(target.newest)
             )
         };
-        Problem::error(token..token + 1, text).diagnostic(flat)
+        Problem::error(token..token + 1, text).diagnostic(code)
     }
 }
 
-fn need_of(declaration: &Declaration, flat: &Flat) -> Option<Need<'static>> {
-    let (kind, name) = (&declaration.kind, declaration.kind.text(flat));
+fn need_of(declaration: &Declaration, code: &TokenStream) -> Option<Need<'static>> {
+    let (kind, name) = (&declaration.kind, declaration.kind.text(code));
     let shape = ["image", "iimage", "uimage"].iter().find_map(|start| name.strip_prefix(start));
     let is_nested = |declaration: &Declaration| {
         declaration.names.iter().any(|name| declaration.kind.lengths.len() + name.lengths.len() > 1)
@@ -63,7 +63,7 @@ fn need_of(declaration: &Declaration, flat: &Flat) -> Option<Need<'static>> {
         Some(IMAGE)
     } else if name == "atomic_uint" {
         Some(COUNTER)
-    } else if kind.has(flat, &["buffer"]) {
+    } else if kind.has(code, &["buffer"]) {
         Some(STORAGE)
     } else if is_nested(declaration) || kind.members.iter().flatten().any(is_nested) {
         Some(NESTED_ARRAY)
@@ -73,27 +73,27 @@ fn need_of(declaration: &Declaration, flat: &Flat) -> Option<Need<'static>> {
 }
 
 /// The names by which code uses what is declared.
-fn handles(declaration: &Declaration, flat: &Flat) -> Vec<usize> {
+fn handles(declaration: &Declaration, code: &TokenStream) -> Vec<usize> {
     let kind = &declaration.kind;
     let mut names: Vec<_> = declaration.names.iter().map(|name| name.name).collect();
     if names.is_empty() && !kind.qualifiers.is_empty() {
         names.extend(kind.members.iter().flatten().flat_map(|member| &member.names).map(|name| name.name));
     }
-    names.extend(kind.name.filter(|&name| name > 0 && flat.text(name - 1) == "struct"));
+    names.extend(kind.name.filter(|&name| name > 0 && code.text(name - 1) == "struct"));
     names
 }
 
 /// The functions that these tokens call, directly or not.
-fn reached_from<'a>(roots: Vec<Tokens>, flat: &'a Flat, unit: &Unit) -> HashSet<&'a str> {
+fn reached_from<'a>(roots: Vec<Tokens>, code: &'a TokenStream, unit: &Unit) -> HashSet<&'a str> {
     let mut bodies = HashMap::<_, Vec<_>>::new();
     for function in unit.functions() {
-        bodies.entry(flat.text(function.name)).or_default().push(function.tokens.clone());
+        bodies.entry(code.text(function.name)).or_default().push(function.tokens.clone());
     }
     let mut pending = roots;
     pending.extend(bodies.remove("main").unwrap_or_default());
     let mut reached = HashSet::from(["main"]);
     while let Some(tokens) = pending.pop() {
-        for name in tokens.filter(|&token| flat.text(token + 1) == "(").map(|token| flat.text(token)) {
+        for name in tokens.filter(|&token| code.text(token + 1) == "(").map(|token| code.text(token)) {
             if let Some(overloads) = bodies.remove(name) {
                 reached.insert(name);
                 pending.extend(overloads);
@@ -104,8 +104,8 @@ fn reached_from<'a>(roots: Vec<Tokens>, flat: &'a Flat, unit: &Unit) -> HashSet<
 }
 
 /// The tokens to remove.
-pub(super) fn find_unused(flat: &Flat, unit: &Unit, target: &Target) -> Result<Vec<Tokens>, Diagnostic> {
-    let unmet = |declaration| need_of(declaration, flat).filter(|need| !need.is_met(target));
+pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &Target) -> Result<Vec<Tokens>, Diagnostic> {
+    let unmet = |declaration| need_of(declaration, code).filter(|need| !need.is_met(target));
     // Each name that must not be used, with the token to blame in place of the use.
     let mut forbidden = HashMap::new();
     for (names, version, extension) in BUILT_INS {
@@ -114,7 +114,7 @@ pub(super) fn find_unused(flat: &Flat, unit: &Unit, target: &Target) -> Result<V
         }
     }
     for function in unit.functions() {
-        forbidden.remove(flat.text(function.name));
+        forbidden.remove(code.text(function.name));
     }
     let (mut removed, mut roots) = (Vec::new(), Vec::new());
     for global in unit.globals() {
@@ -122,24 +122,24 @@ pub(super) fn find_unused(flat: &Flat, unit: &Unit, target: &Target) -> Result<V
             roots.push(global.tokens.clone());
             continue;
         };
-        for name in handles(global, flat) {
+        for name in handles(global, code) {
             let blamed = if global.kind.members.is_some() { global.kind.name } else { Some(name) };
-            forbidden.insert(flat.text(name), (need, blamed));
+            forbidden.insert(code.text(name), (need, blamed));
         }
         removed.push(global.tokens.clone());
     }
     let first_use = |mut tokens: Tokens| {
         tokens.find_map(|token| {
-            let (need, blamed) = forbidden.get(flat.text(token))?;
-            (token == 0 || flat.text(token - 1) != ".").then_some((*need, blamed.unwrap_or(token)))
+            let (need, blamed) = forbidden.get(code.text(token))?;
+            (token == 0 || code.text(token - 1) != ".").then_some((*need, blamed.unwrap_or(token)))
         })
     };
     let mut in_use = roots.iter().cloned().find_map(first_use);
     // Code with a syntax error may call anything, and must reach the driver.
     if !unit.errors.is_empty() {
-        roots.push(0..flat.tokens.len());
+        roots.push(0..code.tokens.len());
     }
-    let reached = reached_from(roots, flat, unit);
+    let reached = reached_from(roots, code, unit);
 
     let mut is_in_unreached = false;
     for function in unit.functions() {
@@ -153,18 +153,18 @@ pub(super) fn find_unused(flat: &Flat, unit: &Unit, target: &Target) -> Result<V
         }
         let declared = declarations.into_iter().find_map(|own| Some((unmet(own)?, own.names.first()?.name)));
         let found = first_use(function.tokens.clone()).or(declared);
-        if reached.contains(flat.text(function.name)) {
+        if reached.contains(code.text(function.name)) {
             in_use = in_use.or(found);
         } else {
             is_in_unreached |= found.is_some();
         }
     }
     if let Some((need, token)) = in_use {
-        return Err(need.refusal(flat, token, target));
+        return Err(need.refusal(code, token, target));
     }
     if is_in_unreached {
         // Those that call such a function must go with it.
-        let unreached = unit.functions().filter(|function| !reached.contains(flat.text(function.name)));
+        let unreached = unit.functions().filter(|function| !reached.contains(code.text(function.name)));
         removed.extend(unreached.map(|function| function.tokens.clone()));
     }
     Ok(removed)

@@ -5,7 +5,7 @@ use super::unavailable::Need;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::Scope;
 use crate::glsl::syntax::{Tokens, Unit};
-use crate::glsl::{Edits, Flat};
+use crate::glsl::{Edits, TokenStream};
 
 /// The order in which they must stand, after the `layout`.
 const ORDER: [&str; 13] = [
@@ -43,14 +43,14 @@ struct Qualifiers {
 }
 
 impl Qualifiers {
-    fn read(flat: &Flat, start: usize) -> Self {
+    fn read(code: &TokenStream, start: usize) -> Self {
         let (mut found, mut at) = (Self::default(), start);
         loop {
-            if let Some(word) = ORDER.iter().find(|word| **word == flat.text(at)) {
+            if let Some(word) = ORDER.iter().find(|word| **word == code.text(at)) {
                 found.words.push(word);
                 at += 1;
-            } else if flat.text(at) == "layout" && flat.text(at + 1) == "(" {
-                at = found.read_layout(flat, at + 2);
+            } else if code.text(at) == "layout" && code.text(at + 1) == "(" {
+                at = found.read_layout(code, at + 2);
             } else {
                 return Self { tokens: start..at, ..found };
             }
@@ -58,10 +58,10 @@ impl Qualifiers {
     }
 
     /// Returns the token after its closing parenthesis.
-    fn read_layout(&mut self, flat: &Flat, start: usize) -> usize {
+    fn read_layout(&mut self, code: &TokenStream, start: usize) -> usize {
         let (mut name, mut depth) = (start, 0);
-        for at in start..flat.tokens.len() {
-            match flat.text(at) {
+        for at in start..code.tokens.len() {
+            match code.text(at) {
                 "(" => depth += 1,
                 ")" if depth > 0 => depth -= 1,
                 end @ ("," | ")") if depth == 0 => {
@@ -74,7 +74,7 @@ impl Qualifiers {
                 _ => {}
             }
         }
-        flat.tokens.len()
+        code.tokens.len()
     }
 
     fn has(&self, word: &str) -> bool {
@@ -84,21 +84,21 @@ impl Qualifiers {
 
 /// Returns the stage's inputs. `read_later` are those of the next stage.
 pub(super) fn edit(
-    flat: &Flat,
+    code: &TokenStream,
     unit: &Unit,
     target: &Target,
     read_later: &[Varying],
     edits: &mut Edits,
 ) -> Result<Vec<Varying>, Diagnostic> {
-    let mut scope = Scope::new(flat, unit);
+    let mut scope = Scope::new(code, unit);
     unit.globals().for_each(|global| scope.declare(global));
     let (mut inputs, mut at, mut depth) = (Vec::new(), 0, 0);
-    while at < flat.tokens.len() {
-        let mut found = Qualifiers::read(flat, at);
+    while at < code.tokens.len() {
+        let mut found = Qualifiers::read(code, at);
         if found.tokens.is_empty() {
-            let text = flat.text(at);
+            let text = code.text(at);
             // Only GLSL 4.60 allows a semicolon by itself here.
-            if depth == 0 && text == ";" && is_after_item(flat, unit, at) {
+            if depth == 0 && text == ";" && is_after_item(code, unit, at) {
                 edits.replace(at, "");
             }
             depth += i32::from(matches!(text, "(" | "{")) - i32::from(matches!(text, ")" | "}"));
@@ -107,18 +107,18 @@ pub(super) fn edit(
         }
         at = found.tokens.end;
         // It is declared again only for a hint on speed.
-        if flat.joined(at..at + 3) == "float gl_FragDepth ;" && !target.has(420, "GL_ARB_conservative_depth") {
+        if code.joined(at..at + 3) == "float gl_FragDepth ;" && !target.has(420, "GL_ARB_conservative_depth") {
             (found.tokens.start..at + 3).for_each(|token| edits.replace(token, ""));
             at += 3;
             continue;
         }
         // Before 4.40 a block and its members have no locations, and are matched by name.
-        if (depth > 0 || flat.text(at + 1) == "{") && !target.has(440, ENHANCED_LAYOUTS) {
-            found.layout.retain(|(name, _)| flat.text(*name) != "location");
+        if (depth > 0 || code.text(at + 1) == "{") && !target.has(440, ENHANCED_LAYOUTS) {
+            found.layout.retain(|(name, _)| code.text(*name) != "location");
         }
-        let layout = kept_layout(flat, &found, &scope, target)?;
+        let layout = kept_layout(code, &found, &scope, target)?;
         let location = layout.iter().find(|item| item.starts_with("location")).cloned();
-        let name = flat.text(at + 1);
+        let name = code.text(at + 1);
         if depth == 0 && found.has("in") {
             let interpolation = found.words.iter().copied().filter(|word| INTERPOLATION.contains(word)).collect();
             inputs.push(Varying { name: name.into(), location, interpolation });
@@ -137,11 +137,11 @@ pub(super) fn edit(
         let mut text = found.words.join(" ");
         if !layout.is_empty() {
             text = format!("layout({}) {text}", layout.join(", "));
-        } else if flat.text(at) == ";" && !found.layout.is_empty() {
+        } else if code.text(at) == ";" && !found.layout.is_empty() {
             text.clear();
             edits.replace(at, "");
         }
-        if text.replace(' ', "") != flat.joined(found.tokens.clone()).replace(' ', "") {
+        if text.replace(' ', "") != code.joined(found.tokens.clone()).replace(' ', "") {
             found.tokens.clone().for_each(|token| edits.replace(token, ""));
             edits.replace(found.tokens.start, &text);
         }
@@ -149,26 +149,31 @@ pub(super) fn edit(
     Ok(inputs)
 }
 
-fn is_after_item(flat: &Flat, unit: &Unit, token: usize) -> bool {
+fn is_after_item(code: &TokenStream, unit: &Unit, token: usize) -> bool {
     token == 0
-        || flat.text(token - 1) == ";"
-        || flat.text(token - 1) == "}" && unit.functions().any(|function| function.tokens.end == token)
+        || code.text(token - 1) == ";"
+        || code.text(token - 1) == "}" && unit.functions().any(|function| function.tokens.end == token)
 }
 
 /// The items of its layouts that the driver must see, as text.
-fn kept_layout(flat: &Flat, found: &Qualifiers, scope: &Scope, target: &Target) -> Result<Vec<String>, Diagnostic> {
+fn kept_layout(
+    code: &TokenStream,
+    found: &Qualifiers,
+    scope: &Scope,
+    target: &Target,
+) -> Result<Vec<String>, Diagnostic> {
     let mut kept = Vec::<(&str, String)>::new();
     for (token, value) in &found.layout {
-        let name = flat.text(*token);
+        let name = code.text(*token);
         let refuse_without = |version, extension| {
             let need = Need { name: &format!("`layout({name})`"), version, extension };
-            if need.is_met(target) { Ok(()) } else { Err(need.refusal(flat, *token, target)) }
+            if need.is_met(target) { Ok(()) } else { Err(need.refusal(code, *token, target)) }
         };
         match name {
             // Units, bindings and uniforms' locations are chosen after linking, whatever the source says.
             "binding" if target.version < 420 => continue,
             "location" if found.has("uniform") => continue,
-            "early_fragment_tests" if flat.mentions("discard") || flat.mentions("gl_FragDepth") => {
+            "early_fragment_tests" if code.mentions("discard") || code.mentions("gl_FragDepth") => {
                 refuse_without(420, "GL_ARB_shader_image_load_store")?
             }
             // Otherwise it only lets the driver go faster.
@@ -181,7 +186,7 @@ fn kept_layout(flat: &Flat, found: &Qualifiers, scope: &Scope, target: &Target) 
         }
         let text = match scope.constant(value.clone()) {
             Some(number) if !value.is_empty() => format!("{name} = {number}"),
-            _ => flat.joined(*token..value.end),
+            _ => code.joined(*token..value.end),
         };
         kept.retain(|(earlier, _)| *earlier != name);
         kept.push((name, text));

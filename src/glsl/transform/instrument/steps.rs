@@ -2,8 +2,8 @@
 
 use super::{Event, Shape, Writer, checks};
 use crate::glsl::analysis::{DataType, Scope};
-use crate::glsl::port::COLOR;
 use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, Function, Item, Statement, StatementKind, Unit};
+use crate::glsl::transform::port::COLOR;
 
 /// A variable of up to this many words is recorded whole when a part of it changes.
 const MOST_WHOLE: usize = 32;
@@ -27,7 +27,7 @@ pub(super) fn edit<'a>(
         match item {
             Item::Declaration(global) => scope.declare(global),
             Item::Function(function) if out.spot(function.name).source.is_added() => {}
-            Item::Function(function) if stepped_over.iter().any(|name| name == out.flat.text(function.name)) => {}
+            Item::Function(function) if stepped_over.iter().any(|name| name == out.code.text(function.name)) => {}
             Item::Function(function) => {
                 scope.enter_block();
                 let mut walker = Walker { out, scope, function, flow };
@@ -65,25 +65,25 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn record_variable(&mut self, event: Event, token: usize) -> Option<String> {
-        let variable = self.scope.variable(self.out.flat.text(token)).filter(|known| !is_ours(known.name))?.clone();
+        let variable = self.scope.variable(self.out.code.text(token)).filter(|known| !is_ours(known.name))?.clone();
         self.record(event, token, variable.name, &variable.data_type)
     }
 
     fn body(&mut self, body: &'a Statement) {
-        let (flat, function) = (self.out.flat, self.function);
+        let (code, function) = (self.out.code, self.function);
         self.scope.declare_parameters(function);
         if !self.flow {
             return self.statement(body, false);
         }
-        let site = self.site(Event::Enter, function.name, flat.text(function.name), Shape::EMPTY);
-        let mut code = format!("{}; shaderpad_caller = 0u;", Writer::put(&site, vec!["shaderpad_caller".into()]));
-        for parameter in function.parameters.iter().filter(|parameter| !parameter.kind.has(flat, &["out"])) {
+        let site = self.site(Event::Enter, function.name, code.text(function.name), Shape::EMPTY);
+        let mut added = format!("{}; shaderpad_caller = 0u;", Writer::put(&site, vec!["shaderpad_caller".into()]));
+        for parameter in function.parameters.iter().filter(|parameter| !parameter.kind.has(code, &["out"])) {
             let put = parameter.names.first().and_then(|name| self.record_variable(Event::Parameter, name.name));
-            code.extend(put.map(|put| put + ";"));
+            added.extend(put.map(|put| put + ";"));
         }
-        self.out.edits.after(body.tokens.start, &code);
+        self.out.edits.after(body.tokens.start, &added);
         body.children().into_iter().for_each(|statement| self.statement(statement, true));
-        if function.returns.text(flat) == "void" {
+        if function.returns.text(code) == "void" {
             let site = self.site(Event::Return, body.tokens.end - 1, "return", Shape::EMPTY);
             self.out.edits.before(body.tokens.end - 1, &(Writer::put(&site, Vec::new()) + ";"));
         }
@@ -93,12 +93,12 @@ impl<'a> Walker<'a, '_> {
         if let StatementKind::Declaration(declaration) = &statement.kind {
             return self.declaration(declaration, in_block);
         }
-        let flat = self.out.flat;
+        let code = self.out.code;
         self.scope.enter_block();
         match &statement.kind {
             StatementKind::Block(all) => all.iter().for_each(|child| self.statement(child, true)),
             StatementKind::Expression(expression) => self.expression(expression, false),
-            StatementKind::For { start, .. } if start.declared().iter().any(|&name| is_ours(flat.text(name))) => {}
+            StatementKind::For { start, .. } if start.declared().iter().any(|&name| is_ours(code.text(name))) => {}
             StatementKind::For { start, condition, step, body } => {
                 self.statement(start, false);
                 condition.iter().for_each(|condition| self.condition(condition));
@@ -120,7 +120,7 @@ impl<'a> Walker<'a, '_> {
 
     fn condition(&mut self, condition: &Expression) {
         let condition = if condition.kind == ExpressionKind::Declaration { &condition.parts[1] } else { condition };
-        let is_switch = self.out.flat.text(condition.tokens.start - 2) == "switch";
+        let is_switch = self.out.code.text(condition.tokens.start - 2) == "switch";
         let kind = if is_switch { self.scope.type_of(condition) } else { Some(DataType::BOOL) };
         let opening = kind.as_ref().and_then(DataType::value).filter(|_| self.flow).map(|kind| {
             let site = self.site(Event::Condition, condition.tokens.start, "condition", Shape::Value(kind));
@@ -130,18 +130,18 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn declaration(&mut self, declaration: &'a Declaration, in_block: bool) {
-        let (flat, mut after) = (self.out.flat, String::new());
+        let (code, mut after) = (self.out.code, String::new());
         let base = self.scope.define(&declaration.kind);
         for name in &declaration.names {
-            let is_const = declaration.kind.has(flat, &["const"]);
-            let value = name.value.as_ref().filter(|_| !is_ours(flat.text(name.name)));
+            let is_const = declaration.kind.has(code, &["const"]);
+            let value = name.value.as_ref().filter(|_| !is_ours(code.text(name.name)));
             // The name is not yet in scope in its own initialiser.
             value.filter(|_| !is_const).into_iter().for_each(|value| self.expression(value, true));
             self.scope.declare_one(&declaration.kind, &base, name);
             let Some(value) = value else { continue };
             match self.scope.with_lengths(&base, &name.lengths).value() {
                 Some(kind) if !is_const && value.kind != ExpressionKind::List => {
-                    let site = self.site(Event::Assign, name.name, flat.text(name.name), Shape::Value(kind));
+                    let site = self.site(Event::Assign, name.name, code.text(name.name), Shape::Value(kind));
                     let opening = self.out.note(&site, kind);
                     self.out.edits.outside(value.tokens.clone(), &opening, ")");
                 }
@@ -172,10 +172,10 @@ impl<'a> Walker<'a, '_> {
 
     /// Inner parts are edited first. `used` says whether anything takes its value.
     fn expression(&mut self, whole: &Expression, used: bool) {
-        let (flat, parts) = (self.out.flat, &whole.parts);
-        let counts = [whole.tokens.start, whole.tokens.end - 1].map(|token| matches!(flat.text(token), "++" | "--"));
+        let (code, parts) = (self.out.code, &whole.parts);
+        let counts = [whole.tokens.start, whole.tokens.end - 1].map(|token| matches!(code.text(token), "++" | "--"));
         match whole.kind {
-            ExpressionKind::Call if whole.call(flat).is_some() => self.call(whole, used),
+            ExpressionKind::Call if whole.call(code).is_some() => self.call(whole, used),
             // A length is a constant.
             ExpressionKind::Call if parts[0].kind == ExpressionKind::Field => {}
             ExpressionKind::Call => parts[1..].iter().for_each(|part| self.expression(part, true)),
@@ -184,13 +184,13 @@ impl<'a> Walker<'a, '_> {
                 let opening = self.out.bounding(&parts[0], &parts[1], &self.scope);
                 self.wrapped(&parts[1], opening.map(|opening| opening + "("), "))");
             }
-            ExpressionKind::Chain if flat.text(parts[0].tokens.end) == "," => {
+            ExpressionKind::Chain if code.text(parts[0].tokens.end) == "," => {
                 (1..).zip(parts).for_each(|(nth, part)| self.expression(part, used && nth == parts.len()));
             }
             ExpressionKind::Parentheses => self.expression(&parts[0], used),
             _ => {
                 for (nth, part) in parts.iter().enumerate() {
-                    let divides = nth > 0 && matches!(flat.text(part.tokens.start - 1), "/" | "%" | "/=" | "%=");
+                    let divides = nth > 0 && matches!(code.text(part.tokens.start - 1), "/" | "%" | "/=" | "%=");
                     let opening = divides.then(|| self.out.testing(part, checks::DIVISOR, &self.scope)).flatten();
                     self.wrapped(part, opening, ")");
                 }
@@ -205,8 +205,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn call(&mut self, whole: &Expression, used: bool) {
-        let flat = self.out.flat;
-        let Some((name, arguments)) = whole.call(flat) else { return };
+        let code = self.out.code;
+        let Some((name, arguments)) = whole.call(code) else { return };
         if self.out.printing.contains(&name) {
             return self.print_or_assert(whole, name, arguments);
         }
@@ -217,7 +217,7 @@ impl<'a> Walker<'a, '_> {
             self.wrapped(argument, opening, ")");
         }
         let is_written = |&(nth, _): &(usize, &Expression)| match own {
-            Some(own) => own.parameters[nth].kind.has(flat, &["out", "inout"]),
+            Some(own) => own.parameters[nth].kind.has(code, &["out", "inout"]),
             None => nth == 1 && matches!(name, "modf" | "frexp"),
         };
         let written: Vec<_> = arguments.iter().enumerate().filter(is_written).map(|(_, argument)| argument).collect();
@@ -236,21 +236,21 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn has_effects(&self, expression: &Expression) -> bool {
-        expression.has_effects(self.out.flat, |name| self.scope.has_function(name))
+        expression.has_effects(self.out.code, |name| self.scope.has_function(name))
     }
 
     fn print_or_assert(&mut self, whole: &Expression, name: &str, arguments: &[Expression]) {
-        let (flat, first) = (self.out.flat, whole.tokens.start);
-        let text = |expression: &Expression| format!("({})", flat.joined(expression.tokens.clone()));
+        let (code, first) = (self.out.code, whole.tokens.start);
+        let text = |expression: &Expression| format!("({})", code.joined(expression.tokens.clone()));
         // Only the debugger would run an argument that changes something.
-        let mut readable = arguments.iter().filter(|argument| !argument.has_effects(flat, |_| false));
-        let code = if name == "assert" {
+        let mut readable = arguments.iter().filter(|argument| !argument.has_effects(code, |_| false));
+        let added = if name == "assert" {
             let holds = readable.next().map_or("true".into(), text);
             let (check, site) =
                 (self.out.check(first, "the assert failed"), self.site(Event::Assert, first, name, Shape::EMPTY));
             format!("shaderpad_assert({check}, {holds}), {}", Writer::put(&site, Vec::new()))
         } else {
-            let format = readable.next().map_or("", |format| flat.text(format.tokens.start).trim_matches('"'));
+            let format = readable.next().map_or("", |format| code.text(format.tokens.start).trim_matches('"'));
             let shaped =
                 |argument| (text(argument), self.scope.type_of(argument).and_then(|kind| Shape::of(&kind, MOST_WHOLE)));
             let values: Vec<_> =
@@ -259,20 +259,20 @@ impl<'a> Walker<'a, '_> {
             Writer::put(&self.site(Event::Print(format.into()), first, name, Shape::Struct(values)), words)
         };
         whole.tokens.clone().for_each(|token| self.out.edits.replace(token, ""));
-        self.out.edits.replace(first, &format!("({code})"));
+        self.out.edits.replace(first, &format!("({added})"));
     }
 
     /// Records the `targets` that `whole` has changed.
     fn change(&mut self, whole: &Expression, targets: &[&Expression], used: bool) {
-        let (flat, mut puts) = (self.out.flat, Vec::new());
+        let (code, mut puts) = (self.out.code, Vec::new());
         let result = self.scope.type_of(whole).as_ref().and_then(DataType::value);
         for &target in targets.iter().filter(|_| !used || result.is_some()) {
             let Some(root) =
-                target.tokens.clone().find(|&token| flat.text(token) != "(").filter(|&root| !is_ours(flat.text(root)))
+                target.tokens.clone().find(|&token| code.text(token) != "(").filter(|&root| !is_ours(code.text(root)))
             else {
                 continue;
             };
-            let path = flat.joined(target.tokens.clone()).replace(' ', "");
+            let path = code.joined(target.tokens.clone()).replace(' ', "");
             if let Some(put) = self.record_variable(Event::Assign, root) {
                 puts.push(put);
             } else if let Some(kind) =
@@ -295,20 +295,20 @@ impl<'a> Walker<'a, '_> {
 
 impl Writer<'_> {
     /// Runs `code` when a jump or a return is about to be made. The value to return is `shaderpad_result`.
-    pub(super) fn before_leaving(&mut self, statement: &Statement, function: &Function, code: &str) {
+    pub(super) fn before_leaving(&mut self, statement: &Statement, function: &Function, added: &str) {
         let (tokens, kind) =
-            (statement.tokens.clone(), self.flat.joined(function.returns.qualifiers.end..function.name));
+            (statement.tokens.clone(), self.code.joined(function.returns.qualifiers.end..function.name));
         match statement.kind {
             StatementKind::Return(Some(_)) if kind != "void" => {
                 self.edits.replace(tokens.start, "");
                 self.edits.outside(tokens.start..tokens.end - 1, &format!("{{ {kind} shaderpad_result = ("), ")");
-                self.edits.after(tokens.end - 1, &format!("{code} return shaderpad_result; }}"));
+                self.edits.after(tokens.end - 1, &format!("{added} return shaderpad_result; }}"));
             }
             StatementKind::Return(Some(_)) => {
                 self.edits.replace(tokens.start, "");
-                self.edits.outside(tokens, "{", &format!("{code} return; }}"));
+                self.edits.outside(tokens, "{", &format!("{added} return; }}"));
             }
-            _ => self.edits.outside(tokens, &format!("{{ {code}"), "}"),
+            _ => self.edits.outside(tokens, &format!("{{ {added}"), "}"),
         }
     }
 }

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::Stage;
-use super::tokens::is_name;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::glsl::Stage;
+use crate::glsl::preprocess::scanner::is_name;
 use crate::regex;
 
 static SHAPES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
@@ -44,7 +44,7 @@ static HEADING: LazyLock<Regex> =
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?:[`'"]|varying\s)([^`'"\s(]+)"#));
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Entry<'a> {
+pub(in crate::glsl) struct Entry<'a> {
     /// `None` for a line in no known shape.
     pub severity: Option<Severity>,
     pub line: Option<usize>,
@@ -84,7 +84,7 @@ impl Entry<'_> {
 }
 
 /// With one error for each mistake.
-pub(super) fn entries(log: &str) -> Vec<Entry<'_>> {
+pub(in crate::glsl) fn entries(log: &str) -> Vec<Entry<'_>> {
     cleanup::cleaned(parse(log))
 }
 
@@ -133,7 +133,7 @@ pub fn compile_diagnostics(log: &str, stage: &Stage, failed: bool) -> Vec<Diagno
 }
 
 /// An entry that names no place is put at the name that it quotes.
-pub(super) fn diagnostics(entries: &[Entry], stages: &[&Stage], failed_to: Option<&str>) -> Vec<Diagnostic> {
+pub(in crate::glsl) fn diagnostics(entries: &[Entry], stages: &[&Stage], failed_to: Option<&str>) -> Vec<Diagnostic> {
     let Some(last) = stages.last() else { return Vec::new() };
     let mut messages: Vec<_> = entries.iter().map(|entry| place(entry, stages)).collect();
     if let Some(step) = failed_to.filter(|_| !messages.iter().any(Diagnostic::is_error)) {

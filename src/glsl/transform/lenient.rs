@@ -2,25 +2,25 @@
 
 use std::collections::HashSet;
 
-use super::analysis::{DataType, SWIZZLE_SETS, Scope, is_built_in_function};
-use super::flat::{Edits, Flat};
-use super::port::RENAMED;
-use super::syntax::{Declaration, Expression, ExpressionKind, StatementKind, Unit};
+use crate::glsl::analysis::{DataType, SWIZZLE_SETS, Scope, is_built_in_function};
+use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, StatementKind, Unit};
+use crate::glsl::transform::port::RENAMED;
+use crate::glsl::{Edits, TokenStream};
 
 struct Mender<'a> {
-    flat: &'a Flat,
+    code: &'a TokenStream,
     edits: &'a mut Edits,
     /// Constants that have been made variables.
     demoted: HashSet<&'a str>,
 }
 
 /// `scope` knows what is declared outside the unit.
-pub(super) fn edit<'a>(flat: &'a Flat, unit: &'a Unit, mut scope: Scope<'a>, edits: &'a mut Edits) {
-    let mut mender = Mender { flat, edits, demoted: HashSet::new() };
+pub(in crate::glsl) fn edit<'a>(code: &'a TokenStream, unit: &'a Unit, mut scope: Scope<'a>, edits: &'a mut Edits) {
+    let mut mender = Mender { code, edits, demoted: HashSet::new() };
     for function in unit.functions() {
         mender.drop_const(function.returns.qualifiers.clone());
         // On the desktop it would hide the built-in functions of its name.
-        if is_built_in_function(flat.text(function.name)) {
+        if is_built_in_function(code.text(function.name)) {
             mender.rename(function.name);
         }
     }
@@ -45,25 +45,25 @@ pub(super) fn edit<'a>(flat: &'a Flat, unit: &'a Unit, mut scope: Scope<'a>, edi
 
 impl Mender<'_> {
     fn rename(&mut self, token: usize) {
-        self.edits.replace(token, &format!("{}{RENAMED}", self.flat.text(token)));
+        self.edits.replace(token, &format!("{}{RENAMED}", self.code.text(token)));
     }
 
     fn drop_const(&mut self, qualifiers: std::ops::Range<usize>) {
-        qualifiers.filter(|&token| self.flat.text(token) == "const").for_each(|token| self.edits.replace(token, ""));
+        qualifiers.filter(|&token| self.code.text(token) == "const").for_each(|token| self.edits.replace(token, ""));
     }
 
     /// A constant whose value is not one becomes a variable.
     fn declaration(&mut self, Declaration { kind, names, .. }: &Declaration, scope: &Scope) {
-        if !kind.has(self.flat, &["const"]) {
+        if !kind.has(self.code, &["const"]) {
             return;
         }
-        let mut varies = kind.has(self.flat, &["uniform"]);
+        let mut varies = kind.has(self.code, &["uniform"]);
         for value in names.iter().filter_map(|name| name.value.as_ref()) {
             value.walk(&mut |part| {
-                let name = self.flat.text(part.tokens.start);
+                let name = self.code.text(part.tokens.start);
                 // A length is constant whatever it is of.
-                let measured = self.flat.text(part.tokens.end + 1) == "length";
-                let is_own = names.iter().any(|own| self.flat.text(own.name) == name);
+                let measured = self.code.text(part.tokens.end + 1) == "length";
+                let is_own = names.iter().any(|own| self.code.text(own.name) == name);
                 varies |= part.kind == ExpressionKind::Name
                     && !measured
                     && !is_own
@@ -72,15 +72,15 @@ impl Mender<'_> {
         }
         if varies {
             self.drop_const(kind.qualifiers.clone());
-            self.demoted.extend(names.iter().map(|name| self.flat.text(name.name)));
+            self.demoted.extend(names.iter().map(|name| self.code.text(name.name)));
         }
     }
 
     fn convert(&mut self, value: &Expression, wanted: &DataType, scope: &Scope) {
         if let Some((wanted, given)) = wanted.value().zip(scope.type_of(value).as_ref().and_then(DataType::value))
             && wanted.rows == given.rows
-            && wanted.scalar == super::Scalar::Float
-            && matches!(given.scalar, super::Scalar::Int | super::Scalar::Uint)
+            && wanted.scalar == crate::glsl::Scalar::Float
+            && matches!(given.scalar, crate::glsl::Scalar::Int | crate::glsl::Scalar::Uint)
         {
             self.edits.before(value.tokens.start, &format!("{wanted}("));
             self.edits.after(value.tokens.end - 1, ")");
@@ -89,8 +89,8 @@ impl Mender<'_> {
 
     fn expression(&mut self, whole: &Expression, scope: &Scope) {
         whole.walk(&mut |part| {
-            let last = self.flat.text(part.tokens.end - 1);
-            if let Some((name, arguments)) = part.call(self.flat) {
+            let last = self.code.text(part.tokens.end - 1);
+            if let Some((name, arguments)) = part.call(self.code) {
                 if is_built_in_function(name) && scope.function(name, arguments).is_some() {
                     self.rename(part.tokens.start);
                 }
@@ -106,7 +106,7 @@ impl Mender<'_> {
                     |letter| SWIZZLE_SETS.iter().find_map(|set| set.find(letter)).map(|at| &SWIZZLE_SETS[0][at..=at]);
                 if let Some(swizzle) = last.chars().map(axis).collect::<Option<String>>() {
                     self.edits.replace(part.tokens.end - 1, &swizzle);
-                } else if last == "length" && self.flat.text(part.tokens.end) != "(" {
+                } else if last == "length" && self.code.text(part.tokens.end) != "(" {
                     self.edits.before(part.tokens.start, "(false ? int(");
                     self.edits.replace(part.tokens.end - 1, &format!("x) : {})", of.rows));
                 }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::Target;
 use crate::glsl::analysis::{Component, DataType, Scope, member_type};
 use crate::glsl::syntax::{self, Declaration, Expression, ExpressionKind, StatementKind, Tokens, Unit};
-use crate::glsl::{Edits, Flat, Scalar, Type};
+use crate::glsl::{Edits, Scalar, TokenStream, Type};
 
-const PACKING_FUNCTIONS: &str = include_str!("../../../shaders/lower/packing.glsl");
+const PACKING_FUNCTIONS: &str = include_str!("packing.glsl");
 
 struct Rewriter<'a> {
-    flat: &'a Flat,
+    code: &'a TokenStream,
     target: &'a Target<'a>,
     edits: &'a mut Edits,
     /// Functions that the edits call.
@@ -25,10 +25,10 @@ pub fn is_packing_function(name: &str) -> bool {
 }
 
 /// Returns the functions that must precede the code. Items that are `removed` are passed over.
-pub(super) fn edit(flat: &Flat, unit: &Unit, target: &Target, removed: &[Tokens], edits: &mut Edits) -> String {
+pub(super) fn edit(code: &TokenStream, unit: &Unit, target: &Target, removed: &[Tokens], edits: &mut Edits) -> String {
     let removed: BTreeSet<_> = removed.iter().map(|tokens| tokens.start).collect();
-    let mut rewriter = Rewriter { flat, target, edits, helpers: BTreeSet::new(), parameters: Vec::new() };
-    let mut scope = Scope::new(flat, unit);
+    let mut rewriter = Rewriter { code, target, edits, helpers: BTreeSet::new(), parameters: Vec::new() };
+    let mut scope = Scope::new(code, unit);
     for global in unit.globals().filter(|global| !removed.contains(&global.tokens.start)) {
         rewriter.declaration(global, &scope);
         scope.declare(global);
@@ -64,7 +64,7 @@ impl Rewriter<'_> {
             self.lengths(&name.lengths, &scope);
             if let Some(value) = &name.value {
                 self.initialiser(value, scope.with_lengths(&base, &name.lengths), &scope);
-                if kind.has(self.flat, &["const"]) && self.is_computed(value, &scope) {
+                if kind.has(self.code, &["const"]) && self.is_computed(value, &scope) {
                     self.drop_const(declaration);
                 }
             }
@@ -88,7 +88,7 @@ impl Rewriter<'_> {
 
     fn lengths(&mut self, lengths: &[Tokens], scope: &Scope) {
         for length in lengths {
-            if let Ok(expression) = syntax::parse_expression_at(self.flat, length.start) {
+            if let Ok(expression) = syntax::parse_expression_at(self.code, length.start) {
                 self.expression(&expression, scope);
             }
         }
@@ -98,13 +98,13 @@ impl Rewriter<'_> {
     fn is_computed(&self, value: &Expression, scope: &Scope) -> bool {
         let mut is_computed = false;
         value.walk(&mut |part| {
-            if let Some((name, arguments)) = part.call(self.flat) {
+            if let Some((name, arguments)) = part.call(self.code) {
                 is_computed |= scope.function(name, arguments).is_some()
                     || self.lacks_packing(name)
                     || ["dFd", "fwidth", "noise"].iter().any(|start| name.starts_with(start))
                     || self.integer_mix(name, arguments, scope).is_some();
-            } else if part.kind == ExpressionKind::Name && self.flat.text(part.tokens.end + 1) != "length" {
-                let declared = scope.variable(self.flat.text(part.tokens.start)).and_then(|variable| variable.token);
+            } else if part.kind == ExpressionKind::Name && self.code.text(part.tokens.end + 1) != "length" {
+                let declared = scope.variable(self.code.text(part.tokens.start)).and_then(|variable| variable.token);
                 is_computed |= declared.is_some_and(|token| self.parameters.contains(&token));
             }
         });
@@ -128,7 +128,7 @@ impl Rewriter<'_> {
         };
         self.edits.replace(value.tokens.start, &format!("{constructor}("));
         self.edits.replace(value.tokens.end - 1, ")");
-        if self.flat.text(value.tokens.end - 2) == "," {
+        if self.code.text(value.tokens.end - 2) == "," {
             self.edits.replace(value.tokens.end - 2, "");
         }
         for (index, part) in value.parts.iter().enumerate() {
@@ -137,11 +137,11 @@ impl Rewriter<'_> {
     }
 
     fn expression(&mut self, expression: &Expression, scope: &Scope) {
-        let (Expression { tokens, kind, parts }, flat) = (expression, self.flat);
-        let last = flat.text(tokens.end - 1);
+        let (Expression { tokens, kind, parts }, code) = (expression, self.code);
+        let last = code.text(tokens.end - 1);
         let value_type = |part: &Expression| scope.type_of(part)?.value();
         match kind {
-            ExpressionKind::Call if flat.text(parts[0].tokens.end - 1) == "length" && parts.len() == 1 => {
+            ExpressionKind::Call if code.text(parts[0].tokens.end - 1) == "length" && parts.len() == 1 => {
                 if let Some(of) = parts[0].parts.first().and_then(value_type) {
                     tokens.clone().for_each(|token| self.edits.replace(token, ""));
                     let length = if of.is_matrix() { of.columns } else { of.rows };
@@ -180,7 +180,7 @@ impl Rewriter<'_> {
     }
 
     fn call(&mut self, expression: &Expression, scope: &Scope) {
-        let Some((name, arguments)) = expression.call(self.flat) else { return };
+        let Some((name, arguments)) = expression.call(self.code) else { return };
         let callee = expression.tokens.start;
         if scope.function(name, arguments).is_some() {
             return;

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::{Event, Probe, Shape, Writer, widened};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::analysis::{Scope, as_written, builtins, is_built_in_function};
-use crate::glsl::port::{COLOR, RENAMED};
 use crate::glsl::syntax::{self, Function, Item, Statement, StatementKind, Unit};
-use crate::glsl::{Flat, Stage};
+use crate::glsl::transform::port::{COLOR, RENAMED};
+use crate::glsl::{Stage, TokenStream};
 
 const MOST_WORDS: usize = 1024;
 
@@ -23,8 +23,8 @@ fn is_loop(statement: &Statement) -> bool {
 
 /// The statement that a line stands for, or else the lines that have one.
 /// Of several on the line it is the last, and of a loop its body. A function's first line stands for its entry.
-fn find<'a>(out: &Writer, flat: &'a Flat, unit: &'a Unit, probe: &Probe) -> Result<Found<'a>, BTreeSet<usize>> {
-    let (mut scope, mut found, mut lines) = (Scope::new(flat, unit), None::<Found>, BTreeSet::new());
+fn find<'a>(out: &Writer, code: &'a TokenStream, unit: &'a Unit, probe: &Probe) -> Result<Found<'a>, BTreeSet<usize>> {
+    let (mut scope, mut found, mut lines) = (Scope::new(code, unit), None::<Found>, BTreeSet::new());
     let line_of =
         |token: usize| Some(out.spot(token)).filter(|spot| spot.source.path == probe.path).map(|spot| spot.line);
     for item in &unit.items {
@@ -42,9 +42,9 @@ fn find<'a>(out: &Writer, flat: &'a Flat, unit: &'a Unit, probe: &Probe) -> Resu
             let is_ours = tokens
                 .clone()
                 .take(6)
-                .map(|token| flat.text(token))
+                .map(|token| code.text(token))
                 .any(|word| word == "shaderpad_0" || word == "shaderpad_none");
-            let starts_loop = flat.text(tokens.start.saturating_sub(2)) == "for";
+            let starts_loop = code.text(tokens.start.saturating_sub(2)) == "for";
             if !is_entry
                 && (is_ours
                     || starts_loop
@@ -72,10 +72,12 @@ fn find<'a>(out: &Writer, flat: &'a Flat, unit: &'a Unit, probe: &Probe) -> Resu
 
 /// Gives the expression's names the forms that porting gave them, and refuses those that are not in scope.
 fn resolve(expression: &str, scope: &Scope) -> Result<String, String> {
-    let mut tokens: Vec<_> = crate::glsl::tokens::tokens(expression).map(str::to_owned).collect();
+    let mut tokens: Vec<_> = crate::glsl::preprocess::scanner::tokens(expression).map(str::to_owned).collect();
     for at in 0..tokens.len() {
         let (name, is_call) = (tokens[at].clone(), tokens.get(at + 1).is_some_and(|next| next == "("));
-        if !crate::glsl::tokens::is_name(&name) || at > 0 && tokens[at - 1] == "." || matches!(&*name, "true" | "false")
+        if !crate::glsl::preprocess::scanner::is_name(&name)
+            || at > 0 && tokens[at - 1] == "."
+            || matches!(&*name, "true" | "false")
         {
             continue;
         }
@@ -111,7 +113,7 @@ pub(super) fn edit(
     probe: &Probe,
     expression: &str,
 ) -> Result<(), Diagnostic> {
-    let (own, start) = (out.flat, out.flat.tokens.len());
+    let (own, start) = (out.code, out.code.tokens.len());
     let Found { function, statement, mut scope } = find(out, own, unit, probe).map_err(|lines| {
         let near: Vec<_> = lines
             .range(..probe.line)
@@ -132,16 +134,16 @@ pub(super) fn edit(
         scope.declare(declaration);
     }
     let (first, place) = (statement.tokens.start, out.spot(statement.tokens.start).span());
-    let mut flat = own.clone();
-    flat.push_text(&resolve(expression, &scope).map_err(|cause| place.error(cause))?, own.tokens[first]);
+    let mut code = own.clone();
+    code.push_text(&resolve(expression, &scope).map_err(|cause| place.error(cause))?, own.tokens[first]);
     let fault = |cause: &str| place.error(format!("`{}` cannot be probed: {cause}", probe.expression));
-    let parsed = syntax::parse_expression(&flat, start..flat.tokens.len()).map_err(|error| fault(&error.message))?;
-    let scope = scope.over(&flat);
-    let mut writes = parsed.has_effects(&flat, |_| false);
+    let parsed = syntax::parse_expression(&code, start..code.tokens.len()).map_err(|error| fault(&error.message))?;
+    let scope = scope.over(&code);
+    let mut writes = parsed.has_effects(&code, |_| false);
     parsed.walk(&mut |part| {
-        let called = part.call(&flat).and_then(|(name, arguments)| scope.function(name, arguments));
+        let called = part.call(&code).and_then(|(name, arguments)| scope.function(name, arguments));
         writes |= called.is_some_and(|called| {
-            called.parameters.iter().any(|parameter| parameter.kind.has(&flat, &["out", "inout"]))
+            called.parameters.iter().any(|parameter| parameter.kind.has(&code, &["out", "inout"]))
         });
     });
     if writes {
@@ -152,7 +154,7 @@ pub(super) fn edit(
         .ok_or_else(|| fault(&format!("it must be made of at most {MOST_WORDS} numbers")))?;
 
     // A function that it calls may move a global on, as a random generator does.
-    let calls = parsed.has_effects(&flat, |name| scope.has_function(name));
+    let calls = parsed.has_effects(&code, |name| scope.has_function(name));
     let plain =
         unit.globals().filter(|global| calls && !global.kind.has(own, &["const", "uniform", "in", "buffer", "shared"]));
     let visible =
@@ -169,25 +171,25 @@ pub(super) fn edit(
     });
     let put =
         Writer::put(&out.site(Event::Probe, first, &probe.expression, shape.clone()), shape.reads("shaderpad_value"));
-    let value = flat.joined(parsed.tokens.clone());
-    let code =
+    let value = code.joined(parsed.tokens.clone());
+    let added =
         format!("{{ {saves}{kind} shaderpad_value = ({value}); {restores}{put}; {} }}", shown.unwrap_or_default());
-    insert(out, function, statement, &code);
+    insert(out, function, statement, &added);
     Ok(())
 }
 
-fn insert(out: &mut Writer, function: &Function, statement: &Statement, code: &str) {
-    let (tokens, flat) = (statement.tokens.clone(), out.flat);
+fn insert(out: &mut Writer, function: &Function, statement: &Statement, added: &str) {
+    let (tokens, code) = (statement.tokens.clone(), out.code);
     match &statement.kind {
-        StatementKind::Block(_) => out.edits.after(tokens.start, code),
-        StatementKind::Declaration(_) => out.edits.after(tokens.end - 1, code),
-        StatementKind::Return(_) | StatementKind::Jump => out.before_leaving(statement, function, code),
+        StatementKind::Block(_) => out.edits.after(tokens.start, added),
+        StatementKind::Declaration(_) => out.edits.after(tokens.end - 1, added),
+        StatementKind::Return(_) | StatementKind::Jump => out.before_leaving(statement, function, added),
         StatementKind::For { body, .. } | StatementKind::While(_, body) | StatementKind::Do(body, _) => {
-            out.edits.outside(body.tokens.clone(), &format!("{{ {code}"), "}")
+            out.edits.outside(body.tokens.clone(), &format!("{{ {added}"), "}")
         }
         // Of a statement that goes on for more lines, only the start is on this one.
         _ if !statement.children().is_empty() && out.spot(tokens.start).line != out.spot(tokens.end - 1).line => {
-            out.edits.outside(tokens, &format!("{{ {code}"), "}")
+            out.edits.outside(tokens, &format!("{{ {added}"), "}")
         }
         _ => {
             let mut inner_loop_end = 0;
@@ -195,11 +197,11 @@ fn insert(out: &mut Writer, function: &Function, statement: &Statement, code: &s
                 _ if is_loop(inner) => inner_loop_end = inner.tokens.end.max(inner_loop_end),
                 StatementKind::Switch(..) => inner_loop_end = inner.tokens.end.max(inner_loop_end),
                 StatementKind::Jump
-                    if inner.tokens.start < inner_loop_end && flat.text(inner.tokens.start) != "discard" => {}
-                StatementKind::Jump | StatementKind::Return(_) => out.before_leaving(inner, function, code),
+                    if inner.tokens.start < inner_loop_end && code.text(inner.tokens.start) != "discard" => {}
+                StatementKind::Jump | StatementKind::Return(_) => out.before_leaving(inner, function, added),
                 _ => {}
             });
-            out.edits.outside(tokens, "{", &format!("{code} }}"));
+            out.edits.outside(tokens, "{", &format!("{added} }}"));
         }
     }
 }

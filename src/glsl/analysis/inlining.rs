@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use crate::glsl::flat::Flat;
+use crate::glsl::TokenStream;
 use crate::glsl::syntax::Unit;
 
 /// For each function, the most copied first: its name, its copies, their statements, and whether it prints.
-fn costs<'a>(flat: &'a Flat, unit: &Unit) -> Vec<(&'a str, f64, f64, bool)> {
+fn costs<'a>(code: &'a TokenStream, unit: &Unit) -> Vec<(&'a str, f64, f64, bool)> {
     let bodies: Vec<_> = unit
         .functions()
-        .filter_map(|function| Some((flat.text(function.name), function.body.as_ref()?.tokens.clone())))
+        .filter_map(|function| Some((code.text(function.name), function.body.as_ref()?.tokens.clone())))
         .collect();
     let mut overloads = HashMap::<_, f64>::new();
     bodies.iter().for_each(|(name, _)| *overloads.entry(*name).or_default() += 1.0);
@@ -18,10 +18,10 @@ fn costs<'a>(flat: &'a Flat, unit: &Unit) -> Vec<(&'a str, f64, f64, bool)> {
     let mut costs = Vec::new();
     for (name, tokens) in bodies.iter().rev() {
         let copies = calls.get(name).copied().unwrap_or(0.0) / overloads[name];
-        for callee in tokens.clone().filter(|&at| flat.text(at + 1) == "(").map(|at| flat.text(at)) {
+        for callee in tokens.clone().filter(|&at| code.text(at + 1) == "(").map(|at| code.text(at)) {
             *calls.entry(callee).or_default() += copies;
         }
-        let count = |words: &[&str]| tokens.clone().filter(|&at| words.contains(&flat.text(at))).count() as f64;
+        let count = |words: &[&str]| tokens.clone().filter(|&at| words.contains(&code.text(at))).count() as f64;
         costs.push((*name, copies, copies * count(&[";"]), count(&["printf", "assert"]) > 0.0));
     }
     costs.reverse();
@@ -30,13 +30,13 @@ fn costs<'a>(flat: &'a Flat, unit: &Unit) -> Vec<(&'a str, f64, f64, bool)> {
 }
 
 /// Once all functions are copied.
-pub(super) fn statements(flat: &Flat, unit: &Unit) -> f64 {
-    costs(flat, unit).iter().map(|cost| cost.2).sum()
+pub(in crate::glsl) fn statements(code: &TokenStream, unit: &Unit) -> f64 {
+    costs(code, unit).iter().map(|cost| cost.2).sum()
 }
 
 /// The functions that a trace leaves unrecorded, so that at most so many statements are left.
-pub(super) fn stepped_over(flat: &Flat, unit: &Unit, most: u64) -> Vec<String> {
-    let costs = costs(flat, unit);
+pub(in crate::glsl) fn stepped_over(code: &TokenStream, unit: &Unit, most: u64) -> Vec<String> {
+    let costs = costs(code, unit);
     let (mut left, mut names) = (costs.iter().map(|cost| cost.2).sum::<f64>(), Vec::new());
     for (name, _, cost, _) in costs.into_iter().filter(|&(_, copies, _, prints)| copies > 1.0 && !prints) {
         if left > most as f64 && !names.iter().any(|known| known == name) {
@@ -54,9 +54,9 @@ mod tests {
 
     #[test]
     fn the_most_copied_helpers_go_first() {
-        let code =
+        let source =
             "float a() { float x = 1.0; return x; }\nfloat b() { return a() + a() + a(); }\nvoid main() { b(); b(); }";
-        let stage = Stage::of_texts(&[("f", code)]);
+        let stage = Stage::of_texts(&[("f", source)]);
         let over = |most| stepped_over(stage.code(), stage.unit(), most);
         // Six copies of two statements, two of one, and main's two.
         assert_eq!([over(16), over(15), over(4), over(0)], [vec![], vec!["a"], vec!["a"], vec!["a", "b"]]);

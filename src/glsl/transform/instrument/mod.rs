@@ -9,10 +9,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::analysis::{DataType, Scope, as_written};
-use super::syntax::{self, Statement, StatementKind, Unit};
-use super::{Edits, Flat, Rewrite, Stage, StageKind, Type, Version};
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::glsl::analysis::{DataType, Scope, as_written};
+use crate::glsl::syntax::{self, Statement, StatementKind, Unit};
+use crate::glsl::{Edits, Rewrite, Stage, StageKind, TokenStream, Type, Version};
 pub use shape::Shape;
 
 /// A record has 16 bits for its site, and 16 for a check.
@@ -109,7 +109,7 @@ pub struct Instrumented {
 }
 
 struct Writer<'a> {
-    flat: &'a Flat,
+    code: &'a TokenStream,
     edits: Edits,
     sites: Vec<Site>,
     checks: Vec<Check>,
@@ -117,16 +117,16 @@ struct Writer<'a> {
     helpers: BTreeSet<String>,
     /// Those of `printf` and `assert` that are ours.
     printing: Vec<&'static str>,
-    /// Of each of the flat code's lines.
+    /// Of each of the preprocessed code's lines.
     spots: Vec<Spot>,
 }
 
-fn spots(flat: &Flat) -> Vec<Spot> {
+fn spots(code: &TokenStream) -> Vec<Spot> {
     let spot = |token: usize| {
-        let Span { source, range } = flat.span(token)?;
-        Some(Spot { source, line: flat.source_line(token), start: range.start })
+        let Span { source, range } = code.span(token)?;
+        Some(Spot { source, line: code.source_line(token), start: range.start })
     };
-    (0..flat.tokens.len()).filter(|&token| flat.starts_line(token)).filter_map(spot).collect()
+    (0..code.tokens.len()).filter(|&token| code.starts_line(token)).filter_map(spot).collect()
 }
 
 /// With no `buffer`, a fragment stage gives four records a run, through its outputs.
@@ -138,18 +138,19 @@ pub fn instrument(
     most_statements: Option<u64>,
 ) -> Result<Instrumented, Diagnostic> {
     let expression = if let Goal::Probe(probe) = goal { probe.expression.as_str() } else { "" };
-    let (flat, unit, expression) = (stage.code(), stage.unit(), stage.expand(expression)?);
+    let (code, unit, expression) = (stage.code(), stage.unit(), stage.expand(expression)?);
     if let Some(error) = unit.errors.first() {
-        let mut error = error.diagnostic(flat);
+        let mut error = error.diagnostic(code);
         error.message.insert_str(0, "the debugger cannot follow this shader, as it cannot parse this: ");
         return Err(error);
     }
     let (edits, sites, checks, helpers) = Default::default();
     let mut writer =
-        Writer { flat, edits, sites, checks, helpers, printing: stage.printing_functions(), spots: spots(flat) };
-    let mut scope = Scope::new(flat, unit);
+        Writer { code, edits, sites, checks, helpers, printing: stage.printing_functions(), spots: spots(code) };
+    let mut scope = Scope::new(code, unit);
     let most = most_statements.filter(|_| matches!(goal, Goal::Trace | Goal::Assignments));
-    let stepped_over = most.map(|most| super::inlining::stepped_over(flat, unit, most)).unwrap_or_default();
+    let stepped_over =
+        most.map(|most| crate::glsl::analysis::inlining::stepped_over(code, unit, most)).unwrap_or_default();
     match goal {
         Goal::Probe(probe) => probe::edit(&mut writer, unit, stage, probe, &expression)?,
         _ => steps::edit(&mut writer, unit, scope.clone(), *goal != Goal::Assignments, &stepped_over),
@@ -190,10 +191,10 @@ pub fn instrument(
         "{}\n#define SHADERPAD_BUFFER {buffer}\n#define SHADERPAD_RECORDS {records}\n#define SHADERPAD_FRAGMENT {is_fragment}\n\
          #define SHADERPAD_ID {id}\n#define SHADERPAD_COLOR {record_color}\n#define SHADERPAD_PICTURE {picture}\n{}{}",
         if extension { "#extension GL_ARB_shader_storage_buffer_object : require" } else { "" },
-        include_str!("../../../shaders/debug/record.glsl"),
+        include_str!("record.glsl"),
         writer.helpers.iter().map(|helper| format!("{helper}\n")).collect::<String>(),
     );
-    let footer = include_str!("../../../shaders/debug/main.glsl").into();
+    let footer = include_str!("main.glsl").into();
     Ok(Instrumented {
         text: stage.rewritten(Rewrite { version, header, footer, ..Rewrite::of(stage, writer.edits) }).text,
         version,
@@ -205,7 +206,7 @@ pub fn instrument(
 
 impl Writer<'_> {
     fn spot(&self, token: usize) -> &Spot {
-        &self.spots[self.flat.line_of(token)]
+        &self.spots[self.code.line_of(token)]
     }
 
     /// Returns its number, as GLSL.
@@ -241,9 +242,9 @@ impl Writer<'_> {
     /// Makes `main` a function of ours, and a fragment stage's outputs plain variables.
     /// Returns the code that records its colour, and that colour as a `vec4`.
     fn take_over(&mut self, unit: &Unit, scope: &Scope, stage: &Stage) -> (String, String) {
-        let (flat, mut end) = (self.flat, 0);
+        let (code, mut end) = (self.code, 0);
         for function in unit.functions() {
-            if flat.text(function.name) == "main" {
+            if code.text(function.name) == "main" {
                 self.edits.replace(function.name, "shaderpad_main");
             }
             end = if self.spot(function.name).source.is_added() { end } else { function.tokens.end - 1 };
@@ -251,14 +252,14 @@ impl Writer<'_> {
         }
         let mut first = None;
         for global in
-            unit.globals().filter(|global| stage.kind == StageKind::Fragment && global.kind.has(flat, &["out"]))
+            unit.globals().filter(|global| stage.kind == StageKind::Fragment && global.kind.has(code, &["out"]))
         {
             let Some(name) =
-                global.names.first().map(|name| flat.text(name.name)).filter(|name| !name.starts_with("gl_"))
+                global.names.first().map(|name| code.text(name.name)).filter(|name| !name.starts_with("gl_"))
             else {
                 continue;
             };
-            let qualifiers = flat.joined(global.kind.qualifiers.clone());
+            let qualifiers = code.joined(global.kind.qualifiers.clone());
             let is_later = qualifiers.contains("location") && !qualifiers.contains("location = 0");
             first = first.or(scope.variable(name).filter(|_| !is_later));
             global.kind.qualifiers.clone().for_each(|token| self.edits.replace(token, ""));
@@ -274,16 +275,16 @@ impl Writer<'_> {
 
     /// A discarded fragment runs on, so a loop that may count on `discard` to end it needs another way out.
     fn discard(&mut self, statement: &Statement) {
-        let (flat, first) = (self.flat, statement.tokens.start);
+        let (code, first) = (self.code, statement.tokens.start);
         match &statement.kind {
-            StatementKind::Jump if flat.text(first) == "discard" => {
+            StatementKind::Jump if code.text(first) == "discard" => {
                 let site = self.site(Event::Discard, first, "discard", Shape::EMPTY);
                 self.edits.replace(first, &format!("shaderpad_discard({site})"));
             }
             StatementKind::For { body, .. } | StatementKind::While(_, body) | StatementKind::Do(body, _) => {
-                let condition = statement.expressions().first().map(|condition| flat.text(condition.tokens.start));
-                let is_endless = matches!(condition, None | Some("true")) && flat.mentions("discard");
-                if is_endless || body.tokens.clone().any(|token| flat.text(token) == "discard") {
+                let condition = statement.expressions().first().map(|condition| code.text(condition.tokens.start));
+                let is_endless = matches!(condition, None | Some("true")) && code.mentions("discard");
+                if is_endless || body.tokens.clone().any(|token| code.text(token) == "discard") {
                     self.edits.outside(body.tokens.clone(), "{ if (shaderpad_dead) break; ", "}");
                 }
             }

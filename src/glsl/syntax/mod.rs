@@ -1,4 +1,4 @@
-//! The shape of flat code, as ranges of its tokens. Parsing never fails: it gives a tree and a list of errors.
+//! The shape of preprocessed code, as ranges of its tokens. Parsing never fails: it gives a tree and a list of errors.
 //!
 //! The grammar stops at the first mistake. Recovery then edits the symbols that it reads, and has it go on.
 
@@ -11,27 +11,12 @@ mod tests;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::flat::Flat;
-use super::problem::Problem;
+use crate::glsl::TokenStream;
+use crate::glsl::problem::Problem;
 
 pub use recovery::{parse_expression, parse_expression_at, parse_unit};
 
 pub type Tokens = Range<usize>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ParseError {
-    pub token: usize,
-    pub cause: String,
-}
-
-/// For rewriting, which needs all the code to be in the tree.
-pub fn parse(flat: &Flat) -> Result<Unit, ParseError> {
-    let unit = parse_unit(flat);
-    match unit.errors.first() {
-        Some(error) => Err(ParseError { token: error.tokens.start, cause: error.message.clone() }),
-        None => Ok(unit),
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Unit {
@@ -173,20 +158,20 @@ impl Unit {
 }
 
 impl TypeName {
-    pub fn has(&self, flat: &Flat, qualifiers: &[&str]) -> bool {
-        self.qualifiers.clone().any(|token| qualifiers.contains(&flat.text(token)))
+    pub fn has(&self, code: &TokenStream, qualifiers: &[&str]) -> bool {
+        self.qualifiers.clone().any(|token| qualifiers.contains(&code.text(token)))
     }
 
-    pub fn text<'a>(&self, flat: &'a Flat) -> &'a str {
-        self.name.map_or("", |name| flat.text(name))
+    pub fn text<'a>(&self, code: &'a TokenStream) -> &'a str {
+        self.name.map_or("", |name| code.text(name))
     }
 
     /// Each name within its `layout` qualifiers, and that name's value.
-    pub fn layout(&self, flat: &Flat) -> Vec<(usize, Option<Tokens>)> {
+    pub fn layout(&self, code: &TokenStream) -> Vec<(usize, Option<Tokens>)> {
         let mut arguments = Vec::new();
         let (mut depth, mut name, mut is_layout) = (0, 0, false);
         for token in self.qualifiers.clone() {
-            let text = flat.text(token);
+            let text = code.text(token);
             if depth == 1 && is_layout && matches!(text, "," | ")") {
                 arguments.push((name, (token > name + 2).then_some(name + 2..token)));
             }
@@ -255,14 +240,15 @@ impl Expression {
     }
 
     /// Whether it assigns, or calls one of these functions.
-    pub fn has_effects(&self, flat: &Flat, is_impure: impl Fn(&str) -> bool) -> bool {
-        let changes = |word: &str| matches!(word, "++" | "--") || super::tokens::ASSIGNMENTS.contains(&word);
-        self.tokens.clone().any(|at| changes(flat.text(at)) || flat.text(at + 1) == "(" && is_impure(flat.text(at)))
+    pub fn has_effects(&self, code: &TokenStream, is_impure: impl Fn(&str) -> bool) -> bool {
+        let changes =
+            |word: &str| matches!(word, "++" | "--") || crate::glsl::preprocess::scanner::ASSIGNMENTS.contains(&word);
+        self.tokens.clone().any(|at| changes(code.text(at)) || code.text(at + 1) == "(" && is_impure(code.text(at)))
     }
 
     /// The name and the arguments, if this calls a function or a constructor.
-    pub fn call<'a>(&self, flat: &'a Flat) -> Option<(&'a str, &[Self])> {
+    pub fn call<'a>(&self, code: &'a TokenStream) -> Option<(&'a str, &[Self])> {
         let (callee, arguments) = self.parts.split_first().filter(|_| self.kind == ExpressionKind::Call)?;
-        (callee.kind == ExpressionKind::Name).then(|| (flat.text(callee.tokens.start), arguments))
+        (callee.kind == ExpressionKind::Name).then(|| (code.text(callee.tokens.start), arguments))
     }
 }

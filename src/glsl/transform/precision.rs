@@ -1,6 +1,6 @@
 //! Gives GLSL ES 32-bit numbers throughout, as desktop browsers do. Mesa takes `mediump` to mean 16 bits.
 
-use super::{Edits, Rewrite, Stage};
+use crate::glsl::{Edits, Rewrite, Stage};
 
 /// The types whose precision is lower than `highp` if nothing says otherwise.
 const DEFAULTS: &str = "precision highp int; precision highp sampler2D; precision highp samplerCube;";

@@ -1,0 +1,15 @@
+//! Each transform takes a stage and makes a new one, through edits of its tokens.
+
+pub mod instrument;
+mod lenient;
+mod lower;
+mod mapping;
+mod numbers;
+mod offsets;
+mod picking;
+pub mod port;
+mod precision;
+
+pub use lower::{Compiler, lower};
+pub use mapping::{TO_PART, TO_PICTURE};
+pub use numbers::{NUMBERS, Numbers, differ_only_in_numbers};
