@@ -165,8 +165,8 @@ fn the_tutorial_can_be_followed() {
     for block in include_str!("../../docs/tutorial.md").split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
         match language {
-            "glsl" => _ = folder.write("ball.frag", text),
-            "toml" => _ = folder.write("ball.frag.toml", text),
+            "glsl" => folder.write("ball.frag", text),
+            "toml" => folder.write("ball.frag.toml", text),
             "diff" => {
                 let without = |sign: char| -> String {
                     text.split_inclusive('\n').filter(|line| !line.starts_with(sign)).map(|line| &line[1..]).collect()

@@ -116,3 +116,48 @@ fn a_save_preprocesses_a_shader_once_in_any_dialect() {
         assert!(playground.readings() <= most, "{dialect}: {}", playground.readings());
     }
 }
+
+/// A chain of 500 functions, in which `f7(x)` is `x + 7`.
+fn library() -> String {
+    let link = |n: usize| format!("float f{n}(float x) {{\n  assert(x > -1.0);\n  return f{}(x) + 1.0;\n}}\n", n - 1);
+    "float f0(float x) { return x; }\n".to_owned() + &(1..500).map(link).collect::<String>()
+}
+
+#[test]
+fn unused_functions_of_a_library_stay_away_from_the_driver() {
+    let main = shader("#include \"lib.glsl\"", "vec3(f3(0.0) / 5.0, gl_FragCoord.x / 4.0, 0)");
+    let folder = Folder::with(&[("a.frag", &main), ("lib.glsl", &library())]);
+    folder.succeed("check a.frag --dump dump");
+    let dumped = folder.path("dump").read_dir().unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()));
+    let dumped: String = dumped.map(Result::unwrap).collect();
+    assert_eq!([dumped.contains("float f3("), dumped.contains("float f4(")], [true, false]);
+
+    // Supersampling rewrites the stage, and so does the debugger, which can still call what was left out.
+    folder.succeed("render a.frag --size 4x4 --supersample 2 -o a.png");
+    assert_eq!(image::open(folder.path("a.png")).unwrap().into_rgb8()[(1, 0)].0, [153, 96, 0]);
+    let line = format!("a.frag:{}", main.lines().position(|line| line.contains("f3(")).unwrap() + 1);
+    let probed = folder.run(&["probe", "a.frag", "--pixel", "0,0", "--at", &line, "--expr", "f9(0.5)", "--json"]);
+    assert!(probed.stdout.contains("\"values\":[9.5]"), "{}{}", probed.stdout, probed.stderr);
+}
+
+#[test]
+fn mistakes_in_unused_functions_are_still_reported() {
+    let main = shader("#include \"lib.glsl\"", "vec3(f3(0.0))");
+    let folder = Folder::with(&[("a.frag", &main)]);
+    let line = library().lines().count() + 1;
+    for mistake in [
+        "float g() { return nothing; }",
+        "float g() { return vec2(1); }",
+        "float g() { return 1.0 }",
+        "float g() { return f400(1.0, 2.0); }",
+        "float f400(float x) { return x; }",
+        "void g() { break; }",
+        "void g() { const float a = 1.0; a = 2.0; }",
+        "void g() { float a[2]; a[2] = 1.0; }",
+    ] {
+        folder.write("lib.glsl", format!("{}{mistake}\n", library()));
+        let stderr = folder.run(&["check", "a.frag"]).stderr;
+        let errors: Vec<_> = stderr.lines().filter(|line| line.contains(": error: ")).collect();
+        assert!(errors.len() == 1 && errors[0].starts_with(&format!("lib.glsl:{line}:")), "{mistake}: {stderr}");
+    }
+}

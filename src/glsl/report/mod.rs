@@ -10,7 +10,7 @@ pub use driver_log::compile_diagnostics;
 use std::collections::HashSet;
 
 use self::driver_log::Entry;
-use crate::glsl::analysis::{self, Options, as_written};
+use crate::glsl::analysis::as_written;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::glsl::problem::Problem;
@@ -95,11 +95,7 @@ fn own_problems(stage: &Stage) -> Vec<Problem> {
     if stage.is_translated {
         return Vec::new();
     }
-    let (code, unit) = (stage.code(), stage.unit());
-    let extensions = stage.directives().iter().filter(|directive| &*directive.name == "extension");
-    let extensions: Vec<_> = extensions.filter_map(|directive| words(&directive.rest).next()).collect();
-    let checked =
-        analysis::check(code, unit, Options { version: stage.version, stage: stage.kind, extensions: &extensions });
+    let (code, unit, checked) = (stage.code(), stage.unit(), stage.checked());
     let damaged: HashSet<_> =
         unit.damaged.iter().filter(|tokens| !tokens.is_empty()).flat_map(|tokens| lines(stage, tokens)).collect();
     let is_sound = |problem: &&Problem| {

@@ -119,6 +119,8 @@ impl StageCache {
             mistakes: preprocessed.mistakes.clone(),
             preprocessed: preprocessed.clone(),
             analysis: analysis.clone(),
+            checked: Arc::default(),
+            omittable: Arc::default(),
         };
         stage.text = stage.driver_text();
         Ok(stage)

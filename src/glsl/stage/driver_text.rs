@@ -17,12 +17,20 @@ impl Stage {
         for directive in &self.directives {
             let _ = writeln!(text, "#{} {}", directive.name, directive.rest);
         }
+        let mut left_out = [self.printing_calls(), self.omitted()].concat();
+        left_out.sort_by_key(|tokens| tokens.start);
         let mut copied = 0;
-        for call in self.printing_calls() {
-            let bytes = self.code().bytes(call);
+        for bytes in left_out.into_iter().map(|tokens| self.code().bytes(tokens)) {
+            // A call of `printf` may lie in a function that is left out.
+            if bytes.start < copied {
+                continue;
+            }
             text += &code[copied..bytes.start];
             // Blanks keep every other token at its line and column.
-            text.extend(code[bytes.clone()].chars().map(|c| if c == '\n' { c } else { ' ' }));
+            let removed = &code[bytes.clone()];
+            let last_line = removed.rsplit('\n').next().unwrap_or_default();
+            text.extend(removed.matches('\n'));
+            text.extend(last_line.chars().map(|_| ' '));
             copied = bytes.end;
         }
         text = text + &code[copied..] + "\n";

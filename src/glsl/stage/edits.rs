@@ -88,7 +88,7 @@ impl Rewrite {
 
 impl Stage {
     pub fn rewritten(&self, Rewrite { version, directives, header, footer, edits }: Rewrite) -> Self {
-        let mut stage = Self { version, directives, ..self.clone() };
+        let mut stage = Self { version, directives, checked: Arc::default(), ..self.clone() };
         let mut added = TokenStream::default();
         if !header.is_empty() || !footer.is_empty() {
             let source = Source::added_to(&self.sources[0], "added", &format!("{header}\n{footer}"));

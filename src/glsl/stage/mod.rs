@@ -7,11 +7,13 @@ mod driver_text;
 mod edits;
 mod limits;
 mod queries;
+mod unused;
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
 
 use super::StageKind;
-use super::analysis::{self, Access, Analysis, Global, UniformDeclaration};
+use super::analysis::{self, Access, Analysis, Checked, Global, UniformDeclaration};
 use super::preprocess::{Directive, Environment, FinalMacros, Preprocessed, TokenStream, Version};
 use super::syntax::Unit;
 use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
@@ -61,6 +63,10 @@ pub struct Stage {
     /// How the user's files were read. Its code has moved into the first stage's analysis.
     preprocessed: Arc<Preprocessed>,
     analysis: Arc<Analysis>,
+    /// It depends on the version and the kind, so stages that share an analysis do not share this.
+    checked: Arc<OnceLock<Checked>>,
+    /// The functions that are left out of the text if nothing calls them.
+    omittable: Arc<HashSet<String>>,
 }
 
 impl Stage {
@@ -81,6 +87,15 @@ impl Stage {
 
     pub fn unit(&self) -> &Unit {
         self.analysis.unit()
+    }
+
+    /// The result of checking its names and types.
+    pub fn checked(&self) -> &Checked {
+        self.checked.get_or_init(|| {
+            let extensions: Vec<_> = self.directives.iter().filter_map(Directive::extension).collect();
+            let options = analysis::Options { version: self.version, stage: self.kind, extensions: &extensions };
+            analysis::check(self.code(), self.unit(), options)
+        })
     }
 
     pub fn globals(&self) -> &[Global] {

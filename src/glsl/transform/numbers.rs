@@ -29,9 +29,13 @@ pub struct Numbers {
 
 impl Numbers {
     pub fn of(stage: &Stage) -> Self {
-        let code = stage.code();
-        let (places, values) =
-            (0..code.tokens.len()).filter_map(|token| Some((token, float(code.text(token))?))).unzip();
+        let (code, omitted) = (stage.code(), stage.omitted());
+        let is_omitted = |token: usize| {
+            let next = omitted.partition_point(|function| function.end <= token);
+            omitted.get(next).is_some_and(|function| function.contains(&token))
+        };
+        let literals = (0..code.tokens.len()).filter_map(|token| Some((token, float(code.text(token))?)));
+        let (places, values) = literals.filter(|&(token, _)| !is_omitted(token)).unzip();
         Self { places, values }
     }
 

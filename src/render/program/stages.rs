@@ -46,14 +46,16 @@ pub fn prepare(
     Ok(stages)
 }
 
-/// Rewrites those whose version or extensions the driver lacks.
+/// Rewrites those whose version or extensions the driver lacks, and leaves out the unused part of a library.
 pub fn lower(gl: &gl::Context, mut stages: Vec<Stage>) -> Result<Vec<Stage>, Diagnostic> {
     let compiler = glsl::Compiler {
         newest: gl.glsl_version(),
         accepts: &|version| gl.accepts(version),
         has_extension: &|name| gl.has_extension(name),
     };
-    glsl::lower(&mut stages, compiler).map(|()| stages)
+    glsl::lower(&mut stages, compiler)?;
+    stages.iter_mut().for_each(Stage::omit_unused_functions);
+    Ok(stages)
 }
 
 /// Call before compiling, since the driver's own error would name neither the feature nor the version.

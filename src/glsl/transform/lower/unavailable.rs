@@ -1,10 +1,11 @@
 //! What cannot be rewritten for an older driver. It is removed if `main` never reaches it, and else refused by name.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::Target;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::TokenStream;
+use crate::glsl::analysis::reached_from;
 use crate::glsl::problem::Problem;
 use crate::glsl::syntax::{Declaration, StatementKind, Tokens, Unit};
 
@@ -81,26 +82,6 @@ fn handles(declaration: &Declaration, code: &TokenStream) -> Vec<usize> {
     }
     names.extend(kind.name.filter(|&name| name > 0 && code.text(name - 1) == "struct"));
     names
-}
-
-/// The functions that these tokens call, directly or not.
-fn reached_from<'a>(roots: Vec<Tokens>, code: &'a TokenStream, unit: &Unit) -> HashSet<&'a str> {
-    let mut bodies = HashMap::<_, Vec<_>>::new();
-    for function in unit.functions() {
-        bodies.entry(code.text(function.name)).or_default().push(function.tokens.clone());
-    }
-    let mut pending = roots;
-    pending.extend(bodies.remove("main").unwrap_or_default());
-    let mut reached = HashSet::from(["main"]);
-    while let Some(tokens) = pending.pop() {
-        for name in tokens.filter(|&token| code.text(token + 1) == "(").map(|token| code.text(token)) {
-            if let Some(overloads) = bodies.remove(name) {
-                reached.insert(name);
-                pending.extend(overloads);
-            }
-        }
-    }
-    reached
 }
 
 /// The tokens to remove.

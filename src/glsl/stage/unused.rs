@@ -1,0 +1,70 @@
+//! Keeps the unused part of a large library from the driver, which would compile it at each save.
+//!
+//! The functions stay in the stage's code and leave only its text. So messages still know them, and a rewrite that
+//! calls one, as a probe may, brings it back.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Stage;
+use crate::glsl::analysis::reached_from;
+use crate::glsl::syntax::Tokens;
+
+/// With fewer unused tokens than this there is little to gain, and the driver judges all the code.
+const MIN_TOKENS: usize = 5_000;
+
+impl Stage {
+    pub fn omit_unused_functions(&mut self) {
+        if self.is_translated || self.code().tokens.len() < MIN_TOKENS {
+            return;
+        }
+        self.omittable = Arc::new(self.verified_functions());
+        if self.omitted().iter().map(Tokens::len).sum::<usize>() < MIN_TOKENS {
+            self.omittable = Arc::default();
+        } else {
+            self.text = self.driver_text();
+        }
+    }
+
+    /// The names of the functions of which every overload is known to be valid.
+    fn verified_functions(&self) -> HashSet<String> {
+        let (code, checked) = (self.code(), self.checked());
+        let verified = checked.functions.iter().filter(|function| function.is_verified);
+        let verified: HashSet<_> = verified.map(|function| function.name).collect();
+        // Some problems lie between functions, such as recursion or a name that is used twice.
+        let faulty: Vec<_> = checked.problems.iter().map(|problem| problem.token()).collect();
+        let mut doubtful: HashSet<_> = faulty.iter().map(|&token| code.text(token)).collect();
+        let mut names = HashSet::new();
+        for function in self.unit().functions() {
+            let is_verified = (function.body.is_none() || verified.contains(&function.name))
+                && !function.has_errors
+                && !faulty.iter().any(|token| function.tokens.contains(token));
+            // A subroutine is called through a uniform, and not by its name.
+            if is_verified && !function.returns.has(code, &["subroutine"]) {
+                names.insert(code.text(function.name));
+            } else {
+                doubtful.insert(code.text(function.name));
+            }
+        }
+        names.difference(&doubtful).map(|name| name.to_string()).collect()
+    }
+
+    /// The functions that are not in the text, in order.
+    pub(in crate::glsl) fn omitted(&self) -> Vec<Tokens> {
+        if self.omittable.is_empty() {
+            return Vec::new();
+        }
+        let (code, unit) = (self.code(), self.unit());
+        let omittable = unit.functions().filter(|function| self.omittable.contains(code.text(function.name)));
+        let omittable: Vec<_> = omittable.collect();
+        let (mut kept, mut start) = (Vec::new(), 0);
+        for function in &omittable {
+            kept.push(start..function.tokens.start.max(start));
+            start = function.tokens.end;
+        }
+        kept.push(start..code.tokens.len());
+        let reached = reached_from(kept, code, unit);
+        let unreached = omittable.iter().filter(|function| !reached.contains(code.text(function.name)));
+        unreached.map(|function| function.tokens.clone()).collect()
+    }
+}
