@@ -10,7 +10,7 @@ use shaderpad::glsl::instrument::{Event, Goal, Probe};
 use shaderpad::input::Inputs;
 use shaderpad::playground::{Options, Playground};
 use shaderpad::project::DEFAULT_SIZE;
-use shaderpad::render::{Question, Renderer, Request, Subject};
+use shaderpad::render::{DebugQuery, DebugSubject, Renderer, Request};
 
 fn main() {
     let mut files: Vec<PathBuf> =
@@ -33,14 +33,14 @@ fn main() {
         let reload = started.elapsed();
         let mut ask = |x, recorded: &[Goal]| {
             let (mut request, started, subject) =
-                (request.clone(), Instant::now(), Some(Subject::Pixel(uvec2(x, 300))));
-            request.look.question = Some(Question {
+                (request.clone(), Instant::now(), Some(DebugSubject::Pixel(uvec2(x, 300))));
+            request.readback.debug_query = Some(DebugQuery {
                 pass: debug::usual_pass(&pipeline),
                 subject,
                 recorded: recorded.into(),
-                ..Question::default()
+                ..DebugQuery::default()
             });
-            let answer = renderer.draw(request, None).unwrap().sights.answer.unwrap();
+            let answer = renderer.draw(request, None).unwrap().readback.debug_result.unwrap();
             let trace = recorded.first().map(|goal| Trace::new(answer.recording(goal).expect("a recording").clone()));
             (format!("{:.1}", started.elapsed().div_duration_f64(reload)), trace)
         };

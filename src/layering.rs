@@ -31,6 +31,25 @@ const TOP_LEVEL: &[&str] = &[
 const RENDER: &[&str] =
     &["resources", "scene", "program", "bindings", "pipeline", "build", "frame", "execute", "capture", "renderer"];
 
+const GLSL: &[&str] = &[
+    "types",
+    "added_names",
+    "preprocess",
+    "problem",
+    "syntax",
+    "analysis",
+    "highlight",
+    "stage",
+    "transform",
+    "report",
+    "frontend",
+];
+
+#[test]
+fn the_stages_of_glsl_import_one_way() {
+    assert_eq!(violations(&["glsl"], GLSL), Vec::<String>::new());
+}
+
 #[test]
 fn top_level_modules_import_one_way() {
     assert_eq!(violations(&[], TOP_LEVEL), Vec::<String>::new());
@@ -73,7 +92,7 @@ fn violations(parent: &[&str], order: &[&str]) -> Vec<String> {
         let relative = file.strip_prefix(&source).unwrap().with_extension("");
         let module: Vec<_> = relative.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod").collect();
         let Some(&child) = module.get(parent.len()) else { continue };
-        // A file of tests may use any module, as those that compare the GLSL analysis with the driver do.
+        // Tests may use any module, as those that compare the GLSL analysis with the driver do.
         if ["lib", "main", "layering"].contains(&child) || module.contains(&"tests") {
             continue;
         }
@@ -82,7 +101,8 @@ fn violations(parent: &[&str], order: &[&str]) -> Vec<String> {
             continue;
         };
         let code = fs::read_to_string(&file).unwrap();
-        for path in used_paths(&code, &module) {
+        let before_tests = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        for path in used_paths(before_tests, &module) {
             if let Some([name, ..]) = path.strip_prefix(parent)
                 && let Some(used_rank) = rank_of_used(name)
                 && used_rank > own_rank

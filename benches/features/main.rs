@@ -70,7 +70,7 @@ fn measure(gl: &Context, mut case: Case, with_peer: bool) -> [String; 3] {
     let mut trial = Trial::start(&[SHADERPAD.into(), "{}".into()], &mut case.versions);
 
     // A window has to copy the picture to the screen, and hand its pixels to the display.
-    let show = copy.compile(include_str!("../../shaders/show.frag"));
+    let show = copy.compile(include_str!("../../src/render/program/show.frag"));
     let shown = shaderpad::gl::Texture::picture(gl, DEFAULT_SIZE).unwrap();
     let [mut saves, mut commands, mut save_floors, mut command_floors] = [const { Vec::new() }; 4];
     // They take turns, since the machine's speed drifts.

@@ -11,7 +11,7 @@ use shaderpad::mesh::{Attribute, Layout};
 use shaderpad::project::{
     self, Blend, Component, DEFAULT_SIZE, Filter, Format, Rate, Sampling, State, Storage, Topology,
 };
-use shaderpad::render::Screen;
+use shaderpad::render::FullScreenShader;
 
 use crate::{Scene, race};
 
@@ -49,7 +49,7 @@ fn chain(gl: &Context, folder: &Path, size: UVec2) -> [f64; 2] {
         }
     }
     let mut ours = Scene { size, ..Scene::new(gl, folder, &project) };
-    let shaders: Vec<_> = (0..PASSES).map(|index| Screen::with_shader(gl, &link(index)).unwrap()).collect();
+    let shaders: Vec<_> = (0..PASSES).map(|index| FullScreenShader::with_shader(gl, &link(index)).unwrap()).collect();
     let targets: Vec<_> =
         (1..=PASSES).map(|nth| target(gl, size, if nth < PASSES { HALF } else { Format::RGBA8 })).collect();
     let mut bare = || {
@@ -93,7 +93,7 @@ fn particles(gl: &Context, folder: &Path) -> [f64; 2] {
     let (vertex, fragment) =
         (include_str!("../../shaders/particles.vert"), include_str!("../../shaders/particles.frag"));
     let points = program(gl, &[(StageKind::Vertex, vertex), (StageKind::Fragment, fragment)]);
-    let expose = Screen::with_shader(gl, include_str!("../../shaders/expose.frag")).unwrap();
+    let expose = FullScreenShader::with_shader(gl, include_str!("../../shaders/expose.frag")).unwrap();
     let layout = Layout::new(
         Rate::Vertex,
         [("aPosition", 3), ("aSpeed", 1)].map(|(name, count)| Attribute::new(name, Component::F32, count)),

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 use shaderpad::gl::{Context, Framebuffer, Rect, Texture};
 use shaderpad::project::Blend;
-use shaderpad::render::Screen;
+use shaderpad::render::FullScreenShader;
 
 pub struct Bare {
     gl: Context,
@@ -25,11 +25,11 @@ impl Bare {
         }
     }
 
-    pub fn compile(&self, fragment: &str) -> Screen {
-        Screen::with_shader(&self.gl, fragment).expect("the shader does not compile")
+    pub fn compile(&self, fragment: &str) -> FullScreenShader {
+        FullScreenShader::with_shader(&self.gl, fragment).expect("the shader does not compile")
     }
 
-    pub fn draw(&self, shader: &Screen, time: f64) {
+    pub fn draw(&self, shader: &FullScreenShader, time: f64) {
         self.framebuffer.draw_into(&self.picture, None);
         self.gl.set_scissor(None);
         self.gl.set_blending(self.blend);

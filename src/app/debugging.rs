@@ -11,7 +11,7 @@ use crate::debug::{self, Condition, Painting, Trace};
 use crate::gl::Texture;
 use crate::glsl::instrument::{Goal, Probe};
 use crate::project::Value;
-use crate::render::{Answer, Frame, Pipeline, Question, Subject};
+use crate::render::{DebugQuery, DebugResult, DebugSubject, Frame, Pipeline};
 
 const TIMES_KEPT: usize = 120;
 
@@ -78,7 +78,7 @@ pub struct Debugging {
     /// Each pass's milliseconds, in the last frames.
     pub times: HashMap<String, VecDeque<f64>>,
 
-    pub answer: Option<Arc<Answer>>,
+    pub answer: Option<Arc<DebugResult>>,
     pub trace: Option<Trace>,
     pub probed: Option<Trace>,
     pub painting: Option<Painting>,
@@ -92,16 +92,16 @@ impl Debugging {
         chosen.unwrap_or_else(|| debug::usual_pass(pipeline))
     }
 
-    pub fn question(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<Question> {
+    pub fn question(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<DebugQuery> {
         let pass = Some(self.pass_in(pipeline)).filter(|&pass| self.is_open && pass < pipeline.passes.len())?;
         let scale = pipeline.pass_size(pass, size, values).as_vec2() / size.as_vec2();
         let subject = match self.follows {
-            _ if pipeline.computes(pass) => Some(Subject::Invocation(self.id)),
-            Follows::Vertex => Some(Subject::Vertex(self.id.truncate())),
+            _ if pipeline.computes(pass) => Some(DebugSubject::Invocation(self.id)),
+            Follows::Vertex => Some(DebugSubject::Vertex(self.id.truncate())),
             _ => self
                 .pinned
                 .filter(|pixel| pixel.cmplt(size).all())
-                .map(|pixel| Subject::Pixel(((pixel.as_vec2() + 0.5) * scale).as_uvec2())),
+                .map(|pixel| DebugSubject::Pixel(((pixel.as_vec2() + 0.5) * scale).as_uvec2())),
         };
         let probe = self.probe.clone().filter(|probe| !probe.expression.trim().is_empty()).map(Goal::Probe);
         let picture = match self.lens {
@@ -113,24 +113,24 @@ impl Debugging {
         };
         let traces = self.shows_source && self.steps || pipeline.prints(pass);
         let recorded = traces.then_some(Goal::Trace).into_iter().chain(probe).collect();
-        (subject.is_some() || picture.is_some()).then_some(Question {
+        (subject.is_some() || picture.is_some()).then_some(DebugQuery {
             pass,
             subject,
             every_pass: true,
             recorded,
-            picture,
+            image: picture,
         })
     }
 
     pub fn take_in(&mut self, frame: &Frame) {
-        if frame.request.look.times {
+        if frame.request.readback.times {
             for (pass, time) in frame.request.pipeline.passes.iter().zip(&frame.pass_times) {
                 let times = self.times.entry(pass.name.clone()).or_default();
                 times.push_back(time.as_secs_f64() * 1000.0);
                 times.drain(..times.len().saturating_sub(TIMES_KEPT));
             }
         }
-        self.answer = frame.sights.answer.clone();
+        self.answer = frame.readback.debug_result.clone();
         let followed = |is_trace: bool| {
             let mut recordings = self.answer.iter().flat_map(|answer| &answer.recordings);
             recordings
@@ -140,7 +140,7 @@ impl Debugging {
         let was_tracing = self.trace.is_some();
         self.trace = followed(true).filter(|trace| !trace.steps.is_empty());
         self.probed = followed(false);
-        self.painting = self.answer.as_ref().and_then(|answer| answer.field.as_ref()).map(debug::paint);
+        self.painting = self.answer.as_ref().and_then(|answer| answer.image.as_ref()).map(debug::paint);
         self.repainted = true;
         if let Some(trace) = &self.trace {
             let seeks = std::mem::take(&mut self.seeks_fault);
@@ -152,7 +152,7 @@ impl Debugging {
 
     /// Pins the first pixel that the Faults lens marks, and steps to its cause.
     pub fn go_to_fault(&mut self, size: UVec2) {
-        let field = self.answer.as_ref().and_then(|answer| answer.field.as_ref());
+        let field = self.answer.as_ref().and_then(|answer| answer.image.as_ref());
         let place = field.and_then(|field| Some((debug::first_fault(field)?.as_vec2() + 0.5) / field.size.as_vec2()));
         self.pinned = place.map(|share: Vec2| (share * size.as_vec2()).as_uvec2()).or(self.pinned);
         self.follows = Follows::Pixel;

@@ -71,7 +71,7 @@ impl Frames {
         let same_setup = |last: &&Request| {
             Arc::ptr_eq(&last.pipeline, &wanted.pipeline)
                 && last.inputs.size == size
-                && (last.scale == scale || last.is_preview)
+                && (last.scale == scale || last.is_low_resolution)
         };
         let is_dragged = |last: &Request| {
             let mouse = Inputs { mouse: wanted.inputs.mouse, ..last.inputs };
@@ -84,13 +84,14 @@ impl Frames {
             is_debugged: session.debugging.is_open,
         });
         if let Some(last) = self.last.as_ref().filter(same_setup) {
-            let tuned = last.values != wanted.values || last.skipped != wanted.skipped || last.look != wanted.look;
+            let tuned =
+                last.values != wanted.values || last.skipped != wanted.skipped || last.readback != wanted.readback;
             let moved = session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs);
-            if self.failed && !tuned || !(tuned || moved || last.is_preview) {
+            if self.failed && !tuned || !(tuned || moved || last.is_low_resolution) {
                 return None;
             }
             let due = match self.pending {
-                Some(_) if low_resolution.is_some() && !last.is_preview => now,
+                Some(_) if low_resolution.is_some() && !last.is_low_resolution => now,
                 Some((_, since)) if tuned || last.inputs.time != wanted.inputs.time => since + PATIENCE,
                 None if self.unpresented.is_none() => self.next_at,
                 _ => return None,
@@ -100,7 +101,7 @@ impl Frames {
             }
         }
         wanted.scale = scale * low_resolution.unwrap_or(1.0);
-        wanted.is_preview = low_resolution.is_some();
+        wanted.is_low_resolution = low_resolution.is_some();
         if session.is_animating() {
             session.tick(now);
             wanted.inputs = session.inputs(size);
@@ -138,7 +139,7 @@ impl Frames {
             Arc::ptr_eq(&shown.request.pipeline, &frame.request.pipeline)
                 && shown.picture.size() == frame.picture.size()
         });
-        if !frame.request.is_preview {
+        if !frame.request.is_low_resolution {
             self.draw_time = if steady && same { (self.draw_time * 7 + frame.draw_time) / 8 } else { frame.draw_time };
         }
         // The spare must not keep an old pipeline alive, nor the camera that it turned on.

@@ -16,7 +16,7 @@ use crate::gl::{Texture, TextureSpec};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
 use crate::playground::{Build, Command, Parameters};
 use crate::project::{Basis, CameraKind, Home, Value};
-use crate::render::{Frame, Look, Picked, Pipeline, Request};
+use crate::render::{Frame, Picked, Pipeline, ReadbackRequest, Request};
 
 /// Unknown OSC addresses are not reported once the log has this many messages.
 const MOST_NOTES: usize = 20;
@@ -237,7 +237,7 @@ impl Session {
         let pipeline = self.pipeline.clone()?;
         let values = self.values(&pipeline);
         let skipped = pipeline.passes_named(self.parameters.skipped());
-        let look = Look {
+        let look = ReadbackRequest {
             thumbnails: self
                 .thumbnails
                 .iter()
@@ -248,7 +248,7 @@ impl Session {
             rows: self.rows.as_ref().and_then(|(name, rows)| Some((pipeline.resource_named(name)?, rows.clone()))),
             // A sound shader draws three minutes at once, which must not delay the first frame.
             sound: self.reload_time.is_some() && pipeline.sound_target().is_some(),
-            question: self.debugging.question(&pipeline, size, &values),
+            debug_query: self.debugging.question(&pipeline, size, &values),
             pick: self.picking,
             outline: self.picked.clone(),
             times: self.debugging.is_open,
@@ -261,8 +261,8 @@ impl Session {
             scale,
             canvas: Default::default(),
             repeatable: !self.parameters.clock().playing,
-            is_preview: false,
-            look,
+            is_low_resolution: false,
+            readback: look,
         })
     }
 
@@ -275,16 +275,17 @@ impl Session {
 
     /// Returns what was picked, if `frame` answers the last click.
     pub fn take_pick(&mut self, frame: &Frame) -> Option<&Picked> {
-        self.picking.take_if(|pixel| frame.request.look.pick == Some(*pixel))?;
-        self.picked = frame.sights.picked.clone();
+        self.picking.take_if(|pixel| frame.request.readback.pick == Some(*pixel))?;
+        self.picked = frame.readback.picked.clone();
         self.picked.as_ref()
     }
 
     /// The bits of the inspected picture and what it is, if `frame` has them.
     pub fn inspected<'a>(&self, frame: &'a Frame) -> Option<(&'a Texture, TextureSpec)> {
-        let (Request { pipeline, look, inputs, .. }, name) = (&frame.request, &self.inspection.as_ref()?.name);
+        let (Request { pipeline, readback: look, inputs, .. }, name) =
+            (&frame.request, &self.inspection.as_ref()?.name);
         let (resource, _) = look.whole.filter(|(resource, _)| pipeline.resources[*resource].name == *name)?;
-        frame.sights.whole.as_ref().zip(pipeline.spec(resource, inputs.size, &frame.request.values))
+        frame.readback.whole.as_ref().zip(pipeline.spec(resource, inputs.size, &frame.request.values))
     }
 
     pub fn reads_keyboard(&self) -> bool {

@@ -34,7 +34,7 @@ use crate::gl::{self, Framebuffer, Overlay, WindowContext};
 use crate::input::{Clock, Mouse, Remote};
 use crate::playground::{Command, Event, Live, Parameters};
 use crate::project::{DEFAULT_SIZE, Home, Project};
-use crate::render::Screen;
+use crate::render::FullScreenShader;
 use devices::Devices;
 use pointer::{Gesture, Pointer};
 
@@ -59,11 +59,11 @@ pub struct Viewer {
     egui: egui_winit::State,
     widget_list: Option<WidgetList>,
     overlay: Overlay,
-    screen: Screen,
+    screen: FullScreenShader,
     /// Made when a texture is first inspected.
-    inspecting: Option<Screen>,
+    inspecting: Option<FullScreenShader>,
     /// The same, when a picture is first frozen.
-    comparing: Option<Screen>,
+    comparing: Option<FullScreenShader>,
     /// What the debugger shows in the picture's place.
     lens: Option<gl::Texture>,
     /// The pixel under the pointer, and when it was read.
@@ -177,7 +177,7 @@ impl Viewer {
             widget_list: WidgetList::from_environment(egui.egui_ctx()),
             egui,
             overlay,
-            screen: Screen::new(&context.gl)?,
+            screen: FullScreenShader::new(&context.gl)?,
             inspecting: None,
             comparing: None,
             lens: None,
@@ -305,7 +305,7 @@ impl Viewer {
                         self.chrome.show_pick(picked);
                     }
                     self.devices.hear(
-                        self.frames.shown.as_ref().and_then(|shown| shown.sights.sound.clone()),
+                        self.frames.shown.as_ref().and_then(|shown| shown.readback.sound.clone()),
                         &mut self.session,
                     );
                     for note in self

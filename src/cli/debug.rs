@@ -8,7 +8,7 @@ use super::{Status, output, wrong_call};
 use crate::debug::{self, Trace, text};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::instrument::{Event, Goal, Probe, Spot};
-use crate::render::{Pipeline, Question, Subject};
+use crate::render::{DebugQuery, DebugSubject, Pipeline};
 
 impl Debugged {
     /// The pass, and the probe if there is one.
@@ -64,18 +64,18 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
     };
     let size = pipeline.pass_size(pass, renderer.request.inputs.size, &renderer.request.values);
     let (pixel, vertex) = (
-        arguments.pixel.map(|[x, y, _]| Subject::Pixel([x, y].into())),
-        arguments.vertex.map(|[x, y, _]| Subject::Vertex([x, y].into())),
+        arguments.pixel.map(|[x, y, _]| DebugSubject::Pixel([x, y].into())),
+        arguments.vertex.map(|[x, y, _]| DebugSubject::Vertex([x, y].into())),
     );
-    let given = pixel.or(vertex).or(arguments.invocation.map(|id| Subject::Invocation(id.into())));
+    let given = pixel.or(vertex).or(arguments.invocation.map(|id| DebugSubject::Invocation(id.into())));
     let subject = match given {
-        Some(Subject::Pixel(pixel)) if pixel.cmpge(size).any() => {
+        Some(DebugSubject::Pixel(pixel)) if pixel.cmpge(size).any() => {
             return wrong_call(format!("--pixel: the pass draws {}x{} pixels, counted from 0", size.x, size.y));
         }
         Some(subject) => subject,
         None => {
-            let answer = renderer.ask(time, Question { pass, picture: Some(Goal::Faults), ..Question::default() })?;
-            let Some(pixel) = answer.field.as_ref().and_then(debug::first_fault) else {
+            let answer = renderer.ask(time, DebugQuery { pass, image: Some(Goal::Faults), ..DebugQuery::default() })?;
+            let Some(pixel) = answer.image.as_ref().and_then(debug::first_fault) else {
                 output(if arguments.json {
                     "{\"pixel\":null}"
                 } else {
@@ -83,23 +83,23 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
                 });
                 return Ok(Status::Success);
             };
-            Subject::Pixel(pixel)
+            DebugSubject::Pixel(pixel)
         }
     };
-    let is_pixel = matches!(subject, Subject::Pixel(_));
+    let is_pixel = matches!(subject, DebugSubject::Pixel(_));
     let explains = probing.is_none() || given.is_none() || probe.is_none() && (!is_pixel || pipeline.prints(pass));
     let tracing = if arguments.calls { Goal::Trace } else { Goal::Assignments };
     let recorded: Vec<_> =
         explains.then(|| tracing.clone()).into_iter().chain(probe.clone().map(Goal::Probe)).collect();
     let every_pass = probing.is_some() && probe.is_none();
-    let answer = renderer.ask(time, Question { pass, subject: Some(subject), every_pass, recorded, picture: None })?;
+    let answer = renderer.ask(time, DebugQuery { pass, subject: Some(subject), every_pass, recorded, image: None })?;
     offline.supervisor.finish();
     let followed = |goal: &Goal| answer.recording(goal).map(|recording| Trace::new(recording.clone()));
 
     let (key, id) = match subject {
-        Subject::Pixel(pixel) => ("pixel", json!(pixel)),
-        Subject::Vertex(vertex) => ("vertex", json!(vertex)),
-        Subject::Invocation(id) => ("invocation", json!(id)),
+        DebugSubject::Pixel(pixel) => ("pixel", json!(pixel)),
+        DebugSubject::Vertex(vertex) => ("vertex", json!(vertex)),
+        DebugSubject::Invocation(id) => ("invocation", json!(id)),
     };
     let written = |color: Option<&Value>| color.map_or("nothing is written".into(), text);
     let mut report = Report { lines: vec![format!("{key} {}", text(&id))], object: json!({ key: id }) };

@@ -13,7 +13,7 @@ use super::{Status, output, wrong_call};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::export::{DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot};
 use crate::glsl::instrument::Goal;
-use crate::render::{Counts, Pipeline, Question};
+use crate::render::{Counts, DebugQuery, Pipeline};
 
 pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
     let mut job = match job(arguments) {
@@ -86,7 +86,7 @@ fn source(arguments: &Render, format: Format, pipeline: &Pipeline) -> Result<Exp
         (Some(goal), _) if !is_picture || format == Format::Exr && goal == Goal::Faults => {
             Err(format!("this picture cannot be written as .{}", format.extension()))
         }
-        (Some(goal), _) => Ok(ExportSource::Debugged(Question { pass, picture: Some(goal), ..Question::default() })),
+        (Some(goal), _) => Ok(ExportSource::Debugged(DebugQuery { pass, image: Some(goal), ..DebugQuery::default() })),
         _ if arguments.debugged.pass.is_some() => {
             Err("--pass needs --at, --heat or --faults; --target writes a target".into())
         }

@@ -2,8 +2,8 @@
 
 use glam::{UVec2, Vec3};
 
-use crate::glsl::instrument::{Event, Goal, Shape, UNREACHED};
-use crate::render::Field;
+use crate::glsl::instrument::{Event, Goal, UNREACHED, ValueShape};
+use crate::render::DebugImage;
 
 /// Worst first.
 pub const FAULT_COLORS: [(&str, [u8; 3]); 4] = [
@@ -31,7 +31,7 @@ fn fault([_, kind, check, assert]: [u32; 4]) -> Option<usize> {
 }
 
 /// From the bottom left, the first pixel with a failed assert, else with the worst fault.
-pub fn first_fault(field: &Field) -> Option<UVec2> {
+pub fn first_fault(field: &DebugImage) -> Option<UVec2> {
     let faults =
         (0..).zip(&field.pixels).filter_map(|(index, &pixel)| fault(pixel).map(|fault| (pixel[3] == 0, fault, index)));
     faults.min().map(|(.., index): (_, _, u32)| UVec2::new(index % field.size.x, index / field.size.x))
@@ -43,11 +43,11 @@ fn ramp(share: f32) -> Vec3 {
     Vec3::from(RAMP[low]).lerp(RAMP[low + 1].into(), place - low as f32)
 }
 
-impl Field {
+impl DebugImage {
     /// How many of a pixel's numbers mean something. A struct or an array has none.
     fn channels(&self) -> usize {
         let probe = self.code.iter().flat_map(|code| &code.sites).find(|site| site.event == Event::Probe);
-        probe.map_or(1, |site| if let Shape::Value(kind) = site.shape { kind.components().min(3) } else { 0 })
+        probe.map_or(1, |site| if let ValueShape::Value(kind) = site.shape { kind.components().min(3) } else { 0 })
     }
 
     /// `None` where the line was not reached, or nothing was drawn.
@@ -57,7 +57,7 @@ impl Field {
     }
 }
 
-pub fn paint(field: &Field) -> Painting {
+pub fn paint(field: &DebugImage) -> Painting {
     let (channels, mut faults) = (field.channels(), [0; 4]);
     let numbers = field
         .pixels

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::glsl::instrument::{Check, Event, Shape, Site, Spot};
+use crate::glsl::instrument::{Check, Event, Site, Spot, ValueShape};
 use crate::render::Recording;
 
 #[derive(Clone, Copy)]
@@ -100,7 +100,7 @@ impl Trace {
 
     /// The text that this step printed, if it is a call of `printf`.
     pub fn printed(&self, step: usize) -> Option<String> {
-        let Site { event: Event::Print(format), shape: Shape::Struct(arguments), .. } = self.site(step) else {
+        let Site { event: Event::Print(format), shape: ValueShape::Struct(arguments), .. } = self.site(step) else {
             return None;
         };
         let mut words = self.words(step);
@@ -134,7 +134,7 @@ impl Trace {
             Event::Enter => format!("enter {name}"),
             Event::Print(_) => self.printed(step).unwrap_or_default(),
             Event::Condition => value(),
-            _ if *shape == Shape::EMPTY => name.clone(),
+            _ if *shape == ValueShape::EMPTY => name.clone(),
             Event::Return => format!("return {}", value()),
             _ => format!("{name} = {}", value()),
         }

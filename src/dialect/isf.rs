@@ -90,8 +90,7 @@ pub fn translate(header: Range<usize>, input: &mut Input, out: &mut Translation)
         out.credit.extend(before.lines().map(Into::into));
         out.texts.push(Source::new(&file.path, blanks + &file.text[header.start..]));
     }
-    let mut builder =
-        Builder { input, out, declarations: include_str!("../../shaders/dialects/isf.glsl").to_owned() + "\n" };
+    let mut builder = Builder { input, out, declarations: include_str!("shaders/isf.glsl").to_owned() + "\n" };
     for (name, source) in [("RENDERSIZE", "resolution"), ("TIMEDELTA", "frame_interval"), ("DATE", "calendar_date")] {
         builder.out.set_uniform(name, source);
     }
@@ -312,10 +311,8 @@ impl Builder<'_, '_> {
             None => "\nvoid main() {\n    isf_vertShaderInit();\n}\n".into(),
         };
         let fragment_main = self.out.include_line(&self.input.name())?;
-        let vertex = self.out.add_code(
-            "isf.vert",
-            &[&begin, include_str!("../../shaders/dialects/isf-vertex.glsl"), &vertex_main].concat(),
-        );
+        let vertex =
+            self.out.add_code("isf.vert", &[&begin, include_str!("shaders/isf-vertex.glsl"), &vertex_main].concat());
         let mut target = None;
         for (index, entry) in (0u32..).zip(described["PASSES"].items_or_null()) {
             target = entry["TARGET"].as_str().and_then(|name| targets.get(name)).map(Spanned::as_str);

@@ -13,10 +13,10 @@ use crate::project::{
     TextureTable, Topology, UniformValue, is_identifier,
 };
 
-/// A shader of ours, by its name in `shaders/dialects/`.
+/// A shader of ours, by its name in `dialect/shaders/`.
 macro_rules! own_shader {
     ($translation:expr, $name:literal) => {
-        $translation.add_code($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/dialects/", $name)))
+        $translation.add_code($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/dialect/shaders/", $name)))
     };
 }
 pub(super) use own_shader;

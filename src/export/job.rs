@@ -293,14 +293,14 @@ fn sounds(offline: &mut OfflineRenderer) -> Result<Vec<Arc<Sound>>, Diagnostic> 
     let mut sounds: Vec<_> = offline.pipeline().sounds().map(|(sound, _)| sound.clone()).collect();
     if offline.pipeline().sound_target().is_some() {
         let mut request = offline.request_at(0.0);
-        request.look.sound = true;
+        request.readback.sound = true;
         // Only the sound is wanted, so one pixel of the picture is enough.
         if request.pipeline.needs_whole_picture().is_none() {
             request.canvas.tile = Some(crate::gl::Rect { size: glam::UVec2::ONE, ..Default::default() });
         } else {
             request.canvas.tile = None;
         }
-        sounds.extend(offline.draw(request, |frame, _| frame.sights.sound.clone())?);
+        sounds.extend(offline.draw(request, |frame, _| frame.readback.sound.clone())?);
     }
     Ok(sounds)
 }

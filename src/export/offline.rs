@@ -12,7 +12,7 @@ use crate::gl;
 use crate::input::{Consent, Inputs};
 use crate::playground::{Build, Playground};
 use crate::project::DEFAULT_SIZE;
-use crate::render::{Answer, Frame, Pipeline, Question, Renderer, Request};
+use crate::render::{DebugQuery, DebugResult, Frame, Pipeline, Renderer, Request};
 
 /// What a watcher is told. It answers whether to go on.
 pub enum Event<'a> {
@@ -145,11 +145,12 @@ impl OfflineRenderer {
         Ok(outcome)
     }
 
-    pub fn ask(&mut self, time: f64, question: Question) -> Result<Arc<Answer>, Diagnostic> {
+    pub fn ask(&mut self, time: f64, question: DebugQuery) -> Result<Arc<DebugResult>, Diagnostic> {
         let (mut request, name) = (self.request_at(time), self.pipeline().passes[question.pass].name.clone());
         request.repeatable = true;
-        request.look.question = Some(question);
-        let answer = self.draw(request, |frame, _| frame.sights.answer.clone())?.filter(|answer| answer.examined);
+        request.readback.debug_query = Some(question);
+        let answer =
+            self.draw(request, |frame, _| frame.readback.debug_result.clone())?.filter(|answer| answer.captured);
         let answer = answer.ok_or_else(|| {
             Diagnostic::error(format!("the pass `{name}` does not run in this frame; try `--time 0`"))
         })?;

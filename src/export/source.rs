@@ -5,7 +5,7 @@ use glam::{UVec2, uvec2};
 use super::{Band, Depth, Layout, OfflineRenderer, Shot};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::glsl::Scalar;
-use crate::render::Question;
+use crate::render::DebugQuery;
 
 #[derive(Clone, Debug)]
 pub enum ExportSource {
@@ -13,7 +13,7 @@ pub enum ExportSource {
     /// One of the pipeline's textures, targets or buffers.
     Resource(usize),
     /// The picture that this asks the debugger for.
-    Debugged(Question),
+    Debugged(DebugQuery),
 }
 
 impl ExportSource {
@@ -54,7 +54,7 @@ fn layers(offline: &mut OfflineRenderer, resource: usize, time: f64, depth: Dept
     };
     let (grey, scalar) = (spec.format.channels == 1 && depth != Depth::Float, Scalar::of(spec.format));
     let white = if spec.format.is_integer() { depth.white() } else { 1.0 };
-    request.look.sound = true;
+    request.readback.sound = true;
     offline.draw(request, |frame, renderer| {
         let mut values = Vec::new();
         for layer in (0..spec.size.z).rev() {
@@ -68,9 +68,14 @@ fn layers(offline: &mut OfflineRenderer, resource: usize, time: f64, depth: Dept
 }
 
 /// An EXR holds the values themselves, and NaN where there is none.
-fn field(offline: &mut OfflineRenderer, question: &Question, time: f64, depth: Depth) -> Result<Vec<f32>, Diagnostic> {
+fn field(
+    offline: &mut OfflineRenderer,
+    question: &DebugQuery,
+    time: f64,
+    depth: Depth,
+) -> Result<Vec<f32>, Diagnostic> {
     let answer = offline.ask(time, question.clone())?;
-    let field = answer.field.as_ref().ok_or_else(|| Diagnostic::error("the pass draws no picture"))?;
+    let field = answer.image.as_ref().ok_or_else(|| Diagnostic::error("the pass draws no picture"))?;
     if depth == Depth::Float {
         return Ok(field.pixels.iter().flat_map(|&pixel| field.numbers(pixel).unwrap_or([f32::NAN; 4])).collect());
     }

@@ -20,7 +20,7 @@ use crate::dialect::{Dialects, Opened, Translation};
 use crate::files::{self, Reader, split_name};
 use crate::gl;
 use crate::project::{Basis, Case, Home, Origin, Override, StageKind};
-use crate::render::{Builder, Haste, Pipeline};
+use crate::render::{Builder, Pipeline, PreviewPolicy};
 
 pub use command::{Command, Parameters, SPEEDS};
 pub use live::{Event, Live};
@@ -87,17 +87,21 @@ impl Playground {
     /// Builds from the files as they are now, and says whether they differ from the last build's.
     /// Only what is new is compiled or loaded.
     pub fn build(&mut self) -> Result<(Build, bool), gl::Error> {
-        self.build_in(Haste::None, &[])
+        self.build_in(PreviewPolicy::None, &[])
     }
 
     /// Like [`Self::build`], but the pipeline may have preview shaders, which [`Self::build_exact`] replaces. Files
     /// that are `being_written` are not read again; their last content is used.
-    pub fn build_in(&mut self, haste: Haste, being_written: &[PathBuf]) -> Result<(Build, bool), gl::Error> {
+    pub fn build_in(
+        &mut self,
+        preview_policy: PreviewPolicy,
+        being_written: &[PathBuf],
+    ) -> Result<(Build, bool), gl::Error> {
         let mut reader = self.read.next(being_written);
-        let mut build = self.build_from(&mut reader, haste)?;
+        let mut build = self.build_from(&mut reader, preview_policy)?;
         // A preview shader may use a uniform that the exact shader does not, so only errors of the exact one count.
-        if build.pipeline.is_none() && self.builder.used_stand_in() {
-            build = self.build_from(&mut reader, Haste::None)?;
+        if build.pipeline.is_none() && self.builder.used_preview() {
+            build = self.build_from(&mut reader, PreviewPolicy::None)?;
         }
         let changed = reader != self.read;
         if let Some(pipeline) = &build.pipeline
@@ -111,7 +115,8 @@ impl Playground {
 
     /// The last good build with no preview shaders, if it had any.
     pub fn build_exact(&mut self) -> Result<Option<Build>, gl::Error> {
-        let build = self.previewed.take().map(|mut reader| self.build_from(&mut reader, Haste::None)).transpose()?;
+        let build =
+            self.previewed.take().map(|mut reader| self.build_from(&mut reader, PreviewPolicy::None)).transpose()?;
         // An image may have been missing for a moment. Forgetting what was read makes the next build try again.
         if build.as_ref().is_some_and(|build| build.pipeline.is_none()) {
             self.read = Reader::default();
@@ -119,8 +124,8 @@ impl Playground {
         Ok(build)
     }
 
-    fn build_from(&mut self, reader: &mut Reader, haste: Haste) -> Result<Build, gl::Error> {
-        self.builder.haste = haste;
+    fn build_from(&mut self, reader: &mut Reader, preview_policy: PreviewPolicy) -> Result<Build, gl::Error> {
+        self.builder.preview_policy = preview_policy;
         Ok(match self.dialects.open(&self.options.home, &self.options.include, reader) {
             Ok(Opened { project, translation }) => {
                 let folders = [&self.options.include[..], &project.include].concat();

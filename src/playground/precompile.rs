@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::reload::{Precompile, Shaders};
 use super::worker::Job;
 use crate::gl;
-use crate::render::{Pipeline, Variant};
+use crate::render::{Pipeline, ProgramVariant};
 
 /// Long enough for a frame to reach the screen, which should not have to share the cores.
 const DELAY: Duration = Duration::from_millis(40);
@@ -30,27 +30,27 @@ pub fn precompile(gl: Option<&gl::Context>, wanted: &Receiver<PrecompileJob>, jo
         let Some(pipeline) = now.pipeline.upgrade() else { continue };
         let Precompile { shaders, size } = now.precompile;
         let mut compile = |variant| {
-            for draw in pipeline.to_rehearse(variant) {
+            for draw in pipeline.draws_to_precompile(variant) {
                 next = wanted.try_iter().last().or(next.take());
                 // A failure costs only time: the worker compiles for itself, and reports what it meets.
                 if let Some(gl) = gl
                     && next.is_none()
                 {
-                    let _ = catch_unwind(AssertUnwindSafe(|| pipeline.rehearse(gl, draw, variant, size)));
+                    let _ = catch_unwind(AssertUnwindSafe(|| pipeline.precompile(gl, draw, variant, size)));
                     gl.take_messages();
                 }
             }
         };
         match shaders {
             Shaders::Exact => {
-                compile(Variant::Exact);
+                compile(ProgramVariant::Exact);
                 std::thread::sleep(CACHE_DELAY);
                 jobs.send(Job::Precompiled(Arc::downgrade(&pipeline))).ok()?;
             }
             Shaders::Preview { low_resolution } => {
-                compile(Variant::Tunable);
+                compile(ProgramVariant::Tunable);
                 if low_resolution {
-                    compile(Variant::Mapped);
+                    compile(ProgramVariant::Mapped);
                 }
             }
         }

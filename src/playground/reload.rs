@@ -22,7 +22,7 @@ use glam::UVec2;
 
 use crate::diagnostic::Diagnostic;
 use crate::project::DEFAULT_SIZE;
-use crate::render::Haste;
+use crate::render::PreviewPolicy;
 
 #[cfg(test)]
 mod tests;
@@ -128,7 +128,7 @@ pub struct Reload {
     measured: Option<FrameRequest>,
     /// The scale at which that frame would have been quick, if it was slow.
     quick_scale: Option<f32>,
-    policy: Haste,
+    policy: PreviewPolicy,
     reset: Option<Reset>,
 }
 
@@ -146,7 +146,7 @@ impl Reload {
     }
 
     /// When the next build may use preview shaders.
-    pub fn preview_policy(&self) -> Haste {
+    pub fn preview_policy(&self) -> PreviewPolicy {
         self.policy
     }
 
@@ -188,9 +188,9 @@ impl Reload {
             self.quick_scale = quick_scale;
             self.policy = match quick_scale {
                 // The debugger would have to compile its own shaders twice.
-                _ if request.is_debugged => Haste::None,
-                Some(_) => Haste::Always,
-                None => Haste::Numbers,
+                _ if request.is_debugged => PreviewPolicy::None,
+                Some(_) => PreviewPolicy::Always,
+                None => PreviewPolicy::Numbers,
             };
         }
         FrameAction { deliver: true, precompile: self.end_first_frame() }
@@ -210,7 +210,7 @@ impl Reload {
             return None;
         }
         *first_frame = FirstFrame::Done;
-        let low_resolution = self.policy == Haste::Always;
+        let low_resolution = self.policy == PreviewPolicy::Always;
         let shaders = if newest.is_exact { Shaders::Preview { low_resolution } } else { Shaders::Exact };
         Some(Precompile { shaders, size: self.measured.map_or(DEFAULT_SIZE, |request| request.size) })
     }

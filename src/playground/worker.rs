@@ -218,8 +218,8 @@ impl<'a> Worker<'a> {
         let action = self.reload.lock().frame_requested(FrameRequest {
             pipeline: id_of(Arc::as_ptr(&request.pipeline)),
             size: request.inputs.size,
-            is_low_resolution: request.is_preview,
-            is_debugged: request.look.times,
+            is_low_resolution: request.is_low_resolution,
+            is_debugged: request.readback.times,
         });
         match action {
             RequestAction::Draw => self.wanted = Some(drawing),
@@ -259,7 +259,7 @@ impl<'a> Worker<'a> {
 
     fn finish(&mut self, number: u64, outcome: Result<Box<Frame>, Failure>) {
         let action = match &outcome {
-            Ok(frame) => self.reload.lock().frame_done(frame.preview_scale()),
+            Ok(frame) => self.reload.lock().frame_done(frame.low_resolution_scale()),
             Err(_) => self.reload.lock().frame_failed(),
         };
         if action.deliver {

@@ -24,16 +24,3 @@ pub use pipeline::{Canvas, Pipeline};
 pub use program::{FullScreenShader, PreviewPolicy, ProgramVariant};
 pub use renderer::{Checkpoint, Failure, Renderer};
 pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh};
-
-// The names that other modules still use.
-pub use self::BuiltinUniform as Shown;
-pub use self::DebugImage as Field;
-pub use self::DebugQuery as Question;
-pub use self::DebugResult as Answer;
-pub use self::DebugSubject as Subject;
-pub use self::FullScreenShader as Screen;
-pub use self::PreviewPolicy as Haste;
-pub use self::ProgramVariant as Variant;
-pub use self::ReadbackRequest as Look;
-pub use self::SceneCamera as Rig;
-pub use self::SceneMesh as Placed;

@@ -152,7 +152,7 @@ fn a_bulk_export_is_chosen_from_by_name_or_id() {
 }
 
 #[test]
-fn a_stock_picture_is_the_users_copy_or_a_stand_in_that_is_named() {
+fn a_stock_picture_is_the_users_copy_or_a_placeholder_that_is_named() {
     let image =
         pass("image", 37, &format!("uniform sampler2D own;\n{}", main_image("texture(own, p)")), &[(0, "texture", 5)]);
     let folder = Folder::with(&[("a.json", &shadertoy("a", &[image]).to_string()), ("media/note", "")]);

@@ -31,15 +31,15 @@ impl Open {
     fn draw(&mut self, frame: i64, pick: Option<Vec2>, outline: Option<Picked>) -> Box<Frame> {
         let inputs = Inputs::offline(uvec2(100, 100), frame as f64, 1.0, None);
         let mut request = Request { scale: self.scale, ..Request::untuned(self.pipeline.clone(), inputs) };
-        request.look.pick = pick;
-        request.look.outline = outline;
+        request.readback.pick = pick;
+        request.readback.outline = outline;
         let frame = self.renderer.draw(request, None).unwrap();
         assert!(frame.notes.is_empty(), "{}", frame.notes[0]);
         frame
     }
 
     fn pick(&mut self, x: f32, y: f32) -> Option<Picked> {
-        self.draw(0, Some(vec2(x, y)), None).sights.picked
+        self.draw(0, Some(vec2(x, y)), None).readback.picked
     }
 
     /// The mesh, the primitive and the instance.
@@ -51,7 +51,7 @@ impl Open {
     /// In pixels.
     fn outline(&mut self, frame: i64, picked: Option<Picked>) -> Vec<[i32; 2]> {
         self.draw(frame, None, picked)
-            .sights
+            .readback
             .outline
             .iter()
             .map(|share| (*share * 100.0).round().as_ivec2().into())
@@ -141,7 +141,7 @@ fn picking_leaves_the_state_as_it_would_have_been() {
     let project = format!("buffer.count.bytes = 4\nmesh.m.kind = 'quad'\n{PASS}");
     let count_after = |picks: bool| {
         let mut open = Open::new(&[("a.toml", &project), ("a.vert", &vertex), ("a.frag", &fragment)]);
-        let picked = open.draw(1, picks.then_some(vec2(20.0, 60.0)), None).sights.picked;
+        let picked = open.draw(1, picks.then_some(vec2(20.0, 60.0)), None).readback.picked;
         assert_eq!(open.outline(2, picked).len(), if picks { 3 } else { 0 });
         open.pipeline.buffer(open.pipeline.resource_named("count").unwrap()).unwrap().buffer.read(0..4)
     };

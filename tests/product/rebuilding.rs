@@ -61,7 +61,7 @@ fn a_save_rebuilds_and_uploads_only_what_it_feeds() {
 fn the_debugger_compiles_once_and_leaves_every_frame_as_it_was() {
     use shaderpad::debug::Trace;
     use shaderpad::glsl::instrument::Goal;
-    use shaderpad::render::{Question, Subject};
+    use shaderpad::render::{DebugQuery, DebugSubject};
     let code = "uniform sampler2D t;\nout vec4 c;\nvec4 plus(vec4 old) {\nfloat step = 10. / 255.;\nreturn old + step;\n}\nvoid main() {\nc = plus(texelFetch(t, ivec2(0), 0));\n}";
     let project = "[target.t]\n[[pass]]\nfragment = 'a.frag'\ntarget = 't'\n[[pass]]\nfragment = 'a.frag'";
     let folder = Folder::with(&[("p.toml", project), ("a.frag", code)]);
@@ -71,18 +71,21 @@ fn the_debugger_compiles_once_and_leaves_every_frame_as_it_was() {
     for number in 0..4 {
         let mut request =
             Request::untuned(build.pipeline.clone().unwrap(), Inputs::offline((4, 4).into(), number.into(), 1.0, None));
-        let subject = Some(Subject::Pixel((number, 0).into()));
-        request.look.question = Some(Question {
+        let subject = Some(DebugSubject::Pixel((number, 0).into()));
+        request.readback.debug_query = Some(DebugQuery {
             pass: 0,
             subject,
             every_pass: true,
             recorded: vec![Goal::Trace],
-            picture: Some(Goal::Heat),
+            image: Some(Goal::Heat),
         });
         let frame = renderer.draw(request, None).unwrap();
-        assert_eq!((u32::from(renderer.read(&frame.picture)[0]), renderer.twins_compiled()), (20 + 10 * number, 2));
+        assert_eq!(
+            (u32::from(renderer.read(&frame.picture)[0]), renderer.instrumented_compile_count()),
+            (20 + 10 * number, 2)
+        );
 
-        let trace = Trace::new(frame.sights.answer.unwrap().recording(&Goal::Trace).unwrap().clone());
+        let trace = Trace::new(frame.readback.debug_result.unwrap().recording(&Goal::Trace).unwrap().clone());
         let seek = |from, forwards, depth| trace.seek(from, forwards, depth, |_| true).unwrap();
         let inside = seek(seek(0, true, 2), true, 2);
         let stack: Vec<_> = trace.stack(inside).iter().map(|call| (call.function, call.spot.line)).collect();

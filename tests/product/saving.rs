@@ -81,8 +81,7 @@ fn an_edit_of_a_default_that_the_project_overrides_gets_a_note() {
     let initialised = |value: &str| shader(&format!("uniform float uGain = {value};"), "uGain, 0, 0");
     let imported = |value: &str| TOY.replace("gain", "uGain").replace("0.2", value);
     let importing = "import = 'a.frag'\n[uniforms]\nuGain = 0.2\n";
-    let cases: [(&dyn Fn(&str) -> String, _); 3] =
-        [(&declared, PROJECT), (&initialised, PROJECT), (&imported, importing)];
+    let cases = [(&declared as &dyn Fn(&str) -> String, PROJECT), (&initialised, PROJECT), (&imported, importing)];
     for (code, project) in cases {
         let running = Running::open(Folder::with(&[("a.frag", &code("0.6")), ("a.toml", project)]), &["a.toml"]);
         running.shows([51, 0, 0]);

@@ -27,8 +27,9 @@ impl Interface<'_> {
         };
         let columns = &pipeline.resources[resource].columns;
         let count = columns.iter().map(|column| column.row_count(buffer.length)).max().unwrap_or(0);
-        let read = frame.request.look.rows.clone().filter(|(read, _)| *read == resource).map_or(0..0, |(_, rows)| rows);
-        let values: &[_] = if read.is_empty() { &[] } else { &frame.sights.columns };
+        let read =
+            frame.request.readback.rows.clone().filter(|(read, _)| *read == resource).map_or(0..0, |(_, rows)| rows);
+        let values: &[_] = if read.is_empty() { &[] } else { &frame.readback.columns };
         let (singles, arrays): (Vec<(&Column, &Vec<Value>)>, Vec<_>) =
             columns.iter().zip(values).partition(|(column, _)| column.stride == 0);
         let mut close = false;

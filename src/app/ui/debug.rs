@@ -189,7 +189,7 @@ fn subject(ui: &mut Ui, state: &mut Debugging, pipeline: &Pipeline, pass: usize)
 
 /// Why there is no answer, and what the run printed.
 fn messages(ui: &mut Ui, state: &Debugging) {
-    if state.answer.as_ref().is_some_and(|answer| !answer.examined) {
+    if state.answer.as_ref().is_some_and(|answer| !answer.captured) {
         ui.colored_label(theme::WARNING, "The pass does not run in this frame. Restart, or switch it on.");
     }
     for note in state.answer.iter().flat_map(|answer| &answer.notes) {

@@ -20,9 +20,9 @@ pub struct Thumbnails(HashMap<String, (u64, TextureHandle)>);
 
 impl Thumbnails {
     fn update(&mut self, ui: &Ui, frame: &Frame, number: u64) {
-        let (pipeline, look) = (&frame.request.pipeline, &frame.request.look);
+        let (pipeline, look) = (&frame.request.pipeline, &frame.request.readback);
         self.0.retain(|name, _| pipeline.resource_named(name).is_some());
-        for (&resource, (size, bits)) in look.thumbnails.iter().zip(&frame.sights.thumbnails) {
+        for (&resource, (size, bits)) in look.thumbnails.iter().zip(&frame.readback.thumbnails) {
             let name = &pipeline.resources[resource].name;
             if self.0.get(name).is_some_and(|known| known.0 == number) {
                 continue;

@@ -9,7 +9,7 @@ use super::{Interface, grouped};
 use crate::app::action::Action;
 use crate::playground::Command;
 use crate::project::{CameraKind, MAIN_CAMERA, Table};
-use crate::render::{Pipeline, Placed, Rig};
+use crate::render::{Pipeline, SceneCamera, SceneMesh};
 
 /// About how high a mesh's row is with its controls.
 const OPEN_HEIGHT: f32 = 225.0;
@@ -84,7 +84,7 @@ impl Interface<'_> {
         open
     }
 
-    fn mesh(&mut self, ui: &mut Ui, pipeline: &Pipeline, placed: &Placed) {
+    fn mesh(&mut self, ui: &mut Ui, pipeline: &Pipeline, placed: &SceneMesh) {
         let detail = match placed.mesh().triangles() {
             0 => format!("{} vertices", grouped(placed.mesh().parts.iter().map(|part| part.range.len()).sum())),
             1 => "1 triangle".into(),
@@ -114,7 +114,7 @@ impl Interface<'_> {
         }
     }
 
-    fn camera(&mut self, ui: &mut Ui, pipeline: &Pipeline, rig: &Rig) {
+    fn camera(&mut self, ui: &mut Ui, pipeline: &Pipeline, rig: &SceneCamera) {
         let (kind, mouse) = match rig.kind() {
             CameraKind::Flat => ("2d", "Drag to pan, scroll to zoom."),
             CameraKind::Perspective => ("perspective", "Drag to orbit; F1 has more."),

@@ -61,12 +61,12 @@ impl Interface<'_> {
         );
         if let Some(place) = self.view.placement()
             && hit.is_some()
-            && hit == frame.request.look.outline.as_ref()
+            && hit == frame.request.readback.outline.as_ref()
         {
             let on_screen =
                 |share: glam::Vec2| (place.min.as_vec2() + share * place.size.as_vec2()) / self.view.pixels_per_point;
             let points: Vec<_> = frame
-                .sights
+                .readback
                 .outline
                 .iter()
                 .copied()

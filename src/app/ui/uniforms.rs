@@ -9,7 +9,7 @@ use super::{Interface, controls, labelled, within};
 use crate::app::session::Session;
 use crate::glsl::Scalar;
 use crate::playground::Command;
-use crate::render::{Control, Pipeline, Shown};
+use crate::render::{BuiltinUniform, Control, Pipeline};
 
 const HEADING: f32 = 16.0;
 
@@ -35,7 +35,7 @@ impl Interface<'_> {
             control_row(ui, control, self.session);
         }
 
-        let mut listed = pipeline.shown.iter().filter(|shown| shown.listed).peekable();
+        let mut listed = pipeline.builtin_uniforms.iter().filter(|shown| shown.listed).peekable();
         if listed.peek().is_some() {
             ui.separator();
             ui.label(section("Built in"));
@@ -43,7 +43,7 @@ impl Interface<'_> {
                 self.session.inputs(self.view.picture_size().unwrap_or(glam::UVec2::ONE)),
                 self.session.values(pipeline),
             );
-            listed.for_each(|shown| built_in(ui, shown, &pipeline.shown_value(shown, &inputs, &values)));
+            listed.for_each(|shown| built_in(ui, shown, &pipeline.builtin_value(shown, &inputs, &values)));
         }
     }
 
@@ -99,7 +99,7 @@ fn tunable(ui: &mut Ui, control: &Control, session: &mut Session) {
     }
 }
 
-fn built_in(ui: &mut Ui, shown: &Shown, value: &[f64]) {
+fn built_in(ui: &mut Ui, shown: &BuiltinUniform, value: &[f64]) {
     let number = |number: &f64| {
         format!("{number:.*}", if shown.kind.scalar != Scalar::Float || number.fract() == 0.0 { 0 } else { 3 })
     };

@@ -10,7 +10,7 @@ use crate::app::ui;
 use crate::gl::{self, Rect};
 use crate::glsl::Scalar;
 use crate::project::{Filter, Sampling};
-use crate::render::Screen;
+use crate::render::FullScreenShader;
 
 const SAMPLE_PERIOD: Duration = Duration::from_millis(200);
 
@@ -40,7 +40,7 @@ impl Viewer {
             let screen = self
                 .inspecting
                 .take()
-                .map_or_else(|| Screen::with_shader(gl, include_str!("../../../shaders/inspect.frag")), Ok)?;
+                .map_or_else(|| FullScreenShader::with_shader(gl, include_str!("inspect.frag")), Ok)?;
             let (corner, zoom) = inspection.window(bits.size(), area.as_vec2());
             gl.draw_into_window(Rect { size: area, ..Rect::default() });
             gl.set_blending(None);
@@ -61,7 +61,7 @@ impl Viewer {
         }
         let (Some((frame, place)), state) = (picture, &mut self.session.debugging) else { return Ok(()) };
         if std::mem::take(&mut state.repainted) {
-            let field = state.answer.as_ref().and_then(|answer| answer.field.as_ref());
+            let field = state.answer.as_ref().and_then(|answer| answer.image.as_ref());
             self.lens = field
                 .zip(state.painting.as_ref())
                 .map(|(field, painting)| texture(gl, field.size, &painting.bytes))
@@ -72,7 +72,7 @@ impl Viewer {
                 let made = self
                     .comparing
                     .take()
-                    .map_or_else(|| Screen::with_shader(gl, include_str!("../../../shaders/debug/compare.frag")), Ok)?;
+                    .map_or_else(|| FullScreenShader::with_shader(gl, include_str!("compare.frag")), Ok)?;
                 gl.draw_into_window(place);
                 gl.set_blending(None);
                 made.bind(&[("uFrozen", &[1.0]), ("uWipe", &[frozen.wipe.unwrap_or(-1.0).into()])]);

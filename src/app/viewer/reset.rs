@@ -3,7 +3,7 @@
 use super::{Viewer, start_workers};
 use crate::app::frames::Frames;
 use crate::gl::{self, Framebuffer, Overlay};
-use crate::render::Screen;
+use crate::render::FullScreenShader;
 
 impl Viewer {
     /// The session stays as it is, with its tuned values.
@@ -14,7 +14,7 @@ impl Viewer {
         self.overlay = Overlay::new(gl)?;
         self.overlay.restore_fonts(self.egui.egui_ctx());
         self.chrome.forget_textures();
-        self.screen = Screen::new(gl)?;
+        self.screen = FullScreenShader::new(gl)?;
         self.framebuffer = Framebuffer::new(gl)?;
         self.inspecting = None;
         self.comparing = None;

@@ -218,7 +218,7 @@ impl<'a> Builder<'a, '_> {
     fn audio(&mut self, mut table: PassTable) {
         let path = table.fragment.as_ref().map_or("", Spanned::as_str);
         if hlsl::is_hlsl(files::typed_path(path).as_path()) && !path.contains(['"', '\n']) {
-            let code = format!("#include \"{path}\"\n{}", include_str!("../../../shaders/dialects/sound.hlsl"));
+            let code = format!("#include \"{path}\"\n{}", include_str!("../shaders/sound.hlsl"));
             table.fragment = key(self.out.add_code("sound.hlsl", &code));
             table.entry.clear();
         }

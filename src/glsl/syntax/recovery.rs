@@ -7,8 +7,8 @@ mod braces;
 mod clause;
 mod habits;
 mod indentation;
+mod likelihood;
 mod punctuation;
-mod shape;
 mod skip;
 mod wording;
 

@@ -134,9 +134,9 @@ mod tests {
         let stage = Stage::of_texts(&[("a", code)]);
         let numbers = Numbers::of(&stage);
         let lifted = |most, around| numbers.lift(&stage, "n", most, around).unwrap();
-        let (twin, all) = lifted(99, 0);
+        let (preview, all) = lifted(99, 0);
         assert_eq!(all.iter().map(|&index| numbers.values[index]).collect::<Vec<_>>(), [2.5, 1.5, 2.2, 1.5]);
-        assert_eq!(twin.text.matches("const").count(), 3, "{}", twin.text);
+        assert_eq!(preview.text.matches("const").count(), 3, "{}", preview.text);
         assert_eq!(lifted(2, 6).1, [5, 6]);
     }
 }

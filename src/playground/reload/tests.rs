@@ -57,13 +57,13 @@ fn only_a_good_build_of_changed_files_replaces_the_pipeline() {
 
 #[test]
 fn the_last_full_frame_decides_on_preview_shaders() {
-    assert_eq!(Reload::default().preview_policy(), Haste::None);
-    assert_eq!(showing(None).preview_policy(), Haste::Numbers);
+    assert_eq!(Reload::default().preview_policy(), PreviewPolicy::None);
+    assert_eq!(showing(None).preview_policy(), PreviewPolicy::Numbers);
     let mut reload = showing(SLOW);
     draw(&mut reload, low(1), None);
-    assert_eq!(reload.preview_policy(), Haste::Always);
+    assert_eq!(reload.preview_policy(), PreviewPolicy::Always);
     draw(&mut reload, FrameRequest { is_debugged: true, ..full(1) }, SLOW);
-    assert_eq!(reload.preview_policy(), Haste::None);
+    assert_eq!(reload.preview_policy(), PreviewPolicy::None);
 }
 
 #[test]
@@ -152,6 +152,6 @@ fn a_save_during_a_reset_is_not_missed() {
 fn another_project_starts_afresh() {
     let mut reload = showing(SLOW);
     reload.opened();
-    assert_eq!((reload.preview_policy(), reload.low_resolution(SAVE)), (Haste::None, None));
+    assert_eq!((reload.preview_policy(), reload.low_resolution(SAVE)), (PreviewPolicy::None, None));
     assert_eq!(reload.frame_requested(full(1)), RequestAction::Ignore);
 }

@@ -300,7 +300,7 @@ impl<'a> UniformResolver<'a> {
             (None, _) if given != count => {
                 return Err(format!("`{name}` has type {kind}, which takes {numbers}, not {given}"));
             }
-            (Some(_), _) if given % count != 0 => {
+            (Some(_), _) if !given.is_multiple_of(count) => {
                 return Err(format!(
                     "`{array}` is an array of {kind}, which takes {numbers} for each element, not {given} in all"
                 ));

@@ -27,7 +27,7 @@ pub struct Builder {
     /// Whether an override that names no uniform is an error. It is turned off by the first good build, since the
     /// user may then edit that uniform away.
     pub checks_overrides: bool,
-    pub haste: PreviewPolicy,
+    pub preview_policy: PreviewPolicy,
     /// Whether the last good build keeps state, or has a pass that runs once.
     has_history: bool,
 }
@@ -42,7 +42,7 @@ impl Builder {
             programs: ProgramCache::default(),
             resources: ResourceLoader::new(gl)?,
             checks_overrides: true,
-            haste: PreviewPolicy::None,
+            preview_policy: PreviewPolicy::None,
             has_history: true,
         })
     }
@@ -52,7 +52,7 @@ impl Builder {
     }
 
     /// Whether the last build used a preview shader.
-    pub fn used_stand_in(&self) -> bool {
+    pub fn used_preview(&self) -> bool {
         self.programs.used_preview()
     }
 
@@ -127,7 +127,7 @@ impl Builder {
                 let prepared = match stages {
                     Ok(stages) => {
                         let stages: Arc<[Stage]> = stages.into();
-                        let policy = match self.haste {
+                        let policy = match self.preview_policy {
                             _ if !allows_preview(pass, &stages, self.has_history) => PreviewPolicy::None,
                             PreviewPolicy::Always if !pass.targets.is_empty() || mesh.is_some() => {
                                 PreviewPolicy::Numbers
@@ -190,7 +190,7 @@ impl Builder {
             units: self.gl.limit(Limit::TextureUnits) as usize,
             storage_bytes: if self.gl.has(Feature::STORAGE) { self.gl.limit(Limit::StorageBytes) as usize } else { 0 },
         };
-        let (bound, shown) = feeds::bind(&scope, &linked, &mut controls, diagnostics);
+        let (bound, builtin_uniforms) = feeds::bind(&scope, &linked, &mut controls, diagnostics);
         let size_uniforms = SizeUniforms::bind(&scope, &linked, &mut controls, diagnostics);
         diagnostics.extend(unused::check_entries(&scope, &linked));
         if self.checks_overrides {
@@ -244,7 +244,7 @@ impl Builder {
             scene,
             controls,
             knobs,
-            shown,
+            builtin_uniforms,
         })
     }
 

@@ -11,7 +11,7 @@ use super::pass::CapturedPass;
 use super::reader::BITS;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Buffer, Copier, Feature, Framebuffer, Limit, Rect, Texture, TextureSpec};
-use crate::glsl::instrument::{Goal, Shape, UNREACHED};
+use crate::glsl::instrument::{Goal, UNREACHED, ValueShape};
 use crate::glsl::{Scalar, Stage, StageKind, Type};
 use crate::project::{Format, State, Storage};
 use crate::render::bindings::Attributes;
@@ -96,7 +96,7 @@ impl DebugCapture {
         if index != query.pass {
             return Ok(());
         }
-        result.examined = true;
+        result.captured = true;
         for goal in query.recorded.iter() {
             let Some(subject) = query.subject else { break };
             match self.record(captured, subject, goal, restore, &mut result.notes) {
@@ -107,8 +107,8 @@ impl DebugCapture {
             }
             restore();
         }
-        if let Some(goal) = &query.picture {
-            result.field = match self.image(captured, goal, &mut result.notes) {
+        if let Some(goal) = &query.image {
+            result.image = match self.image(captured, goal, &mut result.notes) {
                 Ok(image) => Some(image),
                 Err(error) => {
                     result.notes.push(error);
@@ -170,7 +170,8 @@ impl DebugCapture {
             captured.make_calls(&self.gl, index);
         }
         let bits = self.reader.read::<u32>(&texture, area);
-        Ok((bits[0] != UNWRITTEN.to_bits()).then(|| Shape::Value(Type::vector(scalar, 4)).read(&mut bits.into_iter())))
+        Ok((bits[0] != UNWRITTEN.to_bits())
+            .then(|| ValueShape::Value(Type::vector(scalar, 4)).read(&mut bits.into_iter())))
     }
 
     fn instrumented(

@@ -18,7 +18,7 @@ use crate::render::program::root;
 /// About as many statements as llvmpipe compiles in half a minute.
 const MOST_SOFTWARE_STATEMENTS: u64 = 3000;
 
-const VERTEX_RECORDS: &str = include_str!("../../../shaders/debug/vertex_records.frag");
+const VERTEX_RECORDS: &str = include_str!("vertex_records.frag");
 
 pub struct InstrumentedProgram {
     pub code: Arc<Instrumented>,
@@ -97,7 +97,7 @@ impl InstrumentedProgram {
         Ok(attributes)
     }
 
-    /// See `shaders/debug/record.glsl`. It must be bound.
+    /// See `glsl/transform/instrument/record.glsl`. It must be bound.
     pub fn choose(&self, id: UVec3, mode: u32, wanted: [u32; 3]) {
         for (index, uniform) in self.shader.uniforms.iter().enumerate() {
             match &*uniform.name {

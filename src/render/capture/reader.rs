@@ -41,8 +41,8 @@ impl ResourceReader {
 
     pub fn read_back(&mut self, frame: &mut Frame, pool: &ResourcePool) -> Result<(), gl::Error> {
         let pipeline = &frame.request.pipeline;
-        let wanted = &frame.request.look;
-        let readback = &mut frame.sights;
+        let wanted = &frame.request.readback;
+        let readback = &mut frame.readback;
         readback.thumbnails.clear();
         for source in wanted.thumbnails.iter().filter_map(|&resource| texture(pipeline, pool, resource)) {
             let size =
@@ -147,6 +147,6 @@ fn fetching(kind: Opaque) -> String {
     };
     let bits = if kind.scalar == Scalar::Float { "floatBitsToUint" } else { "uvec4" };
     let version = Version::DEFAULT;
-    let main = include_str!("../../../shaders/fetch.frag");
+    let main = include_str!("fetch.frag");
     format!("{version}\n#define SAMPLER {kind}\n#define PLACE {place}\n#define BITS {bits}\n{FACE_FUNCTION}{main}")
 }

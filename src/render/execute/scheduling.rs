@@ -16,11 +16,12 @@ impl FrameInputs for FrameContext<'_> {
     }
 
     fn is_captured(&self, pass: usize) -> bool {
-        self.request.look.question.as_ref().is_some_and(|query| query.concerns(pass)) || self.request.picks_from(pass)
+        self.request.readback.debug_query.as_ref().is_some_and(|query| query.concerns(pass))
+            || self.request.picks_from(pass)
     }
 
     fn wants_sound(&self) -> bool {
-        self.request.look.sound
+        self.request.readback.sound
     }
 
     fn initial_data_hash(&self, resource: &GraphResource) -> u64 {

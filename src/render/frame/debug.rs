@@ -26,7 +26,7 @@ pub struct DebugQuery {
     /// What to record for the subject.
     pub recorded: Vec<Goal>,
     /// What to compute for every pixel, as a debug image.
-    pub picture: Option<Goal>,
+    pub image: Option<Goal>,
 }
 
 impl DebugQuery {
@@ -53,11 +53,11 @@ pub struct DebugImage {
 #[derive(Default)]
 pub struct DebugResult {
     /// Whether the pass was run.
-    pub examined: bool,
+    pub captured: bool,
     /// Each pass that draws, with what it wrote, if anything.
     pub colors: Vec<(usize, Option<serde_json::Value>)>,
     pub recordings: Vec<(Goal, Arc<Recording>)>,
-    pub field: Option<DebugImage>,
+    pub image: Option<DebugImage>,
     pub notes: Vec<Diagnostic>,
 }
 

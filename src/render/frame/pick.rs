@@ -46,7 +46,7 @@ impl Request {
 
     /// The draw whose pick is to be outlined. After a rebuild, that is the last which shows the same mesh.
     pub(crate) fn outlined_draw(&self) -> Option<usize> {
-        let picked = self.look.outline.as_ref()?;
+        let picked = self.readback.outline.as_ref()?;
         let draws = &self.pipeline.draws;
         let shows_it = |&index: &usize| {
             let mesh = draws.get(index).and_then(|draw| draw.placed);
@@ -61,7 +61,7 @@ impl Request {
         let pipeline = &self.pipeline;
         let pass = &self.pipeline.passes[index];
         let has_meshes = || pipeline.draws[pass.draws.clone()].iter().any(|draw| draw.placed.is_some());
-        let is_asked = self.look.pick.is_some() && has_meshes() && self.is_seen(index)
+        let is_asked = self.readback.pick.is_some() && has_meshes() && self.is_seen(index)
             || self.outlined_draw().is_some_and(|draw| pass.draws.contains(&draw));
         // Such a pass may have read state that has moved on since.
         is_asked && !(pass.once && pipeline.keeps_state)

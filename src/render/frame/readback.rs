@@ -23,7 +23,7 @@ pub struct ReadbackRequest {
     pub rows: Option<(usize, Range<usize>)>,
     /// Whether to draw the target that holds the project's sound.
     pub sound: bool,
-    pub question: Option<DebugQuery>,
+    pub debug_query: Option<DebugQuery>,
     /// A pixel of the picture, at which to find what is drawn.
     pub pick: Option<Vec2>,
     /// An earlier pick, to be found again in this frame.
@@ -40,7 +40,7 @@ pub struct Readback {
     /// For each of the buffer's columns, those of the rows that it has.
     pub columns: Vec<Vec<Value>>,
     pub sound: Option<Arc<Sound>>,
-    pub answer: Option<Arc<DebugResult>>,
+    pub debug_result: Option<Arc<DebugResult>>,
     pub picked: Option<Picked>,
     /// The corners of the outlined pick, as fractions of the picture from its bottom left.
     pub outline: Vec<Vec2>,

@@ -29,9 +29,9 @@ pub struct Request {
     pub canvas: Canvas,
     /// Whether to copy the state first, so that this frame can be drawn again with other values or shaders.
     pub repeatable: bool,
-    /// Whether `scale` is lowered only for a quick preview frame.
-    pub is_preview: bool,
-    pub look: ReadbackRequest,
+    /// Whether `scale` is lowered only for the first frame after a save or a drag.
+    pub is_low_resolution: bool,
+    pub readback: ReadbackRequest,
 }
 
 impl Request {
@@ -46,8 +46,8 @@ impl Request {
             scale: 1.0,
             canvas: Canvas::default(),
             repeatable: false,
-            is_preview: false,
-            look: ReadbackRequest::default(),
+            is_low_resolution: false,
+            readback: ReadbackRequest::default(),
         }
     }
 
@@ -97,15 +97,15 @@ pub struct Frame {
     pub uploads: usize,
     /// What the driver said, and what went wrong with a video or a device.
     pub notes: Vec<Diagnostic>,
-    pub sights: Readback,
+    pub readback: Readback,
 }
 
 /// A frame slower than this gets a preview at a lower scale, which should take about a fifth of this time.
 const SLOW_FRAME: Duration = Duration::from_millis(80);
 
 impl Frame {
-    /// The factor on the scale for a preview of a frame like this one. `None` if fewer pixels would not help.
-    pub fn preview_scale(&self) -> Option<f32> {
+    /// The factor on the scale for a low-resolution version of a frame like this one. `None` if fewer pixels would not help.
+    pub fn low_resolution_scale(&self) -> Option<f32> {
         let pipeline = &self.request.pipeline;
         let by_pixels = |(pass, _): &(&Pass, _)| {
             pass.is_on_screen() && pipeline.draws[pass.draws.clone()].iter().all(|draw| draw.placed.is_none())

@@ -39,7 +39,7 @@ pub struct Pipeline {
     pub(crate) untuned: Arc<[Value]>,
     /// For each control that MIDI can tune: its index, and a control that holds the controllers' numbers.
     pub knobs: Vec<(usize, Control)>,
-    pub shown: Vec<BuiltinUniform>,
+    pub builtin_uniforms: Vec<BuiltinUniform>,
 }
 
 pub struct NamedResource {
@@ -72,7 +72,7 @@ impl Pipeline {
     /// Whether the picture changes with the clock.
     pub fn moves(&self) -> bool {
         self.keeps_state
-            || self.shown.iter().any(|shown| shown.source.moves())
+            || self.builtin_uniforms.iter().any(|shown| shown.source.moves())
             || self.follows_time()
             || self.sound_target().is_some()
     }
@@ -86,7 +86,7 @@ impl Pipeline {
 
     pub fn reads_keyboard(&self) -> bool {
         self.streams.iter().any(|(texture, _)| texture.is_keyboard)
-            || self.shown.iter().any(|shown| shown.source == Builtin::Wasd)
+            || self.builtin_uniforms.iter().any(|shown| shown.source == Builtin::Wasd)
     }
 
     /// The devices that it reads, each with whether it is optional, and the place that asks for it.
@@ -115,7 +115,7 @@ impl Pipeline {
             && (a.frame == b.frame || !self.keeps_state)
             && (a.time == b.time || !self.follows_time())
             && (a.keyboard == b.keyboard || !self.reads_keyboard())
-            && self.shown.iter().all(|shown| value(shown, a) == value(shown, b))
+            && self.builtin_uniforms.iter().all(|shown| value(shown, a) == value(shown, b))
     }
 
     /// The project's buffer that feeds this block of a draw.
@@ -254,7 +254,7 @@ impl Pipeline {
     }
 
     /// The value that a built-in uniform has in the first draw that reads it.
-    pub fn shown_value(&self, shown: &BuiltinUniform, inputs: &Inputs, values: &[Value]) -> Value {
+    pub fn builtin_value(&self, shown: &BuiltinUniform, inputs: &Inputs, values: &[Value]) -> Value {
         let draw = &self.draws[shown.draw];
         let transforms = self.transforms(draw, shown.camera, values, inputs.size);
         let inputs = inputs.at_size(self.size_of(&self.passes[draw.pass], inputs.size, values));

@@ -20,7 +20,7 @@ impl Pipeline {
     }
 
     /// The draws for which this variant is worth precompiling, one for each program.
-    pub fn to_rehearse(&self, variant: ProgramVariant) -> Vec<usize> {
+    pub fn draws_to_precompile(&self, variant: ProgramVariant) -> Vec<usize> {
         let mut seen = std::collections::HashSet::new();
         let is_worth = |draw: &Draw| match variant {
             ProgramVariant::Exact => draw.program.is_preview(),
@@ -34,7 +34,7 @@ impl Pipeline {
 
     /// Precompiles a variant of a draw's program. `gl` must not be the pipeline's own context, so none of the
     /// pipeline's GL objects is used. `picture` is the size that the pipeline is drawn at.
-    pub fn rehearse(
+    pub fn precompile(
         &self,
         gl: &gl::Context,
         index: usize,

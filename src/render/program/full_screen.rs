@@ -19,7 +19,7 @@ pub struct FullScreenShader {
 
 impl FullScreenShader {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
-        Self::with_shader(gl, include_str!("../../../shaders/show.frag"))
+        Self::with_shader(gl, include_str!("show.frag"))
     }
 
     pub fn with_shader(gl: &gl::Context, fragment: &str) -> Result<Self, gl::Error> {

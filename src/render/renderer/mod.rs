@@ -192,8 +192,8 @@ impl Renderer {
                 spare.request = request;
                 spare.picture = picture;
                 spare.notes.clear();
-                spare.sights.picked = None;
-                spare.sights.outline.clear();
+                spare.readback.picked = None;
+                spare.readback.outline.clear();
                 spare
             }
             None => Box::new(Frame {
@@ -204,12 +204,12 @@ impl Renderer {
                 pass_times: Vec::new(),
                 uploads: 0,
                 notes: Vec::new(),
-                sights: Default::default(),
+                readback: Default::default(),
             }),
         };
         self.under_way = None;
         self.debug_result = DebugResult::default();
-        if frame.request.look.question.is_none() {
+        if frame.request.readback.debug_query.is_none() {
             self.debug_capture = None;
         }
         self.scale = frame.request.scale;
@@ -320,8 +320,9 @@ impl Renderer {
             return Ok(false);
         }
         self.reader.read_back(frame, &self.pool)?;
-        let has_query = frame.request.look.question.is_some();
-        frame.sights.answer = if has_query { Some(Arc::new(std::mem::take(&mut self.debug_result))) } else { None };
+        let has_query = frame.request.readback.debug_query.is_some();
+        frame.readback.debug_result =
+            if has_query { Some(Arc::new(std::mem::take(&mut self.debug_result))) } else { None };
         Ok(true)
     }
 
@@ -381,7 +382,7 @@ impl Renderer {
 
     /// Captures this pass, which has been begun, if the frame's debug query is about it.
     fn capture(&mut self, index: usize, frame: &Frame) -> Result<(), gl::Error> {
-        let Some(query) = frame.request.look.question.as_ref().filter(|query| query.concerns(index)) else {
+        let Some(query) = frame.request.readback.debug_query.as_ref().filter(|query| query.concerns(index)) else {
             return Ok(());
         };
         self.note_running(index);
@@ -401,7 +402,7 @@ impl Renderer {
     }
 
     /// How many programs have been compiled for debug queries since the last frame that had none.
-    pub fn twins_compiled(&self) -> usize {
+    pub fn instrumented_compile_count(&self) -> usize {
         self.debug_capture.as_ref().map_or(0, |debug_capture| debug_capture.compile_count)
     }
 

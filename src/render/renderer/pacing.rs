@@ -123,7 +123,7 @@ impl Renderer {
         if !self.times_passes && self.drawn_paces().all(|pace| pace.frame.is_some_and(quick)) {
             self.is_one_slice = true;
             while let Some(index) = self.next_draw(frame, true)? {
-                self.draw_whole(index, frame.request.look.times, frame)?;
+                self.draw_whole(index, frame.request.readback.times, frame)?;
             }
             // If this frame turns out slow, what was learnt from quick ones no longer holds.
             for pace in &mut self.paces {
@@ -171,7 +171,7 @@ impl Renderer {
         let started = Instant::now();
         let earlier_overhead = self.overhead;
         let pipeline = frame.request.pipeline.clone();
-        let timed = frame.request.look.times;
+        let timed = frame.request.readback.times;
         let most_draws = Pacer::MAX_GROWTH as usize * self.batch.longest.max(1);
         let mut next = Some(first);
         let mut expected = 0.0;

@@ -15,13 +15,13 @@ impl Renderer {
         let request = &frame.request;
         let started = Instant::now();
         let pass = &request.pipeline.passes[index];
-        let wanted = &request.look;
+        let wanted = &request.readback;
         if let Some(picker) = &mut self.picker
             && pass.is_on_screen()
             && pass.clear.is_some()
         {
             picker.clear_screen();
-            frame.sights.picked = picker.picked();
+            frame.readback.picked = picker.picked();
         }
         if !request.picks_from(index) {
             return Ok(());
@@ -38,7 +38,7 @@ impl Renderer {
         let mut outcome = Ok::<_, Diagnostic>(());
         if let Some(pixel) = wanted.pick {
             outcome = picker.pick(captured, self.output_size, (pixel + 0.5) / request.inputs.size.as_vec2());
-            frame.sights.picked = picker.picked();
+            frame.readback.picked = picker.picked();
             self.pool.restore_written(pass, &saved);
         }
         if let Some((draw, picked)) = request.outlined_draw().zip(wanted.outline.as_ref())
@@ -46,7 +46,7 @@ impl Renderer {
             && picked.instance < self.plans[draw].instances
         {
             let outline = picker.outline(captured, &request.pipeline.draws[draw], picked);
-            frame.sights.outline = outline.unwrap_or_else(|_| vec![picked.place]);
+            frame.readback.outline = outline.unwrap_or_else(|_| vec![picked.place]);
             self.pool.restore_written(pass, &saved);
         }
         // What the driver says of rewritten code is no fault of the user's.

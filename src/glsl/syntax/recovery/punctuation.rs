@@ -1,7 +1,7 @@
 //! Inserts, deletes or replaces one symbol. Many such edits may satisfy the grammar, so each has a cost, and the
 //! cheapest wins: it leaves calls with the right number of arguments, and lines with their brackets paired.
 
-use super::shape::{MISFIT, Shape};
+use super::likelihood::{Likelihood, MISFIT};
 use super::{CLEAR, Edit, OPERATOR, Repair, Site, wording};
 use crate::glsl::syntax::grammar::Cause;
 use crate::glsl::syntax::symbol::Kind;
@@ -18,14 +18,14 @@ pub fn repair(site: &Site) -> Option<Repair> {
     // The clause before may have ended too soon.
     let first = if site.clause.start + 1 >= site.failure.at { site.restart } else { site.clause.start };
     let within = first.min(site.clause.start)..site.clause.end.max(site.failure.at + 1).min(site.end());
-    let shape = Shape::new(site);
+    let likelihood = Likelihood::new(site);
     let mut candidates = nearby_edits(site, within.start);
-    let misfit = shape.cost(&site.symbols[within.clone()]).1.map(|misfit| within.start + misfit);
+    let misfit = likelihood.cost(&site.symbols[within.clone()]).1.map(|misfit| within.start + misfit);
     candidates.extend(bracket_edits(site, within.start, misfit));
     candidates.retain(|(_, edit)| edit.replaced.end <= within.end);
     site.keep_affordable(&mut candidates, misfit.as_slice(), within.len());
     for (cost, edit) in &mut candidates {
-        *cost += shape.cost(&edit.applied(site.symbols, within.clone())).0;
+        *cost += likelihood.cost(&edit.applied(site.symbols, within.clone())).0;
     }
     candidates.sort_by_key(|(cost, edit)| (*cost, edit.replaced.start.abs_diff(site.failure.at)));
 
@@ -54,7 +54,7 @@ pub fn repair(site: &Site) -> Option<Repair> {
     let mut problem = wording::edit(site, &edit, within.clone());
     let at = edit.replaced.start;
     if edit == Edit::insert(at, Kind::Comma) {
-        let cost = |edit: &Edit| shape.cost(&edit.applied(site.symbols, within.clone())).0;
+        let cost = |edit: &Edit| likelihood.cost(&edit.applied(site.symbols, within.clone())).0;
         let operator = Edit::insert(at, OPERATOR);
         if cost(&operator) <= cost(&edit) && site.reach(&operator) >= site.clause.end {
             problem.message = format!("a `,` or an operator is missing before `{}`", site.text(at));

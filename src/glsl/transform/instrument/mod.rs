@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::glsl::analysis::{DataType, Scope, as_written};
 use crate::glsl::syntax::{self, Statement, StatementKind, Unit};
 use crate::glsl::{Edits, Rewrite, Stage, StageKind, TokenStream, Type, Version};
-pub use shape::Shape;
+pub use shape::ValueShape;
 
 /// A record has 16 bits for its site, and 16 for a check.
 const MAX_SITES: usize = 65_535;
@@ -82,7 +82,7 @@ pub struct Site {
     pub event: Event,
     pub spot: Spot,
     pub name: String,
-    pub shape: Shape,
+    pub shape: ValueShape,
     /// The token that declares the variable which it gives the whole of.
     pub variable: Option<usize>,
     /// The tokens that declare the function's variables which are in scope here.
@@ -210,7 +210,7 @@ impl Writer<'_> {
     }
 
     /// Returns its number, as GLSL.
-    fn site(&mut self, event: Event, token: usize, name: &str, shape: Shape) -> String {
+    fn site(&mut self, event: Event, token: usize, name: &str, shape: ValueShape) -> String {
         let (spot, name) = (self.spot(token).clone(), as_written(name));
         self.sites.push(Site { event, spot, name, shape, variable: None, locals: Vec::new(), is_global: false });
         format!("{}u", self.sites.len())
@@ -233,7 +233,7 @@ impl Writer<'_> {
 
     /// The start of a call that records a value and returns it.
     fn note(&mut self, site: &str, kind: Type) -> String {
-        let put = Self::put("site", Shape::Value(kind).reads("value"));
+        let put = Self::put("site", ValueShape::Value(kind).reads("value"));
         self.helpers
             .insert(format!("{kind} shaderpad_note_{kind}(uint site, {kind} value) {{ {put}; return value; }}"));
         format!("shaderpad_note_{kind}({site}, ")
@@ -269,8 +269,8 @@ impl Writer<'_> {
             kind => Some((variable.name.to_owned(), kind.value()?)),
         });
         let Some((path, kind)) = output else { return (String::new(), "vec4(0)".into()) };
-        let site = self.site(Event::Color, end, &path, Shape::Value(kind));
-        (Self::put(&site, Shape::Value(kind).reads(&path)), widened(&path, kind))
+        let site = self.site(Event::Color, end, &path, ValueShape::Value(kind));
+        (Self::put(&site, ValueShape::Value(kind).reads(&path)), widened(&path, kind))
     }
 
     /// A discarded fragment runs on, so a loop that may count on `discard` to end it needs another way out.
@@ -278,7 +278,7 @@ impl Writer<'_> {
         let (code, first) = (self.code, statement.tokens.start);
         match &statement.kind {
             StatementKind::Jump if code.text(first) == "discard" => {
-                let site = self.site(Event::Discard, first, "discard", Shape::EMPTY);
+                let site = self.site(Event::Discard, first, "discard", ValueShape::EMPTY);
                 self.edits.replace(first, &format!("shaderpad_discard({site})"));
             }
             StatementKind::For { body, .. } | StatementKind::While(_, body) | StatementKind::Do(body, _) => {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Event, Probe, Shape, Writer, widened};
+use super::{Event, Probe, ValueShape, Writer, widened};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::analysis::{Scope, as_written, builtins, is_built_in_function};
 use crate::glsl::syntax::{self, Function, Item, Statement, StatementKind, Unit};
@@ -150,7 +150,7 @@ pub(super) fn edit(
         return Err(fault("it would change a variable"));
     }
     let kind = scope.type_of(&parsed).ok_or_else(|| fault("its type is not clear; wrap it in one, as in vec3(...)"))?;
-    let shape = Shape::of(&kind, MOST_WORDS)
+    let shape = ValueShape::of(&kind, MOST_WORDS)
         .ok_or_else(|| fault(&format!("it must be made of at most {MOST_WORDS} numbers")))?;
 
     // A function that it calls may move a global on, as a random generator does.

@@ -8,13 +8,13 @@ use crate::glsl::{Scalar, Type};
 const MAX_DEPTH: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum ValueShape {
     Value(Type),
-    Struct(Vec<(String, Shape)>),
-    Array(Box<Shape>, usize),
+    Struct(Vec<(String, ValueShape)>),
+    Array(Box<ValueShape>, usize),
 }
 
-impl Shape {
+impl ValueShape {
     pub const EMPTY: Self = Self::Struct(Vec::new());
 
     /// `None` for what has more than `most` words, or holds a sampler, a double or an array of unknown length.

@@ -1,6 +1,6 @@
 //! Records every assignment, condition, call and return. Each expression is still evaluated once, and in its place.
 
-use super::{Event, Shape, Writer, checks};
+use super::{Event, ValueShape, Writer, checks};
 use crate::glsl::analysis::{DataType, Scope};
 use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, Function, Item, Statement, StatementKind, Unit};
 use crate::glsl::transform::port::COLOR;
@@ -45,7 +45,7 @@ fn is_ours(name: &str) -> bool {
 }
 
 impl<'a> Walker<'a, '_> {
-    fn site(&mut self, event: Event, token: usize, name: &str, shape: Shape) -> String {
+    fn site(&mut self, event: Event, token: usize, name: &str, shape: ValueShape) -> String {
         let (site, variable) = (self.out.site(event, token, name, shape), self.scope.variable(name));
         if let Some(last) = self.out.sites.last_mut() {
             last.locals = self.scope.locals().filter_map(|variable| variable.token).collect();
@@ -59,7 +59,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Code that records the value at `path`, unless that is too large or cannot be read.
     fn record(&mut self, event: Event, token: usize, path: &str, data_type: &DataType) -> Option<String> {
-        let shape = Shape::of(data_type, MOST_WHOLE)?;
+        let shape = ValueShape::of(data_type, MOST_WHOLE)?;
         let words = shape.reads(path);
         Some(Writer::put(&self.site(event, token, path, shape), words))
     }
@@ -75,7 +75,7 @@ impl<'a> Walker<'a, '_> {
         if !self.flow {
             return self.statement(body, false);
         }
-        let site = self.site(Event::Enter, function.name, code.text(function.name), Shape::EMPTY);
+        let site = self.site(Event::Enter, function.name, code.text(function.name), ValueShape::EMPTY);
         let mut added = format!("{}; shaderpad_caller = 0u;", Writer::put(&site, vec!["shaderpad_caller".into()]));
         for parameter in function.parameters.iter().filter(|parameter| !parameter.kind.has(code, &["out"])) {
             let put = parameter.names.first().and_then(|name| self.record_variable(Event::Parameter, name.name));
@@ -84,7 +84,7 @@ impl<'a> Walker<'a, '_> {
         self.out.edits.after(body.tokens.start, &added);
         body.children().into_iter().for_each(|statement| self.statement(statement, true));
         if function.returns.text(code) == "void" {
-            let site = self.site(Event::Return, body.tokens.end - 1, "return", Shape::EMPTY);
+            let site = self.site(Event::Return, body.tokens.end - 1, "return", ValueShape::EMPTY);
             self.out.edits.before(body.tokens.end - 1, &(Writer::put(&site, Vec::new()) + ";"));
         }
     }
@@ -123,7 +123,7 @@ impl<'a> Walker<'a, '_> {
         let is_switch = self.out.code.text(condition.tokens.start - 2) == "switch";
         let kind = if is_switch { self.scope.type_of(condition) } else { Some(DataType::BOOL) };
         let opening = kind.as_ref().and_then(DataType::value).filter(|_| self.flow).map(|kind| {
-            let site = self.site(Event::Condition, condition.tokens.start, "condition", Shape::Value(kind));
+            let site = self.site(Event::Condition, condition.tokens.start, "condition", ValueShape::Value(kind));
             self.out.note(&site, kind) + "("
         });
         self.wrapped(condition, opening, "))");
@@ -141,7 +141,7 @@ impl<'a> Walker<'a, '_> {
             let Some(value) = value else { continue };
             match self.scope.with_lengths(&base, &name.lengths).value() {
                 Some(kind) if !is_const && value.kind != ExpressionKind::List => {
-                    let site = self.site(Event::Assign, name.name, code.text(name.name), Shape::Value(kind));
+                    let site = self.site(Event::Assign, name.name, code.text(name.name), ValueShape::Value(kind));
                     let opening = self.out.note(&site, kind);
                     self.out.edits.outside(value.tokens.clone(), &opening, ")");
                 }
@@ -160,7 +160,8 @@ impl<'a> Walker<'a, '_> {
         }
         let kind = self.scope.resolve_type(returns);
         let put = self.record(Event::Return, first, "shaderpad_result", &kind);
-        let put = put.unwrap_or_else(|| Writer::put(&self.site(Event::Return, first, "", Shape::EMPTY), Vec::new()));
+        let put =
+            put.unwrap_or_else(|| Writer::put(&self.site(Event::Return, first, "", ValueShape::EMPTY), Vec::new()));
         self.out.sites.last_mut().into_iter().for_each(|site| site.name = "return".into());
         self.out.before_leaving(statement, self.function, &format!("{put};"));
     }
@@ -222,7 +223,7 @@ impl<'a> Walker<'a, '_> {
         };
         let written: Vec<_> = arguments.iter().enumerate().filter(is_written).map(|(_, argument)| argument).collect();
         if self.flow && own.is_some() && !is_ours(name) {
-            let site = self.site(Event::Call, whole.tokens.start, name, Shape::EMPTY);
+            let site = self.site(Event::Call, whole.tokens.start, name, ValueShape::EMPTY);
             // Calls among the arguments come first, and would leave their own sites.
             let last = arguments.iter().rfind(|argument| self.has_effects(argument));
             match last.and_then(|argument| Some((argument, self.scope.type_of(argument)?.value()?))) {
@@ -247,16 +248,17 @@ impl<'a> Walker<'a, '_> {
         let added = if name == "assert" {
             let holds = readable.next().map_or("true".into(), text);
             let (check, site) =
-                (self.out.check(first, "the assert failed"), self.site(Event::Assert, first, name, Shape::EMPTY));
+                (self.out.check(first, "the assert failed"), self.site(Event::Assert, first, name, ValueShape::EMPTY));
             format!("shaderpad_assert({check}, {holds}), {}", Writer::put(&site, Vec::new()))
         } else {
             let format = readable.next().map_or("", |format| code.text(format.tokens.start).trim_matches('"'));
-            let shaped =
-                |argument| (text(argument), self.scope.type_of(argument).and_then(|kind| Shape::of(&kind, MOST_WHOLE)));
+            let shaped = |argument| {
+                (text(argument), self.scope.type_of(argument).and_then(|kind| ValueShape::of(&kind, MOST_WHOLE)))
+            };
             let values: Vec<_> =
-                readable.map(shaped).map(|(path, shape)| (path, shape.unwrap_or(Shape::EMPTY))).collect();
+                readable.map(shaped).map(|(path, shape)| (path, shape.unwrap_or(ValueShape::EMPTY))).collect();
             let words = values.iter().flat_map(|(path, shape)| shape.reads(path)).collect();
-            Writer::put(&self.site(Event::Print(format.into()), first, name, Shape::Struct(values)), words)
+            Writer::put(&self.site(Event::Print(format.into()), first, name, ValueShape::Struct(values)), words)
         };
         whole.tokens.clone().for_each(|token| self.out.edits.replace(token, ""));
         self.out.edits.replace(first, &format!("({added})"));
@@ -278,7 +280,7 @@ impl<'a> Walker<'a, '_> {
             } else if let Some(kind) =
                 result.filter(|_| matches!(whole.kind, ExpressionKind::Assignment | ExpressionKind::Prefix))
             {
-                let site = self.site(Event::Assign, root, &path, Shape::Value(kind));
+                let site = self.site(Event::Assign, root, &path, ValueShape::Value(kind));
                 let opening = self.out.note(&site, kind);
                 self.out.edits.outside(whole.tokens.clone(), &opening, ")");
             } else if let Some(kind) = self.scope.type_of(target).filter(|_| !self.has_effects(target)) {

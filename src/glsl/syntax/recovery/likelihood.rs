@@ -46,7 +46,7 @@ fn usual_counts(name: &str) -> u32 {
     counts.iter().map(|count| 1 << count).sum()
 }
 
-pub struct Shape<'a> {
+pub struct Likelihood<'a> {
     site: &'a Site<'a>,
     parameters: HashMap<&'a str, u32>,
 }
@@ -58,7 +58,7 @@ struct Open {
     arguments: u32,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> Likelihood<'a> {
     pub fn new(site: &'a Site<'a>) -> Self {
         Self { site, parameters: parameter_counts(site) }
     }
@@ -88,7 +88,8 @@ impl<'a> Shape<'a> {
                     open.push(Open { allowed, arguments: 1 });
                 }
                 Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => {
-                    if open.pop().is_some_and(|call| call.allowed >> call.arguments & 1 == 0) {
+                    let closed = open.pop();
+                    if closed.is_some_and(|call| call.allowed >> call.arguments & 1 == 0) {
                         cost += MISFIT;
                     }
                 }

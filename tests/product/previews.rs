@@ -1,4 +1,4 @@
-//! Stand-in shaders, and first frames at a low scale.
+//! Preview shaders, and first frames at a low scale.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use glam::uvec2;
 use shaderpad::gl::Headless;
 use shaderpad::input::Inputs;
 use shaderpad::playground::{Build, Options, Playground};
-use shaderpad::render::{Haste, Renderer, Request};
+use shaderpad::render::{PreviewPolicy, Renderer, Request};
 
 use crate::folder::*;
 use crate::running::{Running, SPOT};
@@ -19,7 +19,7 @@ fn numbered([a, b, c]: [f32; 3]) -> String {
 }
 
 #[test]
-fn a_save_of_numbers_is_drawn_by_one_stand_in_until_it_is_refined() {
+fn a_save_of_numbers_is_drawn_by_one_preview_until_the_exact_shader_is_ready() {
     let (folder, headless) = (Folder::with(&[("a.frag", &numbered([0.0; 3]))]), Headless::new().unwrap());
     let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.frag"))).unwrap();
     let mut renderer = Renderer::new(&headless.gl, Duration::from_secs(1)).unwrap();
@@ -32,7 +32,7 @@ fn a_save_of_numbers_is_drawn_by_one_stand_in_until_it_is_refined() {
     };
     let save = |playground: &mut Playground, text: String| {
         folder.write("a.frag", text);
-        playground.build_in(Haste::Numbers, &[]).unwrap().0
+        playground.build_in(PreviewPolicy::Numbers, &[]).unwrap().0
     };
     playground.build().unwrap();
     assert_eq!(look(save(&mut playground, numbered([0.2, 0.8, 0.6]))), (vec![51, 102, 153], false, 0));
@@ -45,7 +45,7 @@ fn a_save_of_numbers_is_drawn_by_one_stand_in_until_it_is_refined() {
 }
 
 #[test]
-fn nothing_that_lasts_is_drawn_by_a_stand_in() {
+fn nothing_that_lasts_is_drawn_by_a_preview() {
     let step = |gain| shader("uniform sampler2D t;", &format!("texelFetch(t, ivec2(0), 0).rgb + {gain}"));
     let project = "[target.t]\n[[pass]]\nfragment = 'step.frag'\ntarget = 't'";
     let (folder, headless) =
@@ -53,12 +53,12 @@ fn nothing_that_lasts_is_drawn_by_a_stand_in() {
     let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.toml"))).unwrap();
     playground.build().unwrap();
     folder.write("step.frag", step(0.2));
-    assert!(playground.build_in(Haste::Always, &[]).unwrap().0.usable().unwrap().is_exact());
+    assert!(playground.build_in(PreviewPolicy::Always, &[]).unwrap().0.usable().unwrap().is_exact());
 }
 
 #[test]
 fn the_window_ends_on_the_exact_shader() {
-    // The compiler drops a product with a literal zero, and a stand-in has to work it out: infinity times zero is NaN.
+    // The compiler drops a product with a literal zero, and a preview shader has to work it out: infinity times zero is NaN.
     let code = |green: f32| shader("uniform float uZero;", &format!("1.0 + 0.0 * (1.0 / uZero), {green:?}, 0.0"));
     let running = Running::open(Folder::with(&[("a.frag", &code(0.0))]), &["a.frag"]);
     running.shows([255, 0, 0]);
