@@ -57,7 +57,12 @@ impl Animation {
         let Some((decoded, orientation)) = frames_of(bytes).map_err(damaged)? else { return Ok(None) };
         let (mut frames, mut end, mut held) = (Vec::new(), 0.0, 0);
         for frame in decoded {
-            let frame = frame.map_err(damaged)?;
+            let frame = match frame {
+                Ok(frame) => frame,
+                Err(error) if frames.is_empty() => return Err(damaged(error)),
+                // As in browsers, a file that is cut short plays the frames that are whole.
+                Err(_) => break,
+            };
             // Even a frame of one pixel takes room in the list.
             held += frame.buffer().len().max(128) as u64;
             if held > MAX_BYTES {

@@ -9,9 +9,9 @@ const SOUND_EXTENSIONS: [&str; 22] = [
     "wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "aif", "aiff", "aifc", "opus", "mka", "weba", "m4b", "wma",
     "caf", "ac3", "eac3", "mp2", "au", "wv", "w64",
 ];
-const VIDEO_EXTENSIONS: [&str; 19] = [
+const VIDEO_EXTENSIONS: [&str; 20] = [
     "mp4", "m4v", "mov", "mkv", "webm", "avi", "ogv", "mpg", "mpeg", "ts", "mts", "m2ts", "vob", "3gp", "wmv", "flv",
-    "mxf", "y4m", "nut",
+    "mxf", "y4m", "nut", "ivf",
 ];
 /// Enough for three packets of an MPEG transport stream.
 const HEAD_BYTES: u64 = 512;
@@ -72,9 +72,13 @@ fn is_sound(head: &[u8]) -> bool {
         || is_mpeg_audio(head)
 }
 
+pub(super) fn is_animated_avif(head: &[u8]) -> bool {
+    has(head, 4, b"ftypavis")
+}
+
 /// Whether it can hold a video.
 pub(super) fn is_container(head: &[u8], name: &Path) -> bool {
-    let starts: [&[u8]; 9] = [
+    let starts: [&[u8]; 10] = [
         b"\x1a\x45\xdf\xa3",
         b"OggS",
         b"FLV\x01",
@@ -84,9 +88,10 @@ pub(super) fn is_container(head: &[u8], name: &Path) -> bool {
         b"\x06\x0e\x2b\x34",
         b"YUV4MPEG2",
         b"nut/",
+        b"DKIF",
     ];
     // HEIF and AVIF photos have MP4's container, and ffmpeg would give one tile of them.
-    let is_photo = [b"heic", b"heix", b"mif1", b"msf1", b"avif", b"avis"].iter().any(|brand| has(head, 8, *brand));
+    let is_photo = [b"heic", b"heix", b"mif1", b"msf1", b"avif"].iter().any(|brand| has(head, 8, *brand));
     // TGA has no signature, so its pixels could pass for the one byte that marks a transport stream's packets.
     let is_transport_stream = [0, 188, 376].iter().all(|&at| has(head, at, b"\x47"))
         && ImageFormat::from_path(name).ok() != Some(ImageFormat::Tga);

@@ -21,7 +21,7 @@ pub use clip::{Clip, FrameError};
 pub use kind::Kind;
 pub use pattern::random;
 pub use picture::{Format, Picture, Shared, decode, decode_as_stored, read};
-pub use sequence::exists;
+pub use sequence::{exists, find as find_sequence};
 pub use sound::Sound;
 pub use spectrum::{Analyser, SAMPLE_RATE};
 pub use texture::{Limits, Recording, load};

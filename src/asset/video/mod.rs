@@ -147,7 +147,7 @@ impl Video {
 
     /// Has ffmpeg decode from the time `place`, and give the frames from just before `index`.
     fn start(&self, index: usize, place: Option<f64>) -> Result<Decoder, String> {
-        let Description { scaled_size, size, turns, color, decoder_options, timing, .. } = &self.description;
+        let Description { specifier, scaled_size, size, turns, color, decoder_options, timing, .. } = &self.description;
         let mut command = ffmpeg::command("ffmpeg")?;
         // The filters count frames, so they must outlast a change of the frames' size.
         command.args(["-copyts", "-noautorotate", "-reinit_filter", "0"]);
@@ -166,7 +166,8 @@ impl Video {
         }
         filters.extend([ffmpeg::PRINT_STAMPS.into(), color.filters(*scaled_size)]);
         filters.extend(turns.iter().map(|&turn| turn.into()));
-        ffmpeg::add_raw_output(command.args(["-map", "0:V:0"]), &filters.join(","), color.pixel_format());
+        command.args(["-map", &format!("0:{specifier}")]);
+        ffmpeg::add_raw_output(&mut command, &filters.join(","), color.pixel_format());
         let (running, output) = Running::start(&mut command)?;
         let frame_bytes = size.x as usize * size.y as usize * color.pixel_bytes();
         Ok(Decoder { running, output, frame_bytes, index, shown: None, ahead: None })

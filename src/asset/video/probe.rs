@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::color::{Color, Tags};
 use super::timing::{self, Timing};
 use crate::asset::ffmpeg::{self, Running};
+use crate::asset::kind;
 use crate::asset::picture::check_size;
 
 #[derive(Default, Deserialize)]
@@ -39,6 +40,7 @@ struct Packet {
 #[serde(default)]
 struct Stream {
     codec_name: String,
+    nb_frames: String,
     width: u32,
     height: u32,
     sample_aspect_ratio: String,
@@ -59,6 +61,8 @@ struct SideData {
 }
 
 pub struct Description {
+    /// The stream that is played, as ffmpeg specifies it.
+    pub specifier: String,
     /// With square pixels, before it is turned.
     pub scaled_size: UVec2,
     pub size: UVec2,
@@ -128,15 +132,29 @@ impl Stream {
     }
 }
 
-/// `None` if it has no video stream.
-pub fn describe(path: &Path, max_side: u32) -> Result<Option<Description>, String> {
+fn run_ffprobe(path: &Path, specifier: &str, entries: &str) -> Result<Report, String> {
     let mut probe = ffmpeg::command("ffprobe")?;
-    probe.args(["-select_streams", "V:0", "-show_entries", "packet=pts,dts,duration,flags"]);
+    probe.args(["-select_streams", specifier, "-show_entries", entries]);
     probe.args(["-show_streams", "-show_format", "-of", "json=compact=1"]);
     let (mut running, output) = Running::start(ffmpeg::add_input(&mut probe, path))?;
     let report = serde_json::from_reader::<_, Report>(BufReader::new(output));
     running.finish()?;
-    let report = report.map_err(|error| format!("ffprobe's report cannot be read ({error})"))?;
+    report.map_err(|error| format!("ffprobe's report cannot be read ({error})"))
+}
+
+/// Which of the video streams to play. Newer versions of ffmpeg list an animated AVIF's still image first.
+fn main_stream(path: &Path) -> Result<usize, String> {
+    if !kind::is_animated_avif(&kind::head(path)) {
+        return Ok(0);
+    }
+    let streams = run_ffprobe(path, "V", "stream=nb_frames")?.streams;
+    Ok(streams.iter().position(|stream| stream.nb_frames != "1").unwrap_or(0))
+}
+
+/// `None` if it has no video stream.
+pub fn describe(path: &Path, max_side: u32) -> Result<Option<Description>, String> {
+    let specifier = format!("V:{}", main_stream(path)?);
+    let report = run_ffprobe(path, &specifier, "packet=pts,dts,duration,flags")?;
     let Some(stream) = report.streams.first() else { return Ok(None) };
 
     let container = &report.format.format_name;
@@ -145,6 +163,7 @@ pub fn describe(path: &Path, max_side: u32) -> Result<Option<Description>, Strin
     check_size(scaled_size.x, scaled_size.y, color.pixel_bytes() as u64, max_side)?;
     let turns = stream.side_data_list.iter().find_map(|data| turns(&data.displaymatrix)).unwrap_or_default();
     Ok(Some(Description {
+        specifier,
         scaled_size,
         size: if turns.contains(&TRANSPOSE) { uvec2(scaled_size.y, scaled_size.x) } else { scaled_size },
         turns,

@@ -5,6 +5,7 @@ use glam::{Vec3, vec3};
 
 use super::{assert_texel, ffmpeg, project, texels, viewer};
 use crate::folder::*;
+use crate::running::Running;
 
 const COLORS: [[u8; 3]; 3] = [RED, GREEN, BLUE];
 
@@ -36,6 +37,37 @@ fn animations_play_by_their_delays_and_loop() {
         ffmpeg(&folder, &format!("-framerate 2 -i %d.png {encoding}"));
         let image = texels(&folder, encoding.rsplit(' ').next().unwrap(), 1.2);
         assert_eq!([4, 12, 20].map(|x| image.get_pixel(x, 4)[3]), [0.0, 0.0, 1.0], "{encoding}");
+    }
+}
+
+#[test]
+fn animated_avif_and_ivf_play_as_video_whatever_their_names() {
+    let folder = viewer();
+    paint_numbered(&folder, |index| format!("{index}.png"));
+    for (format, name) in [("avif", "a.avif"), ("avif", "avif.bin"), ("ivf", "a.ivf"), ("ivf", "ivf.bin")] {
+        let encoding = "-s 32x32 -c:v libaom-av1 -cpu-used 8 -crf 0 -pix_fmt yuv420p";
+        ffmpeg(&folder, &format!("-framerate 2 -i %d.png {encoding} -f {format} {name}"));
+        for (time, color) in [(0.0, RED), (1.0, BLUE), (2.2, GREEN)] {
+            assert_texel(&texels(&folder, name, time), (4, 4), color.map(f32::from), 3.1, &format!("{name}, {time} s"));
+        }
+    }
+}
+
+#[test]
+fn an_animation_that_is_cut_short_plays_its_whole_frames_until_the_rest_is_written() {
+    for (encoding, missing) in [("-vf split[a][b];[a]palettegen[p];[b][p]paletteuse -f gif", 8), ("-f apng", 30)] {
+        let folder = viewer();
+        paint_numbered(&folder, |index| format!("{index}.png"));
+        ffmpeg(&folder, &format!("-framerate 2 -i %d.png {encoding} whole"));
+        let whole = std::fs::read(folder.path("whole")).unwrap();
+        folder.write("cut", &whole[..whole.len() - missing]);
+        for (time, color) in [(0.7, GREEN), (1.2, RED)] {
+            assert_texel(&texels(&folder, "cut", time), (4, 4), color.map(f32::from), 1.1, encoding);
+        }
+        let running = Running::open(folder, &["a.toml"]);
+        running.shows(GREEN);
+        running.folder.write("cut", whole);
+        running.shows(BLUE);
     }
 }
 
