@@ -230,7 +230,7 @@ pub struct Test {
     /// Make each picture that would fail the new reference
     #[arg(long)]
     pub update: bool,
-    /// Allow references in this folder to be written, though it is outside the project's folder and repository
+    /// Allow this image, or any in this folder, to be replaced, though it is outside the project or is not a reference
     #[arg(long, value_name = "PATH")]
     pub trust: Vec<PathBuf>,
     #[command(flatten)]

@@ -12,6 +12,8 @@ use crate::files::{self, ReadError, Roots, cannot_write, folder_of};
 use crate::project::{Case, MAX_SIDE};
 
 const MAX_REFERENCE_BYTES: u64 = 1 << 30;
+/// The comment in each image that a test writes.
+const STAMP: &str = "Drawn by shaderpad test";
 
 pub enum Verdict {
     Passed,
@@ -30,8 +32,8 @@ pub fn test(
     update: bool,
 ) -> Result<Verdict, Diagnostic> {
     let name = opened.file_name().unwrap_or_default().to_string_lossy();
-    let usual =
-        folder_of(opened).join("references").join(format!("{}-{}.png", name.trim_end_matches(".toml"), case.name));
+    let default_name = Path::new("references").join(format!("{}-{}.png", name.trim_end_matches(".toml"), case.name));
+    let usual = folder_of(opened).join(&default_name);
     let reference = case.reference.clone().unwrap_or(usual.clone());
     let is_own = roots.writable(&reference).is_ok();
     let [actual, difference] =
@@ -50,6 +52,7 @@ pub fn test(
         },
     };
     if update {
+        check_replaceable(roots, &reference, &default_name)?;
         return save(roots, &reference, size, &drawn).map(|()| Verdict::Updated(reference));
     }
     let mut report = format!("{cause}\n  reference:  {}", reference.display());
@@ -63,6 +66,21 @@ pub fn test(
         report += &format!("\n  difference: {}", difference.display());
     }
     Ok(Verdict::Failed(report))
+}
+
+/// A project may name any image as its reference, such as a logo, or link to one.
+fn check_replaceable(roots: &Roots, reference: &Path, default_name: &Path) -> Result<(), Diagnostic> {
+    // A path that may not be written at all is refused when it is saved.
+    let Ok(real) = roots.writable(reference) else { return Ok(()) };
+    let is_reference = real.ends_with(default_name) || super::still::has_stamp(&real, STAMP);
+    if !real.exists() || is_reference || roots.is_trusted(&real) {
+        return Ok(());
+    }
+    let message = format!(
+        "`{}` was not replaced, because it is not marked as a reference; if you want that, name it with `--trust`",
+        real.display()
+    );
+    Err(Diagnostic::error(message).in_file(reference))
 }
 
 fn read(path: &Path, size: UVec2) -> Result<Vec<[u8; 4]>, String> {
@@ -105,7 +123,7 @@ fn save(roots: &Roots, path: &Path, size: UVec2, top_down: &[[u8; 4]]) -> Result
     let write = || {
         roots.destination(path)?.write(|file| {
             let mut file = BufWriter::new(file);
-            super::png(rows, png::Compression::Balanced, None, &mut file).and_then(|()| file.flush())
+            super::png(rows, png::Compression::Balanced, Some(STAMP), &mut file).and_then(|()| file.flush())
         })
     };
     write().map_err(|error| {

@@ -31,21 +31,23 @@ pub fn write(format: Format, quality: u8, rows: Rows, stamp: Option<&str>, file:
 /// Whether an earlier run has left a whole picture with this stamp. A power cut or a copy can leave less.
 pub fn is_finished(path: &Path, format: Format, stamp: &str) -> bool {
     let check = || -> io::Result<bool> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        (&file).take(HEADER_BYTES).read_to_end(&mut bytes)?;
-        if !bytes.windows(stamp.len()).any(|run| run == stamp.as_bytes()) {
-            return Ok(false);
-        }
         let ending: &[u8] = match format {
             Format::Png => b"IEND\xae\x42\x60\x82",
             Format::Jpeg => b"\xff\xd9",
             _ => return Ok(image::open(path).is_ok()),
         };
-        bytes.clear();
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.seek(SeekFrom::End(-(ending.len() as i64)))?;
         file.read_to_end(&mut bytes).map(|_| bytes == ending)
     };
-    path.is_file() && check().unwrap_or(false)
+    has_stamp(path, stamp) && check().unwrap_or(false)
+}
+
+pub fn has_stamp(path: &Path, stamp: &str) -> bool {
+    let mut header = Vec::new();
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut header)).is_ok()
+        && header.windows(stamp.len()).any(|run| run == stamp.as_bytes())
 }
 
 pub fn png(mut rows: Rows, compression: png::Compression, stamp: Option<&str>, file: impl Write) -> io::Result<()> {

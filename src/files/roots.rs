@@ -50,11 +50,15 @@ impl Roots {
         self
     }
 
+    /// Whether the user has named this resolved path, or a folder that holds it.
+    pub fn is_trusted(&self, real: &Path) -> bool {
+        self.trusted.iter().any(|root| real.starts_with(root))
+    }
+
     /// Whether `real` lies in a root, with no step below that which `is_private`.
     fn holds(&self, real: &Path, is_private: impl Fn(&str) -> bool) -> bool {
         let is_open = |rest: &Path| !rest.iter().any(|name| is_private(&name.to_string_lossy().to_lowercase()));
-        self.trusted.iter().any(|root| real.starts_with(root))
-            || self.own.iter().any(|root| real.strip_prefix(root).is_ok_and(is_open))
+        self.is_trusted(real) || self.own.iter().any(|root| real.strip_prefix(root).is_ok_and(is_open))
     }
 
     /// Whether a copy of this file may be handed on with the project. Hidden files, such as `.env`, may not.

@@ -7,10 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use super::{Options, Playground};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::dialect::{Dialects, Translation, user_media_folders};
-use crate::files::{self, Reader, Roots};
-use crate::gl;
+use crate::files::{self, Blobs, Reader, Roots};
 use crate::project::{Buffer, Home, Location, MeshTable, Origin, ProjectFile, Spanned, TextureSource, TextureTable};
 use crate::render::{Builder, Pipeline};
+use crate::{asset, gl};
 
 /// With no `.` or `..` steps, as the system would find it.
 fn whole(path: &Path) -> PathBuf {
@@ -126,13 +126,14 @@ impl Playground {
     fn check_shared(&self, needed: &BTreeSet<PathBuf>, trusted: &[PathBuf]) -> Result<(), Diagnostic> {
         let Options { home, include, .. } = &self.options;
         let given: Vec<_> = home.others.iter().map(|given| files::split_name(given).1).collect();
+        let sequences = given.iter().filter_map(|pattern| asset::find_sequence(pattern, &mut Blobs::default())?.ok());
+        let frames: BTreeSet<_> = sequences.flatten().filter_map(|frame| files::resolve(frame.path())).collect();
+        let is_frame = |path: &Path| files::resolve(path).is_some_and(|real| frames.contains(&real));
         let roots = Roots::around(home.opened())
             .trusting([home.opened()])
             .trusting(include.iter().chain(&given).chain(trusted))
             .trusting(user_media_folders());
-        let is_given =
-            |path: &Path| given.iter().any(|pattern| files::number_in(&whole(pattern), &whole(path)).is_some());
-        let outside = needed.iter().filter(|path| !roots.may_share(path) && !is_given(path));
+        let outside = needed.iter().filter(|path| !roots.may_share(path) && !is_frame(path));
         let named: String =
             outside.map(|path| format!("\n  {}", files::resolve(path).unwrap_or(path.clone()).display())).collect();
         if named.is_empty() {

@@ -79,6 +79,37 @@ fn a_reference_elsewhere_in_the_repository_is_updated() {
     assert_eq!(folder.run_with(&["test", "top/p/a.toml", "--update"], &[("HOME", &home)]).status, 1);
 }
 
+#[test]
+fn an_update_replaces_no_image_but_a_reference() {
+    let folder = beside_a_home();
+    folder.write("top/.git/HEAD", "");
+    let images = ["top/logo.png", "top/p/logo.png", "top/references/photo.png"];
+    let color = |name: &str| image::open(folder.path(name)).unwrap().into_rgb8()[(0, 0)].0;
+    // A reference that version 0.3.0 wrote has no comment, as these have none.
+    for name in images.iter().chain(&["top/p/references/a-1.png"]) {
+        folder.write(name, std::fs::read(folder.path("home/photo.png")).unwrap());
+    }
+    folder.write("top/p/a.toml", tested("references/a-1.png"));
+    folder.succeed("test top/p/a.toml --update");
+    assert_eq!(color("top/p/references/a-1.png"), RED);
+
+    std::fs::remove_file(folder.path("top/p/references/a-1.png")).unwrap();
+    symlink("../../logo.png", folder.path("top/p/references/a-1.png")).unwrap();
+    for reference in ["references/a-1.png", "../logo.png", "logo.png", "../references/photo.png"] {
+        folder.write("top/p/a.toml", tested(reference));
+        let refused = folder.run(&["test", "top/p/a.toml", "--update"]);
+        assert!(refused.status == 1 && refused.stderr.contains("`--trust`"), "{reference}: {}", refused.stderr);
+        assert_eq!(images.map(color), [GREEN; 3], "{reference}");
+    }
+
+    // Once it has been written as a reference, it needs no more consent.
+    folder.write("top/p/a.toml", tested("logo.png"));
+    folder.succeed("test top/p/a.toml --update --trust top/p/logo.png");
+    folder.write("top/p/a.frag", flat(BLUE));
+    folder.succeed("test top/p/a.toml --update");
+    assert_eq!(color("top/p/logo.png"), BLUE);
+}
+
 fn toy(color: &str) -> String {
     format!("void mainImage(out vec4 c, in vec2 p) {{ c = vec4({color}, 1.0); }}\n")
 }
@@ -137,6 +168,22 @@ fn convert_needs_consent_for_files_from_elsewhere() {
     folder.write("top/p/toy.glsl", toy("texture(iChannel0, p).rgb"));
     folder.succeed("convert top/p/toy.glsl home/photo.png -o named");
     assert_eq!(folder.color(&["named"]), GREEN);
+}
+
+#[test]
+fn convert_copies_a_sequence_that_the_user_names_and_keeps_one_that_only_gives_its_time() {
+    let folder = beside_a_home();
+    for (number, color) in [RED, GREEN, BLUE].into_iter().enumerate() {
+        folder.paint(&format!("home/f-{number}.png"), (2, 2), |_, _| opaque(color));
+    }
+    folder.write("top/p/toy.glsl", toy("texture(iChannel0, p).rgb"));
+    for (index, pattern) in ["f-%d.png", "f-*.png", "f-?.png"].into_iter().enumerate() {
+        folder.succeed(&format!("convert top/p/toy.glsl home/{pattern} -o out{index}"));
+        assert_eq!(folder.color(&[&format!("out{index}")]), RED, "{pattern}");
+    }
+    folder.write("top/p/toy.glsl", toy("iChannelTime[0] * 20.0, 0, 0"));
+    folder.succeed("convert top/p/toy.glsl home/f-%d.png -o timed");
+    assert_eq!(folder.color(&["timed", "--time", "0.02"]), [102, 0, 0]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::draw::Draw;
 use crate::render::bindings::{Feed, Provider};
 
 impl Pipeline {
-    /// Whether a pass uses the texture or the buffer of this name, or its size, or whether it is heard.
+    /// Whether a pass uses the texture or the buffer of this name, or its size or time, or whether it is heard.
     pub fn needs(&self, name: &str) -> bool {
         let Some(index) = self.resource_named(name) else { return false };
         match &self.resources[index].from {
@@ -16,11 +16,13 @@ impl Pipeline {
             }
             Provider::Texture(wanted) => {
                 let reads = |draw: &Draw| {
-                    let measured = draw.feeds.iter().filter_map(|feed| match feed {
+                    let described = draw.feeds.iter().filter_map(|feed| match feed {
                         Feed::Size(provider) => provider.texture(),
-                        _ => None,
+                        Feed::Playback(texture, _) => Some(texture),
+                        Feed::Source(..) | Feed::Control(_) | Feed::Constant(_) | Feed::Track(_) => None,
+                        Feed::Iteration | Feed::Layer => None,
                     });
-                    draw.textures().chain(measured).any(|texture| Arc::ptr_eq(&texture.texture, &wanted.texture))
+                    draw.textures().chain(described).any(|texture| Arc::ptr_eq(&texture.texture, &wanted.texture))
                 };
                 wanted.sound.is_some() || self.draws.iter().any(reads)
             }
