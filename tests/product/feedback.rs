@@ -300,12 +300,32 @@ fn a_save_that_adds_a_pass_in_the_middle_of_a_frame_costs_the_state_nothing() {
     let mut open = Open::new(&[("a.toml", &project), ("a.frag", &adding("1")), ("b.frag", &flat(RED))]);
     let longer = project.replacen("[[pass]]", "[[pass]]\nname = 'first'\nfragment = 'b.frag'\n[[pass]]", 1);
     open.draw(0);
-    for slices in 1..9 {
-        for (frame, next) in [(2 * slices - 1, &longer), (2 * slices, &project)] {
+    // Each draw takes many slices, even of one pixel.
+    for (round, slices) in (1..).zip((10..120).step_by(10)) {
+        for (frame, next) in [(2 * round - 1, &longer), (2 * round, &project)] {
             let mut abandoned = open.renderer.begin(open.request(frame), None).unwrap();
             let _ = (0..slices).any(|_| open.renderer.advance(&mut abandoned).unwrap());
             open.save("a.toml", next);
             assert_eq!(open.reds(frame), [3.0 * (frame + 1) as f32], "after {slices} slices");
+        }
+    }
+}
+
+#[test]
+fn a_save_that_renames_passes_in_the_middle_of_a_frame_costs_the_state_nothing() {
+    let named = |name: &str| {
+        let second = format!("[[pass]]\nname = '{name}2'\nfragment = 'a.frag'\ntarget = 't'\nrepeat = 2\n");
+        format!("{COUNTER}name = '{name}1'\nrepeat = 3\n{second}[[pass]]\nfragment = 'b.frag'\nrepeat = 2\n")
+    };
+    let mut open = Open::new(&[("a.toml", &named("first")), ("a.frag", &adding("1")), ("b.frag", &flat(RED))]);
+    open.draw(0);
+    for frame in 1.. {
+        let mut abandoned = open.renderer.begin(open.request(frame), None).unwrap();
+        let is_whole = (0..7 * frame).any(|_| open.renderer.advance(&mut abandoned).unwrap());
+        open.save("a.toml", &named(&format!("pass{frame}_")));
+        assert_eq!(open.reds(frame), [5.0 * (frame + 1) as f32], "in frame {frame}");
+        if is_whole {
+            break;
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Renderer;
 use crate::gl;
-use crate::graph::{ALL_PASSES, ResourceId};
+use crate::graph::{ALL_PASSES, Pass, ResourceId};
 use crate::input::Inputs;
 use crate::render::execute::{FrameContext, Saved};
 use crate::render::frame::Request;
@@ -44,9 +44,7 @@ impl Renderer {
     pub(super) fn follow_passes(&mut self, earlier: &Arc<Pipeline>, now: &Arc<Pipeline>) {
         let Some((frame, done)) = self.timeline.reached() else { return };
         if done != ALL_PASSES && !Arc::ptr_eq(earlier, now) {
-            let was_run = |name: &str| earlier.passes.iter().take(done).any(|pass| pass.name == name);
-            let last = now.passes.iter().rposition(|pass| was_run(&pass.name));
-            self.timeline.reach(frame, last.map_or(0, |index| index + 1));
+            self.timeline.reach(frame, passes_done(earlier, done, now));
         }
     }
 
@@ -82,4 +80,29 @@ impl Renderer {
         self.schedule.mark_seeded(&FrameContext { request, inputs: &inputs }, &mut self.pool);
         self.timeline.reach(inputs.frame, passes_done);
     }
+}
+
+/// How many passes of `now` count as run, when the first `done` of `earlier` have run.
+fn passes_done(earlier: &Pipeline, done: usize, now: &Pipeline) -> usize {
+    let index_in = |pipeline: &Pipeline, pass: &Pass| pipeline.passes.iter().position(|other| other.name == pass.name);
+    let writes_same_state = |old: &Pass, new: &Pass| {
+        earlier.state_written_by(old).any(|before| {
+            let id = &earlier.graph_resources[before.resource].id;
+            now.state_written_by(new).any(|after| now.graph_resources[after.resource].id == *id)
+        })
+    };
+    let mut gone: Vec<_> = earlier.passes.iter().take(done).filter(|pass| index_in(now, pass).is_none()).collect();
+    let mut count = 0;
+    for (index, pass) in now.passes.iter().enumerate() {
+        if let Some(earlier_index) = index_in(earlier, pass) {
+            if earlier_index < done {
+                count = index + 1;
+            }
+        } else if let Some(renamed) = gone.iter().position(|old| writes_same_state(old, pass)) {
+            // Each finished pass stands for one renamed pass, since several may write the same state.
+            gone.remove(renamed);
+            count = index + 1;
+        }
+    }
+    count
 }
