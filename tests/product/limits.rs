@@ -40,7 +40,11 @@ fn what_is_too_large_is_refused_under_a_cap() {
             ),
             "statements",
         ),
-        ("b.frag", shader("uniform float u[100000000];", "vec3(u[9])"), "b.frag:2:1: error: an array may have at most"),
+        (
+            "b.frag",
+            shader("uniform float u[100000000];", "vec3(u[9])"),
+            "b.frag:2:15: error: an array may have at most",
+        ),
         ("b.frag", shader("", &format!("vec3({}1{})", "(".repeat(50_000), ")".repeat(50_000))), "nests deeper"),
         ("b.frag", shader("#include \"299.glsl\"", "vec3(1)"), "200"),
         ("b.frag", shader("#include \"40.glsl\"", "vec3(1)"), "lines"),
@@ -80,7 +84,7 @@ fn what_is_too_large_is_refused_under_a_cap() {
             pass(&each(9999, &|n| format!("buffer.b{n}.bytes = 1073741824\n"))),
             "half of this machine's memory",
         ),
-        ("b.sprj", format!("<project>{}</project>", "<a/>".repeat(200_001)), "limit"),
+        ("b.sprj", format!("<project>{}</project>", "<a/>".repeat(200_001)), "limit of 200000"),
         ("b.toml", pass(&each(200, &|n| format!("mesh.m{n} = {{ kind = 'sphere', segments = 2048 }}\n"))), "vertices"),
     ] {
         folder.write(name, text);

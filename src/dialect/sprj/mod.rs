@@ -51,6 +51,10 @@ pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnos
     let text = file.text.trim_start();
     let options = roxmltree::ParsingOptions { nodes_limit: MAX_NODES, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(text, options).map_err(|error| {
+        if matches!(error, roxmltree::Error::NodesLimitReached) {
+            let message = format!("the project has more XML nodes than the limit of {MAX_NODES}");
+            return Diagnostic::error(message).in_file(&file.path);
+        }
         let position = error.pos();
         let at = file.text.len() - text.len() + offset_of(text, position.row as usize - 1, position.col as usize - 1);
         Span::new(file, at..at + 1).error(format!(
