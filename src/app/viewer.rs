@@ -212,6 +212,13 @@ impl Viewer {
         self.frames.period = period(self.context.window.current_monitor());
     }
 
+    /// Decided as the key arrives, since Alt, the pointer or the build may have changed since the last repaint.
+    fn reaches_shader(&self, key_code: u8) -> bool {
+        let is_shortcut = self.pointer.modifiers.alt_key() && key_code != keys::ALT;
+        let is_shared = self.chrome.shares_keys(&self.session, self.pointer.is_on_panel(&self.view));
+        is_shared && !is_shortcut && !self.chrome.is_typing()
+    }
+
     pub fn window_event(&mut self, event: WindowEvent) -> Result<(), Diagnostic> {
         self.visibility.stirred();
         match event {
@@ -239,7 +246,7 @@ impl Viewer {
             WindowEvent::Focused(false) => self.session.keyboard.release_all(),
             WindowEvent::KeyboardInput { ref event, is_synthetic, .. } => match keys::code(event) {
                 Some(code) if !event.state.is_pressed() => self.session.keyboard.release(code),
-                Some(code) if !is_synthetic && self.chrome.keys_reach_shader() => self.session.keyboard.press(code),
+                Some(code) if !is_synthetic && self.reaches_shader(code) => self.session.keyboard.press(code),
                 _ => {}
             },
             WindowEvent::MouseInput { state: winit::event::ElementState::Pressed, .. }

@@ -152,7 +152,10 @@ fn the_keyboard_texture_has_held_pressed_and_toggled_rows() {
     running.display.xdotool("keyup space");
     running.key("r space");
     running.shows([0, 80, 255]);
+    // As on a busy machine, Alt and the key arrive with no repaint between them.
+    running.process.signal("STOP");
     running.key("alt+r");
+    running.process.signal("CONT");
     running.shows([0, 0, 255]);
 }
 

@@ -52,8 +52,6 @@ pub struct Chrome {
     flash: Option<(String, Instant)>,
     /// From the last repaint, because egui clears the focus on Escape before we see that key.
     focus: Focus,
-    /// Whether plain keys go to the shader rather than act.
-    keys_shared: bool,
     tab: Tab,
     /// It takes the whole window.
     pub gallery: Option<Gallery>,
@@ -87,8 +85,13 @@ impl Chrome {
         self.gallery = self.gallery.take().map(|gallery| Gallery::new(gallery.can_close));
     }
 
-    pub fn keys_reach_shader(&self) -> bool {
-        self.keys_shared && self.focus != Focus::Typing
+    /// Whether plain keys go to the shader rather than act.
+    pub fn shares_keys(&self, session: &Session, is_pointer_on_panel: bool) -> bool {
+        session.reads_keyboard() && self.gallery.is_none() && !is_pointer_on_panel
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.focus == Focus::Typing
     }
 
     pub fn toggle_debug(&mut self) {
@@ -139,11 +142,9 @@ impl Interface<'_> {
         let (picture, panel) =
             root.max_rect().split_left_right_at_x(self.view.area().x as f32 / self.view.pixels_per_point);
         let on_panel = context.pointer_hover_pos().is_some_and(|pointer| panel.contains(pointer));
-        let (in_gallery, reads_keyboard) = (self.chrome.gallery.is_some(), self.session.reads_keyboard());
-        self.chrome.keys_shared =
-            reads_keyboard && !in_gallery && !on_panel && !context.input(|input| input.modifiers.alt);
-        self.actions
-            .extend(context.input(|input| action::pressed(&input.events, self.chrome.focus, self.chrome.keys_shared)));
+        let in_gallery = self.chrome.gallery.is_some();
+        let keys_shared = self.chrome.shares_keys(self.session, on_panel);
+        self.actions.extend(context.input(|input| action::pressed(&input.events, self.chrome.focus, keys_shared)));
         self.session.thumbnails.clear();
         if in_gallery {
             self.gallery(root);

@@ -41,6 +41,8 @@ const RUNS: [(u8, &[KeyCode]); 15] = {
     ]
 };
 
+pub const ALT: u8 = 18;
+
 /// As in a browser, a Latin letter goes by the keyboard's layout, and any other key by its place.
 pub fn code(event: &KeyEvent) -> Option<u8> {
     if let Key::Character(text) = &event.logical_key

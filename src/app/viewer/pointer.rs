@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec2, dvec2};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::ModifiersState;
 
 use crate::app::view::View;
 use crate::input::{Motion, Mouse};
@@ -16,7 +17,7 @@ pub struct Pointer {
     /// In the window's pixels.
     place: Option<DVec2>,
     drag: Option<Drag>,
-    shift: bool,
+    pub modifiers: ModifiersState,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +45,10 @@ impl Pointer {
         self.drag.map_or(on_picture && !covered, |drag| drag.on_picture).then_some(pixel)
     }
 
+    pub fn is_on_panel(&self, view: &View) -> bool {
+        self.place.is_some_and(|place| (f64::from(view.area().x)..f64::from(view.window.x)).contains(&place.x))
+    }
+
     pub fn is_flying(&self) -> bool {
         self.drag.is_some_and(|drag| drag.on_picture && drag.button == MouseButton::Right)
     }
@@ -59,7 +64,7 @@ impl Pointer {
             mouse.right_held = state.is_pressed() && self.pixel(view, egui).is_some() && !egui.any_popup_open();
         }
         match *event {
-            WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::CursorLeft { .. } if self.drag.is_none() => self.place = None,
             WindowEvent::CursorMoved { position, .. } => {
                 self.place = Some(dvec2(position.x, position.y));
@@ -123,7 +128,7 @@ impl Pointer {
         let pixels = in_window * view.picture_size()?.as_vec2() / view.placement()?.size.as_vec2();
         drag.moved = true;
         Some(match drag.button {
-            MouseButton::Left if !self.shift => Motion::Drag(pixels),
+            MouseButton::Left if !self.modifiers.shift_key() => Motion::Drag(pixels),
             MouseButton::Right => Motion::Look(pixels),
             _ => Motion::Pan(pixels),
         })
