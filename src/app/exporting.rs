@@ -157,6 +157,8 @@ impl Progress {
 struct Task {
     job: Job,
     options: Options,
+    /// Of the last good build, which is the one on the screen.
+    texts: files::TextSnapshot,
     tuning: Tuning,
     skipped: HashSet<String>,
     inputs: Inputs,
@@ -207,6 +209,7 @@ impl Exporter {
         let _ = self.0.send(Task {
             job,
             options,
+            texts: session.texts.clone(),
             tuning,
             skipped,
             inputs,
@@ -222,7 +225,7 @@ impl Exporter {
 impl Task {
     fn run(self, gl: &gl::Context) -> Result<(), Diagnostic> {
         let mut playground = Playground::new(gl, self.options)?;
-        let (build, _) = playground.build()?;
+        let build = playground.build_snapshot(&self.texts)?;
         let mut offline = OfflineRenderer::new(gl, &playground, &build, SLICE_TIME)?;
         let (pipeline, request) = (offline.pipeline().clone(), &mut offline.request);
         request.values = self.tuning.values(&pipeline.controls).into();

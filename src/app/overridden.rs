@@ -7,14 +7,14 @@ use crate::project::{Basis, Home, Spanned, UniformValue, Value};
 use crate::render::{Control, Pipeline};
 
 /// The uniforms of which an imported file now says something else.
-fn changed_imports(before: &Basis, now: &Basis) -> Vec<String> {
-    let Some((before, now)) = before.imported.as_ref().zip(now.imported.as_ref()) else { return Vec::new() };
+fn changed_imports<'a>(before: &Basis, now: &'a Basis) -> HashMap<&'a str, &'a UniformValue> {
+    let Some((before, now)) = before.imported.as_ref().zip(now.imported.as_ref()) else { return HashMap::new() };
     let is_changed = |name: &Spanned<String>, now: &UniformValue| match before.project.uniforms.get(name) {
         Some(before) => before.numbers() != now.numbers() || before.name() != now.name(),
         None => true,
     };
     let changed = now.project.uniforms.iter().filter(|(name, value)| is_changed(name, value));
-    changed.map(|(name, _)| name.to_string()).collect()
+    changed.map(|(name, value)| (name.as_str(), value)).collect()
 }
 
 /// A note for each such uniform, at the value that wins.
@@ -25,10 +25,14 @@ pub fn notes(home: &Home, before: (&Pipeline, &Basis), now: (&Pipeline, &Basis))
     let note = |control: &Control| {
         let then = earlier.get(&control.slot)?;
         let winner = control.precedence.winner.as_ref()?;
-        let is_new = |value: &Value| *value != control.base && !then.precedence.overridden.contains(value);
-        let overrides_import =
-            imports.contains(&control.slot.name) && winner.span.as_ref().is_none_or(|span| span.source.path == project);
-        if then.base != control.base || !overrides_import && !control.precedence.overridden.iter().any(is_new) {
+        // The earlier winner is not new, though Ctrl+S has just put another value above it.
+        let is_new = |value: &Value| {
+            *value != control.base && *value != then.base && !then.precedence.overridden.contains(value)
+        };
+        let is_unused = |imported: &&UniformValue| imported.numbers() != Some(&control.base[..]);
+        let overrides_import = imports.get(control.slot.name.as_str()).is_some_and(is_unused)
+            && winner.span.as_ref().is_none_or(|span| span.source.path == project);
+        if !overrides_import && !control.precedence.overridden.iter().any(is_new) {
             return None;
         }
         let start = format!("the new value of `{}` has no effect, because", control.slot.name);

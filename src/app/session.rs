@@ -12,6 +12,7 @@ use super::inspection::Inspection;
 use super::view::View;
 
 use crate::diagnostic::{Diagnostic, print_line};
+use crate::files::TextSnapshot;
 use crate::gl::{Texture, TextureSpec};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
 use crate::playground::{Build, Command, Parameters};
@@ -28,13 +29,24 @@ pub struct WaitingSave {
     pub leaving: Option<Leaving>,
 }
 
+impl WaitingSave {
+    pub fn new(leaving: Option<Leaving>) -> Self {
+        let now = Instant::now();
+        Self { since: now, retry_at: now, leaving }
+    }
+}
+
 pub struct Session {
     pub home: Home,
     pub basis: Basis,
     /// A save that waits for another program to finish with the project file.
     pub waiting_save: Option<WaitingSave>,
+    /// Whether a save waits for the next good build.
+    pub saves_when_built: bool,
     /// From the last good build.
     pub pipeline: Option<Arc<Pipeline>>,
+    /// What that was built from.
+    pub texts: TextSnapshot,
     pub diagnostics: Vec<Diagnostic>,
     pub parameters: Parameters,
     pub mouse: Mouse,
@@ -66,7 +78,9 @@ impl Session {
             home,
             basis: Basis::default(),
             waiting_save: None,
+            saves_when_built: false,
             pipeline: None,
+            texts: TextSnapshot::default(),
             diagnostics: Vec::new(),
             parameters,
             mouse: Mouse::default(),
@@ -128,6 +142,10 @@ impl Session {
             }
             self.adopt(pipeline);
             self.basis = build.basis;
+            self.texts = build.texts;
+            if std::mem::take(&mut self.saves_when_built) {
+                self.waiting_save.get_or_insert(WaitingSave::new(None));
+            }
             self.size = build.size;
             self.saved_at = Some(saved_at);
         }
@@ -197,6 +215,11 @@ impl Session {
 
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Whether the build is broken and a shader has been edited, so that it may give a uniform a new value.
+    pub fn has_unbuilt_code(&self) -> bool {
+        self.has_errors() && self.texts.changed_files().any(|path| path != self.home.project)
     }
 
     pub fn moves(&self) -> bool {

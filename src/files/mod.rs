@@ -90,6 +90,23 @@ pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// What a [`Reader`] found at each path where it looked for text.
+#[derive(Clone, Default)]
+pub struct TextSnapshot(BTreeMap<PathBuf, Result<Arc<Source>, ReadError>>);
+
+impl TextSnapshot {
+    /// A reader that finds these texts, whatever the files hold now.
+    pub fn reader(&self) -> Reader {
+        Reader { tried: self.0.clone(), ..Reader::default() }
+    }
+
+    /// The files that were found, and that no longer hold the same text.
+    pub fn changed_files(&self) -> impl Iterator<Item = &Path> {
+        let changed = self.0.iter().filter(|(path, then)| then.is_ok() && Reader::default().read(path) != **then);
+        changed.map(|(path, _)| path.as_path())
+    }
+}
+
 /// Reads each file once, and remembers every path it tried, found or not, so that all can be watched.
 #[derive(Default)]
 pub struct Reader {
@@ -124,6 +141,10 @@ impl Reader {
     pub fn again(&self) -> Self {
         let assets: Vec<_> = self.blobs.paths().map(Into::into).collect();
         Self { tried: self.tried.clone(), ..self.next(&assets) }
+    }
+
+    pub fn snapshot(&self) -> TextSnapshot {
+        TextSnapshot(self.tried.clone())
     }
 
     pub fn provide(&mut self, source: Arc<Source>) {

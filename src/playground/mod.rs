@@ -17,7 +17,7 @@ use glam::UVec2;
 
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialects, Opened, Translation};
-use crate::files::{self, Reader, split_name};
+use crate::files::{self, Reader, TextSnapshot, split_name};
 use crate::gl;
 use crate::project::{Basis, Case, Home, Origin, Override, StageKind};
 use crate::render::{Builder, Pipeline, PreviewPolicy};
@@ -51,6 +51,8 @@ pub struct Build {
     pub size: Option<UVec2>,
     pub basis: Basis,
     pub cases: Vec<Case>,
+    /// The project file and the code, as they were read.
+    pub texts: TextSnapshot,
 }
 
 impl Build {
@@ -113,6 +115,14 @@ impl Playground {
         Ok((build, changed))
     }
 
+    /// Builds from the texts of an earlier build. Images, models and the like are read as they are now.
+    pub fn build_snapshot(&mut self, texts: &TextSnapshot) -> Result<Build, gl::Error> {
+        let mut reader = texts.reader();
+        let build = self.build_from(&mut reader, PreviewPolicy::None)?;
+        self.read = reader;
+        Ok(build)
+    }
+
     /// The last good build with no preview shaders, if it had any.
     pub fn build_exact(&mut self) -> Result<Option<Build>, gl::Error> {
         let build =
@@ -137,11 +147,19 @@ impl Playground {
                     }
                 }
                 let basis = Basis {
+                    has_file: reader.read(&self.options.home.project).is_ok(),
                     imported: project.origin.imported().cloned(),
                     needs_import: translation.as_ref().is_some_and(|translation| !translation.is_plain()),
                 };
                 self.translated = translation.map(|translation| (translation, project.origin.clone()));
-                Build { pipeline: pipeline.map(Arc::new), diagnostics, size: project.size, basis, cases: project.cases }
+                Build {
+                    pipeline: pipeline.map(Arc::new),
+                    diagnostics,
+                    size: project.size,
+                    basis,
+                    cases: project.cases,
+                    texts: reader.snapshot(),
+                }
             }
             Err(error) => Build {
                 pipeline: None,
@@ -149,6 +167,7 @@ impl Playground {
                 size: None,
                 basis: Basis::default(),
                 cases: Vec::new(),
+                texts: reader.snapshot(),
             },
         })
     }

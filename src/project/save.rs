@@ -23,6 +23,8 @@ pub struct Edit {
 /// What the last good build knew of the project file.
 #[derive(Clone, Default)]
 pub struct Basis {
+    /// Whether the file was there.
+    pub has_file: bool,
     /// What the file's keys were laid over.
     pub imported: Option<Arc<Imported>>,
     /// Whether a new file must import the shader, which is more than plain GLSL.
@@ -74,6 +76,8 @@ pub fn save(home: &Home, basis: &Basis, edits: &[Edit]) -> Result<Saved, Diagnos
     let read = || files::read_bytes(path, files::MAX_TEXT_BYTES);
     let found = read();
     let bytes = match (found.clone(), &home.shader) {
+        // Editors move a file aside on the way to saving it. If it is gone for good, the next build says so.
+        (Err(ReadError::Missing), _) if basis.has_file => return Ok(Saved::Busy),
         (Err(ReadError::Missing), Some(shader)) => new_project(home, shader, basis.needs_import).into_bytes(),
         (found, _) => found.map_err(|error| failure(&error))?,
     };

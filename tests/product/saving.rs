@@ -3,6 +3,9 @@
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use shaderpad::gl::Headless;
+use shaderpad::playground::{Options, Playground, Tuning};
+
 use crate::folder::*;
 use crate::harness::{Display, sleep_ms};
 use crate::panel::{PROJECT, gain, tune, tuned};
@@ -36,17 +39,60 @@ fn a_hand_edit_wins_though_the_build_is_broken() {
         let running = Running::open(folder, &["toy.glsl"]);
         running.drag_to_end("gain slider");
         running.shows([255, 0, 0]);
-        running.folder.write("toy.glsl", format!("{TOY}broken"));
+        running.folder.write("toy.glsl.toml", format!("{sidecar}gain = 0.9\n[texture.t]\nfile = 'late.png'\n"));
         running.prints("error");
-        running.folder.write("toy.glsl.toml", format!("{sidecar}gain = 0.9\n"));
         let stamp = || running.folder.path("toy.glsl.toml").metadata().unwrap().modified().unwrap();
         let edited = stamp();
         running.key("ctrl+s");
         running.prints("Nothing was saved");
         assert_eq!(stamp(), edited);
-        running.folder.write("toy.glsl", TOY);
+        running.folder.paint("late.png", (1, 1), |_, _| opaque(RED));
         running.shows([230, 0, 0]);
     }
+}
+
+#[test]
+fn a_save_waits_for_a_broken_shader_whose_edit_then_wins() {
+    let commented = shader("uniform float gain; // value = 0.2, range = [0, 1]", "gain, 0, 0");
+    for code in [commented.as_str(), TOY].map(|code| code.replace("gain", "uGain")) {
+        for (value, shown, is_saved) in [("0.9", 230, false), ("0.2", 255, true)] {
+            let running = tune(Running::open(Folder::with(&[("a.frag", &code)]), &["a.frag"]));
+            let edited = code.replace("0.2", value).replace("uGain, 0, 0", "uGain, 1, 0");
+            running.folder.write("a.frag", format!("{edited}broken"));
+            running.prints("error");
+            running.key("ctrl+s");
+            running.prints("will be saved once");
+            running.folder.write("a.frag", edited);
+            running.shows([shown, 255, 0]);
+            running.prints(if is_saved { "Saved in a.frag.toml" } else { "gave way" });
+            assert_eq!(running.folder.path("a.frag.toml").exists(), is_saved);
+        }
+    }
+}
+
+#[test]
+fn a_save_waits_for_a_project_that_an_editor_has_moved_aside() {
+    let (folder, headless) =
+        (Folder::with(&[("a.frag", &gain("0")), ("a.frag.toml", PROJECT)]), Headless::new().unwrap());
+    let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.frag"))).unwrap();
+    let home = playground.options.home.clone();
+    for comes_back in [true, false] {
+        let (build, mut tuning) = (playground.build().unwrap().0, Tuning::default());
+        let control = &build.usable().unwrap().controls[0];
+        tuning.set(control, &[0.5]);
+        std::fs::remove_file(&home.project).unwrap();
+        assert!(tuning.save(&home, &build.basis).unwrap().is_none() && !home.project.exists());
+        if comes_back {
+            folder.write("a.frag.toml", PROJECT);
+            while tuning.save(&home, &build.basis).unwrap().is_none() {}
+            assert_eq!(folder.read("a.frag.toml"), PROJECT.replace("0.2", "0.5"));
+        }
+    }
+    // A build has now found that it is gone for good.
+    let (build, mut tuning) = (playground.build().unwrap().0, Tuning::default());
+    tuning.set(&build.usable().unwrap().controls[0], &[0.75]);
+    assert!(tuning.save(&home, &build.basis).unwrap().is_some());
+    assert!(folder.read("a.frag.toml").contains("uGain = 0.75"));
 }
 
 #[test]
@@ -90,6 +136,14 @@ fn an_edit_of_a_default_that_the_project_overrides_gets_a_note() {
         assert!(!running.stderr().contains("note"), "{}", running.stderr());
         running.folder.write("a.frag", code("0.8"));
         running.prints("a.toml:3:1: note: the new value of `uGain` has no effect, because the project overrides it");
+
+        // One build finds new values in both files.
+        running.folder.write("a.frag", code("0.9") + "broken");
+        running.prints("error");
+        running.folder.write("a.toml", project.replace("0.2", "0.4"));
+        running.folder.write("a.frag", code("0.9"));
+        running.shows([102, 0, 0]);
+        running.until_that("a second note", || running.stderr().matches("has no effect").count() == 2);
     }
 }
 
@@ -180,4 +234,15 @@ fn an_export_of_this_moment_has_what_was_painted() {
         assert_eq!([picture.pixel(SPOT.0, PICTURE.1 - SPOT.1), picture.pixel(300, 50)], [[255, 0, 102], [0, 0, 102]]);
         running.key("space");
     }
+}
+
+#[test]
+fn an_export_has_the_last_good_build_while_a_shader_is_broken() {
+    let running = Running::open(Folder::with(&[("a.frag", &flat(GREEN))]), &["a.frag"]);
+    running.shows(GREEN);
+    running.folder.write("a.frag", flat(RED) + "broken");
+    running.prints("error");
+    running.key("ctrl+e sleep 0.5 key Return");
+    running.prints("Saved a-001.png");
+    Picture::read(&running.folder.path("a-001.png")).assert_is(|_, _| GREEN);
 }

@@ -17,8 +17,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(15);
 impl Viewer {
     /// `leaving` follows, if the save works.
     pub(super) fn save(&mut self, leaving: Option<Leaving>) {
-        let now = Instant::now();
-        self.try_save(WaitingSave { since: now, retry_at: now, leaving });
+        self.try_save(WaitingSave::new(leaving));
     }
 
     /// Returns when to be called again.
@@ -33,12 +32,17 @@ impl Viewer {
         self.session.waiting_save = None;
         self.repaint_after(Duration::ZERO);
         self.session.apply(Command::PinFraming);
-        let Session { parameters, home, basis, .. } = &mut self.session;
-        let (count, file) = (parameters.tuning().unsaved().len(), home.project.clone());
+        let (count, file) = (self.session.parameters.tuning().unsaved().len(), self.session.home.project.clone());
         if count == 0 {
             self.chrome.flash("No tuned values to save".into());
             return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
         }
+        // A value that was edited in the shader must win over the tuned one, and only a good build shows it.
+        if save.leaving.is_none() && self.session.has_unbuilt_code() {
+            self.session.saves_when_built = true;
+            return self.announce("The values will be saved once the shader compiles".into());
+        }
+        let Session { parameters, home, basis, .. } = &mut self.session;
         let outcome = parameters.save(home, basis);
         rescue::keep(home, parameters.tuning().unsaved());
         let error = match outcome {
@@ -58,10 +62,10 @@ impl Viewer {
                 self.session.waiting_save = Some(WaitingSave { retry_at: Instant::now() + RETRY_PERIOD, ..save });
                 return;
             }
-            Ok(None) => {
-                Diagnostic::error("cannot save values: the file is empty, or another program is still writing it")
-                    .in_file(&file)
-            }
+            Ok(None) => Diagnostic::error(
+                "cannot save values: the file is missing or empty, or another program is still writing it",
+            )
+            .in_file(&file),
             Err(error) => error,
         };
         self.announce("The values are not saved yet".into());
