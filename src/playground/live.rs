@@ -111,6 +111,11 @@ impl Live {
         self.reload.lock().low_resolution(change)
     }
 
+    /// Why no shader may run now, in any context.
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        self.reload.lock().refusal()
+    }
+
     /// Asks for a frame, abandoning any that is under way. Returns the request's number.
     pub fn draw(&mut self, request: Request) -> u64 {
         self.requests += 1;

@@ -12,7 +12,7 @@
 //!    then replaced by exact ones. An exact pipeline prepares the preview shaders for the next save.
 //! 5. A saved pipeline's first frame is due until it is drawn, or until the window turns out to be hidden. Assets
 //!    that a program keeps rewriting wait for it.
-//! 6. After a GPU reset nothing is drawn until a file is saved, since the same shader would reset the GPU again.
+//! 6. After a GPU reset nothing is drawn until a save builds, since the same shader would reset the GPU again.
 //!
 //! Any frame may be abandoned: the renderer's timeline sees to it that no pass advances its state twice.
 
@@ -153,7 +153,9 @@ impl Reload {
     /// `changed` says whether the files differ from the last build's. Their `fingerprint` is needed only after a
     /// reset, to notice a save that was made while nothing was watching.
     pub fn built(&mut self, compiled: Option<Compiled>, changed: bool, fingerprint: impl Fn() -> u64) -> BuildAction {
-        let resumes = self.reset.take_if(|reset| reset.fingerprint != Some(fingerprint())).is_some();
+        // A build that fails leaves in place the pipeline that caused the reset.
+        let is_replaced = |reset: &mut Reset| compiled.is_some() && reset.fingerprint != Some(fingerprint());
+        let resumes = self.reset.take_if(is_replaced).is_some();
         if !changed && !resumes {
             return BuildAction::Ignore;
         }
@@ -167,13 +169,18 @@ impl Reload {
         if (change.is_saved || change.is_dragged) && !change.is_debugged { self.quick_scale } else { None }
     }
 
+    /// Why no shader may run now, in any context.
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        let error = &self.reset.as_ref()?.error;
+        Some(Diagnostic { message: format!("{}, and save to run it again", error.message), ..error.clone() })
+    }
+
     pub fn frame_requested(&mut self, request: FrameRequest) -> RequestAction {
         if self.newest.is_none_or(|(newest, _)| newest.id != request.pipeline) {
             return RequestAction::Ignore;
         }
-        if let Some(Reset { error, .. }) = &self.reset {
-            let message = format!("{}, and save to run it again", error.message);
-            return RequestAction::Refuse(Diagnostic { message, ..error.clone() });
+        if let Some(error) = self.refusal() {
+            return RequestAction::Refuse(error);
         }
         self.under_way = Some(request);
         RequestAction::Draw

@@ -67,6 +67,20 @@ fn a_slow_spell_is_sliced_and_then_frames_wait_once_again() {
 }
 
 #[test]
+fn the_frame_after_a_late_one_does_not_wait_for_each_pass() {
+    let running = open_on_gpu(chain(30, 1), 1);
+    running.waits_once_a_frame(31);
+    let earlier = running.draws_between_waits().len();
+    running.folder.write("log/load", "");
+    let draws: u32 = running.until("six slices", || {
+        let waits = running.draws_between_waits();
+        let slices = waits[earlier..].iter().skip_while(|&&draws| draws == 31).filter(|&&draws| draws > 0);
+        Some(slices.collect::<Vec<_>>().get(..6)?.iter().copied().sum())
+    });
+    assert!(draws > 12, "{:?}", running.draws_between_waits());
+}
+
+#[test]
 fn the_pointer_over_a_moving_picture_adds_no_wait_to_most_frames() {
     let running = open_on_gpu(chain(1, 1), 1);
     running.move_to(SPOT);
@@ -139,4 +153,23 @@ fn after_a_reset_the_window_comes_back_with_its_tuned_values_and_waits_for_a_sav
     running.process.signal("TERM");
     running.exit_status();
     assert!(running.stderr().contains("\ngain = ") && !running.stderr().contains("panicked"), "{}", running.stderr());
+}
+
+#[test]
+fn after_a_reset_neither_a_typo_nor_an_export_runs_the_shader_again() {
+    let running = open_on_gpu(two_passes(&flat(RED)), 1);
+    running.shows(RED);
+    running.folder.write("march.frag", hanging());
+    let told = || running.stderr().matches("reset the GPU while it drew the pass `march`").count();
+    running.until_that("the pass's name", || told() == 1);
+    running.folder.write("march.frag", hanging() + "typo");
+    running.prints("march.frag:");
+    running.drag_to_end("gain slider");
+    running.until_that("the pass's name again", || told() > 1);
+    running.move_to(SPOT);
+    running.key("ctrl+e");
+    running.prints("Save the shader before you export");
+    assert_eq!(running.stderr().matches("Tuned values are kept").count(), 1, "{}", running.stderr());
+    running.folder.write("march.frag", flat(RED));
+    running.shows([RED[0], RED[1], 255]);
 }

@@ -12,7 +12,7 @@ impl Viewer {
         if self.chrome.exporting.is_some() {
             return self.chrome.flash("One export is still under way".into());
         }
-        if self.session.pipeline.is_some() {
+        if self.session.pipeline.is_some() && !self.refuses_export() {
             let settings = self.chrome.export_settings.get_or_insert_with(|| {
                 ExportSettings::new(self.session.shown_size, self.session.parameters.clock().fps())
             });
@@ -21,8 +21,17 @@ impl Viewer {
         }
     }
 
+    /// An export would run the shader that has reset the GPU.
+    fn refuses_export(&mut self) -> bool {
+        let is_refused = self.frames.live.refusal().is_some();
+        if is_refused {
+            self.announce("The GPU was reset. Save the shader before you export".into());
+        }
+        is_refused
+    }
+
     pub(super) fn export(&mut self) -> Result<(), Diagnostic> {
-        if !std::mem::take(&mut self.chrome.export_open) {
+        if !std::mem::take(&mut self.chrome.export_open) || self.refuses_export() {
             return Ok(());
         }
         let Some(settings) = &self.chrome.export_settings else { return Ok(()) };
@@ -44,7 +53,10 @@ impl Viewer {
         match outcome {
             Ok(()) => self.announce(format!("Saved {}", progress.output.display())),
             Err(_) if progress.is_cancelled() => self.announce("The export is cancelled".into()),
-            Err(error) => self.announce(format!("The export has failed: {error}")),
+            Err(error) => {
+                let location = error.location().map(|location| location + ": ").unwrap_or_default();
+                self.announce(format!("The export has failed: {location}{}", error.message));
+            }
         }
     }
 }

@@ -141,6 +141,17 @@ fn after_a_reset_nothing_is_drawn_until_a_save() {
 }
 
 #[test]
+fn a_save_that_fails_does_not_let_the_pipeline_that_hung_run() {
+    let mut reload = showing(None);
+    reload.reset(Diagnostic::error("mend it"), Some(FILES));
+    reload.built(exact(2), true, || FILES);
+    assert_eq!(save(&mut reload, None), BuildAction::ReportErrors);
+    assert!(matches!(reload.frame_requested(full(2)), RequestAction::Refuse(_)));
+    assert_eq!(save(&mut reload, exact(3)), ADOPT);
+    assert_eq!(reload.refusal(), None);
+}
+
+#[test]
 fn a_save_during_a_reset_is_not_missed() {
     let mut reload = showing(None);
     reload.reset(Diagnostic::error("mend it"), Some(FILES));

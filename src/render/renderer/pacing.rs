@@ -101,6 +101,21 @@ impl Renderer {
 
     pub(super) fn record_frame(&mut self, frame: &Frame) {
         self.drawn_paces().for_each(|pace| pace.frame = Some((pixels(frame), frame.draw_time.as_secs_f64())));
+        if self.is_one_slice && !self.software && frame.draw_time >= self.quick_time() {
+            self.share_time(frame);
+        }
+    }
+
+    /// Gives each draw an equal share of a late frame, so that the next is drawn in batches. Otherwise a moment of
+    /// load from another program would cost a wait for every draw.
+    fn share_time(&mut self, frame: &Frame) {
+        let pipeline = &frame.request.pipeline;
+        let drawn = pipeline.draws.iter().zip(&self.plans).filter(|(_, plan)| !plan.calls.is_empty());
+        let count: usize = drawn.map(|(draw, _)| pipeline.passes[draw.pass].runs()).sum();
+        let share = frame.draw_time.as_secs_f64() / count.max(1) as f64;
+        if 2.0 * share < self.quick_time().as_secs_f64() {
+            self.drawn_paces().for_each(|pace| pace.last = Some((pixels(frame), share)));
+        }
     }
 
     /// How long a slice of one draw, or of many small draws, should take.
