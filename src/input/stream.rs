@@ -71,7 +71,7 @@ impl Playback {
     }
 }
 
-/// Each with what the picture was last made from. A sensor that failed is not tried again.
+/// Each with what the picture was last made from. A sensor that failed stays so until [`Stream::retry`].
 enum Source {
     Clip(Clip, usize),
     Sound(Arc<Sound>, Analyser, Option<i64>),
@@ -105,6 +105,19 @@ impl Stream {
         let placeholder =
             has_beat.then(|| Source::Sound(Arc::new(crate::asset::beat()), Analyser::new(texture.spectrum), None));
         Some(Self { source, placeholder, texture: texture.clone(), picture: first.clone(), changes: 0 })
+    }
+
+    /// Has a sensor that failed be started again for the next frame.
+    pub fn retry(&mut self) {
+        match &mut self.source {
+            Source::Webcam(_, webcam) => {
+                webcam.take_if(|started| started.as_ref().map_or(true, Webcam::has_ended));
+            }
+            Source::Microphone(_, microphone) => {
+                microphone.take_if(|started| started.as_ref().map_or(true, Microphone::has_failed));
+            }
+            _ => {}
+        }
     }
 
     fn volume(&self) -> f64 {

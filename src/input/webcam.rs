@@ -55,6 +55,10 @@ impl Webcam {
         Ok(Self { running, latest })
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.latest.0.lock().unwrap_or_else(PoisonError::into_inner).ended
+    }
+
     /// `None` if there is none since the last call.
     pub fn take(&mut self) -> Result<Option<RgbaImage>, String> {
         let mut latest = self.latest.0.lock().unwrap_or_else(PoisonError::into_inner);

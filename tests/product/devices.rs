@@ -188,6 +188,23 @@ mod without_alsa {
     }
 
     #[test]
+    fn a_save_tries_a_microphone_again_that_did_not_start_or_has_gone() {
+        let desktop = Desktop::new();
+        let running = desktop.open(microphone(), &["a.toml", "--allow", "microphone"]);
+        running.prints("cannot use the microphone: there is no sound server at");
+        let records_after_a_save = || {
+            running.folder.write("a.frag", running.folder.read("a.frag") + "\n");
+            running.until_that("a recording", || desktop.streams("source-outputs") == 1);
+        };
+        let server = desktop.start_server();
+        records_after_a_save();
+        drop(server);
+        running.prints("cannot use the microphone: the sound server has");
+        let _server = desktop.start_server();
+        records_after_a_save();
+    }
+
+    #[test]
     fn a_server_that_hangs_does_not_hold_up_the_window() {
         let desktop = Desktop::new();
         let _silent = std::os::unix::net::UnixListener::bind(desktop.0.path("pulse/native")).unwrap();

@@ -91,7 +91,7 @@ impl Viewer {
                 self.session.apply(Command::SetMuted(muted));
                 self.chrome.flash(if muted { "Muted" } else { "Not muted" }.into());
             }
-            Action::LearnMidi(slot, component) => match self.devices.listen_for_midi() {
+            Action::LearnMidi(slot, component) => match self.devices.listen_for_midi(&mut self.session) {
                 Ok(()) => self.session.apply(Command::LearnMidi(slot, component)),
                 Err(cause) => self.announce(cause),
             },

@@ -49,7 +49,7 @@ impl Devices {
         if mapped
             && self.midi.is_none()
             && devices::check_midi().is_ok()
-            && let Err(cause) = self.listen_for_midi()
+            && let Err(cause) = self.listen_for_midi(session)
         {
             session.report(Diagnostic::new(Severity::Warning, cause));
         }
@@ -73,12 +73,15 @@ impl Devices {
     }
 
     /// It starts afresh, to find what was plugged in since.
-    pub fn listen_for_midi(&mut self) -> Result<(), String> {
+    pub fn listen_for_midi(&mut self, session: &mut Session) -> Result<(), String> {
         let proxy = self.proxy.clone();
         self.midi = None;
-        self.midi = Some(Midi::start(move |bytes| {
+        let midi = self.midi.insert(Midi::start(move |bytes| {
             Remote::of_midi(bytes).into_iter().for_each(|remote| drop(proxy.send_event(Message::Remote(remote))));
         })?);
+        for cause in &midi.failures {
+            session.report(Diagnostic::new(Severity::Warning, cause.clone()));
+        }
         Ok(())
     }
 

@@ -40,6 +40,10 @@ impl Microphone {
         Ok(Self { heard, failure, _stream: stream.map_err(|cause| explain(&cause))? })
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+
     /// Fills `latest` with the sound up to now, at [`SAMPLE_RATE`].
     pub fn recall(&self, latest: &mut [f32]) -> Result<(), String> {
         if let Some(cause) = self.failure.get() {

@@ -95,6 +95,7 @@ impl ResourceLoader {
             match self.textures.get(name, texture.clone(), blobs, make) {
                 Ok(made) => {
                     spend(made.bytes(), origin.span(&texture.content), diagnostics)?;
+                    made.retry_sensor();
                     loaded.textures.insert(name.clone(), made);
                 }
                 Err(error) => diagnostics.push(error),

@@ -65,6 +65,15 @@ impl GpuTexture {
         Some(self.stream.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// Has a sensor that failed be started again for the next frame.
+    pub(super) fn retry_sensor(&self) {
+        if self.sensor.is_some()
+            && let Some(mut stream) = self.stream()
+        {
+            stream.retry();
+        }
+    }
+
     /// The memory that it takes, here and in the driver.
     pub fn bytes(&self) -> u64 {
         2 * self.image.bytes.len() as u64
