@@ -132,6 +132,31 @@ fn later_syntax_means_what_it_does_on_a_driver_that_has_it() {
             "float f() { return 1; } uvec2 u(int i) { return i.xx; } double d() { return 0.5.x; }",
             "f() == 1.0 && u(2) == uvec2(2) && d() == 0.5",
         ),
+        (
+            "430",
+            "int n = 0; vec3 f() { n++; return vec3(1); } vec2 v[2];",
+            "f().length() == 3 && n == 1 && v[n--].length() == 2 && n == 0",
+        ),
+        (
+            "430",
+            "float f() { return 0.5; } uniform int u = 3;
+             float g() { const int N = 2, M = int(f() * 4.0), K = M, L = 1; float r[N + L]; r[2] = K; return r[2]; }
+             float h() { const int A = u, B = 2; float r[B]; r[1] = A; return r[1]; }",
+            "g() == 2.0 && h() == 3.0",
+        ),
+        (
+            "450",
+            "const vec3 K = vec3(1); const int N = mix(2, 3, true); float a[N];
+             bool f(int i) { switch (i) { case K.length(): return true; } return false; }",
+            "a.length() == 3 && f(3) && !f(2) && mix(4, 5, gl_FragCoord.x < 0.0) == 4",
+        ),
+        ("430", "struct { float a; vec2 b; } s = {1, {2, 3}}, t[1] = {{4, {5, 6}}};", "s.b.y == 3.0 && t[0].a == 4.0"),
+        (
+            "430",
+            "dmat2 m = {{1, 0}, {0, 2}}; double d = 0.5lf;",
+            "m[1][1] == 2.0 && d.xxx == dvec3(0.5) && m[0].length() == 2",
+        ),
+        ("330", "#extension GL_ARB_shader_texture_lod : require\n#extension GL_ARB_texture_rectangle : enable", "true"),
         ("420", "layout(depth_greater) out float gl_FragDepth;", "true"),
         ("460", "; float f() { for (;;) return 1.0; };", "f() == 1.0"),
         ("310 es", "precision mediump float; precision highp sampler3D;", "bitCount(7) == 3 && findMSB(8) == 3"),
@@ -205,6 +230,9 @@ fn normalised_numbers_are_packed_as_the_specification_says() {
     for version in ["330", "420"] {
         asserting(version, declarations, holds).assert_green_on(&imitating("macos"), "a.frag");
     }
+    // What other drivers refuse must not open here, or it would break once it is shared.
+    let unasked = asserting("330", "", "packHalf2x16(vec2(0)) == 0u").on_macos("check a.frag").stderr;
+    assert!(unasked.contains("`packHalf2x16` needs `#version 420`"), "{unasked}");
     let toy = "void mainImage(out vec4 c, vec2 p) { c = vec4(0, unpackHalf2x16(packHalf2x16(p)).x - 0.5, 0, 1); }";
     Folder::with(&[("a.frag", toy)]).assert_green_on(&imitating("macos"), "a.frag");
 }
@@ -230,12 +258,33 @@ fn a_bonzomatic_entry_opens_unless_it_uses_its_images() {
 }
 
 #[test]
+fn what_is_unused_is_dropped_though_something_else_has_its_name() {
+    let storage = "layout(r32ui) uniform uimage2D img; buffer B { float t; };";
+    for (declarations, holds) in [
+        (
+            "void add(uimage2D i); vec2 add(vec2 a, vec2 b); void add(ivec2 p) { imageAtomicAdd(img, p, 1u); }
+             vec2 twice(vec2 a) { return add(a, a); } vec2 add(vec2 a, vec2 b) { return a + b; }",
+            "twice(vec2(1)).x == 2.0",
+        ),
+        ("float f() { float img = 1.0, sum = img + img; return sum * img; }", "f() == 2.0"),
+        ("struct S { float t; }; float f(float t) { return S(t).t; }", "f(2.0) == 2.0"),
+        ("const int textureSamples = 4;", "textureSamples == 4"),
+    ] {
+        asserting("430", &format!("{storage} {declarations}"), holds).assert_green_on(&imitating("macos"), "a.frag");
+    }
+    let used = format!("{storage} float f(int i) {{ return 1.0; }} float f() {{ {{ float t = 1.0; }} return t; }}");
+    assert!(asserting("430", &used, "f() > 0.0").on_macos("check a.frag").stderr.contains("a storage buffer needs"));
+}
+
+#[test]
 fn what_needs_a_later_version_is_named() {
     for (declarations, holds, cause) in [
         ("buffer B { float v; };", "v > 0.0", "a storage buffer needs OpenGL 4.3"),
         ("layout(binding = 0) uniform atomic_uint n;", "atomicCounter(n) > 0u", "an atomic counter needs OpenGL 4.2"),
         ("float grid[2][2];", "grid[0][0] > 0.0", "an array of arrays needs OpenGL 4.3"),
         ("int f(sampler2D s) { return textureQueryLevels(s); } uniform sampler2D s;", "f(s) > 0", "textureQueryLevels"),
+        ("int f() { return gl_Layer; }", "f() == 0", "gl_Layer needs OpenGL 4.3"),
+        ("int f() { return gl_MaxImageUnits; }", "f() > 0", "gl_MaxImageUnits needs OpenGL 4.2"),
         ("layout(location = 0, component = 1) in float v;", "true", "`layout(component)` needs OpenGL 4.4"),
     ] {
         let said = asserting("450", declarations, holds).on_macos("check a.frag").stderr;
@@ -279,6 +328,12 @@ fn the_debugger_follows_a_rewritten_shader() {
         [json!([5, "pair", [2.0, 0.5]]), json!([6, "bits", 0x3800_4000]), json!([7, "color", color])]
     );
     assert_eq!(ask("probe a.frag --at a.frag:6 --expr TWICE(pair.x)")["values"], json!([4.0]));
+    let probe = |expression: &str| ask(&format!("probe a.frag --at a.frag:5 --expr {expression}"))["values"].clone();
+    assert_eq!(probe("pair.y.xxx*pair.length()"), json!([[1.0, 1.0, 1.0]]));
+    // The first shader has the packing functions already, and the second has not.
+    assert_eq!(probe("packHalf2x16(pair)"), json!([0x3800_4000]));
+    folder.write("a.frag", text.replace("unpackHalf2x16", "vec2").replace("packHalf2x16", "uint"));
+    assert_eq!(probe("packHalf2x16(pair)"), json!([0x3800_4000]));
 }
 
 #[test]

@@ -114,6 +114,7 @@ impl StageCache {
             described_uniforms: Vec::new(),
             macros,
             is_ported: false,
+            is_lowered: false,
             directives: preprocessed.directives.clone(),
             given_macros: environment.defines.iter().map(|(text, _)| macro_name(text).into()).collect(),
             mistakes: preprocessed.mistakes.clone(),

@@ -56,6 +56,8 @@ pub struct Stage {
     pub(super) macros: FinalMacros,
     /// Whether it is another tool's code, in which a macro may be defined again.
     pub(super) is_ported: bool,
+    /// Whether it has been rewritten for a driver that lacks its version or an extension.
+    pub(super) is_lowered: bool,
     directives: Vec<Directive>,
     /// The names of the macros that were defined before its first line.
     given_macros: Vec<String>,

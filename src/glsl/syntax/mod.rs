@@ -14,7 +14,7 @@ use std::ops::Range;
 use crate::glsl::TokenStream;
 use crate::glsl::problem::Problem;
 
-pub use recovery::{parse_expression, parse_expression_at, parse_unit};
+pub use recovery::{parse_expression, parse_unit};
 
 pub type Tokens = Range<usize>;
 

@@ -82,16 +82,6 @@ pub fn parse_expression(code: &TokenStream, tokens: Tokens) -> Result<Expression
     parsed.map_err(|failure| wording::failure(&Site::new(code, &symbols, failure, 0, None, &Cell::new(0))))
 }
 
-/// The expression that begins at `start` and ends at a closing square bracket.
-pub fn parse_expression_at(code: &TokenStream, start: usize) -> Result<Expression, Problem> {
-    let mut depth = 0;
-    let end = (start..code.tokens.len()).find(|&token| {
-        depth += i32::from(code.text(token) == "[") - i32::from(code.text(token) == "]");
-        depth < 0
-    });
-    parse_expression(code, start..end.unwrap_or(start))
-}
-
 /// Other symbols in the place of some.
 #[derive(Clone, Debug, PartialEq)]
 struct Edit {

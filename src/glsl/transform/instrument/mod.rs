@@ -195,13 +195,11 @@ pub fn instrument(
         writer.helpers.iter().map(|helper| format!("{helper}\n")).collect::<String>(),
     );
     let footer = include_str!("main.glsl").into();
-    Ok(Instrumented {
-        text: stage.rewritten(Rewrite { version, header, footer, ..Rewrite::of(stage, writer.edits) }).text,
-        version,
-        sites: writer.sites,
-        checks: writer.checks,
-        stepped_over,
-    })
+    let mut rewritten = stage.rewritten(Rewrite { version, header, footer, ..Rewrite::of(stage, writer.edits) });
+    if matches!(goal, Goal::Probe(_)) {
+        rewritten = super::lower::lower_additions(rewritten);
+    }
+    Ok(Instrumented { text: rewritten.text, version, sites: writer.sites, checks: writer.checks, stepped_over })
 }
 
 impl Writer<'_> {

@@ -2,6 +2,7 @@
 //! A stage that the driver takes as it is written is left alone.
 
 mod expressions;
+mod names;
 mod qualifiers;
 mod unavailable;
 
@@ -28,6 +29,20 @@ const REPLACED_EXTENSIONS: [&str; 12] = [
     "GL_ARB_shader_atomic_counters",
     "GL_ARB_shader_storage_buffer_object",
 ];
+/// Extensions that GLSL 3.30 has taken in, and that a core profile therefore need not list.
+const CORE_EXTENSIONS: [&str; 6] = [
+    "GL_ARB_draw_buffers",
+    "GL_ARB_fragment_coord_conventions",
+    "GL_ARB_shader_texture_lod",
+    "GL_ARB_texture_multisample",
+    "GL_ARB_texture_rectangle",
+    "GL_ARB_uniform_buffer_object",
+];
+
+/// Whether a rewritten stage can do without it.
+fn is_dispensable(extension: &str) -> bool {
+    REPLACED_EXTENSIONS.contains(&extension) || CORE_EXTENSIONS.contains(&extension)
+}
 
 /// What a driver's compiler takes.
 #[derive(Clone, Copy)]
@@ -41,6 +56,7 @@ pub struct Compiler<'a> {
 
 /// The language that a stage is rewritten in.
 struct Target<'a> {
+    stage: StageKind,
     version: u32,
     /// Those that the stage asks for and the driver has.
     extensions: Vec<&'a str>,
@@ -62,10 +78,24 @@ pub fn lower(stages: &mut [Stage], compiler: Compiler) -> Result<(), Diagnostic>
         if let Some(version) = target_version(stage, compiler) {
             let (lowered, inputs) = rewrite(stage, version, compiler, &read_later)?;
             *stage = lowered;
+            stage.is_lowered = true;
             next_inputs = inputs;
         }
     }
     Ok(())
+}
+
+/// Rewrites the expressions that have been added to a stage since it was lowered, such as a probe's.
+pub(super) fn lower_additions(stage: Stage) -> Stage {
+    if !stage.is_lowered {
+        return stage;
+    }
+    let version = stage.version.number;
+    let extensions = stage.directives().iter().filter_map(Directive::extension).collect();
+    let target = Target { stage: stage.kind, version, extensions, newest: version };
+    let mut edits = Edits::default();
+    let header = expressions::edit(stage.code(), stage.unit(), &target, &[], &mut edits);
+    stage.rewritten(Rewrite { header, ..Rewrite::of(&stage, edits) })
 }
 
 /// `None` if the stage is to be left alone.
@@ -84,10 +114,9 @@ fn target_version(stage: &Stage, compiler: Compiler) -> Option<u32> {
     }
     let is_core = version.number >= 140 && !version.is_compatibility();
     let is_refused = version.number > newest || !is_core && !(compiler.accepts)(version);
-    let is_lacking = |name: &str| REPLACED_EXTENSIONS.contains(&name) && !(compiler.has_extension)(name);
+    let is_lacking = |name: &str| is_dispensable(name) && !(compiler.has_extension)(name);
     let asks_in_vain = stage.directives().iter().filter_map(Directive::extension).any(is_lacking);
-    let packs_in_vain = newest < 420 && is_lacking(PACKING) && stage.names().any(expressions::is_packing_function);
-    (is_refused || asks_in_vain || packs_in_vain).then_some(version.number.clamp(least, newest))
+    (is_refused || asks_in_vain).then_some(version.number.clamp(least, newest))
 }
 
 /// Also gives the stage's inputs.
@@ -99,7 +128,7 @@ fn rewrite(
 ) -> Result<(Stage, Vec<Varying>), Diagnostic> {
     let asked = stage.directives().iter().filter_map(Directive::extension);
     let extensions = asked.filter(|name| !stage.version.is_es() && (compiler.has_extension)(name)).collect();
-    let target = Target { version, extensions, newest: compiler.newest };
+    let target = Target { stage: stage.kind, version, extensions, newest: compiler.newest };
     let renamed = Port::new(stage).stage;
     let (code, unit) = (renamed.code(), renamed.unit());
 
@@ -110,9 +139,7 @@ fn rewrite(
     removed.into_iter().for_each(|tokens| edits.remove(tokens));
 
     let is_kept = |directive: &&Directive| match directive.extension() {
-        Some(name) => {
-            target.extensions.contains(&name) || !stage.version.is_es() && !REPLACED_EXTENSIONS.contains(&name)
-        }
+        Some(name) => target.extensions.contains(&name) || !stage.version.is_es() && !is_dispensable(name),
         None => true,
     };
     let lowered = renamed.rewritten(Rewrite {

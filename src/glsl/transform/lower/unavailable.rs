@@ -1,13 +1,14 @@
 //! What cannot be rewritten for an older driver. It is removed if `main` never reaches it, and else refused by name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Target;
+use super::names::Names;
 use crate::diagnostic::Diagnostic;
-use crate::glsl::TokenStream;
-use crate::glsl::analysis::reached_from;
+use crate::glsl::analysis::reached_overloads;
 use crate::glsl::problem::Problem;
 use crate::glsl::syntax::{Declaration, StatementKind, Tokens, Unit};
+use crate::glsl::{StageKind, TokenStream};
 
 /// A feature, by the name that a message gives it.
 #[derive(Clone, Copy)]
@@ -23,15 +24,24 @@ const STORAGE: Need = Need { name: "a storage buffer", version: 430, extension: 
 const NESTED_ARRAY: Need = Need { name: "an array of arrays", version: 430, extension: "GL_ARB_arrays_of_arrays" };
 
 /// Built-in names, with the version and the extension that bring them.
-const BUILT_INS: [(&str, u32, &str); 7] = [
+const BUILT_INS: [(&str, u32, &str); 10] = [
     ("memoryBarrier", 420, IMAGE.extension),
     ("memoryBarrierImage memoryBarrierBuffer memoryBarrierAtomicCounter", 430, "GL_ARB_compute_shader"),
+    (
+        "gl_MaxImageUnits gl_MaxImageSamples gl_MaxFragmentImageUniforms gl_MaxCombinedImageUniforms",
+        420,
+        IMAGE.extension,
+    ),
+    ("gl_MaxAtomicCounterBindings gl_MaxFragmentAtomicCounters gl_MaxCombinedAtomicCounters", 420, COUNTER.extension),
+    ("gl_MaxComputeWorkGroupCount gl_MaxComputeWorkGroupSize", 430, "GL_ARB_compute_shader"),
     ("textureQueryLevels", 430, "GL_ARB_texture_query_levels"),
     ("textureSamples", 450, "GL_ARB_shader_texture_image_samples"),
     ("gl_CullDistance", 450, "GL_ARB_cull_distance"),
     ("gl_HelperInvocation", 450, "GL_ARB_ES3_1_compatibility"),
     ("gl_BaseVertex gl_BaseInstance gl_DrawID anyInvocation allInvocations allInvocationsEqual", 460, ""),
 ];
+/// The same, for those that other stages had sooner.
+const FRAGMENT_BUILT_INS: (&str, u32, &str) = ("gl_Layer gl_ViewportIndex", 430, "GL_ARB_fragment_layer_viewport");
 
 impl Need<'_> {
     pub(super) fn is_met(self, target: &Target) -> bool {
@@ -89,13 +99,17 @@ pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &Target) -> R
     let unmet = |declaration| need_of(declaration, code).filter(|need| !need.is_met(target));
     // Each name that must not be used, with the token to blame in place of the use.
     let mut forbidden = HashMap::new();
-    for (names, version, extension) in BUILT_INS {
+    let of_stage = (target.stage == StageKind::Fragment).then_some(FRAGMENT_BUILT_INS);
+    for (names, version, extension) in BUILT_INS.into_iter().chain(of_stage) {
         if !target.has(version, extension) {
             forbidden.extend(names.split(' ').map(|name| (name, (Need { name, version, extension }, None))));
         }
     }
-    for function in unit.functions() {
-        forbidden.remove(code.text(function.name));
+    let variables = unit.globals().flat_map(|global| &global.names).map(|variable| variable.name);
+    for own in unit.functions().map(|function| function.name).chain(variables) {
+        if !code.text(own).starts_with("gl_") {
+            forbidden.remove(code.text(own));
+        }
     }
     let (mut removed, mut roots) = (Vec::new(), Vec::new());
     for global in unit.globals() {
@@ -109,10 +123,14 @@ pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &Target) -> R
         }
         removed.push(global.tokens.clone());
     }
+    let is_mentioned = code.names().any(|(_, name)| forbidden.contains_key(name));
+    let resolved = if is_mentioned { Names::resolve(code, unit) } else { Names::default() };
     let first_use = |mut tokens: Tokens| {
         tokens.find_map(|token| {
             let (need, blamed) = forbidden.get(code.text(token))?;
-            (token == 0 || code.text(token - 1) != ".").then_some((*need, blamed.unwrap_or(token)))
+            let is_field = token > 0 && code.text(token - 1) == ".";
+            let is_local = resolved.local.contains(&token) && !need.name.starts_with("gl_");
+            (!is_field && !is_local).then_some((*need, blamed.unwrap_or(token)))
         })
     };
     let mut in_use = roots.iter().cloned().find_map(first_use);
@@ -120,9 +138,14 @@ pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &Target) -> R
     if !unit.errors.is_empty() {
         roots.push(0..code.tokens.len());
     }
-    let reached = reached_from(roots, code, unit);
+    // A subroutine is called through a uniform, and not by its name.
+    let subroutines = unit.functions().filter(|function| function.returns.has(code, &["subroutine"]));
+    roots.extend(subroutines.map(|function| function.tokens.clone()));
+    let reached = reached_overloads(roots, code, unit, &resolved.callees);
+    let reached_names: HashSet<_> = reached.iter().map(|&name| code.text(name)).collect();
 
     let mut is_in_unreached = false;
+    let mut unreached = Vec::new();
     for function in unit.functions() {
         let mut declarations: Vec<_> = function.parameters.iter().collect();
         if let Some(body) = &function.body {
@@ -134,10 +157,13 @@ pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &Target) -> R
         }
         let declared = declarations.into_iter().find_map(|own| Some((unmet(own)?, own.names.first()?.name)));
         let found = first_use(function.tokens.clone()).or(declared);
-        if reached.contains(code.text(function.name)) {
+        // A resolved call reaches only the definition, which still needs its prototypes.
+        let is_needed = function.body.is_none() && found.is_none() && reached_names.contains(code.text(function.name));
+        if reached.contains(&function.name) || is_needed {
             in_use = in_use.or(found);
         } else {
             is_in_unreached |= found.is_some();
+            unreached.push(function.tokens.clone());
         }
     }
     if let Some((need, token)) = in_use {
@@ -145,8 +171,7 @@ pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &Target) -> R
     }
     if is_in_unreached {
         // Those that call such a function must go with it.
-        let unreached = unit.functions().filter(|function| !reached.contains(code.text(function.name)));
-        removed.extend(unreached.map(|function| function.tokens.clone()));
+        removed.extend(unreached);
     }
     Ok(removed)
 }
