@@ -65,7 +65,7 @@ pub struct Window {
     /// A project, a folder that holds project.toml, or a shader in any known dialect, to show live; then any
     /// pictures, sound, model or vertex shader for it [default: a gallery of presets]
     #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     #[command(flatten)]
     moment: Moment,
     #[command(flatten)]

@@ -10,6 +10,8 @@ mod offline;
 mod render;
 mod supervise;
 mod test;
+#[cfg(any(windows, test))]
+mod wildcards;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -42,6 +44,8 @@ impl Status {
 pub fn run() -> ExitCode {
     crate::gl::avoid_llvmpipe_shortcut();
     let cli = Cli::parse();
+    #[cfg(windows)]
+    let cli = wildcards::expand_files(cli);
     let work = |command| match command {
         Command::New(arguments) => new::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),

@@ -32,6 +32,17 @@ fn write(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u
     let _supervisor = Supervisor::start(None);
     crate::files::create_all(folder, files)?.iter().for_each(|path| output(path.display()));
     let project = folder.join(Home::IN_FOLDER).display().to_string();
-    print_line(format_args!("Open it with: shaderpad {}", shlex::try_quote(&project).unwrap_or_default()));
+    print_line(format_args!("Open it with: shaderpad {}", quote(&project)));
     Ok(Status::Success)
+}
+
+/// As the system's shell needs it. On Windows, a backslash is an ordinary letter and no path has a quotation mark.
+fn quote(path: &str) -> String {
+    if !cfg!(windows) {
+        shlex::try_quote(path).unwrap_or_default().into()
+    } else if path.chars().all(|letter| letter.is_alphanumeric() || r"\/:._-".contains(letter)) {
+        path.into()
+    } else {
+        format!("\"{path}\"")
+    }
 }

@@ -11,6 +11,8 @@ pub const IN_USE: &str = "another program has it open";
 /// Editors, virus scanners and indexers let go of a file within this time. Players and viewers do not.
 const PATIENCE: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(5);
+/// Renaming over an open file, or opening one that is being deleted, gives this. So does a lack of permission.
+const ACCESS_DENIED: i32 = 5;
 
 pub fn is_lock(error: &io::Error) -> bool {
     const SHARING_VIOLATION: i32 = 32;
@@ -19,10 +21,14 @@ pub fn is_lock(error: &io::Error) -> bool {
 }
 
 fn is_in_use(error: &io::Error) -> bool {
-    // Renaming over an open file, or opening one that is being deleted, gives this.
-    const ACCESS_DENIED: i32 = 5;
     const USER_MAPPED_FILE: i32 = 1224;
     is_lock(error) || cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | USER_MAPPED_FILE))
+}
+
+/// Whether an error that has lasted comes from another program's use of `path`, and not from a lack of permission.
+fn is_held_open(path: &Path, error: &io::Error) -> bool {
+    let is_denied = |error: io::Error| error.raw_os_error() == Some(ACCESS_DENIED);
+    is_in_use(error) && path.is_file() && !File::options().write(true).open(path).is_err_and(is_denied)
 }
 
 /// Whether another program keeps us from reading this file.
@@ -44,7 +50,7 @@ pub fn when_free<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T>
 /// If `target` stays open in another program, `new` gets a free name beside it, which the error tells.
 pub fn rename_or_keep(new: &Path, target: &Path) -> io::Result<()> {
     match when_free(|| fs::rename(new, target)) {
-        Err(error) if is_in_use(&error) => {
+        Err(error) if is_held_open(target, &error) => {
             let ending = target.extension().map(|extension| format!(".{}", extension.display()));
             let kept = free_name(target, &ending.unwrap_or_default());
             fs::rename(new, &kept)?;
@@ -64,7 +70,9 @@ pub fn rename_or_rewrite(new: &Path, target: &Path, is_unchanged: impl Fn() -> b
         outcome => return outcome,
     }
     match attempt(&|| rewrite(target, &fs::read(new)?)) {
-        Err(error) if is_in_use(&error) => Err(io::Error::other(format!("{IN_USE}; close it there and try again"))),
+        Err(error) if is_held_open(target, &error) => {
+            Err(io::Error::other(format!("{IN_USE}; close it there and try again")))
+        }
         outcome => outcome,
     }
 }

@@ -67,6 +67,14 @@ fn beside<T>(
     Ok((made, listed))
 }
 
+/// Windows takes these for devices in any folder, and with any extension.
+fn is_device_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_uppercase();
+    let stem = name.split('.').next().unwrap_or_default();
+    matches!(stem, "CON" | "PRN" | "AUX" | "NUL")
+        || matches!(stem.as_bytes(), [b'C', b'O', b'M', b'1'..=b'9'] | [b'L', b'P', b'T', b'1'..=b'9'])
+}
+
 /// Where a file will be put in one step, through a symlink, keeping an earlier one's permissions.
 pub struct Destination {
     target: PathBuf,
@@ -87,6 +95,9 @@ impl Destination {
     }
 
     fn at(target: PathBuf) -> io::Result<Self> {
+        if cfg!(windows) && is_device_name(&target) {
+            return Err(io::Error::other("Windows keeps this name for a device"));
+        }
         match fs::metadata(&target).ok() {
             Some(existing) if !existing.is_file() => {
                 Err(io::Error::other("it is a folder, a device or a pipe, not a file"))
