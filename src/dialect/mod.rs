@@ -76,7 +76,7 @@ impl Input<'_> {
     /// Each macro is as it follows `#define`.
     fn stage_with(&mut self, source: &Arc<Source>, version: Version, macros: &[&str]) -> Result<Stage, Diagnostic> {
         let defines = host_defines(source, macros);
-        let environment = Environment { folders: self.folders, defines: &defines, has_extension: &|_| false };
+        let environment = Environment { folders: self.folders, defines: &defines, has_extension: &|_, _| false };
         self.stages.prepare(StageKind::Fragment, source, version, environment, self.reader)
     }
 }
@@ -187,7 +187,7 @@ impl Frontend for Dialects {
         if hlsl::is_hlsl(&source.path) || hlsl::is_vulkan(&source.path) {
             return self.hlsl.compile(request, &mut self.stages, reader);
         }
-        let mut read_as = |version: Version, has_extension: &dyn Fn(&str) -> bool| {
+        let mut read_as = |version: Version, has_extension: &dyn Fn(Version, &str) -> bool| {
             self.stages.prepare(
                 request.kind,
                 source,
@@ -198,11 +198,13 @@ impl Frontend for Dialects {
         };
         let stage = read_as(request.version, request.environment.has_extension)?;
         // Its conditionals are followed as its own tool would follow them.
-        let webgl_1 = |name: &str| matches!(name, "GL_OES_standard_derivatives" | "GL_EXT_shader_texture_lod");
+        let webgl_1 =
+            |_: Version, name: &str| matches!(name, "GL_OES_standard_derivatives" | "GL_EXT_shader_texture_lod");
         let stage = match stage {
             stage if shadertoy::detect(&stage) => {
                 let defines = [&host_defines(source, &shadertoy::MACROS), request.environment.defines].concat();
-                let environment = Environment { defines: &defines, has_extension: &|_| false, ..request.environment };
+                let environment =
+                    Environment { defines: &defines, has_extension: &|_, _| false, ..request.environment };
                 let stage = self.stages.prepare(request.kind, source, Version::WEBGL_2, environment, reader)?;
                 return shadertoy::stage::adapt(&stage, request);
             }

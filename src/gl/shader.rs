@@ -143,10 +143,24 @@ impl Shader {
 impl Context {
     /// Whether the driver compiles shaders of this version. No extension tells that of all versions.
     pub fn accepts(&self, version: Version) -> bool {
+        self.compiles(version.to_string())
+    }
+
+    /// Whether shaders of this version have the extension's macro. The context's list of extensions does not tell that.
+    pub fn defines_extension(&self, version: Version, name: &str) -> bool {
+        if self.accepts(version) {
+            return self.compiles(format!("{version}\n#ifndef {name}\n#error\n#endif"));
+        }
+        // The shader will be rewritten in desktop GLSL.
+        !version.is_es() && self.has_extension(name)
+    }
+
+    /// Whether an empty shader with these first lines compiles.
+    fn compiles(&self, directives: String) -> bool {
         let mut known = self.driver.accepted.lock().unwrap_or_else(PoisonError::into_inner);
-        *known.entry(version.to_string()).or_insert_with(|| {
+        *known.entry(directives).or_insert_with_key(|directives| {
             // Mesa passes a text that its disk cache knows without reading it.
-            let text = format!("{version}\nvoid main() {{}} // {}\n", RandomState::new().hash_one(0));
+            let text = format!("{directives}\nvoid main() {{}} // {}\n", RandomState::new().hash_one(0));
             let stage = compile_stage(self, StageKind::Vertex, &text);
             stage.is_ok_and(|stage| unsafe { self.raw.get_shader_compile_status(stage.name) })
         })

@@ -133,7 +133,7 @@ fn the_rewriters_take_damaged_shaders_or_say_why_not() {
         let text = String::from_utf8_lossy(&damaged(&std::fs::read(path).unwrap(), damage)).into_owned();
         let source = shaderpad::diagnostic::Source::new(path, text);
         shaderpad::glsl::highlight(&source.text);
-        let environment = Environment { folders: &[], defines: &[], has_extension: &|_| false };
+        let environment = Environment { folders: &[], defines: &[], has_extension: &|_, _| false };
         let Ok(stage) =
             Stage::prepare(StageKind::Fragment, &source, Version::DEFAULT, environment, &mut Default::default())
         else {

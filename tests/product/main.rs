@@ -34,6 +34,7 @@ mod overwriting;
 mod pacing;
 mod panel;
 mod picking;
+mod preprocessing;
 mod previews;
 mod reading;
 mod rebuilding;

@@ -113,7 +113,7 @@ fn a_save_preprocesses_a_shader_once_in_any_dialect() {
         playground.build().unwrap().0.usable().unwrap();
         // Some dialects have a vertex stage too.
         let most = match dialect {
-            "GLSL" | "Shadertoy" | "Shadertoy JSON" | "Bonzomatic" | "HLSL" | "glslViewer" => 1,
+            "GLSL" | "Shadertoy" | "Shadertoy JSON" | "Bonzomatic" | "HLSL" => 1,
             _ => 2,
         };
         assert!(playground.readings() <= most, "{dialect}: {}", playground.readings());
@@ -122,7 +122,7 @@ fn a_save_preprocesses_a_shader_once_in_any_dialect() {
 
 /// A chain of 500 functions, in which `f7(x)` is `x + 7`.
 fn library() -> String {
-    let link = |n: usize| format!("float f{n}(float x) {{\n  assert(x > -1.0);\n  return f{}(x) + 1.0;\n}}\n", n - 1);
+    let link = |n: usize| format!("float f{n}(float x) {{\n  x = max(x, -1.0);\n  return f{}(x) + 1.0;\n}}\n", n - 1);
     "float f0(float x) { return x; }\n".to_owned() + &(1..500).map(link).collect::<String>()
 }
 

@@ -80,15 +80,17 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// Defines the driver's macros that a file names. There are hundreds of others.
-    fn define_extensions(&mut self, file: &File) {
-        if !file.source.text.contains("GL_") {
+    /// Defines the driver's macros that a line names. There are hundreds of others, and they depend on the version.
+    fn define_extensions(&mut self, line: &[Lexeme]) {
+        if self.text(line.first()) == "#" && self.text(line.get(1)) == "extension" {
             return;
         }
-        for lexeme in &file.lexemes {
+        let version = self.output.version;
+        for lexeme in line {
             let name = self.macros.texts.text(lexeme);
-            if name.starts_with("GL_") && !self.output.extensions_asked.contains_key(name) {
-                let (name, is_there) = (name.to_owned(), (self.environment.has_extension)(name));
+            let is_new = name.starts_with("GL_") && !self.output.extensions_asked.contains_key(name);
+            if is_new && version.macros().iter().all(|(own, _)| *own != name) {
+                let (name, is_there) = (name.to_owned(), (self.environment.has_extension)(version, name));
                 if is_there || INCLUDE_EXTENSIONS.contains(&&*name) {
                     self.macros.define_at(&format!("{name} 1"), self.start);
                 }
@@ -108,15 +110,19 @@ impl<'a> Preprocessor<'a> {
             let code = text.chars().next().map_or(0, u32::from);
             return Err(place.error(format!("the character `{text}` (U+{code:04X}) is allowed only in comments")));
         }
+        let expanded = self.macros.texts.join_split_tokens(expanded);
         self.output.code.push_lexemes(&expanded, &self.macros.texts);
         Ok(())
     }
 
     fn file(&mut self, file: &File) -> Result<(), Diagnostic> {
-        self.define_extensions(file);
+        let names_extensions = file.source.text.contains("GL_");
         let mut conditionals: Vec<Conditional> = Vec::new();
         for line in lexer::lines(&file.lexemes) {
             let is_active = conditionals.last().is_none_or(|innermost| innermost.is_active);
+            if names_extensions {
+                self.define_extensions(line);
+            }
             let is_directive = self.text(line.first()) == "#";
             if is_directive && matches!(self.text(line.get(1)), "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif") {
                 self.conditional(line, is_active, &mut conditionals)?;

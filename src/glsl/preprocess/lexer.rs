@@ -77,6 +77,17 @@ fn is_part_of_a_character(before_backslash: &str) -> bool {
         && before_backslash.rsplit('\n').next().is_some_and(|line| line.contains(char::REPLACEMENT_CHARACTER))
 }
 
+/// Of the backslash between these two texts and its line end, if it continues the line.
+fn continuation_length(before: &str, after: &str) -> Option<usize> {
+    let blanks = after.len() - after.trim_start_matches([' ', '\t']).len();
+    if !after[blanks..].starts_with('\n') || is_part_of_a_character(before) {
+        return None;
+    }
+    // Mesa forgives blanks after the backslash. In a comment, that would swallow the next line.
+    let is_in_comment = || before.rsplit('\n').next().is_some_and(|line| line.contains("//"));
+    if blanks > 0 && is_in_comment() { None } else { Some(blanks + 2) }
+}
+
 /// The text without line continuations and invisible characters.
 fn join_lines(text: &str) -> (Arc<str>, Vec<Removed>) {
     if text.is_ascii() && !text.contains('\\') {
@@ -85,13 +96,11 @@ fn join_lines(text: &str) -> (Arc<str>, Vec<Removed>) {
     let (mut joined, mut removals) = (String::with_capacity(text.len()), Vec::new());
     let (mut copied, mut lines) = (0, 0);
     for (at, found) in text.match_indices(|c| c == '\\' || INVISIBLE.contains(&c)) {
-        let is_continuation = text[at..].starts_with("\\\n") && !is_part_of_a_character(&text[..at]);
-        if found == "\\" && !is_continuation {
-            continue;
-        }
+        let length = if found == "\\" { continuation_length(&text[..at], &text[at + 1..]) } else { Some(found.len()) };
+        let Some(length) = length else { continue };
         joined += &text[copied..at];
-        copied = at + found.len() + usize::from(is_continuation);
-        lines += usize::from(is_continuation);
+        copied = at + length;
+        lines += usize::from(found == "\\");
         removals.push(Removed { offset: joined.len(), bytes: copied - joined.len(), lines });
     }
     ((joined + &text[copied..]).into(), removals)
@@ -169,6 +178,48 @@ impl Texts {
             frozen: false,
         };
         Scanner::new(text).filter(|(kind, _)| kind.is_code()).map(lexeme).collect()
+    }
+
+    /// Some drivers expand macros as text, so that `N.` is a float and `OP=` an assignment. Apart, those are never valid.
+    pub fn join_split_tokens(&mut self, mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
+        let mut kept = 0;
+        for index in 0..lexemes.len() {
+            let next = lexemes[index];
+            let after = lexemes.get(index + 1).copied();
+            if kept > 0
+                && let Some(joined) = self.joined_token(lexemes[kept - 1], next, after)
+            {
+                lexemes[kept - 1] = joined;
+            } else {
+                lexemes[kept] = next;
+                kept += 1;
+            }
+        }
+        lexemes.truncate(kept);
+        lexemes
+    }
+
+    fn joined_token(&mut self, first: Lexeme, second: Lexeme, after: Option<Lexeme>) -> Option<Lexeme> {
+        if first.definition.is_none() && second.definition.is_none() || first.touches(&second) {
+            return None;
+        }
+        let (left, right) = (self.text(&first), self.text(&second));
+        let is_split = match (first.kind, second.kind) {
+            // With a name after it, the dot begins a swizzle.
+            (TokenKind::Number, TokenKind::Punctuation) => {
+                right == "." && after.is_none_or(|after| after.kind != TokenKind::Name)
+            }
+            (TokenKind::Number, TokenKind::Number) => right.starts_with('.'),
+            (TokenKind::Punctuation, TokenKind::Number) => left == ".",
+            (TokenKind::Punctuation, TokenKind::Punctuation) => right == "=" && !matches!(left, ")" | "]"),
+            _ => false,
+        };
+        if !is_split {
+            return None;
+        }
+        let text = format!("{left}{right}");
+        let [joined] = self.lex_at(&text, first.site)[..] else { return None };
+        Some(Lexeme { definition: first.definition, ..joined })
     }
 
     pub fn lex(&mut self, source: &Arc<Source>) -> Result<Vec<Lexeme>, Diagnostic> {
@@ -258,6 +309,11 @@ mod tests {
     }
 
     #[test]
+    fn blanks_after_a_backslash_are_forgiven_except_in_a_comment() {
+        assert_eq!(texts("#define A \\ \t\n 1\n// x \\ \ny"), ["#define A 1", "y"]);
+    }
+
+    #[test]
     fn a_file_name_is_kept_as_written() {
         let names = ["#include \"a//b  c\"", "#include <a//b  c>", "#iChannel0 'file://a'"];
         assert_eq!(texts(&names.join(" // note\n")), names);
@@ -273,6 +329,8 @@ mod tests {
         #![proptest_config(crate::seeded())]
         #[test]
         fn every_token_maps_back_to_itself(text in "([a#é \t\n\\\\/*\"<>\u{a0}\u{200b}]|#include){0,60}") {
+            // Blanks after a backslash have a test of their own.
+            let text = text.replace("\\ ", "\\a").replace("\\\t", "\\a");
             let mut texts = Texts::default();
             for lexeme in texts.lex(&Source::new("f", &*text)).unwrap_or_default() {
                 let written = text[lexeme.site.bytes()].replace("\\\n", "").replace('\u{200b}', "");

@@ -32,11 +32,12 @@ pub struct Environment<'a> {
     pub folders: &'a [PathBuf],
     /// Each as it follows `#define`, with the place that gave it.
     pub defines: &'a [(String, Span)],
-    pub has_extension: &'a dyn Fn(&str) -> bool,
+    /// Whether the driver defines this extension's macro in shaders of this version.
+    pub has_extension: &'a dyn Fn(Version, &str) -> bool,
 }
 
 impl Environment<'_> {
-    pub const EMPTY: Environment<'static> = Environment { folders: &[], defines: &[], has_extension: &|_| false };
+    pub const EMPTY: Environment<'static> = Environment { folders: &[], defines: &[], has_extension: &|_, _| false };
 }
 
 /// One that the preprocessor leaves to others: `#extension`, `#pragma`, `#error`, or a dialect's own.

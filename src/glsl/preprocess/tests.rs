@@ -6,7 +6,7 @@ fn expanded(files: &[(&str, &str)]) -> Result<Preprocessed, Diagnostic> {
     let mut reader = Reader::in_memory(files);
     let root = reader.read(Path::new(files[0].0)).unwrap();
     let environment =
-        Environment { folders: &["search".into()], defines: &[], has_extension: &|name| name == "GL_ARB_here" };
+        Environment { folders: &["search".into()], defines: &[], has_extension: &|_, name| name == "GL_ARB_here" };
     Preprocessed::of(&root, Version::DEFAULT, environment, &mut reader)
 }
 

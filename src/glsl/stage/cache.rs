@@ -14,8 +14,6 @@ use crate::glsl::analysis::Analysis;
 use crate::glsl::preprocess::{Environment, INCLUDE_ONCE, Preprocessed, Version, words};
 
 struct Reading {
-    /// What it was asked to be.
-    version: Version,
     folders: Vec<PathBuf>,
     defines: Vec<String>,
     preprocessed: Arc<Preprocessed>,
@@ -50,10 +48,13 @@ impl Reading {
         let added = defines.iter().copied().filter(|text| !self.defines.contains(text));
         let removed = self.defines.iter().filter(|text| !defines.contains(text));
         let matters = |name: &str| self.mentions(name) || name == INCLUDE_ONCE && sources.len() > 1;
-        let version_macros = version.macros().map(|(name, _)| name).into_iter().chain(["__VERSION__", "__LINE__"]);
-        extensions_asked.iter().all(|(name, answer)| (environment.has_extension)(name) == *answer)
+        let version = if version_line.is_some() { self.preprocessed.version } else { version };
+        let earlier = self.preprocessed.version;
+        let differing = version.macros().into_iter().filter(|own| !earlier.macros().contains(own));
+        let mut version_macros = differing.map(|(name, _)| name).chain(["__VERSION__", "__LINE__"]);
+        extensions_asked.iter().all(|(name, answer)| (environment.has_extension)(version, name) == *answer)
             && !added.chain(removed).map(|text| macro_name(text)).any(matters)
-            && (version == self.version || version_line.is_some() || !{ version_macros }.any(matters))
+            && (version == earlier || !version_macros.any(matters))
     }
 }
 
@@ -92,7 +93,6 @@ impl StageCache {
         if known.is_none() {
             let mut preprocessed = Preprocessed::of(source, version, environment, reader)?;
             self.readings.push(Reading {
-                version,
                 folders: environment.folders.to_vec(),
                 defines: environment.defines.iter().map(|(text, _)| text.clone()).collect(),
                 analysis: Arc::new(Analysis::of(std::mem::take(&mut preprocessed.code))),
@@ -145,7 +145,8 @@ mod tests {
         ] {
             let (source, mut cache) = (Source::new("m", code), StageCache::default());
             let defines = [("N 2".to_owned(), Span::new(&source, 0..0))];
-            let second = Environment { folders: &[], defines: &defines, has_extension: &|name| name == "GL_ARB_here" };
+            let second =
+                Environment { folders: &[], defines: &defines, has_extension: &|_, name| name == "GL_ARB_here" };
             let [_, stage] =
                 [(Version::DEFAULT, Environment::EMPTY), (Version::WEBGL_2, second)].map(|(version, given)| {
                     cache.prepare(StageKind::Fragment, &source, version, given, &mut Reader::default()).unwrap()

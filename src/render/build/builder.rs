@@ -103,7 +103,8 @@ impl Builder {
         reader: &mut Reader,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<Vec<Prepared>>, gl::Error> {
-        let environment = Environment { folders, defines: &[], has_extension: &|name| self.gl.has_extension(name) };
+        let has_extension = &|version, name: &str| self.gl.defines_extension(version, name);
+        let environment = Environment { folders, defines: &[], has_extension };
         let mut known = HashMap::new();
         let mut all = Vec::new();
         for (index, pass, mesh) in draws(project) {
