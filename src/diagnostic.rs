@@ -35,7 +35,9 @@ impl Host {
     fn offset(&self, wanted: usize) -> usize {
         let Some(mut at) = self.start else { return 0 };
         let (raw, mut decoded) = (&self.source.text, 0);
-        while let Some(next) = raw[at..].chars().next().filter(|_| decoded < wanted) {
+        while decoded < wanted
+            && let Some(next) = raw[at..].chars().next()
+        {
             let code = raw.get(at + 2..at + 6).and_then(|digits| u32::from_str_radix(digits, 16).ok());
             let (read, made) = match (next, code) {
                 _ if raw[at..].starts_with("\\r\\n") => (4, 1),
@@ -46,7 +48,8 @@ impl Host {
                 ('\\', _) => (2, 1),
                 _ => (next.len_utf8(), next.len_utf8()),
             };
-            (at, decoded) = (raw.ceil_char_boundary(at + read), decoded + made);
+            at = raw.ceil_char_boundary(at + read);
+            decoded += made;
         }
         at
     }

@@ -20,9 +20,10 @@ fn cell(character: char) -> Vec<[u8; 4]> {
     let index =
         |at: IVec2| (at.cmpge(IVec2::ZERO).all() && at.max_element() < CELL).then(|| (at.y * CELL + at.x) as usize);
     let mut coverage = vec![0.0; (CELL * CELL) as usize];
-    let font = FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok().filter(|_| !character.is_control());
-    if let Some(outline) =
-        font.and_then(|font| font.outline_glyph(font.glyph_id(character).with_scale_and_position(54.0, (18.0, 47.0))))
+    let font = FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok();
+    if !character.is_control()
+        && let Some(outline) = font
+            .and_then(|font| font.outline_glyph(font.glyph_id(character).with_scale_and_position(54.0, (18.0, 47.0))))
     {
         let corner = IVec2::new(outline.px_bounds().min.x as i32, outline.px_bounds().min.y as i32);
         outline.draw(|x, y, share| {

@@ -155,11 +155,11 @@ impl Picture {
             _ => {
                 // GL decodes sRGB only from 8 bits.
                 let mut pixels = image.into_rgba32f();
-                pixels
-                    .pixels_mut()
-                    .filter(|_| srgb)
-                    .flat_map(|pixel| &mut pixel.0[..3])
-                    .for_each(|channel| *channel = to_linear(*channel));
+                if srgb {
+                    for channel in pixels.pixels_mut().flat_map(|pixel| &mut pixel.0[..3]) {
+                        *channel = to_linear(*channel);
+                    }
+                }
                 (Format::F32, bytemuck::cast_slice(&pixels).into())
             }
         };

@@ -350,8 +350,10 @@ impl Loading {
                 .is_some_and(|ending| ["frag", "fs", "glsl"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
         };
         let mut others = files.to_vec();
-        let file = others
-            .remove(files.iter().position(is_shader).filter(|_| Home::of(&files[0]).shader.is_some()).unwrap_or(0));
+        let file = match files.iter().position(is_shader) {
+            Some(shader) if Home::of(&files[0]).shader.is_some() => others.remove(shader),
+            _ => others.remove(0),
+        };
         let home = Home { others, choice: self.shader.clone(), ..Home::of(&file) };
         Options { home, include: self.include.clone(), overrides: self.overrides.clone() }
     }

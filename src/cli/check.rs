@@ -94,7 +94,8 @@ pub fn run(arguments: &Check) -> Result<Status, Diagnostic> {
         for (index, report) in reports {
             waiting.insert(index, report);
             while let Some(report) = waiting.remove(&printed) {
-                (printed, worst) = (printed + 1, worst.max(report.print()));
+                printed += 1;
+                worst = worst.max(report.print());
             }
         }
         Ok(worst)

@@ -44,7 +44,8 @@ fn place(spot: &Spot) -> String {
 }
 
 fn located(spot: &Spot, mut more: Value) -> Value {
-    (more["file"], more["line"]) = (spot.source.file().to_string_lossy().into(), spot.line.into());
+    more["file"] = spot.source.file().to_string_lossy().into();
+    more["line"] = spot.line.into();
     spot.source.label().into_iter().for_each(|label| more["part"] = label.into());
     more
 }
@@ -107,11 +108,13 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         report.lines[0] += &format!(": {}", written(answer.color(pass)));
         report.object["color"] = answer.color(pass).cloned().into();
     }
-    for (index, color) in answer.colors.iter().filter(|_| answer.colors.len() > 1) {
-        let name = &pipeline.passes[*index].name;
-        report.add("passes", json!({ "name": name, "color": color }), || {
-            format!("  {name}: {}", written(color.as_ref()))
-        });
+    if answer.colors.len() > 1 {
+        for (index, color) in &answer.colors {
+            let name = &pipeline.passes[*index].name;
+            report.add("passes", json!({ "name": name, "color": color }), || {
+                format!("  {name}: {}", written(color.as_ref()))
+            });
+        }
     }
     let (probed, traced) = (probe.clone().and_then(|probe| followed(&Goal::Probe(probe))), followed(&tracing));
     if let Some(probe) = &probe {

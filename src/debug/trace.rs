@@ -43,7 +43,9 @@ impl Trace {
             }
             entries.extend((site.event == Event::Enter).then_some(steps.len()));
             steps.push(Step { record, entry: entries.last().copied().unwrap_or(0), depth: entries.len() });
-            entries.pop_if(|_| site.event == Event::Return);
+            if site.event == Event::Return {
+                entries.pop();
+            }
             record = next;
         }
         Self { recording, steps }

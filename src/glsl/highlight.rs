@@ -30,7 +30,9 @@ pub fn highlight(text: &str) -> Vec<Pieces> {
                 lines.push(Pieces::new());
                 covered += 1;
             }
-            if let Some(line) = lines.last_mut().filter(|_| !piece.is_empty()) {
+            if !piece.is_empty()
+                && let Some(line) = lines.last_mut()
+            {
                 line.push((covered..covered + piece.len(), class));
             }
             covered += piece.len();

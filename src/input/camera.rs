@@ -168,7 +168,8 @@ impl Camera {
     }
 
     fn shift(&mut self, by: Vec3) {
-        (self.eye, self.look_at) = (self.eye + by, self.look_at + by);
+        self.eye += by;
+        self.look_at += by;
     }
 
     /// The way from the eye to what it looks at, after a turn that stops short of the poles.

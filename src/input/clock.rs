@@ -57,7 +57,9 @@ impl Clock {
     }
 
     pub fn seek(&mut self, time: f64) {
-        (self.time, self.delta, self.frame) = (time, 1.0 / self.fps, (time * self.fps).round() as i64);
+        self.time = time;
+        self.delta = 1.0 / self.fps;
+        self.frame = (time * self.fps).round() as i64;
         self.hold();
     }
 

@@ -87,7 +87,8 @@ pub fn pack(cells: &[Cell], max_side: u32) -> Result<Vec<Placed>, String> {
             pages.push(Page { family, width, used: UVec2::ZERO, next: UVec2::ZERO });
             (pages.len() - 1, UVec2::ZERO)
         });
-        (pages[number].next, pages[number].used) = (corner + uvec2(size.x, 0), pages[number].used.max(corner + size));
+        pages[number].next = corner + uvec2(size.x, 0);
+        pages[number].used = pages[number].used.max(corner + size);
         places[index] = (number, corner);
     }
 

@@ -100,20 +100,23 @@ impl Surface {
         gather(&mut self.positions, &made);
         gather(&mut self.uvs, &made);
         gather(&mut self.colors, &made);
-        (self.normals, self.tangents) = (made.iter().map(|&(_, normal)| normal).collect(), Vec::new());
+        self.normals = made.iter().map(|&(_, normal)| normal).collect();
+        self.tangents = Vec::new();
     }
 
     /// Along rising u, with w = 1 if rising v lies along cross(normal, tangent), else -1.
     fn make_tangents(&mut self) {
         let mut axes = vec![[Vec3::ZERO; 2]; self.positions.len()];
-        for face in self.faces().iter().filter(|_| !self.uvs.is_empty()) {
-            let ([a, b, c], [ta, tb, tc]) =
-                (face.map(|index| self.positions[index as usize]), face.map(|index| self.uvs[index as usize]));
-            let (first, second, t1, t2) = (b - a, c - a, tb - ta, tc - ta);
-            let sign = t1.perp_dot(t2).signum();
-            for &index in face {
-                axes[index as usize][0] += sign * (first * t2.y - second * t1.y);
-                axes[index as usize][1] += sign * (second * t1.x - first * t2.x);
+        if !self.uvs.is_empty() {
+            for face in self.faces() {
+                let ([a, b, c], [ta, tb, tc]) =
+                    (face.map(|index| self.positions[index as usize]), face.map(|index| self.uvs[index as usize]));
+                let (first, second, t1, t2) = (b - a, c - a, tb - ta, tc - ta);
+                let sign = t1.perp_dot(t2).signum();
+                for &index in face {
+                    axes[index as usize][0] += sign * (first * t2.y - second * t1.y);
+                    axes[index as usize][1] += sign * (second * t1.x - first * t2.x);
+                }
             }
         }
         let tangent = |(normal, [u, v]): (&Vec3, [Vec3; 2])| {

@@ -91,8 +91,10 @@ impl Map<'_> {
                     continue;
                 }
                 let mut face = Face { min: [row.max(next) as u16; 3], max: [row.max(next) as u16; 3], sea: false };
-                (face.min[1], face.max[1], face.min[along], face.max[along]) =
-                    (low.into(), high.into(), cell as u16, cell as u16 + 1);
+                face.min[1] = low.into();
+                face.max[1] = high.into();
+                face.min[along] = cell as u16;
+                face.max[along] = cell as u16 + 1;
                 let continues = |last: &&mut Face| {
                     self.merge
                         && last.max[along] == face.min[along]
@@ -199,7 +201,8 @@ fn write(
         .zip(lights.as_chunks_mut::<32>().0);
     for (face, ((position, uv), lit)) in faces.iter().zip(quads) {
         let [min, max] = [face.min, face.max].map(|corner| IVec3::from(corner.map(i32::from)) - offset);
-        (least, most) = (least.min(min), most.max(max));
+        least = least.min(min);
+        most = most.max(max);
         let corners = [-u - v, u - v, u + v, v - u].map(|side| IVec3::select(side.cmpgt(IVec3::ZERO), max, min));
         *position = bytemuck::cast(corners.map(|corner| [corner.x as i16, corner.y as i16, corner.z as i16, 1]));
         *uv = bytemuck::cast(corners.map(|corner| [corner.dot(u) as i16, corner.dot(v) as i16]));

@@ -66,7 +66,8 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
         tint(&mut mesh, color, count);
     }
     if solid {
-        (mesh.kind, mesh.bounds) = (Kind::Solid { closed: false, translucent: false }, Some(Bounds::UNIT));
+        mesh.kind = Kind::Solid { closed: false, translucent: false };
+        mesh.bounds = Some(Bounds::UNIT);
     }
 
     let indices =
@@ -89,7 +90,8 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
     mesh.parts.push(Part { range: 0..elements as u32, topology: vertices.topology, ..Part::default() });
     if let Some(positions) = mesh.column(POSITION, Moment::default()).filter(|column| column.attribute.count >= 3) {
         let bounds = Bounds::around((0..count as u32).map(|vertex| positions.get(vertex)));
-        (mesh.kind, mesh.bounds) = (Kind::Solid { closed: false, translucent: false }, bounds);
+        mesh.kind = Kind::Solid { closed: false, translucent: false };
+        mesh.bounds = bounds;
     }
     Ok(mesh)
 }
@@ -104,9 +106,10 @@ fn tint(mesh: &mut Mesh, color: Vec4, vertices: usize) {
             let mut channels = own.read(row);
             color * Vec4::from([0.0, 0.0, 0.0, 1.0].map(|absent| channels.next().unwrap_or(absent) as f32))
         };
-        (rate, colors) =
-            (layout.rate, bytes.iter().flat_map(|bytes| bytes.chunks(layout.stride)).map(times_color).collect());
-        (own.name, tinted.location) = (format!("{COLOR} as written"), own.location.take());
+        rate = layout.rate;
+        colors = bytes.iter().flat_map(|bytes| bytes.chunks(layout.stride)).map(times_color).collect();
+        own.name = format!("{COLOR} as written");
+        tinted.location = own.location.take();
     }
     mesh.buffers.push(Buffer::new(Layout::new(rate, [tinted]), bytemuck::cast_slice(&colors).to_vec()));
 }

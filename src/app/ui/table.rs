@@ -104,7 +104,9 @@ impl Interface<'_> {
                         .show(ui, |ui| page.rows(ui, rows, mesh, frame.request.moment(), hit));
                 });
             });
-        self.chrome.table.take_if(|_| close);
+        if close {
+            self.chrome.table = None;
+        }
     }
 }
 

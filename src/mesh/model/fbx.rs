@@ -39,7 +39,7 @@ fn layer<const N: usize, T: From<[f32; N]>>(mesh: NodeHandle, corners: &[i32], n
     let layer = mesh.first_child_by_name(names[0])?;
     let numbers = first(layer, names[1])?.get_arr_f64()?;
     let is_direct = first(layer, "ReferenceInformationType")?.get_string()? == "Direct";
-    let indices = first(layer, names[2]).and_then(|indices| indices.get_arr_i32()).filter(|_| !is_direct);
+    let indices = if is_direct { None } else { first(layer, names[2]).and_then(|indices| indices.get_arr_i32()) };
     let by_corner = match first(layer, "MappingInformationType")?.get_string()? {
         "ByPolygonVertex" => true,
         "ByVertex" | "ByVertice" => false,

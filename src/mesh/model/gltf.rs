@@ -36,7 +36,10 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
 
     let scene = document.default_scene().or_else(|| document.scenes().next());
     let mut pending: Vec<_> = scene.iter().flat_map(gltf::Scene::nodes).map(|node| (node, Mat4::IDENTITY)).collect();
-    let mut placed: Vec<_> = document.meshes().filter(|_| scene.is_none()).map(|mesh| (mesh, Mat4::IDENTITY)).collect();
+    let mut placed = Vec::new();
+    if scene.is_none() {
+        placed.extend(document.meshes().map(|mesh| (mesh, Mat4::IDENTITY)));
+    }
     let mut visited = HashSet::new();
     while let Some((node, parent)) = pending.pop() {
         if !visited.insert(node.index()) {
@@ -209,7 +212,9 @@ impl Loader<'_, '_> {
             .beside
             .decode_image(&bytes, "")
             .map_err(|cause| format!("image {}: {cause}", texture.source().index()))?;
-        if let Some(solid_from) = solid_from.filter(|_| image.color().has_alpha()) {
+        if let Some(solid_from) = solid_from
+            && image.color().has_alpha()
+        {
             let mut pixels = image.into_rgba8();
             pixels.pixels_mut().for_each(|pixel| pixel[3] = if pixel[3] >= solid_from { u8::MAX } else { 0 });
             image = pixels.into();

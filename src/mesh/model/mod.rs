@@ -81,7 +81,9 @@ pub fn load(path: &Path, Options { color, fit, flip_v, max_side }: Options, blob
     let bounds = Bounds::around(surfaces.iter().flat_map(|surface| surface.positions.iter().copied()))
         .ok_or("it holds nothing to draw")?;
     let reach = Some((bounds.max - bounds.center()).max_element()).filter(|&reach| reach > 0.0).unwrap_or(1.0);
-    surfaces.iter_mut().filter(|_| flip_v).flat_map(|surface| &mut surface.uvs).for_each(|uv| uv.y = 1.0 - uv.y);
+    if flip_v {
+        surfaces.iter_mut().flat_map(|surface| &mut surface.uvs).for_each(|uv| uv.y = 1.0 - uv.y);
+    }
     let has_uvs = surfaces.iter().any(|surface| !surface.uvs.is_empty());
     let (centre, reach) = if fit { (bounds.center(), reach) } else { (-beside.origin, 1.0) };
     surfaces

@@ -105,7 +105,9 @@ impl Lists {
                 surface.positions.push(self.positions[position as usize]);
                 surface.colors.push(if color.is_nan() { Vec3::ONE } else { color }.extend(1.0));
                 surface.uvs.push(uv.map_or(Vec2::ZERO, |uv| self.uvs[uv as usize]));
-                surface.normals.extend(normal.filter(|_| all_have_normals).map(|normal| self.normals[normal as usize]));
+                if all_have_normals && let Some(normal) = normal {
+                    surface.normals.push(self.normals[normal as usize]);
+                }
                 surface.positions.len() as u32 - 1
             });
             surface.indices.push(index);
@@ -189,8 +191,8 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
         let material = materials.get(group.material);
         let texture = material.and_then(|material| material.texture.as_ref());
         let picture = texture.and_then(|name| pictures.entry(name).or_insert_with(|| picture(name, beside)).clone());
-        let tint =
-            material.and_then(|material| material.color).filter(|_| picture.is_none()).map(|color| color.extend(1.0));
+        let color = material.and_then(|material| material.color);
+        let tint = if picture.is_none() { color.map(|color| color.extend(1.0)) } else { None };
         Surface { tint, picture, ..lists.surface(group, full_color) }
     };
     Ok(groups.iter().map(surface).collect())

@@ -15,8 +15,8 @@ pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
     // Binary files often begin with "solid" too, so only the length tells the two apart.
     let count =
         bytes.get(HEADER..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count) as usize);
-    let text =
-        files::decode(bytes).ok().filter(|_| count.is_none_or(|count| bytes.len() != HEADER + 4 + count * BINARY_FACE));
+    let is_binary = count.is_some_and(|count| bytes.len() == HEADER + 4 + count * BINARY_FACE);
+    let text = if is_binary { None } else { files::decode(bytes).ok() };
     // The library takes one solid, with a name, and anything else for binary.
     let plain = match text {
         Some(text)

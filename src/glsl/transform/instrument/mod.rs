@@ -148,7 +148,7 @@ pub fn instrument(
     let mut writer =
         Writer { code, edits, sites, checks, helpers, printing: stage.printing_functions(), spots: spots(code) };
     let mut scope = Scope::new(code, unit);
-    let most = most_statements.filter(|_| matches!(goal, Goal::Trace | Goal::Assignments));
+    let most = if matches!(goal, Goal::Trace | Goal::Assignments) { most_statements } else { None };
     let stepped_over =
         most.map(|most| crate::glsl::analysis::inlining::stepped_over(code, unit, most)).unwrap_or_default();
     match goal {
@@ -259,7 +259,9 @@ impl Writer<'_> {
             };
             let qualifiers = code.joined(global.kind.qualifiers.clone());
             let is_later = qualifiers.contains("location") && !qualifiers.contains("location = 0");
-            first = first.or(scope.variable(name).filter(|_| !is_later));
+            if first.is_none() && !is_later {
+                first = scope.variable(name);
+            }
             global.kind.qualifiers.clone().for_each(|token| self.edits.replace(token, ""));
         }
         let output = first.and_then(|variable| match &variable.data_type {

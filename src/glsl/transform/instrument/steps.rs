@@ -122,10 +122,13 @@ impl<'a> Walker<'a, '_> {
         let condition = if condition.kind == ExpressionKind::Declaration { &condition.parts[1] } else { condition };
         let is_switch = self.out.code.text(condition.tokens.start - 2) == "switch";
         let kind = if is_switch { self.scope.type_of(condition) } else { Some(DataType::BOOL) };
-        let opening = kind.as_ref().and_then(DataType::value).filter(|_| self.flow).map(|kind| {
+        let mut opening = None;
+        if self.flow
+            && let Some(kind) = kind.as_ref().and_then(DataType::value)
+        {
             let site = self.site(Event::Condition, condition.tokens.start, "condition", ValueShape::Value(kind));
-            self.out.note(&site, kind) + "("
-        });
+            opening = Some(self.out.note(&site, kind) + "(");
+        }
         self.wrapped(condition, opening, "))");
     }
 
@@ -134,9 +137,11 @@ impl<'a> Walker<'a, '_> {
         let base = self.scope.define(&declaration.kind);
         for name in &declaration.names {
             let is_const = declaration.kind.has(code, &["const"]);
-            let value = name.value.as_ref().filter(|_| !is_ours(code.text(name.name)));
+            let value = if is_ours(code.text(name.name)) { None } else { name.value.as_ref() };
             // The name is not yet in scope in its own initialiser.
-            value.filter(|_| !is_const).into_iter().for_each(|value| self.expression(value, true));
+            if !is_const && let Some(value) = value {
+                self.expression(value, true);
+            }
             self.scope.declare_one(&declaration.kind, &base, name);
             let Some(value) = value else { continue };
             match self.scope.with_lengths(&base, &name.lengths).value() {
@@ -213,7 +218,7 @@ impl<'a> Walker<'a, '_> {
         }
         let own = self.scope.function(name, arguments);
         for (nth, argument) in arguments.iter().enumerate() {
-            let check = checks::of_argument(name, nth).filter(|_| own.is_none());
+            let check = if own.is_none() { checks::of_argument(name, nth) } else { None };
             let opening = check.and_then(|check| self.out.testing(argument, check, &self.scope));
             self.wrapped(argument, opening, ")");
         }
@@ -268,7 +273,10 @@ impl<'a> Walker<'a, '_> {
     fn change(&mut self, whole: &Expression, targets: &[&Expression], used: bool) {
         let (code, mut puts) = (self.out.code, Vec::new());
         let result = self.scope.type_of(whole).as_ref().and_then(DataType::value);
-        for &target in targets.iter().filter(|_| !used || result.is_some()) {
+        if used && result.is_none() {
+            return;
+        }
+        for &target in targets {
             let Some(root) =
                 target.tokens.clone().find(|&token| code.text(token) != "(").filter(|&root| !is_ours(code.text(root)))
             else {
@@ -277,20 +285,22 @@ impl<'a> Walker<'a, '_> {
             let path = code.joined(target.tokens.clone()).replace(' ', "");
             if let Some(put) = self.record_variable(Event::Assign, root) {
                 puts.push(put);
-            } else if let Some(kind) =
-                result.filter(|_| matches!(whole.kind, ExpressionKind::Assignment | ExpressionKind::Prefix))
+            } else if let Some(kind) = result
+                && matches!(whole.kind, ExpressionKind::Assignment | ExpressionKind::Prefix)
             {
                 let site = self.site(Event::Assign, root, &path, ValueShape::Value(kind));
                 let opening = self.out.note(&site, kind);
                 self.out.edits.outside(whole.tokens.clone(), &opening, ")");
-            } else if let Some(kind) = self.scope.type_of(target).filter(|_| !self.has_effects(target)) {
+            } else if let Some(kind) = self.scope.type_of(target)
+                && !self.has_effects(target)
+            {
                 puts.extend(self.record(Event::Assign, root, &path, &kind));
             }
         }
-        match result.filter(|_| used) {
+        match result {
             _ if puts.is_empty() => {}
-            Some(kind) => self.out.then(whole, kind, &puts.join(", ")),
-            None => self.out.edits.outside(whole.tokens.clone(), "(", &format!(", {})", puts.join(", "))),
+            Some(kind) if used => self.out.then(whole, kind, &puts.join(", ")),
+            _ => self.out.edits.outside(whole.tokens.clone(), "(", &format!(", {})", puts.join(", "))),
         }
     }
 }

@@ -108,7 +108,8 @@ impl Port {
         if let Some(last) = data.map(|token| code.text(token + 2).parse().unwrap_or(0u8)).max() {
             outputs = format!("out vec4 shaderpad_data[{}];", u32::from(last) + 1);
         } else if code.mentions(COLOR) || footer.contains(COLOR) {
-            (outputs, start) = (format!("out vec4 {COLOR};"), format!("{COLOR} = vec4(0); "));
+            outputs = format!("out vec4 {COLOR};");
+            start = format!("{COLOR} = vec4(0); ");
         }
         if unit.errors.is_empty() {
             let mains = unit.functions().filter(|function| code.text(function.name) == "main");
