@@ -1,6 +1,6 @@
 #pragma once
 
-// Stirs a whole number, so that neighbours give unrelated results.
+// Stirs an integer, so that neighbours give unrelated results.
 uint stir(uint x) {
     x = (x ^ x >> 16) * 0x45d9f3b5u;
     x = (x ^ x >> 15) * 0x2c1b3c6du;

@@ -291,7 +291,7 @@ fn indices(text: &str, counts: std::ops::RangeInclusive<usize>) -> Result<[u32; 
         text.split(',').map(|part| part.trim().parse().ok().filter(|&number| number <= i32::MAX as u32)).collect();
     let numbers = numbers
         .filter(|numbers| counts.contains(&numbers.len()))
-        .ok_or("expected whole numbers from 0, with commas between")?;
+        .ok_or("expected integers from 0, with commas between")?;
     Ok(std::array::from_fn(|at| numbers.get(at).copied().unwrap_or(0)))
 }
 

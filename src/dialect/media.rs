@@ -91,7 +91,7 @@ impl Translation {
             TextureSource::Stone | TextureSource::Checker => "a generated picture",
             _ => "noise",
         };
-        self.note(location, format!("{kind} stands in for {what}; {cure}"));
+        self.note(location, format!("{kind} is used as a placeholder for {what}; {cure}"));
         TextureTable::of_source(location, source)
     }
 

@@ -136,7 +136,7 @@ impl Stream {
         };
         match fact {
             Playback::Volume => self.volume(),
-            // The built-in loop stands in for a whole song.
+            // The built-in loop is a placeholder for a whole song.
             Playback::Time if *self.texture.content.get_ref() == Content::Beat => time,
             // Rounding must not leave it at the very end when its first frame is shown.
             Playback::Time => (time - ((time + 1e-6) / seconds).floor() * seconds).max(0.0),

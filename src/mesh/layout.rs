@@ -141,7 +141,7 @@ impl Layout {
             component.write(number, bytes).ok_or_else(|| {
                 let holds = component
                     .range()
-                    .map(|range| format!(", which holds whole numbers from {} to {}", range.start(), range.end()));
+                    .map(|range| format!(", which holds integers from {} to {}", range.start(), range.end()));
                 format!("{number} does not fit `{name}`, of type {}{}", component.name(), holds.unwrap_or_default())
             })?;
         }

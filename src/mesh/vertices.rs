@@ -20,7 +20,7 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
             Data::Buffer(name) => {
                 let length = materials.buffers[name.get_ref()];
                 if !length.is_multiple_of(layout.stride) {
-                    let cause = format!("its {length} bytes are not a whole number of rows of {} bytes", layout.stride);
+                    let cause = format!("its {length} bytes do not divide into rows of {} bytes", layout.stride);
                     return Err(origin.error(
                         name,
                         format!(
@@ -163,10 +163,9 @@ fn read(name: &Spanned<String>, stride: usize, noun: &str, materials: &mut Mater
     let origin = materials.origin;
     let bytes = materials.blobs.read(&origin.path(name)?).map_err(|error| origin.unreadable(name, error))?;
     if !bytes.len().is_multiple_of(stride) {
-        return Err(origin.unreadable(
-            name,
-            format!("its {} bytes are not a whole number of {noun} of {stride} bytes", bytes.len()),
-        ));
+        return Err(
+            origin.unreadable(name, format!("its {} bytes do not divide into {noun} of {stride} bytes", bytes.len()))
+        );
     }
     Ok(bytes)
 }

@@ -199,13 +199,14 @@ impl MeshTable {
             [x, y] => Some(Vec3::new(x, y, 1.0)),
             _ => point(numbers),
         })?;
-        let instances =
-            origin.numbers(&self.instances, &format!("a whole number from 0 to {MAX_INSTANCES}"), |numbers| {
-                match *numbers {
-                    [count] if count == (count as u32).min(MAX_INSTANCES) as f32 => Some(count as u32),
-                    _ => None,
-                }
-            })?;
+        let instances = origin.numbers(
+            &self.instances,
+            &format!("an integer from 0 to {MAX_INSTANCES}"),
+            |numbers| match *numbers {
+                [count] if count == (count as u32).min(MAX_INSTANCES) as f32 => Some(count as u32),
+                _ => None,
+            },
+        )?;
         let more = self.buffer.iter().flat_map(Spanned::get_ref).map(|table| &table.from);
         for name in more.chain([&self.from, &self.indirect]).flatten() {
             origin.known(name, "buffer", &file.buffer)?;

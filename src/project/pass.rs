@@ -374,7 +374,7 @@ fn groups(key: &Spanned<toml::Value>, file: &ProjectFile, origin: &Origin) -> Re
     let counts: Option<Vec<u32>> = counts.iter().map(|count| count.as_integer()?.try_into().ok()).collect();
     let counts = counts.filter(|counts| (1..=3).contains(&counts.len()));
     let counts = counts
-        .ok_or_else(|| origin.error(key, "expected [x, y, z] in whole numbers, or the name of a target or a buffer"))?;
+        .ok_or_else(|| origin.error(key, "expected [x, y, z] in integers, or the name of a target or a buffer"))?;
     let count = std::array::from_fn(|axis| counts.get(axis).copied().unwrap_or(1));
     Ok(Spanned::new(key.location(), Groups::Count(UVec3::from(count))))
 }

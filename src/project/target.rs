@@ -144,7 +144,7 @@ impl Origin {
             Some(Dimension::Line) => "a length",
             Some(Dimension::Volume | Dimension::Array) => "[width, height, layers]",
         };
-        self.numbers(size, &format!("{form}, in whole numbers from 1 to {MAX_SIDE}"), |numbers| {
+        self.numbers(size, &format!("{form}, in integers from 1 to {MAX_SIDE}"), |numbers| {
             let whole = |&number: &f32| (number == (number as u32).clamp(1, MAX_SIDE) as f32).then_some(number as u32);
             match (kind, &numbers.iter().map(whole).collect::<Option<Vec<_>>>()?[..]) {
                 (None | Some(Dimension::Flat), &[x, y]) => Some((Dimension::Flat, UVec3::new(x, y, 1))),

@@ -50,11 +50,11 @@ fn reword(message: &str) -> String {
             ("an array", "a list"),
             ("f32", "a number"),
             ("f64", "a number"),
-            ("i64", "a whole number"),
-            ("u32", "a whole number from 0"),
-            ("u8", "a whole number from 0 to 255"),
-            ("u64", "a whole number from 0"),
-            ("usize", "a whole number from 0"),
+            ("i64", "an integer"),
+            ("u32", "an integer from 0"),
+            ("u8", "an integer from 0 to 255"),
+            ("u64", "an integer from 0"),
+            ("usize", "an integer from 0"),
         ]
         .iter()
         .fold(message.to_owned(), |message, (serde, ours)| message.replace(&format!(" {serde}"), &format!(" {ours}"))),

@@ -241,7 +241,7 @@ fn pictures_show_a_probe_and_the_work() {
     assert_eq!(folder.run(&["render", "a.frag", "--heat", "--size", "3x1", "-o", "a.exr"]).status, 0);
     let heat: Vec<_> =
         image::open(folder.path("a.exr")).unwrap().into_rgba32f().pixels().map(|pixel| pixel.0[0]).collect();
-    // A turn of the loop is a condition and two assignments.
+    // An iteration of the loop is a condition and two assignments.
     assert_eq!([heat[1] - heat[0], heat[2] - heat[1]], [3.0; 2]);
 }
 

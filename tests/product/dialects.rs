@@ -157,7 +157,11 @@ fn a_stock_picture_is_the_users_copy_or_a_placeholder_that_is_named() {
         pass("image", 37, &format!("uniform sampler2D own;\n{}", main_image("texture(own, p)")), &[(0, "texture", 5)]);
     let folder = Folder::with(&[("a.json", &shadertoy("a", &[image]).to_string()), ("media/note", "")]);
     let outcome = folder.run(&["check", "a.json"]);
-    assert!(outcome.status == 0 && outcome.stderr.contains("stands in for") && outcome.stderr.contains("own.png"));
+    assert!(
+        outcome.status == 0
+            && outcome.stderr.contains("is used as a placeholder for")
+            && outcome.stderr.contains("own.png")
+    );
     folder.paint("media/own.png", (1, 1), |_, _| opaque(BLUE));
     assert_eq!((folder.color(&["a.json"]), folder.run(&["check", "a.json"]).stderr), (BLUE, String::new()));
 }
@@ -211,7 +215,7 @@ fn isf_has_controls_passes_and_a_test_card() {
     folder.paint("photo.png", (4, 4), |x, y| opaque(if (x, y) == (3, 0) { RED } else { BLUE }));
     let turned = folder.render(&["b.fs", "photo.png", "--size", "4x4"]);
     turned.assert_is(|x, y| if (x, y) == (0, 0) { RED } else { BLUE });
-    assert!(folder.run(&["check", "b.fs"]).stderr.contains("a test card stands in for `inputImage`"));
+    assert!(folder.run(&["check", "b.fs"]).stderr.contains("a test card is used as a placeholder for `inputImage`"));
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn data_that_does_not_fit_is_an_error_at_its_place() {
         ("data = [\n[0, 0, 0],\n[0, 0]]", "a.toml:9:1", "has 2 numbers, and the layout takes 3"),
         ("data = [\n[0, 0, 256]]", "a.toml:8:1", "256 does not fit `aColor`, of type u8"),
         ("data = [[0, 0, 0]]", "a.toml:7:8", "1 rows do not make whole triangles"),
-        ("file = 'five.bin'", "a.toml:7:8", "not a whole number of rows of 9 bytes"),
+        ("file = 'five.bin'", "a.toml:7:8", "do not divide into rows of 9 bytes"),
         (&format!("{rows}indices = [0, 1,\n3]"), "a.toml:9:1", "the index 3 is out of range"),
         (
             &format!("{rows}instances = 2\nbuffer = [{{ per = 'instance', layout = [{{ name = 'x' }}], data = [1] }}]"),
