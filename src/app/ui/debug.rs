@@ -3,6 +3,7 @@
 use egui::{
     Align, Button, Color32, ComboBox, DragValue, Label, Layout, Rect, RichText, Slider, Stroke, TextEdit, Ui, pos2,
 };
+use serde_json::Value;
 
 use super::controls::short;
 use super::plot::plot;
@@ -179,11 +180,25 @@ fn subject(ui: &mut Ui, state: &mut Debugging, pipeline: &Pipeline, pass: usize)
     });
     for (index, color) in state.answer.iter().flat_map(|answer| &answer.colors) {
         let Some(written) = pipeline.passes.get(*index) else { continue };
-        let text = color.as_ref().map_or("nothing is written".into(), debug::text);
+        let text = color.as_ref().map_or("nothing is written".into(), rounded);
         ui.horizontal_wrapped(|ui| {
             ui.label(dim(&written.name));
-            ui.label(code(text).color(if *index == pass { Color32::WHITE } else { theme::DIM }));
+            let text = code(text).color(if *index == pass { Color32::WHITE } else { theme::DIM });
+            let label = ui.add(Label::new(text).truncate().show_tooltip_when_elided(false));
+            if let Some(color) = color {
+                label.on_hover_text(code(debug::text(color)));
+            }
         });
+    }
+}
+
+/// A colour with few enough digits to fit on one row.
+fn rounded(value: &Value) -> String {
+    let exact = debug::text(value);
+    match value {
+        Value::Array(parts) => format!("({})", parts.iter().map(rounded).collect::<Vec<_>>().join(", ")),
+        Value::Number(number) if number.is_f64() && exact.len() > 7 => number.as_f64().map_or(exact, short),
+        _ => exact,
     }
 }
 

@@ -165,8 +165,9 @@ fn toolbar(ui: &mut Ui, state: &mut Debugging, actions: &mut Vec<Action>) {
         }));
         return;
     };
-    for (forwards, arrow) in [(false, "⏴"), (true, "⏵")] {
-        ui.label(dim(format!(" {arrow}")));
+    for (forwards, direction) in [(false, "Back"), (true, "Forward")] {
+        ui.add_space(6.0);
+        ui.label(dim(direction));
         for (title, stride) in STRIDES {
             let action = Action::Stride(stride, forwards);
             actions.extend(ui.button(title).on_hover_text(action.hint(ui.ctx())).clicked().then_some(action));
