@@ -28,6 +28,10 @@ fn an_extensions_macro_is_defined_only_where_the_version_has_it() {
     let tested = |version, name| red_of(version, "", &format!("#ifdef {name}\nx = 1.0;\n#endif"));
     assert_eq!(tested("330 core", "GL_ARB_explicit_attrib_location"), 255);
     assert_eq!(tested("300 es", "GL_ARB_explicit_attrib_location"), 51);
+    assert_eq!(
+        red_of("330 core", "#define HAS(e) GL_ARB_##e", "#if HAS(explicit_attrib_location)\nx = 1.0;\n#endif"),
+        255
+    );
     // It is an extension of the API, and adds nothing to GLSL.
     assert_eq!(tested("330 core", "GL_ARB_texture_float"), 51);
 }

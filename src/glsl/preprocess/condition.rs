@@ -11,10 +11,11 @@ pub fn is_too_deep(tokens: &[String]) -> bool {
     parser.is_too_deep
 }
 
-/// `None` if the expression is malformed, which the driver will report.
+/// `None` if the expression is malformed.
 pub fn evaluate(tokens: &[String]) -> Option<i64> {
     let mut parser = Parser { rest: tokens, is_too_deep: false };
-    parser.binary(0, 0).filter(|_| parser.rest.is_empty())
+    let value = parser.binary(0, 0)?;
+    parser.rest.is_empty().then_some(value)
 }
 
 struct Parser<'a> {
@@ -48,7 +49,10 @@ impl<'a> Parser<'a> {
             return None;
         }
         match self.take()? {
-            "(" => self.binary(0, nesting + 1).filter(|_| self.take() == Some(")")),
+            "(" => {
+                let value = self.binary(0, nesting + 1)?;
+                (self.take() == Some(")")).then_some(value)
+            }
             "!" => Some(i64::from(self.unary(nesting + 1)? == 0)),
             "~" => Some(!self.unary(nesting + 1)?),
             "-" => Some(self.unary(nesting + 1)?.wrapping_neg()),
@@ -61,10 +65,11 @@ impl<'a> Parser<'a> {
 
 fn integer(token: &str) -> Option<i64> {
     let digits = token.trim_end_matches(['u', 'U']).to_ascii_lowercase();
-    match digits.strip_prefix("0x") {
-        Some(hex) => i64::from_str_radix(hex, 16).ok(),
-        None => i64::from_str_radix(&digits, if digits.starts_with('0') { 8 } else { 10 }).ok(),
-    }
+    let bits = match digits.strip_prefix("0x") {
+        Some(hex) => u64::from_str_radix(hex, 16),
+        None => u64::from_str_radix(&digits, if digits.starts_with('0') { 8 } else { 10 }),
+    };
+    bits.ok().map(u64::cast_signed)
 }
 
 fn apply(operator: &str, a: i64, b: i64) -> i64 {

@@ -142,12 +142,10 @@ impl<'a> Preprocessor<'a> {
 
     fn conditional(&mut self, line: &[Lexeme], is_active: bool, open: &mut Vec<Conditional>) -> Result<(), Diagnostic> {
         let (name, condition, place) = (self.text(line.get(1)).to_owned(), &line[2..], self.span(line));
-        let mut conditional = match open.pop_if(|_| !name.starts_with("if")) {
-            Some(conditional) => conditional,
-            None if name.starts_with("if") => {
-                Conditional { opened: place, is_active: false, is_settled: !is_active, has_else: false }
-            }
-            None => return Err(place.error(format!("this `#{name}` has no `#if` in its file"))),
+        let mut conditional = if name.starts_with("if") {
+            Conditional { opened: place, is_active: false, is_settled: !is_active, has_else: false }
+        } else {
+            open.pop().ok_or_else(|| place.error(format!("this `#{name}` has no `#if` in its file")))?
         };
         if name == "endif" {
             return Ok(());
@@ -184,7 +182,13 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn expanded(&mut self, lexemes: &[Lexeme]) -> Result<Vec<String>, Diagnostic> {
-        let expanded = self.macros.expand_condition(lexemes)?;
+        let mut expanded = self.macros.expand_condition(lexemes)?;
+        // Pasting, or a pass's `defines`, may give the name of an extension that no line spells out.
+        let asked = self.output.extensions_asked.len();
+        self.define_extensions(&expanded);
+        if self.output.extensions_asked.len() > asked {
+            expanded = self.macros.expand_condition(lexemes)?;
+        }
         Ok(expanded.iter().map(|lexeme| self.macros.texts.text(lexeme).to_owned()).collect())
     }
 
