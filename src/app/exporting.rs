@@ -85,7 +85,7 @@ impl ExportSettings {
 
     /// Chooses a name that is free, beside what is open.
     pub fn rename(&mut self, session: &Session) {
-        let (opened, extension) = (session.home.opened(), self.format.extension());
+        let (opened, extension) = (session.project_paths.opened(), self.format.extension());
         let path = match self.numbered && self.format.is_numbered() {
             true => files::free_name(opened, "").join(format!("%04d.{extension}")),
             false => files::free_name(opened, &format!(".{extension}")),

@@ -61,7 +61,8 @@ pub fn run(settings: Settings) -> Diagnostic {
     let event_loop = match connect() {
         Ok(event_loop) => event_loop,
         Err(cause) => {
-            let file = settings.options.map_or("FILE".into(), |options| options.home.opened().display().to_string());
+            let file =
+                settings.options.map_or("FILE".into(), |options| options.project_paths.opened().display().to_string());
             return Diagnostic::error(format!(
                 "cannot open a window: {cause}\nThese need no display: `shaderpad render {file} -o out.png`, `shaderpad check {file}`, `shaderpad --help`"
             ));

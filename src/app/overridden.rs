@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::project::{Basis, Home, Spanned, UniformValue, Value};
+use crate::project::{Basis, ProjectPaths, Spanned, UniformValue, Value};
 use crate::render::{Control, Pipeline};
 
 /// The uniforms of which an imported file now says something else.
@@ -18,10 +18,10 @@ fn changed_imports<'a>(before: &Basis, now: &'a Basis) -> HashMap<&'a str, &'a U
 }
 
 /// A note for each such uniform, at the value that wins.
-pub fn notes(home: &Home, before: (&Pipeline, &Basis), now: (&Pipeline, &Basis)) -> Vec<Diagnostic> {
+pub fn notes(project_paths: &ProjectPaths, before: (&Pipeline, &Basis), now: (&Pipeline, &Basis)) -> Vec<Diagnostic> {
     let earlier: HashMap<_, _> = before.0.controls.iter().map(|control| (&control.slot, control)).collect();
     let imports = changed_imports(before.1, now.1);
-    let project = crate::files::tidy(&home.project);
+    let project = crate::files::tidy(&project_paths.project);
     let note = |control: &Control| {
         let then = earlier.get(&control.slot)?;
         let winner = control.precedence.winner.as_ref()?;

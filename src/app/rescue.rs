@@ -5,7 +5,7 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::project::{Edit, Home, Table};
+use crate::project::{Edit, ProjectPaths, Table};
 use crate::{files, gl};
 
 /// A copy of the unsaved values and their project, for ends that cannot wait for the window's thread.
@@ -25,8 +25,8 @@ pub fn stand_by() {
     gl::survive_file_size_limit();
 }
 
-pub fn keep(home: &Home, unsaved: Vec<Edit>) {
-    *UNSAVED.lock().unwrap_or_else(PoisonError::into_inner) = (home.project.clone(), unsaved);
+pub fn keep(project_paths: &ProjectPaths, unsaved: Vec<Edit>) {
+    *UNSAVED.lock().unwrap_or_else(PoisonError::into_inner) = (project_paths.project.clone(), unsaved);
 }
 
 /// Prints the unsaved values, and forgets them.

@@ -16,7 +16,7 @@ use crate::files::TextSnapshot;
 use crate::gl::{Texture, TextureSpec};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
 use crate::playground::{Build, Command, Parameters};
-use crate::project::{Basis, CameraKind, Home, Value};
+use crate::project::{Basis, CameraKind, ProjectPaths, Value};
 use crate::render::{Frame, Picked, Pipeline, ReadbackRequest, Request};
 
 /// Unknown OSC addresses are not reported once the log has this many messages.
@@ -37,7 +37,7 @@ impl WaitingSave {
 }
 
 pub struct Session {
-    pub home: Home,
+    pub project_paths: ProjectPaths,
     pub basis: Basis,
     /// A save that waits for another program to finish with the project file.
     pub waiting_save: Option<WaitingSave>,
@@ -73,9 +73,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(home: Home, parameters: Parameters) -> Self {
+    pub fn new(project_paths: ProjectPaths, parameters: Parameters) -> Self {
         Self {
-            home,
+            project_paths,
             basis: Basis::default(),
             waiting_save: None,
             saves_when_built: false,
@@ -101,7 +101,7 @@ impl Session {
     }
 
     pub fn name(&self) -> String {
-        self.home.opened().file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.project_paths.opened().file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     pub fn apply(&mut self, command: Command) {
@@ -137,7 +137,8 @@ impl Session {
         self.diagnostics = build.diagnostics;
         if let Some(pipeline) = build.pipeline {
             if let Some(earlier) = &self.pipeline {
-                let notes = super::overridden::notes(&self.home, (earlier, &self.basis), (&pipeline, &build.basis));
+                let notes =
+                    super::overridden::notes(&self.project_paths, (earlier, &self.basis), (&pipeline, &build.basis));
                 notes.into_iter().for_each(|note| self.report(note));
             }
             self.adopt(pipeline);
@@ -219,7 +220,7 @@ impl Session {
 
     /// Whether the build is broken and a shader has been edited, so that it may give a uniform a new value.
     pub fn has_unbuilt_code(&self) -> bool {
-        self.has_errors() && self.texts.changed_files().any(|path| path != self.home.project)
+        self.has_errors() && self.texts.changed_files().any(|path| path != self.project_paths.project)
     }
 
     pub fn moves(&self) -> bool {

@@ -33,7 +33,7 @@ use crate::files::Reader;
 use crate::gl::{self, Framebuffer, Overlay, WindowContext};
 use crate::input::{Clock, Mouse, Remote};
 use crate::playground::{Command, Event, Live, Parameters};
-use crate::project::{DEFAULT_SIZE, Home, Project};
+use crate::project::{DEFAULT_SIZE, Project, ProjectPaths};
 use crate::render::FullScreenShader;
 use devices::Devices;
 use pointer::{Gesture, Pointer};
@@ -106,14 +106,14 @@ impl Viewer {
         settings: &Settings,
         proxy: EventLoopProxy<Message>,
     ) -> Result<Self, gl::Error> {
-        let nothing_yet = Home { project: "presets".into(), ..Home::default() };
-        let home = settings.options.as_ref().map_or(nothing_yet, |options| options.home.clone());
+        let nothing_yet = ProjectPaths { project: "presets".into(), ..ProjectPaths::default() };
+        let project_paths = settings.options.as_ref().map_or(nothing_yet, |options| options.project_paths.clone());
         let parameters = Parameters::new(Clock::new(settings.time, settings.fps), settings.consent);
-        let mut session = Session::new(home, parameters);
+        let mut session = Session::new(project_paths, parameters);
         let devices = Devices::new(proxy.clone());
         session.apply(Command::SetPlaying(!settings.paused));
         session.mouse = settings.mouse.map(Mouse::held_at).unwrap_or_default();
-        let own = Reader::default().read(&session.home.project).ok();
+        let own = Reader::default().read(&session.project_paths.project).ok();
         session.size = own.and_then(|own| Project::size_in(&own));
         let size = settings.size.or(session.size).unwrap_or(DEFAULT_SIZE);
 
@@ -267,7 +267,7 @@ impl Viewer {
 
     pub fn worker_event(&mut self, event: Event) -> Result<(), Diagnostic> {
         match event {
-            Event::Built { home, .. } if home != self.session.home => {}
+            Event::Built { project_paths, .. } if project_paths != self.session.project_paths => {}
             Event::Built { build, saved_at, .. } => {
                 let earlier_size = self.session.size;
                 self.repaint_after(if build.pipeline.is_some() && !self.session.is_loading() {
@@ -281,7 +281,7 @@ impl Viewer {
                 self.session.built(build, saved_at);
                 self.devices.adopt(&mut self.session);
                 self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
-                rescue::keep(&self.session.home, self.session.parameters.tuning().unsaved());
+                rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved());
                 if let Some(size) =
                     self.session.size.filter(|size| self.settings.size.is_none() && Some(*size) != earlier_size)
                 {
@@ -349,7 +349,7 @@ impl Viewer {
 
     pub fn obey(&mut self, remote: Remote) {
         self.session.obey(&remote);
-        rescue::keep(&self.session.home, self.session.parameters.tuning().unsaved());
+        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved());
         self.repaint_after(Duration::ZERO);
     }
 
@@ -457,7 +457,7 @@ impl Viewer {
             self.frames.live.start_precompiling(&self.context)?;
         }
 
-        rescue::keep(&self.session.home, self.session.parameters.tuning().unsaved());
+        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved());
         actions.into_iter().for_each(|action| self.perform(action));
         Ok(())
     }

@@ -15,7 +15,7 @@ use crate::files::ReadError;
 use crate::input::{Consent, Sensor};
 use crate::playground::Options;
 use crate::project::preset::PRESETS;
-use crate::project::{Home, Override, checked_size};
+use crate::project::{Override, ProjectPaths, checked_size};
 
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true)]
@@ -351,11 +351,11 @@ impl Loading {
         };
         let mut others = files.to_vec();
         let file = match files.iter().position(is_shader) {
-            Some(shader) if Home::of(&files[0]).shader.is_some() => others.remove(shader),
+            Some(shader) if ProjectPaths::of(&files[0]).shader.is_some() => others.remove(shader),
             _ => others.remove(0),
         };
-        let home = Home { others, choice: self.shader.clone(), ..Home::of(&file) };
-        Options { home, include: self.include.clone(), overrides: self.overrides.clone() }
+        let project_paths = ProjectPaths { others, choice: self.shader.clone(), ..ProjectPaths::of(&file) };
+        Options { project_paths, include: self.include.clone(), overrides: self.overrides.clone() }
     }
 }
 
@@ -375,7 +375,8 @@ impl Window {
         } = self;
         let options = (!files.is_empty()).then(|| loading.options(&files));
         // A window waits for a fix to what is in a file, but a mistyped name is best told at once.
-        if let Some(file) = options.as_ref().map(|options| options.home.opened()).filter(|file| !file.exists()) {
+        if let Some(file) = options.as_ref().map(|options| options.project_paths.opened()).filter(|file| !file.exists())
+        {
             let mut error = ReadError::Missing.about(file);
             if let Some(command) =
                 nearest(&file.to_string_lossy(), Cli::command().get_subcommands().map(clap::Command::get_name))

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, print_line};
 use crate::gl::Headless;
 use crate::playground::Playground;
 
-use crate::project::Home;
+use crate::project::ProjectPaths;
 use crate::project::preset::PRESETS;
 
 pub fn run(New { dir, from }: &New) -> Result<Status, Diagnostic> {
@@ -31,7 +31,7 @@ fn write(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u
     // Ctrl-C or a limit on file sizes must not leave half a project.
     let _supervisor = Supervisor::start(None);
     crate::files::create_all(folder, files)?.iter().for_each(|path| output(path.display()));
-    let project = folder.join(Home::IN_FOLDER).display().to_string();
+    let project = folder.join(ProjectPaths::IN_FOLDER).display().to_string();
     print_line(format_args!("Open it with: shaderpad {}", quote(&project)));
     Ok(Status::Success)
 }

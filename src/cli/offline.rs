@@ -28,7 +28,7 @@ impl Offline {
         let (options, supervisor) = (loading.options(files), Supervisor::start(machine.timeout));
         let headless = Headless::on(machine.device.as_deref())?;
         let mut playground = Playground::new(&headless.gl, options)?;
-        supervisor.begin_file(playground.options.home.opened());
+        supervisor.begin_file(playground.options.project_paths.opened());
         let (build, _) = playground.build()?;
         build.diagnostics.iter().for_each(Diagnostic::print);
         if build.pipeline.is_none() {

@@ -21,7 +21,7 @@ pub fn run(arguments: &Test) -> Result<Status, Diagnostic> {
 
 fn test(gl: &gl::Context, file: &Path, arguments: &Test, supervisor: &Supervisor) -> Result<Status, Diagnostic> {
     let options = arguments.loading.options(&[file.into()]);
-    let (opened, overrides) = (options.home.opened().to_owned(), options.overrides.clone());
+    let (opened, overrides) = (options.project_paths.opened().to_owned(), options.overrides.clone());
     let roots = Roots::around(&opened).trusting(&arguments.trust);
     let mut playground = Playground::new(gl, options)?;
     supervisor.begin_file(&opened);

@@ -22,7 +22,7 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{Cache, ReadError, Reader};
 use crate::glsl::port::{self, Port};
 use crate::glsl::{Environment, Frontend, Stage, StageCache, StageKind, StageRequest, Version};
-use crate::project::{Home, Import, Imported, Origin, PassTable, Project};
+use crate::project::{Import, Imported, Origin, PassTable, Project, ProjectPaths};
 use crate::regex;
 
 pub use hlsl::programs as hlsl_programs;
@@ -92,33 +92,38 @@ impl Dialects {
     }
 
     /// `folders` are searched for includes.
-    pub fn open(&mut self, home: &Home, folders: &[PathBuf], reader: &mut Reader) -> Result<Opened, Diagnostic> {
+    pub fn open(
+        &mut self,
+        project_paths: &ProjectPaths,
+        folders: &[PathBuf],
+        reader: &mut Reader,
+    ) -> Result<Opened, Diagnostic> {
         self.stages = StageCache::default();
-        let own = match reader.read(&home.project) {
-            Err(ReadError::Missing) if home.shader.is_some() => None,
-            read => Some(read.map_err(|error| error.about(&home.project))?),
+        let own = match reader.read(&project_paths.project) {
+            Err(ReadError::Missing) if project_paths.shader.is_some() => None,
+            read => Some(read.map_err(|error| error.about(&project_paths.project))?),
         };
         let Import { import, shader: choice, include } = own.as_deref().map(Import::of).unwrap_or_default();
-        let origin = Origin::of(own.clone().unwrap_or_else(|| Source::new(&home.project, "")));
-        let (file, others) = match (&import, &home.shader) {
+        let origin = Origin::of(own.clone().unwrap_or_else(|| Source::new(&project_paths.project, "")));
+        let (file, others) = match (&import, &project_paths.shader) {
             (Some(names), _) => {
                 let mut names = names.get_ref().0.iter().map(|name| names.location().with(name.clone()));
                 let first = names.next().ok_or_else(|| origin.start().error("`import` needs a file"))?;
                 let others = names.map(|name| media::beside(&origin, &name)).collect::<Result<_, _>>()?;
                 let file = reader.find(&[origin.path(&first)?]).map_err(|error| origin.unreadable(&first, error))?;
-                (file, if home.others.is_empty() { others } else { home.others.clone() })
+                (file, if project_paths.others.is_empty() { others } else { project_paths.others.clone() })
             }
             (None, Some(shader)) if own.is_none() => {
-                (reader.read(shader).map_err(|error| error.about(shader))?, home.others.clone())
+                (reader.read(shader).map_err(|error| error.about(shader))?, project_paths.others.clone())
             }
-            (None, _) => return Ok(Opened { project: home.read_own(origin, reader)?, translation: None }),
+            (None, _) => return Ok(Opened { project: project_paths.read_own(origin, reader)?, translation: None }),
         };
         let folders = include
             .iter()
             .map(|name| origin.path(name))
             .chain(folders.iter().cloned().map(Ok))
             .collect::<Result<Vec<_>, _>>()?;
-        let choice = home.choice.as_deref().or(choice.as_deref());
+        let choice = project_paths.choice.as_deref().or(choice.as_deref());
         let mut input =
             Input { file: &file, others: &others, choice, folders: &folders, reader, stages: &mut self.stages };
         let translation = Self::translate(&mut input, &mut self.models)?;

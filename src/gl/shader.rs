@@ -7,7 +7,7 @@ use glam::UVec3;
 use glow::HasContext;
 
 use super::object::Object;
-use super::uniform::{self, Home, Uniform};
+use super::uniform::{self, Uniform, UniformStorage};
 
 use super::{Block, Buffer, Context, Error, block};
 use crate::glsl::{StageKind, Type, Version};
@@ -118,9 +118,9 @@ impl Shader {
 
     /// Sets the uniform at `index` in [`Self::uniforms`]. The shader must be bound.
     pub fn set(&self, index: usize, value: &[f64]) {
-        match &self.uniforms[index].home {
-            Home::Location(location) => self.uniforms[index].set(self.program.raw(), location, value),
-            Home::Block(block, cell) => {
+        match &self.uniforms[index].storage {
+            UniformStorage::Location(location) => self.uniforms[index].set(self.program.raw(), location, value),
+            UniformStorage::Block(block, cell) => {
                 cell.write(value, &mut self.members[*block].0.lock().unwrap_or_else(PoisonError::into_inner))
             }
         }

@@ -16,11 +16,11 @@ pub struct Uniform {
     pub opaque: Option<Opaque>,
     /// Its initialiser's value, else zeros.
     pub initial: Vec<f64>,
-    pub(super) home: Home,
+    pub(super) storage: UniformStorage,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Home {
+pub(super) enum UniformStorage {
     Location(glow::UniformLocation),
     Block(usize, Cell),
 }
@@ -102,7 +102,7 @@ pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Unifor
         let fact = |name| unsafe { gl.get_active_uniforms_parameter(program, &[index], name)[0] };
         let block = usize::try_from(fact(glow::UNIFORM_BLOCK_INDEX)).ok();
         values.extend(names.into_iter().enumerate().filter_map(|(element, name)| {
-            let (initial, home) = if let Some(block) = block {
+            let (initial, storage) = if let Some(block) = block {
                 let [offset, stride, matrix_stride, row_major] = [
                     glow::UNIFORM_OFFSET,
                     glow::UNIFORM_ARRAY_STRIDE,
@@ -112,16 +112,16 @@ pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Unifor
                 .map(|name| fact(name) as usize);
                 (
                     vec![0.0; kind.components()],
-                    Home::Block(
+                    UniformStorage::Block(
                         block,
                         Cell { kind, offset: offset + element * stride, matrix_stride, row_major: row_major != 0 },
                     ),
                 )
             } else {
                 let location = unsafe { gl.get_uniform_location(program, &name) }?;
-                (current_value(gl, program, &location, kind), Home::Location(location))
+                (current_value(gl, program, &location, kind), UniformStorage::Location(location))
             };
-            Some(Uniform { name, kind, opaque, initial, home })
+            Some(Uniform { name, kind, opaque, initial, storage })
         }));
     }
     (values, others)
@@ -154,13 +154,13 @@ fn current_value(gl: &glow::Context, program: glow::Program, location: &glow::Un
 impl Uniform {
     /// A uniform that a shader declares and the driver has dropped. It cannot be set.
     pub fn idle(name: &str, kind: Type) -> Self {
-        let home = Home::Location(glow::NativeUniformLocation(u32::MAX));
-        Self { name: name.into(), kind, opaque: None, initial: vec![0.0; kind.components()], home }
+        let storage = UniformStorage::Location(glow::NativeUniformLocation(u32::MAX));
+        Self { name: name.into(), kind, opaque: None, initial: vec![0.0; kind.components()], storage }
     }
 
     /// The index of the block that it is a member of.
     pub fn block(&self) -> Option<usize> {
-        if let Home::Block(block, _) = self.home { Some(block) } else { None }
+        if let UniformStorage::Block(block, _) = self.storage { Some(block) } else { None }
     }
 
     /// Its program must be in use. Missing components are zeros.

@@ -12,7 +12,7 @@ use glam::UVec2;
 use super::Tuning;
 use crate::diagnostic::Diagnostic;
 use crate::input::{Clock, Consent, Motion, Sensor};
-use crate::project::{Basis, CameraKind, Edit, Home, Slot, Table, Value};
+use crate::project::{Basis, CameraKind, Edit, ProjectPaths, Slot, Table, Value};
 use crate::render::{Control, Pipeline};
 
 #[cfg(test)]
@@ -199,7 +199,7 @@ impl Parameters {
     }
 
     /// See [`Tuning::save`].
-    pub fn save(&mut self, home: &Home, basis: &Basis) -> Result<Option<Vec<Edit>>, Diagnostic> {
-        self.tuning.save(home, basis)
+    pub fn save(&mut self, project_paths: &ProjectPaths, basis: &Basis) -> Result<Option<Vec<Edit>>, Diagnostic> {
+        self.tuning.save(project_paths, basis)
     }
 }

@@ -8,7 +8,9 @@ use super::{Options, Playground};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::dialect::{Dialects, Translation, user_media_folders};
 use crate::files::{self, Blobs, Reader, Roots};
-use crate::project::{Buffer, Home, Location, MeshTable, Origin, ProjectFile, Spanned, TextureSource, TextureTable};
+use crate::project::{
+    Buffer, Location, MeshTable, Origin, ProjectFile, ProjectPaths, Spanned, TextureSource, TextureTable,
+};
 use crate::render::{Builder, Pipeline};
 use crate::{asset, gl};
 
@@ -124,13 +126,13 @@ impl Playground {
 
     /// Fails if a file lies outside the project, unless the user has named it or a folder that holds it.
     fn check_shared(&self, needed: &BTreeSet<PathBuf>, trusted: &[PathBuf]) -> Result<(), Diagnostic> {
-        let Options { home, include, .. } = &self.options;
-        let given: Vec<_> = home.others.iter().map(|given| files::split_name(given).1).collect();
+        let Options { project_paths, include, .. } = &self.options;
+        let given: Vec<_> = project_paths.others.iter().map(|given| files::split_name(given).1).collect();
         let sequences = given.iter().filter_map(|pattern| asset::find_sequence(pattern, &mut Blobs::default())?.ok());
         let frames: BTreeSet<_> = sequences.flatten().filter_map(|frame| files::resolve(frame.path())).collect();
         let is_frame = |path: &Path| files::resolve(path).is_some_and(|real| frames.contains(&real));
-        let roots = Roots::around(home.opened())
-            .trusting([home.opened()])
+        let roots = Roots::around(project_paths.opened())
+            .trusting([project_paths.opened()])
             .trusting(include.iter().chain(&given).chain(trusted))
             .trusting(user_media_folders());
         let outside = needed.iter().filter(|path| !roots.may_share(path) && !is_frame(path));
@@ -143,7 +145,7 @@ impl Playground {
             "nothing was written, because these files are hidden or lie outside the shader's folder and repository:\
              {named}\nTo copy them too, name them or their folders with `--trust`."
         ))
-        .in_file(home.opened()))
+        .in_file(project_paths.opened()))
     }
 
     /// The project that the last build, which gave `pipeline`, made of a foreign file.
@@ -153,8 +155,8 @@ impl Playground {
         pipeline: &Pipeline,
         trusted: &[PathBuf],
     ) -> Result<Converted, Diagnostic> {
-        let opened = self.options.home.opened();
-        let (Some((translation, origin)), Some(_)) = (&self.translated, &self.options.home.shader) else {
+        let opened = self.options.project_paths.opened();
+        let (Some((translation, origin)), Some(_)) = (&self.translated, &self.options.project_paths.shader) else {
             return Err(Diagnostic::error("this is a shaderpad project already").in_file(opened));
         };
         let mut project = origin.tables()?;
@@ -217,7 +219,7 @@ impl Playground {
         );
         let text: String = credit.chain([source, tables]).collect();
         let others = contents.into_iter().map(|(path, bytes)| (below(&path), bytes));
-        let files = std::iter::once((Home::IN_FOLDER.into(), text.into_bytes())).chain(others).collect();
+        let files = std::iter::once((ProjectPaths::IN_FOLDER.into(), text.into_bytes())).chain(others).collect();
         Ok(Converted { files: crate::project::schema::add_to(files), notes })
     }
 }

@@ -12,13 +12,13 @@ use super::worker::{Drawing, Job, Worker};
 use super::{Build, Options, Playground};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence, WindowContext};
-use crate::project::Home;
+use crate::project::ProjectPaths;
 use crate::render::{Checkpoint, Failure, Frame, Pipeline, Request};
 use crate::watch::{Waker, Watcher};
 
 pub enum Event {
     Built {
-        home: Home,
+        project_paths: ProjectPaths,
         build: Build,
         saved_at: Instant,
     },

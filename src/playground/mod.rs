@@ -19,7 +19,7 @@ use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialects, Opened, Translation};
 use crate::files::{self, Reader, TextSnapshot, split_name};
 use crate::gl;
-use crate::project::{Basis, Case, Home, Origin, Override, StageKind};
+use crate::project::{Basis, Case, Origin, Override, ProjectPaths, StageKind};
 use crate::render::{Builder, Pipeline, PreviewPolicy};
 
 pub use command::{Command, Parameters, SPEEDS};
@@ -30,14 +30,14 @@ pub use tuning::Tuning;
 /// What to open, and what the command line adds to it.
 #[derive(Clone, Debug)]
 pub struct Options {
-    pub home: Home,
+    pub project_paths: ProjectPaths,
     pub include: Vec<PathBuf>,
     pub overrides: Vec<Override>,
 }
 
 impl Options {
     pub fn of(file: &Path) -> Self {
-        Self { home: Home::of(file), include: Vec::new(), overrides: Vec::new() }
+        Self { project_paths: ProjectPaths::of(file), include: Vec::new(), overrides: Vec::new() }
     }
 }
 
@@ -136,7 +136,7 @@ impl Playground {
 
     fn build_from(&mut self, reader: &mut Reader, preview_policy: PreviewPolicy) -> Result<Build, gl::Error> {
         self.builder.preview_policy = preview_policy;
-        Ok(match self.dialects.open(&self.options.home, &self.options.include, reader) {
+        Ok(match self.dialects.open(&self.options.project_paths, &self.options.include, reader) {
             Ok(Opened { project, translation }) => {
                 let folders = [&self.options.include[..], &project.include].concat();
                 let (pipeline, mut diagnostics) =
@@ -147,7 +147,7 @@ impl Playground {
                     }
                 }
                 let basis = Basis {
-                    has_file: reader.read(&self.options.home.project).is_ok(),
+                    has_file: reader.read(&self.options.project_paths.project).is_ok(),
                     imported: project.origin.imported().cloned(),
                     needs_import: translation.as_ref().is_some_and(|translation| !translation.is_plain()),
                 };
@@ -191,10 +191,11 @@ impl Playground {
 
     /// A hash of all that the last build was made of: the content of its files, and the command line's part.
     pub fn fingerprint(&self) -> u64 {
-        let Options { home, overrides, .. } = &self.options;
-        let others: Vec<_> = home.others.iter().map(|given| (split_name(given).0, given.file_name())).collect();
+        let Options { project_paths, overrides, .. } = &self.options;
+        let others: Vec<_> =
+            project_paths.others.iter().map(|given| (split_name(given).0, given.file_name())).collect();
         let overrides: Vec<_> = overrides.iter().map(|set| (&set.slot, format!("{:?}", set.setting))).collect();
-        files::hash((self.read.fingerprint(), others, &home.choice, overrides))
+        files::hash((self.read.fingerprint(), others, &project_paths.choice, overrides))
     }
 
     /// Each stage that the last build gave the driver.

@@ -30,7 +30,7 @@ pub fn build_on_saves(
         let (reply, replied) = mpsc::channel();
         let (being_written, is_save) = (change.unfinished.clone(), !change.finished.is_empty());
         jobs.send(Job::Build { reply, being_written, is_save }).ok()?;
-        let Some(BuildReport { home, build, is_new, paths, assets }) = replied.recv().ok()? else {
+        let Some(BuildReport { project_paths, build, is_new, paths, assets }) = replied.recv().ok()? else {
             change = watcher.wait(None, |_| false);
             continue;
         };
@@ -42,7 +42,7 @@ pub fn build_on_saves(
                 || Instant::now() >= deadline
                 || !watcher.stirs_within(ERROR_GRACE, &change.unfinished))
         {
-            notify(Event::Built { home, build, saved_at: change.at });
+            notify(Event::Built { project_paths, build, saved_at: change.at });
             tell_by = None;
         }
         if watcher.watch(paths.iter().map(PathBuf::as_path)) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
-use crate::project::{self, Basis, Edit, Home, Saved, Slot, Value};
+use crate::project::{self, Basis, Edit, ProjectPaths, Saved, Slot, Value};
 use crate::render::Control;
 
 #[derive(Clone)]
@@ -148,9 +148,9 @@ impl Tuning {
 
     /// Writes what is unsaved. Returns the edits that gave way to one made in the file meanwhile, or `None` if
     /// another program is saving that file.
-    pub fn save(&mut self, home: &Home, basis: &Basis) -> Result<Option<Vec<Edit>>, Diagnostic> {
+    pub fn save(&mut self, project_paths: &ProjectPaths, basis: &Basis) -> Result<Option<Vec<Edit>>, Diagnostic> {
         let edits = self.unsaved();
-        let Saved::Done(written) = project::save(home, basis, &edits)? else { return Ok(None) };
+        let Saved::Done(written) = project::save(project_paths, basis, &edits)? else { return Ok(None) };
         let mut passed_over = Vec::new();
         for (written, edit) in written.into_iter().zip(edits) {
             if let Some(tuned) = self.tuned.get_mut(&edit.slot)
@@ -252,7 +252,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut tuning = Tuning::default();
         tuning.set(&control(1.0), &[5.0]);
-        tuning.save(&Home::of(&folder.path().join("a.frag")), &Basis::default()).unwrap();
+        tuning.save(&ProjectPaths::of(&folder.path().join("a.frag")), &Basis::default()).unwrap();
         tuning.reloaded(&[control(1.0)]);
         assert_eq!(tuning.unsaved().iter().map(|edit| &edit.replaces).collect::<Vec<_>>(), [&None]);
     }
@@ -260,12 +260,12 @@ mod tests {
     #[test]
     fn tuning_may_go_on_before_a_save_has_come_back_as_a_reload() {
         let folder = tempfile::tempdir().unwrap();
-        let home = Home::of(&folder.path().join("it's \"a\".frag"));
+        let project_paths = ProjectPaths::of(&folder.path().join("it's \"a\".frag"));
         let mut tuning = Tuning::default();
         for value in [0.5, 0.25] {
             tuning.set(&control(1.0), &[value]);
             assert!(
-                std::iter::repeat_with(|| tuning.save(&home, &Basis::default()).unwrap())
+                std::iter::repeat_with(|| tuning.save(&project_paths, &Basis::default()).unwrap())
                     .flatten()
                     .next()
                     .unwrap()
@@ -276,7 +276,7 @@ mod tests {
         tuning.set(&control(1.0), &[3.0]);
         tuning.reloaded(&[control(0.25)]);
         assert_eq!(tuning.value(&control(0.25)), &[3.0]);
-        let saved: toml::Table = std::fs::read_to_string(&home.project).unwrap().parse().unwrap();
+        let saved: toml::Table = std::fs::read_to_string(&project_paths.project).unwrap().parse().unwrap();
         assert_eq!(saved["uniforms"]["uGain"].as_float(), Some(0.25));
         assert_eq!(saved["pass"][0]["fragment"].as_str(), Some("it's \"a\".frag"));
     }

@@ -13,7 +13,7 @@ use super::precompile::PrecompileJob;
 use super::reload::{BuildAction, Compiled, FrameRequest, PipelineId, PrecompiledAction, RequestAction, SharedReload};
 use super::{Build, Event, Options, Playground};
 use crate::gl::{self, Fence};
-use crate::project::Home;
+use crate::project::ProjectPaths;
 use crate::render::{Checkpoint, Failure, Frame, Pipeline, Renderer, Request};
 
 /// The panel's own drawing waits behind each slice, a few times a repaint.
@@ -52,7 +52,7 @@ pub struct Drawing {
 }
 
 pub struct BuildReport {
-    pub home: Home,
+    pub project_paths: ProjectPaths,
     pub build: Build,
     /// Whether the window should be told of it.
     pub is_new: bool,
@@ -175,7 +175,7 @@ impl<'a> Worker<'a> {
         let action = self.reload.lock().built(compiled(&build), changed, || playground.fingerprint());
         let pipeline = build.pipeline.clone();
         let _ = reply.send(Some(BuildReport {
-            home: playground.options.home.clone(),
+            project_paths: playground.options.project_paths.clone(),
             build,
             is_new: action != BuildAction::Ignore,
             paths: playground.paths().map(Into::into).collect(),

@@ -38,7 +38,7 @@ pub use keyframes::{Ease, Keyframes, Track};
 pub use mesh::{Lines, MAX_INSTANCES, Mesh, MeshKind, MeshTable, Primitive, Shape, Terrain};
 pub use origin::Origin;
 pub use pass::{Groups, Names, Pass, PassTable, StageKind, is_identifier};
-pub use read::{Home, MAX_PASSES, ProjectFile};
+pub use read::{MAX_PASSES, ProjectFile, ProjectPaths};
 pub use save::{Basis, Edit, Saved, save};
 pub use spanned::{Key, Location, Spanned};
 pub use sprite::{Scatter, Sprite};

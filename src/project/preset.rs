@@ -62,7 +62,7 @@ impl Preset {
 
     /// The files of a copy that stands alone in one folder, the project first.
     pub fn files(&self) -> Vec<(&'static str, Vec<u8>)> {
-        let project = (super::Home::IN_FOLDER, self.project.replace("../shaders/", "").into_bytes());
+        let project = (super::ProjectPaths::IN_FOLDER, self.project.replace("../shaders/", "").into_bytes());
         super::schema::add_to(
             std::iter::once(project).chain(self.others.iter().map(|&(name, bytes)| (name, bytes.into()))).collect(),
         )

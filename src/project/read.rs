@@ -22,7 +22,7 @@ const MAX_SHAPE_VERTICES: u32 = 10_000_000;
 
 /// What was opened, and where its values are kept.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Home {
+pub struct ProjectPaths {
     pub project: PathBuf,
     /// A shader that was opened by itself. Its project need not exist yet.
     pub shader: Option<PathBuf>,
@@ -32,7 +32,7 @@ pub struct Home {
     pub choice: Option<String>,
 }
 
-impl Home {
+impl ProjectPaths {
     /// The project file that a folder stands for.
     pub const IN_FOLDER: &str = "project.toml";
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::{Home, Import, Imported, Origin, Setting, Slot, Table, split_element};
+use super::{Import, Imported, Origin, ProjectPaths, Setting, Slot, Table, split_element};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::{self, ReadError, Roots};
 
@@ -39,35 +39,35 @@ pub enum Saved {
 }
 
 /// The start of a project for a shader that has none.
-fn new_project(home: &Home, shader: &Path, needs_import: bool) -> String {
+fn new_project(project_paths: &ProjectPaths, shader: &Path, needs_import: bool) -> String {
     let name = |path: &Path| path.to_string_lossy().into_owned();
     let own = name(shader.file_name().unwrap_or_default().as_ref());
     if !needs_import {
         return format!("[[pass]]\nfragment = {}\n", toml_edit::value(own));
     }
-    let others = home.others.iter().map(|given| {
+    let others = project_paths.others.iter().map(|given| {
         let (sampler, path) = files::split_name(given);
         let whole = std::path::absolute(&path).unwrap_or(path);
         let near =
             std::path::absolute(shader).ok().and_then(|shader| Some(name(whole.strip_prefix(shader.parent()?).ok()?)));
         sampler.map(|sampler| format!("{sampler}=")).unwrap_or_default() + &near.unwrap_or(name(&whole))
     });
-    let import = if home.others.is_empty() {
+    let import = if project_paths.others.is_empty() {
         own.into()
     } else {
         std::iter::once(own).chain(others).collect::<toml_edit::Value>()
     };
-    let choice = home.choice.as_ref().map(|choice| format!("shader = {}\n", toml_edit::value(choice)));
+    let choice = project_paths.choice.as_ref().map(|choice| format!("shader = {}\n", toml_edit::value(choice)));
     format!("import = {import}\n{}", choice.unwrap_or_default())
 }
 
 /// Applies `edits` to the file as it is now, in one atomic step. A shader that has no project yet gets one.
-pub fn save(home: &Home, basis: &Basis, edits: &[Edit]) -> Result<Saved, Diagnostic> {
-    let path = &home.project;
+pub fn save(project_paths: &ProjectPaths, basis: &Basis, edits: &[Edit]) -> Result<Saved, Diagnostic> {
+    let path = &project_paths.project;
     let failure =
         |cause: &dyn std::fmt::Display| Diagnostic::error(format!("cannot save values: {cause}")).in_file(path);
     // The user named a project's own file, but not the one beside a shader.
-    if let Some(shader) = &home.shader {
+    if let Some(shader) = &project_paths.shader {
         Roots::around(shader).writable(path).map_err(|error| failure(&error))?;
     }
     if files::is_being_written(path) {
@@ -75,10 +75,10 @@ pub fn save(home: &Home, basis: &Basis, edits: &[Edit]) -> Result<Saved, Diagnos
     }
     let read = || files::read_bytes(path, files::MAX_TEXT_BYTES);
     let found = read();
-    let bytes = match (found.clone(), &home.shader) {
+    let bytes = match (found.clone(), &project_paths.shader) {
         // Editors move a file aside on the way to saving it. If it is gone for good, the next build says so.
         (Err(ReadError::Missing), _) if basis.has_file => return Ok(Saved::Busy),
-        (Err(ReadError::Missing), Some(shader)) => new_project(home, shader, basis.needs_import).into_bytes(),
+        (Err(ReadError::Missing), Some(shader)) => new_project(project_paths, shader, basis.needs_import).into_bytes(),
         (found, _) => found.map_err(|error| failure(&error))?,
     };
     let (saved_as, _, lossy) = encoding_rs::UTF_8.decode(&bytes);
@@ -290,12 +290,12 @@ mod tests {
     #[test]
     fn a_file_keeps_its_mark_and_line_ends_and_is_never_damaged() {
         let folder = tempfile::tempdir().unwrap();
-        let home = Home::of(&folder.path().join("a.toml"));
+        let project_paths = ProjectPaths::of(&folder.path().join("a.toml"));
         let saved = |bytes: &[u8]| {
-            std::fs::write(&home.project, bytes).unwrap();
-            let save = || save(&home, &Basis::default(), &[edit(None, "a", "2", &[1.0])]);
+            std::fs::write(&project_paths.project, bytes).unwrap();
+            let save = || save(&project_paths, &Basis::default(), &[edit(None, "a", "2", &[1.0])]);
             let outcome = std::iter::repeat_with(save).find(|outcome| !matches!(outcome, Ok(Saved::Busy)));
-            (outcome.unwrap().is_ok(), std::fs::read(&home.project).unwrap())
+            (outcome.unwrap().is_ok(), std::fs::read(&project_paths.project).unwrap())
         };
         assert_eq!(
             saved("\u{feff}[uniforms]\r\na = 1 # é\r\n".as_bytes()),

@@ -75,23 +75,23 @@ fn a_save_waits_for_a_project_that_an_editor_has_moved_aside() {
     let (folder, headless) =
         (Folder::with(&[("a.frag", &gain("0")), ("a.frag.toml", PROJECT)]), Headless::new().unwrap());
     let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.frag"))).unwrap();
-    let home = playground.options.home.clone();
+    let project_paths = playground.options.project_paths.clone();
     for comes_back in [true, false] {
         let (build, mut tuning) = (playground.build().unwrap().0, Tuning::default());
         let control = &build.usable().unwrap().controls[0];
         tuning.set(control, &[0.5]);
-        std::fs::remove_file(&home.project).unwrap();
-        assert!(tuning.save(&home, &build.basis).unwrap().is_none() && !home.project.exists());
+        std::fs::remove_file(&project_paths.project).unwrap();
+        assert!(tuning.save(&project_paths, &build.basis).unwrap().is_none() && !project_paths.project.exists());
         if comes_back {
             folder.write("a.frag.toml", PROJECT);
-            while tuning.save(&home, &build.basis).unwrap().is_none() {}
+            while tuning.save(&project_paths, &build.basis).unwrap().is_none() {}
             assert_eq!(folder.read("a.frag.toml"), PROJECT.replace("0.2", "0.5"));
         }
     }
     // A build has now found that it is gone for good.
     let (build, mut tuning) = (playground.build().unwrap().0, Tuning::default());
     tuning.set(&build.usable().unwrap().controls[0], &[0.75]);
-    assert!(tuning.save(&home, &build.basis).unwrap().is_some());
+    assert!(tuning.save(&project_paths, &build.basis).unwrap().is_some());
     assert!(folder.read("a.frag.toml").contains("uGain = 0.75"));
 }
 

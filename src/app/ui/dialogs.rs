@@ -96,7 +96,7 @@ impl Interface<'_> {
             lay_out_question(ui);
             ui.heading(format!("Save {} before {next}?", plural(unsaved.len(), "tuned value")));
             ui.label(RichText::new(names.join(", ")).monospace().color(theme::ACCENT));
-            ui.label(dim(format!("Saving writes to {}.", self.session.home.project.display())));
+            ui.label(dim(format!("Saving writes to {}.", self.session.project_paths.project.display())));
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let enter = self.chrome.focus == Focus::None && ui.input(|input| input.key_pressed(Key::Enter));
                 let answers = [

@@ -88,7 +88,7 @@ impl Interface<'_> {
 
     fn header(&mut self, ui: &mut Ui) {
         let title = Label::new(RichText::new(self.session.name()).heading().color(egui::Color32::WHITE)).truncate();
-        ui.add(title).on_hover_text(self.session.home.opened().display().to_string());
+        ui.add(title).on_hover_text(self.session.project_paths.opened().display().to_string());
 
         let count =
             |severity| self.session.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();

@@ -175,7 +175,7 @@ impl Viewer {
         self.chrome.export_settings = None;
         self.chrome.export_open = false;
         let parameters = Parameters::new(Clock::new(0.0, self.settings.fps), Consent::default());
-        self.session = Session::new(options.home.clone(), parameters);
+        self.session = Session::new(options.project_paths.clone(), parameters);
         self.context.window.set_title(&title(&self.session));
         self.devices.adopt(&mut self.session);
         self.frames.forget();
@@ -196,7 +196,7 @@ impl Viewer {
         let (size, mut png) = (frame.picture.size(), Vec::new());
         let pixels = self.framebuffer.read(&frame.picture, Rect { size, ..Rect::default() });
         let rows = Rows::new(Shot::default().layout(size), [Band::of_bytes(&pixels)]);
-        let path = files::free_name(self.session.home.opened(), ".png");
+        let path = files::free_name(self.session.project_paths.opened(), ".png");
         self.announce(
             match export::png(rows, png::Compression::Fast, None, &mut png)
                 .and_then(|()| files::create_new(&path, &png))

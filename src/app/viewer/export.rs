@@ -41,7 +41,7 @@ impl Viewer {
             Exporter::start(self.context.worker()?, move |outcome| drop(proxy.send_event(Message::Exported(outcome))))
         };
         let exporter = self.exporter.take().map_or_else(start, Ok)?;
-        let options = self.settings.options.clone().unwrap_or_else(|| Options::of(self.session.home.opened()));
+        let options = self.settings.options.clone().unwrap_or_else(|| Options::of(self.session.project_paths.opened()));
         let exporter = self.exporter.insert(exporter);
         self.chrome.exporting = Some(exporter.begin(settings, job, options, &self.session, &self.frames.live));
         Ok(())

@@ -138,9 +138,9 @@ fn a_controller_is_learnt_and_saved_and_sweeps_the_range() {
     assert_eq!(open.receive(Remote::of_midi(&[0x90, 60, 127])), [0.0, 0.0]);
     assert_eq!(open.receive(Remote::of_midi(&[0xb3, 7, 127])), [0.0, 4.0]);
     assert_eq!(open.receive(Remote::of_midi(&[0xb0, 8, 0])), [0.0, 4.0]);
-    let home = &open.playground.options.home;
-    open.parameters.save(home, &Basis::default()).unwrap();
-    assert!(std::fs::read_to_string(&home.project).unwrap().contains("[midi]\nuPair = [-1, 7]"));
+    let project_paths = &open.playground.options.project_paths;
+    open.parameters.save(project_paths, &Basis::default()).unwrap();
+    assert!(std::fs::read_to_string(&project_paths.project).unwrap().contains("[midi]\nuPair = [-1, 7]"));
 
     open.parameters = untouched();
     open.pipeline = open.playground.build().unwrap().0.usable().unwrap();

@@ -227,7 +227,7 @@ impl<'a> UniformResolver<'a> {
     fn control(&self, uniform: &Uniform) -> Result<Resolved, Diagnostic> {
         let Uniform { name, kind, .. } = uniform;
         let mut merged = Hints::default();
-        let mut home = None;
+        let mut project_paths = None;
         let mut precedence = Precedence::default();
         for (entries, table) in self.ranked_entries().chain([(&self.comments, None)]) {
             for (entry, element) in entries.about(name) {
@@ -251,8 +251,8 @@ impl<'a> UniformResolver<'a> {
                     Some(value) => precedence.overridden.extend(self.fit(value, uniform, element).ok().flatten()),
                     None => {}
                 }
-                if home.is_none() && hints.value.is_some() {
-                    home = table.clone();
+                if project_paths.is_none() && hints.value.is_some() {
+                    project_paths = table.clone();
                 }
                 merged.range = merged.range.or(hints.range);
                 merged.color = merged.color.or(hints.color);
@@ -264,7 +264,7 @@ impl<'a> UniformResolver<'a> {
             ["color", "colour", "tint", "albedo"].iter().any(|word| name.to_lowercase().contains(word));
         let can_be_color = [3, 4].map(|rows| Type::vector(Scalar::Float, rows)).contains(kind);
         Ok(Resolved::Control(Box::new(Control {
-            slot: Slot { table: home.unwrap_or(Table::Uniforms), name: name.clone() },
+            slot: Slot { table: project_paths.unwrap_or(Table::Uniforms), name: name.clone() },
             kind: *kind,
             base: merged
                 .value

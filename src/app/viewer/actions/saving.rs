@@ -32,7 +32,8 @@ impl Viewer {
         self.session.waiting_save = None;
         self.repaint_after(Duration::ZERO);
         self.session.apply(Command::PinFraming);
-        let (count, file) = (self.session.parameters.tuning().unsaved().len(), self.session.home.project.clone());
+        let (count, file) =
+            (self.session.parameters.tuning().unsaved().len(), self.session.project_paths.project.clone());
         if count == 0 {
             self.chrome.flash("No tuned values to save".into());
             return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
@@ -42,9 +43,9 @@ impl Viewer {
             self.session.saves_when_built = true;
             return self.announce("The values will be saved once the shader compiles".into());
         }
-        let Session { parameters, home, basis, .. } = &mut self.session;
-        let outcome = parameters.save(home, basis);
-        rescue::keep(home, parameters.tuning().unsaved());
+        let Session { parameters, project_paths, basis, .. } = &mut self.session;
+        let outcome = parameters.save(project_paths, basis);
+        rescue::keep(project_paths, parameters.tuning().unsaved());
         let error = match outcome {
             Ok(Some(passed_over)) => {
                 let verb = if passed_over.len() < count { "Saved" } else { "Nothing was saved" };
