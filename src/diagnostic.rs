@@ -196,6 +196,12 @@ pub struct Diagnostic {
     pub notes: Vec<Self>,
 }
 
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        vec![diagnostic]
+    }
+}
+
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl fmt::Display) -> Self {
         // Messages quote users' text, which must not steer the terminal.

@@ -56,7 +56,7 @@ impl Compiler {
         let mut read = |kind: StageKind| {
             let environment = Environment { defines: &defines, ..request.environment };
             let stage = stages.prepare(kind, &request.pass.stages[&kind], request.version, environment, reader)?;
-            stage.check_directives().map(|()| stage)
+            stage.check_directives().map(|()| stage).map_err(|mut errors| errors.remove(0))
         };
         let stage = &read(request.kind)?;
         let mut codes = vec![self.translate(stage, request)?];

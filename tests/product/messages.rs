@@ -187,3 +187,78 @@ fn notes_stand_under_their_message_in_the_terminal() {
         "{stderr}"
     );
 }
+
+#[test]
+fn a_misspelt_input_of_shadertoy_gets_a_suggestion() {
+    for (typed, meant) in
+        [("iResolutoin", "iResolution"), ("iTiem", "iTime"), ("itime", "iTime"), ("ichannel1", "iChannel1")]
+    {
+        let found = report(&[("a.frag", &format!("void mainImage(out vec4 o, vec2 u) {{\no = vec4({typed}); }}"))]);
+        assert!(found.len() == 1 && found[0].ends_with(&format!("did you mean `{meant}`?")), "{found:#?}");
+    }
+}
+
+#[test]
+fn a_wrong_body_is_blamed_once_whatever_it_does_to_each_call() {
+    let uses = ["float a = M * 2.0;", "float b = sin(M) + 1.0;", "vec2 c = vec2(M, 1);"];
+    for (body, message) in [("3.14;", "macro's `;` is extra"), ("= 3.14", "macro's `=` is extra")] {
+        for first in 0..uses.len() {
+            let code = format!("#define M {body}\nvoid f() {{\n{}\n}}", uses[first..].join("\n"));
+            let found = report(&[("a.frag", &shader(&code, "vec3(1)"))]);
+            assert!(found.len() == 1 && found[0].contains(message) && found[0].contains("| 2:"), "{found:#?}");
+        }
+    }
+    let code = "#define S(x) ((x)*(x)\nvoid f() {\nfloat a = S(2.0);\nfloat b = sin(S(a)) + 1.0;\n}";
+    assert_report_starts(&[("a.frag", &shader(code, "vec3(1)"))], &["4:12 error: `)` is missing | 2:14"]);
+}
+
+#[test]
+fn a_sound_macro_hides_no_error() {
+    let code = "#define M 3.14\nvoid f() {\nfloat a = M\nfloat b = sin(M;\n}";
+    assert_report_starts(&[("a.frag", &shader(code, "vec3(1)"))], &["4:12 error: `;` is", "5:16 error: `)` is"]);
+}
+
+#[test]
+fn a_wrong_head_is_not_told_again_at_each_call() {
+    let callers = "float g(vec3 p) { return scene(p) + scene(-p); }\nfloat h(vec3 p) { return scene(p); }";
+    for (head, error) in
+        [("Scene(vec3 p)", "2:7 error: this declares `Scene`"), ("scene(vec2 p)", "3:32 error: `scene` takes a `vec2`")]
+    {
+        let code = shader(&format!("float {head} {{ return p.x; }}\n{callers}"), "vec3(1)");
+        assert_report_starts(&[("a.frag", &code)], &[error]);
+    }
+}
+
+#[test]
+fn common_slips_are_named() {
+    for (declarations, start, end) in [
+        ("#define radius 1.0\nfloat radius = 1.0;", "3:7 error: `radius` is a macro", "2:16 note: in this macro"),
+        ("#define radius 1.0\nvoid f(float radius) {}", "3:14 error: `radius` is a macro", "in this macro"),
+        ("float f() { float smooth = 0.5; return smooth; }", "2:19 error: `smooth` is a keyword", "name"),
+        ("float f() { 1.0; }", "2:7 error: `f` must return", "has no `return`"),
+        ("void f() { for (;;) brake; }", "2:21 error: ", "did you mean `break`?"),
+    ] {
+        let found = report(&[("a.frag", &shader(declarations, "vec3(1)"))]);
+        assert!(found.len() == 1 && found[0].starts_with(start) && found[0].ends_with(end), "{found:#?}");
+    }
+    for (right, wrong, error) in [
+        ("main", "Main", "4:6 error: this shader has no `main`"),
+        ("main()", "main", "4:10 error: `()` is missing"),
+        ("#version", "version", "1:1 error: `#` is missing"),
+    ] {
+        assert_report_starts(&[("a.frag", &flat(RED).replace(right, wrong))], &[error]);
+    }
+    assert_report_starts(&[("a.frag", &shader("float sample, buffer;", "vec3(1)"))], &[]);
+}
+
+#[test]
+fn mistakes_in_directives_and_calls_of_macros_are_told_together() {
+    let code = "#defin A 1.0\n#define S(x) x\nfloat a = S(1.0, 2.0);\n#inclde \"x\"\nfloat b = S(1.0, 2.0);";
+    let expected = [
+        "2:1 error: there is no directive",
+        "4:11 error: the macro",
+        "5:1 error: there is no",
+        "6:11 error: the macro",
+    ];
+    assert_report_starts(&[("a.frag", &shader(code, "vec3(1)"))], &expected);
+}

@@ -157,10 +157,29 @@ fn mistakes_in_unused_functions_are_still_reported() {
         "void g() { break; }",
         "void g() { const float a = 1.0; a = 2.0; }",
         "void g() { float a[2]; a[2] = 1.0; }",
+        "void g(out sampler2D s) {}",
+        "void g(inout sampler2D s);",
+        "struct S { sampler2D s; }; void g(out S s) {}",
+        "void g(float a[]) {}",
+        "void g(void a) {}",
+        "void g(float a, void) {}",
+        "flat float g() { return 1.0; }",
+        "void g() { int i = 5000000000; }",
+        "float h(float); float g() { return h(1.0); }",
     ] {
         folder.write("lib.glsl", format!("{}{mistake}\n", library()));
         let stderr = folder.run(&["check", "a.frag"]).stderr;
         let errors: Vec<_> = stderr.lines().filter(|line| line.contains(": error: ")).collect();
         assert!(errors.len() == 1 && errors[0].starts_with(&format!("lib.glsl:{line}:")), "{mistake}: {stderr}");
+    }
+}
+
+#[test]
+fn a_missing_precision_in_unused_functions_is_still_reported() {
+    for (precision, function) in [("precision highp float;", "void g(sampler3D s) {}"), ("", "")] {
+        let main = "out highp vec4 c;\nvoid main() { c = vec4(1); }";
+        let code = format!("#version 300 es\n{precision}\n{function}{}{main}", library());
+        let error = Folder::with(&[("a.frag", &code)]).first_error(&["a.frag"]);
+        assert!(error.starts_with("a.frag:3:") && error.contains("precision"), "{error}");
     }
 }

@@ -94,6 +94,9 @@ pub fn adapt(stage: &Stage, request: StageRequest) -> Result<Stage, Diagnostic> 
     let footer = if port.declares("main") { String::new() } else { entry(&port, &call, request, lacks) };
     let mut adapted = port.finish(&header.join("\n"), &footer, &DIRECTIVES);
     adapted.described_uniforms = controls;
+    let inputs = GLOBALS.into_iter().map(|(name, _)| name).filter(|name| name.starts_with('i'));
+    adapted.host_names =
+        inputs.chain(["iChannel0", "iChannel1", "iChannel2", "iChannel3", "iChannelResolution"]).collect();
     Ok(adapted)
 }
 

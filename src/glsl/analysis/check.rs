@@ -20,7 +20,7 @@ pub struct Checked {
     pub problems: Vec<Problem>,
     /// The calls of the code's own functions. A call that may mean several overloads is listed once for each.
     pub calls: Vec<Call>,
-    /// The functions that have a body, in the order of the code.
+    /// The functions and prototypes, in the order of the code.
     pub functions: Vec<CheckedFunction>,
 }
 
@@ -60,9 +60,9 @@ pub fn check(code: &TokenStream, unit: &Unit, options: Options) -> Checked {
             if statements::check(&mut scope, function, returns, &mut report).is_unknown() {
                 Arc::make_mut(&mut scope.functions).all[index].signature.returns = DataType::Unknown;
             }
-            functions.push(CheckedFunction { name: function.name, is_verified: report.doubts == doubts });
             bodies.push((index, first_call..report.calls.len()));
         }
+        functions.push(CheckedFunction { name: function.name, is_verified: report.doubts == doubts });
     }
 
     let sites = std::mem::take(&mut report.calls);

@@ -121,7 +121,7 @@ pub fn uniforms(code: &TokenStream, unit: &Unit) -> Vec<UniformDeclaration> {
     let mut declarations = unit.globals().filter(|global| global.kind.has(code, &["uniform"])).peekable();
     while let Some(declaration) = declarations.next() {
         let members = block_members(code, declaration);
-        let instance = declaration.names.first().filter(|_| members.is_some());
+        let instance = if members.is_some() { declaration.names.first() } else { None };
         let prefix = instance.map(|instance| format!("{}.", code.text(instance.name))).unwrap_or_default();
         // A comment belongs to the last declaration on its line.
         let next_line = declarations.peek().map(|next| code.line_of(next.tokens.start));

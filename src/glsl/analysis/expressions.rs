@@ -273,6 +273,8 @@ impl Checker<'_, '_> {
         if component == Component::Double && !self.language.has(Since::DOUBLES) {
             return Value::UNKNOWN;
         }
+        // Whether an integer may be wider than 32 bits depends on the driver and the version.
+        self.report.doubts += usize::from(component.is_integer() && integer.is_none());
         Value::temporary(Numeric::vector(component, 1).into(), true).with_integer(integer)
     }
 

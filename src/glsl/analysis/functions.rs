@@ -19,6 +19,8 @@ impl<'a> Scope<'a> {
         let returns = self.check_type(&function.returns, report);
         let parameters = function.parameters.iter().map(|parameter| self.parameter(parameter, report)).collect();
         let signature = Signature { returns, parameters };
+        let is_restricted = signature.types().chain([&signature.returns]).any(DataType::is_restricted);
+        report.doubts += usize::from(is_restricted || !function.returns.qualifiers.is_empty());
         let is_subroutine = function.returns.has(self.code, &["subroutine"]);
         if is_subroutine || self.overloads(name).len() >= MAX_OVERLOADS || self.has_syntax_error(self.head(function)) {
             self.add_unchecked(function.name);

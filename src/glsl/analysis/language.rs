@@ -9,6 +9,8 @@ pub struct Options<'a> {
     pub stage: StageKind,
     /// The names in the stage's `#extension` lines.
     pub extensions: &'a [&'a str],
+    /// Variables that the dialect declares if the code names them.
+    pub host_names: &'a [&'static str],
 }
 
 /// The first versions that have a feature.
@@ -63,6 +65,7 @@ pub(super) struct Language {
     borrowed: Vec<u32>,
     /// Such an extension may add any name, overload or conversion.
     pub has_unknown_extension: bool,
+    pub host_names: Vec<&'static str>,
 }
 
 /// How a value of one type can stand for another.
@@ -80,6 +83,7 @@ impl Language {
     pub fn new(options: Options) -> Self {
         let (number, is_es) = (options.version.number, options.version.is_es());
         let mut language = Self { number, is_es, stage: Some(options.stage), ..Self::permissive() };
+        language.host_names = options.host_names.to_vec();
         for extension in options.extensions {
             match KNOWN_EXTENSIONS.iter().find(|(name, _)| name == extension) {
                 Some((_, versions)) => language.borrowed.extend(*versions),
@@ -91,12 +95,25 @@ impl Language {
 
     /// For finding types in code of any version and stage.
     pub fn permissive() -> Self {
-        Self { number: 460, is_es: false, stage: None, borrowed: Vec::new(), has_unknown_extension: false }
+        Self {
+            number: 460,
+            is_es: false,
+            stage: None,
+            borrowed: Vec::new(),
+            has_unknown_extension: false,
+            host_names: Vec::new(),
+        }
     }
 
     pub fn has(&self, since: Since) -> bool {
         let first = if self.is_es { since.es } else { since.desktop };
         self.has_unknown_extension || first.is_some_and(|first| self.number >= first || self.borrowed.contains(&first))
+    }
+
+    /// By its version alone, whatever its extensions bring.
+    pub fn is_at_least(&self, since: Since) -> bool {
+        let first = if self.is_es { since.es } else { since.desktop };
+        first.is_some_and(|first| self.number >= first)
     }
 
     /// The end of a sentence about a feature that it lacks.

@@ -34,6 +34,6 @@ pub use declarations::{Global, UniformDeclaration};
 pub use expressions::SWIZZLE_SETS;
 pub use language::Options;
 pub use reachability::{reached_from, reached_overloads};
-pub use report::as_written;
+pub use report::{NO_MAIN, UNPORTABLE, as_written};
 pub use scope::{Scope, Storage, Symbol};
 pub use types::{Component, DataType, Numeric, value_type};

@@ -3,7 +3,7 @@
 use super::builtins;
 use super::expressions::Checker;
 use super::hints;
-use super::report::{Notes, a, single};
+use super::report::{NO_MAIN, Notes, a, single};
 use super::scope::{Storage, Symbol};
 use super::types::{DataType, Struct};
 use crate::diagnostic::nearest;
@@ -69,7 +69,7 @@ impl<'a> Checker<'_, 'a> {
             Role::Type => format!("there is no type `{name}`"),
         };
         let habit = hints::habit(name, role);
-        let meant = similar(name, self.candidates(name, role).into_iter());
+        let meant = similar(name, self.candidates(token, role).into_iter());
         if let Some((meant, Some(declaration))) = meant
             && self.is_misspelt_declaration(declaration, token)
         {
@@ -80,13 +80,19 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The user's own come first, and of those the innermost.
-    fn candidates(&self, typed: &str, role: Role) -> Vec<Candidate<'a>> {
+    fn candidates(&self, token: usize, role: Role) -> Vec<Candidate<'a>> {
+        let typed = self.code.text(token);
         let symbols = self.scope.symbols.iter().rev().take(MAX_CANDIDATES / 2);
         let own = symbols.filter(|symbol| (symbol.storage == Storage::Type) == (role != Role::Variable));
         let mut candidates: Vec<_> = own.map(|symbol| (symbol.name, symbol.token)).collect();
         match role {
             Role::Variable if typed.starts_with("gl") => candidates.extend(sorted(builtins::variable_names())),
-            Role::Variable => candidates.extend([("true", None), ("false", None)]),
+            Role::Variable if self.is_whole_statement(token) => {
+                candidates.extend(["break", "continue", "discard", "return"].map(|word| (word, None)));
+            }
+            Role::Variable => {
+                candidates.extend(self.language.host_names.iter().chain(&["true", "false"]).map(|&name| (name, None)));
+            }
             Role::Function => {
                 let functions = self.scope.functions.all.iter().rev().take(MAX_CANDIDATES / 3);
                 candidates.extend(functions.map(|known| (self.code.text(known.syntax.name), Some(known.syntax.name))));
@@ -95,6 +101,11 @@ impl<'a> Checker<'_, 'a> {
             Role::Type => candidates.extend(sorted(DataType::built_in_names().chain(["return"]))),
         }
         candidates
+    }
+
+    fn is_whole_statement(&self, token: usize) -> bool {
+        matches!(self.code.text(token.wrapping_sub(1)), ";" | "{" | "}" | ")" | "else")
+            && self.code.text(token + 1) == ";"
     }
 
     /// For a name that is declared, but as another kind of thing.
@@ -125,7 +136,7 @@ impl<'a> Checker<'_, 'a> {
         let local = self.scope.current.and_then(|function| function.tokens.clone().find(declares));
         let global = || {
             let declared = self.scope.unit.globals().flat_map(|global| {
-                let structure = global.kind.name.filter(|_| global.kind.members.is_some());
+                let structure = if global.kind.members.is_some() { global.kind.name } else { None };
                 global.names.iter().map(|declarator| declarator.name).chain(structure)
             });
             declared.filter(|&at| at > token).find(|&at| self.code.text(at) == name)
@@ -216,12 +227,11 @@ impl<'a> Checker<'_, 'a> {
         let functions =
             self.scope.unit.functions().map(|function| (self.code.text(function.name), Some(function.name)));
         let end = self.code.tokens.len();
-        let message = "this shader has no `main` function";
         match similar("main", functions) {
             Some((_, Some(token))) => {
-                self.report.error(single(token), message).hint(Some("should this be `void main()`?"))
+                self.report.error(single(token), NO_MAIN).hint(Some("should this be `void main()`?"))
             }
-            _ => self.report.error(end..end, message),
+            _ => self.report.error(end..end, NO_MAIN),
         };
     }
 }

@@ -176,7 +176,7 @@ impl Checker<'_, '_> {
         let (scope, token) = (self.scope, call.tokens.start);
         let name = self.code.text(token);
         // Porting renames a function that a variable would hide, so only a check can refuse the call.
-        let hiding = scope.symbol(name).filter(|_| self.report.is_kept());
+        let hiding = if self.report.is_kept() { scope.symbol(name) } else { None };
         let resolution = if hiding.is_some() { None } else { scope.resolve(name, values) };
         if !resolution.as_ref().is_some_and(|resolution| resolution.is_certain) {
             self.assume_calls(single(token));
@@ -252,7 +252,9 @@ impl Checker<'_, '_> {
             cost(&overload.signature, values, self.language) == Some(0)
                 && values.iter().all(|value| !value.data_type.is_unknown())
         };
-        if let Some(later) = built_in.iter().find(fits).filter(|_| !candidates.is_empty()) {
+        if !candidates.is_empty()
+            && let Some(later) = built_in.iter().find(fits)
+        {
             let needs = self.language.needs(later.availability.since);
             self.report.error(single(token), format!("`{}` {needs}", later.signature.show(name)));
         } else if !candidates.is_empty() {
@@ -299,6 +301,11 @@ impl Checker<'_, '_> {
         let problem = if nearest.parameters.len() == values.len() {
             let Some(&nth) = misfits(nearest).first() else { return };
             let (argument, given) = (&call.parts[nth + 1], &values[nth].data_type);
+            // The parameter's type may be the mistake, and each call would repeat it.
+            let is_only_overload = own.is_some() && candidates.len() == 1 && later.is_none();
+            if is_only_overload && !self.report.told.insert(format!("{name}({nth}: {given})")) {
+                return;
+            }
             let mut taken: Vec<_> = equals().map(|(_, other)| a(&other.parameters[nth].data_type)).collect();
             taken.sort();
             taken.dedup();
@@ -307,7 +314,8 @@ impl Checker<'_, '_> {
                 self.report.error(argument.tokens.clone(), message)
             } else {
                 let wanted = &nearest.parameters[nth].data_type;
-                let hint = hints::conversion(self.literal_text(argument), given, wanted).filter(|_| taken.len() == 1);
+                let hint =
+                    if taken.len() == 1 { hints::conversion(self.literal_text(argument), given, wanted) } else { None };
                 self.wrong_type(&format!("`{name}` takes {}", alternatives(&taken)), argument, given).hint(hint)
             }
         } else if self.report.problems.last().is_some_and(|last| call.tokens.contains(&last.tokens.start)) {

@@ -12,6 +12,10 @@ use crate::glsl::syntax::Tokens;
 /// Finding a good message may take a pass over the code, so their number is limited.
 const MAX_PROBLEMS: usize = 100;
 
+pub const NO_MAIN: &str = "this shader has no `main` function";
+/// Ends each warning about code that only some drivers accept.
+pub const UNPORTABLE: &str = "; not every driver accepts this";
+
 #[derive(Default)]
 pub(super) struct Report {
     pub problems: Vec<Problem>,
@@ -64,7 +68,7 @@ impl Report {
         if is_es {
             return self.error(tokens, message);
         }
-        let problem = self.error(tokens, message.into() + "; not every driver accepts this");
+        let problem = self.error(tokens, message.into() + UNPORTABLE);
         problem.severity = Severity::Warning;
         problem
     }

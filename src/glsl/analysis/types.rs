@@ -154,6 +154,17 @@ impl DataType {
         matches!(self.base(), Self::Opaque(_))
     }
 
+    /// Whether it may be or hold a sampler or an array with no length. Only the driver knows all the rules for those.
+    pub(super) fn is_restricted(&self) -> bool {
+        let may_hold_opaque = |inner: &Self| matches!(inner.base(), Self::Opaque(_) | Self::Struct(_));
+        match self {
+            Self::Opaque(_) | Self::Array(_, None) => true,
+            Self::Array(element, _) => element.is_restricted(),
+            Self::Struct(definition) => definition.fields.iter().any(|field| may_hold_opaque(&field.data_type)),
+            _ => false,
+        }
+    }
+
     /// Whether the two are the same, as far as both are known.
     pub fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {

@@ -27,6 +27,18 @@ const LATER_KEYWORDS: [&str; 17] = [
     "resource", "restrict", "sample", "shared", "smooth", "volatile", "writeonly",
 ];
 
+/// The first versions in which a qualifier cannot be a name.
+fn keyword_since(word: &str) -> Option<Since> {
+    let (desktop, es) = match word {
+        "centroid" | "flat" | "noperspective" | "smooth" => (130, 300),
+        "patch" | "precise" | "sample" => (400, 320),
+        "coherent" | "readonly" | "restrict" | "volatile" | "writeonly" => (420, 310),
+        "buffer" | "shared" => (430, 310),
+        _ => return None,
+    };
+    Some(Since { desktop: Some(desktop), es: Some(es) })
+}
+
 impl Checker<'_, '_> {
     /// The type that this token names.
     pub fn type_at(&mut self, token: usize) -> DataType {
@@ -197,7 +209,7 @@ impl Scope<'_> {
         }
         let doubts = report.doubts;
         let needs_value = report.is_kept() || storage == Storage::Constant || matches!(data_type, DataType::Array(..));
-        if let Some(expression) = declarator.value.as_ref().filter(|_| needs_value) {
+        if needs_value && let Some(expression) = &declarator.value {
             let value = self.checker(report).initialiser(name, &data_type, expression);
             // After a mismatch the declared type may be the mistake, and each use would repeat it.
             if report.is_kept() || !value.data_type.is_unknown() {
@@ -265,9 +277,9 @@ impl Scope<'_> {
                 format!("`{name}` is an integer input, so it must be `flat`")
             }
             _ => {
-                // A local's other qualifiers, and an array with no length, are left to the driver.
+                // A local's other qualifiers, and types with rules of their own, are left to the driver.
                 let is_plain = type_name.qualifiers.len() <= usize::from(has("const"));
-                report.doubts += usize::from(!is_plain || matches!(data_type, DataType::Array(_, None)));
+                report.doubts += usize::from(!is_plain || data_type.is_restricted());
                 return;
             }
         };
@@ -279,6 +291,10 @@ impl Scope<'_> {
         let name = self.code.text(token);
         if RESERVED_WORDS.contains(&name) {
             report.unportable(self.language.is_es, single(token), format!("`{name}` is a reserved word"));
+            return false;
+        }
+        if keyword_since(name).is_some_and(|since| self.language.is_at_least(since)) {
+            report.error(single(token), format!("`{name}` is a keyword, so it cannot be a name"));
             return false;
         }
         // Whether these can be names depends on the version.
@@ -298,7 +314,6 @@ impl Scope<'_> {
         let name = self.code.text(token);
         if report.is_kept() && self.check_name(token, report) && !self.is_unsure(name) {
             let earlier = self.symbol_in_block(name, 0).filter(|earlier| earlier.storage != Storage::Unchecked);
-            let function = self.overloads(name).first().filter(|_| self.is_global());
             if let Some(earlier) = earlier {
                 // An array with no length can be declared again with one.
                 if !matches!(earlier.data_type, DataType::Array(_, None)) && !name.starts_with("gl_") {
@@ -310,7 +325,9 @@ impl Scope<'_> {
                         return self.add_unchecked(token);
                     }
                 }
-            } else if let Some(&function) = function {
+            } else if self.is_global()
+                && let Some(&function) = self.overloads(name).first()
+            {
                 report
                     .error(single(token), format!("`{name}` is already the name of a function"))
                     .point_to(Some(self.functions.all[function].syntax.name), "the function is here");

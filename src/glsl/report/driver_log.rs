@@ -136,7 +136,9 @@ pub fn compile_diagnostics(log: &str, stage: &Stage, failed: bool) -> Vec<Diagno
 pub(in crate::glsl) fn diagnostics(entries: &[Entry], stages: &[&Stage], failed_to: Option<&str>) -> Vec<Diagnostic> {
     let Some(last) = stages.last() else { return Vec::new() };
     let mut messages: Vec<_> = entries.iter().map(|entry| place(entry, stages)).collect();
-    if let Some(step) = failed_to.filter(|_| !messages.iter().any(Diagnostic::is_error)) {
+    if let Some(step) = failed_to
+        && !messages.iter().any(Diagnostic::is_error)
+    {
         messages.insert(0, last.start().error(format!("the driver could not {step} this shader")));
     }
     messages

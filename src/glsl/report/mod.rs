@@ -4,13 +4,15 @@
 //! the driver's, which stay only where they are clearly about something else.
 
 mod driver_log;
+mod macros;
 
 pub use driver_log::compile_diagnostics;
 
 use std::collections::HashSet;
 
 use self::driver_log::Entry;
-use crate::glsl::analysis::as_written;
+use crate::glsl::analysis::{NO_MAIN, UNPORTABLE, as_written};
+use crate::glsl::preprocess::is_name;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::glsl::problem::Problem;
@@ -33,6 +35,7 @@ pub fn compile_report(log: &str, stage: &Stage, failed: bool) -> Vec<Diagnostic>
         for problem in &mut problems {
             if lines(stage, &problem.tokens).any(|line| refused.contains(&line) && explained.insert(line)) {
                 problem.severity = Severity::Error;
+                problem.message = problem.message.trim_end_matches(UNPORTABLE).to_owned();
             }
         }
     } else {
@@ -71,7 +74,8 @@ pub fn link_report(log: &str, stages: &[&Stage], failed: bool) -> Vec<Diagnostic
         let named: HashSet<_> = entries.iter().flat_map(|entry| words(&entry.text)).map(str::to_owned).collect();
         for stage in stages {
             for problem in own_problems(stage).iter().filter(|problem| problem.is_error()) {
-                let name = stage.code().text(problem.tokens.start);
+                let is_misspelt_main = problem.message == NO_MAIN && !problem.tokens.is_empty();
+                let name = if is_misspelt_main { "main" } else { stage.code().text(problem.tokens.start) };
                 if named.contains(name) {
                     messages.push(problem.diagnostic(stage.code()));
                     entries.retain(|entry| !words(&entry.text).any(|word| word == name));
@@ -103,7 +107,8 @@ fn own_problems(stage: &Stage) -> Vec<Problem> {
         let may_be_mended = !problem.is_error() && !unit.errors.is_empty();
         !may_be_mended && !lines(stage, &problem.tokens).any(|line| damaged.contains(&line))
     };
-    let mut problems: Vec<_> = unit.errors.iter().chain(checked.problems.iter().filter(is_sound)).cloned().collect();
+    let mut problems = macros::syntax_errors(stage);
+    problems.extend(checked.problems.iter().filter(is_sound).cloned());
 
     // Code that we add is wrong only if the user's is.
     let is_added = |problem: &Problem| code.span(problem.token()).is_none_or(|span| span.source.is_added());
@@ -136,7 +141,7 @@ struct Faults<'a> {
     stage: &'a Stage,
     /// The functions and declarations that have one.
     items: Vec<Tokens>,
-    /// What those declare, and the names that are underlined.
+    /// What those declare, and the names that are underlined or that a note points to.
     names: HashSet<&'a str>,
     /// From there on, the driver reads the code otherwise than we do.
     first_syntax_error: usize,
@@ -147,6 +152,8 @@ impl<'a> Faults<'a> {
         let (code, unit) = (stage.code(), stage.unit());
         let mut names: HashSet<_> =
             errors.iter().filter(|error| error.tokens.len() == 1).map(|error| code.text(error.token())).collect();
+        let noted = errors.iter().flat_map(|error| &error.notes).filter_map(|(place, _)| place.as_ref());
+        names.extend(noted.map(|place| code.text(place.start)).filter(|text| is_name(text)));
         let mut items: Vec<_> = errors.iter().map(|error| error.token()..error.token() + 1).collect();
         for item in unit.items.iter().filter(|item| errors.iter().any(|error| item.tokens().contains(&error.token()))) {
             items.push(item.tokens().clone());

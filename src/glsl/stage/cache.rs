@@ -112,6 +112,7 @@ impl StageCache {
             warning: None,
             is_translated: false,
             described_uniforms: Vec::new(),
+            host_names: Vec::new(),
             macros,
             is_ported: false,
             is_lowered: false,

@@ -22,6 +22,7 @@ use crate::files::Reader;
 pub use cache::StageCache;
 pub use edits::{Edits, Rewrite};
 
+const MAX_DIRECTIVE_ERRORS: usize = 50;
 const DIRECTIVES: [&str; 14] = [
     "define",
     "undef",
@@ -53,6 +54,8 @@ pub struct Stage {
     pub is_translated: bool,
     /// Uniforms that the user has described in some other way than by declaring them in GLSL.
     pub described_uniforms: Vec<UniformDeclaration>,
+    /// Variables that its dialect declares only if the code names them. A misspelt name may mean one.
+    pub host_names: Vec<&'static str>,
     pub(super) macros: FinalMacros,
     /// Whether it is another tool's code, in which a macro may be defined again.
     pub(super) is_ported: bool,
@@ -95,7 +98,12 @@ impl Stage {
     pub fn checked(&self) -> &Checked {
         self.checked.get_or_init(|| {
             let extensions: Vec<_> = self.directives.iter().filter_map(Directive::extension).collect();
-            let options = analysis::Options { version: self.version, stage: self.kind, extensions: &extensions };
+            let options = analysis::Options {
+                version: self.version,
+                stage: self.kind,
+                extensions: &extensions,
+                host_names: &self.host_names,
+            };
             analysis::check(self.code(), self.unit(), options)
         })
     }
@@ -132,18 +140,27 @@ impl Stage {
         self.macros.expand(code)
     }
 
-    /// Fails at the first mistake in its directives or its calls of macros. The driver sees neither, so it cannot
-    /// judge them.
-    pub fn check_directives(&self) -> Result<(), Diagnostic> {
+    /// Fails with the mistakes in its directives and its calls of macros. The driver sees neither, so it cannot judge
+    /// them.
+    pub fn check_directives(&self) -> Result<(), Vec<Diagnostic>> {
         let redefinitions = if self.is_ported { &[][..] } else { &self.preprocessed.redefinitions };
-        if let Some(mistake) = self.mistakes.iter().chain(redefinitions).next() {
-            return Err(mistake.clone());
+        let refused = self.directives.iter().filter_map(|Directive { name, rest, span }| match &**name {
+            "extension" | "pragma" => None,
+            "error" => Some(span.error(format!("#error {rest}").trim_end())),
+            _ => Some(span.error(format!("there is no directive `#{name}`{}", suggestion(name, &DIRECTIVES)))),
+        });
+        let mut errors = Vec::new();
+        for error in self.mistakes.iter().chain(redefinitions).cloned().chain(refused).take(MAX_DIRECTIVE_ERRORS) {
+            // A file may be included twice, and an argument expanded twice.
+            if !errors.contains(&error) {
+                errors.push(error);
+            }
         }
-        self.directives.iter().try_for_each(|Directive { name, rest, span }| match &**name {
-            "extension" | "pragma" => Ok(()),
-            "error" => Err(span.error(format!("#error {rest}").trim_end())),
-            _ => Err(span.error(format!("there is no directive `#{name}`{}", suggestion(name, &DIRECTIVES)))),
-        })
+        errors.sort_by_key(|error| {
+            let file = self.sources.iter().position(|source| error.file.as_deref() == Some(source.file()));
+            (file, error.place.as_ref().map(|place| place.line))
+        });
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 
     /// The first of these files, as a fragment stage.

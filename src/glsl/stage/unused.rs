@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Stage;
+use crate::glsl::StageKind;
 use crate::glsl::analysis::reached_from;
 use crate::glsl::syntax::Tokens;
 
@@ -15,7 +16,7 @@ const MIN_TOKENS: usize = 5_000;
 
 impl Stage {
     pub fn omit_unused_functions(&mut self) {
-        if self.is_translated || self.code().tokens.len() < MIN_TOKENS {
+        if self.is_translated || self.code().tokens.len() < MIN_TOKENS || self.lacks_float_precision() {
             return;
         }
         self.omittable = Arc::new(self.verified_functions());
@@ -26,17 +27,31 @@ impl Stage {
         }
     }
 
+    /// In a fragment shader of GLSL ES, each `float` then needs a precision of its own, which we do not check.
+    fn lacks_float_precision(&self) -> bool {
+        if !self.version.is_es() || self.kind != StageKind::Fragment {
+            return false;
+        }
+        let code = self.code();
+        let first_function = self.unit().functions().next().map_or(0, |function| function.tokens.start);
+        !(0..first_function).any(|token| code.text(token) == "precision" && code.text(token + 2) == "float")
+    }
+
     /// The names of the functions of which every overload is known to be valid.
     fn verified_functions(&self) -> HashSet<String> {
         let (code, checked) = (self.code(), self.checked());
         let verified = checked.functions.iter().filter(|function| function.is_verified);
         let verified: HashSet<_> = verified.map(|function| function.name).collect();
         // Some problems lie between functions, such as recursion or a name that is used twice.
-        let faulty: Vec<_> = checked.problems.iter().map(|problem| problem.token()).collect();
+        let mut faulty: Vec<_> = checked.problems.iter().map(|problem| problem.token()).collect();
+        // Some drivers refuse a call of a function that has no body, even in unused code.
+        let prototypes = self.unit().functions().filter(|function| function.body.is_none());
+        let prototypes: HashSet<_> = prototypes.map(|function| function.name).collect();
+        faulty.extend(checked.calls.iter().filter(|call| prototypes.contains(&call.callee)).map(|call| call.name));
         let mut doubtful: HashSet<_> = faulty.iter().map(|&token| code.text(token)).collect();
         let mut names = HashSet::new();
         for function in self.unit().functions() {
-            let is_verified = (function.body.is_none() || verified.contains(&function.name))
+            let is_verified = verified.contains(&function.name)
                 && !function.has_errors
                 && !faulty.iter().any(|token| function.tokens.contains(token));
             // A subroutine is called through a uniform, and not by its name.

@@ -248,7 +248,10 @@ impl Expression {
 
     /// The name and the arguments, if this calls a function or a constructor.
     pub fn call<'a>(&self, code: &'a TokenStream) -> Option<(&'a str, &[Self])> {
-        let (callee, arguments) = self.parts.split_first().filter(|_| self.kind == ExpressionKind::Call)?;
+        if self.kind != ExpressionKind::Call {
+            return None;
+        }
+        let (callee, arguments) = self.parts.split_first()?;
         (callee.kind == ExpressionKind::Name).then(|| (code.text(callee.tokens.start), arguments))
     }
 }

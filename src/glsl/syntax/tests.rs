@@ -130,10 +130,15 @@ fn habits_from_other_languages_get_a_hint() {
         ("«/» the light's colour", "a comment begins with `//`"),
         ("«static» const float a = 1.0;", "GLSL has no `static`: leave it out"),
         ("«retrun» 1.0;", "`retrun` is no keyword; did you mean `return`?"),
+        ("float a = «0,15» + b;", "a decimal point is a `.`: write `0.15`"),
         ("«forint» i = 0; i < 3; i++) {}", "`(` is missing after `for`"),
     ] {
         assert_error_in_function(source, message);
     }
+    assert_errors("void main«» {\n  vec2 p = f(1);\n  g();\n}", &["`()` is missing"]);
+    assert_errors("float f«» {\n  return 1.0;\n}", &["`()` is missing"]);
+    assert_errors("«version» 330 core\nout vec4 c;", &["`#` is missing before `version`"]);
+    assert_errors("float a;\n«define» PI 3.14\nvoid f() {}", &["`#` is missing before `define`"]);
     assert_errors("void f(vec3«&» p) {}", &["GLSL has no references or pointers: put `inout` before the type"]);
 }
 

@@ -139,8 +139,8 @@ impl Builder {
                         diagnostics.extend(stages::messages(&program.compiled, &stages, &pass.place));
                         program.compiled.shader.is_some().then_some((stages, program))
                     }
-                    Err(error) => {
-                        diagnostics.push(error);
+                    Err(errors) => {
+                        diagnostics.extend(errors);
                         None
                     }
                 };

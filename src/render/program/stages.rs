@@ -16,7 +16,7 @@ pub fn prepare(
     environment: Environment,
     frontend: &mut dyn Frontend,
     reader: &mut Reader,
-) -> Result<Vec<Stage>, Diagnostic> {
+) -> Result<Vec<Stage>, Vec<Diagnostic>> {
     let mut own: Vec<_> = pass.stages.iter().collect();
     own.sort_by_key(|(kind, _)| **kind != StageKind::Fragment);
     let mut stages = Vec::<Stage>::new();

@@ -55,7 +55,7 @@ impl Comparison {
     fn new(version: &str, stage: StageKind) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let file = written(folder.path(), "empty", stage, &format!("#version {version}\nvoid main() {{}}"));
-        let options = Options { version: Version::parse(version).unwrap(), stage, extensions: &[] };
+        let options = Options { version: Version::parse(version).unwrap(), stage, extensions: &[], host_names: &[] };
         Self { language: Language::new(options), dump: glslang("--dump-builtin-symbols", &[file]) }
     }
 

@@ -29,8 +29,11 @@ fn checked(text: &str, kind: StageKind) -> (TokenStream, Checked) {
     let code = stage.code().clone();
     let extensions: Vec<_> =
         text.lines().filter_map(|line| line.strip_prefix("#extension ")?.split(' ').next()).collect();
-    let checked =
-        check(&code, &parse_unit(&code), Options { version: stage.version, stage: kind, extensions: &extensions });
+    let checked = check(
+        &code,
+        &parse_unit(&code),
+        Options { version: stage.version, stage: kind, extensions: &extensions, host_names: &[] },
+    );
     (code, checked)
 }
 
@@ -136,7 +139,7 @@ fn calls_lead_to_their_overloads_and_functions_say_whether_they_are_verified() {
     let calls: Vec<_> = checked.calls.iter().map(|call| (line(call.name), line(call.callee))).collect();
     assert_eq!(calls, [(3, 2), (4, 3), (4, 2), (5, 3), (6, 3)]);
     let verified = checked.functions.iter().filter(|function| function.is_verified);
-    assert_eq!(verified.map(|function| line(function.name)).collect::<Vec<_>>(), [2, 3, 6]);
+    assert_eq!(verified.map(|function| line(function.name)).collect::<Vec<_>>(), [1, 2, 3, 6]);
 }
 
 #[test]

@@ -90,7 +90,8 @@ impl Parser<'_> {
         }
         loop {
             let start = self.at;
-            let is_void = self.peek() == Kind::Void;
+            let is_lone_void =
+                parameters.is_empty() && self.peek() == Kind::Void && self.kind_at(start + 1) == Kind::CloseParen;
             let kind = self.type_name()?;
             if kind.name.is_none() {
                 return self.fail(Cause::Expected(Kind::Type));
@@ -99,7 +100,7 @@ impl Parser<'_> {
             if self.peek() == Kind::Name {
                 names.push(Declarator { name: self.expect(Kind::Name)?, lengths: self.lengths()?, value: None });
             }
-            if !is_void {
+            if !is_lone_void {
                 parameters.push(Declaration { tokens: self.tokens_from(start), kind, names });
             }
             if !self.take(Kind::Comma) {

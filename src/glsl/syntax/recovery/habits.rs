@@ -53,7 +53,17 @@ pub fn repair(site: &Site) -> Option<Repair> {
     if let Some(repair) = empty_if(site) {
         return Some(repair);
     }
-    let readers = [spelling, cast, comment, lost_parenthesis, misspelt_keyword, parameter];
+    let readers = [
+        spelling,
+        cast,
+        comment,
+        lost_hash,
+        lost_parenthesis,
+        misspelt_keyword,
+        parameter,
+        no_parameters,
+        decimal_comma,
+    ];
     for (edit, marked, message) in readers.into_iter().filter_map(|read| read(site)) {
         let problem = Problem::error(site.tokens(marked), message);
         // A trial begins after the `if` that an `else` would belong to.
@@ -147,6 +157,47 @@ fn comment(site: &Site) -> Option<Reading> {
         && site.reach(&Edit::delete(at.checked_sub(1)?)) > end
         && !site.starts_line(at);
     (!is_division).then(|| (Edit::new(at..end, &[]), at..at + 1, "a comment begins with `//`".into()))
+}
+
+fn lost_hash(site: &Site) -> Option<Reading> {
+    let at = site.clause.start;
+    let word = site.text(at);
+    let has_argument = matches!(site.kind(at + 1), Kind::Name | Kind::Literal) && !site.starts_line(at + 1);
+    if !matches!(word, "version" | "define" | "include" | "extension") || !site.starts_line(at) || !has_argument {
+        return None;
+    }
+    let end = (at + 1..site.end()).find(|&next| site.starts_line(next)).unwrap_or(site.end());
+    Some((Edit::new(at..end, &[Kind::Error]), at..at + 1, format!("`#` is missing before `{word}`")))
+}
+
+/// As in `void main {`.
+fn no_parameters(site: &Site) -> Option<Reading> {
+    let at = site.failure.at;
+    // The braces in `float a {1.0};` hold a value.
+    let is_function = match site.kind(at.checked_sub(2)?) {
+        Kind::Void => true,
+        Kind::Type => site.begins_statement(at + 1),
+        _ => false,
+    };
+    if !is_function || site.is_in_function() || site.kind_before(at) != Kind::Name || site.kind(at) != Kind::OpenBrace {
+        return None;
+    }
+    Some((Edit::new(at..at, &[Kind::OpenParen, Kind::CloseParen]), at..at, "`()` is missing".into()))
+}
+
+/// As in `float a = 0,5;`.
+fn decimal_comma(site: &Site) -> Option<Reading> {
+    let at = site.failure.at;
+    let number = at.checked_sub(2)?..at + 1;
+    let is_digits =
+        |at: usize| site.kind(at) == Kind::Literal && site.text(at).bytes().all(|byte| byte.is_ascii_digit());
+    if !is_digits(number.start) || site.kind_before(at) != Kind::Comma || !is_digits(at) {
+        return None;
+    }
+    let (whole, fraction) = (site.text(number.start), site.text(at));
+    let is_unspaced = site.code.span_of(site.tokens(number.clone()))?.range.len() == whole.len() + 1 + fraction.len();
+    let message = format!("a decimal point is a `.`: write `{whole}.{fraction}`");
+    is_unspaced.then(|| (Edit::new(number.clone(), &[Kind::Literal]), number, message))
 }
 
 /// With no `(` between them, `for` and `int` make one word.
