@@ -208,6 +208,11 @@ fn a_wrong_body_is_blamed_once_whatever_it_does_to_each_call() {
             assert!(found.len() == 1 && found[0].contains(message) && found[0].contains("| 2:"), "{found:#?}");
         }
     }
+    // With the operator before it, the `=` would make valid code of another meaning.
+    for statement in ["a = M;", "a * M;"] {
+        let code = shader(&format!("#define M = 3.14\nvoid f(float a) {{\n{statement}\n}}"), "vec3(1)");
+        assert_report_starts(&[("a.frag", &code)], &["4:5 error: this macro's `=` is extra"]);
+    }
     let code = "#define S(x) ((x)*(x)\nvoid f() {\nfloat a = S(2.0);\nfloat b = sin(S(a)) + 1.0;\n}";
     assert_report_starts(&[("a.frag", &shader(code, "vec3(1)"))], &["4:12 error: `)` is missing | 2:14"]);
 }

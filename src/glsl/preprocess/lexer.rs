@@ -211,7 +211,11 @@ impl Texts {
             }
             (TokenKind::Number, TokenKind::Number) => right.starts_with('.'),
             (TokenKind::Punctuation, TokenKind::Number) => left == ".",
-            (TokenKind::Punctuation, TokenKind::Punctuation) => right == "=" && !matches!(left, ")" | "]"),
+            (TokenKind::Punctuation, TokenKind::Punctuation) => {
+                // After `#define PI = 3.14`, `x = PI` must not pass as a comparison.
+                let begins_call = second.definition.is_some() && first.site.end <= second.site.start;
+                right == "=" && !begins_call && !matches!(left, ")" | "]")
+            }
             _ => false,
         };
         if !is_split {
