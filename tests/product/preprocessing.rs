@@ -35,3 +35,12 @@ fn an_extensions_macro_is_defined_only_where_the_version_has_it() {
     // It is an extension of the API, and adds nothing to GLSL.
     assert_eq!(tested("330 core", "GL_ARB_texture_float"), 51);
 }
+
+#[test]
+fn a_macro_that_begins_with_an_equals_sign_stays_a_mistake() {
+    for statement in ["x = PI;", "x + PI;", "SET;", "ADD;"] {
+        let macros = "#define PI = 3.14\n#define SET x = PI\n#define ADD x + PI";
+        let code = format!("{macros}\nout vec4 c;\nvoid main() {{ float x = 0.0; {statement} c = vec4(x); }}");
+        assert_eq!(Folder::with(&[("a.frag", &code)]).run(&["check", "a.frag"]).status, 1, "{statement}");
+    }
+}

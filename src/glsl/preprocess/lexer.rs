@@ -214,7 +214,9 @@ impl Texts {
             (TokenKind::Punctuation, TokenKind::Punctuation) => {
                 // After `#define PI = 3.14`, `x = PI` must not pass as a comparison.
                 let begins_call = second.definition.is_some() && first.site.end <= second.site.start;
-                right == "=" && !begins_call && !matches!(left, ")" | "]")
+                let written_before = &self.texts[second.spelling.text as usize][..second.spelling.start as usize];
+                let is_apart = written_before.ends_with(char::is_whitespace);
+                right == "=" && !begins_call && !is_apart && !matches!(left, ")" | "]" | "=")
             }
             _ => false,
         };
