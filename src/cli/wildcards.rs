@@ -1,4 +1,4 @@
-//! Expands `*` and `?` in the names of input files, which the shells of Windows leave to the program.
+//! Expands `*` and `?` in the files of `check` and `test`, which the shells of Windows leave to the program.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -8,11 +8,8 @@ pub fn expand_files(mut cli: super::Cli) -> super::Cli {
     let files = match &mut cli.command {
         Some(Command::Check(arguments)) => &mut arguments.files,
         Some(Command::Test(arguments)) => &mut arguments.files,
-        Some(Command::Render(arguments)) => &mut arguments.files,
-        Some(Command::Convert(arguments)) => &mut arguments.files,
-        Some(Command::Probe { follow, .. } | Command::Trace(follow)) => &mut follow.files,
-        None => &mut cli.window.files,
-        Some(_) => return cli,
+        // For the other commands, a pattern stands for one sequence of numbered images.
+        _ => return cli,
     };
     *files = files.iter().flat_map(|path| expand(path)).collect();
     cli
