@@ -24,6 +24,8 @@ const TOP_LEVEL: &[&str] = &[
     "debug",
     "export",
     "sketch",
+    "ide",
+    "server",
     "app",
     "cli",
 ];

@@ -30,7 +30,7 @@ fn bare(gl: &Context, mesh: &Mesh, quads_a_call: u32) -> impl FnMut() + use<> {
         Connection { buffer: &buffers[index], layout, attribute, input }
     };
     let array = VertexArray::new(gl, &mesh.attributes().map(connect).collect::<Vec<_>>(), Some(&indices)).unwrap();
-    let (picture, range, gl) = (mesh.parts[0].picture.clone().unwrap(), mesh.parts[0].range.clone(), gl.clone());
+    let (picture, range, gl) = (mesh.parts[0].texels.clone().unwrap(), mesh.parts[0].range.clone(), gl.clone());
     let (sheet, target, framebuffer) = (
         Texture::upload(&gl, &picture).unwrap(),
         Texture::picture(&gl, DEFAULT_SIZE).unwrap(),

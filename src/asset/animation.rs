@@ -7,7 +7,7 @@ use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageFormat, ImageResult};
 
-use super::picture::{MAX_BYTES, damaged};
+use super::texels::{MAX_BYTES, damaged};
 
 /// Browsers show a frame that is shorter than this for a tenth of a second.
 const SHORTEST_DELAY: f64 = 0.011;

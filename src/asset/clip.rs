@@ -1,4 +1,4 @@
-//! Pictures that follow one another. Each kind starts again when it ends.
+//! Images that follow one another. Each kind starts again when it ends.
 
 use std::fmt;
 use std::path::PathBuf;

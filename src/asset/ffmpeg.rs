@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use crate::programs::{self, Packages};
 
-/// Containers that hold their own pictures and sound. A playlist could name other files, or addresses.
+/// Containers that hold their own video and sound. A playlist could name other files, or addresses.
 const CONTAINERS: &str = "mov,matroska,avi,ogg,mpeg,mpegts,mpegvideo,asf,flv,mxf,yuv4mpegpipe,nut,ivf,gif,apng,\
                           wav,w64,aiff,caf,au,flac,mp3,aac,ac3,eac3,dts,wv,amr";
 

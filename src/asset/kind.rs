@@ -17,7 +17,7 @@ const VIDEO_EXTENSIONS: [&str; 20] = [
 const HEAD_BYTES: u64 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum MediaKind {
     Image,
     Sound,
     /// A container, which may turn out to hold only sound.
@@ -34,7 +34,7 @@ pub(super) fn head(path: &Path) -> Vec<u8> {
     head
 }
 
-impl Kind {
+impl MediaKind {
     pub fn of_file(path: &Path) -> Self {
         Self::of(&head(path), path)
     }

@@ -6,7 +6,7 @@ use exr::meta::header::Header;
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
 use image::Rgba32FImage;
 
-use super::picture::{check_size, damaged};
+use super::texels::{check_size, damaged};
 
 /// How the three colour channels that are read become red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,12 +17,12 @@ enum Model {
     LuminanceChroma,
 }
 
-/// The channels that make the picture.
+/// The channels that make the image.
 struct Choice {
     model: Model,
     /// Three of colour, and alpha.
     names: [Option<String>; 4],
-    /// Lower is more likely to be the picture.
+    /// Lower is more likely to be the image.
     rank: (bool, u8),
 }
 
@@ -112,7 +112,7 @@ pub fn decode(bytes: &[u8], max_side: u32) -> Result<Rgba32FImage, String> {
                 let mut color = [first, second, third];
                 color.rotate_right(present);
                 let [red, green, blue] = model.to_rgb(color);
-                // A place before the picture's start wraps to one past its end.
+                // A place before the image's start wraps to one past its end.
                 let Vec2(x, y) = at.to_i32() + offset;
                 if let Some(pixel) = image.get_pixel_mut_checked(x as u32, y as u32) {
                     pixel.0 = [red, green, blue, alpha];

@@ -7,7 +7,7 @@ use image::DynamicImage;
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::Picture;
+use super::Texels;
 use crate::project::{Spectrum, Texture};
 
 /// All sound is analysed at this rate, so a pitch has the same bin whatever its file.
@@ -26,14 +26,14 @@ const LINEAR_BINS: usize = WINDOW / 2;
 const LINEAR_SMOOTHING: [f32; 3] = [0.0, 0.9, 0.6];
 
 /// The texture of a sound, before any is heard.
-pub fn blank(texture: &Texture) -> Picture {
+pub fn blank(texture: &Texture) -> Texels {
     let image = match texture.spectrum {
         Spectrum::Decibels => DynamicImage::new_rgba8(DECIBEL_BINS as u32, 2),
         Spectrum::Linear => {
             DynamicImage::new(LINEAR_BINS as u32, LINEAR_SMOOTHING.len() as u32, image::ColorType::Rgba32F)
         }
     };
-    Picture::of_texture(image, texture)
+    Texels::of_texture(image, texture)
 }
 
 pub struct Analyser {

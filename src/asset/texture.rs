@@ -7,10 +7,10 @@ use glam::{UVec2, uvec2};
 use image::DynamicImage;
 
 use super::animation::{self, Animation};
-use super::kind::{self, Kind};
-use super::picture::check_bytes;
+use super::kind::{self, MediaKind};
+use super::texels::check_bytes;
 use super::video::Video;
-use super::{Clip, Picture, Sound, cube, pattern, read, sequence, spectrum};
+use super::{Clip, Sound, Texels, cube, pattern, read, sequence, spectrum};
 use crate::diagnostic::Diagnostic;
 use crate::files::{Blobs, Pinned};
 use crate::project::{Content, Dimension, Origin, Texture};
@@ -30,16 +30,16 @@ pub enum Recording {
     Sound(Arc<Sound>),
 }
 
-/// The picture is the first, or a blank one, of a texture that changes.
+/// A texture that changes starts as its first image, or a blank one.
 pub fn load(
     texture: &Texture,
     origin: &Origin,
     blobs: &mut Blobs,
     limits: Limits,
-) -> Result<(Picture, Option<Recording>), Diagnostic> {
-    let blank = |size: UVec2| Picture::of_texture(DynamicImage::new_rgba8(size.x, size.y), texture);
+) -> Result<(Texels, Option<Recording>), Diagnostic> {
+    let blank = |size: UVec2| Texels::of_texture(DynamicImage::new_rgba8(size.x, size.y), texture);
     let fault = |cause| origin.error(&texture.content, cause);
-    let picture = match texture.content.get_ref() {
+    let texels = match texture.content.get_ref() {
         Content::File { name, fps, layers } => {
             let loaded = from_file(&origin.path(name)?, *fps, *layers, texture, blobs, limits);
             return loaded.map_err(|cause| origin.unreadable(name, cause));
@@ -58,7 +58,7 @@ pub fn load(
             if texture.flip && size.z == 1 {
                 bytes = bytes.chunks(4 * size.x as usize).rev().flatten().copied().collect();
             }
-            Picture {
+            Texels {
                 size: size.truncate(),
                 layers: size.z,
                 dimension: texture.dimension,
@@ -71,7 +71,7 @@ pub fn load(
         Content::Keyboard => blank(uvec2(256, 3)),
         Content::Webcam { size, .. } if texture.optional => {
             check_bytes(size.as_u64vec3().element_product() * 4).map_err(fault)?;
-            Picture {
+            Texels {
                 size: size.truncate(),
                 bytes: pattern::bytes(crate::project::Pattern::TestCard, *size, Dimension::Flat, 0),
                 ..blank(UVec2::ONE)
@@ -80,7 +80,7 @@ pub fn load(
         Content::Webcam { size, .. } => blank(size.truncate()),
         Content::Microphone => spectrum::blank(texture),
     };
-    Ok((picture, None))
+    Ok((texels, None))
 }
 
 fn from_file(
@@ -90,7 +90,7 @@ fn from_file(
     texture: &Texture,
     blobs: &mut Blobs,
     limits: Limits,
-) -> Result<(Picture, Option<Recording>), String> {
+) -> Result<(Texels, Option<Recording>), String> {
     let flat = texture.dimension == Dimension::Flat;
     if let Some(files) = sequence::find(path, blobs).transpose()? {
         if files.is_empty() {
@@ -126,9 +126,9 @@ fn from_file(
     Ok((stack.finish(), None))
 }
 
-fn playing(mut clip: Clip, texture: &Texture) -> Result<(Picture, Option<Recording>), String> {
+fn playing(mut clip: Clip, texture: &Texture) -> Result<(Texels, Option<Recording>), String> {
     let first = clip.image(0).map_err(|error| error.to_string())?;
-    Ok((Picture::of_texture(first, texture), Some(Recording::Clip(clip))))
+    Ok((Texels::of_texture(first, texture), Some(Recording::Clip(clip))))
 }
 
 /// An image, an animation, a video or a sound.
@@ -137,20 +137,20 @@ fn flat_from_file(
     texture: &Texture,
     blobs: &mut Blobs,
     max_side: u32,
-) -> Result<(Picture, Option<Recording>), String> {
+) -> Result<(Texels, Option<Recording>), String> {
     let open_video = |blobs: &mut Blobs| {
         let file = Pinned::locate(path, blobs).map_err(|error| error.to_string())?;
         Video::open(file, max_side).map(|video| video.map(|video| Clip::Video(Box::new(video))))
     };
     let head = kind::head(path);
-    let kind = Kind::of(blobs.provided.get(path).unwrap_or(&head), path);
-    if kind == Kind::Video
+    let kind = MediaKind::of(blobs.provided.get(path).unwrap_or(&head), path);
+    if kind == MediaKind::Video
         && let Some(clip) = open_video(blobs)?
     {
         return playing(clip, texture);
     }
     let bytes = blobs.read(path).map_err(|error| error.to_string())?;
-    if kind != Kind::Image {
+    if kind != MediaKind::Image {
         let blank = spectrum::blank(texture);
         return match Sound::decode(&bytes, path) {
             Ok(sound) => Ok((blank, Some(Recording::Sound(Arc::new(sound))))),
@@ -169,12 +169,12 @@ fn flat_from_file(
     };
     match clip {
         Some(clip) => playing(clip, texture),
-        None => Ok((Picture::of_texture(image, texture), None)),
+        None => Ok((Texels::of_texture(image, texture), None)),
     }
 }
 
 /// Shadertoy's format: a signature, three sizes, a count of channels, three more bytes, and then bytes of pixels.
-fn volume(bytes: &[u8], texture: &Texture) -> Result<Picture, String> {
+fn volume(bytes: &[u8], texture: &Texture) -> Result<Texels, String> {
     let (header, data) = bytes.split_at_checked(20).ok_or("the volume is cut short")?;
     let (size, channels) =
         (glam::UVec3::from(bytemuck::pod_read_unaligned::<[u32; 3]>(&header[4..16])), usize::from(header[16]));
@@ -187,13 +187,13 @@ fn volume(bytes: &[u8], texture: &Texture) -> Result<Picture, String> {
         std::array::from_fn::<_, 4, _>(|channel| given.get(channel).copied().unwrap_or([0, 0, 0, u8::MAX][channel]))
     };
     let bytes = data.chunks(channels).flat_map(pixel).collect();
-    Ok(Picture {
+    Ok(Texels {
         size: size.truncate(),
         layers: size.z,
         dimension: Dimension::Volume,
         bytes,
         sampling: texture.sampling,
-        ..Picture::white()
+        ..Texels::white()
     })
 }
 
@@ -213,7 +213,7 @@ fn strip(image: DynamicImage, layers: Option<u32>) -> Result<Vec<DynamicImage>, 
 struct Stack<'a> {
     texture: &'a Texture,
     count: usize,
-    whole: Option<Picture>,
+    whole: Option<Texels>,
 }
 
 impl<'a> Stack<'a> {
@@ -230,12 +230,12 @@ impl<'a> Stack<'a> {
     fn push(&mut self, image: DynamicImage) -> Result<(), String> {
         // A cube map's faces are the one thing that GL stores top row first.
         let is_cube = self.texture.dimension == Dimension::Cube;
-        let layer = Picture::of_texture(if is_cube { image.flipv() } else { image }, self.texture);
+        let layer = Texels::of_texture(if is_cube { image.flipv() } else { image }, self.texture);
         let UVec2 { x, y } = layer.size;
         check_bytes(layer.bytes.len() as u64 * self.count as u64)?;
         match &mut self.whole {
             _ if is_cube && x != y => return Err(format!("it is {x}x{y}, and a cube map's faces are square")),
-            None => self.whole = Some(Picture { dimension: self.texture.dimension, ..layer }),
+            None => self.whole = Some(Texels { dimension: self.texture.dimension, ..layer }),
             Some(whole) => {
                 whole.check_alike(&layer)?;
                 whole.bytes.extend(layer.bytes);
@@ -245,7 +245,7 @@ impl<'a> Stack<'a> {
         Ok(())
     }
 
-    fn finish(self) -> Picture {
-        self.whole.unwrap_or_else(Picture::white)
+    fn finish(self) -> Texels {
+        self.whole.unwrap_or_else(Texels::white)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex_lite::{Captures, Regex};
 
-use super::loose_json::{self, Json, Value};
+use super::loose_json::{self, Json, JsonValue};
 use super::media::Role;
 use super::tables::key;
 use super::translation::own_shader;
@@ -45,9 +45,9 @@ fn parse(file: &Arc<Source>, header: &Range<usize>) -> Result<Json, Diagnostic> 
 /// Hosts take a number as a bool or a string too.
 fn numbers(json: &Json) -> Vec<f64> {
     match &json.value {
-        Value::Array(list) => list.iter().flat_map(numbers).collect(),
-        Value::Bool(flag) => vec![f64::from(*flag)],
-        Value::String(text) => match &*text.trim().to_lowercase() {
+        JsonValue::Array(list) => list.iter().flat_map(numbers).collect(),
+        JsonValue::Bool(flag) => vec![f64::from(*flag)],
+        JsonValue::String(text) => match &*text.trim().to_lowercase() {
             "true" | "yes" => vec![1.0],
             "false" | "no" => vec![0.0],
             number => number.parse().into_iter().filter(|number: &f64| number.is_finite()).collect(),
@@ -70,7 +70,7 @@ fn named(json: &Json) -> Vec<(Spanned<String>, &Json)> {
     listed.chain(json.members().into_iter().map(|(name, entry)| (name.clone(), entry))).collect()
 }
 
-struct Builder<'a, 'b> {
+struct Translator<'a, 'b> {
     input: &'a mut Input<'b>,
     out: &'a mut Translation,
     /// What both stages begin with.
@@ -90,48 +90,48 @@ pub fn translate(header: Range<usize>, input: &mut Input, out: &mut Translation)
         out.credit.extend(before.lines().map(Into::into));
         out.texts.push(Source::new(&file.path, blanks + &file.text[header.start..]));
     }
-    let mut builder = Builder { input, out, declarations: include_str!("shaders/isf.glsl").to_owned() + "\n" };
+    let mut translator = Translator { input, out, declarations: include_str!("shaders/isf.glsl").to_owned() + "\n" };
     for (name, source) in [("RENDERSIZE", "resolution"), ("TIMEDELTA", "frame_interval"), ("DATE", "calendar_date")] {
-        builder.out.set_uniform(name, source);
+        translator.out.set_uniform(name, source);
     }
-    let mut pictures = builder.input.given(&[Role::Picture]).into_iter();
+    let mut images = translator.input.given(&[Role::Image]).into_iter();
     for (name, entry) in named(&described["INPUTS"]) {
         let location = name.location();
         if name.as_str().is_empty() {
-            builder.out.warn(&location, "an input with no `NAME` is left out");
+            translator.out.warn(&location, "an input with no `NAME` is left out");
             continue;
         }
-        builder.out.check_identifier(&name)?;
+        translator.out.check_identifier(&name)?;
         match entry["TYPE"].as_str().unwrap_or_default() {
             "image" => {
-                let texture = match builder.input.given_for(name.as_str()).or_else(|| pictures.next()) {
-                    Some(path) => builder.out.file_texture(&location, &path),
+                let texture = match translator.input.given_for(name.as_str()).or_else(|| images.next()) {
+                    Some(path) => translator.out.file_texture(&location, &path),
                     None => {
                         let cure = "name an image or a video after the shader";
                         let card =
-                            builder.out.placeholder(&location, &format!("`{name}`"), TextureSource::TestCard, cure);
+                            translator.out.placeholder(&location, &format!("`{name}`"), TextureSource::TestCard, cure);
                         TextureTable { size: key([1280, 720]), ..card }
                     }
                 };
-                builder.add_texture(&name, Dimension::Flat, TextureTable { wrap: Some(Wrap::Clamp), ..texture });
+                translator.add_texture(&name, Dimension::Flat, TextureTable { wrap: Some(Wrap::Clamp), ..texture });
             }
-            kind @ ("audio" | "audioFFT") => builder.audio(&name, entry, kind == "audio"),
+            kind @ ("audio" | "audioFFT") => translator.audio(&name, entry, kind == "audio"),
             "cube" => {
                 let cure = "a project that imports this can give it a texture";
-                let sky = builder.out.placeholder(&location, &format!("`{name}`"), TextureSource::Sky, cure);
-                builder.add_texture(&name, Dimension::Cube, sky);
+                let sky = translator.out.placeholder(&location, &format!("`{name}`"), TextureSource::Sky, cure);
+                translator.add_texture(&name, Dimension::Cube, sky);
             }
-            kind => builder.control(name, kind, entry),
+            kind => translator.control(name, kind, entry),
         }
     }
     for (name, entry) in named(&described["IMPORTED"]) {
-        builder.out.check_identifier(&name)?;
-        builder.imported(&name, &entry["PATH"]);
+        translator.out.check_identifier(&name)?;
+        translator.imported(&name, &entry["PATH"]);
     }
-    builder.passes(&described)
+    translator.passes(&described)
 }
 
-impl Builder<'_, '_> {
+impl Translator<'_, '_> {
     fn add_texture(&mut self, name: &Spanned<String>, dimension: Dimension, mut texture: TextureTable) {
         if dimension != Dimension::Flat {
             texture.kind = key(dimension);

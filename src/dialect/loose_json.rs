@@ -13,16 +13,16 @@ use crate::project::{Location, Spanned};
 const MAX_DEPTH: usize = 100;
 
 /// What a missing key gives.
-pub static NULL: Json = Json { location: Location::Generated, value: Value::Null };
+pub static NULL: Json = Json { location: Location::Generated, value: JsonValue::Null };
 
 #[derive(Clone, Debug)]
 pub struct Json {
     pub location: Location,
-    pub value: Value,
+    pub value: JsonValue,
 }
 
 #[derive(Clone, Debug)]
-pub enum Value {
+pub enum JsonValue {
     Null,
     Bool(bool),
     Number(f64),
@@ -34,13 +34,13 @@ pub enum Value {
 
 impl Json {
     pub fn get(&self, key: &str) -> Option<&Self> {
-        let Value::Object(members) = &self.value else { return None };
+        let JsonValue::Object(members) = &self.value else { return None };
         members.get(key).map(|(_, member)| member)
     }
 
     /// An object's, in the order written.
     pub fn members(&self) -> Vec<(&Spanned<String>, &Self)> {
-        let Value::Object(members) = &self.value else { return Vec::new() };
+        let JsonValue::Object(members) = &self.value else { return Vec::new() };
         let mut members: Vec<_> = members.iter().collect();
         members.sort_by_key(|(_, (position, _))| *position);
         members.into_iter().map(|(key, (_, member))| (key, member)).collect()
@@ -48,7 +48,7 @@ impl Json {
 
     /// An array's.
     pub fn items(&self) -> &[Self] {
-        if let Value::Array(items) = &self.value { items } else { &[] }
+        if let JsonValue::Array(items) = &self.value { items } else { &[] }
     }
 
     /// An array's items, or a single null if there are none.
@@ -57,19 +57,19 @@ impl Json {
     }
 
     pub fn is_null(&self) -> bool {
-        matches!(self.value, Value::Null)
+        matches!(self.value, JsonValue::Null)
     }
 
     pub fn is_true(&self) -> bool {
-        matches!(self.value, Value::Bool(true))
+        matches!(self.value, JsonValue::Bool(true))
     }
 
     pub fn as_f64(&self) -> Option<f64> {
-        if let Value::Number(number) = self.value { Some(number) } else { None }
+        if let JsonValue::Number(number) = self.value { Some(number) } else { None }
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::String(text) = &self.value { Some(text) } else { None }
+        if let JsonValue::String(text) = &self.value { Some(text) } else { None }
     }
 
     pub fn spanned_string(&self) -> Option<Spanned<String>> {
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
         Ok(Json { location: read.location(), value: read.into_inner() })
     }
 
-    fn bare_value(&mut self, depth: usize) -> Result<Value, Error> {
+    fn bare_value(&mut self, depth: usize) -> Result<JsonValue, Error> {
         if depth > MAX_DEPTH {
             return Err(self.error("it is nested too deeply"));
         }
@@ -175,7 +175,7 @@ impl<'a> Parser<'a> {
                 list.push(self.value(depth + 1)?);
                 self.separator(']', "expected `,` or `]`")?;
             }
-            return Ok(Value::Array(list));
+            return Ok(JsonValue::Array(list));
         }
         if self.take('{') {
             let mut table = BTreeMap::new();
@@ -187,16 +187,16 @@ impl<'a> Parser<'a> {
                 table.insert(key, (self.at, self.value(depth + 1)?));
                 self.separator('}', "expected `,` or `}`")?;
             }
-            return Ok(Value::Object(table));
+            return Ok(JsonValue::Object(table));
         }
         if let Some(text) = self.string()? {
-            return Ok(Value::String(text));
+            return Ok(JsonValue::String(text));
         }
         let word = self.word();
         let value = match word {
-            "true" | "false" => Value::Bool(word == "true"),
-            "null" => Value::Null,
-            _ if self.is_json5 => finite(json5::from_str(word).ok()).unwrap_or(Value::Null),
+            "true" | "false" => JsonValue::Bool(word == "true"),
+            "null" => JsonValue::Null,
+            _ if self.is_json5 => finite(json5::from_str(word).ok()).unwrap_or(JsonValue::Null),
             _ => finite(word.parse().ok()).ok_or_else(|| self.error("expected a value"))?,
         };
         self.at += word.len();
@@ -256,8 +256,8 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn finite(number: Option<f64>) -> Option<Value> {
-    number.filter(|number| number.is_finite()).map(Value::Number)
+fn finite(number: Option<f64>) -> Option<JsonValue> {
+    number.filter(|number| number.is_finite()).map(JsonValue::Number)
 }
 
 #[cfg(test)]
@@ -266,21 +266,21 @@ mod tests {
     use proptest::prelude::*;
     use serde_json::json;
 
-    fn strict(json: &Json) -> serde_json::Value {
+    fn strict(json: &Json) -> serde_json::JsonValue {
         match &json.value {
-            Value::Null => json!(null),
-            Value::Bool(flag) => json!(flag),
-            Value::Number(number) => json!(number),
-            Value::String(text) => json!(text),
-            Value::Array(items) => items.iter().map(strict).collect(),
-            Value::Object(_) => {
+            JsonValue::Null => json!(null),
+            JsonValue::Bool(flag) => json!(flag),
+            JsonValue::Number(number) => json!(number),
+            JsonValue::String(text) => json!(text),
+            JsonValue::Array(items) => items.iter().map(strict).collect(),
+            JsonValue::Object(_) => {
                 json.members().into_iter().map(|(key, member)| (key.as_str(), strict(member))).collect()
             }
         }
     }
 
     /// An error is its byte and its cause.
-    fn read(text: &str) -> Result<serde_json::Value, (usize, String)> {
+    fn read(text: &str) -> Result<serde_json::JsonValue, (usize, String)> {
         let parsed = parse(&Source::new("a", text), 0..text.len());
         parsed.as_ref().map(strict).map_err(|error| (error.span.range.start, error.cause.clone()))
     }

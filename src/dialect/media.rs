@@ -15,15 +15,15 @@ pub enum Role {
     Vertex,
     Model,
     Sound,
-    Picture,
+    Image,
 }
 
 fn role(path: &Path) -> Role {
     match &*extension(path) {
         "vert" | "vs" | "vsh" => Role::Vertex,
         "obj" | "ply" | "stl" | "gltf" | "glb" | "fbx" => Role::Model,
-        _ if asset::Kind::of_file(path) == asset::Kind::Sound => Role::Sound,
-        _ => Role::Picture,
+        _ if asset::MediaKind::of_file(path) == asset::MediaKind::Sound => Role::Sound,
+        _ => Role::Image,
     }
 }
 

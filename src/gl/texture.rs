@@ -7,7 +7,7 @@ use glow::{HasContext, PixelUnpackData};
 
 use super::object::Object;
 use super::{Context, Error};
-use crate::asset::Picture;
+use crate::asset::Texels;
 use crate::project::{Dimension, Format, MagFilter, MinFilter, Sampling, Storage, Wrap};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,10 +26,10 @@ impl TextureSpec {
         Self { size: size.extend(1), dimension: Dimension::Flat, format, samples: 1, last_level: 0 }
     }
 
-    pub fn of(picture: &Picture) -> Self {
-        let size = picture.size.extend(picture.layers);
-        let last_level = picture.last_level.max(picture.layers.ilog2());
-        Self { size, dimension: picture.dimension, format: picture.format.stored(), samples: 1, last_level }
+    pub fn of(texels: &Texels) -> Self {
+        let size = texels.size.extend(texels.layers);
+        let last_level = texels.last_level.max(texels.layers.ilog2());
+        Self { size, dimension: texels.dimension, format: texels.format.stored(), samples: 1, last_level }
     }
 
     /// The layer to show in a thumbnail. For a cube map, it is the face ahead.
@@ -87,9 +87,9 @@ impl Texture {
         Self::new(gl, TextureSpec::flat(size, Format::RGBA8))
     }
 
-    pub fn upload(gl: &Context, picture: &Picture) -> Result<Self, Error> {
-        let texture = Self::new(gl, TextureSpec::of(picture))?;
-        texture.write(&picture.bytes);
+    pub fn upload(gl: &Context, texels: &Texels) -> Result<Self, Error> {
+        let texture = Self::new(gl, TextureSpec::of(texels))?;
+        texture.write(&texels.bytes);
         gl.check().map(|()| texture)
     }
 

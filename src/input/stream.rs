@@ -1,11 +1,11 @@
-//! A texture whose picture is one of a frame's inputs.
+//! A texture whose image is one of a frame's inputs.
 
 use std::sync::Arc;
 
 use super::devices::Microphone;
 use super::webcam::Webcam;
 use super::{Inputs, Keyboard};
-use crate::asset::{Analyser, Clip, FrameError, Picture, Recording, SAMPLE_RATE, Sound};
+use crate::asset::{Analyser, Clip, FrameError, Recording, SAMPLE_RATE, Sound, Texels};
 use crate::project::{Content, Spectrum, Texture};
 
 /// What may listen to the user, or look at them.
@@ -71,7 +71,7 @@ impl Playback {
     }
 }
 
-/// Each with what the picture was last made from. A sensor that failed stays so until [`Stream::retry`].
+/// Each with what the image was last made from. A sensor that failed stays so until [`Stream::retry`].
 enum Source {
     Clip(Clip, usize),
     Sound(Arc<Sound>, Analyser, Option<i64>),
@@ -85,14 +85,14 @@ pub struct Stream {
     /// What it shows until its sensor is allowed.
     placeholder: Option<Source>,
     texture: Texture,
-    pub picture: Picture,
-    /// How many times the picture has changed.
+    pub texels: Texels,
+    /// How many times the image has changed.
     pub changes: u64,
 }
 
 impl Stream {
     /// `None` for a texture that never changes.
-    pub fn new(texture: &Texture, first: &Picture, recording: Option<Recording>) -> Option<Self> {
+    pub fn new(texture: &Texture, first: &Texels, recording: Option<Recording>) -> Option<Self> {
         let source = match (recording, texture.content.get_ref()) {
             (Some(Recording::Clip(clip)), _) => Source::Clip(clip, 0),
             (Some(Recording::Sound(sound)), _) => Source::Sound(sound, Analyser::new(texture.spectrum), None),
@@ -104,7 +104,7 @@ impl Stream {
         let has_beat = texture.placeholder && matches!(source, Source::Microphone(..));
         let placeholder =
             has_beat.then(|| Source::Sound(Arc::new(crate::asset::beat()), Analyser::new(texture.spectrum), None));
-        Some(Self { source, placeholder, texture: texture.clone(), picture: first.clone(), changes: 0 })
+        Some(Self { source, placeholder, texture: texture.clone(), texels: first.clone(), changes: 0 })
     }
 
     /// Has a sensor that failed be started again for the next frame.
@@ -147,12 +147,12 @@ impl Stream {
         }
     }
 
-    /// Says whether the picture changed.
+    /// Says whether the image changed.
     pub fn advance(&mut self, inputs: &Inputs) -> Result<bool, String> {
         let is_off = Sensor::of(self.texture.content.get_ref()).is_some_and(|sensor| !inputs.consent.allows(sensor));
         let source = if is_off { self.placeholder.as_mut() } else { Some(&mut self.source) };
         let Some(source) = source else { return Ok(false) };
-        let (size, bytes, mut image) = (self.picture.size, &mut self.picture.bytes, None);
+        let (size, bytes, mut image) = (self.texels.size, &mut self.texels.bytes, None);
         match source {
             Source::Clip(clip, shown) => {
                 let index = clip.index_at(inputs.time);
@@ -198,11 +198,11 @@ impl Stream {
                 analyser.paint(bytes);
             }
         }
-        if let Some(picture) = image.map(|image| Picture::of_texture(image, &self.texture)) {
-            self.picture.check_alike(&picture)?;
-            self.picture = picture;
+        if let Some(texels) = image.map(|image| Texels::of_texture(image, &self.texture)) {
+            self.texels.check_alike(&texels)?;
+            self.texels = texels;
         } else if self.texture.red_only && self.texture.spectrum == Spectrum::Decibels {
-            self.picture.bytes.chunks_exact_mut(4).for_each(|pixel| pixel[1..3].fill(0));
+            self.texels.bytes.chunks_exact_mut(4).for_each(|pixel| pixel[1..3].fill(0));
         }
         self.changes += 1;
         Ok(true)

@@ -1,4 +1,4 @@
-//! The latest picture from a camera, through ffmpeg.
+//! The latest image from a camera, through ffmpeg.
 
 use std::io::Read;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -24,7 +24,7 @@ pub struct Webcam {
 }
 
 impl Webcam {
-    /// Waits for the first picture.
+    /// Waits for the first image.
     pub fn start(device: u32, UVec2 { x: width, y: height }: UVec2) -> Result<Self, String> {
         let filters = format!("scale={width}:{height}:force_original_aspect_ratio=increase,crop={width}:{height}");
         let mut command = ffmpeg::command("ffmpeg")?;

@@ -1,4 +1,4 @@
-//! Packs sprites' cells into a few large pictures, so that changing sheets costs no draw call.
+//! Packs sprites' cells into a few large textures, so that changing sheets costs no draw call.
 //!
 //! Each cell gets a border of its own edge pixels, so no filter can reach a neighbour.
 
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::{UVec2, UVec4, Vec4Swizzles, uvec2};
 
-use crate::asset::{Format, Picture};
+use crate::asset::{Format, Texels};
 use crate::project::{Filter, Sampling};
 
 const MAX_BYTES: usize = 2 << 30;
@@ -26,13 +26,13 @@ pub struct Family {
 pub struct Cell<'a> {
     pub family: Family,
     /// `None` for plain white.
-    pub sheet: Option<&'a Picture>,
+    pub sheet: Option<&'a Texels>,
     /// x, y, width and height from the bottom left.
     pub pixels: UVec4,
 }
 
 pub struct Placed {
-    pub page: Arc<Picture>,
+    pub page: Arc<Texels>,
     pub corner: UVec2,
 }
 
@@ -98,7 +98,7 @@ pub fn pack(cells: &[Cell], max_side: u32) -> Result<Vec<Placed>, String> {
     }
     let blank = |page: &Page| {
         let Family { filter, format, last_level } = page.family;
-        Picture {
+        Texels {
             dimension: crate::project::Dimension::Flat,
             layers: 1,
             size: page.used,
@@ -120,7 +120,7 @@ pub fn pack(cells: &[Cell], max_side: u32) -> Result<Vec<Placed>, String> {
         .collect())
 }
 
-fn copy(cell: &Cell, page: &mut Picture, corner: UVec2) {
+fn copy(cell: &Cell, page: &mut Texels, corner: UVec2) {
     let (white, pixel) = (page.format.white(), page.format.pixel_bytes());
     let offset = |size: UVec2, x: u32, y: u32| (y as usize * size.x as usize + x as usize) * pixel;
     let (padded, border) = (cell.padded(), border(cell.family));
@@ -154,7 +154,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
         #[test]
         fn every_cell_keeps_its_pixels_and_a_border_of_them(rectangles in prop::collection::vec((0..8u32, 0..8u32, 1..9u32, 1..9u32, any::<bool>()), 1..30)) {
-            let sheet = Picture { size: uvec2(16, 16), bytes: (0..=255).flat_map(|byte| [byte; 4]).collect(), ..Picture::white() };
+            let sheet = Texels { size: uvec2(16, 16), bytes: (0..=255).flat_map(|byte| [byte; 4]).collect(), ..Texels::white() };
             let cell = |&(x, y, width, height, nearest)| Cell { family: Family { filter: if nearest { Filter::Nearest } else { Filter::Linear }, format: Format::U8, last_level: 0 }, sheet: Some(&sheet), pixels: UVec4::new(x, y, width, height) };
             let cells: Vec<_> = rectangles.iter().map(cell).collect();
             for (cell, Placed { page, corner }) in cells.iter().zip(pack(&cells, 24).unwrap()) {

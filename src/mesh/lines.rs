@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{UVec2, Vec4};
 
-use super::{Attribute, Buffer, COLOR, Changing, Indices, Kind, Mesh, POSITION, Part, UV};
+use super::{Attribute, Buffer, COLOR, Changing, Indices, Mesh, MeshClass, POSITION, Part, UV};
 use crate::project::{Component, Lines};
 
 pub struct Grid {
@@ -20,7 +20,7 @@ pub fn build(lines: Lines, color: Vec4) -> Mesh {
         (Buffer::changing(attributes, 4 * quads as usize), Part { range: 0..quads, ..Part::default() });
     Mesh {
         changing: Some(Changing::Lines(Grid { lines, color })),
-        ..Mesh::new(Kind::Pixels, vec![buffer], Indices::Quads, vec![part])
+        ..Mesh::new(MeshClass::Pixels, vec![buffer], Indices::Quads, vec![part])
     }
 }
 

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec3, Vec4};
 
-use crate::asset::{Picture, Shared};
+use crate::asset::{Shared, Texels};
 use crate::diagnostic::Diagnostic;
 use crate::files::Blobs;
 use crate::project::{self, Component, Origin, Rate, Shape, Topology};
@@ -33,7 +33,7 @@ pub use pick::Ray;
 pub use topology::Primitive;
 
 pub struct Mesh {
-    pub kind: Kind,
+    pub kind: MeshClass,
     pub buffers: Vec<Buffer>,
     pub indices: Indices,
     /// In the order of drawing.
@@ -49,7 +49,7 @@ pub struct Mesh {
 
 /// Decides a mesh's default shaders, state and coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum MeshClass {
     FullScreen,
     /// Sprites and lines, in pixels from the top left.
     Pixels,
@@ -87,7 +87,7 @@ pub struct Part {
     pub topology: Topology,
     /// How many primitives the earlier parts have. Quads need no such count.
     pub first_primitive: u32,
-    pub picture: Option<Arc<Picture>>,
+    pub texels: Option<Arc<Texels>>,
     /// If given, the part is skipped when this is out of view.
     pub bounds: Option<Bounds>,
     /// The normal of all its faces, if they share one.
@@ -163,20 +163,20 @@ impl Mesh {
                 let part = Part { range: 0..*count, topology: Topology::Points, ..Part::default() };
                 Ok(Self {
                     bounds: Some(Bounds::UNIT),
-                    ..Self::new(Kind::Points, Vec::new(), Indices::None, vec![part])
+                    ..Self::new(MeshClass::Points, Vec::new(), Indices::None, vec![part])
                 })
             }
         }
     }
 
-    fn new(kind: Kind, buffers: Vec<Buffer>, indices: Indices, parts: Vec<Part>) -> Self {
+    fn new(kind: MeshClass, buffers: Vec<Buffer>, indices: Indices, parts: Vec<Part>) -> Self {
         Self { kind, buffers, indices, parts, bounds: None, warnings: Vec::new(), has_uvs: false, changing: None }
     }
 
     pub fn full_screen_triangle() -> Self {
         let rows = [[-1.0, -1.0, 0.0, 0.0], [3.0, -1.0, 2.0, 0.0], [-1.0, 3.0, 0.0, 2.0f32]];
         let buffer = Buffer::of([POSITION, UV].map(|name| Attribute::new(name, Component::F32, 2)), &rows);
-        Self::new(Kind::FullScreen, vec![buffer], Indices::None, vec![Part { range: 0..3, ..Part::default() }])
+        Self::new(MeshClass::FullScreen, vec![buffer], Indices::None, vec![Part { range: 0..3, ..Part::default() }])
     }
 
     /// As much of `moment` as a buffer depends on. The buffer is the same whenever this is.

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::atlas::{self, Cell, Family};
 use super::{
-    Attribute, Buffer, COLOR, Changing, Indices, Kind, Materials, Mesh, Moment, POSITION, Part, UV, color_bytes,
+    Attribute, Buffer, COLOR, Changing, Indices, Materials, Mesh, MeshClass, Moment, POSITION, Part, UV, color_bytes,
 };
-use crate::asset::{Format, Picture, random};
+use crate::asset::{Format, Texels, random};
 use crate::diagnostic::Diagnostic;
 use crate::project::{Component, Filter, Spanned, Sprite};
 
@@ -41,7 +41,7 @@ struct Look {
     size: Vec2,
     /// For each frame, its corners in uv: left, bottom, right, top.
     frames: Vec<Vec4>,
-    picture: Option<Arc<Picture>>,
+    texels: Option<Arc<Texels>>,
 }
 
 struct Copy {
@@ -80,10 +80,10 @@ pub fn build(sprites: &[Spanned<Sprite>], color: Vec4, materials: &Materials) ->
         let end = copies.len() as u32;
         match parts
             .last_mut()
-            .filter(|last| last.picture.as_ref().map(Arc::as_ptr) == look.picture.as_ref().map(Arc::as_ptr))
+            .filter(|last| last.texels.as_ref().map(Arc::as_ptr) == look.texels.as_ref().map(Arc::as_ptr))
         {
             Some(last) => last.range.end = end,
-            None => parts.push(Part { range: start..end, picture: look.picture.clone(), ..Part::default() }),
+            None => parts.push(Part { range: start..end, texels: look.texels.clone(), ..Part::default() }),
         }
     }
 
@@ -103,7 +103,7 @@ pub fn build(sprites: &[Spanned<Sprite>], color: Vec4, materials: &Materials) ->
     });
     Ok(Mesh {
         changing: Some(Changing::Sprites(Sprites { looks, copies, moving, follows_size })),
-        ..Mesh::new(Kind::Pixels, buffers, Indices::Quads, parts)
+        ..Mesh::new(MeshClass::Pixels, buffers, Indices::Quads, parts)
     })
 }
 
@@ -117,19 +117,19 @@ fn looks(sprites: &[Spanned<Sprite>], order: &[usize], materials: &Materials) ->
     let sources = sources.collect::<Result<Vec<_>, _>>()?;
     let look = |(sprite, frames): (&Spanned<Sprite>, &Vec<UVec4>)| {
         let sprite = sprite.get_ref().clone();
-        let (size, picture) = (sprite.size.unwrap_or(frames[0].zw().as_vec2()), sheet(&sprite).cloned());
-        Look { size, frames: Vec::new(), picture, sprite }
+        let (size, texels) = (sprite.size.unwrap_or(frames[0].zw().as_vec2()), sheet(&sprite).cloned());
+        Look { size, frames: Vec::new(), texels, sprite }
     };
     let mut looks: Vec<_> = sprites.iter().zip(&sources).map(look).collect();
-    let uv = |pixels: Vec4, picture: &Picture| {
+    let uv = |pixels: Vec4, texels: &Texels| {
         Vec4::from((pixels.xy(), pixels.xy() + pixels.zw()))
-            / Vec4::from((picture.size.as_vec2(), picture.size.as_vec2()))
+            / Vec4::from((texels.size.as_vec2(), texels.size.as_vec2()))
     };
 
     // One sheet needs no atlas if its filter cannot reach a neighbouring cell. Then uv is the sheet's own.
     let is_whole =
-        |look: &Look, frames: &[UVec4]| look.picture.as_ref().is_none_or(|sheet| frames[0].zw() == sheet.size);
-    let nearest = |look: &Look| look.picture.as_ref().is_some_and(|sheet| sheet.sampling.filter == Filter::Nearest);
+        |look: &Look, frames: &[UVec4]| look.texels.as_ref().is_none_or(|sheet| frames[0].zw() == sheet.size);
+    let nearest = |look: &Look| look.texels.as_ref().is_some_and(|sheet| sheet.sampling.filter == Filter::Nearest);
     if looks.iter().zip(&sources).all(|(look, frames)| {
         look.sprite.texture == looks[0].sprite.texture && (is_whole(look, frames) || nearest(look))
     }) {
@@ -140,7 +140,7 @@ fn looks(sprites: &[Spanned<Sprite>], order: &[usize], materials: &Materials) ->
                 (INSET * frames[0].zw().as_vec2() / look.size).min(Vec2::splat(0.25))
             };
             let inside = |pixels: &UVec4| {
-                look.picture.as_ref().map_or(Vec4::new(0.0, 0.0, 1.0, 1.0), |sheet| {
+                look.texels.as_ref().map_or(Vec4::new(0.0, 0.0, 1.0, 1.0), |sheet| {
                     uv(pixels.as_vec4() + Vec4::from((inset, -2.0 * inset)), sheet)
                 })
             };
@@ -151,8 +151,8 @@ fn looks(sprites: &[Spanned<Sprite>], order: &[usize], materials: &Materials) ->
 
     // A sprite's frames lie side by side, each with its border. One without a sheet joins the page before it.
     let families = families(&looks, &sources);
-    let family_of = |sheet: &Arc<Picture>| families[&sheet.sampling.filter];
-    let Some(mut family) = order.iter().find_map(|&index| looks[index].picture.as_ref()).map(family_of) else {
+    let family_of = |sheet: &Arc<Texels>| families[&sheet.sampling.filter];
+    let Some(mut family) = order.iter().find_map(|&index| looks[index].texels.as_ref()).map(family_of) else {
         return Ok(looks);
     };
     let (mut cells, mut known, mut cells_of) = (Vec::new(), HashMap::new(), vec![Vec::new(); looks.len()]);
@@ -181,7 +181,7 @@ fn looks(sprites: &[Spanned<Sprite>], order: &[usize], materials: &Materials) ->
             .iter()
             .map(|&cell| uv(UVec4::from((placed[cell].corner, cells[cell].pixels.zw())).as_vec4(), page))
             .collect();
-        look.picture = Some(page.clone());
+        look.texels = Some(page.clone());
     }
     Ok(looks)
 }
@@ -190,7 +190,7 @@ fn looks(sprites: &[Spanned<Sprite>], order: &[usize], materials: &Materials) ->
 fn families(looks: &[Look], sources: &[Vec<UVec4>]) -> HashMap<Filter, Family> {
     let (mut families, mut cells) = (HashMap::new(), HashSet::new());
     for (look, frames, sheet) in
-        looks.iter().zip(sources).filter_map(|(look, frames)| Some((look, frames, look.picture.as_ref()?)))
+        looks.iter().zip(sources).filter_map(|(look, frames)| Some((look, frames, look.texels.as_ref()?)))
     {
         let filter = sheet.sampling.filter;
         let family = families.entry(filter).or_insert(Family { filter, format: sheet.format, last_level: 0 });
@@ -218,7 +218,7 @@ fn families(looks: &[Look], sources: &[Vec<UVec4>]) -> HashMap<Filter, Family> {
 }
 
 /// Each frame's rectangle in the sheet, from its bottom left.
-fn frame_pixels(sprite: &Sprite, sheet: Option<&Arc<Picture>>) -> Result<Vec<UVec4>, String> {
+fn frame_pixels(sprite: &Sprite, sheet: Option<&Arc<Texels>>) -> Result<Vec<UVec4>, String> {
     let Some(size) = sheet.map(|sheet| sheet.size) else {
         let size = sprite.source.or(sprite.size.map(|_| UVec4::ONE));
         return size

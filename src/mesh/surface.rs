@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Attribute, Bounds, Buffer, COLOR, Indices, Kind, Layout, Mesh, NORMAL, POSITION, Part, TANGENT, UV};
-use crate::asset::Picture;
+use super::{Attribute, Bounds, Buffer, COLOR, Indices, Layout, Mesh, MeshClass, NORMAL, POSITION, Part, TANGENT, UV};
+use crate::asset::Texels;
 use crate::project::{Component, Rate, Topology};
 
 pub const MAX_VERTICES: usize = 30_000_000;
@@ -26,7 +26,7 @@ pub struct Surface {
     pub indices: Vec<u32>,
     pub topology: Topology,
     pub tint: Option<Vec4>,
-    pub picture: Option<Arc<Picture>>,
+    pub texels: Option<Arc<Texels>>,
     pub translucent: bool,
     /// Whether normals that are made keep every face flat.
     pub faceted: bool,
@@ -134,7 +134,7 @@ pub fn join(surfaces: Vec<Surface>, color: Vec4, closed: bool) -> Result<Mesh, S
     let sizes = [(POSITION, 3), (NORMAL, 3), (UV, 2), (COLOR, 4), (TANGENT, 4)];
     let layout = Layout::new(Rate::Vertex, sizes.map(|(name, count)| Attribute::new(name, Component::F32, count)));
     let bounds = Bounds::around(surfaces.iter().flat_map(|surface| surface.positions.iter().copied()));
-    let kind = Kind::Solid { closed, translucent: surfaces.iter().any(|surface| surface.translucent) };
+    let kind = MeshClass::Solid { closed, translucent: surfaces.iter().any(|surface| surface.translucent) };
 
     let (mut bytes, mut indices, mut parts) = (Vec::new(), Vec::new(), Vec::new());
     let mut first_primitive = 0;
@@ -167,7 +167,7 @@ pub fn join(surfaces: Vec<Surface>, color: Vec4, closed: bool) -> Result<Mesh, S
             range: start..indices.len() as u32,
             topology: surface.topology,
             first_primitive,
-            picture: surface.picture,
+            texels: surface.texels,
             blended_at,
             ..Part::default()
         });

@@ -9,7 +9,9 @@ use glam::{IVec3, Vec4, ivec3};
 use image::GrayImage;
 use rayon::prelude::*;
 
-use super::{Attribute, Bounds, Buffer, COLOR, Indices, Kind, Layout, Mesh, NORMAL, POSITION, Part, UV, color_bytes};
+use super::{
+    Attribute, Bounds, Buffer, COLOR, Indices, Layout, Mesh, MeshClass, NORMAL, POSITION, Part, UV, color_bytes,
+};
 use crate::budget::Budget;
 use crate::project::{Component, Rate, Terrain};
 
@@ -172,7 +174,7 @@ pub fn build(image: &GrayImage, terrain: &Terrain, color: Vec4) -> Result<Mesh, 
     Ok(Mesh {
         bounds,
         ..Mesh::new(
-            Kind::Terrain,
+            MeshClass::Terrain,
             buffers.map(|(bytes, layout)| Buffer::new(layout, bytes)).into(),
             Indices::Quads,
             parts,

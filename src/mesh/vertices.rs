@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::{
-    Attribute, Bounds, Buffer, COLOR, Indices, Kind, Layout, Materials, Mesh, Moment, POSITION, Part, STANDARD,
+    Attribute, Bounds, Buffer, COLOR, Indices, Layout, Materials, Mesh, MeshClass, Moment, POSITION, Part, STANDARD,
 };
 use crate::diagnostic::Diagnostic;
 use crate::project::{self, BufferSpec, Component, Data, Origin, Rate, Spanned, Topology, Vertices};
@@ -53,7 +53,7 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
         }
         buffers.push(buffer);
     }
-    let mut mesh = Mesh::new(Kind::Flat, buffers, Indices::None, Vec::new());
+    let mut mesh = Mesh::new(MeshClass::Flat, buffers, Indices::None, Vec::new());
     let count = mesh.row_count(Rate::Vertex).unwrap_or(0);
     let unknown = |name: &str| {
         mesh.attributes().find(|(buffer, attribute)| attribute.name == name && mesh.buffers[*buffer].from.is_some())
@@ -66,7 +66,7 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
         tint(&mut mesh, color, count);
     }
     if solid {
-        mesh.kind = Kind::Solid { closed: false, translucent: false };
+        mesh.kind = MeshClass::Solid { closed: false, translucent: false };
         mesh.bounds = Some(Bounds::UNIT);
     }
 
@@ -90,7 +90,7 @@ pub fn build(vertices: &Vertices, description: &project::Mesh, mut materials: Ma
     mesh.parts.push(Part { range: 0..elements as u32, topology: vertices.topology, ..Part::default() });
     if let Some(positions) = mesh.column(POSITION, Moment::default()).filter(|column| column.attribute.count >= 3) {
         let bounds = Bounds::around((0..count as u32).map(|vertex| positions.get(vertex)));
-        mesh.kind = Kind::Solid { closed: false, translucent: false };
+        mesh.kind = MeshClass::Solid { closed: false, translucent: false };
         mesh.bounds = bounds;
     }
     Ok(mesh)

@@ -137,7 +137,7 @@ impl Color {
             "bt2020nc" | "bt2020c" => ("bt2020", 0.2627, 0.0593),
             "smpte240m" => ("smpte240m", 0.212, 0.087),
             "fcc" => ("fcc", 0.3, 0.11),
-            // With no tag, players take anything larger than a DVD's picture for HD.
+            // With no tag, players take anything larger than a DVD's frame for HD.
             _ if size.x >= 1280 || size.y > 576 => bt709,
             _ => bt601,
         };

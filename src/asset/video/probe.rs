@@ -11,7 +11,7 @@ use super::color::{Color, Tags};
 use super::timing::{self, Timing};
 use crate::asset::ffmpeg::{self, Running};
 use crate::asset::kind;
-use crate::asset::picture::check_size;
+use crate::asset::texels::check_size;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

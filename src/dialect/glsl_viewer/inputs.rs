@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{Mat3, Mat4};
 
-use super::{Builder, camera, canvas};
+use super::{Translator, camera, canvas};
 use crate::dialect::Input;
 use crate::dialect::media::Role;
 use crate::dialect::tables::key;
@@ -25,10 +25,10 @@ const TEXTURE_FACTS: [(&str, &str); 6] = [
 const OWN_SAMPLERS: [&str; 6] = ["u_buffer", "u_doubleBuffer", "u_scene", "u_pyramid", "u_flood", "u_light"];
 const NOT_FED: [&str; 5] = ["u_ssaoSamples", "u_ssaoNoise", "u_SH", "u_sceneFps", "u_sceneMs"];
 
-impl Builder<'_> {
+impl Translator<'_> {
     /// Files fill `u_tex0`, `u_tex1` and so on. glslCanvas names one in the comment after a sampler.
     pub(super) fn textures(&mut self, input: &mut Input) {
-        let given = input.given(&[Role::Picture, Role::Sound]);
+        let given = input.given(&[Role::Image, Role::Sound]);
         let mut samplers = self.uniforms.clone();
         // A cube map takes a file that the others leave.
         samplers.sort_by_key(|uniform| uniform.kind == "samplerCube");

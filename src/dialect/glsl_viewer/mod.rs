@@ -48,7 +48,7 @@ fn varyings(stage: &Stage) -> impl Iterator<Item = &Global> {
         .filter(|global| VARYINGS.contains(&&*global.name) && (global.has("in") || global.has("varying")))
 }
 
-struct Builder<'a> {
+struct Translator<'a> {
     out: &'a mut Translation,
     /// The user's files, as each pass reads them.
     stages: Vec<&'a Stage>,
@@ -70,7 +70,7 @@ pub fn translate(
 ) -> Result<(), Diagnostic> {
     let has_model = !input.given(&[Role::Model]).is_empty();
     let may_be_for_browser = !has_model && !variants::asks_for_viewer(stage);
-    let mut is_for_browser = may_be_for_browser && canvas::detect(stage, !input.given(&[Role::Picture]).is_empty());
+    let mut is_for_browser = may_be_for_browser && canvas::detect(stage, !input.given(&[Role::Image]).is_empty());
     let mut macros = if is_for_browser {
         canvas::macros(stage)
     } else {
@@ -103,7 +103,7 @@ pub fn translate(
     let mut uniforms: Vec<_> = stages.iter().flat_map(|stage| all_uniforms(stage)).collect();
     let mut seen = std::collections::HashSet::new();
     uniforms.retain(|uniform| seen.insert(uniform.name));
-    let mut builder = Builder {
+    let mut translator = Translator {
         canvas: reads_varyings.then(|| own_shader!(out, "canvas.vert")),
         out,
         stages,
@@ -112,10 +112,10 @@ pub fn translate(
         fragment: input.name(),
         is_for_browser,
     };
-    builder.buffers();
-    builder.scene(input, vertex, models)?;
-    builder.textures(input);
-    builder.values(has_model);
+    translator.buffers();
+    translator.scene(input, vertex, models)?;
+    translator.textures(input);
+    translator.values(has_model);
     if has_long_normal {
         macros.insert("NORMAL_IS_VEC4".into(), 1.into());
     }
@@ -129,7 +129,7 @@ pub fn translate(
     Ok(())
 }
 
-impl<'a> Builder<'a> {
+impl<'a> Translator<'a> {
     fn uniform(&self, name: &str) -> Option<&Uniform<'a>> {
         self.uniforms.iter().find(|uniform| uniform.name == name)
     }

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Builder, camera};
+use super::{Translator, camera};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Input;
 use crate::dialect::media::Role;
@@ -24,7 +24,7 @@ pub struct Model {
     has_uvs: bool,
 }
 
-impl Builder<'_> {
+impl Translator<'_> {
     /// Adds the passes that make the picture.
     pub(super) fn scene(
         &mut self,

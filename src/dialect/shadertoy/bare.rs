@@ -41,7 +41,7 @@ const FACE_NAMES: [[&str; 6]; 4] = [
     ["east", "west", "up", "down", "north", "south"],
 ];
 
-struct Builder<'a, 'b> {
+struct Translator<'a, 'b> {
     input: &'a mut Input<'b>,
     out: &'a mut Translation,
     /// The target of each file that has been met.
@@ -83,9 +83,9 @@ fn choose<T: Copy>(setting: &str, value: &str, choices: &[(&str, T)]) -> Result<
 
 pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnostic> {
     let file = input.file;
-    let mut builder = Builder { input, out, targets: HashMap::new(), kept: Vec::new() };
-    let (pass, stage) = builder.pass(file)?;
-    let Builder { targets, kept, .. } = builder;
+    let mut translator = Translator { input, out, targets: HashMap::new(), kept: Vec::new() };
+    let (pass, stage) = translator.pass(file)?;
+    let Translator { targets, kept, .. } = translator;
     let target = targets[&file.path].as_str();
     for name in &kept {
         out.keep_target(name);
@@ -107,7 +107,7 @@ pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnos
     Ok(())
 }
 
-impl Builder<'_, '_> {
+impl Translator<'_, '_> {
     /// Adds the passes that this file reads, and returns its own.
     fn pass(&mut self, file: &Arc<Source>) -> Result<(PassTable, Stage), Diagnostic> {
         let stem = files::stem(&file.path);
@@ -167,7 +167,7 @@ impl Builder<'_, '_> {
             if !["iChannelResolution", "iChannelTime", "shaderpad_loaded"].into_iter().any(mentions) {
                 free.retain(|&index| mentions(&names[index]));
             }
-            for (index, path) in free.into_iter().zip(self.input.given(&[Role::Picture, Role::Sound])) {
+            for (index, path) in free.into_iter().zip(self.input.given(&[Role::Image, Role::Sound])) {
                 files[index] = Some(path);
             }
         }

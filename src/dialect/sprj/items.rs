@@ -3,7 +3,7 @@
 use glam::{EulerRot, Quat, Vec3};
 
 use super::xml::{Element, snake};
-use super::{Builder, resource_name, shapes, variables};
+use super::{Translator, resource_name, shapes, variables};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::tables::{float_layout, key};
 use crate::project::{AttributeSpec, BufferTable, Component, Key, MeshKind, MeshTable, Rate, Spanned, Topology};
@@ -51,7 +51,7 @@ fn set_transform(mesh: &mut MeshTable, item: Element) {
     mesh.scale = unless(Vec3::ONE, item.numbers(["scaleX", "scaleY", "scaleZ"], 1.0).into());
 }
 
-impl<'a> Builder<'a, '_> {
+impl<'a> Translator<'a, '_> {
     /// Adds an item's mesh, and returns its name. `None` for an item that cannot be drawn.
     pub(super) fn mesh(&mut self, item: Element, pass: Element) -> Result<Option<Spanned<String>>, Diagnostic> {
         let name = item.text("name");

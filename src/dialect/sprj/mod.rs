@@ -30,7 +30,7 @@ const STAGES: [(&str, StageKind); 5] = [
     ("ps", StageKind::Fragment),
 ];
 
-struct Builder<'a, 'b> {
+struct Translator<'a, 'b> {
     root: Element<'a>,
     input: &'a mut Input<'b>,
     out: &'a mut Translation,
@@ -84,20 +84,20 @@ pub fn translate(input: &mut Input, out: &mut Translation) -> Result<(), Diagnos
     if root.child("pipeline").all("pass").next().is_none() {
         out.warn(&root.location(), "this project has no pass");
     }
-    let mut builder = Builder { root, input, out, last_targets: Vec::new(), screen_cleared: false };
-    builder.camera();
-    root.child("objects").all("object").for_each(|object| builder.object(object));
+    let mut translator = Translator { root, input, out, last_targets: Vec::new(), screen_cleared: false };
+    translator.camera();
+    root.child("objects").all("object").for_each(|object| translator.object(object));
     for pass in root.child("pipeline").all("pass").filter(|pass| pass.flag("active", true)).take(MAX_PASSES + 1) {
-        builder.pass(pass)?;
+        translator.pass(pass)?;
     }
-    if !builder.screen_cleared {
-        let clear = builder.setting("clearcolor").numbers(["r", "g", "b", "a"], 0.0);
+    if !translator.screen_cleared {
+        let clear = translator.setting("clearcolor").numbers(["r", "g", "b", "a"], 0.0);
         out.add_pass(PassTable::clearing("screen", clear));
     }
     Ok(())
 }
 
-impl<'a> Builder<'a, '_> {
+impl<'a> Translator<'a, '_> {
     fn setting(&self, kind: &str) -> Element<'a> {
         self.root.child("settings").child_where("entry", |entry| entry.text("type") == kind)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::xml::Element;
-use super::{Builder, resource_name};
+use super::{Translator, resource_name};
 use crate::dialect::hlsl::{is_hlsl, is_vulkan};
 use crate::dialect::tables::key;
 use crate::files;
@@ -43,7 +43,7 @@ pub fn lacks_alpha(texture: Element) -> bool {
     written.contains('B') && !written.split('_').next().unwrap_or(written).contains('A') && !written.ends_with("INT")
 }
 
-impl Builder<'_, '_> {
+impl Translator<'_, '_> {
     fn exists(&mut self, path: &str) -> bool {
         self.input.has_media(&self.out.beside("").join(files::typed_path(path)))
     }

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::Builder;
+use super::Translator;
 use super::xml::{Element, snake};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::tables::key;
@@ -56,7 +56,7 @@ fn text_or<'a>(item: Element<'a>, name: &'a str, usual: &'a str) -> &'a str {
     if item.text(name).is_empty() { usual } else { item.text(name) }
 }
 
-impl Builder<'_, '_> {
+impl Translator<'_, '_> {
     /// `pass` in the state that `item` sets.
     pub(super) fn state(&mut self, item: Element, pass: &PassTable) -> Result<PassTable, Diagnostic> {
         let blend = if item.flag("blend", false) {

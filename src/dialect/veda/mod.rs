@@ -65,7 +65,7 @@ pub fn detect(input: &mut Input) -> Option<Header> {
     is_veda.then(|| Header { settings, stage })
 }
 
-struct Builder<'a, 'b> {
+struct Translator<'a, 'b> {
     input: &'a mut Input<'b>,
     out: &'a mut Translation,
     settings: &'a Json,
@@ -79,17 +79,17 @@ pub fn translate(header: Header, input: &mut Input, out: &mut Translation) -> Re
     let settings =
         header.settings.map_err(|error| error.span.error(format!("VEDA's header is not JSON5: {}", error.cause)))?;
     let pixel_ratio = settings["pixelRatio"].as_f64().filter(|ratio| *ratio > 0.0).unwrap_or(1.0);
-    let mut builder = Builder { input, out, settings: &settings, pixel_ratio, uniforms: Vec::new() };
+    let mut translator = Translator { input, out, settings: &settings, pixel_ratio, uniforms: Vec::new() };
     let listed = settings["PASSES"].items_or_null();
     let mut passes = Vec::new();
     for (index, described) in listed.iter().enumerate() {
-        passes.push(builder.pass(described, index, index + 1 == listed.len(), &header.stage)?);
+        passes.push(translator.pass(described, index, index + 1 == listed.len(), &header.stage)?);
     }
     for (name, described) in settings["IMPORTED"].members() {
-        builder.import(name, described)?;
+        translator.import(name, described)?;
     }
-    builder.feed_the_rest();
-    let needs_backbuffer = builder.used(BACKBUFFER).is_some() || pixel_ratio != 1.0;
+    translator.feed_the_rest();
+    let needs_backbuffer = translator.used(BACKBUFFER).is_some() || pixel_ratio != 1.0;
     if needs_backbuffer || passes.iter().any(|pass| pass.uniforms.contains_key("resolution")) {
         let scale = settings["pixelRatio"].location.key((1.0 / pixel_ratio) as f32);
         out.set_target(
@@ -112,7 +112,7 @@ pub fn translate(header: Header, input: &mut Input, out: &mut Translation) -> Re
     Ok(())
 }
 
-impl Builder<'_, '_> {
+impl Translator<'_, '_> {
     /// The name in a uniform's declaration, if some pass uses it.
     fn used(&self, name: &str) -> Option<Spanned<String>> {
         self.uniforms.iter().map(|(_, known)| known).find(|known| known.as_str() == name).cloned()

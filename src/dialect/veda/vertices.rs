@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::Builder;
+use super::Translator;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::loose_json::Json;
 use crate::dialect::tables::{float_layout, key};
@@ -17,7 +17,7 @@ const MAX_VERTICES: u32 = 1 << 22;
 /// Each attribute's name and its count of floats. Vertices with no model have the first two.
 const ATTRIBUTES: [(&str, usize); 5] = [("vertexId", 1), ("position", 3), ("normal", 3), ("uv", 2), ("objectId", 1)];
 
-impl Builder<'_, '_> {
+impl Translator<'_, '_> {
     pub(super) fn draw_vertices(&mut self, pass: &mut PassTable, described: &Json) -> Result<(), Diagnostic> {
         let written_count = &self.settings["vertexCount"];
         let count = written_count.as_f64().unwrap_or(3000.0);

@@ -1,13 +1,13 @@
 //! Constructors, and initialisers in braces.
 
-use super::expressions::{Checker, Value};
+use super::expressions::{Checker, Operand};
 use super::language::Since;
 use super::report::{Notes, a, counted};
 use super::types::{DataType, Numeric};
 use crate::glsl::syntax::{Expression, ExpressionKind};
 
 impl Checker<'_, '_> {
-    pub fn construct(&mut self, call: &Expression, made: DataType, values: &[Value]) -> Value {
+    pub fn construct(&mut self, call: &Expression, made: DataType, values: &[Operand]) -> Operand {
         let arguments = &call.parts[1..];
         let made = match made {
             DataType::Array(element, None) if !values.is_empty() => DataType::Array(element, Some(values.len())),
@@ -29,13 +29,13 @@ impl Checker<'_, '_> {
             }
         };
         if !is_valid {
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         let is_constant = values.iter().all(|value| value.is_constant);
-        Value::temporary(made, is_constant).with_integer(values.first().and_then(|value| value.integer))
+        Operand::temporary(made, is_constant).with_integer(values.first().and_then(|value| value.integer))
     }
 
-    fn construct_numeric(&mut self, call: &Expression, made: Numeric, values: &[Value]) -> bool {
+    fn construct_numeric(&mut self, call: &Expression, made: Numeric, values: &[Operand]) -> bool {
         let (wanted, mut given, mut first_unused) = (made.components(), 0, None);
         for (argument, value) in call.parts[1..].iter().zip(values) {
             if given >= wanted {
@@ -87,7 +87,7 @@ impl Checker<'_, '_> {
 
     /// Checks the value in a declaration. The result has the variable's type, with the lengths that the value gives
     /// it, or is unknown after an error.
-    pub fn initialiser(&mut self, name: &str, declared: &DataType, value: &Expression) -> Value {
+    pub fn initialiser(&mut self, name: &str, declared: &DataType, value: &Expression) -> Operand {
         if value.kind == ExpressionKind::List && !self.language.has(Since::RELAXED_RULES) {
             let message = format!("a list in braces {}", self.language.needs(Since::RELAXED_RULES));
             let hint = (!declared.is_unknown()).then(|| format!("or use a constructor: `{declared}(...)`"));
@@ -96,15 +96,15 @@ impl Checker<'_, '_> {
         self.initial_value(declared, value, &|| format!("`{name}` is"))
     }
 
-    fn initial_value(&mut self, declared: &DataType, expression: &Expression, rule: &dyn Fn() -> String) -> Value {
+    fn initial_value(&mut self, declared: &DataType, expression: &Expression, rule: &dyn Fn() -> String) -> Operand {
         if expression.kind != ExpressionKind::List {
             let value = self.expression(expression);
             if !self.expect(expression, &value.data_type, declared, |_| rule()) {
-                return Value::UNKNOWN;
+                return Operand::UNKNOWN;
             }
             let is_sized = matches!((declared, &value.data_type), (DataType::Array(..), DataType::Array(_, Some(_))));
             let data_type = if is_sized { value.data_type } else { declared.clone() };
-            return Value::temporary(data_type, value.is_constant).with_integer(value.integer);
+            return Operand::temporary(data_type, value.is_constant).with_integer(value.integer);
         }
         let count = expression.parts.len();
         let has_members = matches!(declared, DataType::Struct(_)) || declared.element().is_some();
@@ -118,9 +118,9 @@ impl Checker<'_, '_> {
             last = value.data_type;
         }
         match declared {
-            _ if !is_valid => Value::UNKNOWN,
-            DataType::Array(..) => Value::temporary(DataType::array(last, Some(count)), is_constant),
-            _ => Value::temporary(declared.clone(), is_constant),
+            _ if !is_valid => Operand::UNKNOWN,
+            DataType::Array(..) => Operand::temporary(DataType::array(last, Some(count)), is_constant),
+            _ => Operand::temporary(declared.clone(), is_constant),
         }
     }
 }

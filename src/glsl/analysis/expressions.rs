@@ -24,7 +24,7 @@ pub(super) struct Checker<'s, 'a> {
 
 /// What is known of an expression.
 #[derive(Clone, Debug)]
-pub(super) struct Value {
+pub(super) struct Operand {
     pub data_type: DataType,
     /// False only if it is sure not to be a constant expression.
     pub is_constant: bool,
@@ -47,7 +47,7 @@ pub(super) enum Place {
     Repeated(usize),
 }
 
-impl Value {
+impl Operand {
     pub const UNKNOWN: Self =
         Self { data_type: DataType::Unknown, is_constant: true, integer: None, place: Place::Writable };
 
@@ -78,7 +78,7 @@ impl Value {
 }
 
 impl Checker<'_, '_> {
-    pub fn expression(&mut self, expression: &Expression) -> Value {
+    pub fn expression(&mut self, expression: &Expression) -> Operand {
         let tokens = &expression.tokens;
         let value = match (expression.kind, &expression.parts[..]) {
             (ExpressionKind::Name, _) => self.variable(tokens.start),
@@ -98,7 +98,7 @@ impl Checker<'_, '_> {
         value
     }
 
-    fn malformed(&mut self, expression: &Expression) -> Value {
+    fn malformed(&mut self, expression: &Expression) -> Operand {
         self.assume_calls(expression.tokens.clone());
         let last = expression.tokens.end.saturating_sub(1);
         if expression.kind == ExpressionKind::List {
@@ -108,7 +108,7 @@ impl Checker<'_, '_> {
         } else if expression.kind == ExpressionKind::Index && self.code.text(last) == "]" {
             self.report.error(last - 1..last + 1, "the index is missing");
         }
-        Value::UNKNOWN
+        Operand::UNKNOWN
     }
 
     /// How a message refers to an expression: by its text if that is short.
@@ -173,7 +173,7 @@ impl Checker<'_, '_> {
         (expression.kind == ExpressionKind::Literal).then(|| self.code.text(expression.tokens.start))
     }
 
-    pub fn condition(&mut self, expression: &Expression) -> Value {
+    pub fn condition(&mut self, expression: &Expression) -> Operand {
         let value = self.expression(expression);
         if value.data_type.agrees_with(&DataType::BOOL) {
             return value;
@@ -181,11 +181,11 @@ impl Checker<'_, '_> {
         let assigns = expression.kind == ExpressionKind::Assignment;
         let hint = if assigns { Some("`=` assigns, and `==` compares") } else { hints::condition(&value.data_type) };
         self.wrong_type("a condition must be a `bool`", expression, &value.data_type).hint(hint);
-        Value::UNKNOWN
+        Operand::UNKNOWN
     }
 
     /// Whether `target` can be written to. `action` is such as "be assigned to".
-    pub fn expect_writable(&mut self, target: &Expression, value: &Value, action: &str) -> bool {
+    pub fn expect_writable(&mut self, target: &Expression, value: &Operand, action: &str) -> bool {
         let (declared, reason) = match value.place {
             Place::Writable if value.data_type.is_opaque() => (None, format!("it is {}", a(&value.data_type))),
             Place::Writable => return true,
@@ -217,7 +217,7 @@ impl Checker<'_, '_> {
         false
     }
 
-    fn variable(&mut self, token: usize) -> Value {
+    fn variable(&mut self, token: usize) -> Operand {
         let name = self.code.text(token);
         let symbol = match self.scope.symbol(name) {
             Some(symbol) if symbol.storage != Storage::Type => Some(symbol),
@@ -227,13 +227,13 @@ impl Checker<'_, '_> {
                 None
             }
         };
-        let Some(Symbol { data_type, storage, integer, .. }) = symbol else { return Value::UNKNOWN };
+        let Some(Symbol { data_type, storage, integer, .. }) = symbol else { return Operand::UNKNOWN };
         let place = match storage {
             Storage::Mutable | Storage::Unchecked => Place::Writable,
             _ => Place::Protected(token, *storage),
         };
         let is_constant = matches!(storage, Storage::Constant | Storage::Unchecked);
-        Value { data_type: data_type.clone(), is_constant, integer: *integer, place }
+        Operand { data_type: data_type.clone(), is_constant, integer: *integer, place }
     }
 
     fn built_in_variable(&mut self, token: usize) -> Option<&'static Symbol<'static>> {
@@ -256,13 +256,13 @@ impl Checker<'_, '_> {
         None
     }
 
-    fn literal(&mut self, token: usize) -> Value {
+    fn literal(&mut self, token: usize) -> Operand {
         let text = self.code.text(token);
         let (component, integer) = match text {
             "true" | "false" => (Component::Bool, Some((text == "true").into())),
             _ => match number(text) {
                 Some(number) => number,
-                None => return Value::UNKNOWN,
+                None => return Operand::UNKNOWN,
             },
         };
         if let Some(digits) = text.strip_suffix(['f', 'F'])
@@ -271,14 +271,14 @@ impl Checker<'_, '_> {
             self.unportable(single(token), format!("`{text}` needs a decimal point, as in `{digits}.0`"));
         }
         if component == Component::Double && !self.language.has(Since::DOUBLES) {
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         // Whether an integer may be wider than 32 bits depends on the driver and the version.
         self.report.doubts += usize::from(component.is_integer() && integer.is_none());
-        Value::temporary(Numeric::vector(component, 1).into(), true).with_integer(integer)
+        Operand::temporary(Numeric::vector(component, 1).into(), true).with_integer(integer)
     }
 
-    fn field(&mut self, whole: &Expression, token: usize) -> Value {
+    fn field(&mut self, whole: &Expression, token: usize) -> Operand {
         let value = self.expression(whole);
         let name = self.code.text(token);
         match &value.data_type {
@@ -294,7 +294,7 @@ impl Checker<'_, '_> {
                 self.report.error(single(token), message).hint(hints::field(other, name));
             }
         }
-        Value::UNKNOWN
+        Operand::UNKNOWN
     }
 
     /// Whether a variable is asked for this missing field for the first time. Its type may be the mistake.
@@ -308,7 +308,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn swizzle(&mut self, whole: &Expression, of: Numeric, mut value: Value, token: usize) -> Value {
+    fn swizzle(&mut self, whole: &Expression, of: Numeric, mut value: Operand, token: usize) -> Operand {
         let letters = self.code.text(token);
         let (mut sets, mut seen, mut repeats) = (0u8, 0u8, false);
         for letter in letters.bytes() {
@@ -327,14 +327,14 @@ impl Checker<'_, '_> {
                     if self.is_first_misuse(whole) {
                         self.report.error(single(token), message).hint(hints::field(&value.data_type, letters));
                     }
-                    return Value::UNKNOWN;
+                    return Operand::UNKNOWN;
                 }
             }
         }
         if letters.len() > 4 {
             let message = format!("a swizzle has at most 4 components, and `{letters}` has {}", letters.len());
             self.report.error(single(token), message);
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         if sets.count_ones() > 1 {
             let message = format!("`{letters}` mixes sets of letters; use one of `xyzw`, `rgba` and `stpq`");
@@ -343,7 +343,7 @@ impl Checker<'_, '_> {
             let needs = self.language.needs(Since::RELAXED_RULES);
             let quoted = self.quote(&whole.tokens);
             self.unportable(single(token), format!("{quoted} is {}, and a swizzle of it {needs}", a(&value.data_type)));
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         if repeats && value.place == Place::Writable {
             value.place = Place::Repeated(token);
@@ -351,25 +351,25 @@ impl Checker<'_, '_> {
         value.part(Numeric::vector(of.component, letters.len() as u8).into())
     }
 
-    fn index(&mut self, whole: &Expression, index: &Expression) -> Value {
+    fn index(&mut self, whole: &Expression, index: &Expression) -> Operand {
         let (mut value, position) = (self.expression(whole), self.expression(index));
         value.is_constant &= position.is_constant;
         if !position.may_be_integer() {
             let hint = hints::conversion(self.literal_text(index), &position.data_type, &DataType::INT);
             self.wrong_type("an index must be an `int` or a `uint`", index, &position.data_type).hint(hint);
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         if value.data_type.is_unknown() {
             return value;
         }
         let Some((element, length)) = value.data_type.element() else {
             self.wrong_type("only an array, a vector or a matrix has an index", whole, &value.data_type);
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         };
         match (position.integer, length) {
             (Some(at), _) if at < 0 => {
                 self.report.error(index.tokens.clone(), format!("index {at} is negative"));
-                return Value::UNKNOWN;
+                return Operand::UNKNOWN;
             }
             (Some(at), Some(length)) if at as usize >= length => {
                 let noun = match &value.data_type {
@@ -379,7 +379,7 @@ impl Checker<'_, '_> {
                 };
                 let (quoted, count) = (self.quote(&whole.tokens), counted(length, noun));
                 self.report.error(index.tokens.clone(), format!("index {at} is out of range, as {quoted} has {count}"));
-                return Value::UNKNOWN;
+                return Operand::UNKNOWN;
             }
             _ if element.is_opaque() && !position.is_constant && !self.language.has(Since::SAMPLER_INDEXING) => {
                 let needs = self.language.needs(Since::SAMPLER_INDEXING);

@@ -1,6 +1,6 @@
 //! The types that operators take and give.
 
-use super::expressions::{Checker, Place, Value};
+use super::expressions::{Checker, Operand, Place};
 use super::hints;
 use super::language::Conversion;
 use super::report::{Notes, a, single};
@@ -16,7 +16,7 @@ enum Refusal {
 }
 
 impl Checker<'_, '_> {
-    pub fn unary(&mut self, token: usize, operand: &Expression) -> Value {
+    pub fn unary(&mut self, token: usize, operand: &Expression) -> Operand {
         let (operator, value) = (self.code.text(token), self.expression(operand));
         let numeric = value.data_type.numeric();
         let (is_taken, takes) = match operator {
@@ -27,7 +27,7 @@ impl Checker<'_, '_> {
         if !is_taken && !value.data_type.is_unknown() {
             let hint = hints::unary(operator, &value.data_type);
             self.wrong_type(&format!("`{operator}` takes {takes}"), operand, &value.data_type).hint(hint);
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         let integer = value.integer.map(|integer| match operator {
             "-" => -integer,
@@ -36,31 +36,31 @@ impl Checker<'_, '_> {
             _ => integer,
         });
         if !matches!(operator, "++" | "--") {
-            Value::temporary(value.data_type, value.is_constant).with_integer(integer)
+            Operand::temporary(value.data_type, value.is_constant).with_integer(integer)
         } else if self.expect_writable(operand, &value, "be changed") {
-            Value { place: Place::Returned, ..Value::temporary(value.data_type, false) }
+            Operand { place: Place::Returned, ..Operand::temporary(value.data_type, false) }
         } else {
-            Value::UNKNOWN
+            Operand::UNKNOWN
         }
     }
 
-    pub fn chain(&mut self, first: &Expression, rest: &[Expression]) -> Value {
+    pub fn chain(&mut self, first: &Expression, rest: &[Expression]) -> Operand {
         let mut left = self.expression(first);
         for operand in rest {
             let token = operand.tokens.start.saturating_sub(1);
             let right = self.expression(operand);
             left = match self.code.text(token) {
-                "," => Value::temporary(right.data_type, right.is_constant),
+                "," => Operand::temporary(right.data_type, right.is_constant),
                 operator => self.binary(token, operator, &left, &right),
             };
         }
         left
     }
 
-    pub fn assignment(&mut self, target: &Expression, source: &Expression) -> Value {
+    pub fn assignment(&mut self, target: &Expression, source: &Expression) -> Operand {
         let (left, right) = (self.expression(target), self.expression(source));
         if !self.expect_writable(target, &left, "be assigned to") {
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         let token = target.tokens.end;
         let written = self.code.text(token);
@@ -83,36 +83,36 @@ impl Checker<'_, '_> {
                 result == left.data_type
             }
         };
-        if is_valid { Value::temporary(left.data_type, false) } else { Value::UNKNOWN }
+        if is_valid { Operand::temporary(left.data_type, false) } else { Operand::UNKNOWN }
     }
 
-    pub fn choice(&mut self, condition: &Expression, yes: &Expression, no: &Expression) -> Value {
+    pub fn choice(&mut self, condition: &Expression, yes: &Expression, no: &Expression) -> Operand {
         let (test, first, second) = (self.condition(condition), self.expression(yes), self.expression(no));
         if first.data_type.is_unknown() || second.data_type.is_unknown() {
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         let Some(data_type) = self.common_type(yes.tokens.end, &first.data_type, &second.data_type) else {
             let (first, second) = (&first.data_type, &second.data_type);
             let message = format!("the results of `?:` must be of one type, and are {} and {}", a(first), a(second));
             self.report.error(yes.tokens.start..no.tokens.end, message).hint(hints::binary(":", first, second));
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         };
         // Drivers look only at the side that a constant condition chooses.
         let is_constant = test.is_constant && (first.is_constant || second.is_constant);
         let integer = test.integer.and_then(|test| if test != 0 { first.integer } else { second.integer });
-        Value::temporary(data_type, is_constant).with_integer(integer)
+        Operand::temporary(data_type, is_constant).with_integer(integer)
     }
 
     /// `operator` is the text at `token`, without the `=` of an assignment.
-    fn binary(&mut self, token: usize, operator: &str, left: &Value, right: &Value) -> Value {
+    fn binary(&mut self, token: usize, operator: &str, left: &Operand, right: &Operand) -> Operand {
         let (first, second) = (&left.data_type, &right.data_type);
         if first.is_unknown() || second.is_unknown() {
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         let refusal = match self.result_type(token, operator, first, second) {
             Ok(data_type) => {
                 let integer = left.integer.zip(right.integer).and_then(|(left, right)| fold(operator, left, right));
-                return Value::temporary(data_type, left.is_constant && right.is_constant).with_integer(integer);
+                return Operand::temporary(data_type, left.is_constant && right.is_constant).with_integer(integer);
             }
             Err(refusal) => refusal,
         };
@@ -123,7 +123,7 @@ impl Checker<'_, '_> {
             Refusal::Pair => format!("`{written}` cannot combine {given}"),
         };
         self.report.error(single(token), message).hint(hints::binary(operator, first, second));
-        Value::UNKNOWN
+        Operand::UNKNOWN
     }
 
     fn result_type(

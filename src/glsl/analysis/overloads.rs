@@ -1,7 +1,7 @@
 //! Finds the function that a call means, or says why there is none.
 
 use super::builtins;
-use super::expressions::{Checker, Place, Value};
+use super::expressions::{Checker, Operand, Place};
 use super::hints;
 use super::language::{Conversion, Language, Since};
 use super::names::Role;
@@ -27,7 +27,7 @@ pub(super) struct Resolution<'s> {
     has_one_result: bool,
 }
 
-fn cost(signature: &Signature, arguments: &[Value], language: &Language) -> Option<u32> {
+fn cost(signature: &Signature, arguments: &[Operand], language: &Language) -> Option<u32> {
     if signature.parameters.len() != arguments.len() {
         return None;
     }
@@ -43,7 +43,7 @@ fn cost(signature: &Signature, arguments: &[Value], language: &Language) -> Opti
 
 fn best<'s>(
     candidates: impl Iterator<Item = (Option<usize>, &'s Signature)>,
-    arguments: &[Value],
+    arguments: &[Operand],
     language: &Language,
 ) -> Option<Resolution<'s>> {
     let are_known = arguments.iter().all(|argument| !argument.data_type.is_unknown());
@@ -81,7 +81,7 @@ impl Scope<'_> {
         available.map(|overload| (None, &overload.signature))
     }
 
-    pub(super) fn resolve(&self, name: &str, arguments: &[Value]) -> Option<Resolution<'_>> {
+    pub(super) fn resolve(&self, name: &str, arguments: &[Operand]) -> Option<Resolution<'_>> {
         let own = best(self.own_candidates(name), arguments, &self.language);
         let built_in = best(self.built_in_candidates(name), arguments, &self.language);
         let (own, built_in) = match (own, built_in) {
@@ -100,7 +100,7 @@ impl Scope<'_> {
 }
 
 impl Checker<'_, '_> {
-    pub fn call(&mut self, call: &Expression, callee: &Expression, arguments: &[Expression]) -> Value {
+    pub fn call(&mut self, call: &Expression, callee: &Expression, arguments: &[Expression]) -> Operand {
         let first = self.report.arguments.len();
         for argument in arguments {
             let value = self.expression(argument);
@@ -153,26 +153,26 @@ impl Checker<'_, '_> {
         DataType::Unknown
     }
 
-    fn method(&mut self, whole: &Expression, token: usize, arguments: &[Expression]) -> Value {
+    fn method(&mut self, whole: &Expression, token: usize, arguments: &[Expression]) -> Operand {
         let (name, of) = (self.code.text(token), self.expression(whole).data_type);
         if of.is_unknown() {
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         let (true, Some((_, length))) = (name == "length" && arguments.is_empty(), of.element()) else {
             let message = format!("{} is {}, which has no method `{name}`", self.quote(&whole.tokens), a(&of));
             let is_function = builtins::is_built_in_function(name) || self.scope.has_function(name);
             let hint = is_function.then(|| format!("`{name}` is a function: write `{name}(x)`"));
             self.report.error(single(token), message).hint(hint);
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         };
         if of.numeric().is_some() && !self.language.has(Since::VECTOR_LENGTH) {
             let message = format!("`length()` of {} {}", a(&of), self.language.needs(Since::VECTOR_LENGTH));
             self.unportable(single(token), message).hint(Some("it counts components; `length(v)` measures a vector"));
         }
-        Value::temporary(DataType::INT, true).with_integer(length.map(|length| length as i64))
+        Operand::temporary(DataType::INT, true).with_integer(length.map(|length| length as i64))
     }
 
-    fn call_function(&mut self, call: &Expression, values: &[Value]) -> Value {
+    fn call_function(&mut self, call: &Expression, values: &[Operand]) -> Operand {
         let (scope, token) = (self.scope, call.tokens.start);
         let name = self.code.text(token);
         // Porting renames a function that a variable would hide, so only a check can refuse the call.
@@ -187,11 +187,11 @@ impl Checker<'_, '_> {
                 Some(symbol) if symbol.storage == Storage::Unchecked => {}
                 Some(symbol) => self.not_a_function(token, symbol),
                 None if matches!(name, "printf" | "assert") && !scope.has_function(name) => {
-                    return Value::temporary(DataType::Void, false);
+                    return Operand::temporary(DataType::Void, false);
                 }
                 None => self.unresolved(call, values),
             }
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         };
         if is_certain {
             match function {
@@ -208,11 +208,11 @@ impl Checker<'_, '_> {
             }
         }
         if !has_one_result {
-            return Value::UNKNOWN;
+            return Operand::UNKNOWN;
         }
         let may_be_built_in = function.is_none() || !is_certain;
         let is_constant = may_be_built_in && values.iter().all(|value| value.is_constant);
-        Value { place: Place::Returned, ..Value::temporary(signature.returns.clone(), is_constant) }
+        Operand { place: Place::Returned, ..Operand::temporary(signature.returns.clone(), is_constant) }
     }
 
     fn check_built_in_call(&mut self, token: usize) {
@@ -237,7 +237,7 @@ impl Checker<'_, '_> {
         self.report.doubts += usize::from(has_more_rules);
     }
 
-    fn unresolved(&mut self, call: &Expression, values: &[Value]) {
+    fn unresolved(&mut self, call: &Expression, values: &[Operand]) {
         let (scope, token) = (self.scope, call.tokens.start);
         let name = self.code.text(token);
         let built_in = builtins::overloads(name);
@@ -271,7 +271,7 @@ impl Checker<'_, '_> {
     }
 
     /// Explains a call by the overloads that come nearest to its arguments.
-    fn mismatch(&mut self, call: &Expression, values: &[Value], mut candidates: Vec<(Option<usize>, &Signature)>) {
+    fn mismatch(&mut self, call: &Expression, values: &[Operand], mut candidates: Vec<(Option<usize>, &Signature)>) {
         let (token, scope, language) = (call.tokens.start, self.scope, self.language);
         let name = self.code.text(token);
         let misfits = |signature: &Signature| -> Vec<usize> {
@@ -348,7 +348,7 @@ impl Checker<'_, '_> {
 }
 
 /// Whether a built-in overload is for doubles, where no argument is one. It would only clutter a message.
-fn is_exotic(signature: &Signature, values: &[Value]) -> bool {
+fn is_exotic(signature: &Signature, values: &[Operand]) -> bool {
     let is_double = |data_type: &DataType| data_type.numeric().is_some_and(|of| of.component == Component::Double);
     signature.types().any(is_double) && !values.iter().any(|value| is_double(&value.data_type))
 }

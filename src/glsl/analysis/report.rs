@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::expressions::Value;
+use super::expressions::Operand;
 use super::types::DataType;
 use crate::diagnostic::Severity;
 use crate::glsl::added_names::{COLOR, RENAMED};
@@ -27,7 +27,7 @@ pub(super) struct Report {
     /// Names that have had their error.
     pub told: HashSet<String>,
     /// The arguments of the calls that are being checked. Sharing it saves an allocation for each call.
-    pub arguments: Vec<Value>,
+    pub arguments: Vec<Operand>,
     /// Where the notes of a problem that is not kept go.
     discarded: Option<Problem>,
 }

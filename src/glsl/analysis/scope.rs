@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::builtins;
-use super::expressions::{Checker, Value};
+use super::expressions::{Checker, Operand};
 use super::language::Language;
 use super::report::Report;
 use super::signature::Signature;
@@ -234,7 +234,7 @@ impl<'a> Scope<'a> {
         self.leave_block();
     }
 
-    fn value_of(&self, expression: &Expression) -> Value {
+    fn value_of(&self, expression: &Expression) -> Operand {
         self.checker(&mut Report::default()).expression(expression)
     }
 }

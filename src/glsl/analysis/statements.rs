@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::expressions::{Checker, Value};
+use super::expressions::{Checker, Operand};
 use super::language::{Conversion, Since};
 use super::report::{Notes, Report, a, single};
 use super::scope::{Scope, Storage};
@@ -147,7 +147,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn integer(&mut self, expression: &Expression, rule: &str) -> Value {
+    fn integer(&mut self, expression: &Expression, rule: &str) -> Operand {
         let value = self.checker().expression(expression);
         if !value.may_be_integer() {
             self.checker().wrong_type(rule, expression, &value.data_type);

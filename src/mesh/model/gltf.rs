@@ -11,7 +11,7 @@ use gltf::mesh::{Mode, Semantic};
 use gltf::texture::WrappingMode;
 
 use super::Beside;
-use crate::asset::Picture;
+use crate::asset::Texels;
 use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
 use crate::project::{Filter, MagFilter, MinFilter, Sampling, Topology, Wrap};
 
@@ -20,12 +20,12 @@ struct Loader<'a, 'b> {
     /// One that cannot be read matters only if it is used. It may hold nothing but animations.
     buffers: Vec<Result<Vec<u8>, String>>,
     /// By texture, and by the least alpha that counts as solid if it is not blended.
-    pictures: HashMap<(usize, Option<u8>), Arc<Picture>>,
+    images: HashMap<(usize, Option<u8>), Arc<Texels>>,
 }
 
 pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     let (document, mut blob) = super::gltf_document::parse(bytes, &mut beside.warnings)?;
-    let mut loader = Loader { beside, buffers: Vec::new(), pictures: HashMap::new() };
+    let mut loader = Loader { beside, buffers: Vec::new(), images: HashMap::new() };
     for buffer in document.buffers() {
         let bytes = match buffer.source() {
             gltf::buffer::Source::Bin => blob.take().ok_or("its binary part is missing".into()),
@@ -140,7 +140,7 @@ impl Loader<'_, '_> {
             if material.alpha_mode() == AlphaMode::Mask { material.alpha_cutoff().unwrap_or(0.5) } else { 0.0 };
         let alpha = base.base_color_factor()[3];
         let solid_from = (!translucent).then(|| (255.0 * cutoff / alpha).ceil() as u8);
-        let picture = texture.as_ref().map(|info| self.picture(&info.texture(), solid_from)).transpose()?;
+        let texels = texture.as_ref().map(|info| self.texels(&info.texture(), solid_from)).transpose()?;
         let to_uv = moved.map_or(Affine2::IDENTITY, |moved| {
             Affine2::from_scale_angle_translation(moved.scale().into(), -moved.rotation(), moved.offset().into())
         });
@@ -194,14 +194,14 @@ impl Loader<'_, '_> {
             indices,
             topology,
             tint: Some(opaque(encoded(base.base_color_factor()))),
-            picture,
+            texels,
             translucent,
             faceted: true,
         })
     }
 
-    fn picture(&mut self, texture: &gltf::Texture, solid_from: Option<u8>) -> Result<Arc<Picture>, String> {
-        if let Some(known) = self.pictures.get(&(texture.index(), solid_from)) {
+    fn texels(&mut self, texture: &gltf::Texture, solid_from: Option<u8>) -> Result<Arc<Texels>, String> {
+        if let Some(known) = self.images.get(&(texture.index(), solid_from)) {
             return Ok(known.clone());
         }
         let bytes = match texture.source().source() {
@@ -226,8 +226,8 @@ impl Loader<'_, '_> {
             WrappingMode::Repeat => Wrap::Repeat,
         });
         let filter = filter_of(&sampler);
-        let picture = Arc::new(Picture::new(image, Sampling { filter, wrap }, false));
-        Ok(self.pictures.entry((texture.index(), solid_from)).or_insert(picture).clone())
+        let texels = Arc::new(Texels::new(image, Sampling { filter, wrap }, false));
+        Ok(self.images.entry((texture.index(), solid_from)).or_insert(texels).clone())
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3};
 
 use super::{Beside, triangulate};
-use crate::asset::Picture;
+use crate::asset::Texels;
 use crate::files;
 use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
 use crate::project::{Filter, Sampling, Topology, Wrap};
@@ -186,14 +186,14 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
         }
     }
     let full_color = if lists.colors.iter().any(|color| color.max_element() > 2.0) { 255.0 } else { 1.0 };
-    let mut pictures = HashMap::new();
+    let mut images = HashMap::new();
     let surface = |group: &Group| {
         let material = materials.get(group.material);
         let texture = material.and_then(|material| material.texture.as_ref());
-        let picture = texture.and_then(|name| pictures.entry(name).or_insert_with(|| picture(name, beside)).clone());
+        let texels = texture.and_then(|name| images.entry(name).or_insert_with(|| texels(name, beside)).clone());
         let color = material.and_then(|material| material.color);
-        let tint = if picture.is_none() { color.map(|color| color.extend(1.0)) } else { None };
-        Surface { tint, picture, ..lists.surface(group, full_color) }
+        let tint = if texels.is_none() { color.map(|color| color.extend(1.0)) } else { None };
+        Surface { tint, texels, ..lists.surface(group, full_color) }
     };
     Ok(groups.iter().map(surface).collect())
 }
@@ -228,7 +228,7 @@ fn read_materials(library: &str, folder: &Path, materials: &mut HashMap<String, 
     }
 }
 
-fn picture(name: &str, beside: &mut Beside) -> Option<Arc<Picture>> {
+fn texels(name: &str, beside: &mut Beside) -> Option<Arc<Texels>> {
     // Exporters write paths from the artist's own machine.
     let bytes = beside
         .read(name)
@@ -236,7 +236,7 @@ fn picture(name: &str, beside: &mut Beside) -> Option<Arc<Picture>> {
     let decoded =
         bytes.and_then(|bytes| beside.decode_image(&bytes, name).map_err(|cause| format!("`{name}`: {cause}")));
     let image = decoded.map_err(|cause| beside.warnings.push(format!("drawn without a texture: {cause}"))).ok()?;
-    Some(Arc::new(Picture::new(image, Sampling { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] }, false)))
+    Some(Arc::new(Texels::new(image, Sampling { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] }, false)))
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, suggestion};
 use crate::gl::Block;
 use crate::glsl::{Access, Global, Opaque, Scalar, Usage};
 use crate::input::Playback;
-use crate::mesh::Kind;
+use crate::mesh::MeshClass;
 use crate::project::{Dimension, Entry, Filter, Format, Sampler, Sampling, Setting, Storage, Wrap};
 use crate::render::program::root;
 
@@ -121,11 +121,11 @@ impl UniformResolver<'_> {
     fn matching<'a>(&'a self, name: &'a str, feed: &mut TextureBinding) -> Result<Option<&'a str>, String> {
         let mesh = &self.linked.gpu.mesh;
         let own_name = self.scope.resource(name).map(|_| name);
-        if name == "uTexture" || name == "uSeaTexture" && mesh.kind == Kind::Terrain {
+        if name == "uTexture" || name == "uSeaTexture" && mesh.kind == MeshClass::Terrain {
             let chosen = self.mesh_texture(name);
             let sprites = mesh.sprite_of(0).is_some();
             feed.sampler.wrap =
-                if sprites { Some(Wrap::Clamp) } else { (mesh.kind == Kind::Terrain).then_some(Wrap::Repeat) };
+                if sprites { Some(Wrap::Clamp) } else { (mesh.kind == MeshClass::Terrain).then_some(Wrap::Repeat) };
             feed.by_part = sprites || chosen.is_none();
             return Ok(chosen.or(own_name));
         }

@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Feature, MAX_OUTPUTS};
 use crate::glsl::{Scalar, Stage, StageKind, Usage};
 use crate::graph::{GraphResources, Pass, PassUsage, SCREEN};
-use crate::mesh::{Indices, Kind};
+use crate::mesh::{Indices, MeshClass};
 use crate::project::{self, Blend, Cull, Dimension, Extent, Groups, Project, Storage, Topology};
 use crate::render::bindings::LinkedDraw;
 use crate::render::pipeline::{Draw, Work, check_groups};
@@ -253,7 +253,7 @@ fn covers(linked: &LinkedDraw, draw: &Draw) -> bool {
         let unwritten = stage.outputs().any(|output| linked.shader.output_location(&output.name).is_none());
         !stage.mentions("discard") && !stage.mentions("gl_SampleMask") && stage.outputs().next().is_some() && !unwritten
     };
-    linked.gpu.mesh.kind == Kind::FullScreen
+    linked.gpu.mesh.kind == MeshClass::FullScreen
         && linked.has_plain_geometry()
         && state.blend == Blend::NONE
         && state.color_write

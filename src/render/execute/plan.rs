@@ -8,7 +8,7 @@ use super::context::{FrameContext, Run};
 use super::pool::ResourcePool;
 use crate::gl::{self, Elements};
 use crate::glsl::Stage;
-use crate::mesh::{Indices, Kind, Part, quads};
+use crate::mesh::{Indices, MeshClass, Part, quads};
 use crate::project::{Cull, Topology};
 use crate::render::pipeline::{Draw, Work};
 
@@ -73,7 +73,7 @@ impl DrawPlan {
         self.order.sort_unstable_by(|&a, &b| nearness(a).total_cmp(&nearness(b)).then(a.cmp(&b)));
         let length = |part: usize| match (&mesh.indices, draw.patch) {
             // Cutting would change the order of instances, which shows where they blend.
-            (Indices::Quads, _) if instances > 1 && mesh.kind == Kind::Pixels => u32::MAX,
+            (Indices::Quads, _) if instances > 1 && mesh.kind == MeshClass::Pixels => u32::MAX,
             (Indices::Quads, _) => quads::BATCH,
             (_, None) if is_list(mesh.parts[part].topology) && instances == 1 => LIST_BATCH,
             _ => u32::MAX,
@@ -81,7 +81,7 @@ impl DrawPlan {
         let joined = |&a: &usize, &b: &usize| {
             let a = &mesh.parts[a];
             let b = &mesh.parts[b];
-            let texture = |part: &Part| part.picture.as_ref().map(std::sync::Arc::as_ptr);
+            let texture = |part: &Part| part.texels.as_ref().map(std::sync::Arc::as_ptr);
             a.range.end == b.range.start && is_list(a.topology) && a.topology == b.topology && texture(a) == texture(b)
         };
         for parts in self.order.chunk_by(joined) {

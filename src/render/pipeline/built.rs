@@ -12,7 +12,7 @@ use crate::gl::{self, Column, TextureSpec};
 use crate::glsl::{Stage, StageKind};
 use crate::graph::{FrameGraph, GraphResource, Pass, PassUsage};
 use crate::input::{Inputs, Sensor};
-use crate::mesh::Kind;
+use crate::mesh::MeshClass;
 use crate::project::{Builtin, MAIN_CAMERA, Value};
 use crate::render::bindings::{Feed, Provider, SizeUniforms};
 use crate::render::program::defaults;
@@ -239,7 +239,7 @@ impl Pipeline {
         face: u32,
     ) -> Transforms {
         let own = &self.passes[draw.pass];
-        let pixels = named.is_none() && draw.gpu.mesh.kind == Kind::Pixels;
+        let pixels = named.is_none() && draw.gpu.mesh.kind == MeshClass::Pixels;
         // A shadow map's matrices must be those that it was drawn with.
         let seen_in =
             named.and_then(|camera| self.scene.cameras[camera].first_pass).map_or(own, |pass| &self.passes[pass]);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Source;
 use crate::glsl::Stage;
-use crate::mesh::Kind;
+use crate::mesh::MeshClass;
 use crate::project::{Blend, Cull, Pass, State};
 
 const FOLDER: &str = "(built in)";
@@ -25,14 +25,14 @@ const CUBE_VERTEX: DefaultShader =
     ("cube.vert", concat!(include_str!("../../../shaders/face.glsl"), include_str!("../../../shaders/cube.vert")));
 
 /// The vertex and the fragment stage.
-pub fn stages(kind: Kind, into_cube: bool) -> [DefaultShader; 2] {
+pub fn stages(kind: MeshClass, into_cube: bool) -> [DefaultShader; 2] {
     match kind {
-        Kind::FullScreen if into_cube => [CUBE_VERTEX, shader!("flat.frag")],
-        Kind::FullScreen => [FULL_SCREEN_VERTEX, shader!("flat.frag")],
-        Kind::Pixels => [shader!("sprite.vert"), shader!("flat.frag")],
-        Kind::Flat | Kind::Solid { .. } => [shader!("mesh.vert"), shader!("mesh.frag")],
-        Kind::Terrain => [shader!("terrain.vert"), shader!("terrain.frag")],
-        Kind::Points => [shader!("points.vert"), shader!("flat.frag")],
+        MeshClass::FullScreen if into_cube => [CUBE_VERTEX, shader!("flat.frag")],
+        MeshClass::FullScreen => [FULL_SCREEN_VERTEX, shader!("flat.frag")],
+        MeshClass::Pixels => [shader!("sprite.vert"), shader!("flat.frag")],
+        MeshClass::Flat | MeshClass::Solid { .. } => [shader!("mesh.vert"), shader!("mesh.frag")],
+        MeshClass::Terrain => [shader!("terrain.vert"), shader!("terrain.frag")],
+        MeshClass::Points => [shader!("points.vert"), shader!("flat.frag")],
     }
 }
 
@@ -44,15 +44,15 @@ pub fn is_default(stage: &Stage) -> bool {
     stage.sources[0].path.starts_with(FOLDER)
 }
 
-pub fn state(pass: &Pass, kind: Kind) -> State {
-    let blends = matches!(kind, Kind::Pixels | Kind::Solid { translucent: true, .. });
-    let closed = matches!(kind, Kind::Terrain | Kind::Solid { closed: true, .. });
+pub fn state(pass: &Pass, kind: MeshClass) -> State {
+    let blends = matches!(kind, MeshClass::Pixels | MeshClass::Solid { translucent: true, .. });
+    let closed = matches!(kind, MeshClass::Terrain | MeshClass::Solid { closed: true, .. });
     State {
         blend: pass.blend.unwrap_or(if blends { Blend::ALPHA } else { Blend::NONE }),
         depth: pass.depth.unwrap_or(
             pass.depth_func.is_some()
                 || pass.depth_write == Some(true)
-                || matches!(kind, Kind::Solid { .. } | Kind::Terrain | Kind::Points),
+                || matches!(kind, MeshClass::Solid { .. } | MeshClass::Terrain | MeshClass::Points),
         ),
         depth_func: pass.depth_func.unwrap_or(State::PLAIN.depth_func),
         depth_write: pass.depth_write.unwrap_or(true),

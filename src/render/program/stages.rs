@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::files::Reader;
 use crate::gl::{self, Compiled, Feature};
 use crate::glsl::{self, Environment, Frontend, Stage, StageKind, StageRequest, Version};
-use crate::mesh::Kind;
+use crate::mesh::MeshClass;
 use crate::project::{Pass, Project};
 
 /// In the order in which they run. A stage with no `#version` takes that of the first of the user's that
@@ -41,7 +41,7 @@ pub fn prepare(
     stages.iter().try_for_each(Stage::check_directives)?;
     stages.sort_by_key(|stage| stage.kind);
     if pass.draw.is_some() {
-        Stage::offset_counters(&mut stages, fallbacks == defaults::stages(Kind::Pixels, false));
+        Stage::offset_counters(&mut stages, fallbacks == defaults::stages(MeshClass::Pixels, false));
     }
     Ok(stages)
 }

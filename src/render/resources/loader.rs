@@ -8,7 +8,7 @@ use glam::Vec4;
 use super::buffer::GpuBuffer;
 use super::mesh::GpuMesh;
 use super::texture::GpuTexture;
-use crate::asset::{Picture, Shared};
+use crate::asset::{Shared, Texels};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{Blobs, Cache};
@@ -41,7 +41,7 @@ impl ResourceLoader {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
         Ok(Self {
             gl: gl.clone(),
-            white: GpuTexture::upload(gl, Arc::new(Picture::white()))?,
+            white: GpuTexture::upload(gl, Arc::new(Texels::white()))?,
             triangle: Arc::new(upload_mesh(gl, Mesh::full_screen_triangle(), &mut None, &LoadedResources::default())?),
             quad_indices: None,
             textures: Cache::default(),
@@ -132,7 +132,7 @@ impl ResourceLoader {
                 let fault = |cause: String| origin.error(&described.shape, cause);
                 if let Some((name, sheet)) = sheets.iter().find(|(_, sheet)| sheet.0.dimension != Dimension::Flat) {
                     return Err(fault(format!(
-                        "`{name}` is {}, and a sprite needs a 2D picture",
+                        "`{name}` is {}, and a sprite needs a 2D image",
                         sheet.0.dimension.noun()
                     )));
                 }
@@ -193,7 +193,7 @@ fn upload_mesh(
     let mut uploaded: HashMap<_, _> =
         loaded.textures.values().map(|known| (Arc::as_ptr(&known.image), known.clone())).collect();
     let mut textures = Vec::new();
-    for image in mesh.parts.iter().map(|part| part.picture.as_ref()) {
+    for image in mesh.parts.iter().map(|part| part.texels.as_ref()) {
         if let Some(new) = image.filter(|image| !uploaded.contains_key(&Arc::as_ptr(image))) {
             uploaded.insert(Arc::as_ptr(new), GpuTexture::upload(gl, new.clone())?);
         }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::asset::{self, Picture, Recording, Sound};
+use crate::asset::{self, Recording, Sound, Texels};
 use crate::diagnostic::Diagnostic;
 use crate::files::Blobs;
 use crate::gl::{self, Limit, Texture};
@@ -12,7 +12,7 @@ use crate::project::{self, Content, Origin};
 #[derive(Clone)]
 pub struct GpuTexture {
     /// The decoded image. For a texture that changes, it is the first one.
-    pub image: Arc<Picture>,
+    pub image: Arc<Texels>,
     pub texture: Arc<Texture>,
     stream: Option<Arc<Mutex<Stream>>>,
     pub sound: Option<Arc<Sound>>,
@@ -22,7 +22,7 @@ pub struct GpuTexture {
 }
 
 impl GpuTexture {
-    pub(super) fn upload(gl: &gl::Context, image: Arc<Picture>) -> Result<Self, gl::Error> {
+    pub(super) fn upload(gl: &gl::Context, image: Arc<Texels>) -> Result<Self, gl::Error> {
         Ok(Self {
             texture: Arc::new(Texture::upload(gl, &image)?),
             image,
@@ -97,7 +97,7 @@ impl GpuTexture {
         if let Some(mut stream) = self.stream()
             && stream.advance(inputs)?
         {
-            self.texture.write(&stream.picture.bytes);
+            self.texture.write(&stream.texels.bytes);
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
 use crate::input::{Camera, FLAT_DEPTH};
-use crate::mesh::{Bounds, Kind, Mesh};
+use crate::mesh::{Bounds, Mesh, MeshClass};
 use crate::project::{self, CameraKind, MAIN_CAMERA, MAX_INSTANCES, Project, Rate, Slot, Table, Uniforms, Value};
 use crate::render::resources::{GpuMesh, LoadedResources};
 
@@ -159,12 +159,12 @@ impl Scene {
     }
 
     /// The camera through which a mesh of this kind is drawn. `named` is the pass's `camera`, if it has one.
-    pub(crate) fn camera_for(&self, kind: Kind, named: Option<&str>) -> Option<usize> {
+    pub(crate) fn camera_for(&self, kind: MeshClass, named: Option<&str>) -> Option<usize> {
         self.camera_named(named.unwrap_or(MAIN_CAMERA)).filter(|&index| {
             let flat = self.cameras[index].camera.kind == CameraKind::Flat;
             match kind {
-                Kind::Pixels => flat,
-                Kind::Flat => flat || named.is_some(),
+                MeshClass::Pixels => flat,
+                MeshClass::Flat => flat || named.is_some(),
                 _ => true,
             }
         })

@@ -1,4 +1,4 @@
-//! Images, decoded.
+//! Decodes images into a texture's texels.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -39,7 +39,7 @@ impl Format {
 }
 
 #[derive(Clone)]
-pub struct Picture {
+pub struct Texels {
     pub size: UVec2,
     pub dimension: Dimension,
     /// Faces or layers, one after another in `bytes`.
@@ -52,9 +52,9 @@ pub struct Picture {
     pub last_level: u32,
 }
 
-/// A picture that is equal only to itself.
+/// Texels that are equal only to themselves.
 #[derive(Clone)]
-pub struct Shared(pub Arc<Picture>);
+pub struct Shared(pub Arc<Texels>);
 
 impl PartialEq for Shared {
     fn eq(&self, other: &Self) -> bool {
@@ -73,7 +73,7 @@ pub(super) fn check_bytes(bytes: u64) -> Result<(), String> {
     Ok(())
 }
 
-/// `pixel_bytes` is for all four channels, which every picture gets.
+/// `pixel_bytes` is for all four channels, which every texture gets.
 pub(super) fn check_size(width: u32, height: u32, pixel_bytes: u64, max_side: u32) -> Result<(), String> {
     if width.max(height) > max_side || width.min(height) == 0 {
         return Err(format!("it is {width}x{height}, and the limit here is 1 to {max_side} pixels a side"));
@@ -133,7 +133,7 @@ fn to_linear(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
 
-impl Picture {
+impl Texels {
     pub fn white() -> Self {
         Self {
             size: UVec2::ONE,
@@ -183,7 +183,7 @@ impl Picture {
 
     /// Whether `other` can follow this in one texture.
     pub fn check_alike(&self, other: &Self) -> Result<(), String> {
-        let words = |picture: &Self| format!("{}x{} {}", picture.size.x, picture.size.y, picture.format.stored());
+        let words = |texels: &Self| format!("{}x{} {}", texels.size.x, texels.size.y, texels.format.stored());
         let alike = (self.size, self.format) == (other.size, other.format);
         alike.then_some(()).ok_or_else(|| {
             format!("one image is {}, and the first is {}; they must be alike", words(other), words(self))
