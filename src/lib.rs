@@ -36,6 +36,8 @@ pub mod gl;
 #[doc(hidden)]
 pub mod glsl;
 #[doc(hidden)]
+pub mod ide;
+#[doc(hidden)]
 pub mod input;
 #[doc(hidden)]
 pub mod mesh;
@@ -45,6 +47,8 @@ pub mod playground;
 pub mod project;
 #[doc(hidden)]
 pub mod render;
+#[doc(hidden)]
+pub mod server;
 #[doc(hidden)]
 pub mod watch;
 
