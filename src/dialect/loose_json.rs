@@ -266,7 +266,7 @@ mod tests {
     use proptest::prelude::*;
     use serde_json::json;
 
-    fn strict(json: &Json) -> serde_json::JsonValue {
+    fn strict(json: &Json) -> serde_json::Value {
         match &json.value {
             JsonValue::Null => json!(null),
             JsonValue::Bool(flag) => json!(flag),
@@ -280,7 +280,7 @@ mod tests {
     }
 
     /// An error is its byte and its cause.
-    fn read(text: &str) -> Result<serde_json::JsonValue, (usize, String)> {
+    fn read(text: &str) -> Result<serde_json::Value, (usize, String)> {
         let parsed = parse(&Source::new("a", text), 0..text.len());
         parsed.as_ref().map(strict).map_err(|error| (error.span.range.start, error.cause.clone()))
     }

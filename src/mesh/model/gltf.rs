@@ -204,14 +204,13 @@ impl Loader<'_, '_> {
         if let Some(known) = self.images.get(&(texture.index(), solid_from)) {
             return Ok(known.clone());
         }
-        let bytes = match texture.source().source() {
+        let source = texture.source().ok_or_else(|| format!("texture {} has no image", texture.index()))?;
+        let bytes = match source.source() {
             gltf::image::Source::View { view, .. } => self.view(&view)?.to_vec(),
             gltf::image::Source::Uri { uri, .. } => self.fetch(uri)?,
         };
-        let mut image = self
-            .beside
-            .decode_image(&bytes, "")
-            .map_err(|cause| format!("image {}: {cause}", texture.source().index()))?;
+        let mut image =
+            self.beside.decode_image(&bytes, "").map_err(|cause| format!("image {}: {cause}", source.index()))?;
         if let Some(solid_from) = solid_from
             && image.color().has_alpha()
         {

@@ -356,10 +356,10 @@ impl Renderer {
         // A software driver compiles again for each way of sampling, and for each kind of primitive.
         let mut seen = HashSet::new();
         for DrawCall { run, part } in &plan.calls {
-            let Part { topology, picture, .. } = &draw.gpu.mesh.parts[*part];
-            let way = picture.as_ref().map(|picture| {
-                (picture.sampling, picture.format, picture.size.map(|side| side.is_power_of_two().into()))
-            });
+            let Part { topology, texels, .. } = &draw.gpu.mesh.parts[*part];
+            let way = texels
+                .as_ref()
+                .map(|texels| (texels.sampling, texels.format, texels.size.map(|side| side.is_power_of_two().into())));
             if seen.is_empty() || self.software && !seen.contains(&(*topology, way)) {
                 seen.insert((*topology, way));
                 context.bind(&self.gl, draw, Run::default(), self.software)?;
