@@ -14,6 +14,18 @@ use crate::render::{Frame, Request};
 /// A frame that has taken this long is abandoned when a value changes, since the new value may make it quick.
 const PATIENCE: Duration = Duration::from_secs(1);
 
+/// A window that has not painted a finished frame after this long is hidden.
+const PAINT_WAIT: Duration = Duration::from_millis(500);
+
+/// A frame that a script waits for. It does not wait its turn, and has no low-resolution version.
+#[derive(Clone, Copy, PartialEq)]
+enum Demand {
+    Made,
+    Requested,
+    /// Since this time it has been waiting for the screen.
+    Drawn(Instant),
+}
+
 pub struct Frames {
     pub live: Live,
     /// The last whole frame.
@@ -30,6 +42,7 @@ pub struct Frames {
     pending: Option<(u64, Instant)>,
     failed: bool,
     next_at: Instant,
+    demand: Option<Demand>,
 }
 
 impl Frames {
@@ -45,6 +58,7 @@ impl Frames {
             pending: None,
             failed: false,
             next_at: Instant::now(),
+            demand: None,
         }
     }
 
@@ -52,6 +66,32 @@ impl Frames {
         self.shown = None;
         self.last = None;
         self.pending = None;
+        self.demand = None;
+    }
+
+    /// Has the next [`Self::pump`] ask for a frame, in place of any that is under way.
+    pub fn demand(&mut self) {
+        self.demand = Some(Demand::Made);
+    }
+
+    pub fn withdraw_demand(&mut self) {
+        self.demand = None;
+    }
+
+    /// Whether the frame that was demanded is still to be shown.
+    pub fn is_demanded(&self) -> bool {
+        matches!(self.demand, Some(Demand::Made | Demand::Requested)) || self.demand_deadline().is_some()
+    }
+
+    /// When a frame that is drawn will count as shown, in case the window is never asked to paint.
+    pub fn demand_deadline(&self) -> Option<Instant> {
+        let Some(Demand::Drawn(since)) = self.demand else { return None };
+        Some(since + PAINT_WAIT).filter(|deadline| *deadline > Instant::now())
+    }
+
+    /// Whether the last frame ended in an error.
+    pub fn has_failed(&self) -> bool {
+        self.failed
     }
 
     /// Asks for a frame if one is due. Returns when to be called again, if not at the next event.
@@ -78,12 +118,16 @@ impl Frames {
             last.values != wanted.values || mouse.mouse.is_held() && !last.pipeline.same_inputs(&last.inputs, &mouse)
         };
         let is_saved = |last: &Request| session.saved_at.is_some() && !Arc::ptr_eq(&last.pipeline, &wanted.pipeline);
-        let low_resolution = self.live.low_resolution(FrameChange {
+        let change = FrameChange {
             is_saved: self.last.as_ref().is_some_and(is_saved),
             is_dragged: self.last.as_ref().filter(same_setup).is_some_and(is_dragged),
             is_debugged: session.debugging.is_open,
-        });
-        if let Some(last) = self.last.as_ref().filter(same_setup) {
+        };
+        let is_demanded = self.demand == Some(Demand::Made);
+        let low_resolution = if is_demanded { None } else { self.live.low_resolution(change) };
+        if is_demanded {
+            self.demand = Some(Demand::Requested);
+        } else if let Some(last) = self.last.as_ref().filter(same_setup) {
             let tuned =
                 last.values != wanted.values || last.skipped != wanted.skipped || last.readback != wanted.readback;
             let moved = session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs);
@@ -133,6 +177,9 @@ impl Frames {
             return Ok(false);
         }
         self.failed = frame.is_err();
+        if self.demand == Some(Demand::Requested) {
+            self.demand = frame.is_ok().then(|| Demand::Drawn(Instant::now()));
+        }
         let frame = frame?;
         let steady = self.draw_time.abs_diff(frame.draw_time) < self.draw_time;
         let same = self.shown.as_ref().is_some_and(|shown| {
@@ -154,6 +201,7 @@ impl Frames {
     }
 
     pub fn presenting(&mut self, session: &mut Session) {
+        self.demand.take_if(|demand| matches!(demand, Demand::Drawn(_)));
         // So long a wait means that the window was hidden.
         if self.unpresented.take().is_some_and(|since| since.elapsed() > PATIENCE) {
             session.parameters.hold_clock();

@@ -24,6 +24,7 @@ use winit::window::WindowId;
 use crate::diagnostic::Diagnostic;
 use crate::input::{Consent, Remote, listen_for_osc};
 use crate::playground::{Event, Options};
+use crate::server::socket::PeerEvent;
 
 use viewer::Viewer;
 
@@ -51,6 +52,7 @@ pub struct Settings {
 pub enum Message {
     Worker(Event),
     Remote(Remote),
+    Peer(PeerEvent),
     Exported(Result<(), Diagnostic>),
 }
 
@@ -167,6 +169,10 @@ impl ApplicationHandler<Message> for App {
             Message::Worker(event) => viewer.worker_event(event),
             Message::Exported(outcome) => {
                 viewer.exported(outcome);
+                Ok(())
+            }
+            Message::Peer(event) => {
+                viewer.peer_event(event);
                 Ok(())
             }
             Message::Remote(remote) => {

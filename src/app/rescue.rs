@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::project::{Edit, ProjectPaths, Table};
+use crate::server::socket;
 use crate::{files, gl};
 
 /// A copy of the unsaved values and their project, for ends that cannot wait for the window's thread.
@@ -14,7 +15,7 @@ static UNSAVED: Mutex<(PathBuf, Vec<Edit>)> = Mutex::new((PathBuf::new(), Vec::n
 pub fn stand_by() {
     // If this fails, the signal still ends the program.
     let _ = ctrlc::set_handler(|| exit(130));
-    gl::on_foreign_exit(tell_unasked);
+    gl::on_foreign_exit(on_foreign_exit);
     #[cfg(windows)]
     gl::on_console_close(|| {
         if let Some((project, text)) = take_unsaved() {
@@ -38,8 +39,13 @@ pub fn tell() {
     }
 }
 
+extern "C" fn on_foreign_exit() {
+    socket::withdraw();
+    tell_unasked();
+}
+
 /// For an end at which the user was not asked about the values.
-extern "C" fn tell_unasked() {
+pub fn tell_unasked() {
     if !is_stderr_discarded() {
         return tell();
     }
@@ -100,6 +106,7 @@ pub fn exit(status: u8) -> ! {
     } else {
         tell_unasked()
     }
+    socket::withdraw();
     gl::clean_up();
     gl::exit_now(status)
 }

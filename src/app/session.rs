@@ -104,8 +104,13 @@ impl Session {
         self.project_paths.opened().file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// For keys, widgets and controllers. What they get wrong, such as a number that is out of range, does nothing.
     pub fn apply(&mut self, command: Command) {
-        self.parameters.apply(command, self.pipeline.as_deref());
+        let _ = self.try_apply(command);
+    }
+
+    pub fn try_apply(&mut self, command: Command) -> Result<(), String> {
+        self.parameters.apply(command, self.pipeline.as_deref())
     }
 
     /// Carries out a message from OSC or MIDI.

@@ -1,9 +1,11 @@
 //! Joins the window, the workers and the panel: events in, paints out.
 
 mod actions;
+mod calls;
 mod devices;
 mod export;
 mod keys;
+mod peers;
 mod picture;
 mod pointer;
 mod reset;
@@ -35,7 +37,9 @@ use crate::input::{Clock, Mouse, Remote};
 use crate::playground::{Command, Event, Live, Parameters};
 use crate::project::{DEFAULT_SIZE, Project, ProjectPaths};
 use crate::render::FullScreenShader;
+use calls::Calls;
 use devices::Devices;
+use peers::Peers;
 use pointer::{Gesture, Pointer};
 
 /// After a good save the panel waits this long for the picture, rather than take time from it.
@@ -69,6 +73,8 @@ pub struct Viewer {
     /// The pixel under the pointer, and when it was read.
     sampled: Option<(ui::Sample, Instant)>,
     devices: Devices,
+    peers: Peers,
+    calls: Calls,
     /// Started with the first export.
     exporter: Option<super::exporting::Exporter>,
     proxy: EventLoopProxy<Message>,
@@ -111,6 +117,7 @@ impl Viewer {
         let parameters = Parameters::new(Clock::new(settings.time, settings.fps), settings.consent);
         let mut session = Session::new(project_paths, parameters);
         let devices = Devices::new(proxy.clone());
+        let peers = Peers::listen(settings.options.as_ref().map(|options| &options.project_paths), proxy.clone());
         session.apply(Command::SetPlaying(!settings.paused));
         session.mouse = settings.mouse.map(Mouse::held_at).unwrap_or_default();
         let own = Reader::default().read(&session.project_paths.project).ok();
@@ -183,6 +190,8 @@ impl Viewer {
             lens: None,
             sampled: None,
             devices,
+            peers,
+            calls: Calls::default(),
             exporter: None,
             proxy,
             framebuffer: Framebuffer::new(&context.gl)?,
@@ -289,6 +298,7 @@ impl Viewer {
                 }
                 // At once, or a paint that is already due would come before the request for the picture.
                 self.schedule();
+                self.tell_peers_of_files();
             }
             Event::ExactBuilt(preview, build) => {
                 if self.session.pipeline.as_ref().is_some_and(|pipeline| Arc::as_ptr(pipeline) == preview.as_ptr()) {
@@ -370,7 +380,8 @@ impl Viewer {
     /// Starts whatever is due, and returns when something next will be.
     pub fn schedule(&mut self) -> Option<Instant> {
         let now = Instant::now();
-        let hidden = self.visibility.is_hidden(&self.context.window);
+        self.answer_calls();
+        let hidden = self.visibility.is_hidden(&self.context.window) && !self.frames.is_demanded();
         let size = if hidden || self.chrome.gallery.is_some() { None } else { self.view.picture_size() };
         if size.is_none() || !self.session.is_animating() {
             self.session.parameters.hold_clock();
@@ -382,7 +393,8 @@ impl Viewer {
             self.session.reloaded();
             return None;
         }
-        let scale = if self.screenshot_wanted || self.session.debugging.is_open { 1.0 } else { self.view.scale };
+        let is_full_scale = self.screenshot_wanted || self.calls.wants_screenshot() || self.session.debugging.is_open;
+        let scale = if is_full_scale { 1.0 } else { self.view.scale };
         self.session.shown_size = size.unwrap_or(self.session.shown_size);
         let frame_at = size.and_then(|size| self.frames.pump(&mut self.session, size, scale, now));
 
@@ -395,7 +407,7 @@ impl Viewer {
         if paint_at.is_some_and(|at| at <= now) {
             self.context.window.request_redraw();
         }
-        frame_at.into_iter().chain(paint_at.filter(|&at| at > now)).min()
+        frame_at.into_iter().chain(paint_at.filter(|&at| at > now)).chain(self.frames.demand_deadline()).min()
     }
 
     fn paint(&mut self) -> Result<(), gl::Error> {

@@ -47,6 +47,8 @@ pub enum Command {
     Trace(Follow),
     /// Write another tool's shader out as a project
     Convert(Convert),
+    /// Command the open window from a script
+    Ctl(super::ctl::Ctl),
     /// Show the driver, its limits, and what to install
     Doctor,
     /// Print a script that completes commands in a shell
@@ -402,7 +404,7 @@ impl Window {
     }
 }
 
-fn number(text: &str, low: f64, high: f64) -> Result<f64, String> {
+pub fn number(text: &str, low: f64, high: f64) -> Result<f64, String> {
     text.trim()
         .parse()
         .ok()

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod ctl;
 mod debug;
 mod doctor;
 mod generate;
@@ -54,6 +55,7 @@ pub fn run() -> ExitCode {
         Command::Convert(arguments) => new::convert(&arguments),
         Command::Probe { follow, probing } => debug::run(&follow, Some(&probing)),
         Command::Trace(follow) => debug::run(&follow, None),
+        Command::Ctl(arguments) => Ok(ctl::run(arguments)),
         Command::Completions { shell } => generate::completions(shell),
         Command::Man { dir } => generate::man(dir.as_deref()),
         Command::Schema => generate::schema(),

@@ -1,6 +1,6 @@
 //! All that a user can change while a project runs, and the one way to change it.
 //!
-//! Keys, widgets, mouse gestures, OSC and MIDI each make a [`Command`] for [`Parameters::apply`]. The other methods
+//! Keys, widgets, mouse gestures, OSC, MIDI and `ctl` each make a [`Command`] for [`Parameters::apply`]. The other methods
 //! that change anything follow the passing of frames, a reload or a save.
 
 use std::collections::HashSet;
@@ -24,7 +24,7 @@ const LATEST_TIME: f64 = 1e9;
 
 #[derive(Clone, Debug)]
 pub enum Command {
-    /// Tunes a uniform, a MIDI mapping, or a key of a mesh or a camera. Components that are left out keep their value.
+    /// Tunes a uniform, a MIDI mapping, or a key of a mesh or a camera.
     Set(Slot, Value),
     /// Goes back to the value that the files give.
     Reset(Slot),
@@ -69,6 +69,19 @@ fn all_controls(pipeline: &Pipeline) -> impl Iterator<Item = &Control> {
     pipeline.controls.iter().chain(pipeline.knobs.iter().map(|(_, knob)| knob))
 }
 
+/// Whether `control` can take these numbers. Those for integers are rounded.
+pub(super) fn check_value(control: &Control, numbers: &[f64]) -> Result<(), String> {
+    let (slot, kind, count) = (&control.slot, control.kind, control.base.len());
+    if numbers.len() != count {
+        let wanted = if count == 1 { "1 number".into() } else { format!("{count} numbers") };
+        return Err(format!("`{slot}` has type {kind}, which takes {wanted}, not {}", numbers.len()));
+    }
+    match numbers.iter().find(|&&number| !(number as f32).is_finite()) {
+        Some(number) => Err(format!("`{slot}` has type {kind}, which cannot hold {number:e}")),
+        None => Ok(()),
+    }
+}
+
 impl Parameters {
     pub fn new(clock: Clock, consent: Consent) -> Self {
         Self {
@@ -82,24 +95,25 @@ impl Parameters {
         }
     }
 
-    /// `pipeline` is the last that built. A command does nothing if it names a control or a camera that this lacks,
-    /// or has a number that is not finite.
-    pub fn apply(&mut self, command: Command, pipeline: Option<&Pipeline>) {
-        let control_at = |slot: &Slot| all_controls(pipeline?).find(|control| control.slot == *slot);
-        let main_camera = || Some((pipeline?, pipeline?.main_camera()?));
+    /// `pipeline` is the last that built. A command with a wrong name or value changes nothing.
+    pub fn apply(&mut self, command: Command, pipeline: Option<&Pipeline>) -> Result<(), String> {
+        let control_at = |slot: &Slot| {
+            let found = pipeline.into_iter().flat_map(all_controls).find(|control| control.slot == *slot);
+            found.ok_or_else(|| format!("the picture uses no control named `{slot}`"))
+        };
+        let main_camera = || pipeline.zip(pipeline.and_then(Pipeline::main_camera)).ok_or("the picture uses no camera");
         match command {
             Command::Set(slot, numbers) => {
-                let Some(control) = control_at(&slot) else { return };
-                let mut value = self.tuning.value(control).clone();
-                value.iter_mut().zip(numbers).for_each(|(component, number)| *component = number);
-                self.tuning.set(control, &value);
+                let control = control_at(&slot)?;
+                check_value(control, &numbers)?;
+                self.tuning.set(control, &numbers);
             }
             Command::Reset(slot) => {
-                let Some(control) = control_at(&slot) else { return };
+                let control = control_at(&slot)?;
                 self.tuning.set(control, &control.base);
             }
             Command::MoveCamera(motion, size) => {
-                let Some((pipeline, rig)) = main_camera() else { return };
+                let (pipeline, rig) = main_camera()?;
                 let mut camera = rig.camera(&self.tuning.values(&pipeline.controls));
                 camera.apply(motion, size);
                 for (control, value) in rig.values(&camera) {
@@ -107,17 +121,16 @@ impl Parameters {
                 }
             }
             Command::ResetCamera => {
-                let Some((pipeline, rig)) = main_camera() else { return };
+                let (pipeline, rig) = main_camera()?;
                 for control in rig.controls.iter().flatten().map(|&control| &pipeline.controls[control]) {
                     self.tuning.set(control, &control.base);
                 }
             }
-            Command::PinFraming => {
-                let Some(pipeline) = pipeline else { return };
-                self.pin_framing(pipeline);
-            }
+            Command::PinFraming => pipeline.into_iter().for_each(|pipeline| self.pin_framing(pipeline)),
             Command::SetPlaying(playing) => self.clock.playing = playing,
-            Command::Seek(number) | Command::SetSpeed(number) if !number.is_finite() => {}
+            Command::Seek(number) | Command::SetSpeed(number) if !number.is_finite() => {
+                return Err(format!("the clock cannot take {number}"));
+            }
             Command::Seek(time) => self.clock.seek(time.clamp(0.0, LATEST_TIME)),
             Command::Step(frames) => self.clock.step(frames),
             Command::SetSpeed(speed) => self.clock.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
@@ -129,6 +142,7 @@ impl Parameters {
             Command::LearnMidi(slot, component) => self.learning = Some((slot, component)),
             Command::StopLearningMidi => self.learning = None,
         }
+        Ok(())
     }
 
     fn pin_framing(&mut self, pipeline: &Pipeline) {

@@ -3,6 +3,7 @@
 mod command;
 mod convert;
 mod live;
+mod named;
 mod precompile;
 mod reload;
 mod remote;
@@ -24,6 +25,7 @@ use crate::render::{Builder, Pipeline, PreviewPolicy};
 
 pub use command::{Command, Parameters, SPEEDS};
 pub use live::{Event, Live};
+pub use named::commands_to_set;
 pub use reload::FrameChange;
 pub use tuning::Tuning;
 

@@ -1,6 +1,6 @@
 //! Turns OSC and MIDI messages into commands.
 
-use super::{Command, Parameters};
+use super::{Command, Parameters, Tuning};
 use crate::diagnostic::{Diagnostic, Severity, suggestion};
 use crate::glsl::Scalar;
 use crate::input::Remote;
@@ -13,7 +13,7 @@ impl Parameters {
     pub fn commands_for(&self, remote: &Remote, pipeline: &Pipeline) -> Result<Vec<Command>, Diagnostic> {
         match remote {
             Remote::Osc(_, numbers) if !numbers.iter().all(|number| number.is_finite()) => Ok(Vec::new()),
-            Remote::Osc(address, numbers) => osc_commands(address, numbers, pipeline),
+            Remote::Osc(address, numbers) => osc_commands(address, numbers, pipeline, self.tuning()),
             Remote::Knob(controller, position) => Ok(self.midi_commands(f64::from(*controller), *position, pipeline)),
         }
     }
@@ -54,15 +54,24 @@ fn value_at(control: &Control, position: f64) -> f64 {
     low + (high - low) * position
 }
 
-/// A uniform takes an address before the clock does.
-fn osc_commands(address: &str, numbers: &[f64], pipeline: &Pipeline) -> Result<Vec<Command>, Diagnostic> {
+/// A uniform takes an address before the clock does. Components that a message leaves out keep their value.
+fn osc_commands(
+    address: &str,
+    numbers: &[f64],
+    pipeline: &Pipeline,
+    tuning: &Tuning,
+) -> Result<Vec<Command>, Diagnostic> {
     let (pass, name) = address.rsplit_once('/').map_or((None, address), |(pass, name)| (Some(pass), name));
     let uniforms = || pipeline.controls.iter().filter(|control| control.slot.table.holds_uniforms());
     let is_addressed = |control: &&Control| {
         control.slot.name == name && pass.is_none_or(|pass| control.passes.iter().any(|own| own == pass))
     };
-    let sets: Vec<_> =
-        uniforms().filter(is_addressed).map(|control| Command::Set(control.slot.clone(), numbers.to_vec())).collect();
+    let set = |control: &Control| {
+        let mut value = tuning.value(control).clone();
+        value.iter_mut().zip(numbers).for_each(|(component, number)| *component = *number);
+        Command::Set(control.slot.clone(), value)
+    };
+    let sets: Vec<_> = uniforms().filter(is_addressed).map(set).collect();
     if !sets.is_empty() {
         return Ok(sets);
     }

@@ -1,1 +1,3 @@
 //! The language server, the debug adapter and the local socket: protocol only.
+
+pub mod socket;

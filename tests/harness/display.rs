@@ -26,7 +26,7 @@ pub struct Display {
     first_pixel: usize,
     stride: usize,
     _server: Process,
-    _folder: tempfile::TempDir,
+    folder: tempfile::TempDir,
 }
 
 impl Display {
@@ -56,7 +56,7 @@ impl Display {
         let word = |index: usize| u32::from_be_bytes(screen[index * 4..][..4].try_into().unwrap()) as usize;
         let (first_pixel, stride) = (word(0) + 12 * word(19), word(12));
         let connection = x11rb::connect(Some(&name)).unwrap().0;
-        Self { size, connection, name, screen, first_pixel, stride, _server: server, _folder: folder }
+        Self { size, connection, name, screen, first_pixel, stride, _server: server, folder }
     }
 
     /// A command that runs on this display.
@@ -65,7 +65,14 @@ impl Display {
         command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
         // No test plays through the speakers of whoever runs it.
         command.env("PULSE_SERVER", "/dev/null");
+        // Nor does it meet their windows and editors.
+        command.env("XDG_RUNTIME_DIR", self.runtime_folder());
         command
+    }
+
+    /// Where the programs on this display have their sockets.
+    pub fn runtime_folder(&self) -> &std::path::Path {
+        self.folder.path()
     }
 
     pub fn pixel(&self, (x, y): Point) -> Color {

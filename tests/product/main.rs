@@ -42,6 +42,7 @@ mod released;
 mod reload;
 mod running;
 mod saving;
+mod scripting;
 mod sequences;
 mod shadered_rules;
 mod shadertoy_rules;

@@ -64,7 +64,7 @@ impl Interface<'_> {
                     }
                 }
                 if controllers.iter().any(|&controller| controller >= 0.0) && ui.button("Forget MIDI").clicked() {
-                    self.session.apply(Command::Set(knob.slot.clone(), vec![-1.0; 4]));
+                    self.session.apply(Command::Set(knob.slot.clone(), vec![-1.0; knob.base.len()]));
                 }
             });
     }

@@ -62,6 +62,7 @@ impl Viewer {
                 self.view.picture_size().into_iter().for_each(|size| self.session.debugging.go_to_fault(size));
             }
             Action::Freeze => self.freeze().unwrap_or_else(|error| self.fail(error.into())),
+            Action::Pick(pixel) if self.peers.has_debugger() => self.stop_debuggers_at(pixel.as_uvec2()),
             Action::Pick(pixel) if self.session.debugging.is_open => {
                 self.session.debugging.pinned = Some(pixel.as_uvec2())
             }
@@ -166,9 +167,10 @@ impl Viewer {
         self.repaint_after(Duration::ZERO);
     }
 
-    fn leave(&mut self, leaving: Leaving) {
+    pub(super) fn leave(&mut self, leaving: Leaving) {
         let Leaving::Open(path) = leaving else { return self.closed = true };
         rescue::tell();
+        self.calls.saved(&self.session.project_paths.project, Err("another file was opened first".into()));
         let include = self.settings.options.iter().flat_map(|options| options.include.clone()).collect();
         let options = Options { include, ..Options::of(&path) };
         self.chrome.gallery = None;
@@ -181,6 +183,7 @@ impl Viewer {
         self.frames.forget();
         self.settings.options = Some(options.clone());
         self.frames.live.open(options);
+        self.tell_peers_of_files();
     }
 
     /// Saves a screenshot that was asked for, once the frame shown is at full resolution and has no preview shader.

@@ -1,6 +1,7 @@
 //! Begins and ends the window's exports.
 
 use super::Viewer;
+use super::calls::brief;
 use crate::app::Message;
 use crate::app::exporting::{ExportSettings, Exporter};
 use crate::diagnostic::Diagnostic;
@@ -53,10 +54,7 @@ impl Viewer {
         match outcome {
             Ok(()) => self.announce(format!("Saved {}", progress.output.display())),
             Err(_) if progress.is_cancelled() => self.announce("The export is cancelled".into()),
-            Err(error) => {
-                let location = error.location().map(|location| location + ": ").unwrap_or_default();
-                self.announce(format!("The export has failed: {location}{}", error.message));
-            }
+            Err(error) => self.announce(format!("The export has failed: {}", brief(&error))),
         }
     }
 }

@@ -38,7 +38,7 @@ impl Open {
 
     /// Returns the first control's value.
     fn apply(&mut self, command: Command) -> Value {
-        self.parameters.apply(command, Some(&self.pipeline));
+        self.parameters.apply(command, Some(&self.pipeline)).unwrap();
         self.first_value()
     }
 
@@ -65,7 +65,7 @@ impl Open {
 fn the_clock_obeys_within_its_limits_even_with_no_pipeline() {
     let mut parameters = untouched();
     let mut apply = |command| {
-        parameters.apply(command, None);
+        let _ = parameters.apply(command, None);
         let clock = parameters.clock();
         (clock.time(), clock.frame(), clock.speed, clock.playing)
     };
@@ -82,26 +82,32 @@ fn the_clock_obeys_within_its_limits_even_with_no_pipeline() {
 fn switches_are_kept_and_a_declined_sensor_stays_off() {
     let mut parameters = untouched();
     for (name, skipped) in [("a", true), ("b", true), ("a", false)] {
-        parameters.apply(Command::SkipPass { name: name.into(), skipped }, None);
+        parameters.apply(Command::SkipPass { name: name.into(), skipped }, None).unwrap();
     }
     assert_eq!(*parameters.skipped(), HashSet::from(["b".to_owned()]));
-    parameters.apply(Command::SetMuted(true), None);
+    parameters.apply(Command::SetMuted(true), None).unwrap();
     assert!(parameters.is_muted());
 
-    parameters.apply(Command::Decline(Sensor::Webcam), None);
+    parameters.apply(Command::Decline(Sensor::Webcam), None).unwrap();
     assert!(parameters.has_answered(Sensor::Webcam) && !parameters.has_answered(Sensor::Microphone));
-    parameters.apply(Command::Allow(Sensor::Microphone), None);
+    parameters.apply(Command::Allow(Sensor::Microphone), None).unwrap();
     assert_eq!(parameters.consent(), Consent::default().with(Sensor::Microphone));
 }
 
 #[test]
-fn a_value_is_set_whole_or_in_part_and_reset() {
+fn a_value_is_set_and_reset_and_a_wrong_one_is_refused() {
     let mut open = Open::new("a.frag", PAIR);
     let pair = slot(Table::Uniforms, "uPair");
-    assert_eq!(open.apply(Command::Set(pair.clone(), vec![1.0, 2.0, 3.0])), [1.0, 2.0]);
-    assert_eq!(open.apply(Command::Set(pair.clone(), vec![5.0])), [5.0, 2.0]);
-    assert_eq!(open.apply(Command::Set(pair.clone(), vec![f64::INFINITY])), [5.0, 2.0]);
-    assert_eq!(open.apply(Command::Set(slot(Table::Uniforms, "uOther"), vec![9.0])), [5.0, 2.0]);
+    assert_eq!(open.apply(Command::Set(pair.clone(), vec![5.0, 2.0])), [5.0, 2.0]);
+    for (name, numbers, cause) in [
+        ("uPair", vec![1.0, 2.0, 3.0], "takes 2 numbers, not 3"),
+        ("uPair", vec![1.0, 1e40], "cannot hold 1e40"),
+        ("uOther", vec![9.0], "no control named `uOther`"),
+    ] {
+        let refused = open.parameters.apply(Command::Set(slot(Table::Uniforms, name), numbers), Some(&open.pipeline));
+        assert!(refused.unwrap_err().ends_with(cause));
+        assert_eq!(open.first_value(), [5.0, 2.0]);
+    }
     assert_eq!(open.apply(Command::Reset(pair)), [0.0, 0.0]);
     assert!(open.parameters.tuning().unsaved().is_empty());
 }
@@ -114,7 +120,7 @@ fn the_camera_moves_resets_and_is_pinned_only_when_a_mesh_has_moved() {
     open.apply(Command::ResetCamera);
     open.apply(Command::PinFraming);
     assert_eq!(open.unsaved_camera_keys(), 0);
-    open.apply(Command::Set(slot(Table::Mesh("cube".into()), "position"), vec![2.0]));
+    open.apply(Command::Set(slot(Table::Mesh("cube".into()), "position"), vec![2.0, 0.0, 0.0]));
     open.apply(Command::PinFraming);
     assert_eq!(open.unsaved_camera_keys(), 2);
 }

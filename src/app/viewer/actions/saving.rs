@@ -6,6 +6,7 @@ use super::Viewer;
 use crate::app::action::Leaving;
 use crate::app::rescue;
 use crate::app::session::{Session, WaitingSave};
+use crate::app::viewer::calls::brief;
 use crate::diagnostic::Diagnostic;
 use crate::playground::Command;
 
@@ -16,7 +17,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(15);
 
 impl Viewer {
     /// `leaving` follows, if the save works.
-    pub(super) fn save(&mut self, leaving: Option<Leaving>) {
+    pub(in crate::app::viewer) fn save(&mut self, leaving: Option<Leaving>) {
         self.try_save(WaitingSave::new(leaving));
     }
 
@@ -36,11 +37,13 @@ impl Viewer {
             (self.session.parameters.tuning().unsaved().len(), self.session.project_paths.project.clone());
         if count == 0 {
             self.chrome.flash("No tuned values to save".into());
+            self.calls.saved(&file, Ok(0));
             return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
         }
         // A value that was edited in the shader must win over the tuned one, and only a good build shows it.
         if save.leaving.is_none() && self.session.has_unbuilt_code() {
             self.session.saves_when_built = true;
+            self.calls.saved(&file, Err("the values will be saved once the shader compiles".into()));
             return self.announce("The values will be saved once the shader compiles".into());
         }
         let Session { parameters, project_paths, basis, .. } = &mut self.session;
@@ -50,9 +53,10 @@ impl Viewer {
             Ok(Some(passed_over)) => {
                 let verb = if passed_over.len() < count { "Saved" } else { "Nothing was saved" };
                 let mut message = format!("{verb} in {}", file.display());
-                for edit in passed_over {
+                for edit in &passed_over {
                     message += &format!("; not `{}` = {}, as the file has changed there", edit.slot, edit.value);
                 }
+                self.calls.saved(&file, if passed_over.is_empty() { Ok(count) } else { Err(message.clone()) });
                 self.announce(message);
                 return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
             }
@@ -69,6 +73,7 @@ impl Viewer {
             .in_file(&file),
             Err(error) => error,
         };
+        self.calls.saved(&file, Err(brief(&error)));
         self.announce("The values are not saved yet".into());
         self.fail(error);
     }

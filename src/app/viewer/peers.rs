@@ -1,0 +1,108 @@
+//! Takes in what scripts and editors say through the socket, and tells them what the window has open.
+
+use std::path::{Path, PathBuf};
+
+use glam::UVec2;
+use winit::event_loop::EventLoopProxy;
+
+use super::Viewer;
+use crate::app::Message;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::files;
+use crate::playground::Command;
+use crate::project::ProjectPaths;
+use crate::render::Pipeline;
+use crate::server::socket::{CommandLine, FromWindow, Listener, Peer, PeerEvent, Selection, ToWindow, WindowInfo};
+
+pub struct Peers {
+    /// `None` if there is no safe place for a socket.
+    listener: Option<Listener>,
+    debuggers: Vec<Peer>,
+}
+
+impl Peers {
+    /// The window works without a socket, so a failure is only a warning.
+    pub fn listen(opened: Option<&ProjectPaths>, proxy: EventLoopProxy<Message>) -> Self {
+        let notify = move |event| drop(proxy.send_event(Message::Peer(event)));
+        let warn = |error: &std::io::Error| {
+            let message = format!("editors and `shaderpad ctl` cannot reach this window: {error}");
+            Diagnostic::new(Severity::Warning, message).print();
+        };
+        Self { listener: Listener::start(info(opened, None), notify).inspect_err(warn).ok(), debuggers: Vec::new() }
+    }
+
+    pub fn has_debugger(&self) -> bool {
+        !self.debuggers.is_empty()
+    }
+}
+
+/// The path as peers know it.
+fn real(path: &Path) -> PathBuf {
+    files::resolve(path).unwrap_or_else(|| path.into()).to_string_lossy().into_owned().into()
+}
+
+fn info(opened: Option<&ProjectPaths>, pipeline: Option<&Pipeline>) -> WindowInfo {
+    let mut sources: Vec<_> = opened.iter().map(|opened| opened.project.clone()).collect();
+    if let Some(pipeline) = pipeline {
+        let all = (0..pipeline.passes.len()).flat_map(|pass| pipeline.sources(pass));
+        sources.extend(all.map(|source| source.file().to_owned()));
+    }
+    sources.sort();
+    sources.dedup();
+    WindowInfo {
+        process: std::process::id(),
+        file: opened.map(|opened| real(opened.opened())),
+        sources: sources.iter().map(|path| real(path)).collect(),
+    }
+}
+
+impl Viewer {
+    pub fn peer_event(&mut self, event: PeerEvent) {
+        match event {
+            PeerEvent::Said(peer, ToWindow::Call(number, call)) => self.take_call(peer, number, call),
+            PeerEvent::Said(peer, ToWindow::AttachDebugger) => {
+                self.announce("A debugger is attached. Click a pixel to stop there".into());
+                if let Some(selection) = self.selection() {
+                    peer.send(FromWindow::Selected(Box::new(selection)));
+                }
+                self.peers.debuggers.push(peer);
+            }
+            PeerEvent::Left(id) => self.peers.debuggers.retain(|peer| peer.id != id),
+        }
+    }
+
+    /// Pauses at this pixel, and hands it to the debuggers that are attached.
+    pub(super) fn stop_debuggers_at(&mut self, pixel: UVec2) {
+        self.session.apply(Command::SetPlaying(false));
+        self.session.debugging.pinned = Some(pixel);
+        if let Some(selection) = self.selection() {
+            self.peers.debuggers.iter().for_each(|peer| peer.send(FromWindow::Selected(Box::new(selection.clone()))));
+        }
+    }
+
+    fn selection(&self) -> Option<Selection> {
+        let session = &self.session;
+        let pipeline = session.pipeline.as_ref()?;
+        let inputs = session.inputs(session.shown_size);
+        let values = pipeline.controls.iter().zip(session.values(pipeline));
+        let tuned = values.filter(|(control, value)| *value != control.base);
+        Some(Selection {
+            pixel: session.debugging.pinned?.to_array(),
+            pass: session.debugging.pass.clone(),
+            size: inputs.size.to_array(),
+            time: inputs.time,
+            frame: inputs.frame,
+            fps: inputs.fps,
+            mouse: inputs.mouse.has_entered().then(|| inputs.mouse.drag().truncate().truncate().to_array()),
+            command_line: CommandLine::of(self.settings.options.as_ref()?),
+            tuned: tuned.map(|(control, value)| (control.slot.to_string(), value)).collect(),
+        })
+    }
+
+    /// Call when another file is opened, and after a build.
+    pub(super) fn tell_peers_of_files(&self) {
+        if let Some(listener) = &self.peers.listener {
+            listener.set_info(info(Some(&self.session.project_paths), self.session.pipeline.as_deref()));
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What windows and their peers say to each other. Every path is absolute, with its links resolved.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Selection;
+use super::channel::Message;
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum ToWindow {
+    /// It gets one [`FromWindow::Reply`] with the same number.
+    Call(u64, Call),
+    /// From now on, a click on the picture pauses the window and sends [`FromWindow::Selected`].
+    AttachDebugger,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Call {
+    Status,
+    Get(String),
+    /// `NAME=VALUE`, as `--set` takes it.
+    Set(String),
+    Seek(f64),
+    SetPlaying(bool),
+    Open(PathBuf),
+    Screenshot(PathBuf),
+    Save,
+    /// It gets a reply only if it is refused.
+    Quit,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum FromWindow {
+    /// Sent first, and again whenever it changes.
+    Info(WindowInfo),
+    Reply(u64, Result<Value, Refusal>),
+    Selected(Box<Selection>),
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Refusal {
+    /// The call has a wrong name or value.
+    WrongCall(String),
+    Failed(String),
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct WindowInfo {
+    pub process: u32,
+    /// The file that was opened. `None` while there is only the gallery.
+    pub file: Option<PathBuf>,
+    /// The project file, and the shaders and includes of the last good build.
+    pub sources: Vec<PathBuf>,
+}
+
+impl WindowInfo {
+    pub fn reads(&self, path: &Path) -> bool {
+        self.file.iter().chain(&self.sources).any(|own| own == path)
+    }
+}
+
+impl Message for ToWindow {
+    fn replaces(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+impl Message for FromWindow {
+    fn replaces(&self, earlier: &Self) -> bool {
+        matches!((self, earlier), (Self::Info(_), Self::Info(_)) | (Self::Selected(_), Self::Selected(_)))
+    }
+}
