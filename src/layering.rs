@@ -31,7 +31,7 @@ const TOP_LEVEL: &[&str] = &[
 ];
 
 const RENDER: &[&str] =
-    &["resources", "scene", "program", "bindings", "pipeline", "build", "frame", "execute", "capture", "renderer"];
+    &["program", "resources", "scene", "bindings", "pipeline", "build", "frame", "execute", "capture", "renderer"];
 
 const GLSL: &[&str] = &[
     "types",
@@ -67,7 +67,7 @@ fn a_wrong_order_and_an_unlisted_module_are_reported() {
     let reversed: Vec<_> = RENDER[1..].iter().rev().copied().collect();
     let found = violations(&["render"], &reversed);
     assert!(found.contains(&"render::build::builder uses pipeline".to_owned()), "{found:?}");
-    assert!(found.contains(&"resources is not in the list".to_owned()), "{found:?}");
+    assert!(found.contains(&"program is not in the list".to_owned()), "{found:?}");
 }
 
 #[test]

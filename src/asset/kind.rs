@@ -5,6 +5,10 @@ use std::path::Path;
 
 use image::ImageFormat;
 
+use super::container;
+use crate::files::Blobs;
+use crate::project::Dimension;
+
 const SOUND_EXTENSIONS: [&str; 22] = [
     "wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "aif", "aiff", "aifc", "opus", "mka", "weba", "m4b", "wma",
     "caf", "ac3", "eac3", "mp2", "au", "wv", "w64",
@@ -40,8 +44,8 @@ impl MediaKind {
     }
 
     pub(super) fn of(head: &[u8], name: &Path) -> Self {
-        let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        if image::guess_format(head).is_ok_and(|format| format.reading_enabled()) {
+        let extension = extension(name);
+        if image::guess_format(head).is_ok_and(|format| format.reading_enabled()) || container::is_ktx_or_dds(head) {
             Self::Image
         } else if is_sound(head) || SOUND_EXTENSIONS.contains(&&*extension) {
             Self::Sound
@@ -51,6 +55,29 @@ impl MediaKind {
             Self::Image
         }
     }
+}
+
+fn extension(name: &Path) -> String {
+    name.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn is_named_as_image_or_video(name: &Path) -> bool {
+    let extension = extension(name);
+    ImageFormat::from_extension(&extension).is_some()
+        || ["ktx", "ktx2"].contains(&&*extension)
+        || VIDEO_EXTENSIONS.contains(&&*extension)
+}
+
+/// The dimension of an image file, and whether it holds floating-point light. Loading it reports what is wrong with it.
+pub fn describe(path: &Path, blobs: &mut Blobs) -> (Dimension, bool) {
+    let head = head(path);
+    if container::is_ktx_or_dds(&head)
+        && let Ok(bytes) = blobs.read(path)
+        && let Ok(layout) = container::Layout::of(&bytes)
+    {
+        return (layout.dimension, layout.is_hdr);
+    }
+    (Dimension::Flat, matches!(image::guess_format(&head), Ok(ImageFormat::Hdr | ImageFormat::OpenExr)))
 }
 
 fn has(head: &[u8], at: usize, signature: &[u8]) -> bool {

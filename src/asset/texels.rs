@@ -8,11 +8,14 @@ use glam::{UVec2, Vec2, Vec4};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use super::container;
 use crate::files::Blobs;
 use crate::project::{self, Dimension, Sampling, Storage};
 
 /// Decoded pixels may take this much, whatever the driver allows.
 pub(super) const MAX_BYTES: u64 = 2 << 30;
+/// What infinity becomes in light that is to be summed.
+const BRIGHTEST: f32 = 1e6;
 
 /// The type of each of a pixel's four channels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +50,8 @@ pub struct Texels {
     pub format: Format,
     /// RGBA, bottom row first, so that uv (0, 0) is the bottom left.
     pub bytes: Vec<u8>,
+    /// The levels after the first, if a file gave them. Otherwise the driver makes them.
+    pub mipmaps: Vec<Vec<u8>>,
     pub sampling: Sampling,
     /// The smallest mipmap that may be used.
     pub last_level: u32,
@@ -93,12 +98,25 @@ pub fn decode_as_stored(bytes: &[u8], name: &Path, max_side: u32) -> Result<Dyna
     decode_with_orientation(bytes, name, max_side).map(|(image, _)| image)
 }
 
+/// Like [`decode_as_stored`], with the file's own mip levels.
+pub fn read_texels(bytes: &[u8], name: &Path, max_side: u32, sampling: Sampling) -> Result<Texels, String> {
+    let levels = if container::is_ktx_or_dds(bytes) {
+        container::decode_flat(bytes, max_side)?
+    } else {
+        vec![decode_as_stored(bytes, name, max_side)?]
+    };
+    Ok(Texels::of_levels(levels.into_iter().map(|image| Texels::new(image, sampling, false))))
+}
+
 fn decode_with_orientation(bytes: &[u8], name: &Path, max_side: u32) -> Result<(DynamicImage, Orientation), String> {
+    if container::is_ktx_or_dds(bytes) {
+        return Ok((container::decode_flat(bytes, max_side)?.swap_remove(0), Orientation::NoTransforms));
+    }
     let format =
         image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(ImageFormat::from_path(name).ok());
     let format = format
         .filter(ImageFormat::reading_enabled)
-        .ok_or("it is not a PNG, JPEG, HDR, EXR, TGA, BMP, GIF or WebP image")?;
+        .ok_or("it is not a PNG, JPEG, HDR, EXR, TGA, BMP, GIF, WebP, KTX2 or DDS image")?;
     // The decoder would fill the missing part with grey.
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         return Err("the image is damaged: it is cut short".into());
@@ -133,6 +151,10 @@ fn to_linear(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
 
+pub fn to_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
 impl Texels {
     pub fn white() -> Self {
         Self {
@@ -141,6 +163,7 @@ impl Texels {
             layers: 1,
             format: Format::U8,
             bytes: Format::U8.white(),
+            mipmaps: Vec::new(),
             sampling: Sampling::default(),
             last_level: 0,
         }
@@ -169,6 +192,7 @@ impl Texels {
             layers: 1,
             format,
             bytes,
+            mipmaps: Vec::new(),
             sampling,
             last_level: size.max_element().ilog2(),
         }
@@ -179,6 +203,37 @@ impl Texels {
             image.apply_orientation(Orientation::FlipVertical);
         }
         Self::new(image, texture.sampling, texture.srgb)
+    }
+
+    /// The first level, with the others as its mipmaps.
+    pub(super) fn of_levels(mut levels: impl Iterator<Item = Self>) -> Self {
+        let mut texels = levels.next().unwrap_or_else(Self::white);
+        texels.mipmaps = levels.map(|level| level.bytes).collect();
+        if !texels.mipmaps.is_empty() {
+            texels.last_level = texels.mipmaps.len() as u32;
+        }
+        texels
+    }
+
+    /// Of all its levels.
+    pub fn byte_count(&self) -> u64 {
+        std::iter::once(&self.bytes).chain(&self.mipmaps).map(|level| level.len() as u64).sum()
+    }
+
+    /// Makes the first level sample as finite light. Integer formats are taken to be sRGB.
+    pub fn into_linear(self) -> Self {
+        let light: Vec<f32> = match self.format {
+            Format::U8 | Format::Srgb8 => return Self { format: Format::Srgb8, ..self },
+            Format::U16 => {
+                let channels = self.bytes.as_chunks().0.iter().map(|&bytes| u16::from_ne_bytes(bytes));
+                channels.map(|channel| to_linear(f32::from(channel) / 65535.0)).collect()
+            }
+            Format::F32 => {
+                let channels = self.bytes.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes));
+                channels.map(|channel| if channel > 0.0 { channel.min(BRIGHTEST) } else { 0.0 }).collect()
+            }
+        };
+        Self { format: Format::F32, bytes: bytemuck::cast_slice(&light).into(), ..self }
     }
 
     /// Whether `other` can follow this in one texture.

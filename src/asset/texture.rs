@@ -10,10 +10,10 @@ use super::animation::{self, Animation};
 use super::kind::{self, MediaKind};
 use super::texels::check_bytes;
 use super::video::Video;
-use super::{Clip, Sound, Texels, cube, pattern, read, sequence, spectrum};
+use super::{Clip, Sound, Texels, container, cube, pattern, read, sequence, spectrum};
 use crate::diagnostic::Diagnostic;
 use crate::files::{Blobs, Pinned};
-use crate::project::{Content, Dimension, Origin, Texture};
+use crate::project::{Content, Dimension, Filter, Origin, Texture};
 
 const DEFAULT_FPS: f32 = 30.0;
 
@@ -111,6 +111,13 @@ fn from_file(
     if fps.is_some() {
         return Err("`fps` is only for numbered files, such as `frame-%04d.png`".into());
     }
+    if container::is_ktx_or_dds(&kind::head(&path)) {
+        let bytes = blobs.read(&path).map_err(|error| error.to_string())?;
+        // One image may still be a panorama, a cross or a strip.
+        if flat || container::Layout::of(&bytes)?.dimension != Dimension::Flat {
+            return Ok((from_container(&bytes, texture, limits)?, None));
+        }
+    }
     if flat {
         return flat_from_file(&path, texture, blobs, limits.side);
     }
@@ -121,9 +128,21 @@ fn from_file(
     let image = super::decode(&bytes, &path, limits.side)?;
     drop(bytes);
     let images = if texture.dimension == Dimension::Cube { cube::faces(image)? } else { strip(image, layers)? };
-    let mut stack = Stack::new(texture, images.len(), limits)?;
-    images.into_iter().try_for_each(|image| stack.push(image))?;
-    Ok((stack.finish(), None))
+    Ok((Stack::of(images, texture, limits)?, None))
+}
+
+/// With no `kind`, the file tells it.
+fn from_container(bytes: &[u8], texture: &Texture, limits: Limits) -> Result<Texels, String> {
+    let (layout, levels) = container::decode(bytes, limits)?;
+    if ![Dimension::Flat, layout.dimension].contains(&texture.dimension) {
+        return Err(format!("it is {}, and `kind` asks for {}", layout.dimension.noun(), texture.dimension.noun()));
+    }
+    let mut texture = Texture { dimension: layout.dimension, ..texture.clone() };
+    if layout.levels > 1 && !texture.has_filter {
+        texture.sampling.filter = Filter::Mipmap;
+    }
+    let levels = levels.into_iter().map(|images| Stack::of(images, &texture, limits)).collect::<Result<Vec<_>, _>>()?;
+    Ok(Texels::of_levels(levels.into_iter()))
 }
 
 fn playing(mut clip: Clip, texture: &Texture) -> Result<(Texels, Option<Recording>), String> {
@@ -225,6 +244,12 @@ impl<'a> Stack<'a> {
             }
             _ => Ok(Self { texture, count, whole: None }),
         }
+    }
+
+    fn of(images: Vec<DynamicImage>, texture: &'a Texture, limits: Limits) -> Result<Texels, String> {
+        let mut stack = Self::new(texture, images.len(), limits)?;
+        images.into_iter().try_for_each(|image| stack.push(image))?;
+        Ok(stack.finish())
     }
 
     fn push(&mut self, image: DynamicImage) -> Result<(), String> {

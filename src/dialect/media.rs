@@ -9,6 +9,7 @@ use crate::files::{self, Reader, split_name};
 use crate::project::{Location, Origin, Spanned, TextureSource, TextureTable};
 
 const FOLDER_VARIABLE: &str = "SHADERPAD_MEDIA";
+const MODEL_EXTENSIONS: [&str; 6] = ["obj", "ply", "stl", "gltf", "glb", "fbx"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -21,7 +22,7 @@ pub enum Role {
 fn role(path: &Path) -> Role {
     match &*extension(path) {
         "vert" | "vs" | "vsh" => Role::Vertex,
-        "obj" | "ply" | "stl" | "gltf" | "glb" | "fbx" => Role::Model,
+        _ if is_model(path) => Role::Model,
         _ if asset::MediaKind::of_file(path) == asset::MediaKind::Sound => Role::Sound,
         _ => Role::Image,
     }
@@ -102,6 +103,10 @@ impl Translation {
             None => self.placeholder(location, "the sound", TextureSource::Beat, "name an audio file after the shader"),
         }
     }
+}
+
+pub fn is_model(path: &Path) -> bool {
+    MODEL_EXTENSIONS.contains(&&*extension(path))
 }
 
 pub fn is_sound(path: &Path) -> bool {

@@ -5,6 +5,7 @@ mod detection;
 mod glsl_viewer;
 mod hlsl;
 mod isf;
+mod lone_file;
 mod loose_json;
 mod media;
 mod sandbox;
@@ -81,6 +82,14 @@ impl Input<'_> {
     }
 }
 
+/// An image or a model has no text.
+fn read_imported(path: &Path, reader: &mut Reader) -> Result<Arc<Source>, ReadError> {
+    if lone_file::detect(path) {
+        return Ok(Source::new(reader.blobs.locate(path)?, ""));
+    }
+    reader.find(&[path.to_owned()])
+}
+
 fn host_defines(source: &Arc<Source>, macros: &[&str]) -> Vec<(String, Span)> {
     macros.iter().map(|text| (text.to_string(), Span::new(source, 0..0))).collect()
 }
@@ -110,11 +119,12 @@ impl Dialects {
                 let mut names = names.get_ref().0.iter().map(|name| names.location().with(name.clone()));
                 let first = names.next().ok_or_else(|| origin.start().error("`import` needs a file"))?;
                 let others = names.map(|name| media::beside(&origin, &name)).collect::<Result<_, _>>()?;
-                let file = reader.find(&[origin.path(&first)?]).map_err(|error| origin.unreadable(&first, error))?;
+                let file =
+                    read_imported(&origin.path(&first)?, reader).map_err(|error| origin.unreadable(&first, error))?;
                 (file, if project_paths.others.is_empty() { others } else { project_paths.others.clone() })
             }
             (None, Some(shader)) if own.is_none() => {
-                (reader.read(shader).map_err(|error| error.about(shader))?, project_paths.others.clone())
+                (read_imported(shader, reader).map_err(|error| error.about(shader))?, project_paths.others.clone())
             }
             (None, _) => return Ok(Opened { project: project_paths.read_own(origin, reader)?, translation: None }),
         };
@@ -143,7 +153,9 @@ impl Dialects {
                 Diagnostic::error("only Shadertoy's JSON holds several shaders to choose from").in_file(&file.path)
             );
         }
-        if text.starts_with('<') {
+        if lone_file::detect(&file.path) {
+            lone_file::translate(input, out);
+        } else if text.starts_with('<') {
             sprj::translate(input, out)?;
         } else if text.starts_with('{') || text.starts_with('[') && !hlsl::is_hlsl(&file.path) {
             shadertoy::json::translate(input, out)?;

@@ -3,8 +3,10 @@
 use glam::{UVec2, uvec2};
 
 use super::{Band, Depth, Layout, OfflineRenderer, Shot};
+use crate::asset::to_srgb;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::glsl::Scalar;
+use crate::project::Format;
 use crate::render::DebugQuery;
 
 #[derive(Clone, Debug)]
@@ -62,6 +64,12 @@ fn layers(offline: &mut OfflineRenderer, resource: usize, time: f64, depth: Dept
             let channels =
                 bits.as_chunks().0.iter().flat_map(|&[r, g, b, a]| if grey { [r, r, r, a] } else { [r, g, b, a] });
             values.extend(channels.map(|bits| scalar.of_bits(bits) as f32 / white));
+        }
+        // Sampling has decoded it, and only an EXR holds linear light.
+        if spec.format == Format::SRGB8 && depth != Depth::Float {
+            for channel in values.chunks_mut(4).flat_map(|pixel| &mut pixel[..3]) {
+                *channel = to_srgb(*channel);
+            }
         }
         Ok(values)
     })?

@@ -5,7 +5,7 @@ use glow::HasContext;
 
 use super::object::Object;
 use super::{Context, Error, Rect, Texture};
-use crate::project::Dimension;
+use crate::project::{Dimension, Format};
 
 /// What every driver offers.
 pub const MAX_OUTPUTS: usize = 8;
@@ -73,6 +73,10 @@ impl Framebuffer {
             let point = if texture.spec.format.is_depth() { glow::DEPTH_STENCIL_ATTACHMENT } else { next };
             if point == next {
                 colors.push(next);
+            }
+            if texture.spec.format == Format::SRGB8 {
+                // It affects no other format, and a context that draws into targets never draws into a window.
+                unsafe { gl.raw.enable(glow::FRAMEBUFFER_SRGB) };
             }
             framebuffer.attach(glow::DRAW_FRAMEBUFFER, point, Some(texture), layer);
         }

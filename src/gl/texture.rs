@@ -28,7 +28,8 @@ impl TextureSpec {
 
     pub fn of(texels: &Texels) -> Self {
         let size = texels.size.extend(texels.layers);
-        let last_level = texels.last_level.max(texels.layers.ilog2());
+        let last_level =
+            if texels.mipmaps.is_empty() { texels.last_level.max(texels.layers.ilog2()) } else { texels.last_level };
         Self { size, dimension: texels.dimension, format: texels.format.stored(), samples: 1, last_level }
     }
 
@@ -68,6 +69,7 @@ fn constants(format: Format) -> [u32; 3] {
         Storage::I16 => ([R16I, RG16I, RGBA16I], SHORT),
         Storage::I32 => ([R32I, RG32I, RGBA32I], INT),
         Storage::Srgb8 => return [SRGB8_ALPHA8, RGBA, UNSIGNED_BYTE],
+        Storage::R11G11B10 => return [R11F_G11F_B10F, RGB, UNSIGNED_INT_10F_11F_11F_REV],
         Storage::Depth24 => return [DEPTH24_STENCIL8, DEPTH_STENCIL, UNSIGNED_INT_24_8],
         Storage::Depth32 => return [DEPTH32F_STENCIL8, DEPTH_STENCIL, FLOAT_32_UNSIGNED_INT_24_8_REV],
     };
@@ -90,6 +92,11 @@ impl Texture {
     pub fn upload(gl: &Context, texels: &Texels) -> Result<Self, Error> {
         let texture = Self::new(gl, TextureSpec::of(texels))?;
         texture.write(&texels.bytes);
+        for (bytes, level) in texels.mipmaps.iter().zip(1..) {
+            texture.allocate(level);
+            texture.write_level(level, bytes);
+            texture.stale_mipmaps.store(false, Ordering::Relaxed);
+        }
         gl.check().map(|()| texture)
     }
 
@@ -97,22 +104,10 @@ impl Texture {
     pub fn new(gl: &Context, spec: TextureSpec) -> Result<Self, Error> {
         gl.check_texture(&spec)?;
         let object = Object::new(gl, unsafe { gl.raw.create_texture() }, glow::Context::delete_texture)?;
-        let raw = &gl.raw;
-        let binding = spec.binding();
-        let [stored, channels, channel] = constants(spec.format);
-        let [x, y, z] = spec.size.as_ivec3().to_array();
-        let stored = stored as i32;
-        let none = || PixelUnpackData::Slice(None);
+        let texture = Self { object, spec, stale_mipmaps: true.into() };
+        texture.allocate(0);
+        let (raw, binding) = (&gl.raw, spec.binding());
         unsafe {
-            raw.bind_texture(binding, Some(object.name));
-            match spec.dimension {
-                _ if spec.samples > 1 => raw.tex_image_2d_multisample(binding, spec.samples as i32, stored, x, y, true),
-                Dimension::Flat | Dimension::Cube => {
-                    faces(&spec).for_each(|face| raw.tex_image_2d(face, 0, stored, x, y, 0, channels, channel, none()))
-                }
-                Dimension::Line => raw.tex_image_1d(binding, 0, stored, x, 0, channels, channel, none()),
-                _ => raw.tex_image_3d(binding, 0, stored, x, y, z, 0, channels, channel, none()),
-            }
             if spec.samples == 1 {
                 // As an image it has no sampler object, and must be complete by its own filters.
                 raw.tex_parameter_i32(binding, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
@@ -122,16 +117,41 @@ impl Texture {
             raw.bind_texture(binding, None);
         }
         gl.check()?;
-        Ok(Self { object, spec, stale_mipmaps: true.into() })
+        Ok(texture)
+    }
+
+    /// Makes room for a mip level. It leaves the texture bound.
+    fn allocate(&self, level: u32) {
+        let (raw, spec) = (self.object.raw(), &self.spec);
+        let binding = spec.binding();
+        let [stored, channels, channel] = constants(spec.format);
+        let [x, y, z] = spec.dimension.level_size(spec.size, level).as_ivec3().to_array();
+        let (stored, level) = (stored as i32, level as i32);
+        let none = || PixelUnpackData::Slice(None);
+        unsafe {
+            raw.bind_texture(binding, Some(self.object.name));
+            match spec.dimension {
+                _ if spec.samples > 1 => raw.tex_image_2d_multisample(binding, spec.samples as i32, stored, x, y, true),
+                Dimension::Flat | Dimension::Cube => faces(spec)
+                    .for_each(|face| raw.tex_image_2d(face, level, stored, x, y, 0, channels, channel, none())),
+                Dimension::Line => raw.tex_image_1d(binding, level, stored, x, 0, channels, channel, none()),
+                _ => raw.tex_image_3d(binding, level, stored, x, y, z, 0, channels, channel, none()),
+            }
+        }
     }
 
     /// Replaces all of it.
     pub fn write(&self, bytes: &[u8]) {
-        let raw = self.object.raw();
-        let spec = &self.spec;
-        let [_, channels, channel] = constants(self.spec.format);
-        assert_eq!(bytes.len() as u64, spec.bytes());
-        let [x, y, z] = spec.size.as_ivec3().to_array();
+        self.write_level(0, bytes);
+        self.touch();
+    }
+
+    fn write_level(&self, level: u32, bytes: &[u8]) {
+        let (raw, spec) = (self.object.raw(), &self.spec);
+        let [_, channels, channel] = constants(spec.format);
+        let size = spec.dimension.level_size(spec.size, level);
+        assert_eq!(bytes.len() as u64, TextureSpec { size, ..*spec }.bytes());
+        let [x, y, z] = size.as_ivec3().to_array();
         let data = |bytes| PixelUnpackData::Slice(Some(bytes));
         // SAFETY: the assertion above shows that `bytes` holds every pixel. Only textures with four channels are
         // written, so the default alignment of 4 adds no padding to a row.
@@ -139,13 +159,12 @@ impl Texture {
             raw.bind_texture(spec.binding(), Some(self.object.name));
             if matches!(spec.dimension, Dimension::Flat | Dimension::Cube) {
                 for (face, bytes) in faces(spec).zip(bytes.chunks(bytes.len() / z as usize)) {
-                    raw.tex_sub_image_2d(face, 0, 0, 0, x, y, channels, channel, data(bytes));
+                    raw.tex_sub_image_2d(face, level as i32, 0, 0, x, y, channels, channel, data(bytes));
                 }
             } else {
-                raw.tex_sub_image_3d(spec.binding(), 0, 0, 0, 0, x, y, z, channels, channel, data(bytes));
+                raw.tex_sub_image_3d(spec.binding(), level as i32, 0, 0, 0, x, y, z, channels, channel, data(bytes));
             }
         }
-        self.touch();
     }
 
     /// Call when it has been drawn into.

@@ -105,6 +105,7 @@ pub fn pack(cells: &[Cell], max_side: u32) -> Result<Vec<Placed>, String> {
             format,
             bytes: vec![0; length(page)],
             sampling: Sampling { filter, ..Sampling::default() },
+            mipmaps: Vec::new(),
             last_level,
         }
     };

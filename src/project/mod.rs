@@ -48,8 +48,8 @@ pub use state::{
 };
 pub use target::{Buffer, Extent, Formula, MAX_BUFFER_BYTES, Target, TargetTable};
 pub use texture::{
-    Content, Dimension, Filter, MagFilter, MinFilter, Pattern, Sampler, Sampling, Spectrum, Texture, TextureSource,
-    TextureTable, Wrap,
+    Content, Dimension, Filter, MagFilter, MinFilter, Pattern, Prefilter, Sampler, Sampling, Spectrum, Texture,
+    TextureSource, TextureTable, Wrap,
 };
 pub use toml_error::parse_choice;
 pub use uniforms::{

@@ -13,6 +13,9 @@ pub struct Texture {
     pub content: Spanned<Content>,
     pub dimension: Dimension,
     pub sampling: Sampling,
+    /// Whether the project chose the filter. If not, a file with mip levels is sampled with them.
+    pub has_filter: bool,
+    pub prefilter: Option<Prefilter>,
     /// Whether sampling turns its colours from sRGB to linear.
     pub srgb: bool,
     pub flip: bool,
@@ -23,6 +26,16 @@ pub struct Texture {
     /// Whether a microphone gives the built-in beat while it is off.
     pub placeholder: bool,
     pub spectrum: Spectrum,
+}
+
+/// How a cube map is blurred for image-based lighting.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Prefilter {
+    /// Six mip levels, for a roughness from 0 to 1.
+    Specular,
+    /// The light that a white matt surface gives back.
+    Diffuse,
 }
 
 /// How a sound becomes a texture.
@@ -93,6 +106,12 @@ pub enum Dimension {
 impl Dimension {
     pub fn noun(self) -> &'static str {
         ["a 2D picture", "a cube map", "a volume", "an array", "a 1D picture"][self as usize]
+    }
+
+    /// The size of a mip level. Only a volume's layers get fewer.
+    pub fn level_size(self, size: UVec3, level: u32) -> UVec3 {
+        let halved = (size >> level).max(UVec3::ONE);
+        if self == Self::Volume { halved } else { halved.with_z(size.z) }
     }
 
     /// What follows `sampler` or `image` in the name of a GLSL type.
@@ -228,6 +247,8 @@ pub struct TextureTable {
     pub files: Option<Spanned<Vec<Spanned<String>>>>,
     pub source: Option<Spanned<TextureSource>>,
     pub kind: Option<Spanned<Dimension>>,
+    /// Makes a cube map for image-based lighting.
+    pub prefilter: Option<Spanned<Prefilter>>,
     pub filter: Option<Filter>,
     pub wrap: Option<Wrap>,
     /// Replaces `wrap` along v and w.
@@ -255,7 +276,8 @@ pub struct TextureTable {
 
 impl TextureTable {
     pub(super) fn resolve(&self, name: &Spanned<String>, origin: &Origin) -> Result<Texture, Diagnostic> {
-        let kind = self.kind.as_ref().map(|kind| *kind.get_ref());
+        let prefilter = super::given(&self.prefilter);
+        let kind = super::given(&self.kind).or(prefilter.and(Some(Dimension::Cube)));
         let mut dimension = kind.unwrap_or_default();
         let content = match (&self.file, &self.files, &self.source) {
             (Some(file), None, None) => {
@@ -284,6 +306,7 @@ impl TextureTable {
         };
         self.check_keys(&content, dimension, origin)?;
         let (filter, wrap) = match content.get_ref() {
+            _ if prefilter.is_some() => (Filter::Mipmap, Wrap::Clamp),
             Content::Keyboard => (Filter::Nearest, Wrap::Clamp),
             Content::Pattern { pattern: Pattern::Bayer, .. } => (Filter::Nearest, Wrap::Repeat),
             Content::Pattern { .. } => (Filter::Linear, Wrap::Repeat),
@@ -295,6 +318,8 @@ impl TextureTable {
             content,
             dimension,
             sampling,
+            has_filter: self.filter.is_some(),
+            prefilter,
             srgb: self.srgb,
             flip: self.flip,
             red_only: self.red_only,
@@ -350,6 +375,11 @@ impl TextureTable {
         let keys = [
             (Some(content.location()), dimension != Dimension::Line, "only a target can be 1D"),
             (Some(content.location()), flat || !is_font, "this source gives a 2D picture"),
+            (
+                self.prefilter.as_ref().map(Spanned::location),
+                dimension == Dimension::Cube,
+                "`prefilter` makes a cube map",
+            ),
             (self.fps.as_ref().map(Spanned::location), file && flat, "`fps` is only for numbered files that play"),
             (
                 self.layers.as_ref().map(Spanned::location),

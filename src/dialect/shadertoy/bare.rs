@@ -227,13 +227,11 @@ impl Translator<'_, '_> {
         let texture = if let Some(faces) = faces {
             let files = faces.iter().map(|face| location.with(self.out.use_file(face))).collect();
             TextureTable::of_files(&location, files)
-        } else if is_local && self.is_readable(&path) {
+        } else if is_local && self.input.has_media(&path) {
             self.out.file_texture(&location, &path)
         } else {
             let cure = if written.starts_with("http") {
                 "nothing is fetched, so save it and name the file"
-            } else if extension(&path) == "dds" {
-                "DDS files are not read, so save it as EXR"
             } else if !written.is_empty() {
                 "there is no such file"
             } else {
@@ -270,14 +268,10 @@ impl Translator<'_, '_> {
         Ok(name)
     }
 
-    fn is_readable(&mut self, path: &Path) -> bool {
-        extension(path) != "dds" && self.input.has_media(path)
-    }
-
     /// The files of a cube map, whose path has `{}` in place of a face's name.
     fn cube_faces(&mut self, pattern: &Path) -> Option<[PathBuf; 6]> {
         let path = |face: &str| PathBuf::from(pattern.to_string_lossy().replace("{}", face));
-        FACE_NAMES.iter().map(|names| names.map(path)).find(|faces| self.is_readable(&faces[0]))
+        FACE_NAMES.iter().map(|names| names.map(path)).find(|faces| self.input.has_media(&faces[0]))
     }
 }
 

@@ -51,10 +51,10 @@ impl Translator<'_, '_> {
     /// A file, or else this placeholder.
     fn file_or(&mut self, element: Element, attribute: &str, source: TextureSource) -> TextureTable {
         let path = element.text(attribute);
-        if self.exists(path) && !path.to_lowercase().ends_with(".dds") {
+        if self.exists(path) {
             return TextureTable::of_file(element.path(attribute));
         }
-        let cure = "it is missing, or is a DDS file";
+        let cure = "there is no such file";
         self.out.placeholder(&element.location_of(attribute), &format!("`{path}`"), source, cure)
     }
 

@@ -174,7 +174,8 @@ impl UniformResolver<'_> {
                 format!("`{label}` is a texture, which cannot be written; make it `[target.{label}]`")
             }
             Some(declared) => format!(
-                "`{name}` is declared as {declared}, but `{label}` is {format}; write `layout({format})`, or change its `format`"
+                "`{name}` is declared as {declared}, but `{label}` is {format}; write `layout({})`, or change its `format`",
+                format.gl_name()
             ),
             None => return Ok(format),
         })

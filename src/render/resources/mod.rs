@@ -7,6 +7,7 @@
 mod buffer;
 mod loader;
 mod mesh;
+mod prefilter;
 mod texture;
 
 pub use buffer::GpuBuffer;

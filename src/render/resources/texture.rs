@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::prefilter::prefilter;
 use crate::asset::{self, Recording, Sound, Texels};
 use crate::diagnostic::Diagnostic;
 use crate::files::Blobs;
@@ -45,7 +46,10 @@ impl GpuTexture {
             side: gl.limit(Limit::Side),
             layers: gl.limit(Limit::Layers).max(gl.limit(Limit::VolumeSide)),
         };
-        let (image, recording) = asset::load(texture, origin, blobs, limits)?;
+        let (mut image, recording) = asset::load(texture, origin, blobs, limits)?;
+        if let Some(kind) = texture.prefilter {
+            image = prefilter(gl, image, kind).map_err(|error| fault(&error))?;
+        }
         let sound = match &recording {
             Some(Recording::Sound(sound)) if *content != Content::Beat => Some(sound.clone()),
             _ => None,
@@ -76,7 +80,7 @@ impl GpuTexture {
 
     /// The memory that it takes, here and in the driver.
     pub fn bytes(&self) -> u64 {
-        2 * self.image.bytes.len() as u64
+        2 * self.image.byte_count()
     }
 
     pub fn changes_ever(&self) -> bool {
