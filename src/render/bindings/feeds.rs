@@ -1,13 +1,13 @@
 //! Decides what feeds each uniform: a built-in value, a texture, or a control with its initial value.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::idle::{self, IdleResources};
 use super::uniforms::{Resolved, UniformResolver};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Shader, Uniform};
-use crate::glsl::analysis::value_type;
-use crate::glsl::{Access, Global, Stage, Usage};
+use crate::glsl::{Access, Stage, Usage};
 use crate::graph::GraphResources;
 use crate::input::Playback;
 use crate::project::{self, Builtin, Override, Pass, Project, Sampler, Table, Track, Value};
@@ -61,6 +61,13 @@ pub struct TextureBinding {
     pub unit: u32,
 }
 
+impl TextureBinding {
+    /// The first unit that these leave free for it. Images and samplers are counted apart.
+    pub(super) fn unit_after(&self, others: &[Self]) -> usize {
+        others.iter().filter(|other| (other.usage == Usage::Image) == (self.usage == Usage::Image)).count()
+    }
+}
+
 /// A draw whose shaders linked.
 pub struct LinkedDraw<'a> {
     /// The index of its pass.
@@ -93,6 +100,7 @@ pub struct DrawBindings {
     pub texture_bindings: Vec<TextureBinding>,
     pub blocks: Vec<Option<usize>>,
     pub idle: Vec<(String, Feed)>,
+    pub idle_resources: IdleResources,
     /// Whether the project feeds a matrix of the default shaders from elsewhere.
     pub moves_matrices: bool,
 }
@@ -108,6 +116,7 @@ pub fn bind(
     let mut shown = Vec::<BuiltinUniform>::new();
     // Each control as one draw sees it, with the indices of the draw and the uniform.
     let mut wanted = Vec::new();
+    let mut declared = HashMap::new();
     for (draw, linked) in draws.iter().enumerate() {
         let resolver = UniformResolver::new(scope, linked, diagnostics);
         let mut bound = DrawBindings {
@@ -135,9 +144,7 @@ pub fn bind(
                 Ok(Resolved::Control(control)) => wanted.push((*control, draw, index)),
                 Ok(Resolved::Fed(feed)) => bound.feeds[index] = feed,
                 Ok(Resolved::Texture(texture)) => {
-                    let is_image = texture.usage == Usage::Image;
-                    let unit =
-                        bound.texture_bindings.iter().filter(|other| (other.usage == Usage::Image) == is_image).count();
+                    let unit = texture.unit_after(&bound.texture_bindings);
                     if unit == scope.units {
                         diagnostics.push(
                             resolver
@@ -161,7 +168,8 @@ pub fn bind(
                 Err(error) => diagnostics.push(error),
             }
         }
-        bound.idle = idle(linked, &resolver);
+        let declared = declared.entry(linked.stages.as_ptr()).or_insert_with(|| idle::declared_uniforms(linked.stages));
+        idle::bind(&resolver, declared, &mut bound);
         all.push(bound);
     }
 
@@ -193,19 +201,4 @@ pub fn bind(
         all[draw].feeds[index] = Feed::Control(shared);
     }
     (all, shown)
-}
-
-/// The feeds of the uniforms that the driver has optimised out. The debugger may still read them.
-fn idle(linked: &LinkedDraw, resolver: &UniformResolver) -> Vec<(String, Feed)> {
-    let active: HashSet<_> = linked.shader.uniforms.iter().map(|uniform| &uniform.name).collect();
-    let declared = linked.stages.iter().flat_map(|stage| stage.globals());
-    let dropped = declared.filter(|global| global.has("uniform") && !global.is_array && !active.contains(&global.name));
-    let feed =
-        |global: &Global| match resolver.resolve(&Uniform::idle(&global.name, value_type(global.type_name())?)).ok()? {
-            Resolved::Control(control) => Some(Feed::Constant(control.base)),
-            Resolved::Source(source, camera) => Some(Feed::Source(source, camera)),
-            Resolved::Fed(feed) => Some(feed),
-            Resolved::Texture(_) => None,
-        };
-    dropped.filter_map(|global| Some((global.name.clone(), feed(global)?))).collect()
 }

@@ -5,6 +5,7 @@
 
 mod attributes;
 pub mod feeds;
+mod idle;
 mod resources;
 mod sizes;
 mod uniforms;
@@ -12,4 +13,5 @@ pub mod unused;
 
 pub use attributes::Attributes;
 pub use feeds::{BindingScope, DrawBindings, Feed, LinkedDraw, Provider, TextureBinding};
+pub use idle::IdleResources;
 pub use sizes::SizeUniforms;

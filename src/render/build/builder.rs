@@ -288,6 +288,7 @@ impl Builder {
             stages: linked.stages.clone(),
             locations: linked.mesh.and_then(|(_, mesh)| mesh.locations.clone()),
             idle: bound.idle,
+            idle_resources: bound.idle_resources,
             feeds: bound.feeds,
             texture_bindings: bound.texture_bindings,
             blocks: bound.blocks,

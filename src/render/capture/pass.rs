@@ -29,13 +29,17 @@ impl CapturedPass<'_> {
     pub fn make_calls(self, gl: &gl::Context, index: usize) {
         let draw = &self.context.request.pipeline.draws[index];
         let plan = &self.plans[index];
-        plan.calls.iter().for_each(|call| call.make(gl, draw, plan.instances, self.context, self.pool));
+        for call in &plan.calls {
+            self.context.bind_some_textures(&draw.idle_resources.textures, draw, call.part, self.pool);
+            call.make(gl, draw, plan.instances, self.context, self.pool);
+        }
     }
 
     pub fn make_points(self, gl: &gl::Context, index: usize) {
         let draw = &self.context.request.pipeline.draws[index];
         let plan = &self.plans[index];
         for call in &plan.calls {
+            self.context.bind_some_textures(&draw.idle_resources.textures, draw, call.part, self.pool);
             call.make_as(Topology::Points, gl, draw, plan.instances, self.context, self.pool);
         }
     }

@@ -10,7 +10,7 @@ use crate::graph::Pass;
 use crate::input::Inputs;
 use crate::mesh::Moment;
 use crate::project::Value;
-use crate::render::bindings::Feed;
+use crate::render::bindings::{Feed, TextureBinding};
 use crate::render::frame::Request;
 use crate::render::pipeline::Draw;
 use crate::render::scene::{Transforms, builtins};
@@ -143,8 +143,12 @@ impl FrameContext<'_> {
     }
 
     pub fn bind_textures(self, draw: &Draw, part: usize, pool: &ResourcePool) {
+        self.bind_some_textures(&draw.texture_bindings, draw, part, pool);
+    }
+
+    pub fn bind_some_textures(self, bindings: &[TextureBinding], draw: &Draw, part: usize, pool: &ResourcePool) {
         let pipeline = &self.request.pipeline;
-        for feed in &draw.texture_bindings {
+        for feed in bindings {
             let own = if feed.by_part { draw.gpu.textures[part].as_ref() } else { None };
             let found = match (own.or(feed.from.texture()), feed.from.graph_resource()) {
                 (Some(texture), _) => Some((&*texture.texture, texture.image.sampling)),

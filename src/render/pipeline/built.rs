@@ -120,7 +120,10 @@ impl Pipeline {
 
     /// The project's buffer that feeds this block of a draw.
     pub(crate) fn block_buffer(&self, draw: &Draw, block: &str) -> Option<&gl::Buffer> {
-        let resource = draw.blocks[draw.program.block_named(block)?]?;
+        let resource = match draw.program.block_named(block) {
+            Some(index) => draw.blocks[index]?,
+            None => draw.idle_resources.blocks.iter().find(|(name, _)| name == block)?.1,
+        };
         Some(&self.gpu_buffer(&self.graph_resources[resource])?.buffer)
     }
 

@@ -8,7 +8,7 @@ use glam::UVec3;
 use crate::gl;
 use crate::glsl::Stage;
 use crate::project::State;
-use crate::render::bindings::{Attributes, Feed, TextureBinding};
+use crate::render::bindings::{Attributes, Feed, IdleResources, TextureBinding};
 use crate::render::program::Program;
 use crate::render::resources::{GpuBuffer, GpuMesh, GpuTexture};
 
@@ -21,10 +21,12 @@ pub struct Draw {
     pub work: Work,
     pub camera: Option<usize>,
     pub program: Arc<Program>,
-    /// These three serve only the debugger: the sources, the mesh's `locations`, and what would feed unused uniforms.
+    /// These four serve only the debugger: the sources, the mesh's `locations`, and what would feed the uniforms,
+    /// samplers and blocks that are optimised out.
     pub stages: Arc<[Stage]>,
     pub locations: Option<Vec<String>>,
     pub idle: Vec<(String, Feed)>,
+    pub idle_resources: IdleResources,
     pub attributes: Attributes,
     pub state: State,
     /// Vertices in a patch, if it is tessellated.
