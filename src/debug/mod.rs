@@ -1,6 +1,7 @@
 //! Makes sense of what rewritten shaders record: steps, pictures, and places in users' files.
 
 mod condition;
+mod number;
 mod picture;
 mod trace;
 
@@ -12,6 +13,7 @@ use serde_json::Value;
 use crate::diagnostic::Source;
 use crate::render::Pipeline;
 pub use condition::Condition;
+pub use number::brief;
 pub use picture::{FAULT_COLORS, Painting, first_fault, paint};
 pub use trace::{Call, Step, Trace};
 

@@ -3,12 +3,11 @@
 use egui::{
     Align, Button, Color32, ComboBox, DragValue, Label, Layout, Rect, RichText, Slider, Stroke, TextEdit, Ui, pos2,
 };
-use serde_json::Value;
 
 use super::controls::short;
 use super::plot::plot;
 use super::theme::{self, dim, section};
-use super::{Interface, grouped};
+use super::{Interface, grouped, value};
 use crate::app::action::Action;
 use crate::app::debugging::{Debugging, Follows, Lens};
 use crate::debug::{self, FAULT_COLORS};
@@ -180,25 +179,15 @@ fn subject(ui: &mut Ui, state: &mut Debugging, pipeline: &Pipeline, pass: usize)
     });
     for (index, color) in state.answer.iter().flat_map(|answer| &answer.colors) {
         let Some(written) = pipeline.passes.get(*index) else { continue };
-        let text = color.as_ref().map_or("nothing is written".into(), rounded);
+        let text = color.as_ref().map_or("nothing is written".into(), debug::brief);
         ui.horizontal_wrapped(|ui| {
             ui.label(dim(&written.name));
             let text = code(text).color(if *index == pass { Color32::WHITE } else { theme::DIM });
-            let label = ui.add(Label::new(text).truncate().show_tooltip_when_elided(false));
-            if let Some(color) = color {
-                label.on_hover_text(code(debug::text(color)));
-            }
+            match color {
+                Some(color) => value::show(ui, text, color),
+                None => ui.label(text),
+            };
         });
-    }
-}
-
-/// A colour with few enough digits to fit on one row.
-fn rounded(value: &Value) -> String {
-    let exact = debug::text(value);
-    match value {
-        Value::Array(parts) => format!("({})", parts.iter().map(rounded).collect::<Vec<_>>().join(", ")),
-        Value::Number(number) if number.is_f64() && exact.len() > 7 => number.as_f64().map_or(exact, short),
-        _ => exact,
     }
 }
 
@@ -255,13 +244,14 @@ fn probe(ui: &mut Ui, state: &mut Debugging) {
         let series: Vec<_> = (0..rows[0].len().min(4)).map(|at| rows.iter().map(|row| row[at]).collect()).collect();
         plot(ui, &series, 70.0, false);
     }
-    egui::ScrollArea::both().id_salt("values").max_height(130.0).auto_shrink([false, true]).show_rows(
+    egui::ScrollArea::vertical().id_salt("values").max_height(130.0).auto_shrink([false, true]).show_rows(
         ui,
         14.0,
         steps.len(),
         |ui, rows| {
             for nth in rows {
-                ui.add(Label::new(code(format!("{:>4}  {}", nth + 1, debug::text(&trace.value(steps[nth]))))).extend());
+                let probed = trace.value(steps[nth]);
+                value::show(ui, code(format!("{:>4}  {}", nth + 1, debug::brief(&probed))), &probed);
             }
         },
     );

@@ -20,6 +20,7 @@ mod table;
 mod theme;
 mod transport;
 mod uniforms;
+mod value;
 
 use std::time::{Duration, Instant};
 
