@@ -267,3 +267,15 @@ fn mistakes_in_directives_and_calls_of_macros_are_told_together() {
     ];
     assert_report_starts(&[("a.frag", &shader(code, "vec3(1)"))], &expected);
 }
+
+#[test]
+fn a_wrong_macro_hides_only_the_errors_that_may_follow_from_it() {
+    let code = "#defin A 1.0\n#define S(x, y) x + y\nfloat a = A;\nfloat b = S(1.0);\nfloat c = vec2(a);";
+    let expected = ["2:1 error: there is no directive", "5:11 error: the macro", "6:11 error: "];
+    assert_report_starts(&[("a.frag", &shader(code, "vec3(b)"))], &expected);
+    for (wrong, error) in
+        [("#if 1.0\nfloat a;\n#endif", "2:1 error: "), ("#define S(x) x\nfloat a = S(1.0;", "3:11 error: ")]
+    {
+        assert_report_starts(&[("a.frag", &shader(wrong, "vec3(a)"))], &[error]);
+    }
+}

@@ -3,6 +3,7 @@
 //! The driver decides whether the stage is valid. If it is, our errors are withdrawn. If not, they stand in place of
 //! the driver's, which stay only where they are clearly about something else.
 
+mod directives;
 mod driver_log;
 mod macros;
 

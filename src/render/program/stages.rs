@@ -38,7 +38,7 @@ pub fn prepare(
             stages.push(Stage::prepare(kind, &defaults::source(fallback), version, environment, reader)?);
         }
     }
-    stages.iter().try_for_each(Stage::check_directives)?;
+    stages.iter().try_for_each(Stage::directive_report)?;
     stages.sort_by_key(|stage| stage.kind);
     if pass.draw.is_some() {
         Stage::offset_counters(&mut stages, fallbacks == defaults::stages(MeshClass::Pixels, false));
