@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Characters of a line kept on each side of a marked place. Minified shaders have huge lines.
 const EXCERPT_REACH: usize = 200;
@@ -88,12 +88,17 @@ impl Source {
         self.host.as_ref().map(|host| host.label.as_str())
     }
 
-    /// The number, from 1, and the first byte of the line that holds `offset`.
-    fn line_at(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
+    /// The first byte of each line.
+    pub fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
             let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
             std::iter::once(0).chain(after_breaks).collect()
-        });
+        })
+    }
+
+    /// The number, from 1, and the first byte of the line that holds `offset`.
+    fn line_at(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts();
         let number = starts.partition_point(|&start| start <= offset);
         (number, starts[number - 1])
     }
@@ -134,7 +139,7 @@ impl Span {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -153,7 +158,7 @@ impl Severity {
 }
 
 /// A place within a file. Lines and columns count from 1, columns in characters.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Place {
     pub line: usize,
     pub column: usize,
@@ -186,7 +191,7 @@ impl Place {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,

@@ -4,6 +4,7 @@ mod blobs;
 mod cache;
 mod in_use;
 mod locate;
+mod overlay;
 mod pinned;
 mod roots;
 mod write;
@@ -21,8 +22,9 @@ pub use blobs::{Blobs, hash};
 pub use cache::Cache;
 pub use in_use::is_locked;
 pub use locate::{folder_of, free_name, number_in, numbered, split_name, stem, tidy, typed_path};
+pub use overlay::{Overlay, identity};
 pub use pinned::Pinned;
-pub use roots::{Roots, resolve};
+pub use roots::{Roots, repository, resolve};
 pub use write::{Destination, abandon_unfinished, cannot_write, create_all, create_new, remove_leftovers, replace_if};
 pub use writers::is_being_written;
 
@@ -100,6 +102,12 @@ impl TextSnapshot {
         Reader { tried: self.0.clone(), ..Reader::default() }
     }
 
+    /// Whether a reader with this overlay would find the same at each path.
+    pub fn is_current(&self, overlay: &Overlay) -> bool {
+        let mut reader = Reader::over(overlay.clone());
+        self.0.iter().all(|(path, then)| reader.read(path) == *then)
+    }
+
     /// The files that were found, and that no longer hold the same text.
     pub fn changed_files(&self) -> impl Iterator<Item = &Path> {
         let changed = self.0.iter().filter(|(path, then)| then.is_ok() && Reader::default().read(path) != **then);
@@ -112,6 +120,8 @@ impl TextSnapshot {
 pub struct Reader {
     tried: BTreeMap<PathBuf, Result<Arc<Source>, ReadError>>,
     pub blobs: Blobs,
+    /// It is read in place of the files.
+    pub overlay: Overlay,
     /// Texts that are found as if they were files.
     provided: BTreeMap<PathBuf, Arc<Source>>,
     /// What was last found in files that are now being written.
@@ -119,6 +129,10 @@ pub struct Reader {
 }
 
 impl Reader {
+    pub fn over(overlay: Overlay) -> Self {
+        Self { overlay, ..Self::default() }
+    }
+
     /// A reader that finds these texts as if they were files.
     #[cfg(test)]
     pub fn in_memory(files: &[(&str, &str)]) -> Self {
@@ -140,7 +154,7 @@ impl Reader {
     /// A reader that finds the files as this one found them.
     pub fn again(&self) -> Self {
         let assets: Vec<_> = self.blobs.paths().map(Into::into).collect();
-        Self { tried: self.tried.clone(), ..self.next(&assets) }
+        Self { tried: self.tried.clone(), overlay: self.overlay.clone(), ..self.next(&assets) }
     }
 
     pub fn snapshot(&self) -> TextSnapshot {
@@ -156,6 +170,9 @@ impl Reader {
             return Ok(source.clone());
         }
         let read = || {
+            if let Some(unsaved) = self.overlay.read(path) {
+                return Ok(unsaved);
+            }
             if let Some(earlier) = self.being_written.remove(path) {
                 return earlier;
             }

@@ -30,7 +30,7 @@ pub fn resolve(path: &Path) -> Option<PathBuf> {
 }
 
 /// A repository of dotfiles does not make the whole home folder part of a project.
-fn repository(folder: &Path) -> Option<PathBuf> {
+pub fn repository(folder: &Path) -> Option<PathBuf> {
     let home = std::env::home_dir().and_then(|home| resolve(&home)).unwrap_or_default();
     let is_top = |top: &&Path| VERSION_CONTROL.iter().any(|name| top.join(name).exists());
     folder.ancestors().take_while(|top| !home.starts_with(top)).find(is_top).map(Into::into)

@@ -1,0 +1,50 @@
+//! Text that an editor holds, to be read in place of the files on disk.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{resolve, tidy};
+use crate::diagnostic::Source;
+
+/// The same for every path that leads to one file. The file need not exist.
+pub fn identity(path: &Path) -> PathBuf {
+    let path = tidy(path);
+    resolve(&path).unwrap_or(path)
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overlay(BTreeMap<PathBuf, Arc<Source>>);
+
+impl Overlay {
+    pub fn insert(&mut self, source: Arc<Source>) {
+        self.0.insert(identity(&source.path), source);
+    }
+
+    /// Says whether it had the file.
+    pub fn remove(&mut self, path: &Path) -> bool {
+        let count = self.0.len();
+        // The path may lead elsewhere by now.
+        self.0.retain(|_, source| source.path != path);
+        self.0.remove(&identity(path));
+        self.0.len() < count
+    }
+
+    pub fn get(&self, path: &Path) -> Option<&Arc<Source>> {
+        if self.is_empty() { None } else { self.0.get(&identity(path)) }
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.0.values()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The text under the name that it was asked for by, since its includes are found from there.
+    pub(super) fn read(&self, path: &Path) -> Option<Arc<Source>> {
+        let (source, path) = (self.get(path)?, tidy(path));
+        Some(if source.path == path { source.clone() } else { Source::new(path, &source.text) })
+    }
+}
