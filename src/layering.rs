@@ -25,6 +25,7 @@ const TOP_LEVEL: &[&str] = &[
     "export",
     "sketch",
     "ide",
+    "workspace",
     "server",
     "app",
     "cli",

@@ -51,6 +51,8 @@ pub mod render;
 pub mod server;
 #[doc(hidden)]
 pub mod watch;
+#[doc(hidden)]
+pub mod workspace;
 
 fn regex(pattern: &str) -> regex_lite::Regex {
     regex_lite::Regex::new(pattern).expect("the pattern is a tested constant")

@@ -49,6 +49,15 @@ pub enum Command {
     Convert(Convert),
     /// Command the open window from a script
     Ctl(super::ctl::Ctl),
+    /// Serve an editor, as a language server on standard input and output
+    Lsp {
+        /// Accepted because some editors pass it
+        #[arg(long)]
+        stdio: bool,
+        /// Be the process in which the server runs the driver
+        #[arg(long, hide = true)]
+        driver: bool,
+    },
     /// Show the driver, its limits, and what to install
     Doctor,
     /// Print a script that completes commands in a shell

@@ -22,6 +22,7 @@ use clap::Parser;
 use crate::app;
 use crate::diagnostic::Diagnostic;
 use crate::playground::Build;
+use crate::server::lsp;
 use arguments::{Cli, Command};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
@@ -59,6 +60,8 @@ pub fn run() -> ExitCode {
         Command::Completions { shell } => generate::completions(shell),
         Command::Man { dir } => generate::man(dir.as_deref()),
         Command::Schema => generate::schema(),
+        Command::Lsp { driver: true, .. } => lsp::run_driver_process(),
+        Command::Lsp { .. } => Ok(if lsp::run() { Status::Success } else { Status::Fault }),
         Command::Doctor => Ok(doctor::run()),
     };
     let outcome = match cli.command {

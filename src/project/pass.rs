@@ -88,6 +88,13 @@ impl Pass {
     pub fn has(&self, stage: StageKind) -> bool {
         self.stages.contains_key(&stage)
     }
+
+    /// The fragment stage is read first, since the others may take its version.
+    pub fn reading_order(&self) -> Vec<StageKind> {
+        let mut kinds: Vec<_> = self.stages.keys().copied().collect();
+        kinds.sort_by_key(|&kind| kind != StageKind::Fragment);
+        kinds
+    }
 }
 
 /// One name, or a list of them.

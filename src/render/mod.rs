@@ -21,6 +21,7 @@ pub use frame::{
     Request, THUMBNAIL_SIDE,
 };
 pub use pipeline::{Canvas, Pipeline};
+pub use program::stages::lower as lower_stages;
 pub use program::{FullScreenShader, PreviewPolicy, ProgramVariant};
 pub use renderer::{Checkpoint, Failure, Renderer};
 pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh};

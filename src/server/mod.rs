@@ -1,3 +1,5 @@
 //! The language server, the debug adapter and the local socket: protocol only.
 
+pub mod framing;
+pub mod lsp;
 pub mod socket;

@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports, reason = "each user takes a part")]
 
 mod display;
+mod lsp;
 mod messages;
 mod process;
 pub mod samples;
@@ -10,6 +11,7 @@ mod saves;
 use std::time::{Duration, Instant};
 
 pub use display::{Color, Display, Point, near};
+pub use lsp::LanguageClient;
 pub use process::Process;
 pub use saves::Save;
 

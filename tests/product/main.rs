@@ -22,6 +22,7 @@ mod harness;
 mod inputs;
 mod inspecting;
 mod isf_rules;
+mod language_server;
 mod layered;
 mod lighting;
 mod limits;

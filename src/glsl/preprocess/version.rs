@@ -28,6 +28,12 @@ impl Version {
         Self::core(number)
     }
 
+    /// For a stage that names none, in a pass whose first stage has the version `first`.
+    pub fn following(kind: StageKind, first: Option<Self>) -> Self {
+        let usual = Self::usual(kind);
+        first.filter(|first| usual == Self::DEFAULT || first.number >= usual.number || first.is_es()).unwrap_or(usual)
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         let (number, profile) = text.split_once(' ').unwrap_or((text, ""));
         let profile = ["", "core", "compatibility", "es"].into_iter().find(|known| *known == profile)?;

@@ -68,6 +68,13 @@ pub fn compile_report(log: &str, stage: &Stage, failed: bool) -> Vec<Diagnostic>
     messages.into_iter().map(in_users_names).collect()
 }
 
+impl Stage {
+    /// The messages that we give before the driver has seen the stage.
+    pub fn own_report(&self) -> Vec<Diagnostic> {
+        own_problems(self).iter().map(|problem| in_users_names(problem.diagnostic(self.code()))).collect()
+    }
+}
+
 /// Drivers find some mistakes only at the link, such as recursion and a function that has no body.
 pub fn link_report(log: &str, stages: &[&Stage], failed: bool) -> Vec<Diagnostic> {
     let (mut entries, mut messages) = (driver_log::entries(log), Vec::new());

@@ -110,6 +110,11 @@ impl Stage {
         !places(self).is_subset(&places(other))
     }
 
+    /// The lines of the branches that were not taken.
+    pub fn skipped(&self) -> &[Span] {
+        &self.preprocessed.skipped
+    }
+
     /// Whether a skipped branch has this token.
     pub fn skips(&self, wanted: &str) -> bool {
         let mut skipped = self.preprocessed.skipped.iter().map(|line| &line.source.text[line.range.clone()]);

@@ -17,20 +17,11 @@ pub fn prepare(
     frontend: &mut dyn Frontend,
     reader: &mut Reader,
 ) -> Result<Vec<Stage>, Vec<Diagnostic>> {
-    let mut own: Vec<_> = pass.stages.iter().collect();
-    own.sort_by_key(|(kind, _)| **kind != StageKind::Fragment);
     let mut stages = Vec::<Stage>::new();
-    for (&kind, _) in own {
-        let usual = Version::usual(kind);
-        let first = stages.first().map(|first| first.version);
-        let version = first.filter(|first| usual == Version::DEFAULT || first.number >= usual.number || first.is_es());
+    for kind in pass.reading_order() {
+        let version = Version::following(kind, stages.first().map(|first| first.version));
         let environment = Environment { defines: &pass.defines, ..environment };
-        stages.push(
-            frontend.prepare(
-                StageRequest { project, pass, kind, version: version.unwrap_or(usual), environment },
-                reader,
-            )?,
-        );
+        stages.push(frontend.prepare(StageRequest { project, pass, kind, version, environment }, reader)?);
     }
     let version = stages.first().map_or(Version::DEFAULT, |first| first.version);
     for (kind, fallback) in [StageKind::Vertex, StageKind::Fragment].into_iter().zip(fallbacks) {
