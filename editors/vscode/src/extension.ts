@@ -1,0 +1,50 @@
+// Connects VS Code to `shaderpad lsp`. Every feature is in the server.
+
+import * as vscode from "vscode";
+import { LanguageClient } from "vscode-languageclient/node";
+
+let client: LanguageClient | undefined;
+
+/** Only the user's own settings can name it, so opening a folder never runs a program that the folder names. */
+function program(): string {
+  return vscode.workspace.getConfiguration("shaderpad").get<string>("path") || "shaderpad";
+}
+
+async function start(): Promise<void> {
+  // The server passes over TOML files that are not shaderpad's.
+  const documentSelector = [
+    { language: "glsl", scheme: "file" },
+    { language: "glsl", scheme: "untitled" },
+    { pattern: "**/*.toml", scheme: "file" },
+  ];
+  client = new LanguageClient("shaderpad", { command: program(), args: ["lsp"] }, { documentSelector });
+  try {
+    await client.start();
+  } catch {
+    const choice = await vscode.window.showErrorMessage(
+      `Cannot start "${program()}". Install shaderpad, or say where it is.`,
+      "Open Settings",
+    );
+    if (choice) {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "shaderpad.path");
+    }
+  }
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  context.subscriptions.push(
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("shaderpad.path")) {
+        await deactivate();
+        await start();
+      }
+    }),
+  );
+  void start();
+}
+
+export async function deactivate(): Promise<void> {
+  if (client?.isRunning()) {
+    await client.dispose();
+  }
+}
