@@ -1,10 +1,9 @@
 //! Exports from the window. They run on a thread and a context of their own, so editing can go on.
 
-use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -12,10 +11,11 @@ use glam::UVec2;
 
 use super::session::Session;
 use crate::diagnostic::Diagnostic;
-use crate::export::{DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot};
+use crate::export::{
+    DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot, WindowSnapshot,
+};
 use crate::input::Inputs;
-use crate::playground::{Live, Options, Playground, Tuning};
-use crate::render::Checkpoint;
+use crate::playground::{Live, Options, Playground};
 use crate::{files, gl};
 
 /// The panel and the live picture wait behind each slice.
@@ -153,19 +153,27 @@ impl Progress {
     }
 }
 
+impl Session {
+    /// With `state_of`, feedback goes on from that worker's.
+    pub fn snapshot(&self, options: Options, inputs: Inputs, state_of: Option<&Live>) -> WindowSnapshot {
+        WindowSnapshot {
+            options,
+            texts: self.texts.clone(),
+            tuning: self.parameters.tuning().clone(),
+            skipped: self.parameters.skipped().clone(),
+            inputs,
+            checkpoint: state_of.map(Live::checkpoint),
+        }
+    }
+}
+
 /// The session as it was when the export began.
 struct Task {
     job: Job,
-    options: Options,
-    /// Of the last good build, which is the one on the screen.
-    texts: files::TextSnapshot,
-    tuning: Tuning,
-    skipped: HashSet<String>,
-    inputs: Inputs,
+    snapshot: WindowSnapshot,
     scale: f32,
-    /// Whether it is of the frame that `inputs` belong to.
+    /// Whether it is of the frame that the snapshot's inputs belong to.
     is_live_moment: bool,
-    checkpoint: Option<Receiver<Result<Option<Checkpoint>, gl::Error>>>,
     progress: Arc<Progress>,
 }
 
@@ -205,17 +213,11 @@ impl Exporter {
         let mut inputs =
             Inputs { fps: job.format.frame_rate(settings.fps), ..session.inputs(session.shown_size).at_size(size) };
         inputs.mouse.frame_begun();
-        let (tuning, skipped) = (session.parameters.tuning().clone(), session.parameters.skipped().clone());
         let _ = self.0.send(Task {
             job,
-            options,
-            texts: session.texts.clone(),
-            tuning,
-            skipped,
-            inputs,
+            snapshot: session.snapshot(options, inputs, settings.takes_state(session).then_some(live)),
             scale,
             is_live_moment: !settings.has_frames(),
-            checkpoint: settings.takes_state(session).then(|| live.checkpoint()),
             progress: progress.clone(),
         });
         progress
@@ -224,22 +226,12 @@ impl Exporter {
 
 impl Task {
     fn run(self, gl: &gl::Context) -> Result<(), Diagnostic> {
-        let mut playground = Playground::new(gl, self.options)?;
-        let build = playground.build_snapshot(&self.texts)?;
+        let mut playground = Playground::new(gl, self.snapshot.options.clone())?;
+        let build = playground.build_snapshot(&self.snapshot.texts)?;
         let mut offline = OfflineRenderer::new(gl, &playground, &build, SLICE_TIME)?;
-        let (pipeline, request) = (offline.pipeline().clone(), &mut offline.request);
-        request.values = self.tuning.values(&pipeline.controls).into();
-        request.skipped = pipeline.passes_named(&self.skipped);
-        request.inputs = self.inputs;
-        request.scale = self.scale;
+        self.snapshot.apply_to(&mut offline)?;
+        offline.request.scale = self.scale;
         offline.is_live_moment = self.is_live_moment;
-        if let Some(replied) = self.checkpoint
-            && let Some(checkpoint) = replied.recv().map_err(|_| gl::Error::WorkerPanicked)??
-        {
-            // While the clock runs, the state is a frame or two ahead of the moment at which it was asked for.
-            offline.request.inputs = checkpoint.inputs.at_size(self.inputs.size);
-            offline.renderer.start_from(checkpoint);
-        }
         offline.watcher = Box::new(move |event| {
             match event {
                 Event::Progress(share) => *self.progress.share.lock().unwrap_or_else(PoisonError::into_inner) = share,
