@@ -351,6 +351,7 @@ impl Viewer {
                 Err(error) => self.fail(error),
             },
             Event::Dropped(number) => _ = self.frames.end_request(number),
+            Event::Overtaken => self.frames.live.replace_worker(&self.context)?,
             Event::Reset => self.recover()?,
             Event::Failed(error) => return Err(error.into()),
         }

@@ -6,6 +6,7 @@ use std::mem::transmute;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::ThreadId;
+use std::time::Duration;
 
 use glow::HasContext;
 use glutin::display::{Display, GlDisplay};
@@ -109,6 +110,21 @@ impl Context {
     pub fn delete_retired(&self) {
         let retired = std::mem::take(&mut *self.own.retired.lock().unwrap_or_else(PoisonError::into_inner));
         retired.into_iter().for_each(|delete| delete(&self.raw));
+    }
+
+    /// Deletes this context's objects as other threads drop them, and returns once none is left. The caller must hold
+    /// no clone of the context.
+    pub fn outlive_objects(&self) {
+        while Arc::strong_count(&self.own) > 1 {
+            self.delete_retired();
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        self.delete_retired();
+    }
+
+    /// Whether this very context made it, and not another that shares objects with it.
+    pub fn owns(&self, texture: &super::Texture) -> bool {
+        Arc::ptr_eq(&self.own, &texture.object.gl.own)
     }
 
     pub(super) fn sampler(&self, sampling: Sampling, compares: bool) -> Option<glow::Sampler> {

@@ -1,19 +1,21 @@
 //! The threads behind a window. One watches files, one compiles and draws, and neither can hold up the panel.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Weak;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
+use crossbeam_channel::Sender;
+
+use super::handover::Handover;
 use super::precompile::{PrecompileJob, precompile};
 use super::reload::{FrameChange, SharedReload};
-use super::saves::build_on_saves;
-use super::worker::{Drawing, Job, Worker};
-use super::{Build, Options, Playground};
+use super::saves::Saves;
+use super::worker::{self, Connections, Drawing, Job};
+use super::{Build, Options};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence, WindowContext};
 use crate::project::ProjectPaths;
-use crate::render::{Checkpoint, Failure, Frame, Pipeline, Request};
+use crate::render::{Checkpoint, Frame, Pipeline, Request};
 use crate::watch::{Waker, Watcher};
 
 pub enum Event {
@@ -30,11 +32,15 @@ pub enum Event {
     Dropped(u64),
     /// A simulation has reached this frame, on its way to the one that was asked for.
     CatchingUp(i64),
+    /// A save has overtaken a slow compile. Call [`Live::replace_worker`].
+    Overtaken,
     /// The driver has reset the GPU, and the worker has ended. A new [`Live`] needs a new context.
     Reset,
     /// The worker cannot go on.
     Failed(gl::Error),
 }
+
+type StartWorker = dyn Fn(&WindowContext) -> Result<(), gl::Error>;
 
 pub struct Live {
     gl: gl::Context,
@@ -45,6 +51,7 @@ pub struct Live {
     /// `None` once the precompile thread has taken it.
     precompile_jobs: Option<Receiver<PrecompileJob>>,
     reload: SharedReload,
+    start_worker: Box<StartWorker>,
 }
 
 impl Live {
@@ -56,35 +63,44 @@ impl Live {
         lost: Option<&Self>,
         notify: impl Fn(Event) + Clone + Send + 'static,
     ) -> Result<Self, gl::Error> {
-        let (jobs, queued) = mpsc::channel();
+        let (jobs, queued) = crossbeam_channel::unbounded();
         let reload = lost.map(|lost| lost.reload.clone()).unwrap_or_default();
+        let handover = Handover::default();
+        if let Some(options) = options {
+            handover.opened(options);
+        }
         let (precompile_jobs, wanted) = mpsc::channel();
-        let (tell, worker_reload) = (notify.clone(), reload.clone());
-        window.worker()?.spawn("worker", move |gl| {
-            let gl = match gl {
-                Ok(gl) => gl,
-                Err(error) => return tell(Event::Failed(error)),
-            };
-            let mut playground = None;
-            let work = || {
-                playground = options.map(|options| Playground::new(gl, options)).transpose()?;
-                Worker::new(gl, &mut playground, &worker_reload, &precompile_jobs, &tell)?.run(&queued)
-            };
-            // Otherwise the window would go on with a picture that no save can change.
-            let error = match catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(gl::Error::WorkerPanicked.into())) {
-                Err(Failure::Reset(error)) => error,
-                _ if gl.is_lost() => gl::Error::Lost.into(),
-                Err(Failure::Driver(error)) => return tell(Event::Failed(error)),
-                _ => return,
-            };
-            worker_reload.lock().reset(error, playground.as_ref().map(Playground::fingerprint));
-            tell(Event::Reset);
-        })?;
+        let connections =
+            Connections { jobs: queued, reload: reload.clone(), handover: handover.clone(), precompile_jobs };
+        let tell = notify.clone();
+        let start_worker = move |window: &WindowContext| {
+            let (connections, tell) = (connections.clone(), tell.clone());
+            window.worker()?.spawn("worker", move |gl| match gl {
+                Ok(gl) => worker::work(gl, connections, &tell),
+                Err(error) => tell(Event::Failed(error)),
+            })
+        };
+        start_worker(window)?;
 
-        let (watcher, builds) = (Watcher::new(poll), jobs.clone());
-        let (waker, watcher_reload) = (watcher.waker(), reload.clone());
-        std::thread::spawn(move || build_on_saves(watcher, &builds, &watcher_reload, notify));
-        Ok(Self { gl: window.gl.clone(), waker, jobs, requests: 0, spare: None, precompile_jobs: Some(wanted), reload })
+        let watcher = Watcher::new(poll);
+        let waker = watcher.waker();
+        let saves = Saves::new(watcher, jobs.clone(), reload.clone(), handover, notify);
+        std::thread::spawn(move || saves.run());
+        Ok(Self {
+            gl: window.gl.clone(),
+            waker,
+            jobs,
+            requests: 0,
+            spare: None,
+            precompile_jobs: Some(wanted),
+            reload,
+            start_worker: Box::new(start_worker),
+        })
+    }
+
+    /// Only the window's thread can make the new worker's context.
+    pub fn replace_worker(&self, window: &WindowContext) -> Result<(), gl::Error> {
+        (self.start_worker)(window)
     }
 
     /// Call once the first picture is shown, which should not wait for another context.

@@ -2,6 +2,7 @@
 
 mod command;
 mod convert;
+mod handover;
 mod live;
 mod named;
 mod precompile;
@@ -123,6 +124,13 @@ impl Playground {
         let build = self.build_from(&mut reader, PreviewPolicy::None)?;
         self.read = reader;
         Ok(build)
+    }
+
+    /// For one that takes the place of another, whose last good build was of these texts. Until a build succeeds,
+    /// [`Self::build_exact`] makes that one again.
+    fn go_on_from(&mut self, texts: &TextSnapshot) {
+        self.previewed = Some(texts.reader());
+        self.builder.checks_overrides = false;
     }
 
     /// The last good build with no preview shaders, if it had any.

@@ -1,9 +1,11 @@
 //! The thread that has the driver compile what the worker will soon need.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
+
+use crossbeam_channel::Sender;
 
 use super::reload::{Precompile, Shaders};
 use super::worker::Job;

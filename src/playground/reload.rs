@@ -6,17 +6,19 @@
 //! 1. Only the newest pipeline is drawn. A build that fails or changes nothing leaves it in place.
 //! 2. The last full-resolution frame decides which saves get a preview shader: any save if the frame was slow, else
 //!    one that changes only numbers. None does before the first frame, or while the debugger is open.
-//! 3. If that frame was slow, a save or a drag is first shown at low resolution, unless the debugger is open. If the
-//!    low-resolution frame fails, the full one is drawn and nothing is reported.
+//! 3. If that frame was slow, a save is first shown at low resolution, and if it was very slow a drag is too, unless
+//!    the debugger is open. If the low-resolution frame fails, the full one is drawn and nothing is reported.
 //! 4. Precompiling starts after a pipeline's first frame, so that it never delays that frame. Preview shaders are
 //!    then replaced by exact ones. An exact pipeline prepares the preview shaders for the next save.
 //! 5. A saved pipeline's first frame is due until it is drawn, or until the window turns out to be hidden. Assets
 //!    that a program keeps rewriting wait for it.
 //! 6. After a GPU reset nothing is drawn until a save builds, since the same shader would reset the GPU again.
+//! 7. The pipelines of a worker that a save has [overtaken](super::handover) are never drawn again.
 //!
 //! Any frame may be abandoned: the renderer's timeline sees to it that no pass advances its state twice.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use glam::UVec2;
 
@@ -26,6 +28,13 @@ use crate::render::PreviewPolicy;
 
 #[cfg(test)]
 mod tests;
+
+/// After a frame that is slower than this, a save is first shown at low resolution.
+const SLOW_FOR_SAVE: Duration = Duration::from_millis(12);
+/// The same for a drag, which stays at low resolution for as long as it lasts.
+const SLOW_FOR_DRAG: Duration = Duration::from_millis(80);
+/// What a low-resolution frame should take at most.
+const LOW_RESOLUTION_TIME: Duration = Duration::from_millis(16);
 
 /// Tells pipelines apart without keeping them alive.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,8 +135,8 @@ pub struct Reload {
     under_way: Option<FrameRequest>,
     /// The last full-resolution frame that was drawn.
     measured: Option<FrameRequest>,
-    /// The scale at which that frame would have been quick, if it was slow.
-    quick_scale: Option<f32>,
+    /// The part of that frame's time that a lower scale would shorten, if it was slow.
+    slow_time: Option<Duration>,
     policy: PreviewPolicy,
     reset: Option<Reset>,
 }
@@ -166,7 +175,17 @@ impl Reload {
 
     /// The share of the render scale at which to show this change first, if a full frame would be too slow.
     pub fn low_resolution(&self, change: FrameChange) -> Option<f32> {
-        if (change.is_saved || change.is_dragged) && !change.is_debugged { self.quick_scale } else { None }
+        let time = self.slow_time?;
+        let divisor_to_take = |wanted: Duration| time.div_duration_f32(wanted).sqrt().ceil();
+        let divisor = divisor_to_take(LOW_RESOLUTION_TIME).min(16.0);
+        if change.is_debugged {
+            None
+        } else if change.is_saved {
+            // The coarse frame is gone in a moment, so it may be coarser still.
+            Some(1.0 / divisor.max(divisor_to_take(SLOW_FOR_SAVE / 4).min(5.0)))
+        } else {
+            (change.is_dragged && time > SLOW_FOR_DRAG).then_some(1.0 / divisor)
+        }
     }
 
     /// Why no shader may run now, in any context.
@@ -186,14 +205,14 @@ impl Reload {
         RequestAction::Draw
     }
 
-    /// `quick_scale` is the scale at which the frame would have been quick, if it was slow.
-    pub fn frame_done(&mut self, quick_scale: Option<f32>) -> FrameAction {
+    /// `pixel_time` is the part of the frame's time that a lower scale would shorten.
+    pub fn frame_done(&mut self, pixel_time: Option<Duration>) -> FrameAction {
         if let Some(request) = self.under_way.take()
             && !request.is_low_resolution
         {
             self.measured = Some(request);
-            self.quick_scale = quick_scale;
-            self.policy = match quick_scale {
+            self.slow_time = pixel_time.filter(|&time| time > SLOW_FOR_SAVE);
+            self.policy = match self.slow_time {
                 // The debugger would have to compile its own shaders twice.
                 _ if request.is_debugged => PreviewPolicy::None,
                 Some(_) => PreviewPolicy::Always,
@@ -206,7 +225,7 @@ impl Reload {
     pub fn frame_failed(&mut self) -> FrameAction {
         let was_low_resolution = self.under_way.take().is_some_and(|request| request.is_low_resolution);
         if was_low_resolution {
-            self.quick_scale = None;
+            self.slow_time = None;
         }
         FrameAction { deliver: !was_low_resolution, precompile: self.end_first_frame() }
     }
@@ -245,6 +264,12 @@ impl Reload {
         let Some(compiled) = compiled else { return BuildAction::ReportErrors };
         self.newest = Some((compiled, FirstFrame::NotUrgent));
         BuildAction::Adopt { warm_up: false }
+    }
+
+    /// A new worker takes the place of one that is stuck in a compile.
+    pub fn overtaken(&mut self) {
+        self.newest = None;
+        self.under_way = None;
     }
 
     /// The driver has reset the GPU, which ends every pipeline. `fingerprint` is that of the open files.

@@ -4,14 +4,19 @@
 //! It tells [`super::reload`] what happens, and carries out the actions that come back.
 
 use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use crossbeam_channel::Receiver;
+
+use super::handover::{Handover, Inheritance, LastGood, ParkedRenderer, Step};
 use super::precompile::PrecompileJob;
 use super::reload::{BuildAction, Compiled, FrameRequest, PipelineId, PrecompiledAction, RequestAction, SharedReload};
 use super::{Build, Event, Options, Playground};
+use crate::files::TextSnapshot;
 use crate::gl::{self, Fence};
 use crate::project::ProjectPaths;
 use crate::render::{Checkpoint, Failure, Frame, Pipeline, Renderer, Request};
@@ -71,15 +76,60 @@ fn compiled(build: &Build) -> Option<Compiled> {
     Some(Compiled { id: id_of(Arc::as_ptr(pipeline)), is_exact: pipeline.is_exact() })
 }
 
-pub(super) struct Worker<'a> {
+/// What joins each worker to the other threads.
+#[derive(Clone)]
+pub struct Connections {
+    pub jobs: Receiver<Job>,
+    pub reload: SharedReload,
+    pub handover: Handover,
+    pub precompile_jobs: Sender<PrecompileJob>,
+}
+
+/// Why a worker ends without being asked to.
+enum Ending {
+    Failed(Failure),
+    Abandoned,
+}
+
+impl From<gl::Error> for Ending {
+    fn from(error: gl::Error) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// The whole life of a worker's thread.
+pub fn work(gl: &gl::Context, connections: Connections, notify: &dyn Fn(Event)) {
+    let mut playground = None;
+    let run = || Worker::new(gl, &mut playground, &connections, notify)?.run(&connections.jobs);
+    // Otherwise the window would go on with a picture that no save can change.
+    let error = match catch_unwind(AssertUnwindSafe(run)).unwrap_or(Err(gl::Error::WorkerPanicked.into())) {
+        Err(Ending::Abandoned) => {
+            drop((playground, connections));
+            return gl.outlive_objects();
+        }
+        Err(Ending::Failed(Failure::Reset(error))) => error,
+        _ if gl.is_lost() => gl::Error::Lost.into(),
+        Err(Ending::Failed(Failure::Driver(error))) => return notify(Event::Failed(error)),
+        _ => return,
+    };
+    connections.reload.lock().reset(error, playground.as_ref().map(Playground::fingerprint));
+    notify(Event::Reset);
+}
+
+struct Worker<'a> {
     gl: &'a gl::Context,
     playground: &'a mut Option<Playground>,
     reload: &'a SharedReload,
+    handover: &'a Handover,
     precompile_jobs: &'a Sender<PrecompileJob>,
     notify: &'a dyn Fn(Event),
     renderer: Renderer,
     /// The last one that was adopted.
     pipeline: Option<Arc<Pipeline>>,
+    /// Whether no frame of it has been drawn yet.
+    is_first_frame: bool,
+    /// The window's pipeline, while that is an abandoned worker's.
+    inherited: Option<Weak<Pipeline>>,
     /// The frame to begin next.
     wanted: Option<Drawing>,
     /// A frame that has slices left to draw, and the number of its request.
@@ -90,21 +140,33 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(
+    fn new(
         gl: &'a gl::Context,
         playground: &'a mut Option<Playground>,
-        reload: &'a SharedReload,
-        precompile_jobs: &'a Sender<PrecompileJob>,
+        Connections { reload, handover, precompile_jobs, .. }: &'a Connections,
         notify: &'a dyn Fn(Event),
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self, Ending> {
+        let Inheritance { options, last_good, parked } = handover.inherit();
+        *playground = options.map(|options| Playground::new(gl, options)).transpose()?;
+        if let Some((playground, last_good)) = playground.as_mut().zip(last_good.as_ref()) {
+            playground.go_on_from(&last_good.texts);
+        }
+        let mut renderer = Renderer::new(gl, SLICE_TIME)?;
+        if let Some(ParkedRenderer { renderer: earlier, fence }) = parked {
+            fence.finish();
+            renderer.take_over(earlier)?;
+        }
         Ok(Self {
             gl,
             playground,
             reload,
+            handover,
             precompile_jobs,
             notify,
-            renderer: Renderer::new(gl, SLICE_TIME)?,
+            renderer,
             pipeline: None,
+            is_first_frame: false,
+            inherited: last_good.map(|last_good| last_good.pipeline),
             wanted: None,
             unfinished: None,
             checkpoints: Vec::new(),
@@ -113,7 +175,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Does the jobs that are waiting, then draws one slice, until it is stopped.
-    pub fn run(mut self, jobs: &Receiver<Job>) -> Result<(), Failure> {
+    fn run(mut self, jobs: &Receiver<Job>) -> Result<(), Ending> {
         loop {
             let is_idle = self.unfinished.is_none() && self.wanted.is_none() && self.checkpoints.is_empty();
             let awaited = is_idle.then(|| self.wait_for_job(jobs));
@@ -147,7 +209,32 @@ impl<'a> Worker<'a> {
         jobs.recv().unwrap_or(Job::Stop)
     }
 
-    fn open(&mut self, options: Options) -> Result<(), Failure> {
+    /// Does work in which the driver may compile for long, so that a save can overtake it. The work must tell no other
+    /// thread anything.
+    fn overtakable<T>(&mut self, step: Step, work: impl FnOnce(&mut Self) -> T) -> Result<T, Ending> {
+        let holds_state = self.renderer.holds_state();
+        // A second worker could not open the same camera, or take the state from a renderer that is in use.
+        let mut streams = self.pipeline.iter().flat_map(|pipeline| &pipeline.streams);
+        let has_sensor = streams.any(|(texture, _)| texture.sensor.is_some());
+        if has_sensor || holds_state && step == Step::FirstDraw || !self.checkpoints.is_empty() {
+            return Ok(work(self));
+        }
+        let mut parked = None;
+        if holds_state {
+            let fence = Fence::new(self.gl)?;
+            let renderer = std::mem::replace(&mut self.renderer, Renderer::new(self.gl, SLICE_TIME)?);
+            parked = Some(ParkedRenderer { renderer, fence });
+        }
+        self.handover.begin(step, parked);
+        let outcome = work(self);
+        if let Some(parked) = self.handover.end().map_err(|_| Ending::Abandoned)? {
+            self.renderer = parked.renderer;
+        }
+        Ok(outcome)
+    }
+
+    fn open(&mut self, options: Options) -> Result<(), Ending> {
+        self.handover.opened(options.clone());
         *self.playground = Some(Playground::new(self.gl, options)?);
         self.renderer = Renderer::new(self.gl, SLICE_TIME)?;
         self.reload.lock().opened();
@@ -160,20 +247,23 @@ impl<'a> Worker<'a> {
         reply: &Sender<Option<BuildReport>>,
         being_written: &[PathBuf],
         is_save: bool,
-    ) -> Result<(), Failure> {
-        let Some(playground) = self.playground.as_mut() else {
-            let _ = reply.send(None);
-            return Ok(());
-        };
+    ) -> Result<(), Ending> {
         if is_save {
             self.reload.lock().saved();
         }
         let policy = self.reload.lock().preview_policy();
-        let (build, changed) = playground.build_in(policy, being_written)?;
+        let started = Instant::now();
+        let built = self.overtakable(Step::Build, |worker| {
+            worker.playground.as_mut().map(|playground| playground.build_in(policy, being_written))
+        })?;
+        let Some(((build, changed), playground)) = built.transpose()?.zip(self.playground.as_ref()) else {
+            let _ = reply.send(None);
+            return Ok(());
+        };
         // A lost context refuses every shader, and those errors must not be reported.
         self.gl.check_reset()?;
         let action = self.reload.lock().built(compiled(&build), changed, || playground.fingerprint());
-        let pipeline = build.pipeline.clone();
+        let (pipeline, texts) = (build.pipeline.clone(), build.texts.clone());
         let _ = reply.send(Some(BuildReport {
             project_paths: playground.options.project_paths.clone(),
             build,
@@ -181,34 +271,55 @@ impl<'a> Worker<'a> {
             paths: playground.paths().map(Into::into).collect(),
             assets: playground.asset_paths().map(Into::into).collect(),
         }));
-        self.after_build(action, pipeline);
-        Ok(())
+        self.after_build(action, pipeline, texts, started)?;
+        // The files do not build, so the last good pipeline is made again in this context.
+        match self.inherited.take() {
+            Some(inherited) => self.build_exact(inherited),
+            None => Ok(()),
+        }
     }
 
-    fn replace_preview(&mut self, preview: Weak<Pipeline>) -> Result<(), Failure> {
-        if self.reload.lock().precompiled(id_of(preview.as_ptr())) == PrecompiledAction::Ignore {
-            return Ok(());
+    fn replace_preview(&mut self, preview: Weak<Pipeline>) -> Result<(), Ending> {
+        let action = self.reload.lock().precompiled(id_of(preview.as_ptr()));
+        match action {
+            PrecompiledAction::BuildExact => self.build_exact(preview),
+            PrecompiledAction::Ignore => Ok(()),
         }
-        let Some(playground) = self.playground.as_mut() else { return Ok(()) };
-        let Some(build) = playground.build_exact()? else { return Ok(()) };
+    }
+
+    fn build_exact(&mut self, replaced: Weak<Pipeline>) -> Result<(), Ending> {
+        let started = Instant::now();
+        let built =
+            self.overtakable(Step::ExactBuild, |worker| worker.playground.as_mut().map(Playground::build_exact))?;
+        let Some(build) = built.transpose()?.flatten() else { return Ok(()) };
         self.gl.check_reset()?;
         let action = self.reload.lock().exact_built(compiled(&build));
-        self.after_build(action, build.pipeline.clone());
-        (self.notify)(Event::ExactBuilt(preview, build));
+        self.after_build(action, build.pipeline.clone(), build.texts.clone(), started)?;
+        (self.notify)(Event::ExactBuilt(replaced, build));
         Ok(())
     }
 
-    fn after_build(&mut self, action: BuildAction, pipeline: Option<Arc<Pipeline>>) {
-        let (BuildAction::Adopt { warm_up }, Some(pipeline)) = (action, pipeline) else { return };
+    fn after_build(
+        &mut self,
+        action: BuildAction,
+        pipeline: Option<Arc<Pipeline>>,
+        texts: TextSnapshot,
+        started: Instant,
+    ) -> Result<(), Ending> {
+        let (BuildAction::Adopt { warm_up }, Some(pipeline)) = (action, pipeline) else { return Ok(()) };
+        self.handover.adopted(LastGood { pipeline: Arc::downgrade(&pipeline), texts }, started.elapsed());
+        self.adopt(Some(pipeline.clone()));
         if warm_up {
             // A failure will be met again, and reported, by the frame itself.
-            let _ = self.renderer.warm_up(&pipeline);
+            let _ = self.overtakable(Step::FirstDraw, |worker| worker.renderer.warm_up(&pipeline))?;
         }
-        self.adopt(Some(pipeline));
+        Ok(())
     }
 
     fn adopt(&mut self, pipeline: Option<Arc<Pipeline>>) {
         self.pipeline = pipeline;
+        self.is_first_frame = true;
+        self.inherited = None;
         self.wanted = None;
         self.unfinished = None;
     }
@@ -228,19 +339,23 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn draw_slice(&mut self) -> Result<(), Failure> {
+    fn draw_slice(&mut self) -> Result<(), Ending> {
         let (number, frame) = match (self.wanted.take(), self.unfinished.take()) {
             (Some(Drawing { number, request, spare }), abandoned) => {
                 let returned = spare.map(|(frame, fence)| {
                     fence.wait();
                     frame
                 });
+                // An abandoned worker ends only when its textures are gone.
+                let returned = returned.filter(|frame| self.gl.owns(&frame.picture));
                 (number, self.renderer.begin(request, returned.or(abandoned.map(|(_, frame)| frame))))
             }
             (None, Some((number, frame))) => (number, Ok(frame)),
             (None, None) => return Ok(()),
         };
-        match frame.and_then(|mut frame| Ok((self.renderer.advance(&mut frame)?, frame))) {
+        let advance = |worker: &mut Self| frame.and_then(|mut frame| Ok((worker.renderer.advance(&mut frame)?, frame)));
+        let advanced = if self.is_first_frame { self.overtakable(Step::FirstDraw, advance)? } else { advance(self) };
+        match advanced {
             Ok((false, frame)) => {
                 if let Some(reached) = self.renderer.catching_up(&frame)
                     && self.notified_at.elapsed() > PROGRESS_PERIOD
@@ -251,15 +366,16 @@ impl<'a> Worker<'a> {
                 self.unfinished = Some((number, frame));
             }
             Ok((true, frame)) => self.finish(number, Ok(frame)),
-            Err(reset @ Failure::Reset(_)) => return Err(reset),
+            Err(reset @ Failure::Reset(_)) => return Err(Ending::Failed(reset)),
             Err(failure) => self.finish(number, Err(failure)),
         }
         Ok(())
     }
 
     fn finish(&mut self, number: u64, outcome: Result<Box<Frame>, Failure>) {
+        self.is_first_frame = false;
         let action = match &outcome {
-            Ok(frame) => self.reload.lock().frame_done(frame.low_resolution_scale()),
+            Ok(frame) => self.reload.lock().frame_done(frame.pixel_time()),
             Err(_) => self.reload.lock().frame_failed(),
         };
         if action.deliver {

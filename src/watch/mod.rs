@@ -63,11 +63,13 @@ pub struct Change {
     pub finished: Vec<PathBuf>,
     /// Files that have begun to change, and will be reported later.
     pub unfinished: Vec<PathBuf>,
+    /// Whether the waker was used.
+    pub is_woken: bool,
 }
 
 impl Change {
     pub fn none() -> Self {
-        Self { at: Instant::now(), finished: Vec::new(), unfinished: Vec::new() }
+        Self { at: Instant::now(), finished: Vec::new(), unfinished: Vec::new(), is_woken: false }
     }
 }
 
@@ -154,7 +156,8 @@ impl Watcher {
                     wake_at = wake_at.min(ready_at);
                 }
             }
-            let is_due = std::mem::take(&mut self.woken) || deadline.is_some_and(|deadline| deadline <= now);
+            change.is_woken = std::mem::take(&mut self.woken);
+            let is_due = change.is_woken || deadline.is_some_and(|deadline| deadline <= now);
             if is_due || !change.finished.is_empty() {
                 for path in &change.finished {
                     self.changed.remove(path);
@@ -165,6 +168,14 @@ impl Watcher {
             }
             self.receive_until(wake_at);
         }
+    }
+
+    /// What has been saved so far. The next [`Self::wait`] still reports it.
+    pub fn peek(&mut self) -> Change {
+        self.receive_until(Instant::now());
+        let now = Instant::now();
+        let finished = self.changed.iter().filter(|(path, pending)| self.ready_at(path, pending) <= now);
+        Change { finished: finished.map(|(path, _)| path.clone()).collect(), is_woken: self.woken, ..Change::none() }
     }
 
     /// Whether a change begins within `time`, other than in the files that are `busy` already.

@@ -5,6 +5,7 @@
 //! | `IMITATED_LATENCY_MS` | What each wait costs. It is 10 by default. |
 //! | `IMITATED_LOAD` | While this file exists, each draw takes 5 ms more. |
 //! | `IMITATED_LOG` | This file gets a line for each wait: the thread's name, and its draws since its last wait. |
+//! | `IMITATED_STALL` | While this file exists, a compile of code that names `stall_the_compiler` does not end. Each adds a line to it. |
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
@@ -61,6 +62,15 @@ fn wait() {
     crate::reset::wait();
 }
 
+fn stall() {
+    let Some(path) = std::env::var_os("IMITATED_STALL") else { return };
+    let Ok(mut file) = std::fs::File::options().append(true).open(&path) else { return };
+    file.write_all(b"stalled\n").unwrap();
+    while std::path::Path::new(&path).exists() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 wrappers! {
     fn glGetString(name: u32) -> *const c_char {
         match (name, glGetString(name)) {
@@ -73,6 +83,13 @@ wrappers! {
     fn glDebugMessageCallback(callback: Option<Callback>, data: Pointer) {
         LISTENER.set(callback.map(|callback| (callback, data)));
         glDebugMessageCallback(callback, data)
+    }
+
+    fn glShaderSource(shader: u32, count: i32, strings: *const *const c_char, lengths: *const i32) {
+        if crate::source_text(count, strings, lengths).contains("stall_the_compiler") {
+            stall();
+        }
+        glShaderSource(shader, count, strings, lengths)
     }
 
     fn glFinish() {

@@ -34,6 +34,7 @@ mod messages;
 mod model_files;
 mod models;
 mod on_windows;
+mod overtaking;
 mod overwriting;
 mod pacing;
 mod panel;

@@ -2,7 +2,7 @@ use super::*;
 
 const SIZE: UVec2 = UVec2::new(30, 20);
 const FILES: u64 = 7;
-const SLOW: Option<f32> = Some(0.25);
+const SLOW: Option<Duration> = Some(Duration::from_millis(200));
 const SAVE: FrameChange = FrameChange { is_saved: true, is_dragged: false, is_debugged: false };
 const ADOPT: BuildAction = BuildAction::Adopt { warm_up: true };
 
@@ -28,19 +28,19 @@ fn save(reload: &mut Reload, compiled: Option<Compiled>) -> BuildAction {
 }
 
 /// Returns what is precompiled after the frame.
-fn draw(reload: &mut Reload, request: FrameRequest, quick_scale: Option<f32>) -> Option<Shaders> {
+fn draw(reload: &mut Reload, request: FrameRequest, pixel_time: Option<Duration>) -> Option<Shaders> {
     assert_eq!(reload.frame_requested(request), RequestAction::Draw);
-    let action = reload.frame_done(quick_scale);
+    let action = reload.frame_done(pixel_time);
     assert!(action.deliver && action.precompile.is_none_or(|precompile| precompile.size == SIZE));
     action.precompile.map(|precompile| precompile.shaders)
 }
 
 /// With one frame of pipeline 1 drawn.
-fn showing(quick_scale: Option<f32>) -> Reload {
+fn showing(pixel_time: Option<Duration>) -> Reload {
     let mut reload = Reload::default();
     assert_eq!(save(&mut reload, exact(1)), ADOPT);
-    let low_resolution = quick_scale.is_some();
-    assert_eq!(draw(&mut reload, full(1), quick_scale), Some(Shaders::Preview { low_resolution }));
+    let low_resolution = pixel_time.is_some();
+    assert_eq!(draw(&mut reload, full(1), pixel_time), Some(Shaders::Preview { low_resolution }));
     reload
 }
 
@@ -69,8 +69,18 @@ fn the_last_full_frame_decides_on_preview_shaders() {
 #[test]
 fn only_a_change_to_a_slow_picture_is_shown_at_low_resolution() {
     let reload = showing(SLOW);
-    assert_eq!(reload.low_resolution(SAVE), SLOW);
-    assert_eq!(reload.low_resolution(FrameChange { is_dragged: true, ..FrameChange::default() }), SLOW);
+    let drag = FrameChange { is_dragged: true, ..FrameChange::default() };
+    let scales = |milliseconds| {
+        let reload = showing(Some(Duration::from_millis(milliseconds)));
+        [SAVE, drag].map(|change| reload.low_resolution(change))
+    };
+    assert_eq!(
+        [scales(40), scales(200), scales(1000)],
+        [[Some(0.25), None], [Some(0.2), Some(0.25)], [Some(0.125); 2]]
+    );
+    let mut quick = showing(None);
+    draw(&mut quick, full(1), Some(Duration::from_millis(10)));
+    assert_eq!((quick.low_resolution(SAVE), quick.preview_policy()), (None, PreviewPolicy::Numbers));
     assert_eq!(reload.low_resolution(FrameChange::default()), None);
     assert_eq!(reload.low_resolution(FrameChange { is_debugged: true, ..SAVE }), None);
     assert_eq!(showing(None).low_resolution(SAVE), None);
@@ -156,6 +166,16 @@ fn a_save_during_a_reset_is_not_missed() {
     let mut reload = showing(None);
     reload.reset(Diagnostic::error("mend it"), Some(FILES));
     assert_eq!(reload.built(exact(2), true, || FILES + 1), ADOPT);
+    assert_eq!(reload.frame_requested(full(2)), RequestAction::Draw);
+}
+
+#[test]
+fn an_overtaken_workers_pipeline_is_not_drawn() {
+    let mut reload = showing(SLOW);
+    reload.overtaken();
+    assert_eq!(reload.frame_requested(full(1)), RequestAction::Ignore);
+    assert_eq!(reload.precompiled(PipelineId(1)), PrecompiledAction::Ignore);
+    assert_eq!(save(&mut reload, exact(2)), ADOPT);
     assert_eq!(reload.frame_requested(full(2)), RequestAction::Draw);
 }
 

@@ -100,20 +100,20 @@ pub struct Frame {
     pub readback: Readback,
 }
 
-/// A frame slower than this gets a preview at a lower scale, which should take about a fifth of this time.
-const SLOW_FRAME: Duration = Duration::from_millis(80);
-
 impl Frame {
-    /// The factor on the scale for a low-resolution version of a frame like this one. `None` if fewer pixels would not help.
-    pub fn low_resolution_scale(&self) -> Option<f32> {
+    /// The part of `draw_time` that a lower scale would shorten. `None` if that is not most of it.
+    pub fn pixel_time(&self) -> Option<Duration> {
         let pipeline = &self.request.pipeline;
-        let by_pixels = |(pass, _): &(&Pass, _)| {
+        let by_pixels = |pass: &Pass| {
             pass.is_on_screen() && pipeline.draws[pass.draws.clone()].iter().all(|draw| draw.placed.is_none())
         };
-        let time: Duration = pipeline.passes.iter().zip(&self.pass_times).filter(by_pixels).map(|(_, time)| time).sum();
-        let is_safe = pipeline.screen_pass_writing_storage().is_none();
-        let divisor = (5.0 * time.div_duration_f32(SLOW_FRAME)).sqrt().ceil().min(16.0);
-        (is_safe && time > SLOW_FRAME && time > self.draw_time / 2).then_some(1.0 / divisor)
+        // A frame that was drawn in one slice has no times for its passes.
+        let time: Duration = if pipeline.passes.iter().all(by_pixels) {
+            self.draw_time
+        } else {
+            pipeline.passes.iter().zip(&self.pass_times).filter(|(pass, _)| by_pixels(pass)).map(|(_, time)| time).sum()
+        };
+        (pipeline.screen_pass_writing_storage().is_none() && time > self.draw_time / 2).then_some(time)
     }
 
     pub(crate) fn note(&mut self, note: Diagnostic) {

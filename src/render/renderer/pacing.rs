@@ -30,7 +30,7 @@ const MOST_SMALL_TRIANGLES: usize = 8192;
 
 /// A draw that is known to need no more slices than this is cut into bands. Scattered tiles can cost half as much
 /// again.
-const MOST_BANDS: u32 = 8;
+const MOST_BANDS: u32 = 12;
 
 /// A GPU that the desktop shares may answer a display's frame late, so a shorter slice says little of a draw's cost.
 const GPU_SLACK: Duration = Duration::from_millis(16);
@@ -249,7 +249,7 @@ impl Renderer {
         let draw = &pipeline.draws[index];
         let tiled = draw.can_be_tiled && calls.len() == 1 && (1..=MOST_TILED_TRIANGLES).contains(triangles);
         let pixels = self.output_pixels();
-        let bands = |cost: f64| (cost / self.quick_time().as_secs_f64()).ceil().max(1.0) as u32;
+        let bands = |cost: f64| (cost / self.slice_budget().as_secs_f64()).ceil().max(1.0) as u32;
         let bands = self.paces[index].cost(pixels).map(bands).filter(|&bands| tiled && bands <= MOST_BANDS);
         let strips = (tiled && bands.is_none()).then(|| Strips::new(self.output_size));
         let least = if tiled && !self.software { LEAST_GPU_SLICE / slices::STRIP_PIXELS } else { 1 };

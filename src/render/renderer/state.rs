@@ -74,6 +74,21 @@ impl Renderer {
         self.checkpoint = Some(checkpoint);
     }
 
+    /// Whether anything would be lost if a new renderer took its place.
+    pub fn holds_state(&self) -> bool {
+        self.checkpoint.is_some() || self.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state)
+    }
+
+    /// Goes on from the state of a renderer of another context, whose draws are complete.
+    pub fn take_over(&mut self, mut earlier: Self) -> Result<(), gl::Error> {
+        earlier.pool.copy_with(&self.gl)?;
+        self.checkpoint = match earlier.checkpoint.take() {
+            Some(unused) => Some(unused),
+            None => earlier.checkpoint()?,
+        };
+        Ok(())
+    }
+
     pub(super) fn load_checkpoint(&mut self, request: &Request) {
         let Some(Checkpoint { inputs, passes_done, copies }) = self.checkpoint.take() else { return };
         self.pool.load_state(&request.pipeline, &copies);

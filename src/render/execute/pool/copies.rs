@@ -1,7 +1,7 @@
 //! Copies of graph resources, made so that what they hold now can be put back later.
 
 use super::{Allocation, Content, ResourcePool, alike};
-use crate::gl::{self, Buffer, Texture};
+use crate::gl::{self, Buffer, Copier, Texture};
 use crate::graph::{Pass, ResourceId};
 use crate::render::pipeline::Pipeline;
 
@@ -114,6 +114,13 @@ impl ResourcePool {
             copies.push((self.ids[resource].clone(), copy));
         }
         Ok(copies)
+    }
+
+    /// Has another context of the share group make the copies from now on. The pool can no longer be drawn into.
+    pub fn copy_with(&mut self, gl: &gl::Context) -> Result<(), gl::Error> {
+        self.copier = Copier::new(gl)?;
+        self.gl = gl.clone();
+        Ok(())
     }
 
     /// Takes over what [`Self::copy_state`] gave, which may have been of another build.
