@@ -105,20 +105,24 @@ impl LanguageClient {
     /// Takes the first message that is wanted. The server's requests are answered with null.
     #[track_caller]
     pub fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        match self.receive_within(PATIENCE, is_wanted) {
+            Some(message) => message,
+            None => panic!("it did not come, after {}", json!(self.unread.iter().rev().take(6).collect::<Vec<_>>())),
+        }
+    }
+
+    pub fn receive_within(&mut self, patience: Duration, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
         if let Some(index) = self.unread.iter().position(&is_wanted) {
-            return self.unread.remove(index).unwrap();
+            return self.unread.remove(index);
         }
         let start = Instant::now();
         loop {
-            let message = match self.incoming.recv_timeout(PATIENCE.saturating_sub(start.elapsed())) {
-                Ok(message) => message,
-                Err(error) => panic!("{error}, after {}", json!(self.unread.iter().rev().take(6).collect::<Vec<_>>())),
-            };
+            let message = self.incoming.recv_timeout(patience.saturating_sub(start.elapsed())).ok()?;
             if let (Some(id), Some(_)) = (message.get("id"), message.get("method")) {
                 self.send(&json!({ "jsonrpc": "2.0", "id": id, "result": null }));
             }
             if is_wanted(&message) {
-                return message;
+                return Some(message);
             }
             self.unread.push_back(message);
         }
