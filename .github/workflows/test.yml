@@ -20,6 +20,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup default 1.95 && rustup target add x86_64-pc-windows-gnu
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   windows:

@@ -1,5 +1,6 @@
 //! `shaderpad lsp`: diagnostics, their fixes, and finding out how a file is used.
 
+mod neovim;
 mod robustness;
 
 use serde_json::{Value, json};
