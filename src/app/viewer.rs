@@ -378,10 +378,22 @@ impl Viewer {
         }
     }
 
+    /// Asks for a build if a source or a macro has been chosen. Exports take the same options.
+    fn follow_choices(&mut self) {
+        let choices = self.session.parameters.tuning().choices();
+        if let Some(options) = &mut self.settings.options
+            && options.choices != *choices
+        {
+            options.choices = choices.clone();
+            self.frames.live.choose(choices.clone());
+        }
+    }
+
     /// Starts whatever is due, and returns when something next will be.
     pub fn schedule(&mut self) -> Option<Instant> {
         let now = Instant::now();
         self.answer_calls();
+        self.follow_choices();
         let hidden = self.visibility.is_hidden(&self.context.window) && !self.frames.is_demanded();
         let size = if hidden || self.chrome.gallery.is_some() { None } else { self.view.picture_size() };
         if size.is_none() || !self.session.is_animating() {

@@ -15,7 +15,7 @@ use crate::files::ReadError;
 use crate::input::{Consent, Sensor};
 use crate::playground::Options;
 use crate::project::preset::PRESETS;
-use crate::project::{Override, ProjectPaths, checked_size};
+use crate::project::{Define, Override, ProjectPaths, checked_size};
 
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true)]
@@ -342,9 +342,12 @@ impl Moment {
 
 #[derive(Args)]
 pub struct Loading {
-    /// Override a uniform: uGain=0.5, uTint=1,0.5,0, or blur:uRadius=2 for one pass
+    /// Override a uniform: uGain=0.5, uTint=1,0.5,0, 'uPhase=time*2', or blur:uRadius=2 for one pass
     #[arg(long = "set", value_name = "NAME=VALUE")]
     overrides: Vec<Override>,
+    /// Define a macro in every pass, over the project's own: FOG or QUALITY=2
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
+    defines: Vec<Define>,
     /// Another folder to search for #include
     #[arg(short = 'I', long, value_name = "DIR")]
     include: Vec<PathBuf>,
@@ -366,7 +369,13 @@ impl Loading {
             _ => others.remove(0),
         };
         let project_paths = ProjectPaths { others, choice: self.shader.clone(), ..ProjectPaths::of(&file) };
-        Options { project_paths, include: self.include.clone(), overrides: self.overrides.clone() }
+        Options {
+            project_paths,
+            include: self.include.clone(),
+            overrides: self.overrides.clone(),
+            defines: self.defines.clone(),
+            ..Options::of(&file)
+        }
     }
 }
 
@@ -384,7 +393,7 @@ impl Window {
             poll,
             osc,
         } = self;
-        let options = (!files.is_empty()).then(|| loading.options(&files));
+        let options = (!files.is_empty()).then(|| Options { placeholders: true, ..loading.options(&files) });
         // A window waits for a fix to what is in a file, but a mistyped name is best told at once.
         if let Some(file) = options.as_ref().map(|options| options.project_paths.opened()).filter(|file| !file.exists())
         {

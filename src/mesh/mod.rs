@@ -28,7 +28,7 @@ use crate::files::Blobs;
 use crate::project::{self, Component, Origin, Rate, Shape, Topology};
 
 pub use bounds::Bounds;
-pub use layout::{Attribute, COLOR, Layout, NORMAL, POSITION, STANDARD, TANGENT, UV};
+pub use layout::{Attribute, BITANGENT, COLOR, Layout, NORMAL, POSITION, STANDARD, TANGENT, UV};
 pub use pick::Ray;
 pub use topology::Primitive;
 

@@ -12,7 +12,7 @@ use glam::UVec2;
 use super::Tuning;
 use crate::diagnostic::Diagnostic;
 use crate::input::{Clock, Consent, Motion, Sensor};
-use crate::project::{Basis, CameraKind, Edit, ProjectPaths, Slot, Table, Value};
+use crate::project::{Basis, CameraKind, Define, Edit, ProjectPaths, Setting, Slot, Table, Value};
 use crate::render::{Control, Pipeline};
 
 #[cfg(test)]
@@ -28,6 +28,21 @@ pub enum Command {
     Set(Slot, Value),
     /// Goes back to the value that the files give.
     Reset(Slot),
+    /// Gives a uniform a source or an expression, or makes it a control with this first value.
+    SetSource(Slot, Setting),
+    /// Goes back to the source that the files give.
+    ResetSource(Slot),
+    /// With no `define`, the macro is left undefined.
+    SetMacro {
+        pass: String,
+        name: String,
+        define: Option<Define>,
+    },
+    /// Goes back to what the project and the command line say of it.
+    ResetMacro {
+        pass: String,
+        name: String,
+    },
     /// Moves the main camera by a gesture on a picture of this size.
     MoveCamera(Motion, UVec2),
     ResetCamera,
@@ -112,6 +127,15 @@ impl Parameters {
                 let control = control_at(&slot)?;
                 self.tuning.set(control, &control.base);
             }
+            Command::SetSource(slot, setting) => {
+                let found =
+                    pipeline.into_iter().flat_map(|pipeline| &pipeline.sources).find(|source| source.slot == slot);
+                self.tuning
+                    .set_source(found.ok_or_else(|| format!("the picture uses no uniform named `{slot}`"))?, setting);
+            }
+            Command::ResetSource(slot) => self.tuning.reset_source(&slot),
+            Command::SetMacro { pass, name, define } => _ = self.tuning.choices.macros.insert((pass, name), define),
+            Command::ResetMacro { pass, name } => _ = self.tuning.choices.macros.remove(&(pass, name)),
             Command::MoveCamera(motion, size) => {
                 let (pipeline, rig) = main_camera()?;
                 let mut camera = rig.camera(&self.tuning.values(&pipeline.controls));
@@ -209,6 +233,7 @@ impl Parameters {
 
     /// See [`Tuning::reloaded`].
     pub fn reloaded(&mut self, pipeline: &Pipeline) -> Vec<Edit> {
+        self.tuning.sources_reloaded(&pipeline.sources);
         self.tuning.reloaded(&all_controls(pipeline).cloned().collect::<Vec<_>>())
     }
 

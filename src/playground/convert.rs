@@ -160,6 +160,10 @@ impl Playground {
             return Err(Diagnostic::error("this is a shaderpad project already").in_file(opened));
         };
         let mut project = origin.tables()?;
+        for pass in project.pass.iter_mut().map(Spanned::get_mut) {
+            pass.defines
+                .extend(self.options.defines.iter().map(|given| (given.name.as_str().into(), given.value.clone())));
+        }
         let base = whole(files::folder_of(&translation.file.path));
         let searched = self.options.include.iter().map(|folder| Spanned::from(&*whole(folder).to_string_lossy()));
         project.include.splice(0..0, searched);

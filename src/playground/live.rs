@@ -14,8 +14,8 @@ use super::worker::{self, Connections, Drawing, Job};
 use super::{Build, Options};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence, WindowContext};
-use crate::project::ProjectPaths;
 use crate::render::{Checkpoint, Frame, Pipeline, Request};
+use crate::project::{Choices, ProjectPaths};
 use crate::watch::{Waker, Watcher};
 
 pub enum Event {
@@ -119,6 +119,12 @@ impl Live {
     pub fn open(&mut self, options: Options) {
         self.spare = None;
         let _ = self.jobs.send(Job::Open(options));
+        self.waker.wake();
+    }
+
+    /// Builds again, with these in place of the earlier choices.
+    pub fn choose(&self, choices: Choices) {
+        let _ = self.jobs.send(Job::Choose(choices));
         self.waker.wake();
     }
 

@@ -21,7 +21,7 @@ use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialects, Opened, Translation};
 use crate::files::{self, Reader, TextSnapshot, split_name};
 use crate::gl;
-use crate::project::{Basis, Case, Origin, Override, ProjectPaths, StageKind};
+use crate::project::{Basis, Case, Choices, Define, Origin, Override, ProjectPaths, StageKind};
 use crate::render::{Builder, Pipeline, PreviewPolicy};
 
 pub use command::{Command, Parameters, SPEEDS};
@@ -36,11 +36,23 @@ pub struct Options {
     pub project_paths: ProjectPaths,
     pub include: Vec<PathBuf>,
     pub overrides: Vec<Override>,
+    pub defines: Vec<Define>,
+    /// They outrank the command line.
+    pub choices: Choices,
+    /// Whether a sampler with no texture gets a placeholder, as in the window. If not, it is an error.
+    pub placeholders: bool,
 }
 
 impl Options {
     pub fn of(file: &Path) -> Self {
-        Self { project_paths: ProjectPaths::of(file), include: Vec::new(), overrides: Vec::new() }
+        Self {
+            project_paths: ProjectPaths::of(file),
+            include: Vec::new(),
+            overrides: Vec::new(),
+            defines: Vec::new(),
+            choices: Choices::default(),
+            placeholders: false,
+        }
     }
 }
 
@@ -71,6 +83,8 @@ pub struct Playground {
     builder: Builder,
     dialects: Dialects,
     read: Reader,
+    /// Those of the last build.
+    built_choices: Choices,
     /// What the last good build read, if that has preview shaders.
     previewed: Option<Reader>,
     /// What the last build translated from a dialect. `None` if it read a project file.
@@ -79,9 +93,14 @@ pub struct Playground {
 
 impl Playground {
     pub fn new(gl: &gl::Context, options: Options) -> Result<Self, gl::Error> {
+        let mut builder = Builder::new(gl)?;
+        if options.placeholders {
+            builder.use_placeholders();
+        }
         Ok(Self {
+            built_choices: options.choices.clone(),
             options,
-            builder: Builder::new(gl)?,
+            builder,
             dialects: Dialects::default(),
             read: Reader::default(),
             previewed: None,
@@ -108,7 +127,8 @@ impl Playground {
         if build.pipeline.is_none() && self.builder.used_preview() {
             build = self.build_from(&mut reader, PreviewPolicy::None)?;
         }
-        let changed = reader != self.read;
+        let changed = reader != self.read || self.built_choices != self.options.choices;
+        self.built_choices.clone_from(&self.options.choices);
         if let Some(pipeline) = &build.pipeline
             && changed
         {
@@ -147,10 +167,13 @@ impl Playground {
     fn build_from(&mut self, reader: &mut Reader, preview_policy: PreviewPolicy) -> Result<Build, gl::Error> {
         self.builder.preview_policy = preview_policy;
         Ok(match self.dialects.open(&self.options.project_paths, &self.options.include, reader) {
-            Ok(Opened { project, translation }) => {
+            Ok(Opened { mut project, translation }) => {
+                project.define_everywhere(&self.options.defines);
+                self.options.choices.apply_macros(&mut project);
+                let overrides = self.options.choices.over(&self.options.overrides);
                 let folders = [&self.options.include[..], &project.include].concat();
                 let (pipeline, mut diagnostics) =
-                    self.builder.build(&project, &folders, &self.options.overrides, &mut self.dialects, reader)?;
+                    self.builder.build(&project, &folders, &overrides, &mut self.dialects, reader)?;
                 for note in translation.iter().flat_map(|translation| &translation.notes) {
                     if !diagnostics.contains(note) {
                         diagnostics.push(note.clone());
@@ -201,11 +224,12 @@ impl Playground {
 
     /// A hash of all that the last build was made of: the content of its files, and the command line's part.
     pub fn fingerprint(&self) -> u64 {
-        let Options { project_paths, overrides, .. } = &self.options;
+        let Options { project_paths, overrides, defines, choices, .. } = &self.options;
         let others: Vec<_> =
             project_paths.others.iter().map(|given| (split_name(given).0, given.file_name())).collect();
         let overrides: Vec<_> = overrides.iter().map(|set| (&set.slot, format!("{:?}", set.setting))).collect();
-        files::hash((self.read.fingerprint(), others, &project_paths.choice, overrides))
+        let macros = format!("{defines:?} {choices:?}");
+        files::hash((self.read.fingerprint(), others, &project_paths.choice, overrides, macros))
     }
 
     /// Each stage that the last build gave the driver.

@@ -1,12 +1,14 @@
 //! Reads and sets values by the names that scripts and editors use: `uGain`, `blur:uRadius`, `weights`, `main.eye`.
 
+use std::sync::Arc;
+
 use super::command::check_value;
 use super::{Command, Parameters};
 use crate::diagnostic::suggestion;
 use crate::glsl::Scalar;
 use crate::input::Inputs;
 use crate::project::{Hints, Override, Setting, Value, split_element};
-use crate::render::{Control, Pipeline};
+use crate::render::{Control, Pipeline, Request};
 
 /// A control that a name stands for, and its index if the name is that of its array.
 type Match<'a> = (&'a Control, Option<usize>);
@@ -41,13 +43,15 @@ fn unknown(typed: &str, pipeline: &Pipeline) -> String {
 }
 
 impl Parameters {
-    /// The numbers of a control, or of a uniform that gets a built-in value.
-    pub fn value_named(&self, typed: &str, pipeline: &Pipeline, inputs: &Inputs) -> Result<Value, String> {
+    /// The numbers of a control, or of a uniform that gets its value from a source or an expression.
+    pub fn value_named(&self, typed: &str, pipeline: &Arc<Pipeline>, inputs: &Inputs) -> Result<Value, String> {
         let mut matches = controls_named(typed, pipeline);
         if matches.is_empty() {
-            let builtin = pipeline.builtin_uniforms.iter().find(|uniform| uniform.name == typed);
-            let builtin = builtin.ok_or_else(|| unknown(typed, pipeline))?;
-            return Ok(pipeline.builtin_value(builtin, inputs, &self.tuning().values(&pipeline.controls)));
+            let mut sources = pipeline.sources.iter().filter(|source| source.opaque.is_none());
+            let source = sources.find(|source| source.slot.name == typed || source.slot.to_string() == typed);
+            let values = self.tuning().values(&pipeline.controls).into();
+            let request = Request { values, ..Request::untuned(pipeline.clone(), *inputs) };
+            return Ok(request.value_of(source.ok_or_else(|| unknown(typed, pipeline))?));
         }
         let value = |(control, _): &Match| self.tuning().value(control).clone();
         matches.dedup_by(|later, earlier| later.1 == earlier.1 && value(later) == value(earlier));
@@ -67,7 +71,7 @@ pub fn commands_to_set(assignment: &Override, pipeline: &Pipeline) -> Result<Vec
     };
     let matches = controls_named(&typed, pipeline);
     if matches.is_empty() {
-        if pipeline.builtin_uniforms.iter().any(|uniform| uniform.name == assignment.slot.name) {
+        if pipeline.sources.iter().any(|source| source.slot.name == assignment.slot.name) {
             return Err(format!("`{typed}` gets its value from shaderpad, and cannot be set"));
         }
         return Err(unknown(&typed, pipeline));

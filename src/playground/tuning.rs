@@ -1,11 +1,11 @@
-//! Values that were tuned in the panel: what survives a reload, and what is still to be saved.
+//! Values and sources that were tuned in the panel: what survives a reload, and what is still to be saved.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
-use crate::project::{self, Basis, Edit, ProjectPaths, Saved, Slot, Value};
-use crate::render::Control;
+use crate::project::{self, Basis, Choices, ChosenSource, Edit, ProjectPaths, Saved, Setting, Slot, Value};
+use crate::render::{Control, UniformSource};
 
 #[derive(Clone)]
 struct Tuned {
@@ -41,6 +41,7 @@ pub struct Tuning {
     tuned: BTreeMap<Slot, Tuned>,
     /// The buttons that were pressed, each with the frame that has seen the press.
     pressed: BTreeMap<Slot, Option<i64>>,
+    pub(super) choices: Choices,
 }
 
 impl Tuning {
@@ -97,6 +98,38 @@ impl Tuning {
         }
     }
 
+    /// What the next build must be given.
+    pub fn choices(&self) -> &Choices {
+        &self.choices
+    }
+
+    pub fn set_source(&mut self, uniform: &UniformSource, setting: Setting) {
+        self.reset_source(&uniform.slot);
+        self.tuned.remove(&uniform.slot);
+        let toml = match &setting {
+            Setting::Name(text) => toml_edit::Value::from(text.as_str()),
+            Setting::Control(hints) => as_toml(uniform.kind, hints.value.as_deref().unwrap_or_default()),
+        };
+        let chosen = ChosenSource { setting, toml: toml.to_string(), written: uniform.written.clone() };
+        self.choices.sources.insert(uniform.slot.clone(), chosen);
+    }
+
+    pub fn reset_source(&mut self, slot: &Slot) {
+        if self.choices.sources.remove(slot).is_some() {
+            self.tuned.remove(slot);
+        }
+    }
+
+    /// Call after a reload. An entry that was edited in the file replaces the chosen source.
+    pub fn sources_reloaded(&mut self, uniforms: &[UniformSource]) {
+        self.choices.sources.retain(|slot, chosen| {
+            let Some(now) = uniforms.iter().find(|uniform| uniform.slot == *slot) else { return true };
+            let is_edited = now.written != chosen.written && now.written.as_ref() != Some(&chosen.setting);
+            chosen.written.clone_from(&now.written);
+            !is_edited
+        });
+    }
+
     /// Makes the next save write this control's value, though it has not changed.
     pub fn pin(&mut self, control: &Control) {
         let value = self.value(control).clone();
@@ -143,7 +176,17 @@ impl Tuning {
     }
 
     pub fn unsaved(&self) -> Vec<Edit> {
-        self.tuned.values().filter(|tuned| tuned.value != tuned.stored).map(Tuned::edit).collect()
+        let mut edits: Vec<_> =
+            self.tuned.values().filter(|tuned| tuned.value != tuned.stored).map(Tuned::edit).collect();
+        for (slot, chosen) in &self.choices.sources {
+            if !chosen.is_saved()
+                && edits.iter().all(|edit| edit.slot != *slot)
+                && let Ok(value) = chosen.toml.parse()
+            {
+                edits.push(Edit { slot: slot.clone(), value, replaces: chosen.written.clone() });
+            }
+        }
+        edits
     }
 
     /// Writes what is unsaved. Returns the edits that gave way to one made in the file meanwhile, or `None` if
@@ -153,14 +196,17 @@ impl Tuning {
         let Saved::Done(written) = project::save(project_paths, basis, &edits)? else { return Ok(None) };
         let mut passed_over = Vec::new();
         for (written, edit) in written.into_iter().zip(edits) {
-            if let Some(tuned) = self.tuned.get_mut(&edit.slot)
-                && written
-            {
+            if !written {
+                self.tuned.remove(&edit.slot);
+                self.choices.sources.remove(&edit.slot);
+                passed_over.push(edit);
+            } else if let Some(tuned) = self.tuned.get_mut(&edit.slot) {
                 tuned.stored = tuned.value.clone();
                 tuned.control.written = Some(tuned.value.clone().into());
-            } else {
-                self.tuned.remove(&edit.slot);
-                passed_over.push(edit);
+                self.choices.sources.remove(&edit.slot);
+            } else if let Some(chosen) = self.choices.sources.get_mut(&edit.slot) {
+                // It stays chosen, or `--set` would take over again.
+                chosen.written = Some(chosen.setting.clone());
             }
         }
         Ok(Some(passed_over))

@@ -18,7 +18,7 @@ use super::reload::{BuildAction, Compiled, FrameRequest, PipelineId, Precompiled
 use super::{Build, Event, Options, Playground};
 use crate::files::TextSnapshot;
 use crate::gl::{self, Fence};
-use crate::project::ProjectPaths;
+use crate::project::{Choices, ProjectPaths};
 use crate::render::{Checkpoint, Failure, Frame, Pipeline, Renderer, Request};
 
 /// The panel's own drawing waits behind each slice, a few times a repaint.
@@ -30,6 +30,8 @@ const REQUEST_WAIT: Duration = Duration::from_millis(200);
 
 pub enum Job {
     Open(Options),
+    /// For the builds that follow.
+    Choose(Choices),
     Build {
         /// It gets `None` while nothing is open.
         reply: Sender<Option<BuildReport>>,
@@ -182,6 +184,11 @@ impl<'a> Worker<'a> {
             for job in awaited.into_iter().chain(jobs.try_iter()) {
                 match job {
                     Job::Open(options) => self.open(options)?,
+                    Job::Choose(choices) => {
+                        if let Some(playground) = self.playground.as_mut() {
+                            playground.options.choices = choices;
+                        }
+                    }
                     Job::Build { reply, being_written, is_save } => self.build(&reply, &being_written, is_save)?,
                     Job::Checkpoint(reply) => self.checkpoints.push(reply),
                     Job::Draw(drawing) => self.accept(*drawing),

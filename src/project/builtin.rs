@@ -35,10 +35,14 @@ pub enum Builtin {
     FrameInterval,
     CenteredMouseUv,
     Press,
+    ModelView,
+    ModelNormalMatrix,
 }
 
-/// These match no uniform by name, so that they take no name from users.
-const NAMED_ONLY: [(Builtin, &str); 19] = [
+/// [`Builtin::matching`] gives none of these, and a resource may have the name of one.
+const NAMED_ONLY: [(Builtin, &str); 21] = [
+    (Builtin::ModelView, "model_view"),
+    (Builtin::ModelNormalMatrix, "model_normal_matrix"),
     (Builtin::ViewProjection, "view_projection"),
     (Builtin::InverseModel, "inverse_model"),
     (Builtin::InverseView, "inverse_view"),
@@ -110,6 +114,7 @@ impl Builtin {
                 | InverseView
                 | InverseProjection
                 | InverseViewProjection
+                | ModelView
                 | NormalMatrix
                 | ShadowMatrix
                 | EyeDirection
@@ -125,10 +130,15 @@ impl Builtin {
             "mouse" => return Some(Self::MouseUv),
             _ => {}
         }
+        let word = Self::spelling(uniform);
+        SOURCES.iter().find(|(_, name, others)| *name == word || others.contains(&&*word)).map(|source| source.0)
+    }
+
+    /// A uniform's name in lower case, with no prefix or underscores.
+    pub fn spelling(uniform: &str) -> String {
         let unprefixed =
             uniform.strip_prefix(['u', 'i']).filter(|rest| rest.starts_with(|c: char| c == '_' || c.is_uppercase()));
-        let word = unprefixed.unwrap_or(uniform).replace('_', "").to_lowercase();
-        SOURCES.iter().find(|(_, name, others)| *name == word || others.contains(&&*word)).map(|source| source.0)
+        unprefixed.unwrap_or(uniform).replace('_', "").to_lowercase()
     }
 
     /// Whether it changes with the clock.

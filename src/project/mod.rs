@@ -3,6 +3,8 @@
 mod builtin;
 mod camera;
 mod case;
+mod choices;
+mod define;
 mod format;
 mod import;
 mod keyframes;
@@ -32,6 +34,8 @@ use glam::{UVec2, uvec2};
 pub use builtin::Builtin;
 pub use camera::{Camera, CameraKind, CameraTable, MAIN_CAMERA};
 pub use case::Case;
+pub use choices::{Choices, ChosenSource};
+pub use define::Define;
 pub use format::{Format, Storage};
 pub use import::{Import, Imported};
 pub use keyframes::{Ease, Keyframes, Track};

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::read::ProjectFile;
 use super::uniforms::{Numbers, UniformsTable};
 use super::{
-    Blend, BlendValue, Comparison, Cull, Key, MAIN_CAMERA, Origin, Sampler, Spanned, Stencil, StencilTable, Uniforms,
+    Blend, BlendValue, Comparison, Cull, Define, Key, MAIN_CAMERA, Origin, Sampler, Spanned, Stencil, StencilTable,
+    Uniforms,
 };
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{self, Reader};
@@ -52,6 +53,8 @@ pub struct Pass {
     pub entries: BTreeMap<String, String>,
     /// Each as it follows `#define`.
     pub defines: Vec<(String, Span)>,
+    /// The names among `defines` that were given as `false`.
+    pub false_defines: Vec<String>,
     /// Meshes. `None` for one full-screen triangle.
     pub draw: Option<Vec<String>>,
     /// Empty for the screen.
@@ -237,12 +240,13 @@ impl PassTable {
         let entries = self.entry.iter().map(entry).collect::<Result<_, _>>()?;
         let front = given(&self.stencil).map(StencilTable::resolve);
         let back = given(&self.stencil_back).map(StencilTable::resolve);
-        Ok(Pass {
+        let mut pass = Pass {
             name,
             place,
             stages,
             entries,
-            defines: self.defines.iter().map(|(name, value)| define(name, value, origin)).collect::<Result<_, _>>()?,
+            defines: Vec::new(),
+            false_defines: Vec::new(),
             draw: self.draw.as_ref().map(meshes).transpose()?,
             targets: self.targets(file, origin)?,
             camera: self.camera.as_ref().map(camera).transpose()?,
@@ -262,7 +266,12 @@ impl PassTable {
             stencil: front.or(back).map(|either| [front.unwrap_or_default(), back.unwrap_or(either)]),
             cull: given(&self.cull),
             wireframe: given(&self.wireframe).unwrap_or(false),
-        })
+        };
+        for (name, value) in &self.defines {
+            let define = Define::new(name.get_ref(), value.clone()).map_err(|cause| origin.error(name, cause))?;
+            pass.add_define(&define, origin.span(name));
+        }
+        Ok(pass)
     }
 
     fn check_keys(&self, origin: &Origin) -> Result<(), Diagnostic> {
@@ -343,28 +352,6 @@ impl PassTable {
 
 pub fn is_identifier(text: &str) -> bool {
     text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && text.starts_with(|c: char| !c.is_ascii_digit())
-}
-
-/// Whatever the value holds, it stays within its own line of the shader.
-fn define(name: &Spanned<String>, value: &toml::Value, origin: &Origin) -> Result<(String, Span), Diagnostic> {
-    if !is_identifier(name.get_ref()) {
-        return Err(origin.error(name, "a macro's name is made of letters, digits and underscores"));
-    }
-    let one_line = |text: &str| {
-        text.chars().all(|c| (' '..='~').contains(&c) && c != '\\') && !text.contains("/*") && !text.contains("//")
-    };
-    let text = match value {
-        toml::Value::Boolean(flag) => u8::from(*flag).to_string(),
-        toml::Value::Integer(whole) => whole.to_string(),
-        toml::Value::Float(number) if number.is_finite() => format!("{number:?}"),
-        toml::Value::String(text) if one_line(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
-        _ => {
-            return Err(
-                origin.error(name, "expected a number, a bool, or one line of GLSL with no comment or backslash")
-            );
-        }
-    };
-    Ok((format!("{name} {text}").trim_end().into(), origin.span(name)))
 }
 
 fn groups(key: &Spanned<toml::Value>, file: &ProjectFile, origin: &Origin) -> Result<Spanned<Groups>, Diagnostic> {

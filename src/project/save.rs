@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::{Import, Imported, Origin, ProjectPaths, Setting, Slot, Table, split_element};
+use super::{Hints, Import, Imported, Origin, ProjectPaths, Setting, Slot, Table, split_element};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::{self, ReadError, Roots};
 
@@ -121,7 +121,11 @@ fn apply(
         let (table, mut value) = (&edit.slot.table, edit.value.clone());
         let uniforms =
             tables.entry(table.clone()).or_insert_with(|| file.written(table, &all_names, &origin)).as_ref()?;
-        if uniforms.written(&edit.slot.name, leaves(&mut value).len()) != edit.replaces {
+        let components = match &edit.replaces {
+            Some(Setting::Control(Hints { value: Some(earlier), .. })) => earlier.len().max(1),
+            _ => leaves(&mut value).len(),
+        };
+        if uniforms.written(&edit.slot.name, components) != edit.replaces {
             return None;
         }
         if imports && let Table::PassUniforms(name) = table {
@@ -183,12 +187,26 @@ fn find_table<'a>(
 }
 
 fn put(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
+    let hints = table.get_mut(name).and_then(Item::as_table_like_mut);
+    if value.is_str() {
+        // A table keeps its value and its range, for when the uniform is a control again.
+        return match hints {
+            Some(hints) => insert(hints, "source", value),
+            None => insert(table, name, value),
+        };
+    }
+    if let Some(hints) = hints {
+        hints.remove("source");
+        if hints.contains_key("keyframes") {
+            return;
+        }
+    }
     let mut new = leaves(&mut value);
     // Number by number where it can be, which keeps a list's layout and comments.
     for (key, index) in std::iter::once((name, 0)).chain(split_element(name)) {
         let Some(old) = table.get_mut(key).and_then(value_of) else { continue };
         let mut old = leaves(old);
-        let fits = key != name || old.len() == new.len();
+        let fits = (key != name || old.len() == new.len()) && !old.iter().any(|leaf| leaf.is_str());
         if fits && let Some(old) = old.chunks_exact_mut(new.len()).nth(index) {
             return old.iter_mut().zip(&mut new).for_each(|(old, new)| overwrite(old, new));
         }

@@ -43,6 +43,6 @@ macro_rules! any_of {
 
 any_of!(Numbers: f64, bool, Vec<Numbers>);
 any_of!(Names: String, Vec<String>);
-any_of!(UniformValue: Numbers, String, Hints);
+any_of!(UniformValue: Numbers, String, Hints, Vec<UniformValue>);
 any_of!(Keyframes: Vec<Vec<Numbers>>);
 any_of!(BlendValue: NamedBlend, BlendTable);

@@ -53,7 +53,7 @@ impl std::fmt::Display for Slot {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Setting {
-    /// Names a source.
+    /// The name of a source or a resource, or else an expression. A list of expressions is one text, in brackets.
     Name(String),
     Control(Hints),
 }
@@ -69,6 +69,8 @@ pub struct Hints {
     )]
     #[schemars(with = "Option<Numbers>")]
     pub value: Option<Value>,
+    /// A source or an expression, which takes the place of the value.
+    pub source: Option<String>,
     /// The ends of its slider.
     #[serde(default, deserialize_with = "range")]
     pub range: Option<[f64; 2]>,
@@ -119,7 +121,8 @@ impl UniformValue {
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Name(name) => Some(name),
-            _ => None,
+            Self::Hints(hints) => hints.source.as_deref(),
+            Self::Numbers(_) => None,
         }
     }
 
@@ -135,7 +138,7 @@ impl UniformValue {
 impl From<UniformValue> for Setting {
     fn from(value: UniformValue) -> Self {
         match value {
-            UniformValue::Name(name) => Self::Name(name),
+            UniformValue::Name(name) | UniformValue::Hints(Hints { source: Some(name), .. }) => Self::Name(name),
             UniformValue::Numbers(numbers) => numbers.0.into(),
             UniformValue::Hints(hints) => Self::Control(hints),
         }
@@ -209,11 +212,15 @@ impl Hints {
             found[0].trim_end_matches('f').parse::<f64>().map_or(found[0].to_owned(), |number| format!("{number:?}"))
         });
         let wrapped = format!("{OPENING}{hints}\n}}");
-        toml_error::parse(&wrapped).map(|Wrapper { hints }| Some(hints)).map_err(|error| {
+        let Wrapper { hints } = toml_error::parse(&wrapped).map_err(|error| {
             let in_file = |at: usize| comment.range.start + at.saturating_sub(OPENING.len()).min(text.len());
             let span = Span::new(&comment.source, in_file(error.range.start)..in_file(error.range.end));
             span.warning(format!("this comment does not describe a control: {}", error.message))
-        })
+        })?;
+        match hints.source {
+            Some(_) => Err(comment.warning("a comment cannot give a source; put it in the project's `[uniforms]`")),
+            None => Ok(Some(hints)),
+        }
     }
 }
 
@@ -241,9 +248,10 @@ impl Serialize for Numbers {
 
 impl<'de> Deserialize<'de> for Numbers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Setting::from(deserializer.deserialize_any(UniformVisitor("a number, a bool or a list of them"))?) {
+        match Setting::from(deserializer.deserialize_any(UniformVisitor { takes_expressions: false })?) {
             Setting::Control(Hints {
                 value: Some(value),
+                source: None,
                 range: None,
                 color: None,
                 momentary: None,
@@ -258,20 +266,24 @@ impl<'de> Deserialize<'de> for Numbers {
 
 impl<'de> Deserialize<'de> for UniformValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(UniformVisitor(
-            "a value, a source's name, or a table such as { value = 0.5, range = [0, 1] }",
-        ))
+        deserializer.deserialize_any(UniformVisitor { takes_expressions: true })
     }
 }
 
-/// Holds the words for what is expected. An untagged enum would lose the places of errors.
-struct UniformVisitor(&'static str);
+/// An untagged enum would lose the places of errors.
+struct UniformVisitor {
+    takes_expressions: bool,
+}
 
 impl<'de> Visitor<'de> for UniformVisitor {
     type Value = UniformValue;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(self.0)
+        f.write_str(if self.takes_expressions {
+            "a value, a source's name, an expression, or a table such as { value = 0.5, range = [0, 1] }"
+        } else {
+            "a number, a bool or a list of them"
+        })
     }
 
     fn visit_bool<E: Error>(self, flag: bool) -> Result<UniformValue, E> {
@@ -296,10 +308,28 @@ impl<'de> Visitor<'de> for UniformVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<UniformValue, A::Error> {
         let mut value = Value::new();
-        while let Some(Numbers(item)) = list.next_element()? {
-            value.extend(item);
+        if !self.takes_expressions {
+            while let Some(Numbers(item)) = list.next_element()? {
+                value.extend(item);
+            }
+            return Ok(UniformValue::Numbers(Numbers(value)));
         }
-        Ok(UniformValue::Numbers(Numbers(value)))
+        // The items up to the last expression so far. `value` has the numbers after it.
+        let mut texts = Vec::new();
+        while let Some(item) = list.next_element()? {
+            match item {
+                UniformValue::Name(text) => {
+                    texts.extend(value.drain(..).map(|number| number.to_string()).chain([text]))
+                }
+                UniformValue::Numbers(numbers) => value.extend(numbers.0),
+                UniformValue::Hints(_) => return Err(A::Error::custom("expected a number, a bool or an expression")),
+            }
+        }
+        if texts.is_empty() {
+            return Ok(UniformValue::Numbers(Numbers(value)));
+        }
+        texts.extend(value.iter().map(f64::to_string));
+        Ok(UniformValue::Name(format!("[{}]", texts.join(", "))))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<UniformValue, A::Error> {
@@ -334,6 +364,8 @@ pub struct Override {
     pub setting: Setting,
     /// `None` for one from the command line.
     pub span: Option<Span>,
+    /// Whether it was chosen in the panel. It then ranks as it will once it is saved in its slot.
+    pub is_chosen: bool,
 }
 
 impl Override {
@@ -342,7 +374,7 @@ impl Override {
         let (table, name) = name
             .rsplit_once(':')
             .map_or((Table::Uniforms, name), |(pass, name)| (Table::PassUniforms(pass.to_owned()), name));
-        Self { slot: Slot { table, name: name.trim().to_owned() }, setting, span }
+        Self { slot: Slot { table, name: name.trim().to_owned() }, setting, span, is_chosen: false }
     }
 
     pub fn entry(&self) -> Entry {
@@ -354,7 +386,16 @@ impl FromStr for Override {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (name, value) = text.rsplit_once('=').ok_or("expected NAME=VALUE, as in uGain=0.5 or uTint=1,0.5,0")?;
+        let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, as in uGain=0.5 or uTint=1,0.5,0")?;
+        Ok(Self::new(name, value.parse()?, None))
+    }
+}
+
+/// As it is typed on the command line or in the panel: numbers, or else a source or an expression.
+impl FromStr for Setting {
+    type Err = String;
+
+    fn from_str(value: &str) -> Result<Self, String> {
         let number = |item: &str| match item.trim_matches(['[', ']', ' ']) {
             "true" => Ok(1.0),
             "false" => Ok(0.0),
@@ -364,12 +405,15 @@ impl FromStr for Override {
                 .filter(|number: &f64| !number.is_nan())
                 .ok_or(format!("`{item}` is not a number or a bool")),
         };
-        let setting = match value.split(',').map(number).collect::<Result<Value, _>>() {
-            Ok(value) => value.into(),
-            Err(_) if value.starts_with(char::is_alphabetic) && !value.contains(',') => Setting::Name(value.to_owned()),
-            Err(message) => return Err(message),
-        };
-        Ok(Self::new(name, setting, None))
+        let is_name = |word: &str| word.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        let is_expression = value.contains(['(', '*', '/', '+', '-', '^', '%'])
+            || value.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_name);
+        match value.split(',').map(number).collect::<Result<Value, _>>() {
+            Ok(value) => Ok(value.into()),
+            // A list may be written as in a project, with quotation marks.
+            Err(_) if is_expression => Ok(Self::Name(value.trim().replace('"', ""))),
+            Err(message) => Err(message),
+        }
     }
 }
 

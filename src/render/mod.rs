@@ -15,6 +15,7 @@ mod renderer;
 mod resources;
 mod scene;
 
+pub use bindings::MacroSwitch;
 pub use build::Builder;
 pub use frame::{
     Counts, DebugImage, DebugQuery, DebugResult, DebugSubject, Frame, Picked, Readback, ReadbackRequest, Recording,
@@ -24,4 +25,4 @@ pub use pipeline::{Canvas, Pipeline};
 pub use program::stages::lower as lower_stages;
 pub use program::{FullScreenShader, PreviewPolicy, ProgramVariant};
 pub use renderer::{Checkpoint, Failure, Renderer};
-pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh};
+pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh, UniformSource};

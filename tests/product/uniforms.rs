@@ -6,7 +6,7 @@ const PASS: &str = "[[pass]]\nfragment = 'a.frag'\n";
 
 /// Draws with these declarations and project values, and checks each GLSL condition.
 #[track_caller]
-fn assert_holds(declarations: &str, values: &str, arguments: &[&str], conditions: &[&str]) {
+pub fn assert_holds(declarations: &str, values: &str, arguments: &[&str], conditions: &[&str]) {
     let chain: String = conditions
         .iter()
         .enumerate()

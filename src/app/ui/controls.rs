@@ -145,6 +145,21 @@ fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iter
     changed
 }
 
+/// A field that shows `current` until it is typed in. Returns the new text when Enter is pressed.
+pub fn text_field(ui: &mut Ui, label: &str, current: &str, hint: &str, size: egui::Vec2) -> Option<String> {
+    let id = ui.scope_id().with(label);
+    let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
+    let field = egui::TextEdit::singleline(&mut text).font(egui::TextStyle::Monospace).hint_text(hint);
+    let field = labelled(ui.add_sized(size, field), || label.into());
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    (is_entered && text.trim() != current).then(|| text.trim().to_owned())
+}
+
 /// Few enough digits to fit a field.
 pub fn short(number: f64) -> String {
     let exact = number.to_string();

@@ -3,6 +3,7 @@
 mod buffer;
 mod controls;
 mod debug;
+mod defines;
 mod dialogs;
 mod export;
 mod footer;
@@ -16,6 +17,7 @@ mod resources;
 mod rows;
 mod scene;
 mod source;
+mod sources;
 mod table;
 mod theme;
 mod transport;

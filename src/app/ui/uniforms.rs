@@ -1,20 +1,25 @@
 //! The list of uniforms. Only rows in view are laid out, so its length costs little.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use egui::{Align, Label, Layout, RichText, Ui, vec2};
 
 use super::icons::{self, Icon};
-use super::theme::{self, GAP, ROW, dim, section};
-use super::{Interface, controls, labelled, within};
+use super::theme::{self, ROW, dim};
+use super::{Interface, controls, labelled, sources, within};
 
 use crate::app::session::Session;
-use crate::glsl::Scalar;
 use crate::playground::Command;
-use crate::render::{BuiltinUniform, Control, Pipeline};
+use crate::render::{Control, Pipeline, UniformSource};
 
-const HEADING: f32 = 16.0;
+pub const HEADING: f32 = 16.0;
 
 impl Interface<'_> {
-    pub(super) fn uniforms(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
+    pub(super) fn uniforms(&mut self, ui: &mut Ui, pipeline: &Arc<Pipeline>) {
+        self.defines(ui, pipeline);
+        let sources: HashMap<_, _> =
+            pipeline.sources.iter().filter_map(|source| Some((source.control?, source))).collect();
         let mut controls =
             pipeline.controls.iter().enumerate().filter(|(_, control)| control.slot.table.holds_uniforms()).peekable();
         if controls.peek().is_none() {
@@ -32,19 +37,9 @@ impl Interface<'_> {
             {
                 self.midi_menu(ui, heading, control, knob);
             }
-            control_row(ui, control, self.session);
+            row(ui, control, sources.get(&index).copied(), self.session);
         }
-
-        let mut listed = pipeline.builtin_uniforms.iter().filter(|shown| shown.listed).peekable();
-        if listed.peek().is_some() {
-            ui.separator();
-            ui.label(section("Built in"));
-            let (inputs, values) = (
-                self.session.inputs(self.view.picture_size().unwrap_or(glam::UVec2::ONE)),
-                self.session.values(pipeline),
-            );
-            listed.for_each(|shown| built_in(ui, shown, &pipeline.builtin_value(shown, &inputs, &values)));
-        }
+        self.sources(ui, pipeline);
     }
 
     /// A right click on a control's name opens it.
@@ -71,47 +66,53 @@ impl Interface<'_> {
 }
 
 pub fn control_row(ui: &mut Ui, control: &Control, session: &mut Session) {
+    row(ui, control, None, session);
+}
+
+/// `source` is that of the uniform, if the control feeds one.
+fn row(ui: &mut Ui, control: &Control, source: Option<&UniformSource>, session: &mut Session) {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEADING + controls::height(control) + 3.0));
     if ui.is_rect_visible(rect) {
-        tunable(&mut within(ui, (&control.slot, control.kind), rect, Layout::top_down(Align::Min)), control, session);
+        tunable(
+            &mut within(ui, (&control.slot, control.kind), rect, Layout::top_down(Align::Min)),
+            control,
+            source,
+            session,
+        );
     }
 }
 
-fn tunable(ui: &mut Ui, control: &Control, session: &mut Session) {
+fn tunable(ui: &mut Ui, control: &Control, source: Option<&UniformSource>, session: &mut Session) {
     let mut value = session.parameters.tuning().value(control).clone();
     let tuned = value != control.base;
     let (heading, body) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().top() + HEADING + 2.0);
 
     let line = &mut within(ui, "heading", heading, Layout::right_to_left(Align::Center));
-    line.label(dim(control.kind.to_string()).monospace());
-    let name = controls::title(control);
-    if tuned {
-        let reset = labelled(icons::button(line, Icon::Reset, vec2(ROW, HEADING)), || format!("Reset {name}"));
-        if reset.on_hover_text("Reset").clicked() {
-            session.apply(Command::Reset(control.slot.clone()));
-        }
+    match source {
+        Some(source) => sources::menu(line, source, session),
+        None => _ = line.label(dim(control.kind.to_string()).monospace()),
     }
-    let name = RichText::new(name).monospace().color(if tuned { theme::ACCENT } else { theme::TEXT });
-    line.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(name).truncate()));
+    let chosen = source.filter(|source| sources::is_chosen(source, session));
+    if name_with_reset(line, &controls::title(control), tuned || chosen.is_some()) {
+        session.apply(match chosen {
+            Some(source) => Command::ResetSource(source.slot.clone()),
+            None => Command::Reset(control.slot.clone()),
+        });
+    }
 
     if controls::edit(&mut within(ui, "body", body, Layout::top_down(Align::Min)), control, &mut value) {
         session.apply(Command::Set(control.slot.clone(), value));
     }
 }
 
-fn built_in(ui: &mut Ui, shown: &BuiltinUniform, value: &[f64]) {
-    let number = |number: &f64| {
-        format!("{number:.*}", if shown.kind.scalar != Scalar::Float || number.fract() == 0.0 { 0 } else { 3 })
-    };
-    let column = |numbers: &[f64]| numbers.iter().map(number).collect::<Vec<_>>().join(", ");
-    let text = value.chunks(shown.kind.rows).map(column).collect::<Vec<_>>().join("\n");
-    ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
-        ui.label(RichText::new(&shown.name).monospace())
-            .on_hover_text(format!("From the source `{}`", shown.source.name()));
-        ui.add_space(GAP);
-        ui.label(dim(shown.kind.to_string()).monospace());
-        ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-            ui.add(Label::new(RichText::new(text).monospace()).wrap())
-        });
-    });
+/// Fills what is left of a row that is laid out from the right. Says whether the reset button was clicked.
+pub fn name_with_reset(line: &mut Ui, name: &str, is_changed: bool) -> bool {
+    let mut is_reset = false;
+    if is_changed {
+        let reset = labelled(icons::button(line, Icon::Reset, vec2(ROW, HEADING)), || format!("Reset {name}"));
+        is_reset = reset.on_hover_text("Reset").clicked();
+    }
+    let name = RichText::new(name).monospace().color(if is_changed { theme::ACCENT } else { theme::TEXT });
+    line.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(name).truncate()));
+    is_reset
 }

@@ -172,7 +172,7 @@ impl Viewer {
         rescue::tell();
         self.calls.saved(&self.session.project_paths.project, Err("another file was opened first".into()));
         let include = self.settings.options.iter().flat_map(|options| options.include.clone()).collect();
-        let options = Options { include, ..Options::of(&path) };
+        let options = Options { include, placeholders: true, ..Options::of(&path) };
         self.chrome.gallery = None;
         self.chrome.export_settings = None;
         self.chrome.export_open = false;

@@ -6,6 +6,7 @@ mod cache;
 mod driver_text;
 mod edits;
 mod limits;
+mod macro_tests;
 mod queries;
 mod unused;
 

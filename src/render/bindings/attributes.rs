@@ -1,9 +1,10 @@
 //! Matches a vertex shader's inputs with a mesh's attributes.
 
+use super::engines;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::gl::{self, Connection, Input, VertexArray};
 use crate::glsl::{Scalar, Stage};
-use crate::mesh::{Attribute, COLOR, POSITION};
+use crate::mesh::{Attribute, COLOR, Mesh, POSITION, STANDARD};
 use crate::render::program::defaults;
 use crate::render::resources::GpuMesh;
 
@@ -33,21 +34,11 @@ impl Attributes {
                 Some(span) if !default => span.error(message),
                 _ => error(message),
             };
-            let placed = if default { name == POSITION } else { stage.gives_location(name) };
-            let by_location = || {
-                mesh.attributes().find(|(_, attribute)| {
-                    placed && attribute.location == Some(if default { 0 } else { input.location })
-                })
-            };
-            let named = |name: &str| mesh.attributes().find(|(_, attribute)| attribute.name == name);
-            // glslViewer's names.
-            let aliased = || {
-                let meant = name.strip_prefix("a_")?.replace("texcoord", "uv");
-                named(crate::mesh::STANDARD.iter().find(|standard| standard[1..].eq_ignore_ascii_case(&meant))?)
-            };
             let found = match locations {
-                Some(listed) if !default => listed.get(input.location as usize).and_then(|name| named(name)),
-                _ => named(name).or_else(by_location).or_else(aliased),
+                Some(listed) if !default => listed.get(input.location as usize).and_then(|name| named(mesh, name)),
+                _ if default && name == POSITION => named(mesh, name).or_else(|| at_location(mesh, 0)),
+                _ if default => named(mesh, name),
+                _ => choose(mesh, stage, input).map(|(found, _)| found),
             };
             match found {
                 Some((index, attribute)) => {
@@ -90,6 +81,40 @@ impl Attributes {
     pub fn bind(&self) {
         self.array.bind(&self.constants);
     }
+}
+
+/// An attribute, after the index of its buffer.
+type Found<'a> = (usize, &'a Attribute);
+
+pub(super) fn named<'a>(mesh: &'a Mesh, name: &str) -> Option<Found<'a>> {
+    mesh.attributes().find(|(_, attribute)| attribute.name == name)
+}
+
+fn at_location(mesh: &Mesh, location: u32) -> Option<Found<'_>> {
+    mesh.attributes().find(|(_, attribute)| attribute.location == Some(location))
+}
+
+/// The attribute for an input of the user's stage, and whether only its location chose it.
+pub(super) fn choose<'a>(mesh: &'a Mesh, stage: &Stage, input: &Input) -> Option<(Found<'a>, bool)> {
+    let name = &input.name;
+    if let Some(found) = named(mesh, name) {
+        return Some((found, false));
+    }
+    let placed = if stage.gives_location(name) { at_location(mesh, input.location) } else { None };
+    // Engines put the standard attributes in orders of their own, but a layout of the user's means what it says.
+    let is_standard = |(_, attribute): Found| STANDARD.get(input.location as usize) == Some(&attribute.name.as_str());
+    if placed.is_none_or(is_standard)
+        && let Some(found) = engines::attributes(name).iter().find_map(|name| named(mesh, name))
+    {
+        return Some((found, false));
+    }
+    if let Some(found) = placed {
+        return Some((found, true));
+    }
+    // glslViewer's names.
+    let meant = name.strip_prefix("a_")?.replace("texcoord", "uv");
+    let standard = STANDARD.iter().find(|standard| standard[1..].eq_ignore_ascii_case(&meant))?;
+    Some((named(mesh, standard)?, false))
 }
 
 fn type_mismatch(attribute: &Attribute, input: &Input) -> Option<&'static str> {

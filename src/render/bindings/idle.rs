@@ -85,8 +85,6 @@ pub fn bind(resolver: &UniformResolver, declared: &[Uniform], bound: &mut DrawBi
             Ok(Resolved::Control(control)) if control.precedence.winner.is_some() => Feed::Constant(control.base),
             // A uniform that is never set keeps its initialiser's value.
             Ok(Resolved::Control(_)) | Err(_) => continue,
-            Ok(Resolved::Source(source, camera)) => Feed::Source(source, camera),
-            Ok(Resolved::Fed(feed)) => feed,
             Ok(Resolved::Texture(texture)) => {
                 let unit = texture.unit_after(&bound.texture_bindings) + texture.unit_after(&idle.textures);
                 if unit >= resolver.scope.units {
@@ -95,6 +93,7 @@ pub fn bind(resolver: &UniformResolver, declared: &[Uniform], bound: &mut DrawBi
                 idle.textures.push(TextureBinding { unit: unit as u32, ..texture });
                 Feed::Constant(vec![unit as f64])
             }
+            Ok(resolved) => Feed::of(resolved, &mut |control| Feed::Constant(control.base)),
         };
         bound.idle.push((uniform.name.clone(), feed));
     }

@@ -4,10 +4,15 @@
 //! - The command line outranks the mesh, then the pass, the project, and the shader's own comments.
 
 mod attributes;
+mod engines;
+mod expressions;
 pub mod feeds;
 mod idle;
+mod misplaced;
+mod missing;
 mod resources;
 mod sizes;
+mod switches;
 mod uniforms;
 pub mod unused;
 
@@ -15,3 +20,4 @@ pub use attributes::Attributes;
 pub use feeds::{BindingScope, DrawBindings, Feed, LinkedDraw, Provider, TextureBinding};
 pub use idle::IdleResources;
 pub use sizes::SizeUniforms;
+pub use switches::{MacroSwitch, MacroSwitches, check_defines};

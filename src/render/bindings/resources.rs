@@ -121,7 +121,10 @@ impl UniformResolver<'_> {
     fn matching<'a>(&'a self, name: &'a str, feed: &mut TextureBinding) -> Result<Option<&'a str>, String> {
         let mesh = &self.linked.gpu.mesh;
         let own_name = self.scope.resource(name).map(|_| name);
-        if name == "uTexture" || name == "uSeaTexture" && mesh.kind == MeshClass::Terrain {
+        if name == "uTexture"
+            || self.reads_mesh_texture(name)
+            || name == "uSeaTexture" && mesh.kind == MeshClass::Terrain
+        {
             let chosen = self.mesh_texture(name);
             let sprites = mesh.sprite_of(0).is_some();
             feed.sampler.wrap =

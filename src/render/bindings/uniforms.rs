@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use glam::Vec4;
 
+use super::expressions::{self, Written};
 use super::feeds::{BindingScope, Feed, LinkedDraw, TextureBinding};
-use super::unused;
+use super::{engines, unused};
 use crate::diagnostic::{Diagnostic, Span, suggestion};
 use crate::gl::Uniform;
 use crate::glsl::{Scalar, Type, UniformDeclaration};
@@ -13,6 +14,7 @@ use crate::project::{
     Builtin, Dimension, Entry, Hints, Setting, Shape, Slot, Table, Track, Uniforms, Value, split_element,
 };
 use crate::render::program::root;
+use crate::render::scene::expression::Expression;
 use crate::render::scene::{Control, Precedence, builtins};
 
 pub enum Resolved {
@@ -21,6 +23,13 @@ pub enum Resolved {
     Texture(TextureBinding),
     Fed(Feed),
     Control(Box<Control>),
+    Expression(Expression<Self>),
+}
+
+/// What is to feed a uniform, before an expression is read.
+pub enum Selected {
+    Resolved(Resolved),
+    Expression(Written),
 }
 
 pub struct UniformResolver<'a> {
@@ -28,6 +37,8 @@ pub struct UniformResolver<'a> {
     pub linked: &'a LinkedDraw<'a>,
     set_for_pass: Uniforms,
     set_for_all: Uniforms,
+    /// The sources that were chosen in the panel for the mesh, for the pass and for all passes.
+    chosen: [Uniforms; 3],
     comments: Uniforms,
     /// Variables whose hint comments could not be parsed.
     bad_comments: Vec<&'a str>,
@@ -36,46 +47,52 @@ pub struct UniformResolver<'a> {
 }
 
 impl BindingScope<'_> {
-    /// The built-in value that a string in the project stands for, with the camera if one is named. `None` for a
+    /// The built-in value of this name, with the camera if one is named.
+    pub(super) fn builtin(&self, name: &str) -> Option<(Builtin, Option<usize>)> {
+        if let Some(source) = Builtin::named(name) {
+            return Some((source, None));
+        }
+        let (camera, source) = name.rsplit_once('.')?;
+        let source = Builtin::named(source).filter(|source| source.follows_camera())?;
+        Some((source, Some(self.scene.camera_named(camera)?)))
+    }
+
+    /// Whether this names a source or a resource. Any other string is an expression.
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.resource(name).or_else(|| self.measured(name)).is_some()
+            || self.playback(name).is_some()
+            || self.builtin(name).is_some()
+    }
+
+    /// The built-in value that a name in the project stands for, with the camera if one is named. `None` for a
     /// resource.
     pub fn named(&self, name: &str) -> Result<Option<(Builtin, Option<usize>)>, String> {
-        let of_camera = || {
-            let (camera, source) = name.rsplit_once('.')?;
-            let source = Builtin::named(source).filter(|source| source.follows_camera())?;
-            Some(Some((source, Some(self.scene.camera_named(camera)?))))
+        if !self.knows(name) {
+            let known = self.source_names();
+            let advice = suggestion(name, &known.iter().map(String::as_str).collect::<Vec<_>>());
+            return Err(format!("there is no source, texture, target or buffer named `{name}`{advice}"));
+        }
+        Ok(if self.resource(name).is_some() { None } else { self.builtin(name) })
+    }
+
+    /// What the project file has in this table of uniforms.
+    pub(super) fn table(&self, table: &Table) -> &Uniforms {
+        let project = self.project;
+        let own = match table {
+            Table::PassUniforms(name) => {
+                project.passes.iter().find(|pass| pass.name == *name).map(|pass| &pass.uniforms)
+            }
+            Table::MeshUniforms(name) => project.meshes.get(name).map(|mesh| &mesh.uniforms),
+            _ => None,
         };
-        self.resource(name)
-            .or_else(|| self.measured(name))
-            .map(|_| None)
-            .or_else(|| self.playback(name).map(|_| None))
-            .or_else(|| Builtin::named(name).map(|source| Some((source, None))))
-            .or_else(of_camera)
-            .ok_or_else(|| {
-                let cameras: Vec<_> = self
-                    .scene
-                    .cameras
-                    .iter()
-                    .flat_map(|rig| ["view", "projection", "eye"].map(|source| format!("{}.{source}", rig.name)))
-                    .collect();
-                let known: Vec<_> = self
-                    .texture_names()
-                    .chain(self.project.buffers.keys().chain(&cameras).map(String::as_str))
-                    .chain(Builtin::names().map(|name| -> &str { name }))
-                    .collect();
-                let advice = if name.parse::<f64>().is_ok() {
-                    "; write a number without quotes".into()
-                } else {
-                    suggestion(name, &known)
-                };
-                format!("there is no source, texture, target or buffer named `{name}`{advice}")
-            })
+        own.unwrap_or(&project.uniforms)
     }
 }
 
 impl<'a> UniformResolver<'a> {
     pub fn new(scope: &'a BindingScope<'a>, linked: &'a LinkedDraw<'a>, diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let set_for = |table: Table| {
-            let sets = scope.overrides.iter().filter(|set| set.slot.table == table);
+        let set_for = |table: &Table, is_chosen: bool| {
+            let sets = scope.overrides.iter().filter(|set| set.slot.table == *table && set.is_chosen == is_chosen);
             Uniforms(sets.map(|set| (set.slot.name.clone(), set.entry())).collect())
         };
         let mut comments = Uniforms::default();
@@ -103,9 +120,12 @@ impl<'a> UniformResolver<'a> {
                 }
             }
         }
-        let set_for_pass = set_for(Table::PassUniforms(linked.pass.name.clone()));
-        let set_for_all = set_for(Table::Uniforms);
-        Self { scope, linked, set_for_pass, set_for_all, comments, bad_comments, declarations }
+        let of_mesh = Table::MeshUniforms(linked.mesh.map_or("", |(name, _)| name).into());
+        let of_pass = Table::PassUniforms(linked.pass.name.clone());
+        let set_for_pass = set_for(&of_pass, false);
+        let set_for_all = set_for(&Table::Uniforms, false);
+        let chosen = [of_mesh, of_pass, Table::Uniforms].map(|table| set_for(&table, true));
+        Self { scope, linked, set_for_pass, set_for_all, chosen, comments, bad_comments, declarations }
     }
 
     pub fn order(&self, name: &str) -> usize {
@@ -125,37 +145,146 @@ impl<'a> UniformResolver<'a> {
     pub fn ranked_entries(&self) -> impl Iterator<Item = (&Uniforms, Option<Table>)> {
         let LinkedDraw { pass, mesh, .. } = self.linked;
         let of_pass = || Some(Table::PassUniforms(pass.name.clone()));
-        let of_mesh = mesh.map(|(name, mesh)| (&mesh.uniforms, Some(Table::MeshUniforms(name.into()))));
-        [(&self.set_for_pass, of_pass()), (&self.set_for_all, None)]
-            .into_iter()
-            .chain(of_mesh)
-            .chain([(&pass.uniforms, of_pass()), (&self.scope.project.uniforms, None)])
+        let [chosen_for_mesh, chosen_for_pass, chosen_for_all] = &self.chosen;
+        let of_mesh = mesh.iter().flat_map(move |&(name, mesh)| {
+            [chosen_for_mesh, &mesh.uniforms].map(|entries| (entries, Some(Table::MeshUniforms(name.into()))))
+        });
+        [(&self.set_for_pass, of_pass()), (&self.set_for_all, None)].into_iter().chain(of_mesh).chain([
+            (chosen_for_pass, of_pass()),
+            (&pass.uniforms, of_pass()),
+            (chosen_for_all, None),
+            (&self.scope.project.uniforms, None),
+        ])
+    }
+
+    /// The entry of highest rank that speaks of `name`, with the element's index if it is for the whole array.
+    pub(super) fn entry(&self, name: &str) -> Option<(&Entry, Option<usize>)> {
+        self.ranked_entries().find_map(|(entries, _)| entries.about(name).next())
     }
 
     pub fn resolve(&self, uniform: &Uniform) -> Result<Resolved, Diagnostic> {
-        let Uniform { name, kind, .. } = uniform;
-        let entry = self.ranked_entries().find_map(|(entries, _)| entries.about(name).next()).map(|(entry, _)| entry);
-        if let Some(opaque) = uniform.opaque {
-            return self.texture(name, opaque, entry).map(Resolved::Texture);
+        match self.select(uniform)? {
+            Selected::Resolved(resolved) => Ok(resolved),
+            Selected::Expression(written) => {
+                expressions::compile(self, &uniform.name, Some(uniform.kind), &written).map(Resolved::Expression)
+            }
         }
-        match entry {
-            Some(entry @ Entry { setting: Setting::Name(source), .. }) => {
-                self.named(source, uniform).map_err(|message| entry.error(message))
+    }
+
+    pub(super) fn select(&self, uniform: &Uniform) -> Result<Selected, Diagnostic> {
+        let entry = self.entry(&uniform.name);
+        if let Some(opaque) = uniform.opaque {
+            let texture = self.texture(&uniform.name, opaque, entry.map(|(entry, _)| entry))?;
+            return Ok(Selected::Resolved(Resolved::Texture(texture)));
+        }
+        let resolved = match entry {
+            Some((entry @ Entry { setting: Setting::Name(text), .. }, element)) => {
+                let is_column = element.is_some() && uniform.kind == Type::vector(Scalar::Float, 4);
+                let is_matrix = |(source, _)| builtins::usual_type(source).is_matrix();
+                if !self.scope.knows(text) || is_column && self.scope.builtin(text).is_some_and(is_matrix) {
+                    return Ok(Selected::Expression(Written { text: text.clone(), entry: entry.clone(), element }));
+                }
+                self.named(text, uniform).map_err(|message| entry.error(message))?
             }
-            Some(_) => self.control(uniform),
-            None => {
-                let own_name = if uniform.block().is_some() { name.rsplit('.').next().unwrap_or(name) } else { name };
-                let source =
-                    Builtin::matching(own_name).filter(|&source| builtins::type_mismatch(source, *kind).is_none());
-                let fed = || {
-                    let feed = self.count(uniform).or_else(|| self.channel_time(uniform));
-                    feed.or_else(|| self.mesh_constant(name).map(Feed::Constant)).map(Resolved::Fed)
-                };
-                source
-                    .map(|source| Resolved::Source(source, None))
-                    .or_else(fed)
-                    .map_or_else(|| self.control(uniform), Ok)
+            Some(_) => self.control(uniform)?,
+            None => match self.automatic(uniform) {
+                Some(selected) => return Ok(selected),
+                None => self.control(uniform)?,
+            },
+        };
+        Ok(Selected::Resolved(resolved))
+    }
+
+    /// What a uniform gets by its name, if the project says nothing of it.
+    fn automatic(&self, uniform: &Uniform) -> Option<Selected> {
+        let Uniform { name, kind, .. } = uniform;
+        let source = Builtin::matching(own_name(uniform));
+        if let Some(source) = source.filter(|&source| builtins::type_mismatch(source, *kind).is_none()) {
+            return Some(Selected::Resolved(Resolved::Source(source, None)));
+        }
+        let feed = self.count(uniform).or_else(|| self.channel_time(uniform));
+        if let Some(feed) = feed.or_else(|| self.mesh_constant(name).map(Feed::Constant)) {
+            return Some(Selected::Resolved(Resolved::Fed(feed)));
+        }
+        let (text, element) = self.engine_source(uniform)?;
+        if self.is_given(uniform) {
+            return None;
+        }
+        Some(match (Builtin::named(text), element) {
+            (Some(source), None) => Selected::Resolved(Resolved::Source(source, None)),
+            _ => {
+                let entry = Entry { setting: Setting::Name(text.into()), span: Some(self.place(name)) };
+                Selected::Expression(Written { text: text.into(), entry, element })
             }
+        })
+    }
+
+    /// The source or the expression that an engine's name stands for, with the column if the uniform is only one.
+    fn engine_source(&self, uniform: &Uniform) -> Option<(&'static str, Option<usize>)> {
+        let (name, kind) = (own_name(uniform), uniform.kind);
+        // A member of an array of lights, say, is not about the camera.
+        if uniform.name.contains("].") {
+            return None;
+        }
+        if let Some((matrix, column)) = engines::unity_column(name, kind) {
+            return Some((engines::matrix(matrix)?, Some(column)));
+        }
+        if builtins::type_mismatch(Builtin::Model, kind).is_some() {
+            return Some((engines::vector(name, kind, self.linked.mesh.is_some())?, None));
+        }
+        // LearnOpenGL, which has `model` and no product of it with the view, lights in world space.
+        let has_model_view = || self.declarations.keys().any(|name| engines::matrix(name) == Some("model_view"));
+        if name == "normalMatrix" && self.declarations.contains_key("model") && !has_model_view() {
+            return Some((Builtin::ModelNormalMatrix.name(), None));
+        }
+        Some((engines::matrix(name)?, None))
+    }
+
+    /// Whether the user has made it a control outside `uniforms`: by a comment, an initialiser or a MIDI mapping.
+    pub fn is_given(&self, uniform: &Uniform) -> bool {
+        let name = &uniform.name;
+        self.comments.about(name).next().is_some()
+            || self.bad_comments.contains(&root(name))
+            || self.scope.project.midi.0.contains_key(name)
+            || self.has_initialiser(uniform)
+    }
+
+    pub(super) fn has_initialiser(&self, uniform: &Uniform) -> bool {
+        uniform.initial.iter().any(|&number| number != 0.0) || self.initialiser(root(&uniform.name)).is_some()
+    }
+
+    fn initialiser(&self, variable: &str) -> Option<String> {
+        self.linked.stages.iter().filter(|stage| stage.mentions(variable)).find_map(|stage| {
+            let code = stage.code();
+            let uniforms = stage.unit().globals().filter(|global| global.kind.has(code, &["uniform"]));
+            let declarator =
+                uniforms.flat_map(|global| &global.names).find(|found| code.text(found.name) == variable)?;
+            Some(code.joined(declarator.value.as_ref()?.tokens.clone()))
+        })
+    }
+
+    /// The driver tells nothing of a uniform that it has optimised out, though an expression may still use it.
+    pub(super) fn read_initialiser(&self, uniform: &mut Uniform) {
+        if uniform.initial.iter().all(|&number| number == 0.0)
+            && let Some(text) = self.initialiser(&uniform.name)
+            && let Some(value) = expressions::constant(&text, uniform.kind)
+        {
+            uniform.initial = value;
+        }
+    }
+
+    /// Its source as a project would name it.
+    pub(super) fn source_text(&self, uniform: &Uniform) -> Option<String> {
+        match self.entry(&uniform.name) {
+            Some((Entry { setting: Setting::Name(text), .. }, _)) => Some(text.clone()),
+            Some(_) => None,
+            None if uniform.opaque.is_some() => self.scope.resource(&uniform.name).map(|_| uniform.name.clone()),
+            None => match self.automatic(uniform)? {
+                Selected::Resolved(Resolved::Source(source, _)) => Some(source.name().into()),
+                Selected::Resolved(_) => None,
+                Selected::Expression(Written { text, element: Some(column), .. }) => Some(format!("{text}[{column}]")),
+                Selected::Expression(written) => Some(written.text),
+            },
         }
     }
 
@@ -198,8 +327,7 @@ impl<'a> UniformResolver<'a> {
             return None;
         }
         let sampler = format!("iChannel{index}");
-        let entry = self.ranked_entries().find_map(|(entries, _)| entries.about(&sampler).next());
-        let resource = match entry.map(|(entry, _)| &entry.setting) {
+        let resource = match self.entry(&sampler).map(|(entry, _)| &entry.setting) {
             Some(Setting::Name(resource)) => resource,
             _ => &sampler,
         };
@@ -260,8 +388,13 @@ impl<'a> UniformResolver<'a> {
             }
         }
         precedence.overridden.push(uniform.initial.clone());
+        let usual = engines::initial_value(own_name(uniform), *kind);
+        let initial = match &usual {
+            Some(usual) if !self.has_initialiser(uniform) => usual,
+            _ => &uniform.initial,
+        };
         let named_as_color =
-            ["color", "colour", "tint", "albedo"].iter().any(|word| name.to_lowercase().contains(word));
+            ["color", "colour", "tint", "albedo", "coldiffuse"].iter().any(|word| name.to_lowercase().contains(word));
         let can_be_color = [3, 4].map(|rows| Type::vector(Scalar::Float, rows)).contains(kind);
         Ok(Resolved::Control(Box::new(Control {
             slot: Slot { table: project_paths.unwrap_or(Table::Uniforms), name: name.clone() },
@@ -269,7 +402,7 @@ impl<'a> UniformResolver<'a> {
             base: merged
                 .value
                 .as_ref()
-                .unwrap_or(&uniform.initial)
+                .unwrap_or(initial)
                 .iter()
                 .map(|&number| Control::nearest(*kind, number))
                 .collect(),
@@ -316,4 +449,10 @@ impl<'a> UniformResolver<'a> {
             None => Ok(Some(part.to_vec())),
         }
     }
+}
+
+/// A member of a block is matched by its own name, whatever the block's.
+pub(super) fn own_name(uniform: &Uniform) -> &str {
+    let name = &uniform.name;
+    if uniform.block().is_some() { name.rsplit('.').next().unwrap_or(name) } else { name }
 }

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::expressions::{self, Written};
 use super::feeds::{BindingScope, LinkedDraw};
+use super::uniforms::UniformResolver;
 use crate::diagnostic::{Diagnostic, nearest, suggestion};
 use crate::glsl::words;
-use crate::project::{Override, Project, Setting, Table, split_element};
+use crate::project::{Entry, Override, Project, Setting, Table, Uniforms, split_element};
 use crate::render::program::root;
 
 /// The names in some draws.
@@ -60,6 +62,13 @@ fn is_active(name: &str, draws: &[LinkedDraw]) -> bool {
 
 /// Why `name` can feed nothing, though its variable is active: it names too much of it, or too little.
 pub fn wrong_shape(name: &str, draws: &[LinkedDraw]) -> Option<String> {
+    let is_part = |active: &str| name.strip_prefix(active).is_some_and(|rest| rest.starts_with(['.', '[']));
+    let mut uniforms = draws.iter().flat_map(|linked| &linked.shader.uniforms);
+    if let Some(whole) = uniforms.find(|uniform| is_part(&uniform.name))
+        && !is_active(name, draws)
+    {
+        return Some(format!("`{name}` is not a value that can be set; name it as in `{}`", whole.name));
+    }
     let steps = |name: &str| name.chars().filter(|c| matches!(c, '.' | '[')).collect::<String>();
     let mut similar = active(draws).filter(|active| root(active) == root(name) && !is_active(name, draws)).peekable();
     let example = *similar.peek()?;
@@ -71,10 +80,52 @@ pub fn wrong_shape(name: &str, draws: &[LinkedDraw]) -> Option<String> {
         .then(|| format!("`{name}` is not a value that can be set; name it as in `{example}`"))
 }
 
+/// If `name` is one component of an active vector, the entry that would give it this setting.
+fn whole_vector(name: &str, setting: &Setting, draws: &[LinkedDraw]) -> Option<String> {
+    let (vector, index) = split_element(name).or_else(|| {
+        let (vector, axis) = name.rsplit_once('.').filter(|(_, axis)| axis.len() == 1)?;
+        Some((vector, "xyzw".find(axis).or("rgba".find(axis))?))
+    })?;
+    let mut uniforms = draws.iter().flat_map(|linked| &linked.shader.uniforms);
+    let kind = uniforms.find(|uniform| uniform.name == vector && !uniform.kind.is_matrix())?.kind;
+    let mut items = vec!["0".to_owned(); kind.rows];
+    *items.get_mut(index)? = match setting {
+        Setting::Name(text) => format!("{text:?}"),
+        Setting::Control(hints) => hints.value.as_ref()?.first()?.to_string(),
+    };
+    (kind.rows > 1).then(|| format!("{} = [{}]", toml_edit::Key::new(vector), items.join(", ")))
+}
+
+/// The active uniform that `name` stands for, if it has the block's name in place of the instance's, or one too many
+/// or too few.
+fn in_block<'a>(name: &str, draws: &'a [LinkedDraw]) -> Option<&'a str> {
+    let member = |name: &'_ str| name.rsplit('.').next().unwrap_or_default().to_owned();
+    let is_block = |linked: &LinkedDraw| !name.contains('.') || linked.program.block_named(root(name)).is_some();
+    let uniforms = draws.iter().filter(|linked| is_block(linked)).flat_map(|linked| &linked.shader.uniforms);
+    let mut members = uniforms.filter(|uniform| uniform.block().is_some()).map(|uniform| uniform.name.as_str());
+    members.find(|active| member(active) == member(name))
+}
+
+fn tables(project: &Project) -> impl Iterator<Item = &Uniforms> {
+    let of_meshes = project.meshes.values().map(|mesh| &mesh.uniforms);
+    project.passes.iter().map(|pass| &pass.uniforms).chain(of_meshes).chain([&project.uniforms])
+}
+
+/// The names that sizes and expressions use. Such a uniform need not be in any shader.
+fn used_by_project<'a>(project: &'a Project, overrides: &'a [Override]) -> HashSet<&'a str> {
+    let entries = tables(project).flat_map(|table| table.0.values()).map(|entry| &entry.setting);
+    let texts = entries.chain(overrides.iter().map(|set| &set.setting)).filter_map(|setting| match setting {
+        Setting::Name(text) => Some(text.as_str()),
+        Setting::Control(_) => None,
+    });
+    texts.flat_map(words).chain(project.targets.values().flat_map(|target| target.extent.uniforms())).collect()
+}
+
 /// An error for each `--set` that can have no effect on any version of these shaders.
 pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[LinkedDraw]) -> Vec<Diagnostic> {
-    let check = |Override { slot, .. }: &Override| {
-        if project.targets.values().flat_map(|target| target.extent.uniforms()).any(|name| name == slot.name) {
+    let used = used_by_project(project, overrides);
+    let check = |Override { slot, is_chosen, .. }: &Override| {
+        if *is_chosen {
             return None;
         }
         let pass = if let Table::PassUniforms(pass) = &slot.table { Some(pass) } else { None };
@@ -97,7 +148,7 @@ pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[Linke
         });
         let known: Vec<_> = names.active.iter().copied().collect();
         let undeclared = || {
-            (!names.declares(name))
+            (!names.declares(name) && !used.contains(name.as_str()))
                 .then(|| format!("no shader declares a uniform named `{name}`{}", suggestion(name, &known)))
         };
         beyond.or_else(|| wrong_shape(name, draws)).or_else(undeclared)
@@ -108,28 +159,37 @@ pub fn check_overrides(project: &Project, overrides: &[Override], draws: &[Linke
 /// Faults in the project's entries for uniforms that are not active. Their values are never errors.
 pub fn check_entries(scope: &BindingScope, draws: &[LinkedDraw]) -> Vec<Diagnostic> {
     let project = scope.project;
-    let mut names = None;
+    let mut all_names = None;
     let mut found = Vec::new();
-    let tables = project
-        .passes
-        .iter()
-        .map(|pass| &pass.uniforms)
-        .chain(project.meshes.values().map(|mesh| &mesh.uniforms))
-        .chain([&project.uniforms]);
-    for (name, entry) in tables.flat_map(|table| &table.0).filter(|(name, _)| !is_active(name, draws)) {
-        let Some(span) = &entry.span else { continue };
-        if let Setting::Name(source) = &entry.setting {
-            found.extend(scope.named(source).err().map(|message| span.error(message)));
+    let used = used_by_project(project, scope.overrides);
+    for table in tables(project) {
+        for (name, entry) in table.0.iter().filter(|(name, _)| !is_active(name, draws)) {
+            let Some(span) = &entry.span else { continue };
+            let names = all_names.get_or_insert_with(|| Names::of(draws.iter()));
+            found.extend(idle_expression_error(scope, names, table, name, entry));
+            let is_declared = names.declares(name);
+            let is_variable = scope.uniforms_by_name().contains_key(name);
+            let message = if let Some(line) = whole_vector(name, &entry.setting, draws) {
+                Some(format!("`{name}` feeds nothing, since a vector is set as a whole; write `{line}`"))
+            } else if !is_variable && let Some(member) = in_block(name, draws) {
+                Some(format!("`{name}` feeds nothing; write `{} = …`", toml_edit::Key::new(member)))
+            } else if let Some(message) = wrong_shape(name, draws) {
+                Some(message)
+            } else if is_declared || used.contains(name.as_str()) {
+                None
+            } else {
+                let unset = names.active.iter().copied().filter(|near| !project.uniforms.0.contains_key(*near));
+                match nearest(name, unset) {
+                    Some(near) => Some(format!("no shader declares `{name}`; did you mean `{near}`?")),
+                    // Another tool's file may well describe more than its code uses.
+                    None if span.source.path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("toml")) => {
+                        None
+                    }
+                    None => Some(format!("`{name}` feeds nothing, since no shader declares it")),
+                }
+            };
+            found.extend(message.map(|message| span.warning(message)));
         }
-        let names = names.get_or_insert_with(|| Names::of(draws.iter()));
-        let unset = names.active.iter().copied().filter(|near| !project.uniforms.0.contains_key(*near));
-        let misspelt = || {
-            if names.declares(name) {
-                return None;
-            }
-            nearest(name, unset).map(|near| format!("no shader declares `{name}`; did you mean `{near}`?"))
-        };
-        found.extend(wrong_shape(name, draws).or_else(misspelt).map(|message| span.warning(message)));
     }
     for (pass, (name, sampler)) in
         project.passes.iter().flat_map(|pass| pass.samplers.iter().map(move |entry| (pass, entry)))
@@ -145,4 +205,28 @@ pub fn check_entries(scope: &BindingScope, draws: &[LinkedDraw]) -> Vec<Diagnost
         }
     }
     found
+}
+
+/// The fault in the source or the expression of a uniform that is not active.
+fn idle_expression_error(
+    scope: &BindingScope,
+    names: &Names,
+    table: &Uniforms,
+    name: &str,
+    entry: &Entry,
+) -> Option<Diagnostic> {
+    let Setting::Name(text) = &entry.setting else { return None };
+    // What it uses may be commented out too, or be in a branch that is not taken.
+    let is_absent = |word: &str| names.declared.contains(word) && !scope.uniforms_by_name().contains_key(word);
+    if scope.knows(text) || words(text).any(is_absent) {
+        return None;
+    }
+    let has_table = |linked: &&LinkedDraw| {
+        std::ptr::eq(&linked.pass.uniforms, table)
+            || linked.mesh.is_some_and(|(_, mesh)| std::ptr::eq(&mesh.uniforms, table))
+    };
+    let linked = scope.draws.iter().find(has_table).or(scope.draws.first())?;
+    let resolver = UniformResolver::new(scope, linked, &mut Vec::new());
+    let written = Written { text: text.clone(), entry: entry.clone(), element: None };
+    expressions::compile(&resolver, name, None, &written).err()
 }

@@ -13,11 +13,12 @@ use crate::glsl::{Environment, Frontend, Scalar, Stage, StageKind, Type};
 use crate::graph::{GraphResources, Pass, mark_shifted};
 use crate::project::{self, DEFAULT_SIZE, Dimension, Override, Project};
 use crate::render::bindings::{
-    Attributes, BindingScope, DrawBindings, LinkedDraw, Provider, SizeUniforms, feeds, unused,
+    Attributes, BindingScope, DrawBindings, LinkedDraw, MacroSwitches, Provider, SizeUniforms, check_defines, feeds,
+    unused,
 };
 use crate::render::pipeline::{Draw, NamedResource, Pipeline, Work};
 use crate::render::program::{PreviewPolicy, Program, ProgramCache, defaults, stages};
-use crate::render::resources::{LoadedResources, ResourceLoader};
+use crate::render::resources::{LoadedResources, Placeholders, ResourceLoader};
 use crate::render::scene::{Scene, control};
 
 pub struct Builder {
@@ -28,6 +29,8 @@ pub struct Builder {
     /// user may then edit that uniform away.
     pub checks_overrides: bool,
     pub preview_policy: PreviewPolicy,
+    /// For samplers with no texture, which are otherwise errors.
+    placeholders: Option<Placeholders>,
     /// Whether the last good build keeps state, or has a pass that runs once.
     has_history: bool,
 }
@@ -43,8 +46,14 @@ impl Builder {
             resources: ResourceLoader::new(gl)?,
             checks_overrides: true,
             preview_policy: PreviewPolicy::None,
+            placeholders: None,
             has_history: true,
         })
+    }
+
+    /// From now on, a sampler with no texture gets a placeholder and a warning.
+    pub fn use_placeholders(&mut self) {
+        self.placeholders = Some(Placeholders::new(&self.gl));
     }
 
     pub fn compiled_texts(&self) -> impl Iterator<Item = (StageKind, &str)> {
@@ -187,13 +196,19 @@ impl Builder {
             textures: &loaded.textures,
             buffers: &loaded.buffers,
             graph_resources,
+            draws: &linked,
+            all_uniforms: Default::default(),
             white: &self.resources.white,
+            placeholders: self.placeholders.as_ref(),
             units: self.gl.limit(Limit::TextureUnits) as usize,
             storage_bytes: if self.gl.has(Feature::STORAGE) { self.gl.limit(Limit::StorageBytes) as usize } else { 0 },
         };
-        let (bound, builtin_uniforms) = feeds::bind(&scope, &linked, &mut controls, diagnostics);
+        let feeds::Bindings { draws: bound, builtin_uniforms, sources } =
+            feeds::bind(&scope, &mut controls, diagnostics);
         let size_uniforms = SizeUniforms::bind(&scope, &linked, &mut controls, diagnostics);
         diagnostics.extend(unused::check_entries(&scope, &linked));
+        diagnostics.extend(check_defines(&linked));
+        diagnostics.extend(linked.iter().flat_map(LinkedDraw::misplaced_attributes));
         if self.checks_overrides {
             diagnostics.extend(unused::check_overrides(project, overrides, &linked));
         }
@@ -246,6 +261,8 @@ impl Builder {
             controls,
             knobs,
             builtin_uniforms,
+            sources,
+            switches: MacroSwitches::of(&linked),
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::pool::ResourcePool;
 use crate::gl::{self, Uniform};
-use crate::glsl::Usage;
+use crate::glsl::{Type, Usage};
 use crate::graph::Pass;
 use crate::input::Inputs;
 use crate::mesh::Moment;
@@ -13,7 +13,7 @@ use crate::project::Value;
 use crate::render::bindings::{Feed, TextureBinding};
 use crate::render::frame::Request;
 use crate::render::pipeline::Draw;
-use crate::render::scene::{Transforms, builtins};
+use crate::render::scene::{Transforms, UniformSource, builtins};
 
 /// A frame's request, with the inputs of the frame that is now drawn: that one, or one on the way to it.
 #[derive(Clone, Copy)]
@@ -27,6 +27,16 @@ pub struct FrameContext<'a> {
 pub struct Run {
     pub iteration: u32,
     pub layer: u32,
+}
+
+impl Request {
+    /// The value that a uniform has in the first draw that reads it.
+    pub fn value_of(&self, source: &UniformSource) -> Value {
+        let (context, run) = (FrameContext { request: self, inputs: &self.inputs }, Run::default());
+        let draw = &self.pipeline.draws[source.draw];
+        let value = context.uniforms(draw, context.transforms(draw, None, run), run);
+        value(source.uniform, &draw.program.uniforms()[source.uniform])[..source.kind.components()].to_vec()
+    }
 }
 
 impl FrameContext<'_> {
@@ -54,7 +64,8 @@ impl FrameContext<'_> {
     pub fn values(self, draw: &Draw, transforms: Transforms, run: Run) -> impl Fn(&Feed, &Uniform) -> [f64; 16] {
         let inputs = self.inputs_of(&self.request.pipeline.passes[draw.pass]);
         let padded = |value: &Value| std::array::from_fn(|at| value.get(at).copied().unwrap_or(0.0));
-        move |feed, uniform| match feed {
+        let leaf = move |feed: &Feed, kind: Type| match feed {
+            Feed::Expression(_) => [0.0; 16],
             Feed::Control(control) => padded(&self.request.values[*control]),
             Feed::Constant(value) => padded(value),
             Feed::Track(track) => track.at(inputs.time),
@@ -69,10 +80,12 @@ impl FrameContext<'_> {
             Feed::Playback(texture, fact) => [texture.playback(*fact, inputs.time); 16],
             Feed::Iteration => [run.iteration.into(); 16],
             Feed::Layer => [run.layer.into(); 16],
-            Feed::Source(source, None) => builtins::value(*source, uniform.kind, &inputs, &transforms),
-            Feed::Source(source, named) => {
-                builtins::value(*source, uniform.kind, &inputs, &self.transforms(draw, *named, run))
-            }
+            Feed::Source(source, None) => builtins::value(*source, kind, &inputs, &transforms),
+            Feed::Source(source, named) => builtins::value(*source, kind, &inputs, &self.transforms(draw, *named, run)),
+        };
+        move |feed, uniform| match feed {
+            Feed::Expression(expression) => expression.evaluate(&leaf),
+            _ => leaf(feed, uniform.kind),
         }
     }
 

@@ -9,15 +9,15 @@ use crate::asset::Sound;
 use crate::budget::Budget;
 use crate::diagnostic::{Source, Span};
 use crate::gl::{self, Column, TextureSpec};
-use crate::glsl::{Stage, StageKind};
+use crate::glsl::{Scalar, Stage, StageKind};
 use crate::graph::{FrameGraph, GraphResource, Pass, PassUsage};
 use crate::input::{Inputs, Sensor};
 use crate::mesh::MeshClass;
 use crate::project::{Builtin, MAIN_CAMERA, Value};
-use crate::render::bindings::{Feed, Provider, SizeUniforms};
+use crate::render::bindings::{Feed, MacroSwitches, Provider, SizeUniforms};
 use crate::render::program::defaults;
 use crate::render::resources::{GpuBuffer, GpuTexture};
-use crate::render::scene::{BuiltinUniform, Control, Scene, SceneCamera, Transforms, builtins};
+use crate::render::scene::{BuiltinUniform, Control, Scene, SceneCamera, Transforms, UniformSource, builtins};
 
 pub struct Pipeline {
     pub passes: Vec<Pass>,
@@ -40,6 +40,9 @@ pub struct Pipeline {
     /// For each control that MIDI can tune: its index, and a control that holds the controllers' numbers.
     pub knobs: Vec<(usize, Control)>,
     pub builtin_uniforms: Vec<BuiltinUniform>,
+    /// One for each uniform of the user's shaders.
+    pub sources: Vec<UniformSource>,
+    pub switches: MacroSwitches,
 }
 
 pub struct NamedResource {
@@ -79,7 +82,7 @@ impl Pipeline {
 
     /// Whether a mesh, a keyframed value or a texture changes with time. Built-in uniforms are not counted.
     fn follows_time(&self) -> bool {
-        let is_timed = |draw: &Draw| draw.feeds.iter().any(|feed| matches!(feed, Feed::Track(_) | Feed::Playback(..)));
+        let is_timed = |draw: &Draw| draw.inputs().any(|feed| matches!(feed, Feed::Track(_) | Feed::Playback(..)));
         self.draws.iter().any(|draw| draw.gpu.mesh.moves() || is_timed(draw))
             || self.streams.iter().any(|(texture, _)| !texture.is_keyboard)
     }
@@ -224,7 +227,7 @@ impl Pipeline {
     pub fn main_camera(&self) -> Option<&SceneCamera> {
         let main = self.scene.camera_named(MAIN_CAMERA)?;
         let reads = |draw: &Draw, feed: &Feed| matches!(*feed, Feed::Source(source, named) if source.follows_camera() && named.or(draw.camera) == Some(main));
-        self.draws.iter().any(|draw| draw.feeds.iter().any(|feed| reads(draw, feed))).then(|| &self.scene.cameras[main])
+        self.draws.iter().any(|draw| draw.inputs().any(|feed| reads(draw, feed))).then(|| &self.scene.cameras[main])
     }
 
     /// The matrices of a draw, through its own camera or through the one `named`.
@@ -256,11 +259,27 @@ impl Pipeline {
         )
     }
 
-    /// The value that a built-in uniform has in the first draw that reads it.
-    pub fn builtin_value(&self, shown: &BuiltinUniform, inputs: &Inputs, values: &[Value]) -> Value {
-        let draw = &self.draws[shown.draw];
-        let transforms = self.transforms(draw, shown.camera, values, inputs.size);
-        let inputs = inputs.at_size(self.size_of(&self.passes[draw.pass], inputs.size, values));
-        builtins::value(shown.source, shown.kind, &inputs, &transforms)[..shown.kind.components()].to_vec()
+    /// The names of the sources or the resources that could feed this uniform.
+    pub fn sources_for(&self, uniform: &UniformSource) -> Vec<String> {
+        let images = self
+            .resources
+            .iter()
+            .filter_map(|resource| Some((&resource.name, self.spec_of(&resource.from, UVec2::ONE, &self.untuned)?)));
+        if let Some(opaque) = uniform.opaque {
+            let fits =
+                |spec: &TextureSpec| spec.dimension == opaque.dimension && Scalar::of(spec.format) == opaque.scalar;
+            return images.filter(|(_, spec)| fits(spec)).map(|(name, _)| name.clone()).collect();
+        }
+        let fits = |source: &Builtin| builtins::type_mismatch(*source, uniform.kind).is_none();
+        let fitting: Vec<_> = Builtin::names().filter_map(Builtin::named).filter(fits).collect();
+        let mut names: Vec<_> = fitting.iter().map(|source| source.name().to_owned()).collect();
+        if fitting.contains(&Builtin::Resolution) {
+            names.extend(images.map(|(name, _)| format!("{name}.size")));
+        }
+        for camera in self.scene.cameras.iter().filter(|camera| camera.name != MAIN_CAMERA) {
+            let own = fitting.iter().filter(|source| source.follows_camera());
+            names.extend(own.map(|source| format!("{}.{}", camera.name, source.name())));
+        }
+        names
     }
 }

@@ -54,6 +54,11 @@ pub enum Work {
 }
 
 impl Draw {
+    /// All that its uniforms are computed from.
+    pub fn inputs(&self) -> impl Iterator<Item = &Feed> {
+        self.feeds.iter().flat_map(Feed::leaves)
+    }
+
     /// The loaded textures that it reads, and the textures of its mesh that change.
     pub fn textures(&self) -> impl Iterator<Item = &GpuTexture> {
         self.texture_bindings.iter().filter_map(|feed| feed.from.texture()).chain(self.gpu.live_textures())

@@ -16,11 +16,11 @@ impl Pipeline {
             }
             Provider::Texture(wanted) => {
                 let reads = |draw: &Draw| {
-                    let described = draw.feeds.iter().filter_map(|feed| match feed {
+                    let described = draw.inputs().filter_map(|feed| match feed {
                         Feed::Size(provider) => provider.texture(),
                         Feed::Playback(texture, _) => Some(texture),
                         Feed::Source(..) | Feed::Control(_) | Feed::Constant(_) | Feed::Track(_) => None,
-                        Feed::Iteration | Feed::Layer => None,
+                        Feed::Iteration | Feed::Layer | Feed::Expression(_) => None,
                     });
                     draw.textures().chain(described).any(|texture| Arc::ptr_eq(&texture.texture, &wanted.texture))
                 };

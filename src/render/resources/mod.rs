@@ -7,10 +7,12 @@
 mod buffer;
 mod loader;
 mod mesh;
+mod placeholder;
 mod prefilter;
 mod texture;
 
 pub use buffer::GpuBuffer;
 pub use loader::{LoadedResources, ResourceLoader};
 pub use mesh::GpuMesh;
+pub use placeholder::Placeholders;
 pub use texture::GpuTexture;

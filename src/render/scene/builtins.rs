@@ -32,6 +32,13 @@ pub fn type_mismatch(source: Builtin, kind: Type) -> Option<&'static str> {
     (!fits).then_some(wanted)
 }
 
+/// The type that it has in an expression.
+pub fn usual_type(source: Builtin) -> Type {
+    let has_four = matches!(source, Builtin::Drag | Builtin::Press | Builtin::MouseButtons);
+    let mut vectors = (if has_four { 4 } else { 1 }..=4).map(|rows| Type::vector(Scalar::Float, rows));
+    vectors.find(|&kind| type_mismatch(source, kind).is_none()).unwrap_or(Type::matrix(4, 4))
+}
+
 /// The built-in value, in the first `kind.components()` numbers.
 pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transforms) -> [f64; 16] {
     let Inputs { size, date, mouse, .. } = inputs;
@@ -74,6 +81,8 @@ pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transfor
         Builtin::InverseProjection => return matrix(transforms.projection.inverse(), kind),
         Builtin::InverseViewProjection => return matrix(view_projection().inverse(), kind),
         Builtin::NormalMatrix => return matrix((transforms.view * transforms.model).inverse().transpose(), kind),
+        Builtin::ModelView => return matrix(transforms.view * transforms.model, kind),
+        Builtin::ModelNormalMatrix => return matrix(transforms.model.inverse().transpose(), kind),
         Builtin::ShadowMatrix => {
             return matrix(
                 Mat4::from_translation(Vec3::splat(0.5)) * Mat4::from_scale(Vec3::splat(0.5)) * view_projection(),

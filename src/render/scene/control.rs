@@ -1,7 +1,7 @@
 //! The uniforms that the panel lists.
 
 use crate::diagnostic::{Diagnostic, suggestion};
-use crate::glsl::{Scalar, Type};
+use crate::glsl::{Opaque, Scalar, Type};
 use crate::project::{Builtin, Entry, Hints, Project, Setting, Slot, Table, Value};
 
 /// A uniform, or a key of a mesh or a camera, that the user can tune.
@@ -32,17 +32,29 @@ pub struct Precedence {
     pub overridden: Vec<Value>,
 }
 
-/// A uniform that gets a built-in value, such as the time.
+/// Where a uniform of the user's shaders gets its value.
+#[derive(Clone, Debug)]
+pub struct UniformSource {
+    /// Where another source for it would be saved.
+    pub slot: Slot,
+    pub kind: Type,
+    pub opaque: Option<Opaque>,
+    /// The source, the resource or the expression, as a project would name it. `None` if there is no such text.
+    pub text: Option<String>,
+    /// What the project file says in its slot.
+    pub written: Option<Setting>,
+    /// An index into the pipeline's controls, if it is one.
+    pub control: Option<usize>,
+    /// The first draw that reads it, and its index among that draw's uniforms.
+    pub(crate) draw: usize,
+    pub(crate) uniform: usize,
+}
+
+/// A built-in value, such as the time, that a uniform or an expression reads.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BuiltinUniform {
-    pub name: String,
     pub kind: Type,
     pub source: Builtin,
-    /// False if only a default shader has it.
-    pub listed: bool,
-    pub(crate) camera: Option<usize>,
-    /// The index of the first draw that reads it.
-    pub(crate) draw: usize,
 }
 
 impl Control {

@@ -5,7 +5,8 @@
 
 pub mod builtins;
 pub mod control;
+pub mod expression;
 mod placement;
 
-pub use control::{BuiltinUniform, Control, Precedence};
+pub use control::{BuiltinUniform, Control, Precedence, UniformSource};
 pub use placement::{Scene, SceneCamera, SceneMesh, Transforms};

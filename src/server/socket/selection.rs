@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::split_name;
 use crate::playground::Options;
-use crate::project::{Override, ProjectPaths, Setting, Value};
+use crate::project::{Define, Override, ProjectPaths, Setting, Value};
 use crate::render::{Control, Pipeline};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -27,11 +27,15 @@ pub struct Selection {
 
 impl Selection {
     pub fn options(&self) -> Options {
-        let CommandLine { file, others, choice, include, overrides } = self.command_line.clone();
+        let CommandLine { file, others, choice, include, overrides, defines, macros } = self.command_line.clone();
         let mut options = Options::of(&file);
         options.project_paths = ProjectPaths { others, choice, ..options.project_paths };
         options.include = include;
         options.overrides = overrides.iter().filter_map(|text| text.parse().ok()).collect();
+        options.defines = defines.iter().filter_map(|text| text.parse().ok()).collect();
+        let chosen = |(key, text): (_, Option<String>)| (key, text.and_then(|text| text.parse().ok()));
+        options.choices.macros = macros.into_iter().map(chosen).collect();
+        options.placeholders = true;
         options
     }
 
@@ -54,6 +58,10 @@ pub struct CommandLine {
     include: Vec<PathBuf>,
     /// As `--set` takes them.
     overrides: Vec<String>,
+    /// As `-D` takes them.
+    defines: Vec<String>,
+    /// Those that were chosen in the panel, by the names of a pass and a macro.
+    macros: Vec<((String, String), Option<String>)>,
 }
 
 fn absolute(path: &Path) -> PathBuf {
@@ -73,12 +81,15 @@ impl CommandLine {
                 format!("{}={}", set.slot, numbers.join(","))
             }
         };
+        let macros = options.choices.macros.iter();
         Self {
             file: absolute(options.project_paths.opened()),
             others: options.project_paths.others.iter().map(other).collect(),
             choice: options.project_paths.choice.clone(),
             include: options.include.iter().map(|folder| absolute(folder)).collect(),
-            overrides: options.overrides.iter().map(written).collect(),
+            overrides: options.choices.over(&options.overrides).iter().map(written).collect(),
+            defines: options.defines.iter().map(Define::to_string).collect(),
+            macros: macros.map(|(key, define)| (key.clone(), define.as_ref().map(Define::to_string))).collect(),
         }
     }
 }

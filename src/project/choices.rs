@@ -1,0 +1,55 @@
+//! What the user has chosen in the panel that needs a new build: the sources of uniforms, and macros.
+
+use std::collections::BTreeMap;
+
+use super::{Define, Override, Project, Setting, Slot};
+use crate::diagnostic::{Source, Span};
+
+/// It stands for the name of a file in messages.
+const PANEL: &str = "(panel)";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choices {
+    pub sources: BTreeMap<Slot, ChosenSource>,
+    /// By the names of a pass and of a macro. `None` leaves the macro undefined.
+    pub macros: BTreeMap<(String, String), Option<Define>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChosenSource {
+    /// A source, or the first value of a control.
+    pub setting: Setting,
+    /// As it is saved.
+    pub toml: String,
+    /// What the project file says in its slot.
+    pub written: Option<Setting>,
+}
+
+impl ChosenSource {
+    pub fn is_saved(&self) -> bool {
+        self.written.as_ref() == Some(&self.setting)
+    }
+}
+
+impl Choices {
+    pub fn apply_macros(&self, project: &mut Project) {
+        for ((pass, name), define) in &self.macros {
+            let Some(pass) = project.passes.iter_mut().find(|known| known.name == *pass) else { continue };
+            pass.remove_define(name);
+            if let Some(define) = define {
+                pass.add_define(define, define.span(PANEL));
+            }
+        }
+    }
+
+    /// The chosen sources, and those of the `given` overrides that are for other uniforms.
+    pub fn over(&self, given: &[Override]) -> Vec<Override> {
+        let chosen = self.sources.iter().map(|(slot, ChosenSource { setting, toml, .. })| {
+            let line = format!("{slot} = {toml}");
+            let span = Span::new(&Source::new(PANEL, line.as_str()), 0..line.len());
+            Override { slot: slot.clone(), setting: setting.clone(), span: Some(span), is_chosen: true }
+        });
+        let is_kept = |set: &&Override| self.sources.keys().all(|slot| slot.name != set.slot.name);
+        given.iter().filter(is_kept).cloned().chain(chosen).collect()
+    }
+}
