@@ -14,8 +14,8 @@ use super::worker::{self, Connections, Drawing, Job};
 use super::{Build, Options};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Fence, WindowContext};
-use crate::render::{Checkpoint, Frame, Pipeline, Request};
 use crate::project::{Choices, ProjectPaths};
+use crate::render::{Checkpoint, Frame, Pipeline, Request};
 use crate::watch::{Waker, Watcher};
 
 pub enum Event {

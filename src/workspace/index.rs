@@ -109,6 +109,7 @@ impl Index {
     /// The folders to look in, each with how deep to go below it.
     fn places(&self, overlay: &Overlay) -> VecDeque<(PathBuf, usize)> {
         let (mut near, mut far) = (VecDeque::new(), self.folders.clone());
+        let home = std::env::home_dir().unwrap_or_default();
         for source in overlay.sources() {
             let folder = folder_of(&source.path);
             let is_inside = |above: &Path| self.folders.iter().any(|top| above.starts_with(top));
@@ -116,7 +117,9 @@ impl Index {
             // it, above it, or in a neighbouring folder.
             for (height, above) in folder.ancestors().enumerate() {
                 if is_inside(above) || height <= 2 {
-                    near.push_back((above.to_owned(), usize::from(height < 2)));
+                    // A look into the folders of the home folder makes macOS ask for permission.
+                    let looks_below = height < 2 && !home.starts_with(above);
+                    near.push_back((above.to_owned(), usize::from(looks_below)));
                 }
             }
             if !is_inside(folder) {

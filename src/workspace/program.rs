@@ -25,6 +25,8 @@ pub struct Program {
     pub folders: Vec<PathBuf>,
     /// What was found before the stages were checked.
     messages: Vec<Diagnostic>,
+    /// False if its dialect has refused it. It is then read as plain GLSL, and lacks what its host declares.
+    is_translated: bool,
     /// The identities of the files that it is made of.
     files: HashSet<PathBuf>,
     /// The identities of the paths that were looked at, found or not.
@@ -154,7 +156,8 @@ impl Program {
         let (mut reader, mut dialects) = (Reader::over(overlay.clone()), Dialects::default());
         let mut messages = Vec::new();
         let project = open_in_spite_of_errors(root, &mut dialects, &mut reader, &mut messages);
-        let is_opened = !messages.iter().any(Diagnostic::is_error);
+        let is_in_project_file = |message: &Diagnostic| message.file.as_deref().is_some_and(guess::is_toml);
+        let is_translated = messages.iter().filter(|message| message.is_error()).all(is_in_project_file);
         // With no driver to ask, it is taken to be a desktop driver of today.
         let has_extension = |version: Version, name: &str| !version.is_es() && name.starts_with("GL_ARB_");
         let mut stage_errors = Vec::new();
@@ -168,7 +171,7 @@ impl Program {
             files.extend(reader.texts().map(|source| source.file()));
         }
         let files = files.into_iter().map(identity).collect();
-        if is_opened {
+        if is_translated {
             messages.extend(stage_errors);
         }
         Self {
@@ -177,6 +180,7 @@ impl Program {
             project: project.map(Arc::new),
             stages,
             messages,
+            is_translated,
             files,
             tried: reader.paths().map(identity).collect(),
             texts: reader.snapshot(),
@@ -186,13 +190,11 @@ impl Program {
     /// What is wrong with it, as far as that can be told with no driver.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut messages = self.messages.clone();
-        // Without the lines that are left out, the shaders may lack a macro or an include folder.
-        let is_in_project_file = |message: &Diagnostic| message.file.as_deref().is_some_and(guess::is_toml);
-        if messages.iter().any(|message| message.is_error() && is_in_project_file(message)) {
+        if !self.is_translated {
             return messages;
         }
         for stage in &self.stages {
-            match stage.check_directives() {
+            match stage.directive_report() {
                 Ok(()) => messages.extend(stage.own_report()),
                 Err(errors) => messages.extend(errors),
             }

@@ -31,14 +31,24 @@ impl Verdict {
         };
         let mut verdict = Self { messages: notes, ..Self::default() };
         let has_extension = |version, name: &str| gl.defines_extension(version, name);
-        let stages = program::prepare_stages(&project, &has_extension, &mut dialects, reader, &mut Vec::new());
+        let mut unreadable = Vec::new();
+        let stages = program::prepare_stages(&project, &has_extension, &mut dialects, reader, &mut unreadable);
         let is_library = program::is_library(root, &stages);
-        if is_partial || is_library {
-            verdict.compile_unlinked(gl, stages)?;
-        } else {
+        if !is_partial && !is_library {
             let (_, messages) = builder.build(&project, &project.include, &[], &mut dialects, reader)?;
             verdict.messages.extend(messages);
             verdict.is_compiled = builder.compiled_texts().next().is_some();
+        }
+        // A build also ends before its shaders if an image is missing.
+        let is_in_code = |message: &Diagnostic| {
+            message.is_error() && stages.iter().any(|stage| message.file.as_deref() == Some(stage.sources[0].file()))
+        };
+        if !verdict.is_compiled && !verdict.messages.iter().any(is_in_code) {
+            verdict.messages.extend(unreadable);
+            for stage in stages {
+                verdict.messages.extend(compile_unlinked(gl, stage)?);
+            }
+            verdict.is_compiled = true;
         }
         if is_library {
             verdict.messages.retain(|message| !program::is_about_entry_point(message));
@@ -46,21 +56,19 @@ impl Verdict {
         verdict.assets = reader.blobs.paths().map(Into::into).collect();
         Ok(verdict)
     }
+}
 
-    fn compile_unlinked(&mut self, gl: &gl::Context, stages: Vec<Stage>) -> Result<(), gl::Error> {
-        for stage in stages.into_iter().filter(|stage| stage.check_directives().is_ok()) {
-            // This driver may lack the version or the stage. The shader is not wrong for that.
-            let Ok(lowered) = lower_stages(gl, vec![stage]) else { continue };
-            let stage = &lowered[0];
-            if let Err(error) = stage.check_limits() {
-                self.messages.push(error);
-                continue;
-            }
-            let compiled = Shader::compile(gl, &[(stage.kind, stage.text.clone())])?;
-            let log = &compiled.stage_logs[0];
-            self.messages.extend(glsl::compile_report(&log.text, stage, log.failed));
-            self.is_compiled = true;
-        }
-        Ok(())
+fn compile_unlinked(gl: &gl::Context, stage: Stage) -> Result<Vec<Diagnostic>, gl::Error> {
+    if let Err(errors) = stage.directive_report() {
+        return Ok(errors);
     }
+    // This driver may lack the version. The shader is not wrong for that.
+    let Ok(lowered) = lower_stages(gl, vec![stage.clone()]) else { return Ok(stage.own_report()) };
+    let stage = &lowered[0];
+    if let Err(error) = stage.check_limits() {
+        return Ok(vec![error]);
+    }
+    let compiled = Shader::compile(gl, &[(stage.kind, stage.text.clone())])?;
+    let log = &compiled.stage_logs[0];
+    Ok(glsl::compile_report(&log.text, stage, log.failed))
 }

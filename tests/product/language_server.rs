@@ -190,13 +190,36 @@ fn a_project_file_has_diagnostics_and_links() {
 }
 
 #[test]
-fn a_slip_in_the_project_file_leaves_its_shaders_alone() {
+fn a_slip_in_the_project_file_leaves_the_rest_of_it_in_force() {
     let (_folder, mut client) = layered_project();
     client.open("projects/a.toml");
     client.replace("projects/a.toml", "[[pass]]", "[[pass]]\nblend = 'al");
     assert_eq!(marks(&mut client, "projects/a.toml").len(), 1);
     client.open("shaders/place.glsl");
-    assert!(marks(&mut client, "shaders/place.glsl").is_empty());
+    client.replace("shaders/place.glsl", "LEVEL)", "LEVEL + gone)");
+    assert_eq!(marks(&mut client, "shaders/place.glsl"), ["gone"]);
+}
+
+#[test]
+fn a_slip_in_an_isf_header_is_the_only_error() {
+    let code =
+        "/*{ \"INPUTS\": [{ \"NAME\": \"gain\", \"TYPE\": \"float\" }] }*/\nvoid main() { gl_FragColor = vec4(gain); }";
+    let (_folder, mut client) = start(&[("a.fs", &code.replace("}]", "}] ] :"))]);
+    client.open("a.fs");
+    for _ in 0..2 {
+        let [error] = &client.diagnostics("a.fs")[..] else { panic!("expected one error") };
+        assert_eq!(error["range"]["start"]["line"], 0);
+    }
+}
+
+#[test]
+fn the_driver_is_asked_though_an_image_is_missing() {
+    let project = "texture.uPhoto.file = 'gone.png'\n[[pass]]\nfragment = 'a.frag'\n";
+    let (_folder, mut client) = start(&[("p.toml", project), ("a.frag", &shader(DRIVER_ERROR, "vec3(uOdd)"))]);
+    client.open("a.frag");
+    assert!(client.diagnostics("a.frag").is_empty());
+    assert_eq!(client.diagnostics("a.frag")[0]["range"]["start"]["line"], 1);
+    assert_eq!(marks(&mut client, "p.toml"), ["'gone.png'"]);
 }
 
 #[test]
