@@ -1,7 +1,7 @@
 //! Other programs that we run: how to start them, and how the user can install them.
 
 use std::ffi::OsStr;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 /// A command for a program that works out of sight.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
@@ -13,6 +13,20 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
         std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
     }
+    command
+}
+
+/// A command for a program with a window of its own. Ctrl-C in our terminal does not reach it.
+pub fn detached(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.stdin(Stdio::null()).stdout(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        &mut command,
+        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+    );
     command
 }
 

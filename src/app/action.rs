@@ -32,6 +32,8 @@ pub enum Action {
     ToggleKeys,
     ToggleGallery,
     ToggleSound,
+    /// Whether an editor's unsaved text is drawn.
+    DrawUnsaved(bool),
     /// A preset's index, and the folder in which to make one for its copy.
     OpenPreset(usize, PathBuf),
     /// For this component of this control.

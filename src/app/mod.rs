@@ -10,6 +10,7 @@ mod overridden;
 mod rescue;
 mod session;
 mod ui;
+mod unsaved;
 mod view;
 mod viewer;
 mod visibility;

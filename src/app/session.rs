@@ -9,13 +9,14 @@ use glam::UVec2;
 use super::action::Leaving;
 use super::debugging::Debugging;
 use super::inspection::Inspection;
+use super::unsaved::Unsaved;
 use super::view::View;
 
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::files::TextSnapshot;
 use crate::gl::{Texture, TextureSpec};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
-use crate::playground::{Build, Command, Parameters};
+use crate::playground::{Build, Command, Parameters, UnsavedTexts};
 use crate::project::{Basis, CameraKind, ProjectPaths, Value};
 use crate::render::{Frame, Picked, Pipeline, ReadbackRequest, Request};
 
@@ -47,6 +48,7 @@ pub struct Session {
     pub pipeline: Option<Arc<Pipeline>>,
     /// What that was built from.
     pub texts: TextSnapshot,
+    pub unsaved: Unsaved,
     pub diagnostics: Vec<Diagnostic>,
     pub parameters: Parameters,
     pub mouse: Mouse,
@@ -73,7 +75,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(project_paths: ProjectPaths, parameters: Parameters) -> Self {
+    pub fn new(project_paths: ProjectPaths, parameters: Parameters, unsaved: UnsavedTexts) -> Self {
         Self {
             project_paths,
             basis: Basis::default(),
@@ -81,6 +83,7 @@ impl Session {
             saves_when_built: false,
             pipeline: None,
             texts: TextSnapshot::default(),
+            unsaved: Unsaved::new(unsaved),
             diagnostics: Vec::new(),
             parameters,
             mouse: Mouse::default(),
@@ -138,7 +141,10 @@ impl Session {
     }
 
     pub fn built(&mut self, build: Build, saved_at: Instant) {
-        build.diagnostics.iter().for_each(Diagnostic::print);
+        self.unsaved.is_shown = build.pipeline.is_some() && !build.texts.unsaved.is_empty();
+        if !self.unsaved.is_shown {
+            build.diagnostics.iter().for_each(Diagnostic::print);
+        }
         self.diagnostics = build.diagnostics;
         if let Some(pipeline) = build.pipeline {
             if let Some(earlier) = &self.pipeline {
@@ -146,13 +152,16 @@ impl Session {
                     super::overridden::notes(&self.project_paths, (earlier, &self.basis), (&pipeline, &build.basis));
                 notes.into_iter().for_each(|note| self.report(note));
             }
+            // Values are saved into the files on disk, and a half-typed size must not resize the window.
+            if !self.unsaved.is_shown || self.pipeline.is_none() {
+                self.basis = build.basis;
+                self.size = build.size;
+            }
             self.adopt(pipeline);
-            self.basis = build.basis;
             self.texts = build.texts;
-            if std::mem::take(&mut self.saves_when_built) {
+            if !self.unsaved.is_shown && std::mem::take(&mut self.saves_when_built) {
                 self.waiting_save.get_or_insert(WaitingSave::new(None));
             }
-            self.size = build.size;
             self.saved_at = Some(saved_at);
         }
     }
@@ -169,7 +178,7 @@ impl Session {
         self.inspection.take_if(|open| {
             pipeline.resource_named(&open.name).is_none_or(|resource| pipeline.buffer(resource).is_some())
         });
-        for edit in self.parameters.reloaded(&pipeline) {
+        for edit in self.unsaved.reload(&mut self.parameters, self.pipeline.as_deref(), &pipeline) {
             print_line(format_args!(
                 "the tuned {} = {} gave way to the saved file",
                 edit.slot.to_string().escape_debug(),
@@ -193,11 +202,12 @@ impl Session {
     /// Prints how long the reload took. Call at its first frame, or once it is clear that none will be drawn.
     pub fn reloaded(&mut self) {
         if let Some(saved_at) = self.saved_at.take() {
-            let verb = if self.reload_time.replace(saved_at.elapsed()).is_some() { "reloaded" } else { "loaded" };
+            let is_first = self.reload_time.replace(saved_at.elapsed()).is_none();
+            let verb = if is_first { "loaded" } else { "reloaded" };
             if std::env::var_os("SHADERPAD_COUNT_OBJECTS").is_some() {
                 print_line(format_args!("GL objects: {}", crate::gl::object_count()));
             }
-            if !self.has_errors() {
+            if !self.has_errors() && (is_first || !self.unsaved.is_shown) {
                 print_line(format_args!(
                     "{verb} {} in {} ms",
                     self.name().escape_debug(),
@@ -210,7 +220,9 @@ impl Session {
     /// Adds a message that no build gave. It lasts until the next.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if !self.diagnostics.contains(&diagnostic) {
-            diagnostic.print();
+            if !self.unsaved.is_shown {
+                diagnostic.print();
+            }
             self.diagnostics.push(diagnostic);
         }
     }
@@ -226,6 +238,24 @@ impl Session {
     /// Whether the build is broken and a shader has been edited, so that it may give a uniform a new value.
     pub fn has_unbuilt_code(&self) -> bool {
         self.has_errors() && self.texts.changed_files().any(|path| path != self.project_paths.project)
+    }
+
+    /// Whether saving the tuned values now would clash with unsaved text: the project file's own, or a shader's that
+    /// has a uniform which the file on disk lacks.
+    pub fn must_save_text_first(&self) -> bool {
+        let Some(pipeline) = &self.pipeline else { return false };
+        self.unsaved.is_shown
+            && (self.texts.unsaved.get(&self.project_paths.project).is_some()
+                || !self.unsaved.saved_files_take(&self.parameters.tuning().unsaved(), pipeline))
+    }
+
+    /// The names of the files whose unsaved text is drawn.
+    pub fn unsaved_names(&self) -> Vec<String> {
+        if self.unsaved.is_shown {
+            self.texts.unsaved.sources().map(|source| crate::debug::title(source)).collect()
+        } else {
+            Vec::new()
+        }
     }
 
     pub fn moves(&self) -> bool {

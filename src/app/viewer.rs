@@ -34,7 +34,7 @@ use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 use crate::gl::{self, Framebuffer, Overlay, WindowContext};
 use crate::input::{Clock, Mouse, Remote};
-use crate::playground::{Command, Event, Live, Parameters};
+use crate::playground::{Command, Event, Live, Parameters, UnsavedTexts};
 use crate::project::{DEFAULT_SIZE, Project, ProjectPaths};
 use crate::render::FullScreenShader;
 use calls::Calls;
@@ -112,10 +112,12 @@ impl Viewer {
         settings: &Settings,
         proxy: EventLoopProxy<Message>,
     ) -> Result<Self, gl::Error> {
+        let (mut settings, unsaved) = (settings.clone(), UnsavedTexts::default());
+        settings.options.iter_mut().for_each(|options| options.unsaved = unsaved.clone());
         let nothing_yet = ProjectPaths { project: "presets".into(), ..ProjectPaths::default() };
         let project_paths = settings.options.as_ref().map_or(nothing_yet, |options| options.project_paths.clone());
         let parameters = Parameters::new(Clock::new(settings.time, settings.fps), settings.consent);
-        let mut session = Session::new(project_paths, parameters);
+        let mut session = Session::new(project_paths, parameters, unsaved);
         let devices = Devices::new(proxy.clone());
         let peers = Peers::listen(settings.options.as_ref().map(|options| &options.project_paths), proxy.clone());
         session.apply(Command::SetPlaying(!settings.paused));
@@ -151,7 +153,7 @@ impl Viewer {
             move || ManuallyDrop::new(ui::load_fonts(&interface))
         });
         let context = WindowContext::new(event_loop, attributes)?;
-        let live = start_workers(&context, settings, None, &proxy)?;
+        let live = start_workers(&context, &settings, None, &proxy)?;
 
         let window = &context.window;
         let guessed = std::mem::replace(&mut view.pixels_per_point, window.scale_factor() as f32);
@@ -304,7 +306,7 @@ impl Viewer {
                 if self.session.pipeline.as_ref().is_some_and(|pipeline| Arc::as_ptr(pipeline) == preview.as_ptr()) {
                     self.session.exact_built(build);
 
-                    self.chrome.log_open |= self.session.has_errors();
+                    self.chrome.log_open |= self.session.has_errors() && !self.session.unsaved.is_shown;
                     self.repaint_after(PICTURE_WAIT);
                 }
             }
@@ -334,7 +336,7 @@ impl Viewer {
                         .cloned()
                         .collect::<Vec<_>>()
                     {
-                        self.chrome.log_open |= note.is_error();
+                        self.chrome.log_open |= note.is_error() && !self.session.unsaved.is_shown;
                         self.session.report(note);
                     }
                     let pipelines = self
@@ -347,6 +349,10 @@ impl Viewer {
                         self.session.reloaded();
                     }
                     self.take_screenshot();
+                }
+                Err(error) if self.session.unsaved.is_shown => {
+                    self.session.report(error);
+                    self.repaint_after(Duration::ZERO);
                 }
                 Err(error) => self.fail(error),
             },

@@ -22,7 +22,7 @@ pub use blobs::{Blobs, hash};
 pub use cache::Cache;
 pub use in_use::is_locked;
 pub use locate::{folder_of, free_name, number_in, numbered, split_name, stem, tidy, typed_path};
-pub use overlay::{Overlay, identity};
+pub use overlay::{Overlay, identity, trimmed};
 pub use pinned::Pinned;
 pub use roots::{Roots, repository, resolve};
 pub use write::{Destination, abandon_unfinished, cannot_write, create_all, create_new, remove_leftovers, replace_if};
@@ -94,23 +94,27 @@ pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
 
 /// What a [`Reader`] found at each path where it looked for text.
 #[derive(Clone, Default)]
-pub struct TextSnapshot(BTreeMap<PathBuf, Result<Arc<Source>, ReadError>>);
+pub struct TextSnapshot {
+    tried: BTreeMap<PathBuf, Result<Arc<Source>, ReadError>>,
+    /// Those of the texts that came from an editor.
+    pub unsaved: Overlay,
+}
 
 impl TextSnapshot {
     /// A reader that finds these texts, whatever the files hold now.
     pub fn reader(&self) -> Reader {
-        Reader { tried: self.0.clone(), ..Reader::default() }
+        Reader { tried: self.tried.clone(), ..Reader::over(self.unsaved.clone()) }
     }
 
     /// Whether a reader with this overlay would find the same at each path.
     pub fn is_current(&self, overlay: &Overlay) -> bool {
         let mut reader = Reader::over(overlay.clone());
-        self.0.iter().all(|(path, then)| reader.read(path) == *then)
+        self.tried.iter().all(|(path, then)| reader.read(path) == *then)
     }
 
     /// The files that were found, and that no longer hold the same text.
     pub fn changed_files(&self) -> impl Iterator<Item = &Path> {
-        let changed = self.0.iter().filter(|(path, then)| then.is_ok() && Reader::default().read(path) != **then);
+        let changed = self.tried.iter().filter(|(path, then)| then.is_ok() && Reader::default().read(path) != **then);
         changed.map(|(path, _)| path.as_path())
     }
 }
@@ -158,7 +162,9 @@ impl Reader {
     }
 
     pub fn snapshot(&self) -> TextSnapshot {
-        TextSnapshot(self.tried.clone())
+        let mut unsaved = Overlay::default();
+        self.tried.keys().filter_map(|path| self.overlay.get(path)).for_each(|source| unsaved.insert(source.clone()));
+        TextSnapshot { tried: self.tried.clone(), unsaved }
     }
 
     pub fn provide(&mut self, source: Arc<Source>) {

@@ -13,6 +13,11 @@ pub fn identity(path: &Path) -> PathBuf {
     resolve(&path).unwrap_or(path)
 }
 
+/// An editor's text may have a blank for a byte order mark, and a line end at the end that its file lacks.
+pub fn trimmed(text: &str) -> &str {
+    text.trim_start_matches(' ').trim_end()
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overlay(BTreeMap<PathBuf, Arc<Source>>);
 

@@ -37,6 +37,11 @@ impl Pass {
         self.outputs.first() == Some(&SCREEN)
     }
 
+    /// Whether nothing that it writes can reach a later frame.
+    pub fn only_draws_picture(&self) -> bool {
+        self.is_on_screen() && !self.writes_storage
+    }
+
     /// How many times its draws are made in a frame.
     pub fn runs(&self) -> usize {
         self.repeat as usize * self.layers.unwrap_or(1) as usize

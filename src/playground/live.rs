@@ -116,6 +116,11 @@ impl Live {
         let _ = self.jobs.send(Job::Stop);
     }
 
+    /// Call when unsaved text has changed.
+    pub fn build_again(&self) {
+        self.waker.wake();
+    }
+
     pub fn open(&mut self, options: Options) {
         self.spare = None;
         let _ = self.jobs.send(Job::Open(options));

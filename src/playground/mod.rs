@@ -8,10 +8,13 @@ mod named;
 mod precompile;
 mod reload;
 mod remote;
+mod saved_state;
 mod saves;
 mod tuning;
+mod unsaved;
 mod worker;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,16 +22,17 @@ use glam::UVec2;
 
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialects, Opened, Translation};
-use crate::files::{self, Reader, TextSnapshot, split_name};
+use crate::files::{self, Overlay, Reader, TextSnapshot, split_name};
 use crate::gl;
 use crate::project::{Basis, Case, Choices, Define, Origin, Override, ProjectPaths, StageKind};
 use crate::render::{Builder, Pipeline, PreviewPolicy};
 
 pub use command::{Command, Parameters, SPEEDS};
 pub use live::{Event, Live};
-pub use named::commands_to_set;
+pub use named::{LiveValue, commands_to_set};
 pub use reload::FrameChange;
 pub use tuning::Tuning;
+pub use unsaved::UnsavedTexts;
 
 /// What to open, and what the command line adds to it.
 #[derive(Clone, Debug)]
@@ -41,6 +45,8 @@ pub struct Options {
     pub choices: Choices,
     /// Whether a sampler with no texture gets a placeholder, as in the window. If not, it is an error.
     pub placeholders: bool,
+    /// Only a window has any.
+    pub unsaved: UnsavedTexts,
 }
 
 impl Options {
@@ -52,6 +58,7 @@ impl Options {
             defines: Vec::new(),
             choices: Choices::default(),
             placeholders: false,
+            unsaved: UnsavedTexts::default(),
         }
     }
 }
@@ -83,6 +90,10 @@ pub struct Playground {
     builder: Builder,
     dialects: Dialects,
     read: Reader,
+    /// The unsaved texts among that.
+    read_unsaved: Overlay,
+    /// What unsaved text that did not compile has looked at besides.
+    also_tried: BTreeSet<PathBuf>,
     /// Those of the last build.
     built_choices: Choices,
     /// What the last good build read, if that has preview shaders.
@@ -97,12 +108,15 @@ impl Playground {
         if options.placeholders {
             builder.use_placeholders();
         }
+        builder.guards_unsaved_loops = true;
         Ok(Self {
             built_choices: options.choices.clone(),
             options,
             builder,
             dialects: Dialects::default(),
             read: Reader::default(),
+            read_unsaved: Overlay::default(),
+            also_tried: BTreeSet::new(),
             previewed: None,
             translated: None,
         })
@@ -116,25 +130,43 @@ impl Playground {
 
     /// Like [`Self::build`], but the pipeline may have preview shaders, which [`Self::build_exact`] replaces. Files
     /// that are `being_written` are not read again; their last content is used.
+    ///
+    /// Unsaved text is used if it compiles. Its errors are never returned: the editor shows them.
     pub fn build_in(
         &mut self,
         preview_policy: PreviewPolicy,
         being_written: &[PathBuf],
     ) -> Result<(Build, bool), gl::Error> {
-        let mut reader = self.read.next(being_written);
-        let mut build = self.build_from(&mut reader, preview_policy)?;
-        // A preview shader may use a uniform that the exact shader does not, so only errors of the exact one count.
-        if build.pipeline.is_none() && self.builder.used_preview() {
-            build = self.build_from(&mut reader, PreviewPolicy::None)?;
-        }
-        let changed = reader != self.read || self.built_choices != self.options.choices;
+        let mut candidates = self.options.unsaved.candidates().into_iter();
+        self.also_tried.clear();
+        let (build, reader) = loop {
+            let mut reader = self.read.next(being_written);
+            reader.overlay = candidates.next().unwrap_or_default();
+            let mut build = self.build_from(&mut reader, preview_policy)?;
+            // A preview shader may use a uniform that the exact shader does not, so only errors of the exact one count.
+            if build.pipeline.is_none() && self.builder.used_preview() {
+                build = self.build_from(&mut reader, PreviewPolicy::None)?;
+            }
+            if build.pipeline.is_some() || build.texts.unsaved.is_empty() {
+                break (build, reader);
+            }
+            self.also_tried.extend(reader.paths().map(Into::into));
+        };
+        // Saving a text changes it for the driver, since its loops lose their guards.
+        let changed = reader != self.read
+            || build.texts.unsaved != self.read_unsaved
+            || self.built_choices != self.options.choices;
         self.built_choices.clone_from(&self.options.choices);
+        self.read_unsaved = build.texts.unsaved.clone();
         if let Some(pipeline) = &build.pipeline
             && changed
         {
             self.previewed = (!pipeline.is_exact()).then(|| reader.again());
         }
+        reader.paths().for_each(|path| _ = self.also_tried.remove(path));
         self.read = reader;
+        let compiled = build.pipeline.is_some().then_some(&build.texts.unsaved);
+        self.options.unsaved.note_build(self.paths().map(Into::into).collect(), compiled);
         Ok((build, changed))
     }
 
@@ -214,7 +246,7 @@ impl Playground {
 
     /// Every path that the last build looked at, whether or not a file was there.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.read.paths()
+        self.read.paths().chain(self.also_tried.iter().map(PathBuf::as_path))
     }
 
     /// Those of [`Self::paths`] that are images, models and the like.

@@ -2,13 +2,40 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::command::check_value;
+use super::tuning::as_toml;
 use super::{Command, Parameters};
 use crate::diagnostic::suggestion;
-use crate::glsl::Scalar;
+use crate::glsl::{Scalar, Type};
 use crate::input::Inputs;
 use crate::project::{Hints, Override, Setting, Value, split_element};
 use crate::render::{Control, Pipeline, Request};
+
+/// A uniform's value in the window, as an editor shows it and writes it.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct LiveValue {
+    pub glsl: String,
+    pub toml: String,
+    /// Whether it is a single control, whose value the shader's source does not give.
+    pub is_tuned: bool,
+}
+
+fn as_glsl(kind: Type, numbers: &[f64]) -> String {
+    let component = |&number: &f64| match kind.scalar {
+        Scalar::Bool => (number != 0.0).to_string(),
+        Scalar::Int => number.to_string(),
+        Scalar::Uint => format!("{number}u"),
+        Scalar::Float => format!("{:?}", number as f32),
+    };
+    let element = |numbers: &[f64]| match numbers {
+        [single] => component(single),
+        _ => format!("{kind}({})", numbers.iter().map(component).collect::<Vec<_>>().join(", ")),
+    };
+    let elements: Vec<_> = numbers.chunks(kind.components()).map(element).collect();
+    if let [single] = &elements[..] { single.clone() } else { format!("{kind}[]({})", elements.join(", ")) }
+}
 
 /// A control that a name stands for, and its index if the name is that of its array.
 type Match<'a> = (&'a Control, Option<usize>);
@@ -60,6 +87,16 @@ impl Parameters {
             return Err(format!("`{typed}` differs between passes; name one, as in `{pass}:{typed}`"));
         }
         Ok(matches.iter().flat_map(value).collect())
+    }
+
+    pub fn live_value(&self, name: &str, pipeline: &Arc<Pipeline>, inputs: &Inputs) -> Option<LiveValue> {
+        let numbers = self.value_named(name, pipeline, inputs).ok()?;
+        let (kind, is_tuned) = match controls_named(name, pipeline).first() {
+            Some((control, None)) => (control.kind, numbers != control.base || control.written.is_some()),
+            Some((element, Some(_))) => (element.kind, false),
+            None => (pipeline.sources.iter().find(|source| source.slot.name == name)?.kind, false),
+        };
+        Some(LiveValue { glsl: as_glsl(kind, &numbers), toml: as_toml(kind, &numbers).to_string(), is_tuned })
     }
 }
 

@@ -213,7 +213,7 @@ impl Tuning {
     }
 }
 
-fn as_toml(kind: Type, value: &[f64]) -> toml_edit::Value {
+pub(super) fn as_toml(kind: Type, value: &[f64]) -> toml_edit::Value {
     let scalar = |&number: &f64| match kind.scalar {
         Scalar::Bool => toml_edit::Value::from(number != 0.0),
         Scalar::Int | Scalar::Uint => (number as i64).into(),

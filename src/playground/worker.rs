@@ -15,6 +15,7 @@ use crossbeam_channel::Receiver;
 use super::handover::{Handover, Inheritance, LastGood, ParkedRenderer, Step};
 use super::precompile::PrecompileJob;
 use super::reload::{BuildAction, Compiled, FrameRequest, PipelineId, PrecompiledAction, RequestAction, SharedReload};
+use super::saved_state::SavedState;
 use super::{Build, Event, Options, Playground};
 use crate::files::TextSnapshot;
 use crate::gl::{self, Fence};
@@ -126,6 +127,7 @@ struct Worker<'a> {
     precompile_jobs: &'a Sender<PrecompileJob>,
     notify: &'a dyn Fn(Event),
     renderer: Renderer,
+    saved_state: SavedState,
     /// The last one that was adopted.
     pipeline: Option<Arc<Pipeline>>,
     /// Whether no frame of it has been drawn yet.
@@ -166,6 +168,7 @@ impl<'a> Worker<'a> {
             precompile_jobs,
             notify,
             renderer,
+            saved_state: SavedState::default(),
             pipeline: None,
             is_first_frame: false,
             inherited: last_good.map(|last_good| last_good.pipeline),
@@ -244,6 +247,7 @@ impl<'a> Worker<'a> {
         self.handover.opened(options.clone());
         *self.playground = Some(Playground::new(self.gl, options)?);
         self.renderer = Renderer::new(self.gl, SLICE_TIME)?;
+        self.saved_state = SavedState::default();
         self.reload.lock().opened();
         self.adopt(None);
         Ok(())
@@ -314,6 +318,7 @@ impl<'a> Worker<'a> {
         started: Instant,
     ) -> Result<(), Ending> {
         let (BuildAction::Adopt { warm_up }, Some(pipeline)) = (action, pipeline) else { return Ok(()) };
+        self.saved_state.adopt(&pipeline, !texts.unsaved.is_empty(), &mut self.renderer);
         self.handover.adopted(LastGood { pipeline: Arc::downgrade(&pipeline), texts }, started.elapsed());
         self.adopt(Some(pipeline.clone()));
         if warm_up {
@@ -372,7 +377,11 @@ impl<'a> Worker<'a> {
                 }
                 self.unfinished = Some((number, frame));
             }
-            Ok((true, frame)) => self.finish(number, Ok(frame)),
+            Ok((true, frame)) => {
+                let drawn = self.saved_state.is_active().then(|| frame.request.clone());
+                self.finish(number, Ok(frame));
+                self.saved_state.follow(drawn);
+            }
             Err(reset @ Failure::Reset(_)) => return Err(Ending::Failed(reset)),
             Err(failure) => self.finish(number, Err(failure)),
         }

@@ -24,5 +24,5 @@ pub use frame::{
 pub use pipeline::{Canvas, Pipeline};
 pub use program::stages::lower as lower_stages;
 pub use program::{FullScreenShader, PreviewPolicy, ProgramVariant};
-pub use renderer::{Checkpoint, Failure, Renderer};
+pub use renderer::{BackgroundSimulation, Checkpoint, Failure, Renderer};
 pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh, UniformSource};

@@ -62,5 +62,6 @@ mod targets;
 mod terrain;
 mod textures;
 mod uniforms;
+mod unsaved;
 mod viewer_rules;
 mod window;

@@ -2,25 +2,19 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+#[cfg(not(target_vendor = "apple"))]
 fn command(words: &[OsString]) -> Command {
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]);
     command
 }
 
-/// For a program with a window of its own. Ctrl-C in our terminal does not reach it.
+/// For an editor with a window of its own.
 pub fn detached(words: &[OsString]) -> Command {
-    let mut command = command(words);
-    command.stdin(Stdio::null()).stdout(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(
-        &mut command,
-        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
-    );
+    let mut command = crate::programs::detached(&words[0]);
+    command.args(&words[1..]);
     command
 }
 

@@ -86,9 +86,24 @@ impl Interface<'_> {
         root.painter_at(rect).rect_filled(rect.with_max_x(rect.left() + 1.0), 0.0, color);
     }
 
+    /// It is there while an editor has unsaved changes to one of the project's files.
+    fn unsaved_switch(&mut self, ui: &mut Ui) {
+        let texts = &self.session.unsaved.texts;
+        let mut is_drawn = texts.is_drawn();
+        let hint = "Draw the editor's text as soon as it compiles. Until it is saved, very long loops are cut short.";
+        if texts.concern_project() && ui.checkbox(&mut is_drawn, "Draw unsaved").on_hover_text(hint).changed() {
+            self.actions.push(Action::DrawUnsaved(is_drawn));
+        }
+    }
+
     fn header(&mut self, ui: &mut Ui) {
         let title = Label::new(RichText::new(self.session.name()).heading().color(egui::Color32::WHITE)).truncate();
-        ui.add(title).on_hover_text(self.session.project_paths.opened().display().to_string());
+        ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW), Layout::right_to_left(Align::Center), |ui| {
+            self.unsaved_switch(ui);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(title).on_hover_text(self.session.project_paths.opened().display().to_string())
+            });
+        });
 
         let count =
             |severity| self.session.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
@@ -99,6 +114,10 @@ impl Interface<'_> {
             () if self.session.pipeline.is_none() || self.session.saved_at.is_some() => {
                 (theme::DIM, "Compiling".into())
             }
+            () if self.session.unsaved.is_shown && warnings > 0 => {
+                (theme::WARNING, format!("Unsaved text, {}", plural(warnings, "warning")))
+            }
+            () if self.session.unsaved.is_shown => (theme::ACCENT, "Unsaved text".into()),
             () if warnings > 0 => (theme::WARNING, plural(warnings, "warning")),
             () if count(Severity::Note) > 0 => (theme::GOOD, plural(count(Severity::Note), "note")),
             () => (theme::GOOD, "Up to date".into()),
@@ -109,6 +128,7 @@ impl Interface<'_> {
             _ if let Some(reached) = self.session.catching_up => {
                 format!("frame {reached} of {}", self.session.parameters.clock().frame())
             }
+            _ if self.session.unsaved.is_shown => self.session.unsaved_names().join(", "),
             Some(time) => format!("last reload {} ms", time.as_millis()),
             None => String::new(),
         };
@@ -122,7 +142,7 @@ impl Interface<'_> {
                 let link = ui.add(Label::new(status.underline()).sense(Sense::click()));
                 self.bind(link.on_hover_cursor(CursorIcon::PointingHand), Action::ToggleLog);
             }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(dim(detail)));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.add(Label::new(dim(detail)).truncate()));
         });
     }
 }

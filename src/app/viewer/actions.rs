@@ -92,6 +92,10 @@ impl Viewer {
                 self.session.apply(Command::SetMuted(muted));
                 self.chrome.flash(if muted { "Muted" } else { "Not muted" }.into());
             }
+            Action::DrawUnsaved(is_drawn) => {
+                self.session.unsaved.texts.set_drawn(is_drawn);
+                self.frames.live.build_again();
+            }
             Action::LearnMidi(slot, component) => match self.devices.listen_for_midi(&mut self.session) {
                 Ok(()) => self.session.apply(Command::LearnMidi(slot, component)),
                 Err(cause) => self.announce(cause),
@@ -172,12 +176,13 @@ impl Viewer {
         rescue::tell();
         self.calls.saved(&self.session.project_paths.project, Err("another file was opened first".into()));
         let include = self.settings.options.iter().flat_map(|options| options.include.clone()).collect();
-        let options = Options { include, placeholders: true, ..Options::of(&path) };
+        let unsaved = self.session.unsaved.texts.clone();
+        let options = Options { include, placeholders: true, unsaved: unsaved.clone(), ..Options::of(&path) };
         self.chrome.gallery = None;
         self.chrome.export_settings = None;
         self.chrome.export_open = false;
         let parameters = Parameters::new(Clock::new(0.0, self.settings.fps), Consent::default());
-        self.session = Session::new(options.project_paths.clone(), parameters);
+        self.session = Session::new(options.project_paths.clone(), parameters, unsaved);
         self.context.window.set_title(&title(&self.session));
         self.devices.adopt(&mut self.session);
         self.frames.forget();

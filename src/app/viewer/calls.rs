@@ -83,6 +83,7 @@ impl Viewer {
             Call::Status if self.frames.shown.is_some() => return caller.answer(Ok(self.status())),
             Call::Status => Ok(Answer::Status),
             Call::Get(name) => return caller.answer(self.value(&name)),
+            Call::Describe(names) => return caller.answer(Ok(self.live_values(&names))),
             Call::Set(assignment) => self.set(&assignment),
             Call::Seek(time) => self.command(Command::Seek(time)).map(|()| Answer::Status),
             Call::SetPlaying(playing) => self.command(Command::SetPlaying(playing)).map(|()| Answer::Status),
@@ -188,15 +189,25 @@ impl Viewer {
         Ok(json!({ "name": name, "value": value }))
     }
 
+    fn live_values(&self, names: &[String]) -> Value {
+        let (session, inputs) = (&self.session, self.session.inputs(self.session.shown_size));
+        let live = |name: &String| session.parameters.live_value(name, session.pipeline.as_ref()?, &inputs);
+        json!(names.iter().map(live).collect::<Vec<_>>())
+    }
+
     fn status(&self) -> Value {
         let (session, clock) = (&self.session, self.session.parameters.clock());
-        json!({
+        let mut status = json!({
             "file": self.settings.options.is_some().then(|| session.project_paths.opened().to_string_lossy()),
             "ok": !session.has_errors(),
             "time": clock.time(),
             "frame": clock.frame(),
             "playing": clock.playing,
             "diagnostics": session.diagnostics.iter().map(Diagnostic::json).collect::<Vec<_>>(),
-        })
+        });
+        if session.unsaved.is_shown {
+            status["unsaved"] = session.unsaved_names().into();
+        }
+        status
     }
 }

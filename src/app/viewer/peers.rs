@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::UVec2;
 use winit::event_loop::EventLoopProxy;
 
-use super::Viewer;
+use super::{PICTURE_WAIT, Viewer};
 use crate::app::Message;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::files;
@@ -67,8 +67,27 @@ impl Viewer {
                 }
                 self.peers.debuggers.push(peer);
             }
-            PeerEvent::Left(id) => self.peers.debuggers.retain(|peer| peer.id != id),
+            PeerEvent::Said(peer, ToWindow::Unsaved { path, text }) => {
+                if self.session.unsaved.texts.set(peer.id.0, &path, text) {
+                    self.unsaved_text_changed();
+                }
+            }
+            PeerEvent::Said(_, ToWindow::Watch(_)) => {}
+            PeerEvent::Left(id) => {
+                self.peers.debuggers.retain(|peer| peer.id != id);
+                if self.session.unsaved.texts.forget(id.0) {
+                    self.unsaved_text_changed();
+                }
+            }
         }
+    }
+
+    fn unsaved_text_changed(&mut self) {
+        if self.session.unsaved.texts.is_drawn() {
+            self.frames.live.build_again();
+        }
+        // The switch may have come or gone, though the text does not compile.
+        self.repaint_after(PICTURE_WAIT);
     }
 
     /// Pauses at this pixel, and hands it to the debuggers that are attached.

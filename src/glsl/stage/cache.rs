@@ -116,6 +116,7 @@ impl StageCache {
             macros,
             is_ported: false,
             is_lowered: false,
+            guards_loops: false,
             directives: preprocessed.directives.clone(),
             given_macros: environment.defines.iter().map(|(text, _)| macro_name(text).into()).collect(),
             mistakes: preprocessed.mistakes.clone(),

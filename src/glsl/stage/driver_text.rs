@@ -19,13 +19,14 @@ impl Stage {
         }
         let mut left_out = [self.printing_calls(), self.omitted()].concat();
         left_out.sort_by_key(|tokens| tokens.start);
+        let mut guards = self.loop_guards();
         let mut copied = 0;
         for bytes in left_out.into_iter().map(|tokens| self.code().bytes(tokens)) {
             // A call of `printf` may lie in a function that is left out.
             if bytes.start < copied {
                 continue;
             }
-            text += &code[copied..bytes.start];
+            guards.copy_code(code, copied..bytes.start, &mut text);
             // Blanks keep every other token at its line and column.
             let removed = &code[bytes.clone()];
             let last_line = removed.rsplit('\n').next().unwrap_or_default();
@@ -33,7 +34,8 @@ impl Stage {
             text.extend(last_line.chars().map(|_| ' '));
             copied = bytes.end;
         }
-        text = text + &code[copied..] + "\n";
+        guards.copy_code(code, copied..code.len(), &mut text);
+        text.push('\n');
         // Only strings and directives can still hold other characters, and drivers choke even there.
         if text.is_ascii() { text } else { text.replace(|c: char| !c.is_ascii(), "?") }
     }

@@ -6,6 +6,7 @@ mod cache;
 mod driver_text;
 mod edits;
 mod limits;
+mod loop_guards;
 mod macro_tests;
 mod queries;
 mod unused;
@@ -62,6 +63,8 @@ pub struct Stage {
     pub(super) is_ported: bool,
     /// Whether it has been rewritten for a driver that lacks its version or an extension.
     pub(super) is_lowered: bool,
+    /// Whether the driver's text ends loops that run away.
+    guards_loops: bool,
     directives: Vec<Directive>,
     /// The names of the macros that were defined before its first line.
     given_macros: Vec<String>,

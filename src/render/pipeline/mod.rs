@@ -8,6 +8,7 @@ mod canvas;
 mod draw;
 mod needs;
 mod precompile;
+mod simulation;
 
 pub use built::{NamedResource, Pipeline};
 pub use canvas::Canvas;

@@ -1,8 +1,10 @@
 //! Gathers a pass's stages, and puts what the driver says of them at users' lines.
 
+use std::sync::Arc;
+
 use super::defaults::{self, DefaultShader};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::files::Reader;
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::files::{Overlay, Reader};
 use crate::gl::{self, Compiled, Feature};
 use crate::glsl::{self, Environment, Frontend, Stage, StageKind, StageRequest, Version};
 use crate::mesh::MeshClass;
@@ -47,6 +49,13 @@ pub fn lower(gl: &gl::Context, mut stages: Vec<Stage>) -> Result<Vec<Stage>, Dia
     glsl::lower(&mut stages, compiler)?;
     stages.iter_mut().for_each(Stage::omit_unused_functions);
     Ok(stages)
+}
+
+/// A project file's macros and values can make any loop endless.
+pub fn guard_unsaved_loops(stages: &mut [Stage], project: &Project, unsaved: &Overlay) {
+    let is_unsaved = |source: &Arc<Source>| unsaved.get(source.file()).is_some();
+    let guards_all = is_unsaved(&project.origin.start().source);
+    stages.iter_mut().filter(|stage| guards_all || stage.sources.iter().any(is_unsaved)).for_each(Stage::guard_loops);
 }
 
 /// Call before compiling, since the driver's own error would name neither the feature nor the version.

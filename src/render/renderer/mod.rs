@@ -4,6 +4,7 @@
 //! - A frame's inputs are fixed when it begins.
 //! - Abandoning a frame never leaves state half written: the unfinished pass is rolled back.
 
+mod background;
 mod pacing;
 mod picking;
 mod slices;
@@ -27,6 +28,7 @@ use pacing::{Batch, Pace};
 use slices::Pacer;
 use waiting::Latency;
 
+pub use background::BackgroundSimulation;
 pub use state::Checkpoint;
 
 #[derive(Debug, thiserror::Error)]

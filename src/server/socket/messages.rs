@@ -1,10 +1,11 @@
-//! What windows and their peers say to each other. Every path is absolute, with its links resolved.
+//! What windows and their peers say to each other. Every path is absolute.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::PixelValues;
 use super::Selection;
 use super::channel::Message;
 
@@ -14,12 +15,18 @@ pub enum ToWindow {
     Call(u64, Call),
     /// From now on, a click on the picture pauses the window and sends [`FromWindow::Selected`].
     AttachDebugger,
+    /// An editor's text of a file. With none, the file has been saved or closed.
+    Unsaved { path: PathBuf, text: Option<String> },
+    /// The files for which the peer wants [`FromWindow::PixelValues`].
+    Watch(Vec<PathBuf>),
 }
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Call {
     Status,
     Get(String),
+    /// The reply has a `LiveValue` for each of these uniforms, or null.
+    Describe(Vec<String>),
     /// `NAME=VALUE`, as `--set` takes it.
     Set(String),
     Seek(f64),
@@ -37,6 +44,8 @@ pub enum FromWindow {
     Info(WindowInfo),
     Reply(u64, Result<Value, Refusal>),
     Selected(Box<Selection>),
+    /// `None` once no pixel is selected.
+    PixelValues(Option<PixelValues>),
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -62,13 +71,22 @@ impl WindowInfo {
 }
 
 impl Message for ToWindow {
-    fn replaces(&self, _: &Self) -> bool {
-        false
+    fn replaces(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Unsaved { path, .. }, Self::Unsaved { path: other, .. }) => path == other,
+            (Self::Watch(_), Self::Watch(_)) => true,
+            _ => false,
+        }
     }
 }
 
 impl Message for FromWindow {
     fn replaces(&self, earlier: &Self) -> bool {
-        matches!((self, earlier), (Self::Info(_), Self::Info(_)) | (Self::Selected(_), Self::Selected(_)))
+        matches!(
+            (self, earlier),
+            (Self::Info(_), Self::Info(_))
+                | (Self::PixelValues(_), Self::PixelValues(_))
+                | (Self::Selected(_), Self::Selected(_))
+        )
     }
 }

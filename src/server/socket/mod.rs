@@ -9,6 +9,7 @@ mod channel;
 mod client;
 mod listener;
 mod messages;
+mod pixel_values;
 mod selection;
 
 pub use address::{Address, withdraw};
@@ -16,4 +17,5 @@ pub use channel::Sender;
 pub use client::{NoWindow, Window, connect, find_window};
 pub use listener::{Listener, Peer, PeerEvent, PeerId};
 pub use messages::{Call, FromWindow, Refusal, ToWindow, WindowInfo};
+pub use pixel_values::{FileValues, LineOfValues, PixelValues};
 pub use selection::{CommandLine, Selection};

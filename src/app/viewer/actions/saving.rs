@@ -41,10 +41,12 @@ impl Viewer {
             return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
         }
         // A value that was edited in the shader must win over the tuned one, and only a good build shows it.
-        if save.leaving.is_none() && self.session.has_unbuilt_code() {
+        let is_unbuilt = self.session.has_unbuilt_code();
+        if save.leaving.is_none() && (is_unbuilt || self.session.must_save_text_first()) {
+            let when = if is_unbuilt { "the shader compiles" } else { "the editor's text is saved" };
             self.session.saves_when_built = true;
-            self.calls.saved(&file, Err("the values will be saved once the shader compiles".into()));
-            return self.announce("The values will be saved once the shader compiles".into());
+            self.calls.saved(&file, Err(format!("the values will be saved once {when}")));
+            return self.announce(format!("The values will be saved once {when}"));
         }
         let Session { parameters, project_paths, basis, .. } = &mut self.session;
         let outcome = parameters.save(project_paths, basis);

@@ -1,0 +1,215 @@
+//! A window that follows an editor: unsaved text, live values, and the code actions that need a window.
+
+use serde_json::{Value, json};
+
+use crate::folder::*;
+use crate::harness::{Display, LanguageClient, wait_for};
+use crate::panel::gain;
+use crate::running::Running;
+
+fn editor_at(display: &Display, folder: &Folder) -> LanguageClient {
+    LanguageClient::of_command(display.command(PROGRAM).arg("lsp"), &folder.path(""))
+}
+
+/// A window on `opened`, and an editor that has `a.frag` open.
+fn editing(files: &[(&str, &str)], opened: &[&str]) -> (Running, LanguageClient) {
+    let running = Running::open(Folder::with(files), opened);
+    let mut editor = editor_at(&running.display, &running.folder);
+    editor.open("a.frag");
+    (running, editor)
+}
+
+fn actions_at(editor: &mut LanguageClient, needle: &str) -> Vec<Value> {
+    let place = editor.position("a.frag", needle);
+    let more = json!({ "range": { "start": place, "end": place }, "context": { "diagnostics": [] } });
+    editor.at_with("textDocument/codeAction", "a.frag", needle, more).as_array().cloned().unwrap_or_default()
+}
+
+fn hover_text(editor: &mut LanguageClient, needle: &str) -> String {
+    editor.at("textDocument/hover", "a.frag", needle)["contents"]["value"].as_str().unwrap_or_default().into()
+}
+
+#[test]
+fn unsaved_text_is_drawn_once_it_compiles_and_the_disk_comes_back() {
+    let (running, mut editor) = editing(&[("a.frag", &flat(RED))], &["a.frag"]);
+    editor.change("a.frag", &flat(GREEN));
+    running.shows(GREEN);
+    assert_eq!(running.ctl("status")["unsaved"], json!(["a.frag"]));
+    assert_eq!(running.folder.render(&["a.frag", "--size", "2x2"]).pixel(0, 0), RED);
+
+    let blue = flat(BLUE);
+    for end in (0..blue.len() - 3).step_by(7) {
+        editor.change("a.frag", &blue[..end]);
+    }
+    assert_eq!(running.settled(), GREEN);
+    assert_eq!((running.error_in_log(), &running.ctl("status")["ok"]), (None, &json!(true)));
+    assert!(!running.stderr().contains("error"));
+    editor.change("a.frag", &blue);
+    running.shows(BLUE);
+
+    running.click_on("Draw unsaved");
+    running.shows(RED);
+    running.click_on("Draw unsaved");
+    running.shows(BLUE);
+    editor.close("a.frag");
+    running.shows(RED);
+    assert_eq!(running.ctl("status").get("unsaved"), None);
+}
+
+#[test]
+fn a_save_counts_beside_broken_unsaved_text_and_a_saved_error_is_reported() {
+    let code = |red: &str| shader("#include \"lib.glsl\"", &format!("{red}, GREEN, 0"));
+    let (running, mut editor) = editing(&[("a.frag", &code("0")), ("lib.glsl", "#define GREEN 0")], &["a.frag"]);
+    editor.change("a.frag", &code("1"));
+    running.shows([255, 0, 0]);
+    editor.change("a.frag", &code("1 +"));
+    running.folder.write("lib.glsl", "#define GREEN 1");
+    running.shows([255, 255, 0]);
+
+    editor.open("lib.glsl");
+    editor.change("a.frag", &code("0"));
+    editor.change("lib.glsl", "#define GREEN 0.2");
+    running.shows([0, 51, 0]);
+    editor.change("a.frag", &code("1 +"));
+    editor.save("a.frag");
+    running.until("the log", || running.error_in_log());
+}
+
+#[test]
+fn either_side_may_start_first_or_die() {
+    let (display, folder) = (Display::new((1100, 700)), Folder::with(&[("a.frag", &flat(RED))]));
+    let mut editor = editor_at(&display, &folder);
+    editor.open_text("a.frag", &flat(GREEN));
+    let start = |display, folder| {
+        Running::open_on(display, folder, |command| _ = command.args(["a.frag", "--size", "400x600"]))
+    };
+    let mut first = start(display, folder);
+    first.shows(GREEN);
+    first.process.0.kill().unwrap();
+    first.process.0.wait().unwrap();
+
+    editor.change("a.frag", &flat(BLUE));
+    let second = start(first.display, first.folder);
+    second.shows(BLUE);
+    editor.process.0.kill().unwrap();
+    second.shows(RED);
+}
+
+#[test]
+fn a_loop_that_runs_away_is_cut_short_until_it_is_saved() {
+    let code = |bound: &str| {
+        let count = format!(
+            "uniform int uZero;\nfloat count() {{ int n = 0; while (n + uZero < {bound}) n++; return float(n); }}"
+        );
+        shader(&count, "count() / 10240.0, 0, 0")
+    };
+    let running = Running::open(Folder::with(&[("a.frag", &code("0"))]), &["a.frag", "--scale", "0.02"]);
+    let mut editor = editor_at(&running.display, &running.folder);
+    editor.open("a.frag");
+    editor.change("a.frag", &code("2048"));
+    running.shows([51, 0, 0]);
+    editor.change("a.frag", &code("8192"));
+    running.shows([102, 0, 0]);
+    editor.save("a.frag");
+    running.shows([204, 0, 0]);
+}
+
+/// `code` makes a simulation that adds its argument to a counter in each frame, and shows the counter as red.
+fn check_that_a_simulation_is_kept(project: &str, code: impl Fn(&str) -> String, show: &str) {
+    let files = [("a.toml", project), ("a.frag", &code("1.0")), ("show.frag", show)];
+    let (running, mut editor) = editing(&files, &["a.toml", "--paused", "--fps", "1"]);
+    running.ctl("time 9");
+    running.shows([10, 0, 0]);
+    // The paused frame is drawn again, from the state before it.
+    editor.change("a.frag", &code("20.0"));
+    running.shows([29, 0, 0]);
+    running.ctl("time 12");
+    running.shows([89, 0, 0]);
+    editor.change("a.frag", &code("20.0 +"));
+    assert_eq!(running.settled(), [89, 0, 0]);
+    editor.change("a.frag", &code("5.0"));
+    running.shows([17, 0, 0]);
+    running.ctl("time 14");
+    running.shows([27, 0, 0]);
+    editor.close("a.frag");
+    running.shows([15, 0, 0]);
+
+    editor.open("a.frag");
+    editor.change("a.frag", &code("10.0"));
+    running.shows([24, 0, 0]);
+    running.ctl("time 16");
+    editor.save("a.frag");
+    running.until_that("the saved text", || running.ctl("status").get("unsaved").is_none());
+    running.ctl("time 17");
+    running.shows([54, 0, 0]);
+}
+
+#[test]
+fn unsaved_text_runs_on_a_copy_of_a_target() {
+    let project = "[target.t]\nformat = 'rgba32f'\nsize = [1, 1]\n\
+                   [[pass]]\nfragment = 'a.frag'\ntarget = 't'\n[[pass]]\nfragment = 'show.frag'\n";
+    let held = "texelFetch(t, ivec2(0), 0).r";
+    let code = |amount: &str| shader("uniform sampler2D t;", &format!("{held} + {amount}, 0, 0"));
+    check_that_a_simulation_is_kept(project, code, &shader("uniform sampler2D t;", &format!("{held} / 255.0, 0, 0")));
+}
+
+#[test]
+fn unsaved_text_runs_on_a_copy_of_a_buffer() {
+    let project =
+        "buffer.Count.bytes = 4\n[[pass]]\ncompute = 'a.frag'\ngroups = [1, 1, 1]\n[[pass]]\nfragment = 'show.frag'\n";
+    let block = "#version 430\nlayout(std430) buffer Count { float count; };";
+    let code = |amount: &str| format!("{block}\nlayout(local_size_x = 1) in;\nvoid main() {{ count += {amount}; }}\n");
+    let show = format!("{block}\nout vec4 color;\nvoid main() {{ color = vec4(count / 255.0, 0, 0, 1); }}\n");
+    check_that_a_simulation_is_kept(project, code, &show);
+}
+
+#[test]
+fn tuned_values_outlive_unsaved_text_and_are_saved_only_if_they_fit_the_disk() {
+    let (running, mut editor) = editing(&[("a.frag", &gain("0"))], &["a.frag"]);
+    running.ctl("set uGain=0.4");
+    editor.replace("a.frag", "range", "value = 1, range");
+    running.shows([255, 0, 0]);
+    editor.close("a.frag");
+    running.shows([102, 0, 0]);
+
+    editor.open("a.frag");
+    editor.change("a.frag", &shader("uniform float uGain, uBlue;", "uGain, 1, uBlue"));
+    running.shows([102, 255, 0]);
+    assert_eq!(running.ctl("save")["saved"], 1);
+    running.ctl("set uBlue=1");
+    assert_eq!(running.try_ctl("save").0, 1);
+    assert!(!running.folder.read("a.frag.toml").contains("uBlue"));
+    editor.save("a.frag");
+    running.until_that("the saved value", || running.folder.read("a.frag.toml").contains("uBlue = 1.0"));
+}
+
+#[test]
+fn a_uniform_shows_its_live_value_and_can_be_given_it() {
+    let (running, mut editor) = editing(&[("a.frag", &gain("0"))], &["a.frag"]);
+    running.until_that("the hover", || hover_text(&mut editor, "uGain, 0").contains("In the window: `0.0`"));
+    assert_eq!(actions_at(&mut editor, "uGain;"), Vec::<Value>::new());
+    running.ctl("set uGain=0.25");
+    running.until_that("the hover", || hover_text(&mut editor, "uGain;").contains("In the window: `0.25`"));
+    let action = running.until("the action", || actions_at(&mut editor, "uGain;").pop());
+    let edited = editor.edited("a.frag", &action["edit"]["changes"][editor.uri("a.frag")]);
+    assert_eq!(edited, gain("0").replace("// range", "// value = 0.25, range"));
+}
+
+#[test]
+fn a_code_action_opens_the_project_that_uses_a_file() {
+    let project = "size = [64, 64]\n[[pass]]\nfragment = 'a.frag'\n";
+    let (display, folder) = (Display::new((500, 300)), Folder::with(&[("a.frag", &flat(RED)), ("a.toml", project)]));
+    let mut editor = editor_at(&display, &folder);
+    editor.open("a.frag");
+    let patience = std::time::Duration::from_secs(30);
+    let period = std::time::Duration::from_millis(20);
+    let opens_project = |action: &Value| action["title"] == "Open a.toml in a shaderpad window";
+    let (action, _) =
+        wait_for(patience, period, || actions_at(&mut editor, "main").pop().filter(opens_project)).unwrap();
+    editor.request("workspace/executeCommand", action["command"].clone());
+    wait_for(patience, period, || crate::harness::near(display.pixel((20, 20)), RED).then_some(())).unwrap();
+    wait_for(patience, period, || actions_at(&mut editor, "main").is_empty().then_some(())).unwrap();
+    assert!(
+        display.command(PROGRAM).current_dir(folder.path("")).args(["ctl", "quit"]).output().unwrap().status.success()
+    );
+}
