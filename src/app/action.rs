@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
-use super::debugging::Stride;
+use crate::debug::Stride;
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq)]

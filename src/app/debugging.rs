@@ -1,17 +1,18 @@
 //! What the user has asked of the debugger, and where they are in its answer.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use glam::{UVec2, UVec3, Vec2};
 
-use crate::debug::{self, Condition, Painting, Trace};
+use crate::debug::{self, DebugSession, Painting, Start, State, Stride, Trace};
 use crate::gl::Texture;
-use crate::glsl::instrument::{Goal, Probe};
+use crate::glsl::instrument::{Focus, Goal, Plan, Probe};
+use crate::input::Inputs;
 use crate::project::Value;
-use crate::render::{DebugQuery, DebugResult, DebugSubject, Frame, Pipeline};
+use crate::render::{DebugQuery, DebugResult, DebugSubject, Frame, Pipeline, Request};
 
 const TIMES_KEPT: usize = 120;
 
@@ -33,13 +34,14 @@ pub enum Follows {
     Invocation,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stride {
-    In,
-    Over,
-    Out,
-    /// To a breakpoint, or else the end.
-    Run,
+/// All that the stepper's run depends on.
+struct SteppedFrame {
+    pipeline: Weak<Pipeline>,
+    pass: usize,
+    subject: DebugSubject,
+    inputs: Inputs,
+    values: Arc<[Value]>,
+    skipped: Vec<usize>,
 }
 
 /// A picture to compare later ones with.
@@ -67,18 +69,20 @@ pub struct Debugging {
     pub shows_source: bool,
     /// Whether the source view records a run.
     pub steps: bool,
-    /// Each with its condition.
-    pub breakpoints: BTreeMap<(PathBuf, usize), String>,
-    pub step: usize,
-    /// Whether the source view should move to the step.
+    pub stepper: DebugSession,
+    /// Where the next run is to stop, if not where the last one was.
+    pub start: Option<Start>,
+    stepped_frame: Option<SteppedFrame>,
+    /// Whether the source view should move to the stop.
     pub stepped: bool,
-    /// Whether to go to the first fault of the next trace.
-    pub seeks_fault: bool,
+    /// The pipeline of the last frame. A new one shows its picture before anything is recorded.
+    shown: Weak<Pipeline>,
     pub frozen: Option<Frozen>,
     /// Each pass's milliseconds, in the last frames.
     pub times: HashMap<String, VecDeque<f64>>,
 
     pub answer: Option<Arc<DebugResult>>,
+    /// What the run printed, and the checks that failed.
     pub trace: Option<Trace>,
     pub probed: Option<Trace>,
     pub painting: Option<Painting>,
@@ -92,17 +96,30 @@ impl Debugging {
         chosen.unwrap_or_else(|| debug::usual_pass(pipeline))
     }
 
-    pub fn question(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<DebugQuery> {
-        let pass = Some(self.pass_in(pipeline)).filter(|&pass| self.is_open && pass < pipeline.passes.len())?;
+    fn subject(&self, pipeline: &Pipeline, pass: usize, size: UVec2, values: &[Value]) -> Option<DebugSubject> {
         let scale = pipeline.pass_size(pass, size, values).as_vec2() / size.as_vec2();
-        let subject = match self.follows {
+        match self.follows {
             _ if pipeline.computes(pass) => Some(DebugSubject::Invocation(self.id)),
             Follows::Vertex => Some(DebugSubject::Vertex(self.id.truncate())),
             _ => self
                 .pinned
                 .filter(|pixel| pixel.cmplt(size).all())
                 .map(|pixel| DebugSubject::Pixel(((pixel.as_vec2() + 0.5) * scale).as_uvec2())),
-        };
+        }
+    }
+
+    fn open_pass(&self, pipeline: &Pipeline) -> Option<usize> {
+        Some(self.pass_in(pipeline)).filter(|&pass| self.is_open && pass < pipeline.passes.len())
+    }
+
+    pub fn is_stepping(&self) -> bool {
+        self.is_open && self.shows_source && self.steps
+    }
+
+    pub fn question(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<DebugQuery> {
+        let pass = self.open_pass(pipeline)?;
+        let is_shown = std::ptr::eq(self.shown.as_ptr(), pipeline);
+        let subject = if is_shown { self.subject(pipeline, pass, size, values) } else { None };
         let probe = self.probe.clone().filter(|probe| !probe.expression.trim().is_empty()).map(Goal::Probe);
         let picture = match self.lens {
             _ if pipeline.computes(pass) => None,
@@ -111,14 +128,22 @@ impl Debugging {
             Lens::Heat => Some(Goal::Heat),
             Lens::Probe => probe.clone(),
         };
-        let traces = self.shows_source && self.steps || pipeline.prints(pass);
-        let recorded = traces.then_some(Goal::Trace).into_iter().chain(probe).collect();
+        let mut recorded = Vec::new();
+        if self.is_stepping() && self.stepped_frame.as_ref().is_some_and(|stepped| stepped.pass == pass) {
+            recorded.extend(self.stepper.steps_goal());
+            recorded.extend(self.stepper.query().into_iter().flat_map(|query| query.recorded));
+            recorded.dedup();
+        } else if pipeline.prints(pass) {
+            recorded.push(Goal::Focus(Focus::Steps(Plan { prints: true, ..Plan::default() }).into()));
+        }
+        recorded.extend(probe);
         (subject.is_some() || picture.is_some()).then_some(DebugQuery {
             pass,
             subject,
             every_pass: true,
             recorded,
             image: picture,
+            skips_picture: false,
         })
     }
 
@@ -131,23 +156,62 @@ impl Debugging {
             }
         }
         self.answer = frame.readback.debug_result.clone();
-        let followed = |is_trace: bool| {
+        self.shown = Arc::downgrade(&frame.request.pipeline);
+        let followed = |is_wanted: fn(&Goal) -> bool| {
             let mut recordings = self.answer.iter().flat_map(|answer| &answer.recordings);
-            recordings
-                .find(|(goal, _)| (*goal == Goal::Trace) == is_trace)
-                .map(|(_, recording)| Trace::new(recording.clone()))
+            recordings.find(|(goal, _)| is_wanted(goal)).map(|(_, recording)| Trace::new(recording.clone()))
         };
-        let was_tracing = self.trace.is_some();
-        self.trace = followed(true).filter(|trace| !trace.steps.is_empty());
-        self.probed = followed(false);
+        self.trace = followed(|goal| matches!(goal, Goal::Focus(focus) if matches!(**focus, Focus::Steps(_))));
+        self.probed = followed(|goal| matches!(goal, Goal::Probe(_)));
         self.painting = self.answer.as_ref().and_then(|answer| answer.image.as_ref()).map(debug::paint);
         self.repainted = true;
-        if let Some(trace) = &self.trace {
-            let seeks = std::mem::take(&mut self.seeks_fault);
-            let fault = || trace.first_not_finite().or(trace.faults().first().map(|(step, _)| *step));
-            self.step = seeks.then(fault).flatten().unwrap_or(self.step).min(trace.steps.len() - 1);
-            self.stepped |= seeks || !was_tracing;
+        self.step_through(frame);
+    }
+
+    /// Keeps the stepper on the run that this frame shows, and gives it what the frame has recorded for it.
+    pub fn step_through(&mut self, frame: &Frame) {
+        let Request { pipeline, inputs, values, skipped, .. } = &frame.request;
+        let pass = self.open_pass(pipeline);
+        let subject = pass.and_then(|pass| self.subject(pipeline, pass, inputs.size, values));
+        let (Some(pass), Some(subject), true) = (pass, subject, self.is_stepping()) else {
+            if self.stepped_frame.take().is_some() {
+                self.stepper.end();
+            }
+            return;
+        };
+        let is_same = self.stepped_frame.as_ref().is_some_and(|known| {
+            known.pipeline.as_ptr() == Arc::as_ptr(pipeline)
+                && (known.pass, known.subject, &known.values, &known.skipped) == (pass, subject, values, skipped)
+                && pipeline.same_inputs(&known.inputs, inputs)
+        });
+        if !is_same {
+            self.stepper.start(pipeline, pass, subject, self.start.clone().unwrap_or(Start::Resume));
+            let (pipeline, values, skipped) = (Arc::downgrade(pipeline), values.clone(), skipped.clone());
+            self.stepped_frame = Some(SteppedFrame { pipeline, pass, subject, inputs: *inputs, values, skipped });
         }
+        let Some((asked, result)) =
+            frame.request.readback.debug_query.as_ref().zip(frame.readback.debug_result.as_ref())
+        else {
+            return;
+        };
+        while let Some(wanted) = self.stepper.query()
+            && (wanted.pass, wanted.subject) == (asked.pass, asked.subject)
+            && wanted.recorded.iter().all(|goal| asked.recorded.contains(goal))
+        {
+            self.stepper.take_in(result);
+        }
+        if *self.stepper.state() != State::Waiting {
+            self.start = None;
+        }
+    }
+
+    /// Opens the stepper on a new run.
+    pub fn step_from(&mut self, start: Start) {
+        self.shows_source = true;
+        self.steps = true;
+        self.stepped = true;
+        self.start = Some(start);
+        self.stepped_frame = None;
     }
 
     /// Pins the first pixel that the Faults lens marks, and steps to its cause.
@@ -156,31 +220,14 @@ impl Debugging {
         let place = field.and_then(|field| Some((debug::first_fault(field)?.as_vec2() + 0.5) / field.size.as_vec2()));
         self.pinned = place.map(|share: Vec2| (share * size.as_vec2()).as_uvec2()).or(self.pinned);
         self.follows = Follows::Pixel;
-        self.shows_source = true;
-        self.steps = true;
-        self.seeks_fault = true;
+        self.step_from(Start::Fault);
     }
 
     pub fn stride(&mut self, stride: Stride, forwards: bool) {
-        let Some(trace) = &self.trace else { return };
-        let depth = trace.steps[self.step].depth;
-        let conditions: Vec<_> =
-            self.breakpoints.iter().filter_map(|(place, text)| Some((place, Condition::parse(text).ok()?))).collect();
-        let breaks = |step: usize| {
-            let spot = &trace.site(step).spot;
-            let holds = |condition: &Condition| condition.holds(|name| trace.variable(step, name));
-            conditions
-                .iter()
-                .any(|((path, line), condition)| *line == spot.line && *path == spot.source.path && holds(condition))
-        };
-        let found = match stride {
-            Stride::In => trace.seek(self.step, forwards, usize::MAX, |_| true),
-            Stride::Over => trace.seek(self.step, forwards, depth, |_| true),
-            Stride::Out => trace.seek(self.step, forwards, depth.saturating_sub(1), |_| true),
-            Stride::Run => trace.seek(self.step, forwards, usize::MAX, breaks),
-        };
-        self.step = found.unwrap_or(if forwards { trace.steps.len() - 1 } else { 0 });
-        self.stepped = true;
+        if self.is_stepping() {
+            self.stepper.go(stride, forwards);
+            self.stepped = true;
+        }
     }
 
     /// Moves the probe and the breakpoints with their lines.
@@ -194,8 +241,7 @@ impl Debugging {
                 .map_or(line, |(old, new)| debug::follow_line(&old.text, &new.text, line))
         };
         self.probe.iter_mut().for_each(|probe| probe.line = follow(&probe.path, probe.line));
-        let breakpoints = std::mem::take(&mut self.breakpoints).into_iter();
-        self.breakpoints =
-            breakpoints.map(|((path, line), condition)| ((path.clone(), follow(&path, line)), condition)).collect();
+        self.stepper.follow_edits(old);
+        self.stepper.follow_edits(new);
     }
 }

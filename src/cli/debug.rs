@@ -93,7 +93,8 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
     let recorded: Vec<_> =
         explains.then(|| tracing.clone()).into_iter().chain(probe.clone().map(Goal::Probe)).collect();
     let every_pass = probing.is_some() && probe.is_none();
-    let answer = renderer.ask(time, DebugQuery { pass, subject: Some(subject), every_pass, recorded, image: None })?;
+    let answer = renderer
+        .ask(time, DebugQuery { pass, subject: Some(subject), every_pass, recorded, ..DebugQuery::default() })?;
     offline.supervisor.finish();
     let followed = |goal: &Goal| answer.recording(goal).map(|recording| Trace::new(recording.clone()));
 

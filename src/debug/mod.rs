@@ -1,8 +1,8 @@
 //! Makes sense of what rewritten shaders record: steps, pictures, and places in users' files.
 
-mod condition;
 mod number;
 mod picture;
+mod session;
 mod trace;
 
 use std::path::Path;
@@ -12,10 +12,13 @@ use serde_json::Value;
 
 use crate::diagnostic::Source;
 use crate::render::Pipeline;
-pub use condition::Condition;
 pub use number::brief;
 pub use picture::{FAULT_COLORS, Painting, first_fault, paint};
-pub use trace::{Call, Step, Trace};
+pub use session::{
+    Breakpoint, DebugSession, FaultStops, LineValues, Output, StackFrame, Start, State, StopReason, Stride, Variable,
+    VariableScope, line_values, line_values_goal,
+};
+pub use trace::{Step, Trace};
 
 /// What users call it: its file, or its name within that.
 pub fn title(source: &Source) -> String {

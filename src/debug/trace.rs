@@ -1,11 +1,11 @@
-//! One run of a shader, as steps that can be walked either way.
+//! A recording, as a list of steps.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::glsl::instrument::{Check, Event, Site, Spot, ValueShape};
+use crate::glsl::instrument::{Check, Event, Site, ValueShape};
 use crate::render::Recording;
 
 #[derive(Clone, Copy)]
@@ -19,14 +19,6 @@ pub struct Step {
 pub struct Trace {
     pub recording: Arc<Recording>,
     pub steps: Vec<Step>,
-}
-
-/// A function that is under way, and the line that it has reached.
-pub struct Call<'a> {
-    pub function: &'a str,
-    pub spot: &'a Spot,
-    /// Its last step so far.
-    pub step: usize,
 }
 
 impl Trace {
@@ -59,7 +51,7 @@ impl Trace {
         &self.recording.code.sites[self.record(step)[0] as u16 as usize - 1]
     }
 
-    fn words(&self, step: usize) -> impl Iterator<Item = u32> {
+    pub(super) fn words(&self, step: usize) -> impl Iterator<Item = u32> {
         self.recording.records[self.steps[step].record..].iter().flat_map(|record| &record[1..]).copied()
     }
 
@@ -74,7 +66,11 @@ impl Trace {
 
     /// What went wrong on the way to this step.
     pub fn fault(&self, step: usize) -> Option<&Check> {
-        self.recording.code.checks.get((self.record(step)[0] as usize >> 16).checked_sub(1)?)
+        self.recording.code.checks.get(self.check_index(step)?)
+    }
+
+    pub(super) fn check_index(&self, step: usize) -> Option<usize> {
+        (self.record(step)[0] as usize >> 16).checked_sub(1)
     }
 
     /// Each check that failed, once, with the first step at which it did.
@@ -140,87 +136,6 @@ impl Trace {
             Event::Return => format!("return {}", value()),
             _ => format!("{name} = {}", value()),
         }
-    }
-
-    /// The nearest step before or after that is no deeper than `depth`, and for which `stops` holds.
-    pub fn seek(&self, from: usize, forwards: bool, depth: usize, stops: impl Fn(usize) -> bool) -> Option<usize> {
-        let is_stop = |&step: &usize| {
-            let is_entry = |step| matches!(self.site(step).event, Event::Enter | Event::Parameter);
-            // A function is entered when its last parameter is known.
-            let passes = is_entry(step) && step + 1 < self.steps.len() && self.site(step + 1).event == Event::Parameter;
-            self.steps[step].depth <= depth && !passes && stops(step)
-        };
-        if forwards { (from + 1..self.steps.len()).find(is_stop) } else { (0..from).rfind(is_stop) }
-    }
-
-    /// Innermost first.
-    pub fn stack(&self, step: usize) -> Vec<Call<'_>> {
-        let (mut calls, mut step, mut spot) = (Vec::new(), step, &self.site(step).spot);
-        while self.steps[step].depth > 0 {
-            let entry = self.steps[step].entry;
-            calls.push(Call { function: &self.site(entry).name, spot, step });
-            let outer = (0..entry).rfind(|&before| self.steps[before].depth < self.steps[entry].depth);
-            let Some(outer) = outer.filter(|&outer| self.steps[outer].depth > 0) else { break };
-            let caller =
-                (self.record(entry)[1] as usize).checked_sub(1).and_then(|site| self.recording.code.sites.get(site));
-            step = outer;
-            spot = &caller.unwrap_or(self.site(outer)).spot;
-        }
-        calls
-    }
-
-    /// From the latest back, the steps that gave a value to what is in scope at `step`.
-    fn assignments(&self, step: usize) -> impl Iterator<Item = usize> {
-        let (here, entry) = (self.site(step), self.steps[step].entry);
-        (0..=step).rev().filter(move |&before| {
-            let site = self.site(before);
-            let is_local =
-                self.steps[before].entry == entry && site.variable.is_some_and(|token| here.locals.contains(&token));
-            matches!(site.event, Event::Assign | Event::Parameter) && (site.is_global || is_local)
-        })
-    }
-
-    /// The step that last set each variable in scope: locals in the order declared, then globals.
-    pub fn variables(&self, step: usize) -> Vec<usize> {
-        let mut latest = HashMap::new();
-        for before in self.assignments(step) {
-            let site = self.site(before);
-            let known = latest.entry(&site.name).or_insert(before);
-            // The later declaration hides the other.
-            *known = if site.variable > self.site(*known).variable { before } else { *known };
-        }
-        let mut steps: Vec<_> = latest.into_values().collect();
-        steps.sort_by_key(|&step| (self.site(step).is_global, self.site(step).variable, step));
-        steps
-    }
-
-    pub fn variable(&self, step: usize, name: &str) -> Option<Value> {
-        self.assignments(step).find(|&before| self.site(before).name == name).map(|before| self.value(before))
-    }
-
-    /// For each line of `source`: how often it ran in all, and its last step up to `until`.
-    pub fn lines(&self, source: &std::path::Path, until: usize) -> HashMap<usize, (usize, Option<usize>)> {
-        let mut sites = vec![(0, None); self.recording.code.sites.len()];
-        for step in 0..self.steps.len() {
-            let (count, last) = &mut sites[self.record(step)[0] as u16 as usize - 1];
-            *count += 1;
-            if step <= until {
-                *last = Some(step);
-            }
-        }
-        let mut lines = HashMap::<_, (usize, Option<usize>)>::new();
-        for (site, (count, last)) in self
-            .recording
-            .code
-            .sites
-            .iter()
-            .zip(sites)
-            .filter(|(site, (count, _))| *count > 0 && site.spot.source.path == source)
-        {
-            let line = lines.entry(site.spot.line).or_default();
-            *line = (line.0.max(count), line.1.max(last));
-        }
-        lines
     }
 
     /// Each function with its calls and its own steps, the busiest first.

@@ -145,12 +145,21 @@ impl OfflineRenderer {
         Ok(outcome)
     }
 
-    pub fn ask(&mut self, time: f64, question: DebugQuery) -> Result<Arc<DebugResult>, Diagnostic> {
-        let (mut request, name) = (self.request_at(time), self.pipeline().passes[question.pass].name.clone());
+    fn debug_result(&mut self, time: f64, query: DebugQuery) -> Result<Option<Arc<DebugResult>>, Diagnostic> {
+        let mut request = self.request_at(time);
         request.repeatable = true;
-        request.readback.debug_query = Some(question);
-        let answer =
-            self.draw(request, |frame, _| frame.readback.debug_result.clone())?.filter(|answer| answer.captured);
+        request.readback.debug_query = Some(query);
+        self.draw(request, |frame, _| frame.readback.debug_result.clone())
+    }
+
+    /// Makes a query's recordings, and draws no picture. What is wrong with the query is told in the result.
+    pub fn capture(&mut self, time: f64, query: DebugQuery) -> Result<Arc<DebugResult>, Diagnostic> {
+        Ok(self.debug_result(time, DebugQuery { skips_picture: true, ..query })?.unwrap_or_default())
+    }
+
+    pub fn ask(&mut self, time: f64, question: DebugQuery) -> Result<Arc<DebugResult>, Diagnostic> {
+        let name = self.pipeline().passes[question.pass].name.clone();
+        let answer = self.debug_result(time, question)?.filter(|answer| answer.captured);
         let answer = answer.ok_or_else(|| {
             Diagnostic::error(format!("the pass `{name}` does not run in this frame; try `--time 0`"))
         })?;

@@ -1,5 +1,7 @@
 //! `probe`, `trace`, and the debugger's pictures.
 
+mod stepping;
+
 use serde_json::{Value, json};
 
 use crate::folder::*;

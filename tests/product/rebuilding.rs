@@ -78,6 +78,7 @@ fn the_debugger_compiles_once_and_leaves_every_frame_as_it_was() {
             every_pass: true,
             recorded: vec![Goal::Trace],
             image: Some(Goal::Heat),
+            ..DebugQuery::default()
         });
         let frame = renderer.draw(request, None).unwrap();
         assert_eq!(
@@ -86,16 +87,7 @@ fn the_debugger_compiles_once_and_leaves_every_frame_as_it_was() {
         );
 
         let trace = Trace::new(frame.readback.debug_result.unwrap().recording(&Goal::Trace).unwrap().clone());
-        let seek = |from, forwards, depth| trace.seek(from, forwards, depth, |_| true).unwrap();
-        let inside = seek(seek(0, true, 2), true, 2);
-        let stack: Vec<_> = trace.stack(inside).iter().map(|call| (call.function, call.spot.line)).collect();
-        assert_eq!(stack, [("plus", 4), ("main", 8)]);
-        let names =
-            |step| trace.variables(step).into_iter().map(|step| trace.site(step).name.as_str()).collect::<Vec<_>>();
-        assert_eq!(
-            (names(inside), names(seek(inside, true, 1)), seek(inside, false, 1)),
-            (vec!["old", "step"], vec!["c"], 0)
-        );
+        assert_eq!(trace.functions(), [("plus", 1, 4), ("main", 1, 3)]);
     }
 }
 

@@ -55,8 +55,7 @@ impl Interface<'_> {
         let mut pauses = false;
         ui.horizontal(|ui| {
             if ui.button("Step through").on_hover_text("Record this run, and walk through it").clicked() {
-                state.shows_source = true;
-                state.steps = true;
+                state.step_from(debug::Start::Entry);
                 pauses = true;
             }
             if ui.button("Probe a line").on_hover_text("Show the source; click a line or a name in it").clicked() {

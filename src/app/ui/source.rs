@@ -1,28 +1,29 @@
-//! A read-only view of a pass's source, in which a recorded run is walked and probes are set.
+//! A read-only view of a pass's source, in which the user steps through a run and sets probes.
 
-use std::collections::HashMap;
+mod side;
+
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::text::LayoutJob;
 use egui::{
-    Align, Align2, Color32, Context, FontId, Label, Layout, Rect, ScrollArea, Sense, Slider, TextEdit, TextFormat, Ui,
-    vec2,
+    Align, Align2, Color32, Context, FontId, Label, Layout, Rect, ScrollArea, Sense, Slider, TextFormat, Ui, vec2,
 };
 
-use super::debug::code;
-use super::theme::{self, MARGIN, dim, section};
+use super::theme::{self, MARGIN, dim};
 use super::{Interface, grouped, labelled};
 use crate::app::action::Action;
-use crate::app::debugging::{Debugging, Stride};
-use crate::debug::{self, Condition, Trace};
+use crate::app::debugging::Debugging;
+use crate::debug::{self, Breakpoint, DebugSession, StackFrame, State, Stride, Variable};
 use crate::diagnostic::Source;
 use crate::glsl::instrument::Probe;
 use crate::glsl::{Pieces, TokenClass, highlight};
+use side::Side;
 
 const LINE: f32 = 16.0;
 const GUTTER: f32 = 96.0;
-const SIDE: f32 = 230.0;
+const SIDE: f32 = 270.0;
 const STRIDES: [(&str, Stride); 4] =
     [("In", Stride::In), ("Over", Stride::Over), ("Out", Stride::Out), ("Run", Stride::Run)];
 
@@ -31,50 +32,14 @@ const STRIDES: [(&str, Stride); 4] =
 pub struct SourceView {
     chosen: Option<PathBuf>,
     coloured: Option<(Arc<Source>, Vec<Pieces>)>,
-    /// The recording, the step and the file that `facts` is of.
-    known: Option<(std::sync::Weak<crate::render::Recording>, usize, PathBuf)>,
-    facts: Facts,
-}
-
-#[derive(Default)]
-struct Facts {
-    /// How often each line ran, and what it last did.
-    lines: HashMap<usize, (usize, String)>,
-    variables: Vec<String>,
-    /// Each call's title, and its last step.
-    stack: Vec<(String, usize)>,
-    functions: Vec<String>,
-    faults: Vec<(String, usize)>,
-}
-
-impl Facts {
-    fn of(trace: &Trace, step: usize, source: &Source) -> Self {
-        let line = |(line, (count, last)): (usize, (usize, Option<usize>))| {
-            (line, (count, last.map(|last| trace.describe(last)).unwrap_or_default()))
-        };
-        let not_finite = trace
-            .first_not_finite()
-            .map(|step| (format!("line {}: first NaN or infinity", trace.site(step).spot.line), step));
-        let failed = trace
-            .faults()
-            .into_iter()
-            .map(|(step, check)| (format!("line {}: {}", check.spot.line, check.fault), step));
-        Self {
-            lines: trace.lines(&source.path, step).into_iter().map(line).collect(),
-            variables: trace.variables(step).into_iter().map(|step| trace.describe(step)).collect(),
-            stack: trace
-                .stack(step)
-                .iter()
-                .map(|call| (format!("{}, line {}", call.function, call.spot.line), call.step))
-                .collect(),
-            functions: trace
-                .functions()
-                .iter()
-                .map(|(name, calls, steps)| format!("{name}  {}×, {} steps", grouped(*calls), grouped(*steps)))
-                .collect(),
-            faults: not_finite.into_iter().chain(failed).collect(),
-        }
-    }
+    /// The stepper's revision and the file that `lines` is of.
+    known: Option<(u64, PathBuf)>,
+    /// How often each line runs, and what it last did.
+    lines: BTreeMap<usize, (usize, String)>,
+    progress: Option<(usize, usize)>,
+    /// The source and the line that were last brought into view.
+    revealed: Option<(PathBuf, usize)>,
+    side: Side,
 }
 
 fn color(class: TokenClass) -> Color32 {
@@ -99,10 +64,17 @@ impl Interface<'_> {
         else {
             return;
         };
+        if let Some(frame) = self.frame.filter(|frame| Arc::ptr_eq(&frame.request.pipeline, pipeline)) {
+            state.step_through(frame);
+        }
         let mut sources = pipeline.sources(state.pass_in(pipeline));
-        let here = stepped_trace(&state.trace, state.steps).map(|trace| trace.site(state.step).spot.clone());
+        view.side.refresh(&mut state.stepper);
+        let here = view.side.frame().map(|StackFrame { spot, .. }| spot.clone());
         if let Some(here) = &here {
-            view.chosen = if state.stepped { Some(here.source.path.clone()) } else { view.chosen.take() };
+            state.stepped |= view.revealed != Some((here.source.path.clone(), here.line));
+            if state.stepped {
+                view.chosen = Some(here.source.path.clone());
+            }
             sources.extend(sources.iter().all(|source| source.path != here.source.path).then(|| here.source.clone()));
         }
         let chosen =
@@ -123,18 +95,20 @@ impl Interface<'_> {
                 });
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     state.shows_source = !ui.button("Close").clicked();
-                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| toolbar(ui, state, self.actions));
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| view.toolbar(ui, state, self.actions));
                 });
             });
             let Some(source) = &chosen else { return };
-            view.refresh(state, source);
+            view.refresh(&state.stepper, source);
+            let has_side = state.steps && *state.stepper.state() != State::Idle;
             let room = ui.available_rect_before_wrap();
-            let (left, right) = room.split_left_right_at_x(room.right() - if here.is_some() { SIDE } else { 0.0 });
+            let (left, right) = room.split_left_right_at_x(room.right() - if has_side { SIDE } else { 0.0 });
             let column = Layout::top_down(Align::Min);
             let current = here.as_ref().filter(|here| here.source.path == source.path).map(|here| here.line);
             view.lines(&mut super::within(ui, "lines", left, column), state, source, current);
-            if here.is_some() {
-                view.side(&mut super::within(ui, "side", right.with_min_x(right.left() + MARGIN), column), state);
+            if has_side {
+                let mut ui = super::within(ui, "side", right.with_min_x(right.left() + MARGIN), column);
+                view.side.show(&mut ui, &mut state.stepper, &sources);
             }
         };
 
@@ -147,75 +121,86 @@ impl Interface<'_> {
             .pivot(pivot)
             .fixed_pos(place)
             .show(context, |ui| theme::card(context).show(ui, contents));
-    }
-}
-
-/// The trace, if the user is stepping through it.
-fn stepped_trace(trace: &Option<Trace>, steps: bool) -> Option<&Trace> {
-    if steps { trace.as_ref() } else { None }
-}
-
-fn toolbar(ui: &mut Ui, state: &mut Debugging, actions: &mut Vec<Action>) {
-    let Some(trace) = stepped_trace(&state.trace, state.steps) else {
-        let waits = state.steps && state.pinned.is_none();
-        ui.label(dim(if waits {
-            "Click the picture to choose a pixel"
-        } else {
-            "Click a name to probe it, or a line to type an expression"
-        }));
-        return;
-    };
-    for (forwards, direction) in [(false, "Back"), (true, "Forward")] {
-        ui.add_space(6.0);
-        ui.label(dim(direction));
-        for (title, stride) in STRIDES {
-            let action = Action::Stride(stride, forwards);
-            actions.extend(ui.button(title).on_hover_text(action.hint(ui.ctx())).clicked().then_some(action));
+        if view.known.as_ref().is_some_and(|(revision, _)| *revision != state.stepper.revision()) {
+            context.request_repaint();
         }
     }
-    let cut = if trace.recording.is_cut { ", cut" } else { "" };
-    let count = format!("{} of {}{cut}", grouped(state.step + 1), grouped(trace.steps.len()));
-    ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(20.0);
-    state.stepped |= ui.add(Slider::new(&mut state.step, 0..=trace.steps.len() - 1).show_value(false)).changed();
-    ui.add(Label::new(dim(count)).truncate());
+}
+
+/// What a line did, as in `t = 1.5` or `return 2.0`.
+fn describe(variable: &Variable) -> String {
+    let sign = if variable.name == "return" { "" } else { " =" };
+    format!("{}{sign} {}", variable.name, debug::brief(&variable.value))
 }
 
 impl SourceView {
-    fn refresh(&mut self, state: &Debugging, source: &Arc<Source>) {
+    fn toolbar(&self, ui: &mut Ui, state: &mut Debugging, actions: &mut Vec<Action>) {
+        let hint = match state.stepper.state() {
+            _ if !state.steps => Some("Click a name to probe it, or a line to type an expression"),
+            State::Idle => Some("Click the picture to choose a pixel"),
+            _ => None,
+        };
+        if let Some(hint) = hint {
+            ui.label(dim(hint));
+            return;
+        }
+        for (forwards, direction) in [(false, "Back"), (true, "Forward")] {
+            ui.add_space(6.0);
+            ui.label(dim(direction));
+            for (title, stride) in STRIDES {
+                let action = Action::Stride(stride, forwards);
+                actions.extend(ui.button(title).on_hover_text(action.hint(ui.ctx())).clicked().then_some(action));
+            }
+        }
+        if *state.stepper.state() == State::Waiting {
+            ui.add(Label::new(dim("Compiling…")).truncate());
+        } else if let Some((mut index, count)) = self.progress {
+            ui.spacing_mut().slider_width = (ui.available_width() - 110.0).max(20.0);
+            let slider = ui.add(Slider::new(&mut index, 0..=count - 1).show_value(false));
+            if slider.on_hover_text("The steps of this call").changed() {
+                state.stepper.seek(index);
+            }
+            ui.add(Label::new(dim(format!("{} of {}", grouped(index + 1), grouped(count)))).truncate());
+        }
+    }
+
+    fn refresh(&mut self, stepper: &DebugSession, source: &Arc<Source>) {
         if self.coloured.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, source)) {
             self.coloured = Some((source.clone(), highlight(&source.text)));
         }
-        match stepped_trace(&state.trace, state.steps) {
-            None => {
-                self.known = None;
-                self.facts = Facts::default();
-            }
-            Some(trace) => {
-                let recording = Arc::downgrade(&trace.recording);
-                if self.known.as_ref().is_none_or(|(known, step, path)| {
-                    !known.ptr_eq(&recording) || *step != state.step || *path != source.path
-                }) {
-                    self.known = Some((recording, state.step, source.path.clone()));
-                    self.facts = Facts::of(trace, state.step, source);
-                }
+        let wanted = Some((stepper.revision(), source.path.clone()));
+        if self.known != wanted {
+            self.known = wanted;
+            self.progress = stepper.progress();
+            self.lines.clear();
+            for (line, did) in stepper.lines(&source.path) {
+                let values: Vec<_> = did.values.iter().map(describe).collect();
+                self.lines.insert(line, (did.count, values.join(", ")));
             }
         }
     }
 
-    fn lines(&self, ui: &mut Ui, state: &mut Debugging, source: &Source, current: Option<usize>) {
+    fn lines(&mut self, ui: &mut Ui, state: &mut Debugging, source: &Source, current: Option<usize>) {
         let Some((_, coloured)) = &self.coloured else { return };
         let (font, mut area) = (FontId::monospace(12.0), ScrollArea::both().auto_shrink(false));
         if let Some(line) = current
-            && std::mem::take(&mut state.stepped)
+            && state.stepped
         {
             area = area.vertical_scroll_offset((line as f32 * LINE - ui.available_height() / 2.0).max(0.0));
+            // The first pass of a new area is not shown, and what it scrolls to is forgotten.
+            if ui.is_sizing_pass() || !ui.is_visible() {
+                ui.ctx().request_repaint();
+            } else if *state.stepper.state() != State::Waiting {
+                state.stepped = false;
+                self.revealed = Some((source.path.clone(), line));
+            }
         }
         ui.painter().rect_filled(ui.max_rect(), 3.0, theme::BACKDROP);
         ui.spacing_mut().item_spacing.y = 0.0;
         let width = ui.available_width();
         area.show_rows(ui, LINE, coloured.len(), |ui, rows| {
             for (pieces, line) in coloured[rows.clone()].iter().zip(rows.start + 1..) {
-                let (mut job, facts) = (LayoutJob::default(), self.facts.lines.get(&line));
+                let (mut job, facts) = (LayoutJob::default(), self.lines.get(&line));
                 pieces.iter().for_each(|(bytes, class)| {
                     job.append(&source.text[bytes.clone()], 0.0, TextFormat::simple(font.clone(), color(*class)))
                 });
@@ -224,7 +209,6 @@ impl SourceView {
                 let (rect, response) =
                     ui.allocate_exact_size(vec2(width.max(GUTTER + galley.size().x), LINE), Sense::CLICK);
                 let response = labelled(response, || format!("Line {line}"));
-                let place = (source.path.clone(), line);
                 let is_probed =
                     state.probe.as_ref().is_some_and(|probe| probe.line == line && probe.path == source.path);
                 let fills = [
@@ -234,7 +218,7 @@ impl SourceView {
                 ];
                 let painter = ui.painter();
                 fills.iter().find(|(holds, _)| *holds).inspect(|(_, fill)| _ = painter.rect_filled(rect, 0.0, *fill));
-                if state.breakpoints.contains_key(&place) {
+                if state.stepper.breakpoints(&source.path).iter().any(|breakpoint| breakpoint.line == line) {
                     painter.circle_filled(rect.left_center() + vec2(8.0, 0.0), 4.5, theme::ERROR);
                 }
                 painter.text(
@@ -258,10 +242,7 @@ impl SourceView {
                     continue;
                 }
                 match response.interact_pointer_pos() {
-                    Some(pointer) if pointer.x < origin.x => {
-                        let was_set = state.breakpoints.remove(&place).is_some();
-                        state.breakpoints.extend((!was_set).then_some((place, String::new())));
-                    }
+                    Some(pointer) if pointer.x < origin.x => toggle_breakpoint(&mut state.stepper, source, line),
                     Some(pointer) => {
                         let (column, mut reached) = (usize::from(galley.cursor_from_pos(pointer - origin).index), 0);
                         let touched = pieces.iter().find(|(bytes, class)| {
@@ -272,52 +253,21 @@ impl SourceView {
                         let first =
                             || pieces.iter().find(|(_, class)| *class == TokenClass::Name && state.typed.is_empty());
                         touched.or_else(first).inspect(|(bytes, _)| state.typed = source.text[bytes.clone()].into());
-                        state.probe = Some(Probe { path: place.0, line, expression: state.typed.clone() });
+                        state.probe = Some(Probe { path: source.path.clone(), line, expression: state.typed.clone() });
                     }
                     None => {}
                 }
             }
         });
     }
+}
 
-    fn side(&self, ui: &mut Ui, state: &mut Debugging) {
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 1.0;
-            let title = |ui: &mut Ui, title, count: usize| {
-                if count > 0 {
-                    ui.add_space(4.0);
-                    ui.label(section(title));
-                }
-            };
-            for (name, links, color) in
-                [("Faults", &self.facts.faults, theme::WARNING), ("Calls", &self.facts.stack, theme::TEXT)]
-            {
-                title(ui, name, links.len());
-                for (_, step) in
-                    links.iter().filter(|(text, _)| ui.link(egui::RichText::new(text).color(color)).clicked())
-                {
-                    state.step = *step;
-                    state.stepped = true;
-                }
-            }
-            title(ui, "Variables", self.facts.variables.len());
-            self.facts.variables.iter().for_each(|text| _ = ui.add(Label::new(code(text)).truncate()));
-            title(ui, "Breakpoints", state.breakpoints.len());
-            for ((_, line), condition) in &mut state.breakpoints {
-                ui.horizontal(|ui| {
-                    ui.label(dim(format!("line {line} if")));
-                    ui.add(TextEdit::singleline(condition).code_editor().lock_focus(false).hint_text("always"));
-                });
-                Condition::parse(condition)
-                    .err()
-                    .into_iter()
-                    .for_each(|advice| _ = ui.colored_label(theme::ERROR, advice));
-            }
-            title(ui, "Work", self.facts.functions.len());
-            self.facts.functions.iter().for_each(|text| _ = ui.add(Label::new(dim(text)).truncate()));
-        });
-        if state.stepped {
-            ui.ctx().request_repaint();
-        }
+fn toggle_breakpoint(stepper: &mut DebugSession, source: &Source, line: usize) {
+    let (here, mut others): (Vec<_>, Vec<_>) =
+        stepper.breakpoints(&source.path).iter().cloned().partition(|breakpoint| breakpoint.line == line);
+    if here.is_empty() {
+        others.push(Breakpoint { line, ..Breakpoint::default() });
+        others.sort_by_key(|breakpoint| breakpoint.line);
     }
+    stepper.set_breakpoints(&source.path, others);
 }

@@ -32,16 +32,16 @@ const GLOBALS: [(&str, &str); 18] = [
     ("iViewMatrix", "uniform mat4 i_view_; mat4 iViewMatrix = inverse(i_view_);"),
     (
         "st_assert",
-        "int shaderpad_failed = -1;
+        "int shaderpad_mark = -1;
         void st_assert(bool holds, int mark) {
-            if (!holds) shaderpad_failed = max(shaderpad_failed, mark < 0 ? 3 : min(mark, 3));
+            if (!holds) shaderpad_mark = max(shaderpad_mark, mark < 0 ? 3 : min(mark, 3));
         }
         void st_assert(bool holds) { st_assert(holds, 0); }",
     ),
 ];
 /// Red, green, blue or yellow, by the highest mark that failed.
 const FAILED_COLOR: &str =
-    "vec4[](vec4(1, 0, 0, 1), vec4(0, 1, 0, 1), vec4(0, 0, 1, 1), vec4(1, 1, 0, 1))[shaderpad_failed]";
+    "vec4[](vec4(1, 0, 0, 1), vec4(0, 1, 0, 1), vec4(0, 0, 1, 1), vec4(1, 1, 0, 1))[shaderpad_mark]";
 /// The site makes sound in blocks of so many samples.
 const SOUND_BLOCK: u32 = 512 * 512;
 
@@ -150,11 +150,8 @@ fn entry(
     } else {
         ("", expanded_call.to_owned())
     };
-    let verdict = if lacks("st_assert") {
-        format!("if (shaderpad_failed >= 0) {COLOR} = {FAILED_COLOR};")
-    } else {
-        String::new()
-    };
+    let verdict =
+        if lacks("st_assert") { format!("if (shaderpad_mark >= 0) {COLOR} = {FAILED_COLOR};") } else { String::new() };
     format!("{inputs}\nvoid main() {{ {START}\n{call}\n{verdict}}}")
 }
 

@@ -54,6 +54,17 @@ impl Edits {
         code.occurrences(name).filter(|&token| !is_declared(token)).for_each(|token| self.replace(token, text));
     }
 
+    /// These tokens with their edits, as one line.
+    pub fn text_of(&self, code: &TokenStream, tokens: Tokens) -> String {
+        let edited = |token: usize| match self.0.get(&token) {
+            Some(Edit { before, instead, after }) => {
+                format!("{before} {} {after} ", instead.as_deref().unwrap_or(code.text(token)))
+            }
+            None => format!("{} ", code.text(token)),
+        };
+        tokens.map(edited).collect()
+    }
+
     /// What is put in stands, for messages, where the token does that it was put at.
     fn apply(&self, code: &TokenStream, edited: &mut TokenStream) {
         let mut copied = 0;

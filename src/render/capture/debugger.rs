@@ -86,7 +86,9 @@ impl DebugCapture {
             .iter()
             .filter_map(|&resource| Some(request.pipeline.graph_resources[resource].target()?.format));
         let scalar = formats.find(|format| !format.is_depth()).map(Scalar::of);
-        if let Some((DebugSubject::Pixel(pixel), scalar)) = query.subject.zip(scalar) {
+        if !query.skips_picture
+            && let Some((DebugSubject::Pixel(pixel), scalar)) = query.subject.zip(scalar)
+        {
             let share = (pixel.as_vec2() + 0.5)
                 / request.pipeline.pass_size(query.pass, request.inputs.size, &request.values).as_vec2();
             let pixel = if index == query.pass { pixel } else { (share * captured.size().as_vec2()).as_uvec2() };

@@ -8,7 +8,7 @@ use glam::UVec3;
 use super::pass::CapturedPass;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Buffer, Feature, Shader};
-use crate::glsl::instrument::{BLOCK, Goal, Instrumented, instrument};
+use crate::glsl::instrument::{BLOCK, Focus, Goal, Instrumented, instrument};
 use crate::glsl::{Stage, StageKind};
 use crate::graph::Pass;
 use crate::render::bindings::Attributes;
@@ -61,6 +61,9 @@ impl InstrumentedProgram {
         let said = first_error(&compiled);
         let shader = compiled.shader.ok_or_else(|| match goal {
             Goal::Probe(probe) => fault(&format!("the driver refuses the probe `{}`: {said}", probe.expression)),
+            Goal::Focus(focus) if matches!(**focus, Focus::Expression { .. }) => {
+                fault(&format!("the driver refuses the expression: {said}"))
+            }
             _ => fault(&format!(
                 "the debugger cannot follow this shader, as the driver refuses its rewritten form: {said}"
             )),
@@ -136,8 +139,9 @@ pub fn bind_variant<'a>(
     for (index, uniform) in shader.uniforms.iter().enumerate() {
         match feeds.get(&uniform.name) {
             Some(feed) => shader.set(index, &value(feed, uniform)),
-            None if uniform.name.starts_with("shaderpad_") => {}
-            None => unfed.push(root(&uniform.name)),
+            None if uniform.opaque.is_some() => unfed.push(root(&uniform.name)),
+            // It keeps the value that its declaration gives.
+            None => {}
         }
     }
     for (index, block) in shader.blocks.iter().enumerate() {

@@ -27,6 +27,9 @@ pub struct DebugQuery {
     pub recorded: Vec<Goal>,
     /// What to compute for every pixel, as a debug image.
     pub image: Option<Goal>,
+    /// Whether only the recordings matter. The picture is then left undrawn and no colour is found, so the driver
+    /// need not finish compiling the plain shader.
+    pub skips_picture: bool,
 }
 
 impl DebugQuery {

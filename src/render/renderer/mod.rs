@@ -117,6 +117,17 @@ pub struct Renderer {
     running: Vec<usize>,
 }
 
+/// Whether this pass would only draw a picture that a debug query has no use for.
+fn skips_picture(request: &Request, index: usize) -> bool {
+    let (pipeline, pass) = (&request.pipeline, &request.pipeline.passes[index]);
+    let is_last = index + 1 == pipeline.passes.len();
+    request.readback.debug_query.as_ref().is_some_and(|query| query.skips_picture)
+        && is_last
+        && pass.runs() == 1
+        && pass.is_on_screen()
+        && pass.uses.iter().all(|used| !used.access.writes || pipeline.graph_resources[used.resource].on_screen)
+}
+
 impl Renderer {
     /// A slice should keep the driver busy for about `slice_time`.
     pub fn new(gl: &gl::Context, slice_time: Duration) -> Result<Self, gl::Error> {
@@ -371,7 +382,8 @@ impl Renderer {
                         self.capture(index, frame)?;
                         self.pick(index, frame)?;
                     }
-                    self.cursor.draw = Some(pass.draws.start);
+                    let is_skipped = skips_picture(&frame.request, index);
+                    self.cursor.draw = Some(if is_skipped { pass.draws.end } else { pass.draws.start });
                     if let Some(cause) = excess {
                         frame.note(pass.place.error(cause));
                         self.cursor.draw = Some(pass.draws.end);

@@ -1,8 +1,11 @@
 //! Rewrites a stage so that it records what it does. It computes the same values as before.
 
 mod checks;
+mod expression;
+mod outline;
 mod probe;
 mod shape;
+mod stepping;
 mod steps;
 
 use std::collections::BTreeSet;
@@ -12,11 +15,16 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::glsl::analysis::{DataType, Scope, as_written};
 use crate::glsl::syntax::{self, Statement, StatementKind, Unit};
+use crate::glsl::transform::port::COLOR;
 use crate::glsl::{Edits, Rewrite, Stage, StageKind, TokenStream, Type, Version};
+pub use outline::{CallPath, DeclaredVariable, Outline, PointKind, StopPoint, VariableKind};
 pub use shape::ValueShape;
+pub use stepping::{Checks, Focus, Plan, Stepping, Trigger, expression_type};
 
 /// A record has 16 bits for its site, and 16 for a check.
 const MAX_SITES: usize = 65_535;
+/// A variable of up to this many words is recorded whole when a part of it changes.
+const MOST_WHOLE: usize = 32;
 /// What a picture holds where nothing was shown.
 pub const UNREACHED: u32 = 0x7fc0_dead;
 pub const BLOCK: &str = "shaderpad_Records";
@@ -26,7 +34,8 @@ pub enum Goal {
     Trace,
     /// A trace with no calls, conditions or returns, which compiles faster.
     Assignments,
-
+    /// Only what the stepper is looking at.
+    Focus(Arc<Focus>),
     Probe(Probe),
     /// A picture of how many steps each pixel took.
     Heat,
@@ -60,10 +69,7 @@ impl Spot {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     Assign,
-    /// Its one word is the site of the call.
     Enter,
-    /// Only named by an entry.
-    Call,
     Parameter,
     Return,
     Condition,
@@ -72,6 +78,15 @@ pub enum Event {
     Print(String),
     Assert,
     Probe,
+    /// It holds the variables that the point records.
+    Stop {
+        path: CallPath,
+        point: usize,
+    },
+    /// One of [`Plan::triggers`]. It holds the call path, and then the trigger's values.
+    Trigger(usize),
+    /// It tells a run that records nothing else from no run.
+    Start,
     /// What the fragment came to.
     Color,
 }
@@ -83,11 +98,6 @@ pub struct Site {
     pub spot: Spot,
     pub name: String,
     pub shape: ValueShape,
-    /// The token that declares the variable which it gives the whole of.
-    pub variable: Option<usize>,
-    /// The tokens that declare the function's variables which are in scope here.
-    pub locals: Vec<usize>,
-    pub is_global: bool,
 }
 
 /// Something that must not happen, and where.
@@ -98,7 +108,6 @@ pub struct Check {
 }
 
 /// Sites and checks are numbered from 1.
-#[derive(Debug)]
 pub struct Instrumented {
     pub text: String,
     pub version: Version,
@@ -106,6 +115,8 @@ pub struct Instrumented {
     pub checks: Vec<Check>,
     /// The functions whose insides are not recorded.
     pub stepped_over: Vec<String>,
+    /// For a [`Goal::Focus`].
+    pub stepping: Option<Stepping>,
 }
 
 struct Writer<'a> {
@@ -119,6 +130,11 @@ struct Writer<'a> {
     printing: Vec<&'static str>,
     /// Of each of the preprocessed code's lines.
     spots: Vec<Spot>,
+}
+
+/// Whether shaderpad added this name to the user's code.
+fn is_ours(name: &str) -> bool {
+    name.starts_with("shaderpad_") && name != COLOR && name != "shaderpad_data"
 }
 
 fn spots(code: &TokenStream) -> Vec<Spot> {
@@ -137,8 +153,7 @@ pub fn instrument(
     buffer: bool,
     most_statements: Option<u64>,
 ) -> Result<Instrumented, Diagnostic> {
-    let expression = if let Goal::Probe(probe) = goal { probe.expression.as_str() } else { "" };
-    let (code, unit, expression) = (stage.code(), stage.unit(), stage.expand(expression)?);
+    let (code, unit) = (stage.code(), stage.unit());
     if let Some(error) = unit.errors.first() {
         let mut error = error.diagnostic(code);
         error.message.insert_str(0, "the debugger cannot follow this shader, as it cannot parse this: ");
@@ -152,11 +167,18 @@ pub fn instrument(
     let stepped_over =
         most.map(|most| crate::glsl::analysis::inlining::stepped_over(code, unit, most)).unwrap_or_default();
     match goal {
-        Goal::Probe(probe) => probe::edit(&mut writer, unit, stage, probe, &expression)?,
+        Goal::Probe(probe) => probe::edit(&mut writer, unit, stage, probe)?,
+        Goal::Focus(_) => {}
         _ => steps::edit(&mut writer, unit, scope.clone(), *goal != Goal::Assignments, &stepped_over),
     }
     unit.globals().for_each(|global| scope.declare(global));
-    let (record_color, color) = writer.take_over(unit, &scope, stage);
+    let (mut record_color, color) = writer.take_over(unit, &scope, stage);
+    let mut stepping = None;
+    if let Goal::Focus(focus) = goal {
+        stepping = Some(stepping::edit(&mut writer, stage, &scope, focus).map_err(|cause| stage.start().error(cause))?);
+        // The driver can then drop all the code that no record depends on.
+        record_color.clear();
+    }
     if writer.sites.len().max(writer.checks.len()) > MAX_SITES {
         return Err(stage.start().error(format!("the debugger follows at most {MAX_SITES} statements")));
     }
@@ -168,8 +190,7 @@ pub fn instrument(
         }
         _ => "shaderpad_shown".into(),
     };
-    let (records, is_fragment) =
-        (matches!(goal, Goal::Trace | Goal::Assignments | Goal::Probe(_)), stage.kind == StageKind::Fragment);
+    let (records, is_fragment) = (!matches!(goal, Goal::Heat | Goal::Faults), stage.kind == StageKind::Fragment);
     let mut version = stage.version;
     version.number = version.number.max(if !version.is_es() {
         330
@@ -196,10 +217,11 @@ pub fn instrument(
     );
     let footer = include_str!("main.glsl").into();
     let mut rewritten = stage.rewritten(Rewrite { version, header, footer, ..Rewrite::of(stage, writer.edits) });
-    if matches!(goal, Goal::Probe(_)) {
+    if matches!(goal, Goal::Probe(_) | Goal::Focus(_)) {
         rewritten = super::lower::lower_additions(rewritten);
     }
-    Ok(Instrumented { text: rewritten.text, version, sites: writer.sites, checks: writer.checks, stepped_over })
+    let Writer { sites, checks, .. } = writer;
+    Ok(Instrumented { text: rewritten.text, version, sites, checks, stepped_over, stepping })
 }
 
 impl Writer<'_> {
@@ -210,7 +232,7 @@ impl Writer<'_> {
     /// Returns its number, as GLSL.
     fn site(&mut self, event: Event, token: usize, name: &str, shape: ValueShape) -> String {
         let (spot, name) = (self.spot(token).clone(), as_written(name));
-        self.sites.push(Site { event, spot, name, shape, variable: None, locals: Vec::new(), is_global: false });
+        self.sites.push(Site { event, spot, name, shape });
         format!("{}u", self.sites.len())
     }
 

@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Event, Probe, ValueShape, Writer, widened};
-use crate::diagnostic::{Diagnostic, suggestion};
-use crate::glsl::analysis::{Scope, as_written, builtins, is_built_in_function};
-use crate::glsl::syntax::{self, Function, Item, Statement, StatementKind, Unit};
-use crate::glsl::transform::port::{COLOR, RENAMED};
+use super::expression::TypedExpression;
+use super::{Event, Probe, Writer, widened};
+use crate::diagnostic::Diagnostic;
+use crate::glsl::analysis::Scope;
+use crate::glsl::syntax::{Function, Item, Statement, StatementKind, Unit};
 use crate::glsl::{Stage, TokenStream};
-
-const MOST_WORDS: usize = 1024;
 
 struct Found<'a> {
     function: &'a Function,
@@ -70,51 +68,8 @@ fn find<'a>(out: &Writer, code: &'a TokenStream, unit: &'a Unit, probe: &Probe) 
     found.ok_or(lines)
 }
 
-/// Gives the expression's names the forms that porting gave them, and refuses those that are not in scope.
-fn resolve(expression: &str, scope: &Scope) -> Result<String, String> {
-    let mut tokens: Vec<_> = crate::glsl::preprocess::scanner::tokens(expression).map(str::to_owned).collect();
-    for at in 0..tokens.len() {
-        let (name, is_call) = (tokens[at].clone(), tokens.get(at + 1).is_some_and(|next| next == "("));
-        if !crate::glsl::preprocess::scanner::is_name(&name)
-            || at > 0 && tokens[at - 1] == "."
-            || matches!(&*name, "true" | "false")
-        {
-            continue;
-        }
-        let is_known = |name: &str| match is_call {
-            true => scope.has_function(name) || scope.is_type(name),
-            false => scope.variable(name).is_some(),
-        };
-        let forms = [name.clone(), format!("{name}{RENAMED}"), name.replace("gl_FragColor", COLOR)];
-        match forms.into_iter().find(|form| is_known(form)) {
-            Some(form) => tokens[at] = form,
-            None if scope.is_type(&name) || is_call && (is_built_in_function(&name) || name.starts_with("tex")) => {}
-            None => {
-                let names = scope.variables().rev().map(|variable| as_written(variable.name));
-                let names = names.chain(builtins::variable_names().map(String::from));
-                let names: Vec<_> = names
-                    .filter(|known| {
-                        !known.starts_with("shaderpad_") && (name.starts_with("gl_") || !known.starts_with("gl_"))
-                    })
-                    .collect();
-                let known: Vec<_> = names.iter().map(String::as_str).collect();
-                return Err(format!("`{name}` is not in scope at this line{}", suggestion(&name, &known)));
-            }
-        }
-    }
-    Ok(tokens.join(" "))
-}
-
-/// `expression` has its macros expanded.
-pub(super) fn edit(
-    out: &mut Writer,
-    unit: &Unit,
-    stage: &Stage,
-    probe: &Probe,
-    expression: &str,
-) -> Result<(), Diagnostic> {
-    let (own, start) = (out.code, out.code.tokens.len());
-    let Found { function, statement, mut scope } = find(out, own, unit, probe).map_err(|lines| {
+pub(super) fn edit(out: &mut Writer, unit: &Unit, stage: &Stage, probe: &Probe) -> Result<(), Diagnostic> {
+    let Found { function, statement, mut scope } = find(out, stage.code(), unit, probe).map_err(|lines| {
         let near: Vec<_> = lines
             .range(..probe.line)
             .next_back()
@@ -134,35 +89,13 @@ pub(super) fn edit(
         scope.declare(declaration);
     }
     let (first, place) = (statement.tokens.start, out.spot(statement.tokens.start).span());
-    let mut code = own.clone();
-    code.push_text(&resolve(expression, &scope).map_err(|cause| place.error(cause))?, own.tokens[first]);
-    let fault = |cause: &str| place.error(format!("`{}` cannot be probed: {cause}", probe.expression));
-    let parsed = syntax::parse_expression(&code, start..code.tokens.len()).map_err(|error| fault(&error.message))?;
-    let scope = scope.over(&code);
-    let mut writes = parsed.has_effects(&code, |_| false);
-    parsed.walk(&mut |part| {
-        let called = part.call(&code).and_then(|(name, arguments)| scope.function(name, arguments));
-        writes |= called.is_some_and(|called| {
-            called.parameters.iter().any(|parameter| parameter.kind.has(&code, &["out", "inout"]))
-        });
-    });
-    if writes {
-        return Err(fault("it would change a variable"));
+    let TypedExpression { code: value, data_type: kind, shape, disturbed } =
+        TypedExpression::of(&probe.expression, stage, scope, "probed").map_err(|cause| place.error(cause))?;
+    let (mut saves, mut restores) = (String::new(), String::new());
+    for (nth, (name, data_type)) in disturbed.iter().enumerate() {
+        saves += &format!("{data_type} shaderpad_kept_{nth} = {name}; ");
+        restores += &format!("{name} = shaderpad_kept_{nth}; ");
     }
-    let kind = scope.type_of(&parsed).ok_or_else(|| fault("its type is not clear; wrap it in one, as in vec3(...)"))?;
-    let shape = ValueShape::of(&kind, MOST_WORDS)
-        .ok_or_else(|| fault(&format!("it must be made of at most {MOST_WORDS} numbers")))?;
-
-    // A function that it calls may move a global on, as a random generator does.
-    let calls = parsed.has_effects(&code, |name| scope.has_function(name));
-    let plain =
-        unit.globals().filter(|global| calls && !global.kind.has(own, &["const", "uniform", "in", "buffer", "shared"]));
-    let visible =
-        |token: usize| scope.variable(own.text(token)).filter(|known| known.token == Some(token) && known.is_global);
-    let kept: Vec<_> = plain.flat_map(|global| &global.names).filter_map(|name| visible(name.name)).collect();
-    let saves: String =
-        kept.iter().map(|known| format!("{} shaderpad_kept_{1} = {1}; ", known.data_type, known.name)).collect();
-    let restores: String = kept.iter().map(|known| format!("{0} = shaderpad_kept_{0}; ", known.name)).collect();
     let shown = kind.value().map(|kind| {
         format!(
             "shaderpad_shown = shaderpad_dead ? shaderpad_shown : floatBitsToUint({});",
@@ -171,9 +104,8 @@ pub(super) fn edit(
     });
     let put =
         Writer::put(&out.site(Event::Probe, first, &probe.expression, shape.clone()), shape.reads("shaderpad_value"));
-    let value = code.joined(parsed.tokens.clone());
     let added =
-        format!("{{ {saves}{kind} shaderpad_value = ({value}); {restores}{put}; {} }}", shown.unwrap_or_default());
+        format!("{{ {saves}{kind} shaderpad_value = {value}; {restores}{put}; {} }}", shown.unwrap_or_default());
     insert(out, function, statement, &added);
     Ok(())
 }

@@ -6,7 +6,7 @@ uniform ivec4 shaderpad_chosen;
 // A fragment's depth, or all ones for any; then the first record wanted, and how many fit.
 uniform uvec3 shaderpad_wanted;
 bool shaderpad_dead = false;
-uint shaderpad_count = 0u, shaderpad_end = 0u, shaderpad_fault = 0u, shaderpad_failed = 0u, shaderpad_caller = 0u;
+uint shaderpad_count = 0u, shaderpad_end = 0u, shaderpad_fault = 0u, shaderpad_failed = 0u;
 uvec4 shaderpad_shown = uvec4(0x7fc0deadu);
 #if SHADERPAD_BUFFER
 layout(std430) buffer shaderpad_Records { uvec4 shaderpad_records[]; };

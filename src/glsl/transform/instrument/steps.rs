@@ -1,12 +1,9 @@
 //! Records every assignment, condition, call and return. Each expression is still evaluated once, and in its place.
 
-use super::{Event, ValueShape, Writer, checks};
+use super::expression::assigned_by;
+use super::{Checks, Event, MOST_WHOLE, ValueShape, Writer, checks, is_ours};
 use crate::glsl::analysis::{DataType, Scope};
 use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, Function, Item, Statement, StatementKind, Unit};
-use crate::glsl::transform::port::COLOR;
-
-/// A variable of up to this many words is recorded whole when a part of it changes.
-const MOST_WHOLE: usize = 32;
 
 struct Walker<'a, 'b> {
     out: &'b mut Writer<'a>,
@@ -14,6 +11,8 @@ struct Walker<'a, 'b> {
     function: &'a Function,
     /// Whether calls, conditions and returns are recorded too.
     flow: bool,
+    assignments: bool,
+    checks: &'b Checks,
 }
 
 pub(super) fn edit<'a>(
@@ -30,7 +29,7 @@ pub(super) fn edit<'a>(
             Item::Function(function) if stepped_over.iter().any(|name| name == out.code.text(function.name)) => {}
             Item::Function(function) => {
                 scope.enter_block();
-                let mut walker = Walker { out, scope, function, flow };
+                let mut walker = Walker { out, scope, function, flow, assignments: true, checks: &Checks::All };
                 function.body.iter().for_each(|body| walker.body(body));
                 walker.scope.leave_block();
                 scope = walker.scope;
@@ -39,29 +38,23 @@ pub(super) fn edit<'a>(
     }
 }
 
-/// Whether shaderpad added it to the user's code.
-fn is_ours(name: &str) -> bool {
-    name.starts_with("shaderpad_") && name != COLOR && name != "shaderpad_data"
+/// Records only a function's `printf` and `assert`, and makes these checks.
+pub(super) fn edit_checks<'a>(out: &mut Writer<'a>, mut scope: Scope<'a>, function: &'a Function, checks: &Checks) {
+    scope.enter_block();
+    let mut walker = Walker { out, scope, function, flow: false, assignments: false, checks };
+    function.body.iter().for_each(|body| walker.body(body));
 }
 
 impl<'a> Walker<'a, '_> {
-    fn site(&mut self, event: Event, token: usize, name: &str, shape: ValueShape) -> String {
-        let (site, variable) = (self.out.site(event, token, name, shape), self.scope.variable(name));
-        if let Some(last) = self.out.sites.last_mut() {
-            last.locals = self.scope.locals().filter_map(|variable| variable.token).collect();
-            if matches!(last.event, Event::Assign | Event::Parameter) {
-                last.variable = variable.and_then(|variable| variable.token);
-                last.is_global = variable.is_some_and(|variable| variable.is_global);
-            }
-        }
-        site
+    fn is_checked(&self, operand: &Expression) -> bool {
+        self.checks.cover(self.out.spot(operand.tokens.start))
     }
 
     /// Code that records the value at `path`, unless that is too large or cannot be read.
     fn record(&mut self, event: Event, token: usize, path: &str, data_type: &DataType) -> Option<String> {
         let shape = ValueShape::of(data_type, MOST_WHOLE)?;
         let words = shape.reads(path);
-        Some(Writer::put(&self.site(event, token, path, shape), words))
+        Some(Writer::put(&self.out.site(event, token, path, shape), words))
     }
 
     fn record_variable(&mut self, event: Event, token: usize) -> Option<String> {
@@ -75,8 +68,8 @@ impl<'a> Walker<'a, '_> {
         if !self.flow {
             return self.statement(body, false);
         }
-        let site = self.site(Event::Enter, function.name, code.text(function.name), ValueShape::EMPTY);
-        let mut added = format!("{}; shaderpad_caller = 0u;", Writer::put(&site, vec!["shaderpad_caller".into()]));
+        let site = self.out.site(Event::Enter, function.name, code.text(function.name), ValueShape::EMPTY);
+        let mut added = Writer::put(&site, Vec::new()) + ";";
         for parameter in function.parameters.iter().filter(|parameter| !parameter.kind.has(code, &["out"])) {
             let put = parameter.names.first().and_then(|name| self.record_variable(Event::Parameter, name.name));
             added.extend(put.map(|put| put + ";"));
@@ -84,7 +77,7 @@ impl<'a> Walker<'a, '_> {
         self.out.edits.after(body.tokens.start, &added);
         body.children().into_iter().for_each(|statement| self.statement(statement, true));
         if function.returns.text(code) == "void" {
-            let site = self.site(Event::Return, body.tokens.end - 1, "return", ValueShape::EMPTY);
+            let site = self.out.site(Event::Return, body.tokens.end - 1, "return", ValueShape::EMPTY);
             self.out.edits.before(body.tokens.end - 1, &(Writer::put(&site, Vec::new()) + ";"));
         }
     }
@@ -126,7 +119,7 @@ impl<'a> Walker<'a, '_> {
         if self.flow
             && let Some(kind) = kind.as_ref().and_then(DataType::value)
         {
-            let site = self.site(Event::Condition, condition.tokens.start, "condition", ValueShape::Value(kind));
+            let site = self.out.site(Event::Condition, condition.tokens.start, "condition", ValueShape::Value(kind));
             opening = Some(self.out.note(&site, kind) + "(");
         }
         self.wrapped(condition, opening, "))");
@@ -143,10 +136,10 @@ impl<'a> Walker<'a, '_> {
                 self.expression(value, true);
             }
             self.scope.declare_one(&declaration.kind, &base, name);
-            let Some(value) = value else { continue };
+            let (Some(value), true) = (value, self.assignments) else { continue };
             match self.scope.with_lengths(&base, &name.lengths).value() {
                 Some(kind) if !is_const && value.kind != ExpressionKind::List => {
-                    let site = self.site(Event::Assign, name.name, code.text(name.name), ValueShape::Value(kind));
+                    let site = self.out.site(Event::Assign, name.name, code.text(name.name), ValueShape::Value(kind));
                     let opening = self.out.note(&site, kind);
                     self.out.edits.outside(value.tokens.clone(), &opening, ")");
                 }
@@ -166,7 +159,7 @@ impl<'a> Walker<'a, '_> {
         let kind = self.scope.resolve_type(returns);
         let put = self.record(Event::Return, first, "shaderpad_result", &kind);
         let put =
-            put.unwrap_or_else(|| Writer::put(&self.site(Event::Return, first, "", ValueShape::EMPTY), Vec::new()));
+            put.unwrap_or_else(|| Writer::put(&self.out.site(Event::Return, first, "", ValueShape::EMPTY), Vec::new()));
         self.out.sites.last_mut().into_iter().for_each(|site| site.name = "return".into());
         self.out.before_leaving(statement, self.function, &format!("{put};"));
     }
@@ -179,15 +172,15 @@ impl<'a> Walker<'a, '_> {
     /// Inner parts are edited first. `used` says whether anything takes its value.
     fn expression(&mut self, whole: &Expression, used: bool) {
         let (code, parts) = (self.out.code, &whole.parts);
-        let counts = [whole.tokens.start, whole.tokens.end - 1].map(|token| matches!(code.text(token), "++" | "--"));
         match whole.kind {
-            ExpressionKind::Call if whole.call(code).is_some() => self.call(whole, used),
+            ExpressionKind::Call if whole.call(code).is_some() => self.call(whole),
             // A length is a constant.
             ExpressionKind::Call if parts[0].kind == ExpressionKind::Field => {}
             ExpressionKind::Call => parts[1..].iter().for_each(|part| self.expression(part, true)),
             ExpressionKind::Index if parts.len() == 2 => {
                 self.expression(&parts[0], true);
-                let opening = self.out.bounding(&parts[0], &parts[1], &self.scope);
+                let is_checked = self.is_checked(&parts[1]);
+                let opening = is_checked.then(|| self.out.bounding(&parts[0], &parts[1], &self.scope)).flatten();
                 self.wrapped(&parts[1], opening.map(|opening| opening + "("), "))");
             }
             ExpressionKind::Chain if code.text(parts[0].tokens.end) == "," => {
@@ -197,20 +190,19 @@ impl<'a> Walker<'a, '_> {
             _ => {
                 for (nth, part) in parts.iter().enumerate() {
                     let divides = nth > 0 && matches!(code.text(part.tokens.start - 1), "/" | "%" | "/=" | "%=");
-                    let opening = divides.then(|| self.out.testing(part, checks::DIVISOR, &self.scope)).flatten();
+                    let is_checked = divides && self.is_checked(part);
+                    let opening = is_checked.then(|| self.out.testing(part, checks::DIVISOR, &self.scope)).flatten();
                     self.wrapped(part, opening, ")");
                 }
             }
         }
-        match whole.kind {
-            ExpressionKind::Assignment => self.change(whole, &[&parts[0]], used),
-            ExpressionKind::Prefix if counts[0] => self.change(whole, &[&parts[0]], used),
-            ExpressionKind::Postfix if counts[1] => self.change(whole, &[&parts[0]], used),
-            _ => {}
+        let targets = assigned_by(whole, code, &self.scope);
+        if self.assignments && !targets.is_empty() {
+            self.change(whole, &targets, used);
         }
     }
 
-    fn call(&mut self, whole: &Expression, used: bool) {
+    fn call(&mut self, whole: &Expression) {
         let code = self.out.code;
         let Some((name, arguments)) = whole.call(code) else { return };
         if self.out.printing.contains(&name) {
@@ -218,27 +210,10 @@ impl<'a> Walker<'a, '_> {
         }
         let own = self.scope.function(name, arguments);
         for (nth, argument) in arguments.iter().enumerate() {
-            let check = if own.is_none() { checks::of_argument(name, nth) } else { None };
+            let check = if own.is_none() && self.is_checked(argument) { checks::of_argument(name, nth) } else { None };
             let opening = check.and_then(|check| self.out.testing(argument, check, &self.scope));
             self.wrapped(argument, opening, ")");
         }
-        let is_written = |&(nth, _): &(usize, &Expression)| match own {
-            Some(own) => own.parameters[nth].kind.has(code, &["out", "inout"]),
-            None => nth == 1 && matches!(name, "modf" | "frexp"),
-        };
-        let written: Vec<_> = arguments.iter().enumerate().filter(is_written).map(|(_, argument)| argument).collect();
-        if self.flow && own.is_some() && !is_ours(name) {
-            let site = self.site(Event::Call, whole.tokens.start, name, ValueShape::EMPTY);
-            // Calls among the arguments come first, and would leave their own sites.
-            let last = arguments.iter().rfind(|argument| self.has_effects(argument));
-            match last.and_then(|argument| Some((argument, self.scope.type_of(argument)?.value()?))) {
-                Some((argument, kind)) if !written.iter().any(|other| std::ptr::eq(*other, argument)) => {
-                    self.out.then(argument, kind, &format!("int(shaderpad_caller = {site})"));
-                }
-                _ => self.out.edits.outside(whole.tokens.clone(), &format!("(shaderpad_caller = {site}, "), ")"),
-            }
-        }
-        self.change(whole, &written, used);
     }
 
     fn has_effects(&self, expression: &Expression) -> bool {
@@ -252,8 +227,10 @@ impl<'a> Walker<'a, '_> {
         let mut readable = arguments.iter().filter(|argument| !argument.has_effects(code, |_| false));
         let added = if name == "assert" {
             let holds = readable.next().map_or("true".into(), text);
-            let (check, site) =
-                (self.out.check(first, "the assert failed"), self.site(Event::Assert, first, name, ValueShape::EMPTY));
+            let (check, site) = (
+                self.out.check(first, "the assert failed"),
+                self.out.site(Event::Assert, first, name, ValueShape::EMPTY),
+            );
             format!("shaderpad_assert({check}, {holds}), {}", Writer::put(&site, Vec::new()))
         } else {
             let format = readable.next().map_or("", |format| code.text(format.tokens.start).trim_matches('"'));
@@ -263,7 +240,7 @@ impl<'a> Walker<'a, '_> {
             let values: Vec<_> =
                 readable.map(shaped).map(|(path, shape)| (path, shape.unwrap_or(ValueShape::EMPTY))).collect();
             let words = values.iter().flat_map(|(path, shape)| shape.reads(path)).collect();
-            Writer::put(&self.site(Event::Print(format.into()), first, name, ValueShape::Struct(values)), words)
+            Writer::put(&self.out.site(Event::Print(format.into()), first, name, ValueShape::Struct(values)), words)
         };
         whole.tokens.clone().for_each(|token| self.out.edits.replace(token, ""));
         self.out.edits.replace(first, &format!("({added})"));
@@ -288,7 +265,7 @@ impl<'a> Walker<'a, '_> {
             } else if let Some(kind) = result
                 && matches!(whole.kind, ExpressionKind::Assignment | ExpressionKind::Prefix)
             {
-                let site = self.site(Event::Assign, root, &path, ValueShape::Value(kind));
+                let site = self.out.site(Event::Assign, root, &path, ValueShape::Value(kind));
                 let opening = self.out.note(&site, kind);
                 self.out.edits.outside(whole.tokens.clone(), &opening, ")");
             } else if let Some(kind) = self.scope.type_of(target)
