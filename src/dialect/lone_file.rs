@@ -16,7 +16,12 @@ pub fn detect(path: &Path) -> bool {
 pub fn translate(input: &mut Input, out: &mut Translation) {
     let name = input.name();
     if media::is_model(&input.file.path) {
-        let mesh = MeshTable { kind: key(MeshKind::Model), file: key(name), ..MeshTable::default() };
+        let mesh = MeshTable {
+            kind: key(MeshKind::Model),
+            file: key(name),
+            node_transforms: key(true),
+            ..MeshTable::default()
+        };
         out.project.mesh.insert("model".into(), mesh);
         let draw = key([Spanned::from("model")]);
         return out.add_pass(PassTable { name: Some("model".into()), draw, ..PassTable::default() });

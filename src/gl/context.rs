@@ -51,6 +51,8 @@ pub(super) struct Extra {
     pub get_query: Option<unsafe extern "system" fn(u32, u32, *mut u64)>,
     /// glow's wrapper gives no numbers on Mesa.
     pub describe_resource: Option<unsafe extern "system" fn(u32, u32, u32, i32, *const u32, i32, *mut i32, *mut i32)>,
+    /// glow's wrapper allocates.
+    pub uniform_location: Option<unsafe extern "system" fn(u32, *const std::ffi::c_char) -> i32>,
     pub count_resources: Option<unsafe extern "system" fn(u32, u32, u32, *mut i32)>,
     pub name_resource: Option<unsafe extern "system" fn(u32, u32, u32, i32, *mut i32, *mut u8)>,
 }
@@ -85,6 +87,7 @@ impl Context {
                 get_program: transmute(display.get_proc_address(c"glGetProgramiv")),
                 get_query: transmute(display.get_proc_address(c"glGetQueryObjectui64v")),
                 describe_resource: transmute(address("GL_ARB_program_interface_query", c"glGetProgramResourceiv")),
+                uniform_location: transmute(display.get_proc_address(c"glGetUniformLocation")),
                 count_resources: transmute(address("GL_ARB_program_interface_query", c"glGetProgramInterfaceiv")),
                 name_resource: transmute(address("GL_ARB_program_interface_query", c"glGetProgramResourceName")),
             }

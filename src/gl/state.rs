@@ -109,6 +109,22 @@ impl Context {
         }
     }
 
+    /// Like [`Self::set_bound_int`], for a `float`, a `vec3` or a `vec4`.
+    pub fn set_bound_floats(&self, name: &std::ffi::CStr, value: &[f32]) {
+        let program = unsafe { self.raw.get_parameter_program(glow::CURRENT_PROGRAM) };
+        let Some((program, locate)) = program.zip(self.extra.uniform_location) else { return };
+        // SAFETY: `name` ends in a zero, and outlives the call.
+        let Ok(location) = u32::try_from(unsafe { locate(program.0.get(), name.as_ptr()) }) else { return };
+        let location = glow::NativeUniformLocation(location);
+        unsafe {
+            match value.len() {
+                1 => self.raw.uniform_1_f32_slice(Some(&location), value),
+                3 => self.raw.uniform_3_f32_slice(Some(&location), value),
+                _ => self.raw.uniform_4_f32_slice(Some(&location), value),
+            }
+        }
+    }
+
     pub fn set_patch(&self, vertices: u32) {
         unsafe { self.raw.patch_parameter_i32(glow::PATCH_VERTICES, vertices as i32) };
     }

@@ -1,23 +1,19 @@
 //! Bitangents, for shaders that take them as an attribute.
 
-use glam::{Vec3, Vec4};
-
 use super::layout::BITANGENT;
-use super::{Attribute, Buffer, Mesh, NORMAL, TANGENT};
-use crate::project::Component;
+use super::surface::Vertex;
+use super::{Attribute, Buffer, Layout, Mesh};
+use crate::project::{Component, Rate};
 
-/// One for each vertex of a mesh that has normals and tangents.
-pub fn of(mesh: &Mesh) -> Buffer {
-    let vectors = |name: &'static str| {
-        mesh.attributes().filter(move |(_, attribute)| attribute.name == name).flat_map(|(buffer, attribute)| {
-            let Buffer { bytes, layout, .. } = &mesh.buffers[buffer];
-            bytes.as_deref().unwrap_or_default().chunks(layout.stride).map(|row| {
-                let mut components = attribute.read(row);
-                Vec4::from(std::array::from_fn(|_| components.next().unwrap_or(0.0) as f32))
-            })
-        })
-    };
-    let bitangent = |(normal, tangent): (Vec4, Vec4)| normal.truncate().cross(tangent.truncate()) * tangent.w;
-    let rows: Vec<Vec3> = vectors(NORMAL).zip(vectors(TANGENT)).map(bitangent).collect();
-    Buffer::of([Attribute::new(BITANGENT, Component::F32, 3)], &rows)
+/// For a model. They change if its vertices do.
+pub fn buffer(mesh: &Mesh) -> Buffer {
+    let Buffer { rows, bytes, .. } = &mesh.buffers[0];
+    let layout = Layout::new(Rate::Vertex, [Attribute::new(BITANGENT, Component::F32, 3)]);
+    Buffer { layout, rows: *rows, from: None, bytes: bytes.as_deref().map(of) }
+}
+
+/// One for each of these rows of a model's first buffer.
+pub fn of(vertices: &[u8]) -> Vec<u8> {
+    let bitangent = |Vertex { normal, tangent, .. }| normal.cross(tangent.truncate()) * tangent.w;
+    bytemuck::cast_slice(&Vertex::all(vertices).map(bitangent).collect::<Vec<_>>()).to_vec()
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use half::f16;
 
+use super::MaterialMap;
 use crate::project::{Component, Rate};
 
 /// The attributes that default shaders know, at locations 0 to 4.
@@ -14,6 +15,18 @@ pub const UV: &str = "aUv";
 pub const COLOR: &str = "aColor";
 pub const TANGENT: &str = "aTangent";
 pub const BITANGENT: &str = "aBitangent";
+pub const UV1: &str = "aUv1";
+pub const VERTEX_COLOR: &str = "aVertexColor";
+
+/// Whether a mesh that lacks this attribute gives `aUv` for it.
+pub(super) fn follows_uv(name: &str) -> bool {
+    name == UV1 || MaterialMap::ALL.iter().any(|map| map.uv() == name)
+}
+
+/// What a shader gets for an attribute that a mesh, or a part of it, lacks.
+pub fn absent_value(name: &str) -> [f32; 4] {
+    if matches!(name, COLOR | VERTEX_COLOR | "COLOR_0") { [1.0; 4] } else { [0.0, 0.0, 0.0, 1.0] }
+}
 
 impl Component {
     pub fn bytes(self) -> usize {

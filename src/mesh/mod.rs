@@ -5,14 +5,19 @@ mod bitangents;
 mod bounds;
 mod layout;
 mod lines;
+mod material;
 pub mod model;
+mod normals;
 mod pick;
+pub mod pose;
 mod primitives;
 pub mod quads;
+mod selection;
 mod sprites;
 mod surface;
 pub mod terrain;
 mod topology;
+mod values;
 mod vertices;
 
 use std::borrow::Cow;
@@ -25,11 +30,15 @@ use glam::{UVec2, Vec3, Vec4};
 use crate::asset::{Shared, Texels};
 use crate::diagnostic::Diagnostic;
 use crate::files::Blobs;
-use crate::project::{self, Component, Origin, Rate, Shape, Topology};
+use crate::project::{self, Component, Origin, Rate, Shape, Spanned, Topology};
 
 pub use bounds::Bounds;
-pub use layout::{Attribute, BITANGENT, COLOR, Layout, NORMAL, POSITION, STANDARD, TANGENT, UV};
+pub use layout::{
+    Attribute, BITANGENT, COLOR, Layout, NORMAL, POSITION, STANDARD, TANGENT, UV, VERTEX_COLOR, absent_value,
+};
+pub use material::{Material, MaterialFactor, MaterialMap};
 pub use pick::Ray;
+pub use selection::Selection;
 pub use topology::Primitive;
 
 pub struct Mesh {
@@ -44,6 +53,8 @@ pub struct Mesh {
     pub warnings: Vec<String>,
     /// Whether a model's file gave any.
     pub has_uvs: bool,
+    /// A model's nodes, objects or groups.
+    pub nodes: Vec<pose::Node>,
     changing: Option<Changing>,
 }
 
@@ -88,6 +99,10 @@ pub struct Part {
     /// How many primitives the earlier parts have. Quads need no such count.
     pub first_primitive: u32,
     pub texels: Option<Arc<Texels>>,
+    /// Each part of a model has one, and no other part does.
+    pub material: Option<Arc<Material>>,
+    /// Pieces of `range`, each with the node of the model that it belongs to.
+    pub nodes: Vec<(Range<u32>, usize)>,
     /// If given, the part is skipped when this is out of view.
     pub bounds: Option<Bounds>,
     /// The normal of all its faces, if they share one.
@@ -106,6 +121,7 @@ pub struct Moment {
 enum Changing {
     Lines(lines::Grid),
     Sprites(sprites::Sprites),
+    Posed(Box<pose::Rig>),
 }
 
 impl Buffer {
@@ -149,10 +165,17 @@ impl Mesh {
             Shape::Model(model) => {
                 let options =
                     model::Options { color, fit: model.fit, flip_v: model.flip_v, max_side: materials.max_side };
-                let mut mesh = model::load(&origin.path(&model.file)?, options, materials.blobs)
-                    .map_err(|cause| origin.unreadable(&model.file, cause))?;
+                let posing = model::Posing {
+                    animation: model.animation.as_ref().map(Spanned::get_ref),
+                    node_transforms: model.node_transforms,
+                };
+                let loaded = model::load_posed(&origin.path(&model.file)?, options, posing, materials.blobs);
+                let mut mesh = loaded.map_err(|error| match (error, &model.animation) {
+                    (model::Error::NoAnimation(cause), Some(key)) => origin.error(key, cause),
+                    (error, _) => origin.unreadable(&model.file, error),
+                })?;
                 if model.bitangents {
-                    mesh.buffers.push(bitangents::of(&mesh));
+                    mesh.buffers.push(bitangents::buffer(&mesh));
                 }
                 Ok(mesh)
             }
@@ -170,7 +193,17 @@ impl Mesh {
     }
 
     fn new(kind: MeshClass, buffers: Vec<Buffer>, indices: Indices, parts: Vec<Part>) -> Self {
-        Self { kind, buffers, indices, parts, bounds: None, warnings: Vec::new(), has_uvs: false, changing: None }
+        Self {
+            kind,
+            buffers,
+            indices,
+            parts,
+            bounds: None,
+            warnings: Vec::new(),
+            has_uvs: false,
+            nodes: Vec::new(),
+            changing: None,
+        }
     }
 
     pub fn full_screen_triangle() -> Self {
@@ -184,6 +217,7 @@ impl Mesh {
         match &self.changing {
             _ if self.buffers[buffer].bytes.is_some() || self.buffers[buffer].from.is_some() => Moment::default(),
             Some(Changing::Sprites(sprites)) => sprites.relevant(buffer, moment),
+            Some(Changing::Posed(_)) => Moment { time: moment.time, ..Moment::default() },
             _ => Moment { time: 0.0, ..moment },
         }
     }
@@ -200,6 +234,8 @@ impl Mesh {
             (Some(bytes), _) => bytes[rows.start * layout.stride..rows.end * layout.stride].into(),
             (None, Some(Changing::Lines(grid))) => grid.bytes(quads, moment.size).into(),
             (None, Some(Changing::Sprites(sprites))) => sprites.bytes(buffer, quads, moment).into(),
+            (None, Some(Changing::Posed(rig))) if buffer == 0 => rig.bytes(rows, Some(moment.time)).into(),
+            (None, Some(Changing::Posed(rig))) => bitangents::of(&rig.bytes(rows, Some(moment.time))).into(),
             (None, None) => Cow::default(),
         }
     }
@@ -220,6 +256,17 @@ impl Mesh {
             .iter()
             .enumerate()
             .flat_map(|(index, buffer)| buffer.layout.attributes.iter().map(move |attribute| (index, attribute)))
+    }
+
+    /// The attribute that a shader gets under this name, with the index of its buffer.
+    pub fn attribute(&self, name: &str) -> Option<(usize, &Attribute)> {
+        let named = |name: &str| self.attributes().find(|(_, attribute)| attribute.name == name);
+        named(name).or_else(|| if layout::follows_uv(name) { named(UV) } else { None })
+    }
+
+    /// For a model that plays an animation.
+    pub fn rig(&self) -> Option<&pose::Rig> {
+        if let Some(Changing::Posed(rig)) = &self.changing { Some(rig) } else { None }
     }
 
     /// The rows that its buffers of this rate all have, if it has any.

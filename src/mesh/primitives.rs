@@ -14,8 +14,8 @@ pub fn build(primitive: Primitive, segments: Option<u32>, color: Vec4) -> Result
     let (mut surface, cells) = (Surface::default(), primitive.cells(segments));
     let mut flat = |normal: Vec3, distance: f32| {
         let v = if normal.y == 0.0 { Vec3::Y } else { -normal.y * Vec3::Z };
-        let point =
-            |uv: Vec2| (normal * distance + v.cross(normal) * (2.0 * uv.x - 1.0) + v * (2.0 * uv.y - 1.0), normal);
+        let u = v.cross(normal);
+        let point = |uv: Vec2| [normal * distance + u * (2.0 * uv.x - 1.0) + v * (2.0 * uv.y - 1.0), normal, u];
         add_patch(&mut surface, cells, point);
     };
     // The seam is at the back, and u rises to the right as seen from outside.
@@ -26,24 +26,25 @@ pub fn build(primitive: Primitive, segments: Option<u32>, color: Vec4) -> Result
         Primitive::Cube => Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).for_each(|normal| flat(normal, 1.0)),
         Primitive::Sphere => add_patch(&mut surface, cells, |uv| {
             let normal = around(uv.x) * (uv.y * PI).sin().max(0.0) - Vec3::Y * (uv.y * PI).cos();
-            (normal, normal)
+            [normal, normal, Vec3::Y.cross(around(uv.x))]
         }),
         Primitive::Torus => add_patch(&mut surface, cells, |uv| {
             let normal = -around(uv.x) * (uv.y.fract() * TAU).cos() - Vec3::Y * (uv.y.fract() * TAU).sin();
-            (around(uv.x) * (1.0 - TUBE_RADIUS) + normal * TUBE_RADIUS, normal)
+            [around(uv.x) * (1.0 - TUBE_RADIUS) + normal * TUBE_RADIUS, normal, Vec3::Y.cross(around(uv.x))]
         }),
     }
     surface::join(vec![surface], color, !matches!(primitive, Primitive::Quad | Primitive::Plane))
 }
 
-/// A grid over uv from 0 to 1. `point` gives a position and a normal.
-fn add_patch(surface: &mut Surface, cells: UVec2, point: impl Fn(Vec2) -> (Vec3, Vec3)) {
+/// A grid over uv from 0 to 1. `point` gives a position, a normal and a tangent.
+fn add_patch(surface: &mut Surface, cells: UVec2, point: impl Fn(Vec2) -> [Vec3; 3]) {
     let (first, row) = (surface.positions.len() as u32, cells.x + 1);
     for at in (0..=cells.y).flat_map(|y| (0..=cells.x).map(move |x| uvec2(x, y))) {
         let uv = at.as_vec2() / cells.as_vec2();
-        let (position, normal) = point(uv);
+        let [position, normal, tangent] = point(uv);
         surface.positions.push(position);
         surface.normals.push(normal);
+        surface.tangents.push(tangent.extend(1.0));
         surface.uvs.push(uv);
         if at.cmplt(cells).all() {
             let corner = first + at.y * row + at.x;

@@ -175,7 +175,7 @@ macro_rules! overlay_keys {
 overlay_keys!(PassTable
     replaces [
         name, fragment, vertex, geometry, tess_control, tess_eval, compute, draw, target, camera, repeat, once, groups,
-        patch, clear, depth, depth_func, depth_write, depth_clamp, color_write, cull, wireframe
+        patch, clear, depth, depth_func, depth_write, depth_clamp, color_write, cull, wireframe, materials, nodes
     ]
     merges [defines, entry, uniforms, samplers, blend, stencil, stencil_back]
 );
@@ -183,7 +183,7 @@ overlay_keys!(MeshTable
     replaces [
         kind, position, rotation, scale, instances, indirect, color, texture, columns, rows, width, sprite, heightmap,
         sea_level, sea_texture, merge, skip_unseen, layout, data, from, buffer, indices, index_file, index_type,
-        topology, file, fit, flip_v, locations, segments, count
+        topology, file, fit, flip_v, animation, node_transforms, locations, segments, count
     ]
     merges [uniforms]
 );

@@ -56,8 +56,18 @@ pub struct Model {
     /// Whether it is centred, and scaled to reach from -1 to 1.
     pub fit: bool,
     pub flip_v: bool,
+    pub animation: Key<AnimationChoice>,
+    /// Whether an FBX file's nodes, skins and blend shapes apply. A glTF's always do.
+    pub node_transforms: bool,
     /// Whether `locations` asks for `aBitangent`, which other models are spared.
     pub bitangents: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(untagged, expecting = "expected an animation's name, or its number from 0")]
+pub enum AnimationChoice {
+    Number(u32),
+    Name(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -154,6 +164,10 @@ pub struct MeshTable {
     pub file: Key<String>,
     pub fit: Key<bool>,
     pub flip_v: Key<bool>,
+    /// One of the model's, by name or by number from 0. It follows the clock, and loops.
+    pub animation: Key<AnimationChoice>,
+    /// Whether an FBX file's node transforms, skins and blend shapes apply. With an `animation`, they do.
+    pub node_transforms: Key<bool>,
     pub locations: Option<Vec<String>>,
     pub segments: Key<u32>,
     pub count: Key<u32>,
@@ -243,7 +257,7 @@ impl MeshTable {
             };
         }
         let owners: [(&[MeshKind], _); 8] = [
-            (&[MeshKind::Model], places!(fit, flip_v)),
+            (&[MeshKind::Model], places!(fit, flip_v, animation, node_transforms)),
             (&[MeshKind::Lines], places!(columns, rows, width)),
             (&[MeshKind::Sprites], places!(sprite)),
             (&[MeshKind::Terrain], places!(heightmap, sea_level, sea_texture, merge, skip_unseen)),
@@ -311,6 +325,8 @@ impl MeshTable {
                 file: needed(&self.file, "file")?,
                 fit: given(&self.fit).unwrap_or(true),
                 flip_v: given(&self.flip_v).unwrap_or(false),
+                animation: self.animation.clone(),
+                node_transforms: self.animation.is_some() || given(&self.node_transforms) == Some(true),
                 bitangents: self.locations.iter().flatten().any(|name| name == "aBitangent"),
             })),
             MeshKind::Quad => primitive(Primitive::Quad, 1),

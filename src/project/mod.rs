@@ -39,7 +39,7 @@ pub use define::Define;
 pub use format::{Format, Storage};
 pub use import::{Import, Imported};
 pub use keyframes::{Ease, Keyframes, Track};
-pub use mesh::{Lines, MAX_INSTANCES, Mesh, MeshKind, MeshTable, Primitive, Shape, Terrain};
+pub use mesh::{AnimationChoice, Lines, MAX_INSTANCES, Mesh, MeshKind, MeshTable, Primitive, Shape, Terrain};
 pub use origin::Origin;
 pub use pass::{Groups, Names, Pass, PassTable, StageKind, is_identifier};
 pub use read::{MAX_PASSES, ProjectFile, ProjectPaths};

@@ -57,6 +57,9 @@ pub struct Pass {
     pub false_defines: Vec<String>,
     /// Meshes. `None` for one full-screen triangle.
     pub draw: Option<Vec<String>>,
+    /// Of the models among them, only the parts with these materials, and under these nodes.
+    pub materials: Key<Names>,
+    pub nodes: Key<Names>,
     /// Empty for the screen.
     pub targets: Vec<String>,
     pub camera: Option<String>,
@@ -153,6 +156,10 @@ pub struct PassTable {
     pub entry: BTreeMap<Spanned<String>, Spanned<String>>,
     /// Meshes. Left out, one full-screen triangle.
     pub draw: Key<Vec<Spanned<String>>>,
+    /// Draws only the parts of models that have one of these materials.
+    pub materials: Key<Names>,
+    /// Draws only these nodes of models, with their descendants.
+    pub nodes: Key<Names>,
     /// One or several. Left out, the screen.
     pub target: Key<Names>,
     pub camera: Key<String>,
@@ -248,6 +255,8 @@ impl PassTable {
             defines: Vec::new(),
             false_defines: Vec::new(),
             draw: self.draw.as_ref().map(meshes).transpose()?,
+            materials: self.materials.clone(),
+            nodes: self.nodes.clone(),
             targets: self.targets(file, origin)?,
             camera: self.camera.as_ref().map(camera).transpose()?,
             uniforms: Uniforms::of_table(&self.uniforms, origin),
@@ -292,6 +301,7 @@ impl PassTable {
                 compute,
                 "is for a pass that draws; a compute shader writes a target as an `image2D` of the same name",
             ),
+            (first_of!(materials, nodes), self.draw.is_none(), "is for a pass that has a model in its `draw`"),
             (first_of!(groups), !compute, "is for a pass with `compute`"),
             (first_of!(tess_control, patch), self.tess_eval.is_none(), "needs a `tess_eval` stage beside it"),
             (

@@ -42,21 +42,23 @@ fn gltf(buffer: &mut Vec<u8>) -> Value {
 }
 
 fn fbx() -> Vec<u8> {
-    fn node(file: &mut Vec<u8>, name: &str, array: &[u8], children: &dyn Fn(&mut Vec<u8>)) {
+    fn node(file: &mut Vec<u8>, name: &str, values: &[Vec<u8>], children: &dyn Fn(&mut Vec<u8>)) {
         let start = file.len();
-        file.extend([0, u32::from(!array.is_empty()), array.len() as u32].map(u32::to_le_bytes).as_flattened());
-        file.extend([&[name.len() as u8], name.as_bytes(), array].concat());
+        file.extend([0, values.len() as u32, values.concat().len() as u32].map(u32::to_le_bytes).as_flattened());
+        file.extend([&[name.len() as u8], name.as_bytes(), &values.concat()].concat());
         children(file);
-        file.extend(vec![0; if array.is_empty() { 13 } else { 0 }]);
+        file.extend(vec![0; if values.len() == 1 { 0 } else { 13 }]);
         let end = file.len() as u32;
         file[start..start + 4].copy_from_slice(&end.to_le_bytes());
     }
     let array = |kind: u8, count: u32, bytes: &[u8]| {
-        [&[kind], bytemuck::cast_slice(&[count, 0, bytes.len() as u32]), bytes].concat()
+        [[&[kind], bytemuck::cast_slice(&[count, 0, bytes.len() as u32]), bytes].concat()]
     };
+    let text = |text: &str| [&b"S"[..], &(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
+    let identity = [[&b"L"[..], &1u64.to_le_bytes()].concat(), text("\0\x01Geometry"), text("Mesh")];
     let mut file = [&b"Kaydara FBX Binary  \0\x1a\0"[..], &7400u32.to_le_bytes()].concat();
     node(&mut file, "Objects", &[], &|file| {
-        node(file, "Geometry", &[], &|file| {
+        node(file, "Geometry", &identity, &|file| {
             node(
                 file,
                 "Vertices",

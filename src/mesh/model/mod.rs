@@ -1,25 +1,29 @@
-//! Loads model files, centred and scaled to reach from -1 to 1.
+//! Loads model files, posed, centred and scaled to reach from -1 to 1.
 
 mod fbx;
 mod gltf;
-mod gltf_document;
+mod look;
+mod mtl;
 mod obj;
+mod placement;
 mod ply;
 mod stl;
+mod textures;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
-use image::DynamicImage;
+use rayon::prelude::*;
 
-use super::surface::{self, Surface};
-use super::{Bounds, Mesh};
-use crate::asset;
+use super::pose::Skeleton;
+use super::surface::Surface;
+use super::{Material, Mesh};
+use crate::diagnostic::suggestion;
 use crate::files::{self, Blobs};
+use crate::project::AnimationChoice;
 
-/// For all of a model's images together, when decoded.
-const MAX_IMAGE_BYTES: u64 = 2 << 30;
-
+#[derive(Clone, Copy)]
 pub struct Options {
     pub color: Vec4,
     pub fit: bool,
@@ -27,70 +31,122 @@ pub struct Options {
     pub max_side: u32,
 }
 
-/// What a format's reader may use besides the file's bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Posing<'a> {
+    pub animation: Option<&'a AnimationChoice>,
+    /// Whether an FBX file's nodes, skins and blend shapes apply.
+    pub node_transforms: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Unreadable(String),
+    /// The file is sound, and lacks the animation that was asked for.
+    #[error("{0}")]
+    NoAnimation(String),
+}
+
+impl From<String> for Error {
+    fn from(cause: String) -> Self {
+        Self::Unreadable(cause)
+    }
+}
+
+/// What a format's reader may use besides the file's bytes, and what it gives besides surfaces.
 struct Beside<'a> {
     folder: &'a Path,
     blobs: &'a mut Blobs,
-    max_side: u32,
-    image_bytes: u64,
+    posing: Posing<'a>,
+    images: textures::Images,
     warnings: Vec<String>,
     /// What it took from every position, since an f32 cannot tell survey coordinates apart.
     origin: Vec3,
+    skeleton: Skeleton,
+    /// The names of all animations in the file.
+    animations: Vec<String>,
 }
 
 impl Beside<'_> {
-    fn decode_image(&mut self, bytes: &[u8], name: &str) -> Result<DynamicImage, String> {
-        let too_large = || format!("the model's images take more than the limit of {} MiB", MAX_IMAGE_BYTES >> 20);
-        if self.image_bytes > MAX_IMAGE_BYTES {
-            return Err(too_large());
-        }
-        let image = asset::decode_as_stored(bytes, Path::new(name), self.max_side)?;
-        self.image_bytes += image.as_bytes().len() as u64 / u64::from(image.color().channel_count()) * 4;
-        if self.image_bytes > MAX_IMAGE_BYTES { Err(too_large()) } else { Ok(image) }
-    }
-
     fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
         self.blobs
             .read(&self.folder.join(files::typed_path(name)))
             .map_err(|error| format!("it needs `{name}`, and {error}"))
     }
+
+    /// The index of the animation to play, once `animations` is filled.
+    fn chosen_animation(&self) -> Option<usize> {
+        match self.posing.animation? {
+            AnimationChoice::Number(number) => Some(*number as usize).filter(|&index| index < self.animations.len()),
+            AnimationChoice::Name(name) => self.animations.iter().position(|own| own == name),
+        }
+    }
 }
 
-pub fn load(path: &Path, Options { color, fit, flip_v, max_side }: Options, blobs: &mut Blobs) -> Result<Mesh, String> {
+/// In its rest pose.
+pub fn load(path: &Path, options: Options, blobs: &mut Blobs) -> Result<Mesh, String> {
+    load_posed(path, options, Posing::default(), blobs).map_err(|error| error.to_string())
+}
+
+pub fn load_posed(path: &Path, options: Options, posing: Posing, blobs: &mut Blobs) -> Result<Mesh, Error> {
     let read = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "gltf" | "glb" => gltf::read,
         "fbx" => fbx::read,
         "obj" => obj::read,
         "stl" => stl::read,
         "ply" => ply::read,
-        _ => return Err("a model's name must end in .gltf, .glb, .obj, .stl, .ply or .fbx".into()),
+        _ => return Err(Error::Unreadable("a model's name must end in .gltf, .glb, .obj, .stl, .ply or .fbx".into())),
     };
     let bytes = blobs.read(path).map_err(|error| error.to_string())?;
     let mut beside = Beside {
         folder: files::folder_of(path),
         blobs,
-        max_side,
-        image_bytes: 0,
+        posing,
+        images: textures::Images::new(options.max_side),
         warnings: Vec::new(),
         origin: Vec3::ZERO,
+        skeleton: Skeleton::default(),
+        animations: Vec::new(),
     };
     let mut surfaces: Vec<Surface> = read(&bytes, &mut beside)?;
-    surfaces.retain(|surface| !surface.indices.is_empty());
+    drop(bytes);
+    if let Some(choice) = posing.animation
+        && beside.chosen_animation().is_none()
+    {
+        return Err(Error::NoAnimation(no_animation(choice, &beside.animations)));
+    }
     surfaces.iter().try_for_each(Surface::check)?;
 
-    let bounds = Bounds::around(surfaces.iter().flat_map(|surface| surface.positions.iter().copied()))
-        .ok_or("it holds nothing to draw")?;
-    let reach = Some((bounds.max - bounds.center()).max_element()).filter(|&reach| reach > 0.0).unwrap_or(1.0);
-    if flip_v {
-        surfaces.iter_mut().flat_map(|surface| &mut surface.uvs).for_each(|uv| uv.y = 1.0 - uv.y);
-    }
+    let plain = Arc::new(Material::default());
+    surfaces.par_iter_mut().for_each(|surface| {
+        if options.flip_v {
+            let uvs = surface.more_uvs.iter_mut().flat_map(|(_, uvs)| uvs).chain(&mut surface.uvs);
+            uvs.for_each(|uv| uv.y = 1.0 - uv.y);
+        }
+        surface.material.get_or_insert_with(|| plain.clone());
+        surface.complete();
+    });
+    surfaces.retain(|surface| !surface.indices.is_empty());
     let has_uvs = surfaces.iter().any(|surface| !surface.uvs.is_empty());
-    let (centre, reach) = if fit { (bounds.center(), reach) } else { (-beside.origin, 1.0) };
-    surfaces
-        .iter_mut()
-        .flat_map(|surface| &mut surface.positions)
-        .for_each(|position| *position = (*position - centre) / reach);
-    Ok(Mesh { warnings: beside.warnings, has_uvs, ..surface::join(surfaces, color, false)? })
+    let mesh = placement::place(surfaces, beside.skeleton, beside.origin, options)?;
+    Ok(Mesh { warnings: beside.warnings, has_uvs, ..mesh })
+}
+
+fn no_animation(choice: &AnimationChoice, all: &[String]) -> String {
+    let names: Vec<_> = all.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
+    let has = if all.is_empty() { "it has none".into() } else { format!("it has {}, numbered from 0", all.len()) };
+    match choice {
+        AnimationChoice::Name(name) if !names.is_empty() => {
+            format!("the model has no animation named `{name}`{}", suggestion(name, &names))
+        }
+        AnimationChoice::Name(name) => format!("the model has no animation named `{name}`; {has}"),
+        AnimationChoice::Number(number) => format!("the model has no animation {number}; {has}"),
+    }
+}
+
+/// A name from a file, as a shader can spell it.
+fn attribute_name(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
 }
 
 /// Appends a polygon's triangles, which keep its winding. It may be concave.

@@ -1,21 +1,20 @@
-//! Wavefront OBJ, with the diffuse colours and textures of its materials.
+//! Wavefront OBJ, with its objects, groups and materials.
 //!
 //! Read here because `tobj` fills polylines, panics on a one-number colour, refuses trailing comments and names no line.
 
 use std::collections::HashMap;
-use std::path::Path;
-use std::sync::Arc;
+use std::ops::Range;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::{Beside, triangulate};
-use crate::asset::Texels;
+use super::{Beside, mtl, triangulate};
 use crate::files;
+use crate::mesh::pose::Node;
 use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
-use crate::project::{Filter, Sampling, Topology, Wrap};
+use crate::project::Topology;
 
 /// Each line's number, its first word, and the rest without a comment.
-fn statements(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
+pub(super) fn statements(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
     (1..).zip(text.lines()).map(|(number, line)| {
         let line = line.split(" #").next().unwrap_or_default().trim();
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
@@ -28,7 +27,7 @@ fn text(bytes: &[u8]) -> Result<String, String> {
 }
 
 /// From `least` to `N` numbers, padded with zeros, and how many there were.
-fn numbers<const N: usize>(text: &str, least: usize) -> Result<([f64; N], usize), String> {
+pub(super) fn numbers<const N: usize>(text: &str, least: usize) -> Result<([f64; N], usize), String> {
     let (mut numbers, mut count) = ([0.0; N], 0);
     for (number, word) in numbers.iter_mut().zip(text.split_whitespace()) {
         *number = word.parse().map_err(|_| format!("`{word}` is not a number"))?;
@@ -45,6 +44,8 @@ struct Lists {
     colors: Vec<Vec3>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
+    /// Objects, and the groups in them.
+    nodes: Vec<Node>,
 }
 
 /// Indices of a position, a uv and a normal.
@@ -55,6 +56,8 @@ struct Group<'a> {
     material: &'a str,
     topology: Topology,
     corners: Vec<Corner>,
+    /// Ranges of `corners`, each with its node.
+    nodes: Vec<(Range<u32>, usize)>,
 }
 
 impl Lists {
@@ -96,7 +99,7 @@ impl Lists {
     }
 
     fn surface(&self, group: &Group, full_color: f32) -> Surface {
-        let mut surface = Surface { topology: group.topology, ..Surface::default() };
+        let mut surface = Surface { topology: group.topology, nodes: group.nodes.clone(), ..Surface::default() };
         let all_have_normals = group.corners.iter().all(|corner| corner.2.is_some());
         let mut known = HashMap::with_hasher(foldhash::fast::RandomState::default());
         for &corner @ (position, uv, normal) in &group.corners {
@@ -112,6 +115,7 @@ impl Lists {
             });
             surface.indices.push(index);
         }
+        surface.store_colors();
         surface
     }
 }
@@ -120,11 +124,17 @@ impl Lists {
 fn parse(text: &str) -> Result<(Lists, Vec<Group<'_>>, Vec<&str>), String> {
     let (mut lists, mut groups, mut libraries) = (Lists::default(), Vec::<Group>::new(), Vec::new());
     let (mut material, mut group_of) = ("", HashMap::new());
+    let mut object = None;
     for (number, keyword, rest) in statements(text) {
         let at_line = |cause| format!("line {number}: {cause}");
         match keyword {
             "mtllib" => libraries.push(rest),
             "usemtl" => material = rest,
+            "o" => {
+                object = Some(lists.nodes.len());
+                lists.nodes.push(Node { name: rest.into(), ..Node::default() });
+            }
+            "g" => lists.nodes.push(Node { name: rest.into(), parent: object, ..Node::default() }),
             "f" | "l" | "p" => {
                 let corners = rest
                     .split_whitespace()
@@ -143,10 +153,17 @@ fn parse(text: &str) -> Result<(Lists, Vec<Group<'_>>, Vec<&str>), String> {
                     }
                 };
                 let group = *group_of.entry((material, topology as u8)).or_insert_with(|| {
-                    groups.push(Group { material, topology, corners: Vec::new() });
+                    groups.push(Group { material, topology, corners: Vec::new(), nodes: Vec::new() });
                     groups.len() - 1
                 });
-                groups[group].corners.extend(order.iter().map(|&nth| corners[nth as usize]));
+                let group = &mut groups[group];
+                let start = group.corners.len() as u32;
+                group.corners.extend(order.iter().map(|&nth| corners[nth as usize]));
+                let end = group.corners.len() as u32;
+                match (group.nodes.last_mut(), lists.nodes.len().checked_sub(1)) {
+                    (Some((range, last)), Some(node)) if *last == node => range.end = end,
+                    (_, node) => group.nodes.extend(node.map(|node| (start..end, node))),
+                }
             }
             _ => lists.add(keyword, rest).map_err(at_line)?,
         }
@@ -160,12 +177,13 @@ fn parse(text: &str) -> Result<(Lists, Vec<Group<'_>>, Vec<&str>), String> {
             material,
             topology: Topology::Points,
             corners: (0..lists.positions.len() as u32).map(|index| (index, None, None)).collect(),
+            nodes: Vec::new(),
         });
     }
     Ok((lists, groups, libraries))
 }
 
-pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
+pub(super) fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     let source = text(bytes)?;
     let (lists, groups, libraries) = parse(&source)?;
     beside.origin = lists.origin.unwrap_or_default().as_vec3();
@@ -174,8 +192,7 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     for name in libraries.iter().flat_map(|line| line.split_inclusive(".mtl ")).map(str::trim) {
         match beside.read(name).and_then(|bytes| text(&bytes)) {
             Ok(library) => {
-                let mut found = HashMap::new();
-                read_materials(&library, files::folder_of(&files::typed_path(name)), &mut found);
+                let found = mtl::parse(&library, files::folder_of(&files::typed_path(name)));
                 if !groups.iter().any(|group| found.contains_key(group.material)) {
                     beside.blobs.mark_unneeded();
                 }
@@ -186,57 +203,19 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
         }
     }
     let full_color = if lists.colors.iter().any(|color| color.max_element() > 2.0) { 255.0 } else { 1.0 };
-    let mut images = HashMap::new();
+    let mut looks = HashMap::new();
     let surface = |group: &Group| {
-        let material = materials.get(group.material);
-        let texture = material.and_then(|material| material.texture.as_ref());
-        let texels = texture.and_then(|name| images.entry(name).or_insert_with(|| texels(name, beside)).clone());
-        let color = material.and_then(|material| material.color);
-        let tint = if texels.is_none() { color.map(|color| color.extend(1.0)) } else { None };
-        Surface { tint, texels, ..lists.surface(group, full_color) }
+        let look = looks.entry(group.material.to_owned()).or_insert_with(|| {
+            materials.get(group.material).unwrap_or(&mtl::Entry::default()).load(group.material, beside)
+        });
+        let mut surface = lists.surface(group, full_color);
+        let uvs = std::mem::take(&mut surface.uvs);
+        look.apply(&mut surface, |set| if set == 0 { uvs.clone() } else { Vec::new() });
+        surface
     };
-    Ok(groups.iter().map(surface).collect())
-}
-
-#[derive(Default)]
-struct Material {
-    color: Option<Vec3>,
-    /// Relative to the model.
-    texture: Option<String>,
-}
-
-fn read_materials(library: &str, folder: &Path, materials: &mut HashMap<String, Material>) {
-    let mut name = "";
-    for (_, keyword, rest) in statements(library) {
-        match &*keyword.to_lowercase() {
-            "newmtl" => name = rest,
-            "kd" => {
-                let color = numbers::<3>(rest, 1).ok().map(|(rgb, count)| if count == 3 { rgb } else { [rgb[0]; 3] });
-                materials.entry(name.into()).or_default().color = color.map(|rgb| DVec3::from(rgb).as_vec3());
-            }
-            "map_kd" if !rest.is_empty() => {
-                // Options, such as `-s 1 1 1` or `-clamp on`, come before the name.
-                let is_option =
-                    |word: &&str| word.starts_with('-') || word.parse::<f64>().is_ok() || matches!(*word, "on" | "off");
-                let file: Vec<_> =
-                    rest.split(' ').skip_while(|word| rest.starts_with('-') && is_option(word)).collect();
-                materials.entry(name.into()).or_default().texture =
-                    Some(folder.join(files::typed_path(&file.join(" "))).to_string_lossy().into_owned());
-            }
-            _ => {}
-        }
-    }
-}
-
-fn texels(name: &str, beside: &mut Beside) -> Option<Arc<Texels>> {
-    // Exporters write paths from the artist's own machine.
-    let bytes = beside
-        .read(name)
-        .or_else(|cause| beside.read(name.rsplit(['/', '\\']).next().unwrap_or(name)).map_err(|_| cause));
-    let decoded =
-        bytes.and_then(|bytes| beside.decode_image(&bytes, name).map_err(|cause| format!("`{name}`: {cause}")));
-    let image = decoded.map_err(|cause| beside.warnings.push(format!("drawn without a texture: {cause}"))).ok()?;
-    Some(Arc::new(Texels::new(image, Sampling { filter: Filter::Mipmap, wrap: [Wrap::Repeat; 2] }, false)))
+    let surfaces = groups.iter().map(surface).collect();
+    beside.skeleton.nodes = lists.nodes;
+    Ok(surfaces)
 }
 
 #[cfg(test)]
@@ -257,17 +236,6 @@ mod tests {
         assert_eq!(
             parse("v 0 0 0\n\nf 1 1 2").err().unwrap(),
             "line 3: the index 2 is out of range: there are 1 so far"
-        );
-
-        let mut materials = HashMap::new();
-        read_materials(
-            "newmtl a b\nKd 0.5\nKa\nmap_Bump\nmap_Kd -s 1 1 1 my tex.png",
-            Path::new("lib"),
-            &mut materials,
-        );
-        assert_eq!(
-            (materials["a b"].color, materials["a b"].texture.as_deref().map(Path::new)),
-            (Some(Vec3::splat(0.5)), Some(Path::new("lib/my tex.png")))
         );
     }
 

@@ -2,11 +2,12 @@
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use ply_rs_bw::parser::{ParseError, Parser};
-use ply_rs_bw::ply::{Encoding, Header, Property, PropertyAccess, PropertyAccessResult};
+use ply_rs_bw::ply::{Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType, ScalarType};
 
-use super::{Beside, triangulate};
-use crate::mesh::surface::{MAX_VERTICES, Surface, too_many_vertices};
-use crate::project::Topology;
+use super::{Beside, attribute_name, triangulate};
+use crate::mesh::surface::{MAX_ATTRIBUTES, MAX_VERTICES, Surface, too_many_attributes, too_many_vertices};
+use crate::mesh::values::Values;
+use crate::project::{Component, Topology};
 
 /// A vertex or a face.
 struct Element {
@@ -15,16 +16,32 @@ struct Element {
     uv: Vec2,
     color: [f32; 4],
     corners: Vec<u32>,
+    /// Each property that is not a list, in order.
+    scalars: Vec<f64>,
 }
 
 impl PropertyAccess for Element {
     fn new() -> Self {
-        Self { position: DVec3::ZERO, normal: Vec3::ZERO, uv: Vec2::ZERO, color: [1.0; 4], corners: Vec::new() }
+        Self {
+            position: DVec3::ZERO,
+            normal: Vec3::ZERO,
+            uv: Vec2::ZERO,
+            color: [1.0; 4],
+            corners: Vec::new(),
+            scalars: Vec::new(),
+        }
     }
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
-        let number = property.to_f32_lossy().unwrap_or(0.0);
-        let precise = if let Property::Double(precise) = property { precise } else { number.into() };
+        let scalar = match property {
+            Property::Double(number) => Some(number),
+            Property::Int(number) => Some(number.into()),
+            Property::UInt(number) => Some(number.into()),
+            _ => property.to_f32_lossy().map(f64::from),
+        };
+        self.scalars.extend(scalar);
+        let precise = scalar.unwrap_or(0.0);
+        let number = precise as f32;
         let shade = match property {
             Property::Float(_) | Property::Double(_) => number,
             Property::UShort(_) => number / 65535.0,
@@ -44,7 +61,7 @@ impl PropertyAccess for Element {
             "blue" => self.color[2] = shade,
             // A negative index is reported later, as out of range.
             "vertex_indices" | "vertex_index" => self.corners = property.to_u32_list().unwrap_or(vec![u32::MAX; 3]),
-            _ => return PropertyAccessResult::Ignored,
+            _ => {}
         }
         PropertyAccessResult::Set
     }
@@ -114,6 +131,9 @@ fn check_counts(header: &Header, body: &[u8]) -> Result<(), String> {
     if let Some(axis) = ["x", "y"].into_iter().find(|axis| !vertices.properties.contains_key(*axis)) {
         return Err(format!("its header gives the vertices no `{axis}`"));
     }
+    if vertices.properties.len() > MAX_ATTRIBUTES {
+        return Err(too_many_attributes());
+    }
     if vertices.count > MAX_VERTICES {
         return Err(too_many_vertices());
     }
@@ -124,11 +144,26 @@ fn check_counts(header: &Header, body: &[u8]) -> Result<(), String> {
     }
 }
 
+/// An empty list for each property of the vertices that is not a list itself.
+fn stored_lists(header: &Header) -> Vec<(String, Values)> {
+    let properties = header.elements.get("vertex").into_iter().flat_map(|vertex| vertex.properties.values());
+    let lists = properties.filter_map(|property| {
+        let component = match property.data_type {
+            PropertyType::Scalar(ScalarType::Float | ScalarType::Double) => Component::F32,
+            PropertyType::Scalar(ScalarType::Char | ScalarType::Short | ScalarType::Int) => Component::I32,
+            PropertyType::Scalar(_) => Component::U32,
+            _ => return None,
+        };
+        Some((attribute_name(&property.name), Values::new(component, false, 1)))
+    });
+    lists.collect()
+}
+
 fn cut_short(element: &str) -> String {
     format!("the PLY data is damaged (it ends before the last `{element}` that its header counts)")
 }
 
-pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
+pub(super) fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
     let is_binary = bytes[..bytes.len().min(4096)].windows(13).any(|window| window == b"format binary");
     let text = if is_binary { None } else { crate::files::decode(bytes).ok() };
     let (header, mut body) = split_header(text.as_ref().map_or(bytes, |text| text.as_bytes()))?;
@@ -137,6 +172,7 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
 
     // Elements are taken one at a time, since a list of them all would be several times the mesh's size.
     let (parser, mut surface, mut origin) = (Parser::<Element>::new(), Surface::default(), None);
+    surface.stored = stored_lists(&header);
     let (mut corners, mut corner_counts) = (Vec::new(), Vec::new());
     for declared in header.elements.values().filter(|declared| !declared.properties.is_empty()) {
         for _ in 0..declared.count {
@@ -156,6 +192,7 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
                 surface.positions.push((element.position - origin.unwrap_or_default()).as_vec3());
                 surface.normals.push(element.normal);
                 surface.uvs.push(element.uv);
+                surface.stored.iter_mut().zip(element.scalars).for_each(|((_, list), number)| list.push(number));
                 surface.colors.push(Vec4::from(element.color));
             } else if declared.name == "face" && element.corners.len() >= 3 {
                 corner_counts.push(element.corners.len() as u32);
@@ -177,5 +214,6 @@ pub fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, String> {
         surface.indices = (0..surface.positions.len() as u32).collect();
         surface.topology = Topology::Points;
     }
+    surface.store_colors();
     Ok(vec![surface])
 }

@@ -11,7 +11,7 @@ use crate::mesh::surface::Surface;
 const HEADER: usize = 80;
 const BINARY_FACE: usize = 50;
 
-pub fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
+pub(super) fn read(bytes: &[u8], _: &mut Beside) -> Result<Vec<Surface>, String> {
     // Binary files often begin with "solid" too, so only the length tells the two apart.
     let count =
         bytes.get(HEADER..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count) as usize);

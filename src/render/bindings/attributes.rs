@@ -4,7 +4,7 @@ use super::engines;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::gl::{self, Connection, Input, VertexArray};
 use crate::glsl::{Scalar, Stage};
-use crate::mesh::{Attribute, COLOR, Mesh, POSITION, STANDARD};
+use crate::mesh::{Attribute, Mesh, POSITION, STANDARD, VERTEX_COLOR, absent_value};
 use crate::render::program::defaults;
 use crate::render::resources::GpuMesh;
 
@@ -35,9 +35,9 @@ impl Attributes {
                 _ => error(message),
             };
             let found = match locations {
-                Some(listed) if !default => listed.get(input.location as usize).and_then(|name| named(mesh, name)),
-                _ if default && name == POSITION => named(mesh, name).or_else(|| at_location(mesh, 0)),
-                _ if default => named(mesh, name),
+                Some(listed) if !default => listed.get(input.location as usize).and_then(|name| mesh.attribute(name)),
+                _ if default && name == POSITION => mesh.attribute(name).or_else(|| at_location(mesh, 0)),
+                _ if default => mesh.attribute(name),
                 _ => choose(mesh, stage, input).map(|(found, _)| found),
             };
             match found {
@@ -58,8 +58,8 @@ impl Attributes {
                         input,
                     });
                 }
-                None if default && name != POSITION || !default && locations.is_some() => {
-                    constants.push((input.location, if name == COLOR { [1.0; 4] } else { [0.0, 0.0, 0.0, 1.0] }))
+                None if default && name != POSITION || !default && locations.is_some() || name == VERTEX_COLOR => {
+                    constants.push((input.location, absent_value(name)))
                 }
                 None => {
                     let names: Vec<_> = mesh.attributes().map(|(_, attribute)| attribute.name.as_str()).collect();
@@ -86,10 +86,6 @@ impl Attributes {
 /// An attribute, after the index of its buffer.
 type Found<'a> = (usize, &'a Attribute);
 
-pub(super) fn named<'a>(mesh: &'a Mesh, name: &str) -> Option<Found<'a>> {
-    mesh.attributes().find(|(_, attribute)| attribute.name == name)
-}
-
 fn at_location(mesh: &Mesh, location: u32) -> Option<Found<'_>> {
     mesh.attributes().find(|(_, attribute)| attribute.location == Some(location))
 }
@@ -97,14 +93,14 @@ fn at_location(mesh: &Mesh, location: u32) -> Option<Found<'_>> {
 /// The attribute for an input of the user's stage, and whether only its location chose it.
 pub(super) fn choose<'a>(mesh: &'a Mesh, stage: &Stage, input: &Input) -> Option<(Found<'a>, bool)> {
     let name = &input.name;
-    if let Some(found) = named(mesh, name) {
+    if let Some(found) = mesh.attribute(name) {
         return Some((found, false));
     }
     let placed = if stage.gives_location(name) { at_location(mesh, input.location) } else { None };
     // Engines put the standard attributes in orders of their own, but a layout of the user's means what it says.
     let is_standard = |(_, attribute): Found| STANDARD.get(input.location as usize) == Some(&attribute.name.as_str());
     if placed.is_none_or(is_standard)
-        && let Some(found) = engines::attributes(name).iter().find_map(|name| named(mesh, name))
+        && let Some(found) = engines::attributes(name).iter().find_map(|name| mesh.attribute(name))
     {
         return Some((found, false));
     }
@@ -114,7 +110,7 @@ pub(super) fn choose<'a>(mesh: &'a Mesh, stage: &Stage, input: &Input) -> Option
     // glslViewer's names.
     let meant = name.strip_prefix("a_")?.replace("texcoord", "uv");
     let standard = STANDARD.iter().find(|standard| standard[1..].eq_ignore_ascii_case(&meant))?;
-    Some((named(mesh, standard)?, false))
+    Some((mesh.attribute(standard)?, false))
 }
 
 fn type_mismatch(attribute: &Attribute, input: &Input) -> Option<&'static str> {

@@ -181,6 +181,11 @@ impl Compiler {
         }
         resolver.read_initialiser(&mut uniform);
         Ok(Some(match resolver.select(&uniform)? {
+            Selected::Resolved(Resolved::Fed(Feed::Material(..))) => {
+                return Err(
+                    format!("`{name}` differs between the parts of a model; compute with it in the shader").into()
+                );
+            }
             Selected::Resolved(resolved) => expression.variable(resolved, uniform.kind),
             Selected::Expression(written) => {
                 self.add(resolver, expression, (name, Some(uniform.kind)), &written, depth)?

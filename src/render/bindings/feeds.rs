@@ -11,6 +11,7 @@ use crate::gl::{Shader, Uniform};
 use crate::glsl::{Access, Stage, Type, Usage};
 use crate::graph::GraphResources;
 use crate::input::Playback;
+use crate::mesh::{MaterialFactor, MaterialMap};
 use crate::project::{self, Builtin, Override, Pass, Project, Sampler, Slot, Table, Track, Value};
 use crate::render::program::{Program, defaults, root};
 use crate::render::resources::{GpuBuffer, GpuMesh, GpuTexture, Placeholders};
@@ -32,6 +33,8 @@ pub enum Feed {
     Iteration,
     /// The face or layer that the pass is drawing.
     Layer,
+    /// So many components of a factor of the material, which is set for each part of a model.
+    Material(MaterialFactor, usize),
     /// None of its variables is an expression.
     Expression(Expression<Self>),
 }
@@ -89,6 +92,8 @@ pub struct TextureBinding {
     pub from: Provider,
     /// Whether a part of the mesh that has a texture of its own uses that instead.
     pub by_part: bool,
+    /// The map of each part's material that is used instead, where there is one.
+    pub map: Option<MaterialMap>,
     pub sampler: Sampler,
     pub usage: Usage,
     pub access: Access,

@@ -1,6 +1,6 @@
 //! Warns of a vertex input whose location gives it an attribute that it was hardly meant to get.
 
-use super::attributes::{choose, named};
+use super::attributes::choose;
 use super::feeds::LinkedDraw;
 use crate::diagnostic::Diagnostic;
 use crate::gl::Input;
@@ -54,7 +54,8 @@ impl LinkedDraw<'_> {
             let Some(((_, attribute), by_location)) = choose(mesh, stage, input) else { continue };
             let mut name = attribute.name.as_str();
             if by_location && is_unlikely(input, attribute) {
-                let suggested = meaning(&input.name).filter(|&name| name == BITANGENT || named(mesh, name).is_some());
+                let suggested =
+                    meaning(&input.name).filter(|&name| name == BITANGENT || mesh.attribute(name).is_some());
                 let of_same_size = || {
                     let mut others = mesh.attributes().map(|(_, other)| other).filter(|other| other.name != POSITION);
                     others.find(|other| other.count == input.kind.components()).map(|other| other.name.as_str())

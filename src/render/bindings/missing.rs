@@ -60,6 +60,7 @@ impl UniformResolver<'_> {
         let binding = TextureBinding {
             from: Provider::Texture(self.scope.placeholders?.get(kind.dimension)?),
             by_part: false,
+            map: None,
             sampler: Sampler::default(),
             usage: kind.usage,
             access: Access { reads: true, writes: false },

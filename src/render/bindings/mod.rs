@@ -8,6 +8,7 @@ mod engines;
 mod expressions;
 pub mod feeds;
 mod idle;
+mod material;
 mod misplaced;
 mod missing;
 mod resources;

@@ -75,6 +75,7 @@ impl UniformResolver<'_> {
         let mut feed = TextureBinding {
             from: Provider::Texture(self.scope.white.clone()),
             by_part: false,
+            map: None,
             sampler: Sampler::default(),
             usage: kind.usage,
             access: if kind.usage == Usage::Image {
@@ -131,6 +132,12 @@ impl UniformResolver<'_> {
                 if sprites { Some(Wrap::Clamp) } else { (mesh.kind == MeshClass::Terrain).then_some(Wrap::Repeat) };
             feed.by_part = sprites || chosen.is_none();
             return Ok(chosen.or(own_name));
+        }
+        if own_name.is_none()
+            && let Some(map) = self.material_map(name)
+        {
+            feed.map = Some(map);
+            return Ok(None);
         }
         own_name.map(Some).ok_or_else(|| {
             let known: Vec<_> = self.scope.texture_names().collect();

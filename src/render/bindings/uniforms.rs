@@ -203,6 +203,7 @@ impl<'a> UniformResolver<'a> {
             return Some(Selected::Resolved(Resolved::Source(source, None)));
         }
         let feed = self.count(uniform).or_else(|| self.channel_time(uniform));
+        let feed = feed.or_else(|| self.material_factor(uniform));
         if let Some(feed) = feed.or_else(|| self.mesh_constant(name).map(Feed::Constant)) {
             return Some(Selected::Resolved(Resolved::Fed(feed)));
         }

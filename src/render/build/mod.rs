@@ -5,5 +5,6 @@
 
 mod builder;
 mod pass_usage;
+mod selection;
 
 pub use builder::Builder;

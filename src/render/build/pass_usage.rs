@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::UVec3;
 
+use super::selection;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Feature, MAX_OUTPUTS};
 use crate::glsl::{Scalar, Stage, StageKind, Usage};
@@ -82,7 +83,7 @@ impl UsageAnalysis<'_> {
             return buffer.map(Work::IndirectMesh).map_err(|cause| origin.error(name, cause));
         }
         if !linked.pass.has(StageKind::Compute) {
-            return Ok(Work::Mesh);
+            return Ok(selection::of(linked).map_or(Work::Mesh, Work::Parts));
         }
         let cover = |resource| Work::Cover(resource, linked.shader.group_size());
         let Some(groups) = &linked.pass.groups else {
@@ -105,6 +106,7 @@ impl UsageAnalysis<'_> {
         draws: &[Draw],
         range: Range<usize>,
     ) -> Result<Pass, Diagnostic> {
+        selection::check(linked, &self.project.origin)?;
         let mut outputs = named_outputs(pass, self.graph_resources);
         let (depths, colors): (Vec<usize>, Vec<usize>) =
             outputs.iter().partition(|&&resource| self.graph_resources.is_depth(resource));

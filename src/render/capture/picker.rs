@@ -140,7 +140,7 @@ impl Picker {
         self.gl.set_state(&State { wireframe: false, ..draw.state }, mirrored);
         self.gl.set_blending(None);
         for call in &plan.calls {
-            context.bind_textures(draw, call.part, captured.pool);
+            context.bind_part(&self.gl, draw, call.part, captured.pool);
             call.issue(call.topology(draw), &self.gl, draw, plan.instances, captured.pool, true);
         }
         Ok(())
@@ -159,7 +159,7 @@ impl Picker {
         }
         let shader = self.shader(draw, Purpose::Locate)?;
         let (attributes, _) = bind_variant(&self.gl, &shader, draw, captured, None)?;
-        captured.context.bind_textures(draw, primitive.part, captured.pool);
+        captured.context.bind_part(&self.gl, draw, primitive.part, captured.pool);
         self.framebuffer.draw_into(&self.positions, None);
         self.gl.set_scissor(None);
         self.gl.set_state(&State::PLAIN, false);

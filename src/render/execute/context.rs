@@ -80,6 +80,11 @@ impl FrameContext<'_> {
             Feed::Playback(texture, fact) => [texture.playback(*fact, inputs.time); 16],
             Feed::Iteration => [run.iteration.into(); 16],
             Feed::Layer => [run.layer.into(); 16],
+            Feed::Material(factor, _) => {
+                let first = draw.gpu.mesh.parts[0].material.as_ref();
+                let value = first.map_or(glam::Vec4::ONE, |material| material.factor(*factor));
+                std::array::from_fn(|axis| value[axis % 4].into())
+            }
             Feed::Source(source, None) => builtins::value(*source, kind, &inputs, &transforms),
             Feed::Source(source, named) => builtins::value(*source, kind, &inputs, &self.transforms(draw, *named, run)),
         };
@@ -124,6 +129,7 @@ impl FrameContext<'_> {
                 let resource = feed.from.graph_resource().map(|resource| &pipeline.graph_resources[resource]);
                 (
                     feed.sampler,
+                    feed.map,
                     resource.map(|resource| (&resource.id, resource.target().map(|target| target.sampling))),
                 )
                     .hash(hasher);
@@ -133,7 +139,7 @@ impl FrameContext<'_> {
         hasher.finish()
     }
 
-    /// Binds everything but the textures, which may differ from call to call.
+    /// Binds everything but the textures and the material, which may differ from call to call.
     pub fn bind(self, gl: &gl::Context, draw: &Draw, run: Run, software: bool) -> Result<(), gl::Error> {
         let pipeline = &self.request.pipeline;
         let transforms = self.transforms(draw, None, run);
@@ -155,14 +161,25 @@ impl FrameContext<'_> {
         Ok(())
     }
 
-    pub fn bind_textures(self, draw: &Draw, part: usize, pool: &ResourcePool) {
+    /// Binds the textures, and sets the factors of the part's material.
+    pub fn bind_part(self, gl: &gl::Context, draw: &Draw, part: usize, pool: &ResourcePool) {
         self.bind_some_textures(&draw.texture_bindings, draw, part, pool);
+        let Some(material) = draw.gpu.mesh.parts.get(part).and_then(|part| part.material.as_ref()) else { return };
+        for feed in draw.feeds.iter().chain(draw.idle.iter().map(|(_, feed)| feed)) {
+            if let Feed::Material(factor, components) = *feed {
+                gl.set_bound_floats(factor.uniform(), &material.factor(factor).to_array()[..components]);
+            }
+        }
     }
 
     pub fn bind_some_textures(self, bindings: &[TextureBinding], draw: &Draw, part: usize, pool: &ResourcePool) {
         let pipeline = &self.request.pipeline;
         for feed in bindings {
-            let own = if feed.by_part { draw.gpu.textures[part].as_ref() } else { None };
+            let own = match feed.map {
+                Some(map) => draw.gpu.maps[part][map as usize].as_ref(),
+                None if feed.by_part => draw.gpu.textures[part].as_ref(),
+                None => None,
+            };
             let found = match (own.or(feed.from.texture()), feed.from.graph_resource()) {
                 (Some(texture), _) => Some((&*texture.texture, texture.image.sampling)),
                 (_, resource) => resource.and_then(|resource| {

@@ -20,7 +20,7 @@ const LLVMPIPE_PIECE: u32 = 1020;
 pub struct DrawCall {
     /// A range of the mesh's vertices, quads or indices.
     pub run: Range<u32>,
-    /// The part whose topology and texture it uses.
+    /// The part whose topology, texture and material it uses.
     pub part: usize,
 }
 
@@ -63,10 +63,13 @@ impl DrawPlan {
             };
             predictable && part.bounds.is_some_and(|bounds| backwards(bounds) || bounds.is_outside(to_clip))
         };
+        let blends = matches!(mesh.kind, MeshClass::Solid { translucent: true, .. });
+        let time = || context.moment_of(&pipeline.passes[draw.pass]).time;
+        let posed_centres = if blends { mesh.rig().map(|rig| rig.centres(time())) } else { None };
         let nearness = |index: usize| {
-            mesh.parts[index]
-                .blended_at
-                .map_or(f32::NEG_INFINITY, |centre| (transforms.view * transforms.model).transform_point3(centre).z)
+            let Some(centre) = mesh.parts[index].blended_at else { return f32::NEG_INFINITY };
+            let centre = posed_centres.as_ref().map_or(centre, |centres| centres[index]);
+            (transforms.view * transforms.model).transform_point3(centre).z
         };
         self.order.clear();
         self.order.extend((0..mesh.parts.len()).filter(|&index| !unseen(&mesh.parts[index])));
@@ -78,17 +81,27 @@ impl DrawPlan {
             (_, None) if is_list(mesh.parts[part].topology) && instances == 1 => LIST_BATCH,
             _ => u32::MAX,
         };
+        let mut add = |part: usize, run: Range<u32>| {
+            self.triangles += mesh.triangles_in(mesh.parts[part].topology, run.len()) * instances as usize;
+            self.calls.extend(quads::batches(run, length(part)).map(|run| DrawCall { run, part }));
+        };
+        if let Work::Parts(selection) = &draw.work {
+            for &part in &self.order {
+                selection[part].iter().for_each(|run| add(part, run.clone()));
+            }
+            return;
+        }
+        let by_material = mesh.is_model() && draw.reads_material();
         let joined = |&a: &usize, &b: &usize| {
             let a = &mesh.parts[a];
             let b = &mesh.parts[b];
             let texture = |part: &Part| part.texels.as_ref().map(std::sync::Arc::as_ptr);
-            a.range.end == b.range.start && is_list(a.topology) && a.topology == b.topology && texture(a) == texture(b)
+            let material = |part: &Part| part.material.as_ref().map(std::sync::Arc::as_ptr);
+            let look_alike = texture(a) == texture(b) && (!by_material || material(a) == material(b));
+            a.range.end == b.range.start && is_list(a.topology) && a.topology == b.topology && look_alike
         };
         for parts in self.order.chunk_by(joined) {
-            let part = parts[0];
-            let run = mesh.parts[parts[0]].range.start..mesh.parts[parts[parts.len() - 1]].range.end;
-            self.triangles += mesh.triangles_in(mesh.parts[part].topology, run.len()) * instances as usize;
-            self.calls.extend(quads::batches(run, length(part)).map(|run| DrawCall { run, part }));
+            add(parts[0], mesh.parts[parts[0]].range.start..mesh.parts[parts[parts.len() - 1]].range.end);
         }
     }
 }
@@ -117,7 +130,7 @@ impl DrawCall {
         context: FrameContext,
         pool: &ResourcePool,
     ) {
-        context.bind_textures(draw, self.part, pool);
+        context.bind_part(gl, draw, self.part, pool);
         self.issue(topology, gl, draw, instances, pool, draw.program.takes_offsets);
     }
 

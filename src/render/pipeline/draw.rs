@@ -7,6 +7,7 @@ use glam::UVec3;
 
 use crate::gl;
 use crate::glsl::Stage;
+use crate::mesh::Selection;
 use crate::project::State;
 use crate::render::bindings::{Attributes, Feed, IdleResources, TextureBinding};
 use crate::render::program::Program;
@@ -45,6 +46,8 @@ pub struct Draw {
 
 pub enum Work {
     Mesh,
+    /// Some of the parts of a model.
+    Parts(Selection),
     /// As much of the mesh as this buffer says.
     IndirectMesh(Arc<GpuBuffer>),
     Dispatch(UVec3),
@@ -54,6 +57,13 @@ pub enum Work {
 }
 
 impl Draw {
+    /// Whether two parts of a model may need different values, even if they have the same base colour texture.
+    pub fn reads_material(&self) -> bool {
+        let mut feeds = self.feeds.iter().chain(self.idle.iter().map(|(_, feed)| feed));
+        let mut bindings = self.texture_bindings.iter().chain(&self.idle_resources.textures);
+        feeds.any(|feed| matches!(feed, Feed::Material(..))) || bindings.any(|binding| binding.map.is_some())
+    }
+
     /// All that its uniforms are computed from.
     pub fn inputs(&self) -> impl Iterator<Item = &Feed> {
         self.feeds.iter().flat_map(Feed::leaves)
@@ -67,7 +77,7 @@ impl Draw {
 
 impl Work {
     pub fn is_direct(&self) -> bool {
-        matches!(self, Self::Mesh)
+        matches!(self, Self::Mesh | Self::Parts(_))
     }
 
     pub fn groups(&self) -> Option<UVec3> {
@@ -77,6 +87,7 @@ impl Work {
     pub fn hash_settings(&self, hasher: &mut impl Hasher) {
         match self {
             Self::Mesh => {}
+            Self::Parts(selection) => selection.hash(hasher),
             Self::IndirectMesh(buffer) | Self::IndirectDispatch(buffer) => Arc::as_ptr(buffer).hash(hasher),
             Self::Dispatch(groups) | Self::Cover(_, groups) => groups.hash(hasher),
         }

@@ -20,7 +20,7 @@ impl Pipeline {
                         Feed::Size(provider) => provider.texture(),
                         Feed::Playback(texture, _) => Some(texture),
                         Feed::Source(..) | Feed::Control(_) | Feed::Constant(_) | Feed::Track(_) => None,
-                        Feed::Iteration | Feed::Layer | Feed::Expression(_) => None,
+                        Feed::Iteration | Feed::Layer | Feed::Material(..) | Feed::Expression(_) => None,
                     });
                     draw.textures().chain(described).any(|texture| Arc::ptr_eq(&texture.texture, &wanted.texture))
                 };

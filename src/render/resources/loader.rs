@@ -1,5 +1,6 @@
 //! A project's textures, buffers and meshes on the GPU, each made again only when its files or its description change.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
@@ -13,7 +14,7 @@ use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{Blobs, Cache};
 use crate::gl::{self, Buffer, Limit};
-use crate::mesh::{Indices, Materials, Mesh, Moment, quads};
+use crate::mesh::{Indices, MaterialMap, Materials, Mesh, MeshClass, Moment, quads};
 use crate::project::{self, Data, Dimension, Project, Shape, Spanned};
 
 /// All that one build draws with.
@@ -192,12 +193,25 @@ fn upload_mesh(
     };
     let mut uploaded: HashMap<_, _> =
         loaded.textures.values().map(|known| (Arc::as_ptr(&known.image), known.clone())).collect();
-    let mut textures = Vec::new();
-    for image in mesh.parts.iter().map(|part| part.texels.as_ref()) {
-        if let Some(new) = image.filter(|image| !uploaded.contains_key(&Arc::as_ptr(image))) {
-            uploaded.insert(Arc::as_ptr(new), GpuTexture::upload(gl, new.clone())?);
+    let mut upload = |image: Option<&Arc<Texels>>| -> Result<Option<GpuTexture>, gl::Error> {
+        let Some(image) = image else { return Ok(None) };
+        Ok(Some(match uploaded.entry(Arc::as_ptr(image)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(GpuTexture::upload(gl, image.clone())?).clone(),
+        }))
+    };
+    let textures = mesh.parts.iter().map(|part| upload(part.texels.as_ref())).collect::<Result<_, _>>()?;
+    let mut maps = Vec::new();
+    if matches!(mesh.kind, MeshClass::Solid { .. }) {
+        let flat = Arc::new(MaterialMap::flat_normal());
+        for part in &mesh.parts {
+            let mut own = [None, None, None, None];
+            for map in MaterialMap::ALL {
+                let image = part.material.as_ref().and_then(|material| material.maps[map as usize].as_ref());
+                own[map as usize] = upload(image.or((map == MaterialMap::Normal).then_some(&flat)))?;
+            }
+            maps.push(own);
         }
-        textures.push(image.map(|image| uploaded[&Arc::as_ptr(image)].clone()));
     }
     let buffers = (0..mesh.buffers.len())
         .map(|index| match &mesh.buffers[index].from {
@@ -205,5 +219,5 @@ fn upload_mesh(
             None => Buffer::new(gl, &mesh.bytes(index, Moment::default())).map(Arc::new),
         })
         .collect::<Result<Vec<_>, _>>()?;
-    Ok(GpuMesh { holds: Mutex::new(vec![Moment::default(); buffers.len()]), mesh, buffers, indices, textures })
+    Ok(GpuMesh { holds: Mutex::new(vec![Moment::default(); buffers.len()]), mesh, buffers, indices, textures, maps })
 }

@@ -13,6 +13,8 @@ pub struct GpuMesh {
     pub indices: Option<Arc<Buffer>>,
     /// One for each of the mesh's parts.
     pub textures: Vec<Option<GpuTexture>>,
+    /// For each part of a solid mesh, its material's maps. White serves for one that is `None`.
+    pub maps: Vec<[Option<GpuTexture>; 4]>,
     /// The moment that each buffer holds.
     pub(super) holds: Mutex<Vec<Moment>>,
 }
@@ -23,8 +25,8 @@ impl GpuMesh {
         let own = self.mesh.buffers.iter().filter(|buffer| buffer.from.is_none());
         let vertices: usize = own.map(|buffer| buffer.rows * buffer.layout.stride).sum();
         let indices = if let Indices::List(list) = &self.mesh.indices { size_of_val(&list[..]) } else { 0 };
-        let textures: HashMap<_, _> =
-            self.textures.iter().flatten().map(|own| (Arc::as_ptr(&own.image), own.bytes())).collect();
+        let all = self.textures.iter().chain(self.maps.as_flattened()).flatten();
+        let textures: HashMap<_, _> = all.map(|own| (Arc::as_ptr(&own.image), own.bytes())).collect();
         2 * (vertices + indices) as u64 + textures.values().sum::<u64>()
     }
 
