@@ -1,8 +1,11 @@
-//! Times sprites, terrain and pipelines of passes. `docs/speed.md` has the method.
+//! Times sprites, terrain, poses and pipelines of passes. `docs/speed.md` has the method.
 
+#[path = "../../examples/paint_presets/glb.rs"]
+mod glb;
 #[path = "../../examples/paint_presets/island.rs"]
 mod island;
 mod passes;
+mod poses;
 mod sprites;
 mod terrain;
 
@@ -75,6 +78,9 @@ fn main() {
     }
     if wanted("passes") {
         passes::run(&headless.gl, folder.path());
+    }
+    if wanted("poses") {
+        poses::run(&headless.gl, folder.path());
     }
     if wanted("terrain") {
         terrain::run(&headless.gl, folder.path());
