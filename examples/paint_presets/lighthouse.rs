@@ -3,30 +3,9 @@
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-#[derive(Default)]
-struct File {
-    binary: Vec<u8>,
-    views: Vec<Value>,
-    accessors: Vec<Value>,
-    meshes: Vec<Value>,
-    materials: Vec<Value>,
-}
+use crate::glb::Glb;
 
-impl File {
-    fn view(&mut self, bytes: &[u8]) -> usize {
-        self.views.push(json!({ "buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len() }));
-        self.binary.extend(bytes);
-        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
-        self.views.len() - 1
-    }
-
-    fn accessor<T: bytemuck::NoUninit>(&mut self, items: &[T], mut accessor: Value) -> usize {
-        (accessor["bufferView"], accessor["count"]) =
-            (self.view(bytemuck::cast_slice(items)).into(), items.len().into());
-        self.accessors.push(accessor);
-        self.accessors.len() - 1
-    }
-
+impl Glb {
     /// Turns a profile of radii and heights, bottom first, about Y. Returns the mesh's index.
     fn lathe(&mut self, profile: &[[f32; 2]], sides: u16, material: Value) -> usize {
         let (mut positions, mut uvs, mut indices) = (Vec::new(), Vec::new(), Vec::new());
@@ -41,22 +20,15 @@ impl File {
                 }
             }
         }
-        let [min, max] = [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick));
-        let attributes = json!({
-            "POSITION": self.accessor(&positions, json!({ "type": "VEC3", "componentType": 5126, "min": min, "max": max })),
-            "TEXCOORD_0": self.accessor(&uvs, json!({ "type": "VEC2", "componentType": 5126 })),
-        });
-        let indices = self.accessor(&indices, json!({ "type": "SCALAR", "componentType": 5123 }));
-        self.materials.push(json!({ "pbrMetallicRoughness": material }));
-        self.meshes.push(
-            json!({ "primitives": [{ "attributes": attributes, "indices": indices, "material": self.meshes.len() }] }),
-        );
-        self.meshes.len() - 1
+        let attributes = json!({ "POSITION": self.floats(&positions), "TEXCOORD_0": self.floats(&uvs) });
+        let material = self.add("materials", json!({ "pbrMetallicRoughness": material }));
+        let primitive = json!({ "attributes": attributes, "indices": self.indices(&indices), "material": material });
+        self.add("meshes", json!({ "primitives": [primitive] }))
     }
 }
 
 pub fn glb(tower_png: &[u8]) -> Vec<u8> {
-    let mut file = File::default();
+    let mut file = Glb::default();
     let plain = |[r, g, b]: [f32; 3]| json!({ "baseColorFactor": [r, g, b, 1] });
     let wall: Vec<_> = (0..=10).map(|ring| ring as f32 / 10.0).map(|t| [0.95 - 0.37 * t, 4.0 * t]).collect();
     let rock = file.lathe(&[[0.0, 0.0], [1.0, 0.0], [0.92, 0.45], [0.7, 0.85], [0.0, 1.0]], 7, plain([0.2, 0.2, 0.23]));
@@ -82,21 +54,9 @@ pub fn glb(tower_png: &[u8]) -> Vec<u8> {
         { "mesh": roof, "translation": [0, 0.75, 0], "scale": [1.1, 0.7, 1.1] },
     ]);
     let image = file.view(tower_png);
-    let document = json!({
-        "asset": { "version": "2.0" },
-        "scene": 0,
-        "scenes": [{ "nodes": [0, 1, 2, 3] }],
-        "nodes": nodes,
-        "meshes": file.meshes,
-        "materials": file.materials,
-        "textures": [{ "source": 0 }],
-        "images": [{ "bufferView": image, "mimeType": "image/png" }],
-        "accessors": file.accessors,
-        "bufferViews": file.views,
-        "buffers": [{ "byteLength": file.binary.len() }],
-    });
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(file.binary.into()) }
-        .to_vec()
-        .expect("writing to memory")
+    file.document["nodes"] = nodes;
+    file.add("scenes", json!({ "nodes": [0, 1, 2, 3] }));
+    file.add("images", json!({ "bufferView": image, "mimeType": "image/png" }));
+    file.add("textures", json!({ "source": 0 }));
+    file.bytes()
 }

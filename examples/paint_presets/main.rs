@@ -1,10 +1,12 @@
 //! Makes everything in `projects/assets/` and `projects/thumbnails/`: `cargo run --release --example paint_presets`.
+//! Presets that are named after `--` are the only ones whose thumbnails are drawn.
 
+mod glb;
 mod island;
 mod lighthouse;
-
 mod pictures;
 mod thumbnails;
+mod urn;
 
 use shaderpad::asset::{Sound, beat};
 
@@ -22,6 +24,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(folder.join(name), png(&image)?)?;
     }
     std::fs::write(folder.join("lighthouse.glb"), lighthouse::glb(&png(&pictures::tower().into())?))?;
+    let maps = urn::maps().iter().map(png).collect::<Result<Vec<_>, _>>()?;
+    std::fs::write(folder.join("urn.glb"), urn::glb(&maps))?;
     Sound::write_wav(&[&beat()], 0.0..4.0, &mut std::fs::File::create(folder.join("loop.wav"))?)?;
     thumbnails::draw(&folder.join(".."))
 }

@@ -9,7 +9,9 @@ use shaderpad::Sketch;
 use shaderpad::project::{DEFAULT_SIZE, preset::PRESETS};
 
 pub fn draw(projects: &Path) -> Result<(), Box<dyn Error>> {
-    for name in PRESETS.iter().map(|preset| preset.name) {
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    let names = PRESETS.iter().map(|preset| preset.name);
+    for name in names.filter(|name| wanted.is_empty() || wanted.iter().any(|own| own == name)) {
         let pixels = Sketch::open(projects.join(format!("{name}.toml")))?.pixels(DEFAULT_SIZE.into(), 2.3)?;
         let picture =
             RgbaImage::from_raw(DEFAULT_SIZE.x, DEFAULT_SIZE.y, pixels.into_flattened()).ok_or("a short read")?;

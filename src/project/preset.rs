@@ -48,6 +48,7 @@ pub static PRESETS: &[Preset] = &[
     preset!("swarm", [], ["spark.png"]),
     preset!("terrain", ["backdrop.frag"], ["island.png", "ground.png", "water.png"]),
     preset!("model", ["backdrop.frag", "toon.frag"], ["lighthouse.glb"]),
+    preset!("pbr", ["pbr.frag", "pbr-reflectance.frag", "pbr-sky.frag"], ["urn.glb"]),
     preset!("shapes", ["backdrop.frag", "ring.vert"], ["tiles.png"]),
     preset!("vertices", ["backdrop.frag", "petal.vert"], []),
     preset!("textures", ["filters.frag"], ["tiles.png"]),

@@ -221,7 +221,7 @@ fn a_target_that_is_drawn_over_later_is_made_again_for_an_earlier_reader() {
 #[test]
 fn a_steady_frame_allocates_nothing() {
     let headless = Headless::new().unwrap();
-    for name in ["bloom", "life", "reaction", "deferred", "shadows", "particles", "audio"] {
+    for name in ["bloom", "life", "reaction", "deferred", "shadows", "particles", "audio", "pbr"] {
         let pipeline = Playground::new(&headless.gl, Options::of(preset(name).as_ref()))
             .unwrap()
             .build()
