@@ -86,16 +86,19 @@ fn take_unsaved() -> Option<(PathBuf, String)> {
         return None;
     }
     let mut text = format!("# These tuned values were not saved in {}:\n", project.display());
-    for Edit { slot, value, .. } in unsaved {
+    for edit in unsaved {
+        let start = if edit.removes_macro() { "# remove " } else { "" };
+        let Edit { slot, value, .. } = edit;
         let place = match slot.table {
             Table::Uniforms => String::new(),
             Table::Midi => "  # in [midi]".into(),
             Table::PassUniforms(name) => format!("  # in the uniforms of the pass {name:?}"),
             Table::MeshUniforms(name) => format!("  # in the uniforms of the mesh {name:?}"),
+            Table::Defines(name) => format!("  # in the defines of the pass {name:?}"),
             Table::Mesh(name) => format!("  # in the mesh {name:?}"),
             Table::Camera(name) => format!("  # in the camera {name:?}"),
         };
-        let _ = writeln!(text, "{} = {value}{place}", toml_edit::Key::new(slot.name));
+        let _ = writeln!(text, "{start}{} = {value}{place}", toml_edit::Key::new(slot.name));
     }
     Some((project, text))
 }

@@ -134,8 +134,14 @@ impl Parameters {
                     .set_source(found.ok_or_else(|| format!("the picture uses no uniform named `{slot}`"))?, setting);
             }
             Command::ResetSource(slot) => self.tuning.reset_source(&slot),
-            Command::SetMacro { pass, name, define } => _ = self.tuning.choices.macros.insert((pass, name), define),
-            Command::ResetMacro { pass, name } => _ = self.tuning.choices.macros.remove(&(pass, name)),
+            Command::SetMacro { pass, name, define } => {
+                let mut switches = pipeline.into_iter().flat_map(|pipeline| pipeline.switches.all());
+                let found = switches.find(|switch| switch.name == name && switch.passes.contains(&pass));
+                let built =
+                    found.ok_or_else(|| format!("the pass `{pass}` tests no macro named `{name}`"))?.value.clone();
+                self.tuning.set_macro((pass, name), define, built);
+            }
+            Command::ResetMacro { pass, name } => self.tuning.reset_macro(&(pass, name)),
             Command::MoveCamera(motion, size) => {
                 let (pipeline, rig) = main_camera()?;
                 let mut camera = rig.camera(&self.tuning.values(&pipeline.controls));

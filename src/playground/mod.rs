@@ -200,8 +200,7 @@ impl Playground {
         self.builder.preview_policy = preview_policy;
         Ok(match self.dialects.open(&self.options.project_paths, &self.options.include, reader) {
             Ok(Opened { mut project, translation }) => {
-                project.define_everywhere(&self.options.defines);
-                self.options.choices.apply_macros(&mut project);
+                self.options.choices.apply_macros(&self.options.defines, &mut project);
                 let overrides = self.options.choices.over(&self.options.overrides);
                 let folders = [&self.options.include[..], &project.include].concat();
                 let (pipeline, mut diagnostics) =

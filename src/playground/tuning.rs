@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
-use crate::project::{self, Basis, Choices, ChosenSource, Edit, ProjectPaths, Saved, Setting, Slot, Value};
+use crate::project::{
+    self, Basis, Choices, ChosenSource, Define, Edit, ProjectPaths, Saved, Setting, Slot, Table, Value,
+};
 use crate::render::{Control, UniformSource};
 
 #[derive(Clone)]
@@ -41,7 +43,9 @@ pub struct Tuning {
     tuned: BTreeMap<Slot, Tuned>,
     /// The buttons that were pressed, each with the frame that has seen the press.
     pressed: BTreeMap<Slot, Option<i64>>,
-    pub(super) choices: Choices,
+    choices: Choices,
+    /// The value that each chosen macro had until it was first chosen.
+    earlier_macros: BTreeMap<(String, String), Option<String>>,
 }
 
 impl Tuning {
@@ -120,13 +124,26 @@ impl Tuning {
         }
     }
 
+    /// `key` is the names of a pass and of a macro, whose value is `built` in the last build.
+    pub fn set_macro(&mut self, key: (String, String), define: Option<Define>, built: Option<String>) {
+        if !self.choices.macros.contains_key(&key) {
+            self.earlier_macros.insert(key.clone(), built);
+        }
+        if self.earlier_macros[&key].as_ref() == define.as_ref().map(|define| &define.text) {
+            self.reset_macro(&key);
+        } else {
+            self.choices.macros.insert(key, define);
+        }
+    }
+
+    pub fn reset_macro(&mut self, key: &(String, String)) {
+        self.choices.macros.remove(key);
+    }
+
     /// Call after a reload. An entry that was edited in the file replaces the chosen source.
     pub fn sources_reloaded(&mut self, uniforms: &[UniformSource]) {
         self.choices.sources.retain(|slot, chosen| {
-            let Some(now) = uniforms.iter().find(|uniform| uniform.slot == *slot) else { return true };
-            let is_edited = now.written != chosen.written && now.written.as_ref() != Some(&chosen.setting);
-            chosen.written.clone_from(&now.written);
-            !is_edited
+            uniforms.iter().find(|uniform| uniform.slot == *slot).is_none_or(|now| now.written == chosen.written)
         });
     }
 
@@ -179,12 +196,16 @@ impl Tuning {
         let mut edits: Vec<_> =
             self.tuned.values().filter(|tuned| tuned.value != tuned.stored).map(Tuned::edit).collect();
         for (slot, chosen) in &self.choices.sources {
-            if !chosen.is_saved()
+            if chosen.written.as_ref() != Some(&chosen.setting)
                 && edits.iter().all(|edit| edit.slot != *slot)
                 && let Ok(value) = chosen.toml.parse()
             {
                 edits.push(Edit { slot: slot.clone(), value, replaces: chosen.written.clone() });
             }
+        }
+        for ((pass, name), define) in &self.choices.macros {
+            let slot = Slot { table: Table::Defines(pass.clone()), name: name.clone() };
+            edits.push(Edit { slot, value: define.as_ref().map_or(false.into(), Define::to_toml), replaces: None });
         }
         edits
     }
@@ -196,17 +217,21 @@ impl Tuning {
         let Saved::Done(written) = project::save(project_paths, basis, &edits)? else { return Ok(None) };
         let mut passed_over = Vec::new();
         for (written, edit) in written.into_iter().zip(edits) {
+            let was_chosen = match &edit.slot.table {
+                Table::Defines(pass) => self.choices.macros.remove(&(pass.clone(), edit.slot.name.clone())).is_some(),
+                _ => self.choices.sources.remove(&edit.slot).is_some(),
+            };
             if !written {
                 self.tuned.remove(&edit.slot);
-                self.choices.sources.remove(&edit.slot);
                 passed_over.push(edit);
-            } else if let Some(tuned) = self.tuned.get_mut(&edit.slot) {
+                continue;
+            }
+            if let Some(tuned) = self.tuned.get_mut(&edit.slot) {
                 tuned.stored = tuned.value.clone();
                 tuned.control.written = Some(tuned.value.clone().into());
-                self.choices.sources.remove(&edit.slot);
-            } else if let Some(chosen) = self.choices.sources.get_mut(&edit.slot) {
-                // It stays chosen, or `--set` would take over again.
-                chosen.written = Some(chosen.setting.clone());
+            }
+            if was_chosen {
+                self.choices.saved_names.insert(edit.slot.name);
             }
         }
         Ok(Some(passed_over))
@@ -230,7 +255,6 @@ pub(super) fn as_toml(kind: Type, value: &[f64]) -> toml_edit::Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::project::Table;
 
     fn control(base: f64) -> Control {
         let (slot, kind) = (Slot { table: Table::Uniforms, name: "uGain".into() }, Type::vector(Scalar::Float, 1));

@@ -1,6 +1,6 @@
 //! What the user has chosen in the panel that needs a new build: the sources of uniforms, and macros.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Define, Override, Project, Setting, Slot};
 use crate::diagnostic::{Source, Span};
@@ -13,6 +13,8 @@ pub struct Choices {
     pub sources: BTreeMap<Slot, ChosenSource>,
     /// By the names of a pass and of a macro. `None` leaves the macro undefined.
     pub macros: BTreeMap<(String, String), Option<Define>>,
+    /// The uniforms and the macros whose choice has been saved. The command line no longer overrides them.
+    pub saved_names: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,14 +27,10 @@ pub struct ChosenSource {
     pub written: Option<Setting>,
 }
 
-impl ChosenSource {
-    pub fn is_saved(&self) -> bool {
-        self.written.as_ref() == Some(&self.setting)
-    }
-}
-
 impl Choices {
-    pub fn apply_macros(&self, project: &mut Project) {
+    /// Defines the macros that are `given` on the command line, and then the chosen ones.
+    pub fn apply_macros(&self, given: &[Define], project: &mut Project) {
+        project.define_everywhere(given.iter().filter(|define| !self.saved_names.contains(&define.name)));
         for ((pass, name), define) in &self.macros {
             let Some(pass) = project.passes.iter_mut().find(|known| known.name == *pass) else { continue };
             pass.remove_define(name);
@@ -49,7 +47,9 @@ impl Choices {
             let span = Span::new(&Source::new(PANEL, line.as_str()), 0..line.len());
             Override { slot: slot.clone(), setting: setting.clone(), span: Some(span), is_chosen: true }
         });
-        let is_kept = |set: &&Override| self.sources.keys().all(|slot| slot.name != set.slot.name);
+        let is_kept = |set: &&Override| {
+            !self.saved_names.contains(&set.slot.name) && self.sources.keys().all(|slot| slot.name != set.slot.name)
+        };
         given.iter().filter(is_kept).cloned().chain(chosen).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! A macro that a pass's `defines`, `-D` or the panel gives.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use super::{Pass, Project, is_identifier};
@@ -32,6 +33,15 @@ impl Define {
             _ => return Err("expected a number, a bool, or one line of GLSL with no comment or backslash"),
         };
         Ok(Self { name: name.into(), value, text })
+    }
+
+    /// As it is saved: a number if that gives the same text, else a string.
+    pub fn to_toml(&self) -> toml_edit::Value {
+        match (self.text.parse::<i64>(), self.text.parse::<f64>()) {
+            (Ok(whole), _) if whole.to_string() == self.text => whole.into(),
+            (_, Ok(number)) if number.is_finite() && format!("{number:?}") == self.text => number.into(),
+            _ => self.text.as_str().into(),
+        }
     }
 
     /// Whether the macro that has this place comes from `-D`.
@@ -85,8 +95,14 @@ impl Pass {
 }
 
 impl Project {
+    /// A hash of the macros of all passes.
+    pub fn variant(&self) -> u64 {
+        let macros = |pass: &Pass| pass.defines.iter().map(|(text, _)| text.clone()).collect::<BTreeSet<_>>();
+        crate::files::hash(self.passes.iter().map(macros).collect::<Vec<_>>())
+    }
+
     /// Defines the macros of `-D` in every pass, over the project's own.
-    pub fn define_everywhere(&mut self, defines: &[Define]) {
+    pub(super) fn define_everywhere<'a>(&mut self, defines: impl Iterator<Item = &'a Define>) {
         for define in defines {
             let span = define.span(COMMAND_LINE);
             for pass in &mut self.passes {

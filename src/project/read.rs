@@ -182,6 +182,7 @@ impl ProjectFile {
         Some(match table {
             Table::Uniforms => Uniforms::of_table(&self.uniforms, origin),
             Table::Midi => Uniforms::of_table(&self.midi, origin),
+            Table::Defines(name) => pass_names.contains(name).then(Uniforms::default)?,
             Table::PassUniforms(name) => Uniforms::of_table(
                 &self.pass[pass_names.iter().position(|known| known == name)?].get_ref().uniforms,
                 origin,

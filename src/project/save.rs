@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::{Hints, Import, Imported, Origin, ProjectPaths, Setting, Slot, Table, split_element};
+use super::{Hints, Import, Imported, Origin, ProjectPaths, Setting, Slot, Spanned, Table, split_element};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::{self, ReadError, Roots};
 
@@ -18,6 +18,13 @@ pub struct Edit {
     pub value: toml_edit::Value,
     /// What the file said when the value was tuned. If it now says otherwise, the file wins.
     pub replaces: Option<Setting>,
+}
+
+impl Edit {
+    /// A macro's `false` is not written, since it would still define the macro.
+    pub fn removes_macro(&self) -> bool {
+        matches!(self.slot.table, Table::Defines(_)) && self.value.as_bool() == Some(false)
+    }
 }
 
 /// What the last good build knew of the project file.
@@ -128,10 +135,18 @@ fn apply(
         if uniforms.written(&edit.slot.name, components) != edit.replaces {
             return None;
         }
-        if imports && let Table::PassUniforms(name) = table {
+        if edit.removes_macro() && origin.imported().is_some_and(|imported| defines(imported, &edit.slot)) {
+            return None;
+        }
+        if imports && let Table::PassUniforms(name) | Table::Defines(name) = table {
             names = name_pass(&mut document, name)?;
         }
-        put(find_table(&mut document, table, &names)?, &edit.slot.name, value);
+        let found = find_table(&mut document, table, &names)?;
+        match table {
+            Table::Defines(_) if edit.removes_macro() => _ = found.remove(&edit.slot.name),
+            Table::Defines(_) => insert(found, &edit.slot.name, value),
+            _ => put(found, &edit.slot.name, value),
+        }
         Some(())
     };
     let written = edits.iter().map(|edit| write(edit).is_some()).collect();
@@ -144,6 +159,13 @@ fn apply(
         .filter(|header| !source.text.contains(header))
         .and_then(|header| body.rfind(&format!("\n{header}")));
     Ok((added.map_or(text, |at| [&body[..at], &trailing, &body[at..]].concat()), written))
+}
+
+/// Whether the imported file gives a pass this macro. The project cannot take that away.
+fn defines(imported: &Imported, slot: &Slot) -> bool {
+    let is_owner = |name: &Spanned<String>| slot.table == Table::Defines(name.get_ref().clone());
+    let mut passes = imported.project.pass.iter().map(Spanned::get_ref);
+    passes.any(|pass| pass.name.as_ref().is_some_and(is_owner) && pass.defines.contains_key(slot.name.as_str()))
 }
 
 /// Gives an importing project a pass of this name, if it has none. Returns the names of its passes.
@@ -166,8 +188,9 @@ fn find_table<'a>(
     let (mut item, keys) = match table {
         Table::Uniforms => (root, vec!["uniforms"]),
         Table::Midi => (root, vec!["midi"]),
-        Table::PassUniforms(name) => {
-            (root.get_mut("pass")?.get_mut(pass_names.iter().position(|known| known == name)?)?, vec!["uniforms"])
+        Table::PassUniforms(name) | Table::Defines(name) => {
+            let key = if table.holds_uniforms() { "uniforms" } else { "defines" };
+            (root.get_mut("pass")?.get_mut(pass_names.iter().position(|known| known == name)?)?, vec![key])
         }
         Table::MeshUniforms(name) => (root, vec!["mesh", name, "uniforms"]),
         Table::Mesh(name) => (root, vec!["mesh", name]),

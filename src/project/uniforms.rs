@@ -32,11 +32,13 @@ pub enum Table {
     Mesh(String),
     Camera(String),
     Midi,
+    /// A pass's macros.
+    Defines(String),
 }
 
 impl Table {
     pub fn holds_uniforms(&self) -> bool {
-        !matches!(self, Self::Mesh(_) | Self::Camera(_) | Self::Midi)
+        !matches!(self, Self::Mesh(_) | Self::Camera(_) | Self::Midi | Self::Defines(_))
     }
 }
 
@@ -45,7 +47,9 @@ impl std::fmt::Display for Slot {
         match &self.table {
             Table::Uniforms => f.write_str(&self.name),
             Table::Midi => write!(f, "midi.{}", self.name),
-            Table::PassUniforms(owner) | Table::MeshUniforms(owner) => write!(f, "{owner}:{}", self.name),
+            Table::PassUniforms(owner) | Table::MeshUniforms(owner) | Table::Defines(owner) => {
+                write!(f, "{owner}:{}", self.name)
+            }
             Table::Mesh(owner) | Table::Camera(owner) => write!(f, "{owner}.{}", self.name),
         }
     }

@@ -1,5 +1,8 @@
 //! Macros from the command line and the panel.
 
+use shaderpad::gl::Headless;
+use shaderpad::playground::{Options, Playground};
+
 use crate::folder::*;
 use crate::running::Running;
 
@@ -16,7 +19,7 @@ fn variants(defines: &str) -> Folder {
 fn the_command_line_outranks_the_project() {
     let folder = variants("GREEN = 102, BLUE = true");
     assert_eq!(folder.color(&["a.toml"]), [0, 102, 255]);
-    assert_eq!(folder.color(&["a.toml", "-D", "RED", "-DGREEN=100 + 4.0 * 0.", "-D", "BLUE=0"])[0], 255);
+    assert_eq!(folder.color(&["a.toml", "-D", "RED", "-DGREEN=100 + 4", "-D", "BLUE=0"]), [255, 104, 0]);
     assert_eq!(folder.color(&["a.toml", "-D", "GREEN=7", "-D", "GREEN=9", "-D", "BLUE=false"]), [0, 9, 0]);
     assert_eq!(folder.color(&["a.frag", "-D", "BLUE"]), [0, 51, 255]);
     folder.succeed("convert a.frag -o copy -D RED -D GREEN=7");
@@ -54,4 +57,31 @@ fn the_panel_switches_variants() {
     running.shows([0, 204, 255]);
     running.click_on("Reset BLUE");
     running.shows([255, 204, 255]);
+}
+
+#[test]
+fn saved_macros_hold_though_the_command_line_gave_others() {
+    let running = Running::open(variants("BLUE = 1, RED = true"), &["a.toml", "-D", "GREEN=102"]);
+    running.click_on("Define RED");
+    running.type_into("Value of GREEN", "204");
+    running.shows([0, 204, 255]);
+    running.key("ctrl+s");
+    running.prints("Saved in a.toml");
+    let saved: toml::Table = running.folder.read("a.toml").parse().unwrap();
+    assert_eq!(saved["pass"][0]["defines"], "BLUE = 1\nGREEN = 204".parse::<toml::Table>().unwrap().into());
+    running.folder.write("a.toml", running.folder.read("a.toml").replace("204", "153"));
+    running.shows([0, 153, 255]);
+}
+
+#[test]
+fn going_back_to_a_variant_compiles_nothing() {
+    let folder = variants("");
+    let headless = Headless::new().unwrap();
+    let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.toml"))).unwrap();
+    let compiles = ["GREEN=1", "GREEN=2", "RED", "BLUE", "GREEN=1", "RED", "GREEN=2"].map(|define| {
+        playground.options.defines = vec![define.parse().unwrap()];
+        playground.build().unwrap().0.usable().unwrap();
+        playground.work_done().0
+    });
+    assert_eq!(compiles, [1, 2, 3, 4, 4, 4, 4]);
 }

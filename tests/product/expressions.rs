@@ -110,7 +110,7 @@ fn a_tuned_value_drives_an_expression_and_a_chosen_source_is_saved() {
     running.click_on("Use time");
     running.shows([255, 153, 153]);
     running.click_on("Source of uTime");
-    running.type_into("Expression", "uDrive/10");
+    running.type_into("Expression field", "uDrive/10");
     running.shows([255, 51, 153]);
     running.click_on("Source of uRed");
     running.click_on("Tune by hand");

@@ -149,7 +149,10 @@ fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iter
 pub fn text_field(ui: &mut Ui, label: &str, current: &str, hint: &str, size: egui::Vec2) -> Option<String> {
     let id = ui.scope_id().with(label);
     let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
-    let field = egui::TextEdit::singleline(&mut text).font(egui::TextStyle::Monospace).hint_text(hint);
+    let field = egui::TextEdit::singleline(&mut text)
+        .font(egui::TextStyle::Monospace)
+        .hint_text(hint)
+        .align(egui::Align2::LEFT_CENTER);
     let field = labelled(ui.add_sized(size, field), || label.into());
     if field.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text));

@@ -42,7 +42,7 @@ fn request(session: &Session, pipeline: &Arc<Pipeline>) -> Request {
 
 /// Whether its source is one that was chosen here, and is not saved yet.
 pub fn is_chosen(source: &UniformSource, session: &Session) -> bool {
-    session.parameters.tuning().choices().sources.get(&source.slot).is_some_and(|chosen| !chosen.is_saved())
+    session.parameters.tuning().choices().sources.contains_key(&source.slot)
 }
 
 fn has_keyframes(source: &UniformSource) -> bool {
@@ -60,11 +60,13 @@ fn row(ui: &mut Ui, source: &UniformSource, request: &Request, session: &mut Ses
     let text = match &source.text {
         Some(text) => format!("= {text}"),
         None if has_keyframes(source) => "keyframes".into(),
+        None if source.is_placeholder => "no texture".into(),
         None => "automatic".into(),
     };
     let mut body = within(ui, "body", body, Layout::left_to_right(Align::Center));
     if source.opaque.is_some() {
-        body.add(Label::new(dim(text).monospace()).truncate());
+        let color = if source.is_placeholder { theme::WARNING } else { theme::DIM };
+        body.add(Label::new(RichText::new(text).monospace().color(color)).truncate());
         return;
     }
     let value = request.value_of(source);
@@ -122,7 +124,8 @@ fn choose(ui: &mut Ui, source: &UniformSource, pipeline: &Arc<Pipeline>, session
         _ => source.text.as_deref().unwrap_or_default(),
     };
     if source.opaque.is_none() {
-        let typed = text_field(ui, "Expression", current, "Expression, as in time * 2", vec2(MENU_WIDTH, ROW));
+        ui.label(section("Expression"));
+        let typed = text_field(ui, "Expression field", current, "time * 2 + 1", vec2(MENU_WIDTH, ROW));
         chosen = typed.filter(|text| !text.is_empty()).map(Setting::Name);
         ui.add_space(GAP);
     }

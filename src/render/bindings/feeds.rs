@@ -266,6 +266,7 @@ fn source(resolver: &UniformResolver, draw: usize, index: usize) -> UniformSourc
         opaque: uniform.opaque,
         text: resolver.source_text(uniform),
         written: None,
+        is_placeholder: uniform.opaque.is_some() && resolver.resolve(uniform).is_err(),
         control: None,
         draw,
         uniform: index,

@@ -96,7 +96,7 @@ impl Builder {
         if diagnostics.iter().any(Diagnostic::is_error) {
             pipeline = None;
         }
-        self.programs.end_build(pipeline.is_some());
+        self.programs.end_build(pipeline.is_some(), project.variant());
         self.resources.end_build(project, pipeline.is_some());
         if let Some(built) = &pipeline {
             self.checks_overrides = false;

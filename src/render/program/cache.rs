@@ -1,6 +1,7 @@
 //! Keeps programs from build to build, so that only new text is compiled.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
+use std::iter::once;
 use std::sync::Arc;
 
 use super::compiled::{Program, Texts, exact_texts};
@@ -8,12 +9,15 @@ use super::preview::{PreviewPolicy, have_one_shape};
 use crate::gl;
 use crate::glsl::{Stage, StageKind};
 
-/// The programs of this build, the one before, and the last good one, by their source text.
+const KEPT_VARIANTS: usize = 32;
+
+/// The programs of this build, the one before, and the last good one of each recent variant, by their source text.
 #[derive(Default)]
 pub struct ProgramCache {
     current: HashMap<Texts, Arc<Program>>,
     previous: HashMap<Texts, Arc<Program>>,
-    last_good: HashMap<Texts, Arc<Program>>,
+    /// Each after the number of its variant. The newest is first.
+    last_good: VecDeque<(u64, HashMap<Texts, Arc<Program>>)>,
     /// The programs of this build and the last good one, by the pass and the default vertex stage.
     placed: [HashMap<(usize, &'static str), Arc<Program>>; 2],
     pub compile_count: usize,
@@ -29,10 +33,9 @@ impl ProgramCache {
     ) -> Result<Arc<Program>, gl::Error> {
         let texts = exact_texts(stages);
         let serves = |known: &&Arc<Program>| policy != PreviewPolicy::None || !known.is_preview();
-        let program = match [&self.current, &self.previous, &self.last_good]
-            .iter()
-            .find_map(|known| known.get(&texts).filter(serves))
-        {
+        let mut kept =
+            once(&self.current).chain(once(&self.previous)).chain(self.last_good.iter().map(|(_, known)| known));
+        let program = match kept.find_map(|known| known.get(&texts).filter(serves)) {
             Some(known) => known.clone(),
             None => {
                 self.compile_count += 1;
@@ -60,11 +63,14 @@ impl ProgramCache {
         self.previous.values().any(|program| program.is_preview())
     }
 
-    pub fn end_build(&mut self, good: bool) {
+    /// `variant` differs between builds whose passes define different macros.
+    pub fn end_build(&mut self, good: bool, variant: u64) {
         self.previous = std::mem::take(&mut self.current);
         let placed = std::mem::take(&mut self.placed[0]);
         if good {
-            self.last_good = self.previous.clone();
+            self.last_good.retain(|(known, _)| *known != variant);
+            self.last_good.push_front((variant, self.previous.clone()));
+            self.last_good.truncate(KEPT_VARIANTS);
             self.placed[1] = placed;
         }
     }

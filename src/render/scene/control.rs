@@ -43,6 +43,8 @@ pub struct UniformSource {
     pub text: Option<String>,
     /// What the project file says in its slot.
     pub written: Option<Setting>,
+    /// Whether it is a sampler with no texture.
+    pub is_placeholder: bool,
     /// An index into the pipeline's controls, if it is one.
     pub control: Option<usize>,
     /// The first draw that reads it, and its index among that draw's uniforms.

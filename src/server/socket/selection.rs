@@ -82,13 +82,14 @@ impl CommandLine {
             }
         };
         let macros = options.choices.macros.iter();
+        let defines = options.defines.iter().filter(|define| !options.choices.saved_names.contains(&define.name));
         Self {
             file: absolute(options.project_paths.opened()),
             others: options.project_paths.others.iter().map(other).collect(),
             choice: options.project_paths.choice.clone(),
             include: options.include.iter().map(|folder| absolute(folder)).collect(),
             overrides: options.choices.over(&options.overrides).iter().map(written).collect(),
-            defines: options.defines.iter().map(Define::to_string).collect(),
+            defines: defines.map(Define::to_string).collect(),
             macros: macros.map(|(key, define)| (key.clone(), define.as_ref().map(Define::to_string))).collect(),
         }
     }
