@@ -62,7 +62,7 @@ impl Entry {
                 ["vs", "vert"].iter().filter_map(|ending| Some(path.with_extension(ending).file_name()?.into())),
             );
         }
-        let is_root = is_project || guess::is_sprj(path) || stage.is_some() || text.contains("main");
+        let is_root = is_project || guess::is_sprj(path) || stage.is_some() || guess::has_entry_point(text);
         Self { stamp: None, is_root, named }
     }
 }

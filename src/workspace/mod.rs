@@ -21,7 +21,7 @@ use index::Index;
 pub use guess::{is_project, is_toml};
 pub use index::named_files;
 pub use program::Program;
-pub use verdict::Verdict;
+pub use verdict::{Asset, Verdict};
 
 #[derive(Default)]
 pub struct Workspace {
@@ -31,6 +31,8 @@ pub struct Workspace {
     candidates: RefCell<HashMap<PathBuf, Rc<[PathBuf]>>>,
     /// By the identity of their roots. Each is up to date.
     programs: RefCell<HashMap<PathBuf, Rc<Program>>>,
+    /// The programs that have been asked for since the last were freed.
+    used: RefCell<HashSet<PathBuf>>,
     /// The first user of each open file, however old.
     last_programs: RefCell<HashMap<PathBuf, Rc<Program>>>,
 }
@@ -77,9 +79,10 @@ impl Workspace {
         self.programs.get_mut().retain(|_, program| program.is_current(&self.overlay));
     }
 
-    /// Frees the programs of all other roots.
-    pub fn keep_programs(&mut self, is_needed: impl Fn(&Path) -> bool) {
-        self.programs.get_mut().retain(|_, program| is_needed(&program.root));
+    /// Frees the programs that nothing has asked for since the last call.
+    pub fn free_unused_programs(&mut self) {
+        let used = self.used.take();
+        self.programs.get_mut().retain(|root, _| used.contains(root));
     }
 
     pub fn shader_files(&self) -> Vec<PathBuf> {
@@ -140,6 +143,8 @@ impl Workspace {
 
     fn program_at(&self, root: &Path) -> Rc<Program> {
         let read = || Rc::new(Program::read(root, &self.overlay));
-        self.programs.borrow_mut().entry(identity(root)).or_insert_with(read).clone()
+        let key = identity(root);
+        self.used.borrow_mut().insert(key.clone());
+        self.programs.borrow_mut().entry(key).or_insert_with(read).clone()
     }
 }

@@ -7,19 +7,25 @@ use serde::{Deserialize, Serialize};
 use super::program::{self, Opened};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialects;
-use crate::files::Reader;
+use crate::files::{ReadError, Reader};
 use crate::gl::{self, Shader};
 use crate::glsl::{self, Stage};
 use crate::render::{Builder, lower_stages};
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Verdict {
-    /// What `shaderpad check` would print.
+    /// What the window's log would show.
     pub messages: Vec<Diagnostic>,
     /// Whether the shaders reached the driver. If so, these messages replace our own.
     pub is_compiled: bool,
-    /// The paths of the images, models and the like that were looked for.
-    pub assets: Vec<PathBuf>,
+    pub assets: Vec<Asset>,
+}
+
+/// An image, a model or the like that was looked for.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Asset {
+    pub path: PathBuf,
+    pub was_missing: bool,
 }
 
 impl Verdict {
@@ -53,7 +59,10 @@ impl Verdict {
         if is_library {
             verdict.messages.retain(|message| !program::is_about_entry_point(message));
         }
-        verdict.assets = reader.blobs.paths().map(Into::into).collect();
+        for path in reader.blobs.paths().map(PathBuf::from).collect::<Vec<_>>() {
+            let was_missing = reader.blobs.locate(&path) == Err(ReadError::Missing);
+            verdict.assets.push(Asset { path, was_missing });
+        }
         Ok(verdict)
     }
 }

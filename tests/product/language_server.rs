@@ -141,6 +141,27 @@ fn an_error_in_a_closed_include_is_shown_there_and_at_the_way_to_it() {
 }
 
 #[test]
+fn a_branch_is_dimmed_only_if_no_pass_takes_it() {
+    let project = "[[pass]]\nfragment = 'a.frag'\ndefines.MODE = 1\n[[pass]]\nfragment = 'a.frag'\ndefines.MODE = 2\n";
+    let branches = "#if MODE == 1\nfloat a = 1.0;\n#elif MODE == 2\nfloat a = gone;\n#else\nfloat a = 3.0;\n#endif";
+    let (_folder, mut client) = start(&[("p.toml", project), ("a.frag", &shader(branches, "vec3(a)"))]);
+    client.open("a.frag");
+    let diagnostics = client.diagnostics("a.frag");
+    let marked: Vec<_> = diagnostics.iter().map(|diagnostic| client.covered("a.frag", &diagnostic["range"])).collect();
+    assert_eq!(marked, ["gone", "float a = 3.0;"]);
+}
+
+#[test]
+fn a_sidecar_counts_from_when_it_is_written() {
+    let code = "void mainImage(out vec4 c, vec2 p) { c = vec4(STEPS); }";
+    let (folder, mut client) = start(&[("toy.glsl", code), ("other/toy.glsl", "void main() {}")]);
+    client.open("toy.glsl");
+    assert_eq!(marks(&mut client, "toy.glsl"), ["STEPS"]);
+    folder.write("toy.glsl.toml", "import = 'toy.glsl'\n[[pass]]\nname = 'toy'\ndefines.STEPS = 4\n");
+    wait_for_marks(&mut client, "toy.glsl", &[]);
+}
+
+#[test]
 fn a_project_is_found_outside_the_open_folder() {
     let (folder, _) = layered_project();
     let mut client = LanguageClient::start(PROGRAM, &folder.path("shaders"));

@@ -11,7 +11,7 @@ use super::disk::DiskWatcher;
 use super::driver::{Driver, Job};
 use super::{Document, Server, Tasks, inactive, positions};
 use crate::diagnostic::{Diagnostic, Severity, Source};
-use crate::workspace::{Program, Verdict, named_files};
+use crate::workspace::{Asset, Program, Verdict, named_files};
 
 /// A library may have hundreds of users. It is checked as this many of them see it.
 const MAX_USERS: usize = 4;
@@ -34,7 +34,8 @@ struct Check {
     program: Rc<Program>,
     messages: Vec<Diagnostic>,
     job: u64,
-    assets: Vec<PathBuf>,
+    assets: Vec<Asset>,
+    has_changed_asset: bool,
 }
 
 impl Diagnostics {
@@ -67,8 +68,12 @@ impl Diagnostics {
         self.published.remove(uri);
     }
 
-    pub fn forget_users_of_assets(&mut self, changed: &[PathBuf]) {
-        self.checks.retain(|_, check| !check.assets.iter().any(|asset| changed.contains(asset)));
+    pub fn note_changed_files(&mut self, changed: &[PathBuf]) {
+        // An asset may also have come between the driver's look and the start of the watch.
+        let has_changed = |asset: &Asset| changed.contains(&asset.path) || asset.was_missing && asset.path.exists();
+        for check in self.checks.values_mut() {
+            check.has_changed_asset |= check.assets.iter().any(has_changed);
+        }
     }
 
     fn checks_of(&self, uri: &Uri) -> impl Iterator<Item = &Check> {
@@ -77,7 +82,7 @@ impl Diagnostics {
 
     fn watch(&mut self) {
         let checks = self.checks.values();
-        let paths = checks.flat_map(|check| check.program.paths().chain(check.assets.iter().map(PathBuf::as_path)));
+        let paths = checks.flat_map(|check| check.program.paths().chain(check.assets.iter().map(|asset| &*asset.path)));
         self.watcher.watch(paths.map(Into::into).collect());
     }
 }
@@ -96,7 +101,7 @@ pub fn update(server: &mut Server) {
     }
     let Diagnostics { checks, users, .. } = &mut server.diagnostics;
     checks.retain(|root, _| users.values().any(|roots| roots.contains(root)));
-    server.workspace.keep_programs(|root| checks.contains_key(root));
+    server.workspace.free_unused_programs();
     publish_closed(server);
     server.diagnostics.watch();
 }
@@ -104,14 +109,15 @@ pub fn update(server: &mut Server) {
 fn check(server: &mut Server, program: Rc<Program>) {
     let state = &mut server.diagnostics;
     let earlier = state.checks.get(&program.root);
-    if earlier.is_some_and(|check| Rc::ptr_eq(&check.program, &program)) {
+    if earlier.is_some_and(|check| Rc::ptr_eq(&check.program, &program) && !check.has_changed_asset) {
         return;
     }
     let assets = earlier.map(|check| check.assets.clone()).unwrap_or_default();
     state.last_job += 1;
     let (root, job) = (program.root.clone(), state.last_job);
     state.driver.ask(Job { id: job, root: root.clone(), overlay: server.workspace.overlay().clone() });
-    state.checks.insert(root, Check { messages: placed(program.diagnostics(), &program), program, job, assets });
+    let messages = placed(program.diagnostics(), &program);
+    state.checks.insert(root, Check { program, messages, job, assets, has_changed_asset: false });
 }
 
 /// Each message once, and each in a file that the user can open.

@@ -33,7 +33,7 @@ impl DiskWatcher {
                 }
                 if has_new_path || !changed.is_empty() {
                     tasks.post(move |server| {
-                        server.diagnostics.forget_users_of_assets(&changed);
+                        server.diagnostics.note_changed_files(&changed);
                         lifecycle::look_at_disk(server);
                     });
                 }

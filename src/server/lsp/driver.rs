@@ -220,6 +220,8 @@ pub fn run_driver_process() -> ! {
         answer(Answer::NoDriver(Diagnostic::from(error).message));
         gl::exit_now(0)
     });
+    // As in the window, a sampler with no texture is only a warning.
+    builder.use_placeholders();
     answer(Answer::Ready);
     let mut reader = Reader::default();
     for Question { root, texts } in questions {
