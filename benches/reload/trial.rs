@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::harness::{Color, Display, Point, Process, Save, near, random, sleep_ms, vec3, wait_for};
 
@@ -11,21 +11,26 @@ const SCREEN: Point = (1600, 900);
 const SPOT: Point = (200, 200);
 /// In the background of shaderpad's restart button.
 const BUTTON: Point = (1296, 72);
-const MISSED_AFTER: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_micros(500);
 
 /// Names and contents. The first is opened, and the last is the one that is saved.
 pub type Files = Vec<(String, Vec<u8>)>;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Edit {
     Code,
     Number,
+    /// Integers and their signs.
+    Integer,
 }
 
 impl Edit {
     /// The colour as GLSL, in the version of this number.
     pub fn color(self, version: usize, color: Color) -> String {
+        if self == Self::Integer {
+            let ([r, g, b], sign) = (color, if version.is_multiple_of(2) { "" } else { "-" });
+            return format!("(vec3(abs(ivec3({sign}{r}, {g}, {b}))) / 255.0)");
+        }
         let depth = if self == Self::Code { version % 8 } else { 0 };
         format!("{}{}{}", "abs(".repeat(depth), vec3(color), ")".repeat(depth))
     }
@@ -57,6 +62,8 @@ impl Versions {
 
 pub struct Trial<'a> {
     pub first_picture: Duration,
+    /// Whether each save gets a later second as its time. glslViewer misses a save within the second of the last.
+    pub marks_saves: bool,
     process: Process,
     display: Display,
     pub versions: &'a mut Versions,
@@ -65,7 +72,14 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
+    pub const MISSED_AFTER: Duration = Duration::from_secs(5);
+
     pub fn start(viewer: &[String], versions: &'a mut Versions) -> Self {
+        Self::try_start(viewer, versions, Duration::from_secs(30))
+            .expect("the viewer showed no picture at the top left")
+    }
+
+    pub fn try_start(viewer: &[String], versions: &'a mut Versions, patience: Duration) -> Option<Self> {
         let (display, folder) = (Display::new(SCREEN), tempfile::tempdir().unwrap());
         let (files, color) = versions.fresh();
         files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
@@ -75,15 +89,8 @@ impl<'a> Trial<'a> {
         command.args(viewer[1..].iter().map(|word| word.replace("{}", opened.to_str().unwrap())));
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let process = Process::spawn(&mut command);
-        let shown = wait_for(Duration::from_secs(30), LOOK_EVERY, || near(display.pixel(SPOT), color).then_some(()));
-        Self {
-            first_picture: shown.expect("the viewer showed no picture at the screen's top left").1,
-            process,
-            display,
-            versions,
-            file,
-            _folder: folder,
-        }
+        let (_, first_picture) = wait_for(patience, LOOK_EVERY, || near(display.pixel(SPOT), color).then_some(()))?;
+        Some(Self { first_picture, marks_saves: false, process, display, versions, file, _folder: folder })
     }
 
     /// Cores in use while nothing is saved.
@@ -98,7 +105,7 @@ impl<'a> Trial<'a> {
     pub fn settle(&self) {
         let mut before = None;
         let is_idle = || Some(self.process.cpu_time()).filter(|&now| before.replace(now) == Some(now));
-        wait_for(MISSED_AFTER, Duration::from_millis(100), is_idle);
+        wait_for(Self::MISSED_AFTER, Duration::from_millis(100), is_idle);
     }
 
     /// From the end of a save to its picture. `None` if that never comes.
@@ -106,7 +113,12 @@ impl<'a> Trial<'a> {
         sleep_ms(200 + random(500));
         let (text, color) = self.versions.fresh_save();
         save.write(&self.file, text);
-        wait_for(MISSED_AFTER, LOOK_EVERY, || near(self.display.pixel(SPOT), color).then_some(())).map(|(_, time)| time)
+        if self.marks_saves {
+            let later = SystemTime::now() + Duration::from_secs(self.versions.count as u64);
+            std::fs::File::options().append(true).open(&self.file).unwrap().set_modified(later).unwrap();
+        }
+        wait_for(Self::MISSED_AFTER, LOOK_EVERY, || near(self.display.pixel(SPOT), color).then_some(()))
+            .map(|(_, time)| time)
     }
 
     /// From the pointer reaching or leaving a button to the button's change of colour, with saves going on.
@@ -119,7 +131,7 @@ impl<'a> Trial<'a> {
             sleep_ms(20 + random(80));
             let before = self.display.pixel(BUTTON);
             self.display.warp(if index.is_multiple_of(2) { BUTTON } else { (1500, 20) });
-            wait_for(MISSED_AFTER, LOOK_EVERY, || (self.display.pixel(BUTTON) != before).then_some(()))
+            wait_for(Self::MISSED_AFTER, LOOK_EVERY, || (self.display.pixel(BUTTON) != before).then_some(()))
                 .expect("the panel did not answer")
                 .1
         };

@@ -22,5 +22,5 @@ pub use highlight::{Pieces, TokenClass, highlight};
 pub use preprocess::{Directive, Environment, INCLUDE_ONCE, TokenStream, Version, code_start, words};
 pub use report::{compile_diagnostics, compile_report, link_report};
 pub use stage::{Edits, Rewrite, Stage, StageCache};
-pub use transform::{Compiler, NUMBERS, Numbers, TO_PART, TO_PICTURE, differ_only_in_numbers, instrument, lower, port};
+pub use transform::{Compiler, Lifted, NUMBERS, Numbers, TO_PART, TO_PICTURE, instrument, lower, port};
 pub use types::{Opaque, Scalar, Type, Usage};

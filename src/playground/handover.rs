@@ -29,6 +29,8 @@ pub enum Step {
     ExactBuild,
     /// Drivers leave much of a compile to the first draw.
     FirstDraw,
+    /// Draws that do the same with no renderer.
+    WarmUp,
 }
 
 /// A renderer with a simulation's state, set aside during a build. Its draws are complete once the fence is passed.
@@ -84,6 +86,11 @@ impl Handover {
         state.load_time = None;
     }
 
+    /// The open project's options have changed.
+    pub fn update_options(&self, options: Options) {
+        self.lock().inheritance.options = Some(options);
+    }
+
     /// The files that the open project is sure to read.
     pub fn opened_paths(&self) -> Vec<PathBuf> {
         let state = self.lock();
@@ -120,6 +127,11 @@ impl Handover {
         let patience = state.load_time.unwrap_or(MOST_PATIENCE).clamp(LEAST_PATIENCE, MOST_PATIENCE);
         let UnderWay { step, since, .. } = *state.under_way.as_ref()?;
         if now < since + patience || state.abandoned == MOST_ABANDONED || !is_outdated(step) {
+            return None;
+        }
+        // A new worker has no saved code to keep running, so unsaved text could spoil the only copy of the state.
+        let Inheritance { options, parked, .. } = &state.inheritance;
+        if parked.is_some() && options.as_ref().is_some_and(|options| options.unsaved.would_be_drawn()) {
             return None;
         }
         state.under_way = None;

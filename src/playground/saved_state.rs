@@ -55,6 +55,11 @@ impl SavedState {
         self.saved.is_some()
     }
 
+    /// Whether the state on the screen is not the saved code's.
+    pub fn runs_in_background(&self) -> bool {
+        self.background.is_some()
+    }
+
     /// Call after each frame, with its request if this [is active](Self::is_active).
     pub fn follow(&mut self, drawn: Option<Request>) {
         if let Some(drawn) = &drawn {

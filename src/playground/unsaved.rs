@@ -75,6 +75,12 @@ impl UnsavedTexts {
         paths.iter().any(|path| state.is_read(path))
     }
 
+    /// Whether the next build would try any unsaved text.
+    pub(super) fn would_be_drawn(&self) -> bool {
+        self.forget_saved();
+        self.is_drawn() && self.concern_project()
+    }
+
     /// What to build from, best first, until one works: the newest texts, those that last compiled, and the disk.
     pub(super) fn candidates(&self) -> Vec<Overlay> {
         self.forget_saved();

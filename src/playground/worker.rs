@@ -11,6 +11,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
+use glam::UVec2;
 
 use super::handover::{Handover, Inheritance, LastGood, ParkedRenderer, Step};
 use super::precompile::PrecompileJob;
@@ -19,7 +20,7 @@ use super::saved_state::SavedState;
 use super::{Build, Event, Options, Playground};
 use crate::files::TextSnapshot;
 use crate::gl::{self, Fence};
-use crate::project::{Choices, ProjectPaths};
+use crate::project::{Choices, DEFAULT_SIZE, ProjectPaths};
 use crate::render::{Checkpoint, Failure, Frame, Pipeline, Renderer, Request};
 
 /// The panel's own drawing waits behind each slice, a few times a repaint.
@@ -134,6 +135,9 @@ struct Worker<'a> {
     is_first_frame: bool,
     /// The window's pipeline, while that is an abandoned worker's.
     inherited: Option<Weak<Pipeline>>,
+    /// Of the last frame that was asked for at full resolution.
+    picture_size: UVec2,
+    is_scaled: bool,
     /// The frame to begin next.
     wanted: Option<Drawing>,
     /// A frame that has slices left to draw, and the number of its request.
@@ -172,6 +176,8 @@ impl<'a> Worker<'a> {
             pipeline: None,
             is_first_frame: false,
             inherited: last_good.map(|last_good| last_good.pipeline),
+            picture_size: DEFAULT_SIZE,
+            is_scaled: false,
             wanted: None,
             unfinished: None,
             checkpoints: Vec::new(),
@@ -190,6 +196,7 @@ impl<'a> Worker<'a> {
                     Job::Choose(choices) => {
                         if let Some(playground) = self.playground.as_mut() {
                             playground.options.choices = choices;
+                            self.handover.update_options(playground.options.clone());
                         }
                     }
                     Job::Build { reply, being_written, is_save } => self.build(&reply, &being_written, is_save)?,
@@ -226,7 +233,8 @@ impl<'a> Worker<'a> {
         // A second worker could not open the same camera, or take the state from a renderer that is in use.
         let mut streams = self.pipeline.iter().flat_map(|pipeline| &pipeline.streams);
         let has_sensor = streams.any(|(texture, _)| texture.sensor.is_some());
-        if has_sensor || holds_state && step == Step::FirstDraw || !self.checkpoints.is_empty() {
+        let is_state_in_use = holds_state && step == Step::FirstDraw || self.saved_state.runs_in_background();
+        if has_sensor || is_state_in_use || !self.checkpoints.is_empty() {
             return Ok(work(self));
         }
         let mut parked = None;
@@ -321,8 +329,14 @@ impl<'a> Worker<'a> {
         self.saved_state.adopt(&pipeline, !texts.unsaved.is_empty(), &mut self.renderer);
         self.handover.adopted(LastGood { pipeline: Arc::downgrade(&pipeline), texts }, started.elapsed());
         self.adopt(Some(pipeline.clone()));
-        if warm_up {
-            // A failure will be met again, and reported, by the frame itself.
+        if !warm_up {
+            return Ok(());
+        }
+        // A failure will be met again, and reported, by the frame itself.
+        if self.renderer.holds_state() && self.gl.is_software() {
+            let (size, is_scaled) = (self.picture_size, self.is_scaled);
+            let _ = self.overtakable(Step::WarmUp, |worker| pipeline.warm_up(worker.gl, size, is_scaled))?;
+        } else {
             let _ = self.overtakable(Step::FirstDraw, |worker| worker.renderer.warm_up(&pipeline))?;
         }
         Ok(())
@@ -338,6 +352,10 @@ impl<'a> Worker<'a> {
 
     fn accept(&mut self, drawing: Drawing) {
         let request = &drawing.request;
+        if !request.is_low_resolution {
+            self.picture_size = request.inputs.size;
+            self.is_scaled = request.scale != 1.0;
+        }
         let action = self.reload.lock().frame_requested(FrameRequest {
             pipeline: id_of(Arc::as_ptr(&request.pipeline)),
             size: request.inputs.size,

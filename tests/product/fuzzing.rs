@@ -148,8 +148,8 @@ fn the_rewriters_take_damaged_shaders_or_say_why_not() {
             let rewritten = instrument(&stage, &goal, damage[0].0 % 2 == 0, Some(20));
             assert!(rewritten.map_or_else(|error| error.file.is_some(), |code| code.text.contains("shaderpad_main")));
         }
-        if let Some((preview, lifted)) = Numbers::of(&stage).lift(&stage, "lifted", 50, 0) {
-            assert_eq!(preview.mapped_text(false).matches("lifted[").count(), lifted.len() + 1);
+        if let Some(lifted) = Numbers::of(&stage).lift(&stage, "lifted", 50, &[0]) {
+            assert_eq!(lifted.stage.mapped_text(false).matches("lifted[").count(), lifted.indices.len() + 1);
         }
     });
 }

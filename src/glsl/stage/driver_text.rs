@@ -17,27 +17,44 @@ impl Stage {
         for directive in &self.directives {
             let _ = writeln!(text, "#{} {}", directive.name, directive.rest);
         }
-        let mut left_out = [self.printing_calls(), self.omitted()].concat();
-        left_out.sort_by_key(|tokens| tokens.start);
+        // Blanks keep every other token at its line and column.
+        let blank_out = |text: &mut String, removed: &str| {
+            text.extend(removed.matches('\n'));
+            text.extend(removed.rsplit('\n').next().unwrap_or_default().chars().map(|_| ' '));
+        };
         let mut guards = self.loop_guards();
         let mut copied = 0;
-        for bytes in left_out.into_iter().map(|tokens| self.code().bytes(tokens)) {
-            // A call of `printf` may lie in a function that is left out.
-            if bytes.start < copied {
-                continue;
-            }
-            guards.copy_code(code, copied..bytes.start, &mut text);
-            // Blanks keep every other token at its line and column.
-            let removed = &code[bytes.clone()];
-            let last_line = removed.rsplit('\n').next().unwrap_or_default();
-            text.extend(removed.matches('\n'));
-            text.extend(last_line.chars().map(|_| ' '));
+        for bytes in self.compiled_tokens().into_iter().map(|tokens| self.code().bytes(tokens)) {
+            blank_out(&mut text, &code[copied..bytes.start]);
             copied = bytes.end;
+            guards.copy_code(code, bytes, &mut text);
         }
-        guards.copy_code(code, copied..code.len(), &mut text);
+        blank_out(&mut text, &code[copied..]);
         text.push('\n');
         // Only strings and directives can still hold other characters, and drivers choke even there.
         if text.is_ascii() { text } else { text.replace(|c: char| !c.is_ascii(), "?") }
+    }
+
+    /// All that the guards of loops add to the text.
+    pub(in crate::glsl) fn guard_code(&self) -> String {
+        let (code, mut guards) = (self.code().whole_text(), String::new());
+        self.loop_guards().copy_code(code, code.len()..code.len(), &mut guards);
+        guards
+    }
+
+    /// The runs of tokens that the driver gets: all but the omitted functions and the calls of `printf` and `assert`.
+    pub(in crate::glsl) fn compiled_tokens(&self) -> Vec<Tokens> {
+        let mut left_out = [self.printing_calls(), self.omitted()].concat();
+        left_out.sort_by_key(|tokens| tokens.start);
+        let (mut runs, mut start) = (Vec::new(), 0);
+        for tokens in left_out {
+            runs.push(start..tokens.start);
+            // A call of `printf` may lie in a function that is left out.
+            start = start.max(tokens.end);
+        }
+        runs.push(start..self.code().tokens.len());
+        runs.retain(|run| !run.is_empty());
+        runs
     }
 
     /// Those of `printf` and `assert` that the code uses and does not define for itself.

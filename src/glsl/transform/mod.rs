@@ -12,4 +12,4 @@ mod precision;
 
 pub use lower::{Compiler, lower};
 pub use mapping::{TO_PART, TO_PICTURE};
-pub use numbers::{NUMBERS, Numbers, differ_only_in_numbers};
+pub use numbers::{Lifted, NUMBERS, Numbers};

@@ -7,11 +7,11 @@ use glam::{UVec2, UVec3};
 
 use super::built::Pipeline;
 use super::draw::Draw;
-use crate::gl::{self, Elements, Framebuffer, Rect, Texture, TextureSpec, VertexArray};
+use crate::gl::{self, Elements, Framebuffer, Rect, Shader, Texture, TextureSpec, VertexArray};
 use crate::glsl::Usage;
 use crate::project::Topology;
 use crate::render::bindings::Feed;
-use crate::render::program::{Literals, ProgramVariant, Texts, exact_texts, mapped_texts};
+use crate::render::program::{ProgramVariant, Texts, exact_texts, mapped_texts};
 
 impl Pipeline {
     /// Whether no draw uses a preview shader.
@@ -47,13 +47,37 @@ impl Pipeline {
             _ if !draw.program.claim_precompile(variant) => None,
             ProgramVariant::Exact => Some(exact_texts(stages)),
             ProgramVariant::Mapped => Some(mapped_texts(stages, false)),
-            ProgramVariant::Tunable => Literals::of(stages).lift(gl, stages, None).map(|(texts, _)| texts),
+            ProgramVariant::Tunable => {
+                let literals = draw.program.literals();
+                literals.lift(gl, &draw.program.stages, literals, None).map(|(texts, _)| texts)
+            }
         };
         let Some(shader) = texts.map(|texts| draw.program.compile_alike(gl, &texts)).transpose()?.flatten() else {
             return Ok(());
         };
+        self.draw_no_pixel(gl, draw, &shader, picture)
+    }
+
+    /// Has a software driver make the machine code of the new programs in their own context, with no renderer.
+    /// `is_scaled` says that the screen's passes will be drawn at another scale.
+    pub fn warm_up(&self, gl: &gl::Context, picture: UVec2, is_scaled: bool) -> Result<(), gl::Error> {
+        for draw in &self.draws {
+            let uses_a_variant = is_scaled && self.passes[draw.pass].is_on_screen() && !draw.program.is_preview();
+            if let Some(shader) = &draw.program.compiled.shader
+                && !uses_a_variant
+                && draw.placed.is_none()
+                && draw.program.claim_warm_up()
+            {
+                self.draw_no_pixel(gl, draw, shader, picture)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws with `shader` as `draw` would, but from and into textures of its own.
+    fn draw_no_pixel(&self, gl: &gl::Context, draw: &Draw, shader: &Shader, picture: UVec2) -> Result<(), gl::Error> {
         let pass = &self.passes[draw.pass];
-        if pass.writes_storage || stages.len() != 2 || shader.blocks.iter().any(|block| block.storage) {
+        if pass.writes_storage || draw.stages.len() != 2 || shader.blocks.iter().any(|block| block.storage) {
             return Ok(());
         }
         // A software driver compiles for the state, the formats, and whether each side is a power of two.

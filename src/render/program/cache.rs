@@ -5,7 +5,7 @@ use std::iter::once;
 use std::sync::Arc;
 
 use super::compiled::{Program, Texts, exact_texts};
-use super::preview::{PreviewPolicy, have_one_shape};
+use super::preview::PreviewPolicy;
 use crate::gl;
 use crate::glsl::{Stage, StageKind};
 
@@ -47,9 +47,11 @@ impl ProgramCache {
         Ok(program)
     }
 
-    /// Whether the last good build had the same code here, apart from float literals.
+    /// Whether the last good build had the same code here.
     pub fn knows(&self, stages: &[Stage], place: (usize, &'static str)) -> bool {
-        self.placed[1].get(&place).is_some_and(|known| have_one_shape(&known.stages, stages))
+        self.placed[1].get(&place).is_some_and(|known| {
+            known.stages.iter().map(|stage| &stage.text).eq(stages.iter().map(|stage| &stage.text))
+        })
     }
 
     /// The source texts of the last build.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::mapping::Mapping;
-use super::preview::{self, PreviewPolicy, Tunable, have_one_shape};
+use super::preview::{self, Literals, PreviewPolicy, Similar, Tunable};
 use crate::gl::{self, Compiled, Shader, Uniform};
 use crate::glsl::{NUMBERS, Stage, StageKind, TO_PART, TO_PICTURE};
 use crate::project::Value;
@@ -20,9 +20,11 @@ pub struct Program {
     pub takes_offsets: bool,
     /// For a preview shader, the values of the uniforms that we have added.
     own_values: Option<HashMap<String, Value>>,
+    literals: OnceLock<Literals>,
     tunable: Option<Arc<Tunable>>,
     /// Whether each variant has been precompiled.
     precompiled: [AtomicBool; 3],
+    is_warmed_up: AtomicBool,
     /// Compiled on demand: a shader that maps only pixels, and one that moves vertices too. Each is `None` if the exact
     /// shader serves.
     mapped: [OnceLock<Result<Option<Mapped>, gl::Error>>; 2],
@@ -86,17 +88,17 @@ impl Program {
         policy: PreviewPolicy,
     ) -> Result<Self, gl::Error> {
         let naming = Naming::of(stages);
-        let similar = earlier.filter(|earlier| have_one_shape(&earlier.stages, stages));
+        let literals = OnceLock::new();
+        let own_literals = || literals.get_or_init(|| Literals::of(stages));
+        let similar = earlier.filter(|earlier| earlier.literals().has_shape_of(own_literals()));
         let mut tunable = similar.and_then(|similar| similar.tunable.clone());
+        let similar = similar.map(|similar| Similar {
+            literals: own_literals(),
+            earlier: similar.literals(),
+            compiled: &similar.compiled,
+        });
         let compile = |texts: &Texts| Ok(naming.compile(gl, texts, &[])?.shader);
-        let preview = preview::choose(
-            gl,
-            stages,
-            similar.map(|similar| (&similar.stages[..], &similar.compiled)),
-            &mut tunable,
-            policy,
-            compile,
-        )?;
+        let preview = preview::choose(gl, stages, similar, &mut tunable, policy, compile)?;
         let (compiled, own_values) = preview.unzip();
         let compiled = compiled.map_or_else(|| naming.compile(gl, texts, &[]), Ok)?;
 
@@ -107,10 +109,16 @@ impl Program {
             naming,
             takes_offsets,
             own_values,
+            literals,
             tunable,
             precompiled: Default::default(),
+            is_warmed_up: Default::default(),
             mapped: Default::default(),
         })
+    }
+
+    pub fn literals(&self) -> &Literals {
+        self.literals.get_or_init(|| Literals::of(&self.stages))
     }
 
     pub fn is_preview(&self) -> bool {
@@ -135,6 +143,11 @@ impl Program {
     /// True only the first time that it is called for a variant.
     pub fn claim_precompile(&self, variant: ProgramVariant) -> bool {
         !self.precompiled[variant as usize].swap(true, Ordering::Relaxed)
+    }
+
+    /// True only the first time that it is called.
+    pub fn claim_warm_up(&self) -> bool {
+        !self.is_warmed_up.swap(true, Ordering::Relaxed)
     }
 
     /// Compiles another shader with the same output locations.

@@ -17,5 +17,5 @@ pub use compiled::{Program, ProgramVariant, Texts, exact_texts, mapped_texts};
 pub use defaults::FACE_FUNCTION;
 pub use full_screen::FullScreenShader;
 pub use mapping::Mapping;
-pub use preview::{Literals, PreviewPolicy};
+pub use preview::PreviewPolicy;
 pub use stages::root;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::compiled::{Texts, exact_texts, mapped_texts};
 use super::defaults;
 use crate::gl::{self, Compiled, Limit, Shader};
-use crate::glsl::{NUMBERS, Numbers, Stage, differ_only_in_numbers};
+use crate::glsl::{Lifted, NUMBERS, Numbers, Stage};
 use crate::project::Value;
 
 const MOST_LIFTED: usize = 1024;
@@ -25,51 +25,61 @@ pub enum PreviewPolicy {
     Always,
 }
 
-/// The float literals of each stage. A default stage has none.
-pub struct Literals(Vec<Option<Numbers>>);
+/// The literals of each stage.
+pub struct Literals(Vec<Numbers>);
 
-/// Which of each stage's literals are uniforms, and the values that the others were compiled with.
-pub struct Lifting {
-    lifted: Vec<Vec<usize>>,
-    compiled: Vec<Vec<f32>>,
+/// Which of one stage's literals are uniforms. All lists of indices are in order.
+#[derive(Default)]
+struct StageLifting {
+    lifted: Vec<usize>,
+    exponents: Vec<usize>,
+    /// Those that saves have changed so far.
+    edited: Vec<usize>,
+    /// The value of each literal, of which the driver has compiled in those that are not lifted.
+    compiled: Vec<f32>,
 }
 
-/// A shader whose float literals are uniforms. It is reused by each save that changes only numbers.
+pub struct Lifting(Vec<StageLifting>);
+
+/// A shader whose literals are uniforms. It is reused by each save that changes only numbers.
 pub struct Tunable {
     pub shader: Arc<Shader>,
     pub lifting: Lifting,
 }
 
-/// Whether two programs differ in nothing but float literals.
-pub fn have_one_shape(a: &[Stage], b: &[Stage]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.kind == b.kind && differ_only_in_numbers(&a.text, &b.text))
+/// A save that has changed only numbers.
+pub struct Similar<'a> {
+    pub literals: &'a Literals,
+    pub earlier: &'a Literals,
+    /// What the driver made of the earlier code.
+    pub compiled: &'a Compiled,
 }
 
-/// A preview shader for `stages` with the values of its added uniforms, if one is allowed and compiles. `similar` is
-/// the pass's previous program if that differs only in numbers, and `tunable` is that program's tunable shader.
+/// A preview shader for `stages` with the values of its added uniforms, if one is allowed and compiles. `tunable` is the
+/// tunable shader of the similar program.
 pub fn choose(
     gl: &gl::Context,
     stages: &[Stage],
-    similar: Option<(&[Stage], &Compiled)>,
+    similar: Option<Similar>,
     tunable: &mut Option<Arc<Tunable>>,
     policy: PreviewPolicy,
     compile: impl Fn(&Texts) -> Result<Option<Arc<Shader>>, gl::Error>,
 ) -> Result<Option<PreviewShader>, gl::Error> {
     if policy != PreviewPolicy::None
-        && let Some((earlier, compiled)) = similar
+        && let Some(Similar { literals, earlier, compiled }) = similar
     {
-        let literals = Literals::of(stages);
-        if tunable.as_ref().is_none_or(|tunable| !tunable.lifting.fits(&literals))
-            && let Some((texts, lifting)) = literals.lift(gl, stages, Some(&Literals::of(earlier)))
+        let outdated = tunable.take_if(|tunable| !tunable.lifting.fits(literals));
+        if tunable.is_none()
+            && let Some((texts, lifting)) =
+                literals.lift(gl, stages, earlier, outdated.as_ref().map(|outdated| &outdated.lifting))
         {
             *tunable = compile(&texts)?.map(|shader| Arc::new(Tunable { shader, lifting }));
         }
-        if let Some(Tunable { shader, lifting }) = tunable.as_deref().filter(|tunable| tunable.lifting.fits(&literals))
-        {
+        if let Some(Tunable { shader, lifting }) = tunable.as_deref() {
             // The code is the same, and so are the driver's warnings.
             return Ok(Some((
                 Compiled { shader: Some(shader.clone()), ..compiled.clone() },
-                lifting.uniforms(&literals),
+                lifting.uniforms(literals),
             )));
         }
     }
@@ -83,51 +93,69 @@ pub fn choose(
 
 impl Literals {
     pub fn of(stages: &[Stage]) -> Self {
-        Self(stages.iter().map(|stage| (!defaults::is_default(stage)).then(|| Numbers::of(stage))).collect())
+        Self(stages.iter().map(Numbers::of).collect())
     }
 
-    fn values(&self, stage: usize) -> &[f32] {
-        self.0[stage].as_ref().map_or(&[], |numbers| &numbers.values)
+    /// Whether two programs differ in nothing but literals.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(own, other)| own.has_shape_of(other))
     }
 
-    /// Turns literals into uniforms. If there are too many, it takes those near the first that differs from `earlier`,
-    /// or else the last ones.
-    pub fn lift(&self, gl: &gl::Context, stages: &[Stage], earlier: Option<&Self>) -> Option<(Texts, Lifting)> {
+    /// Turns literals into uniforms, first of all those that differ from `earlier` or that `outdated` saw change.
+    pub fn lift(
+        &self,
+        gl: &gl::Context,
+        stages: &[Stage],
+        earlier: &Self,
+        outdated: Option<&Lifting>,
+    ) -> Option<(Texts, Lifting)> {
         let most = MOST_LIFTED.min(gl.limit(Limit::UniformComponents) as usize / 2);
-        let mut texts = mapped_texts(stages, false);
-        let mut lifted = vec![Vec::new(); stages.len()];
-        for (index, numbers) in
-            self.0.iter().enumerate().filter_map(|(index, numbers)| Some((index, numbers.as_ref()?)))
-        {
-            let changed =
-                earlier.and_then(|earlier| numbers.values.iter().zip(earlier.values(index)).position(|(a, b)| a != b));
-            let (stage, indices) =
-                numbers.lift(&stages[index], &format!("{NUMBERS}{index}"), most, changed.unwrap_or(usize::MAX))?;
-            texts[index].1 = stage.mapped_text(false);
-            lifted[index] = indices;
+        let mut texts = Texts::new();
+        let mut lifting = Lifting(Vec::new());
+        for (index, (stage, numbers)) in stages.iter().zip(&self.0).enumerate() {
+            let mut own = StageLifting { compiled: earlier.0[index].values.clone(), ..StageLifting::default() };
+            if defaults::is_default(stage) {
+                texts.push((stage.kind, stage.mapped_text(false)));
+            } else {
+                own.edited.extend((0..own.compiled.len()).filter(|&at| own.compiled[at] != numbers.values[at]));
+                own.edited.extend(outdated.iter().flat_map(|outdated| &outdated.0[index].edited));
+                own.edited.sort_unstable();
+                own.edited.dedup();
+                let Lifted { stage, indices, exponents } =
+                    numbers.lift(stage, &format!("{NUMBERS}{index}"), most, &own.edited)?;
+                texts.push((stage.kind, stage.mapped_text(false)));
+                own.lifted = indices;
+                own.exponents = exponents;
+            }
+            lifting.0.push(own);
         }
-        let compiled = (0..stages.len()).map(|stage| earlier.unwrap_or(self).values(stage).to_vec()).collect();
         // One with nothing lifted, or that could not have followed this save, is of no use.
-        let lifting = Lifting { lifted, compiled };
-        (lifting.lifted.iter().any(|lifted| !lifted.is_empty()) && lifting.fits(self)).then_some((texts, lifting))
+        let is_useful = lifting.0.iter().any(|stage| !stage.lifted.is_empty()) && lifting.fits(self);
+        is_useful.then_some((texts, lifting))
+    }
+}
+
+impl StageLifting {
+    fn fits(&self, values: &[f32]) -> bool {
+        let is_right =
+            |index: usize| values[index] == self.compiled[index] || self.lifted.binary_search(&index).is_ok();
+        values.len() == self.compiled.len()
+            && (0..values.len()).all(is_right)
+            && self.exponents.iter().all(|&index| values[index].fract() != 0.0)
     }
 }
 
 impl Lifting {
-    pub fn fits(&self, literals: &Literals) -> bool {
-        self.compiled.iter().zip(&self.lifted).enumerate().all(|(stage, (compiled, lifted))| {
-            let values = literals.values(stage);
-            let is_right = |index: usize| values[index] == compiled[index] || lifted.binary_search(&index).is_ok();
-            values.len() == compiled.len() && (0..values.len()).all(is_right)
-        })
+    fn fits(&self, literals: &Literals) -> bool {
+        self.0.iter().zip(&literals.0).all(|(stage, numbers)| stage.fits(&numbers.values))
     }
 
     /// The value of each of the uniforms, by its name.
-    pub fn uniforms(&self, literals: &Literals) -> HashMap<String, Value> {
+    fn uniforms(&self, literals: &Literals) -> HashMap<String, Value> {
         let mut all = HashMap::new();
-        for (stage, lifted) in self.lifted.iter().enumerate() {
-            for (element, indices) in lifted.chunks(4).enumerate() {
-                let value = indices.iter().map(|&index| literals.values(stage)[index].into()).collect();
+        for (stage, (lifting, numbers)) in self.0.iter().zip(&literals.0).enumerate() {
+            for (element, indices) in lifting.lifted.chunks(4).enumerate() {
+                let value = indices.iter().map(|&index| numbers.values[index].into()).collect();
                 all.insert(format!("{NUMBERS}{stage}[{element}]"), value);
             }
         }
