@@ -118,11 +118,14 @@ impl Guards<'_> {
         let [declared] = &declaration.names[..] else { return None };
         let counter = self.code.text(declared.name);
         let first = number(&self.words(&declared.value.as_ref()?.tokens))?;
-        let (bound, extra) = match self.words(&condition.tokens)[..] {
-            [name, "<", ref bound @ ..] if name == counter => (number(bound)?, 0.0),
-            [name, "<=", ref bound @ ..] if name == counter => (number(bound)?, 1.0),
-            _ => return None,
-        };
+        let is_conjunction =
+            condition.kind == ExpressionKind::Chain && self.code.text(condition.parts.first()?.tokens.end) == "&&";
+        let tests = if is_conjunction { &condition.parts[..] } else { std::slice::from_ref(condition) };
+        let (bound, extra) = tests.iter().find_map(|test| match self.words(&test.tokens)[..] {
+            [name, "<", ref bound @ ..] if name == counter => Some((number(bound)?, 0.0)),
+            [name, "<=", ref bound @ ..] if name == counter => Some((number(bound)?, 1.0)),
+            _ => None,
+        })?;
         let increment = match self.words(&step.tokens)[..] {
             [name, "++"] | ["++", name] if name == counter => 1.0,
             [name, "+=", ref amount @ ..] if name == counter => number(amount)?,
@@ -131,7 +134,8 @@ impl Guards<'_> {
         // A float stops counting when its increment is below its precision, and an integer wraps around.
         let largest = first.abs().max(bound.abs());
         let advances = increment > 0.0 && largest / increment < 1e6 && largest + increment < 1e9;
-        (advances && !self.may_write(body, counter)).then(|| ((bound - first) / increment).ceil() + extra)
+        let is_written = self.may_write(body, counter) || self.writes(condition, counter);
+        (advances && !is_written).then(|| ((bound - first) / increment).ceil() + extra)
     }
 
     fn words(&self, tokens: &Tokens) -> Vec<&str> {
@@ -139,6 +143,12 @@ impl Guards<'_> {
     }
 
     fn may_write(&self, body: &Statement, name: &str) -> bool {
+        let mut found = false;
+        body.walk(&mut |statement| found |= statement.expressions().into_iter().any(|whole| self.writes(whole, name)));
+        found
+    }
+
+    fn writes(&self, whole: &Expression, name: &str) -> bool {
         let mentions = |part: &Expression| self.words(&part.tokens).contains(&name);
         let writes = |part: &Expression| {
             let is_step = |token: usize| matches!(self.code.text(token), "++" | "--");
@@ -152,9 +162,7 @@ impl Guards<'_> {
             }
         };
         let mut found = false;
-        body.walk(&mut |statement| {
-            statement.expressions().into_iter().for_each(|whole| whole.walk(&mut |part| found |= writes(part)));
-        });
+        whole.walk(&mut |part| found |= writes(part));
         found
     }
 }
@@ -190,6 +198,9 @@ mod tests {
             ("for (int i = 0; i < N; i++) x += float(i);", 0),
             ("for (float t = -1.; t <= 1.0f; t += .1) for (int i = 0; i < 4; ++i) x++;", 0),
             ("for (int i = 0; i < N; i++) for (int j = 0; j < N; j++) x++;", 1),
+            ("for (int i = 0; x < 9. && i < N; i++) x++;", 0),
+            ("for (int i = 0; i < N || x < 9.; i++) x++;", 1),
+            ("for (int i = 0; i < N && i-- < 9; i++) x++;", 1),
             ("for (int i = 0; i < 100000000; i++);", 1),
             ("for (int i = 0; i < N; i) x++;", 1),
             ("for (int i = 0; i < N; i += 0) x++;", 1),
