@@ -1,6 +1,7 @@
 //! What the window knows of the open file.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,13 +13,14 @@ use super::inspection::Inspection;
 use super::unsaved::Unsaved;
 use super::view::View;
 
+use crate::debug;
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::files::TextSnapshot;
 use crate::gl::{Texture, TextureSpec};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
 use crate::playground::{Build, Command, Parameters, UnsavedTexts};
 use crate::project::{Basis, CameraKind, ProjectPaths, Value};
-use crate::render::{Frame, Picked, Pipeline, ReadbackRequest, Request};
+use crate::render::{DebugQuery, DebugSubject, Frame, Picked, Pipeline, ReadbackRequest, Request};
 
 /// Unknown OSC addresses are not reported once the log has this many messages.
 const MOST_NOTES: usize = 20;
@@ -37,13 +39,19 @@ impl WaitingSave {
     }
 }
 
-pub struct Session {
-    pub project_paths: ProjectPaths,
+/// What saving the tuned values needs.
+#[derive(Default)]
+pub struct Saving {
     pub basis: Basis,
     /// A save that waits for another program to finish with the project file.
-    pub waiting_save: Option<WaitingSave>,
-    /// Whether a save waits for the next good build.
-    pub saves_when_built: bool,
+    pub waiting: Option<WaitingSave>,
+    /// Whether a save waits for the next good build of saved files.
+    pub waits_for_build: bool,
+}
+
+pub struct Session {
+    pub project_paths: ProjectPaths,
+    pub saving: Saving,
     /// From the last good build.
     pub pipeline: Option<Arc<Pipeline>>,
     /// What that was built from.
@@ -56,6 +64,8 @@ pub struct Session {
     /// The frame that a simulation has reached, while it is behind the clock.
     pub catching_up: Option<i64>,
     pub debugging: Debugging,
+    /// The sources that editors show values for, each with a pass that has it.
+    pub watched_sources: Vec<(usize, PathBuf)>,
     pub inspection: Option<Inspection>,
     /// The buffer whose table is open, and the rows in view.
     pub rows: Option<(String, Range<usize>)>,
@@ -78,9 +88,7 @@ impl Session {
     pub fn new(project_paths: ProjectPaths, parameters: Parameters, unsaved: UnsavedTexts) -> Self {
         Self {
             project_paths,
-            basis: Basis::default(),
-            waiting_save: None,
-            saves_when_built: false,
+            saving: Saving::default(),
             pipeline: None,
             texts: TextSnapshot::default(),
             unsaved: Unsaved::new(unsaved),
@@ -90,6 +98,7 @@ impl Session {
             keyboard: Keyboard::default(),
             catching_up: None,
             debugging: Debugging::default(),
+            watched_sources: Vec::new(),
             inspection: None,
             rows: None,
             thumbnails: Vec::new(),
@@ -148,19 +157,22 @@ impl Session {
         self.diagnostics = build.diagnostics;
         if let Some(pipeline) = build.pipeline {
             if let Some(earlier) = &self.pipeline {
-                let notes =
-                    super::overridden::notes(&self.project_paths, (earlier, &self.basis), (&pipeline, &build.basis));
+                let notes = super::overridden::notes(
+                    &self.project_paths,
+                    (earlier, &self.saving.basis),
+                    (&pipeline, &build.basis),
+                );
                 notes.into_iter().for_each(|note| self.report(note));
             }
             // Values are saved into the files on disk, and a half-typed size must not resize the window.
             if !self.unsaved.is_shown || self.pipeline.is_none() {
-                self.basis = build.basis;
+                self.saving.basis = build.basis;
                 self.size = build.size;
             }
             self.adopt(pipeline);
             self.texts = build.texts;
-            if !self.unsaved.is_shown && std::mem::take(&mut self.saves_when_built) {
-                self.waiting_save.get_or_insert(WaitingSave::new(None));
+            if !self.unsaved.is_shown && std::mem::take(&mut self.saving.waits_for_build) {
+                self.saving.waiting.get_or_insert(WaitingSave::new(None));
             }
             self.saved_at = Some(saved_at);
         }
@@ -252,7 +264,7 @@ impl Session {
     /// The names of the files whose unsaved text is drawn.
     pub fn unsaved_names(&self) -> Vec<String> {
         if self.unsaved.is_shown {
-            self.texts.unsaved.sources().map(|source| crate::debug::title(source)).collect()
+            self.texts.unsaved.sources().map(|source| debug::title(source)).collect()
         } else {
             Vec::new()
         }
@@ -291,6 +303,16 @@ impl Session {
         self.parameters.tuning().values(&pipeline.controls)
     }
 
+    /// The debugger's own, and the values that editors show for the selected pixel.
+    fn debug_query(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<DebugQuery> {
+        let mut query = self.debugging.question(pipeline, size, values)?;
+        if let Some(DebugSubject::Pixel(_)) = query.subject {
+            let watched = self.watched_sources.iter().filter(|(pass, _)| *pass == query.pass);
+            query.recorded.extend(watched.map(|(_, path)| debug::line_values_goal(path)));
+        }
+        Some(query)
+    }
+
     /// The frame that shows things as they stand.
     pub fn request(&self, size: UVec2, scale: f32) -> Option<Request> {
         let pipeline = self.pipeline.clone()?;
@@ -307,7 +329,7 @@ impl Session {
             rows: self.rows.as_ref().and_then(|(name, rows)| Some((pipeline.resource_named(name)?, rows.clone()))),
             // A sound shader draws three minutes at once, which must not delay the first frame.
             sound: self.reload_time.is_some() && pipeline.sound_target().is_some(),
-            debug_query: self.debugging.question(&pipeline, size, &values),
+            debug_query: self.debug_query(&pipeline, size, &values),
             pick: self.picking,
             outline: self.picked.clone(),
             times: self.debugging.is_open,

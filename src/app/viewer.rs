@@ -7,6 +7,7 @@ mod export;
 mod keys;
 mod peers;
 mod picture;
+mod pixel_values;
 mod pointer;
 mod reset;
 
@@ -40,6 +41,7 @@ use crate::render::FullScreenShader;
 use calls::Calls;
 use devices::Devices;
 use peers::Peers;
+use pixel_values::Watchers;
 use pointer::{Gesture, Pointer};
 
 /// After a good save the panel waits this long for the picture, rather than take time from it.
@@ -75,6 +77,7 @@ pub struct Viewer {
     devices: Devices,
     peers: Peers,
     calls: Calls,
+    watchers: Watchers,
     /// Started with the first export.
     exporter: Option<super::exporting::Exporter>,
     proxy: EventLoopProxy<Message>,
@@ -194,6 +197,7 @@ impl Viewer {
             devices,
             peers,
             calls: Calls::default(),
+            watchers: Watchers::default(),
             exporter: None,
             proxy,
             framebuffer: Framebuffer::new(&context.gl)?,
@@ -301,6 +305,7 @@ impl Viewer {
                 // At once, or a paint that is already due would come before the request for the picture.
                 self.schedule();
                 self.tell_peers_of_files();
+                self.find_watched_sources();
             }
             Event::ExactBuilt(preview, build) => {
                 if self.session.pipeline.as_ref().is_some_and(|pipeline| Arc::as_ptr(pipeline) == preview.as_ptr()) {
@@ -426,7 +431,11 @@ impl Viewer {
         if paint_at.is_some_and(|at| at <= now) {
             self.context.window.request_redraw();
         }
-        frame_at.into_iter().chain(paint_at.filter(|&at| at > now)).chain(self.frames.demand_deadline()).min()
+        let values_at = self.send_pixel_values(now);
+        [frame_at, paint_at.filter(|&at| at > now), self.frames.demand_deadline(), values_at]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     fn paint(&mut self) -> Result<(), gl::Error> {

@@ -213,3 +213,41 @@ fn a_code_action_opens_the_project_that_uses_a_file() {
         display.command(PROGRAM).current_dir(folder.path("")).args(["ctl", "quit"]).output().unwrap().status.success()
     );
 }
+
+#[test]
+fn the_selected_pixel_has_its_values_beside_the_lines() {
+    let code = "#version 330 core\nout vec4 color;\nvoid main() {\n    float x = gl_FragCoord.x * 2.0;\n    float sum = 0.0;\n    \
+                for (int i = 0; i < 3; i++)\n        sum += x;\n    color = vec4(sum / 3.0, 0, 0, 1);\n}\n";
+    let (running, mut editor) = editing(&[("a.frag", code)], &["a.frag"]);
+    let hint_on = |editor: &mut LanguageClient, line: u32| {
+        let range = json!({ "start": { "line": line, "character": 0 }, "end": { "line": line, "character": 99 } });
+        let hints = editor.at_with("textDocument/inlayHint", "a.frag", "main", json!({ "range": range }));
+        hints
+            .as_array()?
+            .iter()
+            .filter_map(|hint| hint["label"].as_str())
+            .find(|label| label.contains(" = "))
+            .map(String::from)
+    };
+    let wait_for_hint = |editor: &mut LanguageClient, line, expected: Option<&str>| {
+        running.until_that(&format!("the hint {expected:?}"), || hint_on(editor, line).as_deref() == expected);
+    };
+    running.key("b");
+    running.click((20, 120));
+    editor.wait_for("workspace/inlayHint/refresh");
+    wait_for_hint(&mut editor, 3, Some("x = 41.0"));
+    wait_for_hint(&mut editor, 6, Some("sum = 123.0  ×3"));
+    assert!(
+        hover_text(&mut editor, "sum / 3")
+            .contains("At pixel 20, 479, after line 7, the last of 3 runs: `sum = 123.0`")
+    );
+
+    running.click((100, 120));
+    wait_for_hint(&mut editor, 3, Some("x = 201.0"));
+    editor.replace("a.frag", "    float x = gl_FragCoord.x * 2.0", "\n    float x = gl_FragCoord.x * ");
+    assert_eq!(hint_on(&mut editor, 3), None);
+    editor.replace("a.frag", "* ;", "* 4.0;");
+    wait_for_hint(&mut editor, 4, Some("x = 402.0"));
+    running.key("b");
+    wait_for_hint(&mut editor, 4, None);
+}

@@ -72,9 +72,10 @@ impl Viewer {
                     self.unsaved_text_changed();
                 }
             }
-            PeerEvent::Said(_, ToWindow::Watch(_)) => {}
+            PeerEvent::Said(peer, ToWindow::Watch(files)) => self.watch_files(peer, &files),
             PeerEvent::Left(id) => {
                 self.peers.debuggers.retain(|peer| peer.id != id);
+                self.stop_watching(id);
                 if self.session.unsaved.texts.forget(id.0) {
                     self.unsaved_text_changed();
                 }

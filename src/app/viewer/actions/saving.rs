@@ -23,14 +23,14 @@ impl Viewer {
 
     /// Returns when to be called again.
     pub fn retry_save(&mut self) -> Option<Instant> {
-        if let Some(save) = self.session.waiting_save.take_if(|save| save.retry_at <= Instant::now()) {
+        if let Some(save) = self.session.saving.waiting.take_if(|save| save.retry_at <= Instant::now()) {
             self.try_save(save);
         }
-        self.session.waiting_save.as_ref().map(|save| save.retry_at)
+        self.session.saving.waiting.as_ref().map(|save| save.retry_at)
     }
 
     fn try_save(&mut self, save: WaitingSave) {
-        self.session.waiting_save = None;
+        self.session.saving.waiting = None;
         self.repaint_after(Duration::ZERO);
         self.session.apply(Command::PinFraming);
         let (count, file) =
@@ -44,12 +44,12 @@ impl Viewer {
         let is_unbuilt = self.session.has_unbuilt_code();
         if save.leaving.is_none() && (is_unbuilt || self.session.must_save_text_first()) {
             let when = if is_unbuilt { "the shader compiles" } else { "the editor's text is saved" };
-            self.session.saves_when_built = true;
+            self.session.saving.waits_for_build = true;
             self.calls.saved(&file, Err(format!("the values will be saved once {when}")));
             return self.announce(format!("The values will be saved once {when}"));
         }
-        let Session { parameters, project_paths, basis, .. } = &mut self.session;
-        let outcome = parameters.save(project_paths, basis);
+        let Session { parameters, project_paths, saving, .. } = &mut self.session;
+        let outcome = parameters.save(project_paths, &saving.basis);
         rescue::keep(project_paths, parameters.tuning().unsaved());
         let error = match outcome {
             Ok(Some(passed_over)) => {
@@ -66,7 +66,7 @@ impl Viewer {
                 if save.since.elapsed() > NOTICED_WAIT {
                     self.chrome.flash(format!("Waiting for another program to finish writing {}", file.display()));
                 }
-                self.session.waiting_save = Some(WaitingSave { retry_at: Instant::now() + RETRY_PERIOD, ..save });
+                self.session.saving.waiting = Some(WaitingSave { retry_at: Instant::now() + RETRY_PERIOD, ..save });
                 return;
             }
             Ok(None) => Diagnostic::error(
