@@ -5,7 +5,7 @@ use super::surface::Vertex;
 use super::{Attribute, Buffer, Layout, Mesh};
 use crate::project::{Component, Rate};
 
-/// For a model. They change if its vertices do.
+/// For a model or a shape. They change if its vertices do.
 pub fn buffer(mesh: &Mesh) -> Buffer {
     let Buffer { rows, bytes, .. } = &mesh.buffers[0];
     let layout = Layout::new(Rate::Vertex, [Attribute::new(BITANGENT, Component::F32, 3)]);

@@ -179,8 +179,13 @@ impl Mesh {
                 }
                 Ok(mesh)
             }
-            Shape::Primitive(primitive, segments) => {
-                primitives::build(*primitive, *segments, color).map_err(|cause| origin.error(&description.shape, cause))
+            Shape::Primitive(primitive, segments, has_bitangents) => {
+                let mut mesh = primitives::build(*primitive, *segments, color)
+                    .map_err(|cause| origin.error(&description.shape, cause))?;
+                if *has_bitangents {
+                    mesh.buffers.push(bitangents::buffer(&mesh));
+                }
+                Ok(mesh)
             }
             Shape::Points(count) => {
                 let part = Part { range: 0..*count, topology: Topology::Points, ..Part::default() };

@@ -1,6 +1,9 @@
 //! `[mesh.NAME]`.
 
+use std::sync::LazyLock;
+
 use glam::{UVec2, Vec3, Vec4};
+use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +15,7 @@ use super::vertices::BufferTable;
 use super::{
     AttributeSpec, BufferSpec, Component, Data, Key, Origin, Rate, Spanned, Sprite, Topology, Uniforms, Vertices, given,
 };
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Source};
 
 pub const MAX_INSTANCES: u32 = 16_000_000;
 
@@ -45,8 +48,8 @@ pub enum Shape {
     Terrain(Terrain),
     Vertices(Vertices),
     Model(Model),
-    /// With its number of segments, if given.
-    Primitive(Primitive, Option<u32>),
+    /// With its number of segments, if given, and whether it has bitangents.
+    Primitive(Primitive, Option<u32>, bool),
     Points(u32),
 }
 
@@ -59,7 +62,7 @@ pub struct Model {
     pub animation: Key<AnimationChoice>,
     /// Whether an FBX file's nodes, skins and blend shapes apply. A glTF's always do.
     pub node_transforms: bool,
-    /// Whether `locations` asks for `aBitangent`, which other models are spared.
+    /// Whether a shader asks for `aBitangent`, which other models are spared.
     pub bitangents: bool,
 }
 
@@ -291,7 +294,8 @@ impl MeshTable {
                 .clone()
                 .ok_or_else(|| origin.error(kind_key, format!("a {} needs a `{key}` key", Self::kind_name(kind))))
         };
-        let primitive = |primitive, least| Ok(Shape::Primitive(primitive, origin.within(&self.segments, least, 2048)?));
+        let primitive =
+            |primitive, least| Ok(Shape::Primitive(primitive, origin.within(&self.segments, least, 2048)?, false));
         match kind {
             MeshKind::Lines => Ok(Shape::Lines(Lines {
                 columns: origin.within(&self.columns, 1, 100_000)?.unwrap_or(8),
@@ -327,7 +331,7 @@ impl MeshTable {
                 flip_v: given(&self.flip_v).unwrap_or(false),
                 animation: self.animation.clone(),
                 node_transforms: self.animation.is_some() || given(&self.node_transforms) == Some(true),
-                bitangents: self.locations.iter().flatten().any(|name| name == "aBitangent"),
+                bitangents: false,
             })),
             MeshKind::Quad => primitive(Primitive::Quad, 1),
             MeshKind::Plane => primitive(Primitive::Plane, 1),
@@ -368,5 +372,18 @@ impl MeshTable {
             index_type: origin.convert(&self.index_type, "`u8`, `u16` or `u32`", unsigned)?.unwrap_or(Component::U32),
             topology: given(&self.topology).unwrap_or_default(),
         })
+    }
+}
+
+impl Mesh {
+    /// Gives a model or a shape bitangents, if its `locations` names them or one of these vertex shaders declares them.
+    pub(super) fn add_bitangents_for<'a>(&mut self, mut shaders: impl Iterator<Item = &'a Source>) {
+        static INPUT: LazyLock<Regex> =
+            LazyLock::new(|| crate::regex(r"\b(in|attribute)\s+(\w+\s+)?vec3\s+(aBitangent|bitangent|BINORMAL)\b"));
+        let declares = |text: &str| (text.contains("itangent") || text.contains("BINORMAL")) && INPUT.is_match(text);
+        if let Shape::Model(Model { bitangents, .. }) | Shape::Primitive(_, _, bitangents) = self.shape.get_mut() {
+            *bitangents = self.locations.iter().flatten().any(|name| name == "aBitangent")
+                || shaders.any(|shader| declares(&shader.text));
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -196,11 +197,17 @@ impl ProjectFile {
     fn meshes(&self, passes: &[super::Pass], origin: &Origin) -> Result<BTreeMap<String, Mesh>, Diagnostic> {
         let moving = passes.iter().filter(|pass| pass.stages.keys().any(|&kind| kind != super::StageKind::Fragment));
         let moved: HashSet<_> = moving.flat_map(|pass| pass.draw.iter().flatten()).collect();
-        let meshes =
+        let mut meshes =
             resolve_each(&self.mesh, |name, mesh| mesh.resolve(name, self, moved.contains(name.get_ref()), origin))?;
+        for (name, mesh) in &mut meshes {
+            let drawing = passes.iter().filter(|pass| pass.draw.as_ref().is_some_and(|drawn| drawn.contains(name)));
+            mesh.add_bitangents_for(
+                drawing.filter_map(|pass| pass.stages.get(&super::StageKind::Vertex)).map(Arc::as_ref),
+            );
+        }
         let mut vertices = 0;
         for mesh in meshes.values() {
-            let Shape::Primitive(primitive, segments) = *mesh.shape.get_ref() else { continue };
+            let Shape::Primitive(primitive, segments, _) = *mesh.shape.get_ref() else { continue };
             vertices += primitive.vertices(segments);
             if vertices > MAX_SHAPE_VERTICES {
                 return Err(origin.error(
