@@ -342,7 +342,10 @@ impl<'de> Visitor<'de> for UniformVisitor {
 }
 
 fn value<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Numbers::deserialize(deserializer).map(|numbers| Some(numbers.0))
+    match UniformValue::deserialize(deserializer)? {
+        UniformValue::Numbers(numbers) => Ok(Some(numbers.0)),
+        _ => Err(D::Error::custom("`value` takes numbers and bools; a source or an expression goes under `source`")),
+    }
 }
 
 fn write_value<S: Serializer>(value: &Option<Value>, serializer: S) -> Result<S::Ok, S::Error> {

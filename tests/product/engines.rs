@@ -96,6 +96,12 @@ fn attributes_bind_by_the_engines_names_at_any_location() {
     }
 }
 
+#[test]
+fn a_shape_has_bitangents_for_a_shader_that_declares_them() {
+    let inputs = "in vec3 aNormal; layout(location = 3) in vec3 aTangent; layout(location = 4) in vec3 aBitangent;";
+    assert_holds(inputs, "distance(aBitangent, cross(aNormal, aTangent)) < 1e-4", "");
+}
+
 /// The line that the first warning says to add, after these words.
 #[track_caller]
 fn advice(folder: &Folder, place: &str, before: &str) -> String {
@@ -133,8 +139,16 @@ fn a_key_that_feeds_nothing_is_warned_of() {
         folder.write("a.toml", project(&format!("{key} = [1, 2, 3, 4]")));
         assert!(advice(&folder, "a.toml:4:1", "write").starts_with("\"frame.g_Time\" = "));
     }
-    folder.write("a.toml", project("uElsewhere = 1"));
-    assert!(folder.run(&["check", "a.toml"]).stderr.contains("warning: `uElsewhere` feeds nothing"));
+    folder.write("b.frag", shader("uniform float w[2], gain;", "vec3(w[0] * gain)"));
+    for (entries, cause) in [
+        ("uNowhere = 1", "no shader declares it"),
+        ("'w[2]' = 1", "`w` has no such element"),
+        ("[[pass]]\nfragment = 'a.frag'\nuniforms.gain = 1", "only other passes declare it"),
+    ] {
+        folder.write("a.toml", project(&format!("'w[1]' = 1\n{entries}\n[[pass]]\nfragment = 'b.frag'")));
+        let messages = folder.run(&["check", "a.toml"]).stderr;
+        assert!(messages.matches("warning").count() == 1 && messages.contains(cause), "{messages}");
+    }
 }
 
 #[test]

@@ -58,7 +58,10 @@ fn a_uniform_that_is_used_twice_is_computed_once() {
 
 #[test]
 fn a_fault_in_an_expression_is_one_error_at_its_line() {
-    let folder = Folder::with(&[("a.frag", &shader("uniform float a, b; uniform vec3 v;", "v * a * b"))]);
+    let folder = Folder::with(&[(
+        "a.frag",
+        &shader("uniform float a, b; uniform vec3 v; uniform float w[2];", "v * a * b * w[1]"),
+    )]);
     for (entries, line, message) in [
         ("b = 'a + 1'\na = 'b * 2'", 5, "cycle: `a` uses `b`, which uses `a`"),
         ("a = 'a'", 4, "cycle: `a` uses `a`"),
@@ -69,6 +72,7 @@ fn a_fault_in_an_expression_is_one_error_at_its_line() {
         ("a = 'sine(time)'", 4, "no function named `sine`"),
         ("a = 'resolution.z'", 4, "a vec2 has no `.z`"),
         ("v = ['time', 1]", 4, "`v` has type vec3, but this gives 2 numbers"),
+        ("w = [1, 2, 'time']", 4, "`w` has 2 elements, not 3"),
         ("v = 'eye + resolution'", 4, "`+` cannot take a vec3 and a vec2"),
     ] {
         folder.write("a.toml", format!("{PASS}[uniforms]\n{entries}"));

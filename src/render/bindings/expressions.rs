@@ -9,7 +9,7 @@ use super::uniforms::{Resolved, Selected, UniformResolver};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::gl::Uniform;
 use crate::glsl::{Scalar, Type};
-use crate::project::{Builtin, Entry, Setting, Value};
+use crate::project::{Builtin, Entry, Setting, Value, split_element};
 use crate::render::scene::builtins;
 use crate::render::scene::expression::{Expression, ParseError};
 
@@ -117,7 +117,18 @@ impl Compiler {
         let items = expression
             .parse(&written.text, depth, &mut |expression, name, depth| self.lookup(resolver, expression, name, depth));
         self.open.pop();
-        let result = items.and_then(|items| Ok(fit(expression, &items, (name, kind), written.element)?));
+        let result = items.and_then(|items| {
+            if let (Some(kind), Some((array, _)), [_, _, ..]) = (kind, split_element(name), &items[..])
+                && let Some(length) = resolver.array_length(array)
+                && let given = expression.components(&items).len() / kind.components()
+                && given > length
+            {
+                return Err(ParseError::Placed(
+                    written.entry.error(format!("`{array}` has {length} elements, not {given}")).into(),
+                ));
+            }
+            Ok(fit(expression, &items, (name, kind), written.element)?)
+        });
         result.map_err(|error| match error {
             ParseError::Placed(error) => *error,
             ParseError::Invalid(cause) => written.entry.error(format!("in the expression for `{name}`: {cause}")),

@@ -53,7 +53,7 @@ impl LinkedDraw<'_> {
         for input in &self.shader.inputs {
             let Some(((_, attribute), by_location)) = choose(mesh, stage, input) else { continue };
             let mut name = attribute.name.as_str();
-            if by_location && is_unlikely(input, attribute) {
+            if by_location && !input.kind.is_matrix() && is_unlikely(input, attribute) {
                 let suggested =
                     meaning(&input.name).filter(|&name| name == BITANGENT || mesh.attribute(name).is_some());
                 let of_same_size = || {
@@ -70,7 +70,8 @@ impl LinkedDraw<'_> {
         let warning = |(input, attribute, meant): (&Input, &Attribute, &str)| {
             let cure = match self.mesh {
                 Some((owner, _)) => {
-                    format!("under `[mesh.{}]`, add `locations = {intended:?}`", toml_edit::Key::new(owner))
+                    let condition = if meant == attribute.name { "if that is meant, " } else { "" };
+                    format!("{condition}under `[mesh.{}]`, add `locations = {intended:?}`", toml_edit::Key::new(owner))
                 }
                 None => format!("name it `{meant}`"),
             };

@@ -34,7 +34,7 @@ impl UniformResolver<'_> {
     /// A warning if this control is a matrix that nobody has given a value. An array gets one, at its first element.
     pub(super) fn zero_matrix(&self, uniform: &Uniform, control: &Control) -> Option<Diagnostic> {
         let is_column = engines::unity_column(own_name(uniform), uniform.kind).is_some();
-        let is_first = uniform.name.matches('[').count() == uniform.name.matches("[0]").count();
+        let is_first = split_element(&uniform.name).is_none_or(|(_, index)| index == 0);
         let is_unset = control.precedence.winner.is_none() && control.base.iter().all(|&number| number == 0.0);
         if !(uniform.kind.is_matrix() || is_column) || !is_first || !is_unset || self.has_initialiser(uniform) {
             return None;

@@ -141,11 +141,12 @@ impl UniformResolver<'_> {
         }
         own_name.map(Some).ok_or_else(|| {
             let known: Vec<_> = self.scope.texture_names().collect();
+            let key = toml_edit::Key::new(name);
             let advice = match known[..] {
-                [] => format!("; add `[texture.{name}]` with a `file`, or `[target.{name}]`, to a project"),
+                [] => format!("; add `[texture.{key}]` with a `file`, or `[target.{key}]`, to a project"),
                 [first, ..] => {
                     let near = crate::diagnostic::nearest(name, known.iter().copied());
-                    let naming = format!("; name one in `uniforms`, as in `{name} = \"{first}\"`");
+                    let naming = format!("; name one in `uniforms`, as in `{key} = \"{first}\"`");
                     near.map_or(naming, |_| suggestion(name, &known))
                 }
             };

@@ -417,6 +417,11 @@ impl<'a> UniformResolver<'a> {
         })))
     }
 
+    /// As it is declared. The driver's own count leaves out unused elements at the end.
+    pub(super) fn array_length(&self, array: &str) -> Option<usize> {
+        self.declarations.get(array).and_then(|(_, declaration)| declaration.length)
+    }
+
     /// The uniform's part of `value`, which is for its whole array if `element` is given. A list may stop short.
     fn fit(
         &self,
@@ -428,8 +433,7 @@ impl<'a> UniformResolver<'a> {
         let given = value.len();
         let numbers = if count == 1 { "1 number".into() } else { format!("{count} numbers") };
         let array = split_element(name).map_or("", |(array, _)| array);
-        // The driver's own count leaves out unused elements at the end.
-        let length = self.declarations.get(array).and_then(|(_, declaration)| declaration.length);
+        let length = self.array_length(array);
         match (element, length) {
             (None, _) if given != count => {
                 return Err(format!("`{name}` has type {kind}, which takes {numbers}, not {given}"));

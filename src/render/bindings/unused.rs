@@ -56,7 +56,7 @@ impl<'a> Names<'a> {
     }
 }
 
-fn is_active(name: &str, draws: &[LinkedDraw]) -> bool {
+fn is_active<'a>(name: &str, draws: impl IntoIterator<Item = &'a LinkedDraw<'a>>) -> bool {
     active(draws).any(|active| active == name || split_element(active).is_some_and(|(array, _)| array == name))
 }
 
@@ -162,33 +162,15 @@ pub fn check_entries(scope: &BindingScope, draws: &[LinkedDraw]) -> Vec<Diagnost
     let mut all_names = None;
     let mut found = Vec::new();
     let used = used_by_project(project, scope.overrides);
-    for table in tables(project) {
-        for (name, entry) in table.0.iter().filter(|(name, _)| !is_active(name, draws)) {
+    for table in tables(project).filter(|table| !table.0.is_empty()) {
+        let own: Vec<_> = draws.iter().filter(|linked| applies_to(table, project, linked)).collect();
+        for (name, entry) in table.0.iter().filter(|(name, _)| !is_active(name, own.iter().copied())) {
             let Some(span) = &entry.span else { continue };
             let names = all_names.get_or_insert_with(|| Names::of(draws.iter()));
-            found.extend(idle_expression_error(scope, names, table, name, entry));
-            let is_declared = names.declares(name);
-            let is_variable = scope.uniforms_by_name().contains_key(name);
-            let message = if let Some(line) = whole_vector(name, &entry.setting, draws) {
-                Some(format!("`{name}` feeds nothing, since a vector is set as a whole; write `{line}`"))
-            } else if !is_variable && let Some(member) = in_block(name, draws) {
-                Some(format!("`{name}` feeds nothing; write `{} = …`", toml_edit::Key::new(member)))
-            } else if let Some(message) = wrong_shape(name, draws) {
-                Some(message)
-            } else if is_declared || used.contains(name.as_str()) {
-                None
-            } else {
-                let unset = names.active.iter().copied().filter(|near| !project.uniforms.0.contains_key(*near));
-                match nearest(name, unset) {
-                    Some(near) => Some(format!("no shader declares `{name}`; did you mean `{near}`?")),
-                    // Another tool's file may well describe more than its code uses.
-                    None if span.source.path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("toml")) => {
-                        None
-                    }
-                    None => Some(format!("`{name}` feeds nothing, since no shader declares it")),
-                }
-            };
-            found.extend(message.map(|message| span.warning(message)));
+            found.extend(idle_expression_error(scope, names, own.first().copied(), name, entry));
+            if !used.contains(name.as_str()) {
+                found.extend(why_idle(scope, names, &own, name, entry).map(|message| span.warning(message)));
+            }
         }
     }
     for (pass, (name, sampler)) in
@@ -211,7 +193,7 @@ pub fn check_entries(scope: &BindingScope, draws: &[LinkedDraw]) -> Vec<Diagnost
 fn idle_expression_error(
     scope: &BindingScope,
     names: &Names,
-    table: &Uniforms,
+    linked: Option<&LinkedDraw>,
     name: &str,
     entry: &Entry,
 ) -> Option<Diagnostic> {
@@ -221,12 +203,49 @@ fn idle_expression_error(
     if scope.knows(text) || words(text).any(is_absent) {
         return None;
     }
-    let has_table = |linked: &&LinkedDraw| {
-        std::ptr::eq(&linked.pass.uniforms, table)
-            || linked.mesh.is_some_and(|(_, mesh)| std::ptr::eq(&mesh.uniforms, table))
-    };
-    let linked = scope.draws.iter().find(has_table).or(scope.draws.first())?;
-    let resolver = UniformResolver::new(scope, linked, &mut Vec::new());
+    let resolver = UniformResolver::new(scope, linked.or(scope.draws.first())?, &mut Vec::new());
     let written = Written { text: text.clone(), entry: entry.clone(), element: None };
     expressions::compile(&resolver, name, None, &written).err()
+}
+
+fn applies_to(table: &Uniforms, project: &Project, linked: &LinkedDraw) -> bool {
+    let of_mesh = linked.mesh.map(|(_, mesh)| &mesh.uniforms);
+    [&project.uniforms, &linked.pass.uniforms].into_iter().chain(of_mesh).any(|own| std::ptr::eq(own, table))
+}
+
+/// Why an entry for the `own` draws feeds nothing, unless its uniform is only optimised out or commented out.
+fn why_idle(scope: &BindingScope, names: &Names, own: &[&LinkedDraw], name: &str, entry: &Entry) -> Option<String> {
+    let (draws, variables) = (scope.draws, scope.uniforms_by_name());
+    if let Some(line) = whole_vector(name, &entry.setting, draws) {
+        return Some(format!("`{name}` feeds nothing, since a vector is set as a whole; write `{line}`"));
+    }
+    let is_variable = variables.contains_key(name) || variables.contains_key(&format!("{name}[0]"));
+    if !is_variable && let Some(member) = in_block(name, draws) {
+        return Some(format!("`{name}` feeds nothing; write `{} = …`", toml_edit::Key::new(member)));
+    }
+    if let Some(message) = wrong_shape(name, draws) {
+        return Some(message);
+    }
+    let is_declared = names.declares(name);
+    let unset = names.active.iter().copied().filter(|near| !scope.project.uniforms.0.contains_key(*near));
+    if !is_declared && let Some(near) = nearest(name, unset) {
+        return Some(format!("no shader declares `{name}`; did you mean `{near}`?"));
+    }
+    // Another tool's file, and a project that was made of one, may well offer more than the code uses.
+    let is_imported =
+        entry.span.as_ref()?.source.path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("toml"));
+    if is_imported || own.is_empty() || matches!(&entry.setting, Setting::Name(text) if scope.resource(text).is_some())
+    {
+        return None;
+    }
+    if !is_declared {
+        return Some(format!("`{name}` feeds nothing, since no shader declares it"));
+    }
+    let has_namesake = || variables.keys().any(|variable| variable.contains('[') && root(variable) == root(name));
+    if !is_variable && name.contains('[') && has_namesake() {
+        return Some(format!("`{name}` feeds nothing, since `{}` has no such element", root(name)));
+    }
+    let is_elsewhere = own.len() < draws.len() && !Names::of(own.iter().copied()).declares(name);
+    is_elsewhere
+        .then(|| format!("`{name}` feeds nothing here, since only other passes declare it; move it to `[uniforms]`"))
 }
