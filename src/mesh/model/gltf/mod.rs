@@ -136,7 +136,7 @@ fn check_size(instances: &[Instance], document: &Document) -> Result<(), String>
     /// A part takes about as much memory as this many vertices.
     const PART_VERTICES: usize = 16;
     let mut vertices = 0;
-    for primitive in instances.iter().flat_map(|(mesh, _)| primitives(mesh, document)) {
+    for primitive in instances.iter().flat_map(|(mesh, _)| items(&mesh["primitives"])) {
         let corners = accessor::count(document, &primitive["indices"]);
         vertices += accessor::count(document, &primitive["attributes"]["POSITION"]).max(corners / 6).max(PART_VERTICES);
         if vertices > MAX_VERTICES {
