@@ -11,7 +11,7 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn blocks(language: &str) -> Vec<String> {
     let pages = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let has_own_test = |path: &Path| path.ends_with("farms.md") || path.ends_with("tutorial.md");
+    let has_own_test = |path: &Path| ["farms.md", "tutorial.md", "pbr.md"].iter().any(|name| path.ends_with(name));
     let mut pages: Vec<_> = pages.filter(|path| path.extension().unwrap() == "md" && !has_own_test(path)).collect();
     pages.sort();
     let texts =
@@ -159,21 +159,20 @@ fn the_sessions_and_the_program_in_the_manual_are_true() {
     assert_eq!(blocks("rust"), [include_str!("../../examples/pixels.rs")]);
 }
 
-#[test]
-fn the_tutorial_can_be_followed() {
-    let folder = Folder::with(&[]);
-    for block in include_str!("../../docs/tutorial.md").split("```").skip(1).step_by(2) {
+/// Makes the edits and runs the commands of a page that builds up one shader and its project.
+fn follow(page: &str, folder: &Folder, [shader_name, project_name, opened]: [&str; 3]) {
+    for block in page.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
         match language {
-            "glsl" => folder.write("ball.frag", text),
-            "toml" => folder.write("ball.frag.toml", text),
+            "glsl" => folder.write(shader_name, text),
+            "toml" => folder.write(project_name, text),
             "diff" => {
                 let without = |sign: char| -> String {
                     text.split_inclusive('\n').filter(|line| !line.starts_with(sign)).map(|line| &line[1..]).collect()
                 };
-                let shader = folder.read("ball.frag");
+                let shader = folder.read(shader_name);
                 assert_eq!(shader.matches(&without('+')).count(), 1, "{text}");
-                folder.write("ball.frag", shader.replace(&without('+'), &without('-')));
+                folder.write(shader_name, shader.replace(&without('+'), &without('-')));
             }
             "console" => {
                 let (command, expected) = text.split_once('\n').unwrap();
@@ -188,10 +187,24 @@ fn the_tutorial_can_be_followed() {
                 }
             }
         }
-        if folder.path("ball.frag").exists() {
-            assert_eq!(folder.run(&["check", "ball.frag", "--json"]).stdout.matches("severity").count(), 0, "{text}");
+        if folder.path(shader_name).exists() {
+            assert_eq!(folder.run(&["check", opened, "--json"]).stdout.matches("severity").count(), 0, "{text}");
         }
     }
+}
+
+#[test]
+fn the_page_on_pbr_can_be_followed() {
+    let folder = Folder::with(&[]);
+    folder.write("model.glb", include_bytes!("../../projects/assets/urn.glb"));
+    follow(include_str!("../../docs/pbr.md"), &folder, ["model.frag", "project.toml", "."]);
+    assert_ne!(Picture::read(&folder.path("polished.png")).pixels(), folder.render(&[".", "--size", "64x36"]).pixels());
+}
+
+#[test]
+fn the_tutorial_can_be_followed() {
+    let folder = Folder::with(&[]);
+    follow(include_str!("../../docs/tutorial.md"), &folder, ["ball.frag", "ball.frag.toml", "ball.frag"]);
     assert!(folder.path("ball.png").exists() && folder.path("ball.mp4").exists());
     assert!(!folder.run(&["probe", "ball.frag", "--size", "320x180"]).stdout.contains("nan"));
 }
