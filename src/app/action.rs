@@ -26,7 +26,7 @@ pub enum Action {
     ToggleDebug,
     /// Through a recorded run, forwards or backwards.
     Stride(Stride, bool),
-    GoToFault,
+    GoToFault(crate::debug::FaultId),
     Freeze,
 
     ToggleKeys,

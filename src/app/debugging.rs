@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use glam::{UVec2, UVec3, Vec2};
+use glam::{UVec2, UVec3};
 
-use crate::debug::{self, DebugSession, Painting, Start, State, Stride, Trace};
+use crate::debug::{self, DebugSession, FaultId, Painting, Start, State, Stride, Trace};
 use crate::gl::Texture;
 use crate::glsl::instrument::{Focus, Goal, Plan, Probe};
 use crate::input::Inputs;
@@ -77,6 +77,7 @@ pub struct Debugging {
     pub stepped: bool,
     /// The pipeline of the last frame. A new one shows its picture before anything is recorded.
     shown: Weak<Pipeline>,
+    pub muted_faults: Vec<FaultId>,
     pub frozen: Option<Frozen>,
     /// Each pass's milliseconds, in the last frames.
     pub times: HashMap<String, VecDeque<f64>>,
@@ -163,9 +164,22 @@ impl Debugging {
         };
         self.trace = followed(|goal| matches!(goal, Goal::Focus(focus) if matches!(**focus, Focus::Steps(_))));
         self.probed = followed(|goal| matches!(goal, Goal::Probe(_)));
-        self.painting = self.answer.as_ref().and_then(|answer| answer.image.as_ref()).map(debug::paint);
-        self.repainted = true;
+        self.repaint();
         self.step_through(frame);
+    }
+
+    fn repaint(&mut self) {
+        let image = self.answer.as_ref().and_then(|answer| answer.image.as_ref());
+        self.painting = image.map(|image| debug::paint(image, &self.muted_faults));
+        self.repainted = true;
+    }
+
+    pub fn toggle_mute(&mut self, id: FaultId) {
+        match self.muted_faults.iter().position(|muted| *muted == id) {
+            Some(index) => drop(self.muted_faults.remove(index)),
+            None => self.muted_faults.push(id),
+        }
+        self.repaint();
     }
 
     /// Keeps the stepper on the run that this frame shows, and gives it what the frame has recorded for it.
@@ -214,13 +228,14 @@ impl Debugging {
         self.stepped_frame = None;
     }
 
-    /// Pins the first pixel that the Faults lens marks, and steps to its cause.
-    pub fn go_to_fault(&mut self, size: UVec2) {
-        let field = self.answer.as_ref().and_then(|answer| answer.image.as_ref());
-        let place = field.and_then(|field| Some((debug::first_fault(field)?.as_vec2() + 0.5) / field.size.as_vec2()));
-        self.pinned = place.map(|share: Vec2| (share * size.as_vec2()).as_uvec2()).or(self.pinned);
+    /// Selects a pixel that has this fault, and steps to it.
+    pub fn go_to_fault(&mut self, id: &FaultId, size: UVec2) {
+        let fault = self.painting.iter().flat_map(|painting| &painting.faults).find(|fault| fault.id == *id);
+        let image = self.answer.as_ref().and_then(|answer| answer.image.as_ref());
+        let Some((fault, image)) = fault.zip(image) else { return };
+        self.pinned = Some(((fault.first.as_vec2() + 0.5) / image.size.as_vec2() * size.as_vec2()).as_uvec2());
         self.follows = Follows::Pixel;
-        self.step_from(Start::Fault);
+        self.step_from(id.place.clone().map_or(Start::Fault, |(source, line)| Start::FaultAt { source, line }));
     }
 
     pub fn stride(&mut self, stride: Stride, forwards: bool) {
@@ -241,6 +256,9 @@ impl Debugging {
                 .map_or(line, |(old, new)| debug::follow_line(&old.text, &new.text, line))
         };
         self.probe.iter_mut().for_each(|probe| probe.line = follow(&probe.path, probe.line));
+        for (path, line) in self.muted_faults.iter_mut().filter_map(|id| id.place.as_mut()) {
+            *line = follow(path, *line);
+        }
         self.stepper.follow_edits(old);
         self.stepper.follow_edits(new);
     }

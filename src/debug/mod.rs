@@ -1,5 +1,6 @@
 //! Makes sense of what rewritten shaders record: steps, pictures, and places in users' files.
 
+mod faults;
 mod number;
 mod picture;
 mod session;
@@ -12,8 +13,9 @@ use serde_json::Value;
 
 use crate::diagnostic::Source;
 use crate::render::Pipeline;
+pub use faults::{FaultId, FaultMark, LineFault, first_fault};
 pub use number::brief;
-pub use picture::{FAULT_COLORS, Painting, first_fault, paint};
+pub use picture::{Painting, paint};
 pub use session::{
     Breakpoint, DebugSession, FaultStops, LineValues, Output, StackFrame, Start, State, StopReason, Stride, Variable,
     VariableScope, line_values, line_values_goal,

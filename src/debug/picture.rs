@@ -1,17 +1,11 @@
 //! Colours the debugger's images: a probe's values, the steps taken at each pixel, or faults.
 
-use glam::{UVec2, Vec3};
+use glam::Vec3;
 
-use crate::glsl::instrument::{Event, Goal, UNREACHED, ValueShape};
+use super::faults::{FaultId, FaultMark, Faults, LineFault};
+use crate::glsl::instrument::{Event, FaultPixel, Goal, UNREACHED, ValueShape};
 use crate::render::DebugImage;
 
-/// Worst first.
-pub const FAULT_COLORS: [(&str, [u8; 3]); 4] = [
-    ("NaN", [255, 0, 255]),
-    ("infinite", [0, 230, 255]),
-    ("failed assert", [255, 60, 50]),
-    ("undefined", [240, 190, 60]),
-];
 /// From least to most, rising in brightness.
 const RAMP: [[f32; 3]; 5] =
     [[8.0, 6.0, 30.0], [84.0, 28.0, 130.0], [196.0, 60.0, 96.0], [248.0, 148.0, 40.0], [252.0, 250.0, 190.0]];
@@ -21,20 +15,10 @@ pub struct Painting {
     pub bytes: Vec<u8>,
     /// What the darkest and the brightest stand for.
     pub range: Option<[f32; 2]>,
-    /// How many pixels have each of [`FAULT_COLORS`].
-    pub faults: [usize; 4],
-}
-
-/// An index into [`FAULT_COLORS`].
-fn fault([_, kind, check, assert]: [u32; 4]) -> Option<usize> {
-    [kind == 1, kind == 2, assert != 0, check != 0].iter().position(|&found| found && kind != UNREACHED)
-}
-
-/// From the bottom left, the first pixel with a failed assert, else with the worst fault.
-pub fn first_fault(field: &DebugImage) -> Option<UVec2> {
-    let faults =
-        (0..).zip(&field.pixels).filter_map(|(index, &pixel)| fault(pixel).map(|fault| (pixel[3] == 0, fault, index)));
-    faults.min().map(|(.., index): (_, _, u32)| UVec2::new(index % field.size.x, index / field.size.x))
+    /// How many pixels are painted with each [`FaultMark`].
+    pub marked: [usize; 4],
+    /// Only for a picture of faults. Muted ones are listed too.
+    pub faults: Vec<LineFault>,
 }
 
 fn ramp(share: f32) -> Vec3 {
@@ -57,39 +41,59 @@ impl DebugImage {
     }
 }
 
-pub fn paint(field: &DebugImage) -> Painting {
-    let (channels, mut faults) = (field.channels(), [0; 4]);
+/// The colour of a pixel that has no value.
+fn hatching(index: usize, field: &DebugImage) -> [u8; 3] {
+    let width = field.size.x as usize;
+    if (index % width + index / width) % 12 < 2 { [70, 90, 120] } else { [24, 32, 46] }
+}
+
+fn rgba(colors: impl Iterator<Item = [u8; 3]>) -> Vec<u8> {
+    colors.flat_map(|[r, g, b]| [r, g, b, 255]).collect()
+}
+
+fn paint_faults(field: &DebugImage, muted: &[FaultId]) -> Painting {
+    let (faults, mut marked) = (Faults::of(field), [0; 4]);
+    let color = |(index, mark): (usize, Option<FaultMark>)| match (mark, FaultPixel::drawn(field.pixels[index])) {
+        (Some(mark), _) => {
+            marked[mark as usize] += 1;
+            mark.color()
+        }
+        (None, Some(pixel)) => [(20.0 + 130.0 * pixel.brightness()).round() as u8; 3],
+        (None, None) => hatching(index, field),
+    };
+    let bytes = rgba(faults.marks(muted).into_iter().enumerate().map(color));
+    Painting { bytes, range: None, marked, faults: faults.listed() }
+}
+
+/// The `muted` faults are not marked.
+pub fn paint(field: &DebugImage, muted: &[FaultId]) -> Painting {
+    if field.goal == Goal::Faults {
+        return paint_faults(field, muted);
+    }
+    let (channels, mut marked) = (field.channels(), [0; 4]);
     let numbers = field
         .pixels
         .iter()
         .filter_map(|&pixel| field.numbers(pixel))
         .flat_map(|numbers| numbers.into_iter().take(channels));
-    let range = (field.goal != Goal::Faults).then(|| super::finite_range(numbers.map(f64::from))).flatten();
-    let range = range.map(|ends| ends.map(|end| end as f32));
+    let range = super::finite_range(numbers.map(f64::from)).map(|ends| ends.map(|end| end as f32));
     let [low, high] = range.unwrap_or_default();
     let share = |number: f32| if high > low { (number / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0) } else { 0.5 };
-    let color = |(index, &pixel): (u32, &[u32; 4])| {
-        let Some(numbers) = field.numbers(pixel) else {
-            return if (index % field.size.x + index / field.size.x) % 12 < 2 { [70, 90, 120] } else { [24, 32, 46] };
-        };
+    let color = |(index, &pixel): (usize, &[u32; 4])| {
+        let Some(numbers) = field.numbers(pixel) else { return hatching(index, field) };
         let own = &numbers[..channels];
-        let found = if field.goal == Goal::Faults {
-            fault(pixel)
-        } else {
-            [f32::is_nan, f32::is_infinite].iter().position(|test| own.iter().any(|&number| test(number)))
-        };
+        let found = [f32::is_nan, f32::is_infinite].iter().position(|test| own.iter().any(|&number| test(number)));
         if let Some(found) = found {
-            faults[found] += 1;
-            return FAULT_COLORS[found].1;
+            marked[found] += 1;
+            return FaultMark::ALL[found].color();
         }
         let color = match (&field.goal, own) {
-            (Goal::Faults, _) => Vec3::splat(20.0 + 130.0 * numbers[0].clamp(0.0, 1.0)),
             (Goal::Heat, _) => ramp(share(numbers[0])),
             (_, [grey]) => Vec3::splat(255.0 * share(*grey)),
             _ => Vec3::from_array(std::array::from_fn(|at| own.get(at).map_or(0.0, |&number| 255.0 * share(number)))),
         };
         color.round().to_array().map(|channel| channel as u8)
     };
-    let bytes = (0..).zip(&field.pixels).map(color).flat_map(|[r, g, b]| [r, g, b, 255]).collect();
-    Painting { bytes, range, faults }
+    let bytes = rgba(field.pixels.iter().enumerate().map(color));
+    Painting { bytes, range, marked, faults: Vec::new() }
 }

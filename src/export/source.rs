@@ -87,9 +87,16 @@ fn field(
     if depth == Depth::Float {
         return Ok(field.pixels.iter().flat_map(|&pixel| field.numbers(pixel).unwrap_or([f32::NAN; 4])).collect());
     }
-    let painting = crate::debug::paint(field);
+    let painting = crate::debug::paint(field, &[]);
     if let Some([low, high]) = painting.range {
         offline.note(Diagnostic::new(Severity::Note, format!("darkest {low}, brightest {high}")))?;
+    }
+    for fault in &painting.faults {
+        let mut text = format!("{}, in {} pixels", fault.id.message, fault.pixels);
+        if let Some(place) = fault.place() {
+            text = format!("{place}: {text}; {} of them end as NaN or infinity", fault.spoiled);
+        }
+        offline.note(Diagnostic::new(Severity::Note, text))?;
     }
     Ok(painting.bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect())
 }

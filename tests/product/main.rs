@@ -18,6 +18,7 @@ mod drawing;
 mod engines;
 mod exporting;
 mod expressions;
+mod faults;
 mod feedback;
 mod folder;
 mod fuzzing;

@@ -7,10 +7,10 @@ use egui::{
 use super::controls::short;
 use super::plot::plot;
 use super::theme::{self, dim, section};
-use super::{Interface, grouped, value};
+use super::{Interface, faults, grouped, value};
 use crate::app::action::Action;
 use crate::app::debugging::{Debugging, Follows, Lens};
-use crate::debug::{self, FAULT_COLORS};
+use crate::debug::{self, FaultMark};
 use crate::glsl::instrument::Event;
 use crate::playground::Command;
 use crate::render::Pipeline;
@@ -141,13 +141,11 @@ fn lenses(ui: &mut Ui, state: &mut Debugging, actions: &mut Vec<Action>) {
         let unit = if state.lens == Lens::Heat { " steps" } else { "" };
         ui.label(dim(format!("darkest {}, brightest {}{unit}", short(low.into()), short(high.into()))));
     }
-    for ((name, [r, g, b]), count) in FAULT_COLORS.into_iter().zip(painting.faults).filter(|(_, count)| *count > 0) {
-        ui.colored_label(Color32::from_rgb(r, g, b), format!("{name}: {} pixels", grouped(count)));
+    if state.lens == Lens::Faults {
+        return faults::list(ui, state, actions);
     }
-    match (state.lens, painting.faults == [0; 4]) {
-        (Lens::Faults, true) => _ = ui.colored_label(theme::GOOD, "No pixel has a fault"),
-        (Lens::Faults, false) => actions.extend(ui.button("Go to the first").clicked().then_some(Action::GoToFault)),
-        _ => {}
+    for (mark, count) in FaultMark::ALL.into_iter().zip(painting.marked).filter(|(_, count)| *count > 0) {
+        ui.colored_label(faults::color(mark), format!("{}: {}", mark.name(), faults::pixels(count)));
     }
 }
 

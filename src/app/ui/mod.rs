@@ -6,6 +6,7 @@ mod debug;
 mod defines;
 mod dialogs;
 mod export;
+mod faults;
 mod footer;
 mod gallery;
 mod icons;

@@ -57,9 +57,9 @@ impl Viewer {
                 self.session.debugging.stride(stride, forwards);
                 self.repaint_after(Duration::ZERO);
             }
-            Action::GoToFault => {
+            Action::GoToFault(id) => {
                 self.session.apply(Command::SetPlaying(false));
-                self.view.picture_size().into_iter().for_each(|size| self.session.debugging.go_to_fault(size));
+                self.view.picture_size().into_iter().for_each(|size| self.session.debugging.go_to_fault(&id, size));
             }
             Action::Freeze => self.freeze().unwrap_or_else(|error| self.fail(error.into())),
             Action::Pick(pixel) if self.peers.has_debugger() => self.stop_debuggers_at(pixel.as_uvec2()),

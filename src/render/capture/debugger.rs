@@ -11,7 +11,7 @@ use super::pass::CapturedPass;
 use super::reader::BITS;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Buffer, Copier, Feature, Framebuffer, Limit, Rect, Texture, TextureSpec};
-use crate::glsl::instrument::{Goal, UNREACHED, ValueShape};
+use crate::glsl::instrument::{FaultPixel, Goal, UNREACHED, ValueShape};
 use crate::glsl::{Scalar, Stage, StageKind, Type};
 use crate::project::{Format, State, Storage};
 use crate::render::bindings::Attributes;
@@ -110,7 +110,7 @@ impl DebugCapture {
             restore();
         }
         if let Some(goal) = &query.image {
-            result.image = match self.image(captured, goal, &mut result.notes) {
+            result.image = match self.image(captured, goal, &mut result.notes, restore) {
                 Ok(image) => Some(image),
                 Err(error) => {
                     result.notes.push(error);
@@ -327,6 +327,25 @@ impl DebugCapture {
         captured: CapturedPass,
         goal: &Goal,
         notes: &mut Vec<Diagnostic>,
+        restore: &dyn Fn(),
+    ) -> Result<DebugImage, Diagnostic> {
+        let mut image = self.image_page(captured, goal, 0, notes)?;
+        if *goal == Goal::Faults {
+            let checks = image.code.as_ref().map_or(0, |code| code.checks.len());
+            for page in FaultPixel::further_pages(&image.pixels, checks) {
+                restore();
+                image.further_pages.push((page, self.image_page(captured, goal, page, notes)?.pixels));
+            }
+        }
+        Ok(image)
+    }
+
+    fn image_page(
+        &mut self,
+        captured: CapturedPass,
+        goal: &Goal,
+        page: usize,
+        notes: &mut Vec<Diagnostic>,
     ) -> Result<DebugImage, Diagnostic> {
         let size = captured.size();
         let mut code = None;
@@ -336,7 +355,7 @@ impl DebugCapture {
         for index in captured.draws() {
             let instrumented = self.instrumented(captured, index, StageKind::Fragment, goal)?;
             let _attributes = self.bind(captured, index, &instrumented, Mode::Image, notes)?;
-            instrumented.choose(UVec3::ZERO, Mode::Image as u32, [ANY_DEPTH, 0, self.capacity()]);
+            instrumented.choose(UVec3::ZERO, Mode::Image as u32, [ANY_DEPTH, page as u32, self.capacity()]);
             let band = if self.gl.is_software() { BAND } else { GPU_BAND };
             let rows = if captured.context.request.pipeline.draws[index].placed.is_none() { band } else { size.y };
             for y in (0..size.y).step_by(rows as usize) {
@@ -347,7 +366,7 @@ impl DebugCapture {
             code = Some(instrumented.code.clone());
         }
         let pixels = bytemuck::cast_vec(self.reader.read::<u32>(&texture, Rect { size, ..Rect::default() }));
-        Ok(DebugImage { goal: goal.clone(), size, pixels, code })
+        Ok(DebugImage { goal: goal.clone(), size, pixels, further_pages: Vec::new(), code })
     }
 }
 

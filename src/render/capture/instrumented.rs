@@ -82,7 +82,7 @@ impl InstrumentedProgram {
     ) -> Result<Attributes, Diagnostic> {
         let (attributes, unfed) = bind_variant(gl, &self.shader, draw, captured, records)?;
         let unfed = unfed.into_iter().map(|name| {
-            (name, format!("the picture does not depend on `{name}`, so the debugger has no value for it"))
+            (name, format!("the project gives `{name}` no texture or buffer that fits, so it has no value"))
         });
         let over = &self.code.stepped_over;
         let names = self.code.stepped_over.join("`, `");

@@ -50,6 +50,8 @@ pub struct DebugImage {
     pub goal: Goal,
     pub size: UVec2,
     pub pixels: Vec<[u32; 4]>,
+    /// For faults, `pixels` is page 0. These are the other pages that have any, each with its number.
+    pub further_pages: Vec<(usize, Vec<[u32; 4]>)>,
     pub code: Option<Arc<Instrumented>>,
 }
 

@@ -5,10 +5,54 @@ use crate::glsl::analysis::Scope;
 use crate::glsl::syntax::Expression;
 use crate::glsl::{Scalar, Type};
 
-/// A colour's brightness, and whether it holds a NaN (1) or an infinity (2). Drivers may take `isnan` to be false.
-pub const CLASSIFY: &str = "uvec2 shaderpad_classify(vec4 color) { uvec4 bits = floatBitsToUint(color) & 0x7fffffffu; \
-    uint most = max(max(bits.x, bits.y), max(bits.z, bits.w)); \
-    return uvec2(floatBitsToUint(dot(color.rgb, vec3(0.3, 0.6, 0.1))), most > 0x7f800000u ? 1u : most == 0x7f800000u ? 2u : 0u); }";
+/// Makes a pixel of a [`super::Goal::Faults`] picture, which [`FaultPixel`] reads.
+pub const PACK_FAULTS: &str = include_str!("faults.glsl");
+pub const FAILED_ASSERT: &str = "the assert failed";
+
+/// A pixel has a bit for each of this many checks. The picture is drawn again for each further page that has a fault.
+const CHECKS_A_PAGE: usize = 96;
+/// Pages that are this far apart share the bit which says that they have a fault.
+const PAGE_BITS: usize = 21;
+
+/// One pixel of one page of a [`super::Goal::Faults`] picture.
+#[derive(Clone, Copy)]
+pub struct FaultPixel(pub [u32; 4]);
+
+impl FaultPixel {
+    /// `None` where nothing was drawn.
+    pub fn drawn(words: [u32; 4]) -> Option<Self> {
+        (words[0] != super::UNREACHED).then_some(Self(words))
+    }
+
+    /// From 0 to 1.
+    pub fn brightness(self) -> f32 {
+        f32::from(self.0[0] as u8) / 255.0
+    }
+
+    pub fn is_nan(self) -> bool {
+        (self.0[0] >> 29) & 3 == 1
+    }
+
+    pub fn is_infinite(self) -> bool {
+        (self.0[0] >> 29) & 3 == 2
+    }
+
+    /// The indices of the checks that failed, if this is a pixel of that page.
+    pub fn failed(self, page: usize) -> impl Iterator<Item = usize> {
+        let mut bits = self.0[1..].iter().rev().fold(0u128, |bits, &word| (bits << 32) | u128::from(word));
+        std::iter::from_fn(move || {
+            let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(page * CHECKS_A_PAGE + bit)
+        })
+    }
+
+    /// The further pages that may have a fault, given the first.
+    pub fn further_pages(first: &[[u32; 4]], checks: usize) -> impl Iterator<Item = usize> + use<> {
+        let bits = first.iter().filter_map(|&words| Self::drawn(words)).fold(0, |bits, pixel| bits | (pixel.0[0] >> 8));
+        (1..checks.div_ceil(CHECKS_A_PAGE)).filter(move |page| (bits >> (page % PAGE_BITS)) & 1 == 1)
+    }
+}
 
 /// A test of the `vec4` `x`, by its name.
 #[derive(Clone, Copy)]

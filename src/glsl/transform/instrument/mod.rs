@@ -17,6 +17,7 @@ use crate::glsl::analysis::{DataType, Scope, as_written};
 use crate::glsl::syntax::{self, Statement, StatementKind, Unit};
 use crate::glsl::transform::port::COLOR;
 use crate::glsl::{Edits, Rewrite, Stage, StageKind, TokenStream, Type, Version};
+pub use checks::{FAILED_ASSERT, FaultPixel};
 pub use outline::{CallPath, DeclaredVariable, Outline, PointKind, StopPoint, VariableKind};
 pub use shape::ValueShape;
 pub use stepping::{Checks, Focus, Plan, Stepping, Trigger, expression_type};
@@ -39,7 +40,7 @@ pub enum Goal {
     Probe(Probe),
     /// A picture of how many steps each pixel took.
     Heat,
-    /// A picture of each pixel's brightness, whether it is NaN (1) or infinite (2), and its first failed check and assert.
+    /// A picture of [`FaultPixel`]s.
     Faults,
 }
 
@@ -185,8 +186,8 @@ pub fn instrument(
     let picture = match goal {
         Goal::Heat => "uvec4(shaderpad_count)".into(),
         Goal::Faults => {
-            writer.helpers.insert(checks::CLASSIFY.into());
-            format!("uvec4(shaderpad_classify(shaderpad_dead ? vec4(0) : {color}), shaderpad_fault, shaderpad_failed)")
+            writer.helpers.insert(checks::PACK_FAULTS.into());
+            format!("shaderpad_pack_faults(shaderpad_dead ? vec4(0) : {color})")
         }
         _ => "shaderpad_shown".into(),
     };

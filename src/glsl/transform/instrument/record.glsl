@@ -3,10 +3,10 @@ precision highp float;
 precision highp int;
 // Which pixel, vertex or invocation; then 0 to find a fragment, 1 to record, or 2 to draw a picture.
 uniform ivec4 shaderpad_chosen;
-// A fragment's depth, or all ones for any; then the first record wanted, and how many fit.
+// A fragment's depth, or all ones for any; then the first record or the page of checks wanted, and how many fit.
 uniform uvec3 shaderpad_wanted;
 bool shaderpad_dead = false;
-uint shaderpad_count = 0u, shaderpad_end = 0u, shaderpad_fault = 0u, shaderpad_failed = 0u;
+uint shaderpad_count = 0u, shaderpad_end = 0u, shaderpad_fault = 0u;
 uvec4 shaderpad_shown = uvec4(0x7fc0deadu);
 #if SHADERPAD_BUFFER
 layout(std430) buffer shaderpad_Records { uvec4 shaderpad_records[]; };
@@ -39,12 +39,23 @@ int shaderpad_more1(uint site, uint a) { SHADERPAD_MORE(xy, uvec2(SHADERPAD_HEAD
 int shaderpad_more2(uint site, uint a, uint b) { SHADERPAD_MORE(xyz, uvec3(SHADERPAD_HEAD, a, b)); return 0; }
 int shaderpad_more3(uint site, uint a, uint b, uint c) { SHADERPAD_MORE(xyzw, uvec4(SHADERPAD_HEAD, a, b, c)); return 0; }
 
+#if SHADERPAD_RECORDS
 void shaderpad_check(uint check, bool fails) {
     shaderpad_fault = fails && shaderpad_fault == 0u && !shaderpad_dead ? check : shaderpad_fault;
 }
+#else
+// A bit for each page of 96 checks that has a fault, and one for each check of the wanted page that has failed.
+uint shaderpad_pages = 0u;
+uvec3 shaderpad_failed = uvec3(0);
+void shaderpad_check(uint check, bool fails) {
+    uint index = check - 1u, page = index / 96u, hit = uint(fails && !shaderpad_dead);
+    uvec3 word = uvec3(equal(uvec3(index / 32u % 3u), uvec3(0, 1, 2)));
+    shaderpad_pages |= hit << (page % 21u);
+    shaderpad_failed |= word * (page == shaderpad_wanted.y ? hit << (index % 32u) : 0u);
+}
+#endif
 
 void shaderpad_assert(uint check, bool holds) {
-    shaderpad_failed = !holds && shaderpad_failed == 0u && !shaderpad_dead ? check : shaderpad_failed;
     shaderpad_check(check, !holds);
 }
 

@@ -228,7 +228,7 @@ impl<'a> Walker<'a, '_> {
         let added = if name == "assert" {
             let holds = readable.next().map_or("true".into(), text);
             let (check, site) = (
-                self.out.check(first, "the assert failed"),
+                self.out.check(first, checks::FAILED_ASSERT),
                 self.out.site(Event::Assert, first, name, ValueShape::EMPTY),
             );
             format!("shaderpad_assert({check}, {holds}), {}", Writer::put(&site, Vec::new()))
