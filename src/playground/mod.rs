@@ -108,7 +108,7 @@ impl Playground {
         if options.placeholders {
             builder.use_placeholders();
         }
-        builder.guards_unsaved_loops = true;
+        builder.guards_unsaved = true;
         Ok(Self {
             built_choices: options.choices.clone(),
             options,

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::folder::*;
-use crate::harness::{Display, LanguageClient, wait_for};
+use crate::harness::{Display, LanguageClient, near, vec3, wait_for};
 use crate::panel::gain;
 use crate::running::Running;
 
@@ -207,7 +207,7 @@ fn a_code_action_opens_the_project_that_uses_a_file() {
     let (action, _) =
         wait_for(patience, period, || actions_at(&mut editor, "main").pop().filter(opens_project)).unwrap();
     editor.request("workspace/executeCommand", action["command"].clone());
-    wait_for(patience, period, || crate::harness::near(display.pixel((20, 20)), RED).then_some(())).unwrap();
+    wait_for(patience, period, || near(display.pixel((20, 20)), RED).then_some(())).unwrap();
     wait_for(patience, period, || actions_at(&mut editor, "main").is_empty().then_some(())).unwrap();
     assert!(
         display.command(PROGRAM).current_dir(folder.path("")).args(["ctl", "quit"]).output().unwrap().status.success()
@@ -250,4 +250,38 @@ fn the_selected_pixel_has_its_values_beside_the_lines() {
     wait_for_hint(&mut editor, 4, Some("x = 402.0"));
     running.key("b");
     wait_for_hint(&mut editor, 4, None);
+}
+
+#[test]
+fn text_that_sets_no_colour_leaves_the_picture() {
+    for (start, output) in [
+        ("#version 330\nout vec4 color;\nvoid main() {", "color"),
+        ("void main() {", "gl_FragColor"),
+        ("void mainImage(out vec4 color, vec2 pixel) {", "color"),
+    ] {
+        let code = |color| format!("{start}\n    {output} = vec4({}, 1.0);\n}}\n", vec3(color));
+        let (running, mut editor) = editing(&[("a.frag", &code(RED))], &["a.frag"]);
+        editor.change("a.frag", &code(GREEN));
+        running.shows(GREEN);
+        editor.change("a.frag", &format!("{start}\n    float x;\n}}\n"));
+        assert_eq!(running.settled(), GREEN, "{start}");
+    }
+}
+
+#[test]
+fn a_playing_simulation_misses_no_frame_while_its_code_is_typed() {
+    let project = "[target.t]\nformat = 'rgba32f'\nsize = [1, 1]\n\
+                   [[pass]]\nfragment = 'a.frag'\ntarget = 't'\n[[pass]]\nfragment = 'show.frag'\n";
+    let code = |amount: &str| shader("uniform sampler2D t;", &format!("texelFetch(t, ivec2(0), 0).r + {amount}, 0, 0"));
+    let is_right = "texelFetch(t, ivec2(0), 0).r == float(uFrame + 1)";
+    let show = shader("uniform sampler2D t; uniform int uFrame;", &format!("0, {is_right}, 1"));
+    let (running, mut editor) =
+        editing(&[("a.toml", project), ("a.frag", &code("1.0")), ("show.frag", &show)], &["a.toml"]);
+    for (amount, color) in [("0.", [0, 0, 255]), ("0.5 * 2.0", [0, 255, 255]), ("1.0 / 0.", [0, 0, 255])] {
+        editor.change("a.frag", &code(amount));
+        running.shows(color);
+        editor.change("a.frag", &code("0.5 *"));
+    }
+    editor.close("a.frag");
+    running.shows([0, 255, 255]);
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Stage;
 use crate::diagnostic::Span;
+use crate::glsl::StageKind;
 use crate::glsl::analysis::Global;
 use crate::glsl::preprocess::scanner;
 use crate::glsl::syntax::{Declaration, Function};
@@ -25,6 +26,25 @@ impl Stage {
     /// Whether a name that it declares stands anywhere else.
     pub fn uses_declared(&self, name: &str) -> bool {
         self.code().occurrences(name).nth(1).is_some()
+    }
+
+    /// Whether it is a fragment stage that plainly leaves its colour unset: nothing names an output.
+    pub fn writes_no_color(&self) -> bool {
+        let code = self.code();
+        if self.kind != StageKind::Fragment || code.mentions("gl_FragColor") || code.mentions("gl_FragData") {
+            return false;
+        }
+        let is_main_image = |function: &&Function| code.text(function.name) == "mainImage";
+        if let Some(Function { parameters, body: Some(body), .. }) =
+            self.unit().functions().filter(is_main_image).last()
+        {
+            let Some(color) = parameters.first().and_then(|parameter| parameter.names.first()) else { return false };
+            // Porting sets it to zero, in code that stands at the opening brace.
+            let start = |token| code.span(token).map(|span| span.range.start);
+            let is_use = |token: usize| body.tokens.contains(&token) && start(token) != start(body.tokens.start);
+            return !code.occurrences(code.text(color.name)).any(is_use);
+        }
+        !self.globals().iter().any(|global| global.has("out") && self.uses_declared(&global.name))
     }
 
     /// Where `name` first stands in the user's code, or else in ours.

@@ -31,8 +31,8 @@ pub struct Builder {
     pub preview_policy: PreviewPolicy,
     /// For samplers with no texture, which are otherwise errors.
     placeholders: Option<Placeholders>,
-    /// Whether loops in an editor's unsaved text get guards. Set it if the pipeline will be drawn.
-    pub guards_unsaved_loops: bool,
+    /// Whether an editor's unsaved text is made safe to run. Set it if the pipeline will be drawn.
+    pub guards_unsaved: bool,
     /// Whether the last good build keeps state, or has a pass that runs once.
     has_history: bool,
 }
@@ -49,7 +49,7 @@ impl Builder {
             checks_overrides: true,
             preview_policy: PreviewPolicy::None,
             placeholders: None,
-            guards_unsaved_loops: false,
+            guards_unsaved: false,
             has_history: true,
         })
     }
@@ -131,8 +131,8 @@ impl Builder {
                 let stages =
                     stages::prepare((project, pass), fallbacks, environment, frontend, reader).and_then(|stages| {
                         let mut stages = stages::lower(&self.gl, stages)?;
-                        if self.guards_unsaved_loops {
-                            stages::guard_unsaved_loops(&mut stages, project, &reader.overlay);
+                        if self.guards_unsaved {
+                            stages::guard_unsaved(&mut stages, (project, pass), &reader.overlay)?;
                         }
                         stages::check_features(&self.gl, &stages)?;
                         if !self.programs.knows(&stages, place) {

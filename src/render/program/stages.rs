@@ -51,11 +51,23 @@ pub fn lower(gl: &gl::Context, mut stages: Vec<Stage>) -> Result<Vec<Stage>, Dia
     Ok(stages)
 }
 
-/// A project file's macros and values can make any loop endless.
-pub fn guard_unsaved_loops(stages: &mut [Stage], project: &Project, unsaved: &Overlay) {
+/// Half-typed code may compile, and still never end or draw nothing. This guards its loops, and refuses it if it would
+/// blank the picture.
+pub fn guard_unsaved(
+    stages: &mut [Stage],
+    (project, pass): (&Project, &Pass),
+    unsaved: &Overlay,
+) -> Result<(), Diagnostic> {
     let is_unsaved = |source: &Arc<Source>| unsaved.get(source.file()).is_some();
+    // A project file's macros and values can make any loop endless.
     let guards_all = is_unsaved(&project.origin.start().source);
-    stages.iter_mut().filter(|stage| guards_all || stage.sources.iter().any(is_unsaved)).for_each(Stage::guard_loops);
+    for stage in stages.iter_mut().filter(|stage| guards_all || stage.sources.iter().any(is_unsaved)) {
+        if pass.targets.is_empty() && is_unsaved(&stage.sources[0]) && stage.writes_no_color() {
+            return Err(stage.start().error("it writes no colour"));
+        }
+        stage.guard_loops();
+    }
+    Ok(())
 }
 
 /// Call before compiling, since the driver's own error would name neither the feature nor the version.
