@@ -22,7 +22,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{Cache, ReadError, Reader};
 use crate::glsl::port::{self, Port};
-use crate::glsl::{Environment, Frontend, Stage, StageCache, StageKind, StageRequest, Version};
+use crate::glsl::{Environment, Frontend, Stage, StageCache, StageKind, StageRequest, Tolerance, Version};
 use crate::project::{Import, Imported, Origin, PassTable, Project, ProjectPaths};
 use crate::regex;
 
@@ -95,6 +95,11 @@ fn host_defines(source: &Arc<Source>, macros: &[&str]) -> Vec<(String, Span)> {
 }
 
 impl Dialects {
+    /// For an editor. Unfinished code still gives a stage, whose `check_directives` has the error.
+    pub fn forgiving() -> Self {
+        Self { stages: StageCache::with_tolerance(Tolerance::Forgiving), ..Self::default() }
+    }
+
     /// How many times the last build has preprocessed a source of the user's.
     pub fn readings(&self) -> usize {
         self.stages.readings()
@@ -107,7 +112,7 @@ impl Dialects {
         folders: &[PathBuf],
         reader: &mut Reader,
     ) -> Result<Opened, Diagnostic> {
-        self.stages = StageCache::default();
+        self.stages.clear();
         let own = match reader.read(&project_paths.project) {
             Err(ReadError::Missing) if project_paths.shader.is_some() => None,
             read => Some(read.map_err(|error| error.about(&project_paths.project))?),

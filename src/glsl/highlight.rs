@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::glsl::analysis::DataType;
 use crate::glsl::preprocess::scanner::{Scanner, TokenKind, is_name};
 
-const KEYWORDS: &str = "attribute break buffer case const continue default discard do else flat for highp if in inout layout \
+pub const KEYWORDS: &str = "attribute break buffer case const continue default discard do else flat for highp if in inout layout \
     lowp mediump out precision return shared struct switch uniform varying while";
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -18,9 +18,11 @@ mod types;
 pub use crate::project::StageKind;
 pub use analysis::{Access, Global, UniformDeclaration};
 pub use frontend::{Frontend, StageRequest};
-pub use highlight::{Pieces, TokenClass, highlight};
-pub use preprocess::{Directive, Environment, INCLUDE_ONCE, TokenStream, Version, code_start, words};
+pub use highlight::{KEYWORDS, Pieces, TokenClass, highlight};
+pub use preprocess::{
+    Directive, Environment, INCLUDE_ONCE, MacroDefinition, TokenStream, Tolerance, Version, code_start, scanner, words,
+};
 pub use report::{compile_diagnostics, compile_report, link_report};
-pub use stage::{Edits, Rewrite, Stage, StageCache};
+pub use stage::{DIRECTIVES, Edits, Rewrite, Stage, StageCache};
 pub use transform::{Compiler, Lifted, NUMBERS, Numbers, TO_PART, TO_PICTURE, instrument, lower, port};
 pub use types::{Opaque, Scalar, Type, Usage};

@@ -27,6 +27,11 @@ impl Origin {
         Self { imported: Some(Arc::new(imported)), ..self }
     }
 
+    /// The project file or the sidecar. It is empty if there is none yet.
+    pub fn own(&self) -> &Arc<Source> {
+        &self.own
+    }
+
     pub fn imported(&self) -> Option<&Arc<Imported>> {
         self.imported.as_ref()
     }

@@ -108,6 +108,11 @@ pub fn variable_names() -> impl Iterator<Item = &'static str> {
     TABLE.variables.keys().copied()
 }
 
+/// Of a function's overloads, without the cost of expanding them.
+pub(super) fn availabilities(name: &str) -> impl Iterator<Item = Availability> {
+    TABLE.functions.get(name).into_iter().flat_map(|function| &function.lines).map(|(_, availability)| *availability)
+}
+
 /// In all versions and stages. Empty if no function has this name.
 pub fn overloads(name: &str) -> &'static [Overload] {
     let Some(function) = TABLE.functions.get(name) else { return &[] };

@@ -227,7 +227,8 @@ impl Checker<'_, '_> {
                 None
             }
         };
-        let Some(Symbol { data_type, storage, integer, .. }) = symbol else { return Operand::UNKNOWN };
+        let Some(symbol @ Symbol { data_type, storage, integer, .. }) = symbol else { return Operand::UNKNOWN };
+        self.report.note_symbol(token, Some(symbol));
         let place = match storage {
             Storage::Mutable | Storage::Unchecked => Place::Writable,
             _ => Place::Protected(token, *storage),
@@ -281,6 +282,9 @@ impl Checker<'_, '_> {
     fn field(&mut self, whole: &Expression, token: usize) -> Operand {
         let value = self.expression(whole);
         let name = self.code.text(token);
+        if let Some(referents) = &mut self.report.referents {
+            referents.note_member(token, name, &value.data_type);
+        }
         match &value.data_type {
             DataType::Unknown => return value,
             DataType::Struct(definition) => match definition.field(name).map(|field| field.data_type.clone()) {

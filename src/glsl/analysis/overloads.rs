@@ -193,6 +193,9 @@ impl Checker<'_, '_> {
             }
             return Operand::UNKNOWN;
         };
+        if let Some(referents) = &mut self.report.referents {
+            referents.note_call(token, name, signature, function, is_certain);
+        }
         if is_certain {
             match function {
                 Some(function) => self.report.calls.push(CallSite { token, function, is_certain }),

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::expressions::Operand;
+use super::referents::Referents;
 use super::types::DataType;
 use crate::diagnostic::Severity;
 use crate::glsl::added_names::{COLOR, RENAMED};
@@ -28,6 +29,8 @@ pub(super) struct Report {
     pub told: HashSet<String>,
     /// The arguments of the calls that are being checked. Sharing it saves an allocation for each call.
     pub arguments: Vec<Operand>,
+    /// What each name refers to. Only an editor asks for it.
+    pub referents: Option<Referents>,
     /// Where the notes of a problem that is not kept go.
     discarded: Option<Problem>,
 }

@@ -83,6 +83,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn statement(&mut self, statement: &Statement) {
+        self.scope.guess_referents(statement.tokens.start, self.report);
+        self.check_statement(statement);
+        self.scope.guess_referents(statement.tokens.end, self.report);
+    }
+
+    fn check_statement(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::Block(all) => {
                 self.scope.enter_block();

@@ -39,11 +39,19 @@ fn keyword_since(word: &str) -> Option<Since> {
     Some(Since { desktop: Some(desktop), es: Some(es) })
 }
 
+/// Whether some version takes this word for itself, though it is no keyword or type of every version.
+pub fn is_reserved(word: &str) -> bool {
+    RESERVED_WORDS.contains(&word) || LATER_KEYWORDS.contains(&word)
+}
+
 impl Checker<'_, '_> {
     /// The type that this token names.
     pub fn type_at(&mut self, token: usize) -> DataType {
         let name = self.code.text(token);
         if let Some(found) = self.scope.type_named(name) {
+            if matches!(found, DataType::Struct(_)) {
+                self.report.note_symbol(token, self.scope.symbol(name));
+            }
             return self.available_type(token, found);
         }
         match self.scope.symbol(name) {
@@ -165,6 +173,10 @@ impl Scope<'_> {
             }
         }
         let defined = DataType::Struct(Arc::new(definition));
+        if let Some(referents) = &mut report.referents {
+            let block = if self.is_block(type_name) { type_name.name } else { None };
+            referents.note_definition(&defined, block);
+        }
         match type_name.name {
             Some(token) if !self.is_block(type_name) => {
                 self.add_checked(token, defined.clone(), Storage::Type, None, report);
@@ -208,7 +220,8 @@ impl Scope<'_> {
             data_type = DataType::Unknown;
         }
         let doubts = report.doubts;
-        let needs_value = report.is_kept() || storage == Storage::Constant || matches!(data_type, DataType::Array(..));
+        let reads_all = report.is_kept() || report.referents.is_some();
+        let needs_value = reads_all || storage == Storage::Constant || matches!(data_type, DataType::Array(..));
         if needs_value && let Some(expression) = &declarator.value {
             let value = self.checker(report).initialiser(name, &data_type, expression);
             // After a mismatch the declared type may be the mistake, and each use would repeat it.
@@ -339,5 +352,6 @@ impl Scope<'_> {
             data_type = DataType::Unknown;
         }
         self.add(token, data_type, storage, integer);
+        report.note_symbol(token, self.symbols.last());
     }
 }

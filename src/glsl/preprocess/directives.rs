@@ -6,7 +6,7 @@ use super::includes::{File, Includes};
 use super::lexer::{self, Lexeme, Site};
 use super::macros::{Macros, Numbering};
 use super::scanner::TokenKind;
-use super::{Directive, Environment, INCLUDE_ONCE, Preprocessed, Version, condition};
+use super::{Directive, Environment, INCLUDE_ONCE, Preprocessed, Tolerance, Version, condition};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::Reader;
 
@@ -23,6 +23,7 @@ struct Conditional {
 }
 
 pub struct Preprocessor<'a> {
+    tolerance: Tolerance,
     environment: Environment<'a>,
     includes: Includes<'a>,
     macros: Macros,
@@ -35,16 +36,18 @@ pub struct Preprocessor<'a> {
 
 impl<'a> Preprocessor<'a> {
     pub fn run(
+        tolerance: Tolerance,
         root: &Arc<Source>,
         version: Version,
         environment: Environment<'a>,
         reader: &'a mut Reader,
     ) -> Result<Preprocessed, Diagnostic> {
         let (mut includes, mut macros) = (Includes::new(environment.folders, reader), Macros::default());
+        macros.texts.forgiven = (tolerance != Tolerance::Strict).then(Vec::new);
         let file = includes.root(root, &mut macros.texts)?;
         let start = macros.texts.site_of(&Span::new(root, 0..0));
         let output = Preprocessed::empty(version);
-        let mut own = Self { environment, includes, macros, pending: Vec::new(), start, output };
+        let mut own = Self { tolerance, environment, includes, macros, pending: Vec::new(), start, output };
         own.set_version(version);
         for (text, span) in environment.defines {
             let site = own.macros.texts.site_of(span);
@@ -52,7 +55,10 @@ impl<'a> Preprocessor<'a> {
         }
         own.file(&file)?;
         let Self { mut macros, includes, output, .. } = own;
+        // Other mistakes may follow from an error that would have ended the reading.
+        let forgiven = macros.texts.forgiven.take().unwrap_or_default();
         let mistakes = std::mem::take(&mut macros.mistakes);
+        let mistakes = if forgiven.is_empty() { mistakes } else { forgiven };
         Ok(Preprocessed { mistakes, macros: macros.into(), sources: includes.sources, ..output })
     }
 
@@ -101,14 +107,16 @@ impl<'a> Preprocessor<'a> {
 
     /// Call before anything that changes what macros mean.
     fn expand_pending(&mut self) -> Result<(), Diagnostic> {
-        let expanded = self.macros.expand(&self.pending)?;
+        let mut expanded = self.macros.expand(&self.pending)?;
         self.pending.clear();
         // Drivers report a stray character as an unexpected end of file, far from its place.
         if let Some(stray) = expanded.iter().find(|lexeme| lexeme.kind == TokenKind::Invalid) {
             let (text, place) =
                 (self.text(Some(stray)), self.macros.texts.span(stray.definition.unwrap_or(stray.site)));
             let code = text.chars().next().map_or(0, u32::from);
-            return Err(place.error(format!("the character `{text}` (U+{code:04X}) is allowed only in comments")));
+            let error = place.error(format!("the character `{text}` (U+{code:04X}) is allowed only in comments"));
+            self.macros.texts.fail(error)?;
+            expanded.retain(|lexeme| lexeme.kind != TokenKind::Invalid);
         }
         let expanded = self.macros.texts.join_split_tokens(expanded);
         self.output.code.push_lexemes(&expanded, &self.macros.texts);
@@ -134,18 +142,20 @@ impl<'a> Preprocessor<'a> {
                 self.pending.extend(line);
             }
         }
-        match conditionals.pop() {
-            Some(open) => Err(open.opened.error("this has no `#endif` in its file")),
-            None => self.expand_pending(),
+        if let Some(open) = conditionals.pop() {
+            self.macros.texts.fail(open.opened.error("this has no `#endif` in its file"))?;
         }
+        self.expand_pending()
     }
 
     fn conditional(&mut self, line: &[Lexeme], is_active: bool, open: &mut Vec<Conditional>) -> Result<(), Diagnostic> {
         let (name, condition, place) = (self.text(line.get(1)).to_owned(), &line[2..], self.span(line));
         let mut conditional = if name.starts_with("if") {
             Conditional { opened: place, is_active: false, is_settled: !is_active, has_else: false }
+        } else if let Some(innermost) = open.pop() {
+            innermost
         } else {
-            open.pop().ok_or_else(|| place.error(format!("this `#{name}` has no `#if` in its file")))?
+            return self.macros.texts.fail(place.error(format!("this `#{name}` has no `#if` in its file")));
         };
         if name == "endif" {
             return Ok(());
@@ -250,8 +260,10 @@ impl<'a> Preprocessor<'a> {
     fn version(&mut self, line: &[Lexeme]) -> Result<(), Diagnostic> {
         // An include's version counts only until the shader gives its own.
         if self.output.version_line.is_none() || self.includes.is_at_root() {
-            let version = Version::parse(&self.macros.texts.joined(&line[2..]))
-                .ok_or_else(|| self.span(line).error("expected a version such as `#version 330 core`"))?;
+            let Some(version) = Version::parse(&self.macros.texts.joined(&line[2..])) else {
+                let error = self.span(line).error("expected a version such as `#version 330 core`");
+                return self.macros.texts.fail(error);
+            };
             self.expand_pending()?;
             self.set_version(version);
             self.output.version_line = Some(self.span(line));
@@ -279,10 +291,17 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn include(&mut self, line: &[Lexeme], argument: &[Lexeme]) -> Result<(), Diagnostic> {
+        if self.tolerance == Tolerance::Alone {
+            return Ok(());
+        }
         self.expand_pending()?;
         let (name, place) =
             (self.expanded(argument)?.concat(), self.span(if argument.is_empty() { line } else { argument }));
-        let file = self.includes.find(&name, &place, &mut self.macros.texts)?;
+        let file = match self.includes.find(&name, &place, &mut self.macros.texts) {
+            Ok(file) => file,
+            Err(error) => return self.macros.texts.fail(error),
+        };
+        self.output.included.push((place, file.source.clone()));
         let is_guarded = file.guard.as_ref().is_some_and(|guard| self.macros.is_defined(guard));
         if is_guarded || self.includes.is_done_with(&file) {
             return Ok(());

@@ -10,6 +10,8 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 const INVISIBLE: [char; 8] =
     ['\u{200b}', '\u{200c}', '\u{200d}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}', '\u{ad}'];
 
+const MAX_FORGIVEN: usize = 50;
+
 /// A run of bytes in one of a table of sources.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Site {
@@ -60,6 +62,8 @@ impl Lexeme {
 pub struct Texts {
     texts: Vec<Arc<str>>,
     pub sources: Vec<Arc<Source>>,
+    /// The errors that were passed over. `None` if each ends the reading.
+    pub forgiven: Option<Vec<Diagnostic>>,
 }
 
 /// How much has been taken out of a text before an offset of what is left.
@@ -125,6 +129,15 @@ impl Spelling {
 }
 
 impl Texts {
+    /// Fails, unless the reading is a forgiving one.
+    pub fn fail(&mut self, error: Diagnostic) -> Result<(), Diagnostic> {
+        let Some(forgiven) = &mut self.forgiven else { return Err(error) };
+        if forgiven.len() < MAX_FORGIVEN {
+            forgiven.push(error);
+        }
+        Ok(())
+    }
+
     pub fn text(&self, lexeme: &Lexeme) -> &str {
         &self.texts[lexeme.spelling.text as usize][lexeme.spelling.bytes()]
     }
@@ -258,7 +271,8 @@ impl Texts {
                 }
                 TokenKind::OpenComment => {
                     let start = bytes.start + removed_before(bytes.start).bytes;
-                    return Err(Span::new(source, start..start + 1).error("this comment is never closed"));
+                    self.fail(Span::new(source, start..start + 1).error("this comment is never closed"))?;
+                    break;
                 }
                 TokenKind::Punctuation if matches!(text.as_bytes()[bytes.start], b'<' | b'\'') => {
                     let closing = closing_quote(&text[bytes.clone()], &lexemes[line_start..], &text);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lexer::{Lexeme, Site, Texts};
 use super::scanner::TokenKind;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 
 const MAX_DEPTH: usize = 128;
 /// Tokens that a stage's macros may expand to.
@@ -15,6 +15,19 @@ struct Macro {
     /// `None` if it takes no parentheses.
     parameters: Option<Vec<Lexeme>>,
     body: Vec<Lexeme>,
+    /// How many definitions came before it.
+    index: usize,
+}
+
+/// A `#define`, or a macro that the host gives.
+#[derive(Clone, Debug)]
+pub struct MacroDefinition {
+    pub name: String,
+    /// Of its name. For one that no file defines, the place that gave it.
+    pub place: Span,
+    /// `None` if it takes no parentheses.
+    pub parameters: Option<Vec<String>>,
+    pub body: String,
 }
 
 /// What the last `#line` in a file asked for. Only `__LINE__` and `__FILE__` follow it.
@@ -29,6 +42,10 @@ pub struct Numbering {
 pub struct Macros {
     pub texts: Texts,
     definitions: foldhash::HashMap<Box<str>, Arc<Macro>>,
+    /// Also those that have been replaced or removed.
+    history: Vec<Arc<Macro>>,
+    /// The names that were expanded outside macros' bodies, each with its index in `history`.
+    pub calls: Vec<(Site, usize)>,
     pub numbering: Numbering,
     /// How many tokens have been expanded.
     spent: usize,
@@ -59,7 +76,8 @@ impl Macros {
             parameters = Some(list.iter().filter(|lexeme| lexeme.kind == TokenKind::Name).copied().collect());
             body = close.map_or(&[], |close| &body[close + 1..]);
         }
-        let new = Arc::new(Macro { name, parameters, body: body.to_vec() });
+        let new = Arc::new(Macro { name, parameters, body: body.to_vec(), index: self.history.len() });
+        self.history.push(new.clone());
         let earlier = self.definitions.insert(self.texts.text(&name).into(), new.clone())?;
         let spelled = |definition: &Macro| -> Vec<&str> {
             definition
@@ -77,6 +95,17 @@ impl Macros {
     pub fn define_at(&mut self, text: &str, site: Site) {
         let lexemes = self.texts.lex_at(text, site);
         self.define(&lexemes);
+    }
+
+    pub fn definitions(&self) -> Vec<MacroDefinition> {
+        let text = |lexeme: &Lexeme| self.texts.text(lexeme).to_owned();
+        let described = |known: &Arc<Macro>| MacroDefinition {
+            name: text(&known.name),
+            place: self.texts.span(known.name.site),
+            parameters: known.parameters.as_ref().map(|names| names.iter().map(text).collect()),
+            body: self.texts.joined(&known.body),
+        };
+        self.history.iter().map(described).collect()
     }
 
     pub fn undefine(&mut self, name: &str) {
@@ -112,11 +141,15 @@ struct Input<'a> {
 
 impl Input<'_> {
     fn peek(&self) -> Option<&Lexeme> {
-        let pushed = self.pushed.iter().rev().find_map(|item| match item {
+        self.ahead().next()
+    }
+
+    fn ahead(&self) -> impl Iterator<Item = &Lexeme> {
+        let pushed = self.pushed.iter().rev().filter_map(|item| match item {
             Item::Lexeme(lexeme) => Some(lexeme),
             Item::Close => None,
         });
-        pushed.or(self.rest.first())
+        pushed.chain(self.rest)
     }
 }
 
@@ -205,6 +238,13 @@ impl Expansion<'_> {
             if input.peek().is_none_or(|next| self.text(next) != "(") {
                 return Ok(None);
             }
+            // A call that is being typed would swallow the rest of the file.
+            if self.macros.texts.forgiven.is_some() && !self.is_closed(input) {
+                self.spend(input.rest.len(), name)?;
+                let message = format!("this call of the macro `{}` has no closing `)`", self.text(name));
+                self.macros.mistakes.push(self.macros.texts.span(name.site).error(message));
+                return Ok(None);
+            }
             arguments = self.arguments(name, parameters.len(), input);
             self.spend(arguments.iter().map(Vec::len).sum(), name)?;
         }
@@ -246,8 +286,20 @@ impl Expansion<'_> {
             follows_nothing = is_empty && (follows_nothing || !pasted_left);
             output.extend(piece);
         }
+        if name.definition.is_none() {
+            self.macros.calls.push((name.site, definition.index));
+        }
         self.open.push(definition);
         Ok(Some(output))
+    }
+
+    /// Whether the parenthesis that comes next has a partner.
+    fn is_closed(&self, input: &Input) -> bool {
+        let mut nesting = 0;
+        input.ahead().any(|lexeme| {
+            nesting += i32::from(self.text(lexeme) == "(") - i32::from(self.text(lexeme) == ")");
+            nesting == 0
+        })
     }
 
     /// Always gives `wanted` arguments. If the call has another number, that is noted as a mistake.

@@ -19,6 +19,7 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::Reader;
 use macros::Macros;
 
+pub use macros::MacroDefinition;
 pub use scanner::{code_start, is_name, words};
 pub use stream::TokenStream;
 pub use version::Version;
@@ -38,6 +39,17 @@ pub struct Environment<'a> {
 
 impl Environment<'_> {
     pub const EMPTY: Environment<'static> = Environment { folders: &[], defines: &[], has_extension: &|_, _| false };
+}
+
+/// What a reading does about code that is unfinished.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tolerance {
+    #[default]
+    Strict,
+    /// For an editor. A missing include, an open comment and the like are only mistakes. Limits still end the reading.
+    Forgiving,
+    /// The same, and no include is read.
+    Alone,
 }
 
 /// One that the preprocessor leaves to others: `#extension`, `#pragma`, `#error`, or a dialect's own.
@@ -80,6 +92,8 @@ pub struct Preprocessed {
     pub tested_macros: HashSet<String>,
     /// The lines of branches that were not taken.
     pub skipped: Vec<Span>,
+    /// The argument of each `#include`, and the file that it names.
+    pub included: Vec<(Span, Arc<Source>)>,
     /// What the driver was asked about, and its answers.
     pub extensions_asked: BTreeMap<String, bool>,
     pub macros: FinalMacros,
@@ -93,7 +107,17 @@ impl Preprocessed {
         environment: Environment,
         reader: &mut Reader,
     ) -> Result<Self, Diagnostic> {
-        directives::Preprocessor::run(root, version, environment, reader)
+        Self::with_tolerance(Tolerance::Strict, root, version, environment, reader)
+    }
+
+    pub fn with_tolerance(
+        tolerance: Tolerance,
+        root: &Arc<Source>,
+        version: Version,
+        environment: Environment,
+        reader: &mut Reader,
+    ) -> Result<Self, Diagnostic> {
+        directives::Preprocessor::run(tolerance, root, version, environment, reader)
     }
 
     fn empty(version: Version) -> Self {
@@ -108,6 +132,7 @@ impl Preprocessed {
             macro_names: HashSet::new(),
             tested_macros: HashSet::new(),
             skipped: Vec::new(),
+            included: Vec::new(),
             extensions_asked: BTreeMap::new(),
             macros: Macros::default().into(),
         }
@@ -128,6 +153,16 @@ impl FinalMacros {
     /// `text` is what would follow `#define`.
     pub fn define(&mut self, text: &str) {
         Arc::make_mut(&mut self.0).define_at(text, Default::default());
+    }
+
+    /// All that were ever made, in order.
+    pub fn definitions(&self) -> Vec<MacroDefinition> {
+        self.0.definitions()
+    }
+
+    /// The name in each call that is in no macro's body, and the index of its definition.
+    pub fn calls(&self) -> impl Iterator<Item = (Span, usize)> {
+        self.0.calls.iter().map(|&(site, index)| (self.0.texts.span(site), index))
     }
 
     /// Whether `##` has made a token.

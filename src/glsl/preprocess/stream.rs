@@ -1,6 +1,7 @@
 //! Code after preprocessing. Its text is what the driver gets, and each token leads back to the user's file.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::lexer::{Lexeme, Site, Texts};
@@ -116,6 +117,13 @@ impl TokenStream {
     /// Where a token stands in the body of a macro, if it comes from one.
     pub fn definition(&self, token: usize) -> Option<Span> {
         Some(self.span_at(self.tokens.get(token)?.definition?))
+    }
+
+    /// The tokens that the user sees in this file, each with its bytes there.
+    pub fn tokens_in<'a>(&'a self, file: &Path) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a> {
+        let is_file: Vec<_> = self.sources.iter().map(|source| source.path == file && !source.is_added()).collect();
+        let own = self.tokens.iter().enumerate().filter(move |(_, token)| is_file[token.site.source as usize]);
+        own.map(|(index, token)| (index, token.site.bytes()))
     }
 
     /// `is_attached` says that no space need go before it.

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::files::Reader;
 use crate::glsl::StageKind;
 use crate::glsl::analysis::Analysis;
-use crate::glsl::preprocess::{Environment, INCLUDE_ONCE, Preprocessed, Version, words};
+use crate::glsl::preprocess::{Environment, INCLUDE_ONCE, Preprocessed, Tolerance, Version, words};
 
 struct Reading {
     folders: Vec<PathBuf>,
@@ -24,6 +24,7 @@ struct Reading {
 #[derive(Default)]
 pub struct StageCache {
     readings: Vec<Reading>,
+    tolerance: Tolerance,
 }
 
 fn macro_name(define: &str) -> &str {
@@ -59,6 +60,15 @@ impl Reading {
 }
 
 impl StageCache {
+    pub fn with_tolerance(tolerance: Tolerance) -> Self {
+        Self { readings: Vec::new(), tolerance }
+    }
+
+    /// For the next build.
+    pub fn clear(&mut self) {
+        self.readings.clear();
+    }
+
     /// `version` holds unless the source gives its own.
     pub fn prepare(
         &mut self,
@@ -91,7 +101,7 @@ impl StageCache {
     ) -> Result<Stage, Diagnostic> {
         let known = self.readings.iter().position(|reading| reading.serves(source, version, environment));
         if known.is_none() {
-            let mut preprocessed = Preprocessed::of(source, version, environment, reader)?;
+            let mut preprocessed = Preprocessed::with_tolerance(self.tolerance, source, version, environment, reader)?;
             self.readings.push(Reading {
                 folders: environment.folders.to_vec(),
                 defines: environment.defines.iter().map(|(text, _)| text.clone()).collect(),

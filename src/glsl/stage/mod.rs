@@ -8,6 +8,7 @@ mod edits;
 mod limits;
 mod loop_guards;
 mod macro_tests;
+mod names;
 mod queries;
 mod unused;
 
@@ -25,7 +26,7 @@ pub use cache::StageCache;
 pub use edits::{Edits, Rewrite};
 
 const MAX_DIRECTIVE_ERRORS: usize = 50;
-const DIRECTIVES: [&str; 14] = [
+pub const DIRECTIVES: [&str; 14] = [
     "define",
     "undef",
     "if",
@@ -100,15 +101,16 @@ impl Stage {
 
     /// The result of checking its names and types.
     pub fn checked(&self) -> &Checked {
-        self.checked.get_or_init(|| {
-            let extensions: Vec<_> = self.directives.iter().filter_map(Directive::extension).collect();
-            let options = analysis::Options {
-                version: self.version,
-                stage: self.kind,
-                extensions: &extensions,
-                host_names: &self.host_names,
-            };
-            analysis::check(self.code(), self.unit(), options)
+        self.checked.get_or_init(|| self.with_options(|options| analysis::check(self.code(), self.unit(), options)))
+    }
+
+    fn with_options<T>(&self, work: impl FnOnce(analysis::Options) -> T) -> T {
+        let extensions: Vec<_> = self.directives.iter().filter_map(Directive::extension).collect();
+        work(analysis::Options {
+            version: self.version,
+            stage: self.kind,
+            extensions: &extensions,
+            host_names: &self.host_names,
         })
     }
 

@@ -18,6 +18,11 @@ pub use recovery::{parse_expression, parse_unit};
 
 pub type Tokens = Range<usize>;
 
+/// Whether a token is a name that is no keyword.
+pub fn is_identifier(code: &TokenStream, token: usize) -> bool {
+    symbol::Kind::of(code, token) == symbol::Kind::Name
+}
+
 #[derive(Debug, Default)]
 pub struct Unit {
     pub items: Vec<Item>,
@@ -146,6 +151,20 @@ impl Item {
 }
 
 impl Unit {
+    /// The one that holds this token.
+    pub fn item_at(&self, token: usize) -> Option<&Item> {
+        let item = self.items.get(self.items.partition_point(|item| item.tokens().end <= token))?;
+        item.tokens().contains(&token).then_some(item)
+    }
+
+    pub fn function_at(&self, token: usize) -> Option<&Function> {
+        if let Item::Function(function) = self.item_at(token)? { Some(function) } else { None }
+    }
+
+    pub fn global_at(&self, token: usize) -> Option<&Declaration> {
+        if let Item::Declaration(declaration) = self.item_at(token)? { Some(declaration) } else { None }
+    }
+
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
         self.items.iter().filter_map(|item| if let Item::Function(function) = item { Some(function) } else { None })
     }

@@ -35,7 +35,7 @@ const FUNCTIONS_OF_400: [&str; 10] = [
 ];
 
 /// The present name of an old texture function.
-fn sampling_function(name: &str) -> Option<String> {
+pub fn sampling_function(name: &str) -> Option<String> {
     let shaped = name.strip_prefix("texture")?.trim_end_matches("EXT").trim_end_matches("ARB");
     let way = ["2DRect", "1D", "2D", "3D", "Cube"].iter().find_map(|shape| shaped.strip_prefix(shape))?;
     ["", "Lod", "Proj", "ProjLod", "Grad", "ProjGrad"].contains(&way).then(|| format!("texture{way}"))
