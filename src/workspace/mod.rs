@@ -33,7 +33,7 @@ pub struct Workspace {
     programs: RefCell<HashMap<PathBuf, Rc<Program>>>,
     /// The programs that have been asked for since the last were freed.
     used: RefCell<HashSet<PathBuf>>,
-    /// The first user of each open file, however old.
+    /// The first user of each open file, however old its text of that file is.
     last_programs: RefCell<HashMap<PathBuf, Rc<Program>>>,
 }
 
@@ -70,13 +70,16 @@ impl Workspace {
     fn forget_readers_of(&mut self, path: &Path) {
         let file = identity(path);
         self.programs.get_mut().retain(|_, program| !program.has_tried(&file));
+        self.last_programs.get_mut().retain(|open, program| open == path || !program.has_tried(&file));
     }
 
     /// Finds the files that have come, gone or changed.
     pub fn look_at_disk(&mut self) {
         self.index.scan(&self.overlay);
         self.candidates.get_mut().clear();
-        self.programs.get_mut().retain(|_, program| program.is_current(&self.overlay));
+        for programs in [&mut self.programs, &mut self.last_programs] {
+            programs.get_mut().retain(|_, program| program.is_current(&self.overlay));
+        }
     }
 
     /// Frees the programs that nothing has asked for since the last call.
@@ -99,7 +102,7 @@ impl Workspace {
         self.first_programs(path, 1).pop()
     }
 
-    /// Like [`Self::program`], but it may be of older text.
+    /// Like [`Self::program`], but it may be of an older text of this file.
     pub fn last_program(&self, path: &Path) -> Option<Rc<Program>> {
         let last = self.last_programs.borrow().get(path).cloned();
         last.or_else(|| self.program(path))

@@ -1,5 +1,6 @@
 //! One project, or one shader by itself, with its stages analysed.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use crate::dialect::Dialects;
 use crate::files::{self, Overlay, Reader, TextSnapshot, identity};
 use crate::glsl::analysis::NO_MAIN;
 use crate::glsl::{Environment, Frontend, Stage, StageKind, StageRequest, Version};
+use crate::ide;
 use crate::project::{Location, Origin, PassTable, Project, ProjectFile, ProjectPaths};
 
 /// How many wrong lines of a project file are left out, so that its shaders can still be analysed.
@@ -32,6 +34,7 @@ pub struct Program {
     /// The identities of the paths that were looked at, found or not.
     tried: HashSet<PathBuf>,
     texts: TextSnapshot,
+    indexed: OnceCell<ide::Program>,
 }
 
 pub(super) struct Opened {
@@ -153,7 +156,7 @@ fn open_in_spite_of_errors(
 
 impl Program {
     pub(super) fn read(root: &Path, overlay: &Overlay) -> Self {
-        let (mut reader, mut dialects) = (Reader::over(overlay.clone()), Dialects::default());
+        let (mut reader, mut dialects) = (Reader::over(overlay.clone()), Dialects::forgiving());
         let mut messages = Vec::new();
         let project = open_in_spite_of_errors(root, &mut dialects, &mut reader, &mut messages);
         let is_in_project_file = |message: &Diagnostic| message.file.as_deref().is_some_and(guess::is_toml);
@@ -184,7 +187,13 @@ impl Program {
             files,
             tried: reader.paths().map(identity).collect(),
             texts: reader.snapshot(),
+            indexed: OnceCell::new(),
         }
+    }
+
+    /// What completion, hover and navigation work on.
+    pub fn indexed(&self) -> &ide::Program {
+        self.indexed.get_or_init(|| ide::Program::new(self.project.clone(), self.stages.clone(), self.folders.clone()))
     }
 
     /// What is wrong with it, as far as that can be told with no driver.

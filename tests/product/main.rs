@@ -27,6 +27,7 @@ mod harness;
 mod inputs;
 mod inspecting;
 mod isf_rules;
+mod language_features;
 mod language_server;
 mod layered;
 mod lighting;

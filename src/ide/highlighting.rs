@@ -1,0 +1,93 @@
+//! What each name in a file is, so that an editor can colour it.
+
+use std::ops::Range;
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use super::index::{Meaning, Occurrence};
+use super::{FileView, Program, SymbolKind, is_users};
+use crate::glsl::analysis::{NameKind, Storage};
+
+#[derive(Debug)]
+pub struct Highlight {
+    /// They lie on one line.
+    pub bytes: Range<usize>,
+    pub kind: SymbolKind,
+    pub is_declaration: bool,
+    pub is_read_only: bool,
+    /// Whether GLSL or the shader's host declares it.
+    pub is_built_in: bool,
+}
+
+/// In order, and with no overlap.
+pub fn highlights(program: &Program, path: &Path) -> Vec<Highlight> {
+    let inactive = inactive_lines(program, path);
+    let is_active = |occurrence: &Occurrence| {
+        let line = inactive.get(inactive.partition_point(|line| line.end <= occurrence.bytes.start));
+        line.is_none_or(|line| line.start >= occurrence.bytes.end)
+    };
+    let names = program.names_in(path).into_iter().filter(|(_, occurrence)| is_active(occurrence));
+    let mut all: Vec<_> = names.map(|(view, occurrence)| highlight(view, occurrence)).collect();
+    let dimmed = |bytes| Highlight {
+        bytes,
+        kind: SymbolKind::Inactive,
+        is_declaration: false,
+        is_read_only: false,
+        is_built_in: false,
+    };
+    all.extend(inactive.into_iter().map(dimmed));
+    all.sort_by_key(|highlight| highlight.bytes.start);
+    all
+}
+
+/// Those that every stage skips.
+fn inactive_lines(program: &Program, path: &Path) -> Vec<Range<usize>> {
+    let skipped = |view: FileView| -> HashSet<Range<usize>> {
+        let code = view.stage().code();
+        // A file may be included twice, with other macros.
+        let live: HashSet<_> = code.tokens_in(path).map(|(_, bytes)| bytes.start).collect();
+        let own =
+            view.stage().skipped().iter().filter(|line| line.source.path == path && !live.contains(&line.range.start));
+        own.map(|line| line.range.clone()).collect()
+    };
+    let Some(first) = program.views(path).next() else { return Vec::new() };
+    let everywhere = program.views(path).map(skipped).reduce(|all, own| all.intersection(&own).cloned().collect());
+    let mut lines = Vec::new();
+    for bytes in everywhere.unwrap_or_default() {
+        let mut start = bytes.start;
+        for line in first.text(&bytes).split('\n') {
+            lines.extend((!line.is_empty()).then(|| start..start + line.len()));
+            start += line.len() + 1;
+        }
+    }
+    lines.sort_by_key(|line| line.start);
+    lines
+}
+
+fn highlight(view: FileView, occurrence: &Occurrence) -> Highlight {
+    let (kind, is_read_only, is_built_in) = match &occurrence.meaning {
+        Meaning::Macro(_) => (SymbolKind::Macro, false, false),
+        Meaning::MacroParameter(_) => (SymbolKind::Parameter, false, false),
+        Meaning::Code(referent) => {
+            let kind = match referent.kind {
+                NameKind::Local | NameKind::Global | NameKind::BuiltInVariable => SymbolKind::Variable,
+                NameKind::Parameter => SymbolKind::Parameter,
+                NameKind::Field | NameKind::Swizzle => SymbolKind::Field,
+                NameKind::Struct | NameKind::Block => SymbolKind::Struct,
+                NameKind::Function | NameKind::BuiltInFunction => SymbolKind::Function,
+            };
+            let place = referent.declaration.and_then(|token| view.stage().code().span(token));
+            let is_writable = matches!(referent.storage, Storage::Mutable | Storage::Unchecked | Storage::Type);
+            let is_built_in = referent.kind != NameKind::Swizzle && place.is_none_or(|place| !is_users(&place.source));
+            (kind, !is_writable, is_built_in)
+        }
+    };
+    Highlight {
+        bytes: occurrence.bytes.clone(),
+        kind,
+        is_declaration: occurrence.is_declaration,
+        is_read_only,
+        is_built_in,
+    }
+}

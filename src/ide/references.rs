@@ -1,0 +1,250 @@
+//! Where a name is declared, and all the places that mean the same thing.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+
+use super::index::{IndexedStage, Meaning, Occurrence};
+use super::{FileView, Program, is_users};
+use crate::diagnostic::Span;
+use crate::glsl::analysis::{NameKind, Referent};
+use crate::glsl::{Stage, StageKind};
+use crate::project::Pass;
+
+/// Two names that are spelt alike mean the same thing if they have one of these in common. Numbers are indices.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Identity {
+    /// Declared at this offset of a user's file.
+    Place(PathBuf, usize),
+    /// Declared by GLSL, by a dialect or by shaderpad.
+    Host,
+    /// A project has one value for each uniform's name.
+    Uniform {
+        program: usize,
+    },
+    Varying {
+        program: usize,
+        pass: usize,
+    },
+    /// Stages that share a struct or a block must spell it alike.
+    Member {
+        program: usize,
+        owner: String,
+    },
+    /// A macro may be defined several times.
+    Macro {
+        program: usize,
+        stage: usize,
+    },
+}
+
+/// How a variable or a block is tied to something outside its stage by its name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Linkage {
+    Uniform,
+    VertexInput,
+    VaryingInput,
+    VaryingOutput,
+}
+
+pub(super) struct Mention<'a> {
+    pub program: &'a Program,
+    pub view: FileView<'a>,
+    pub occurrence: &'a Occurrence,
+    pub identities: Vec<Identity>,
+}
+
+impl Mention<'_> {
+    pub fn span(&self) -> Span {
+        Span::new(self.view.source(), self.occurrence.bytes.clone())
+    }
+
+    fn place(&self) -> Identity {
+        Identity::Place(self.view.source().path.clone(), self.occurrence.bytes.start)
+    }
+}
+
+/// Of the name or the `#include` at this offset.
+pub fn definitions(program: &Program, path: &Path, offset: usize) -> Vec<Span> {
+    let mut found = Vec::new();
+    for view in program.views(path) {
+        let is_here =
+            |place: &Span| place.source.path == path && (place.range.start..=place.range.end).contains(&offset);
+        let included = view.stage().includes().iter().filter(|(place, _)| is_here(place));
+        found.extend(included.map(|(_, file)| Span::new(file, 0..0)));
+    }
+    let is_live = program.name_at(path, offset).is_some_and(|(_, occurrence)| occurrence.is_live);
+    for view in program.views(path) {
+        let occurrences = view.occurrences_at(offset).iter().filter(|occurrence| occurrence.is_live == is_live);
+        found.extend(occurrences.filter_map(|occurrence| definition(program, view, occurrence)));
+    }
+    found.retain(|span| is_users(&span.source));
+    without_repeats(found, |span| span)
+}
+
+fn definition(program: &Program, view: FileView, occurrence: &Occurrence) -> Option<Span> {
+    let referent = match &occurrence.meaning {
+        Meaning::Code(referent) => referent,
+        Meaning::Macro(definition) => {
+            return Some(view.indexed.macros()[(*definition)?].place.clone()).filter(|place| !place.range.is_empty());
+        }
+        Meaning::MacroParameter(bytes) => return Some(Span::new(view.source(), bytes.clone())),
+    };
+    let declared = view.indexed.written(referent.declaration?)?;
+    if is_users(&declared.source) {
+        return Some(declared);
+    }
+    // A dialect has declared it for a directive or a header.
+    let name = view.text(&occurrence.bytes);
+    let directive = view.stage().described_uniforms.iter().find(|uniform| uniform.name == name);
+    let entry = || program.project.as_ref()?.uniforms.0.get(name)?.span.clone();
+    directive.map(|uniform| uniform.span.clone()).or_else(entry).filter(|span| !span.range.is_empty())
+}
+
+/// Each place once, in the order of the files, with whether it is a declaration.
+pub fn references(programs: &[&Program], path: &Path, offset: usize) -> Vec<(Span, bool)> {
+    let Some((all, first)) = namesakes(programs, path, offset) else { return Vec::new() };
+    let wanted: HashSet<_> = first.iter().flat_map(|&index| &all[index].identities).collect();
+    let same = all.iter().filter(|mention| mention.identities.iter().any(|identity| wanted.contains(identity)));
+    let own = same.filter(|mention| is_users(mention.view.source()));
+    without_repeats(own.map(|mention| (mention.span(), mention.occurrence.is_declaration)).collect(), |(span, _)| span)
+}
+
+pub(super) fn without_repeats<T>(mut all: Vec<T>, span: impl Fn(&T) -> &Span) -> Vec<T> {
+    let order =
+        |a: &T, b: &T| (&span(a).source.path, span(a).range.start).cmp(&(&span(b).source.path, span(b).range.start));
+    all.sort_by(order);
+    all.dedup_by(|a, b| order(&*a, &*b).is_eq());
+    all
+}
+
+/// All that must keep one spelling with the name at this offset. A name in a macro or in a shared file may mean several
+/// things, and each of those has other places.
+pub(super) fn tied_to<'a>(programs: &[&'a Program], path: &Path, offset: usize) -> Vec<Mention<'a>> {
+    let Some((all, mut pending)) = namesakes(programs, path, offset) else { return Vec::new() };
+    let ties = |mention: &Mention| mention.identities.iter().cloned().chain([mention.place()]).collect::<Vec<_>>();
+    let mut by_identity: HashMap<Identity, Vec<usize>> = HashMap::default();
+    for (index, mention) in all.iter().enumerate() {
+        ties(mention).into_iter().for_each(|identity| by_identity.entry(identity).or_default().push(index));
+    }
+    let mut is_tied = vec![false; all.len()];
+    while let Some(index) = pending.pop() {
+        if !std::mem::replace(&mut is_tied[index], true) {
+            pending.extend(ties(&all[index]).iter().filter_map(|identity| by_identity.remove(identity)).flatten());
+        }
+    }
+    all.into_iter().zip(is_tied).filter(|(_, is_tied)| *is_tied).map(|(mention, _)| mention).collect()
+}
+
+/// All names that are spelt as the one at this offset, and the indices of those that stand there.
+fn namesakes<'a>(programs: &[&'a Program], path: &Path, offset: usize) -> Option<(Vec<Mention<'a>>, Vec<usize>)> {
+    let (view, occurrence) = programs.iter().find_map(|program| program.name_at(path, offset))?;
+    let name = view.text(&occurrence.bytes);
+    let mut all = Vec::new();
+    for (program_index, &program) in programs.iter().enumerate() {
+        for (stage_index, indexed) in program.stages.iter().enumerate() {
+            let identifier = Identifier { program, indexed, program_index, stage_index, name };
+            let files = indexed.stage.sources.iter().enumerate().filter(|(_, source)| source.text.contains(name));
+            for view in files.map(|(file, _)| FileView { indexed, file }) {
+                for occurrence in view.occurrences().iter().filter(|other| view.text(&other.bytes) == name) {
+                    all.push(Mention {
+                        program,
+                        view,
+                        occurrence,
+                        identities: identifier.identities(view, occurrence),
+                    });
+                }
+            }
+        }
+    }
+    let here = Identity::Place(path.into(), occurrence.bytes.start);
+    let first = (0..all.len()).filter(|&index| all[index].place() == here).collect();
+    Some((all, first))
+}
+
+struct Identifier<'a> {
+    program: &'a Program,
+    indexed: &'a IndexedStage,
+    program_index: usize,
+    stage_index: usize,
+    name: &'a str,
+}
+
+impl Identifier<'_> {
+    fn identities(&self, view: FileView, occurrence: &Occurrence) -> Vec<Identity> {
+        match &occurrence.meaning {
+            Meaning::Code(referent) => self.of_code(referent),
+            Meaning::MacroParameter(bytes) => vec![place(Some(Span::new(view.source(), bytes.clone())))],
+            Meaning::Macro(_) => {
+                let definitions = self.indexed.macros().iter().filter(|known| known.name == self.name);
+                let own = Identity::Macro { program: self.program_index, stage: self.stage_index };
+                definitions.map(|known| place(Some(known.place.clone()))).chain([own]).collect()
+            }
+        }
+    }
+
+    fn of_code(&self, referent: &Referent) -> Vec<Identity> {
+        let (stage, program) = (&self.indexed.stage, self.program_index);
+        let Some(declaration) = referent.declaration else { return vec![Identity::Host] };
+        if referent.kind == NameKind::Global && stage.described_uniforms.iter().any(|known| known.name == self.name) {
+            return vec![Identity::Uniform { program }];
+        }
+        let mut found = vec![place(self.indexed.written(declaration))];
+        if referent.kind == NameKind::Function && !referent.is_certain {
+            let overloads = self.indexed.index().declarations(self.name);
+            let overloads = overloads.filter(|(_, other)| other.kind == NameKind::Function);
+            found.extend(overloads.map(|(token, _)| place(self.indexed.written(token))));
+        }
+        match linkage(stage, referent) {
+            Some(Linkage::Uniform) => found.push(Identity::Uniform { program }),
+            Some(Linkage::VaryingInput | Linkage::VaryingOutput) => {
+                found.extend(passes_of(self.program, stage).map(|(pass, _)| Identity::Varying { program, pass }));
+            }
+            Some(Linkage::VertexInput) | None => {}
+        }
+        if matches!(referent.kind, NameKind::Field | NameKind::Struct)
+            && let Some(holder) = stage.unit().global_at(declaration)
+        {
+            let owner = holder.kind.text(stage.code());
+            if stage.globals().iter().any(|global| global.name == owner || global.type_name() == owner) {
+                found.push(Identity::Member { program, owner: owner.into() });
+            }
+        }
+        found
+    }
+}
+
+/// The place of a macro that a dialect defines is empty.
+fn place(span: Option<Span>) -> Identity {
+    match span {
+        Some(span) if is_users(&span.source) && !span.range.is_empty() => {
+            Identity::Place(span.source.path.clone(), span.range.start)
+        }
+        _ => Identity::Host,
+    }
+}
+
+pub(super) fn linkage(stage: &Stage, referent: &Referent) -> Option<Linkage> {
+    if !matches!(referent.kind, NameKind::Global | NameKind::Block) {
+        return None;
+    }
+    let token = referent.declaration?;
+    let holder = stage.unit().global_at(token)?;
+    let has = |qualifiers: &[&str]| holder.kind.has(stage.code(), qualifiers);
+    let is_instance = holder.kind.members.is_some() && holder.names.iter().any(|declarator| declarator.name == token);
+    if has(&["uniform", "buffer"]) {
+        Some(Linkage::Uniform)
+    } else if is_instance {
+        None
+    } else if has(&["in"]) {
+        Some(if stage.kind == StageKind::Vertex { Linkage::VertexInput } else { Linkage::VaryingInput })
+    } else {
+        (has(&["out"]) && stage.kind != StageKind::Fragment).then_some(Linkage::VaryingOutput)
+    }
+}
+
+/// The passes that use this stage, each after its index.
+pub(super) fn passes_of<'a>(program: &'a Program, stage: &'a Stage) -> impl Iterator<Item = (usize, &'a Pass)> {
+    let passes = program.project.iter().flat_map(|project| project.passes.iter().enumerate());
+    passes.filter(|(_, pass)| pass.stages.get(&stage.kind).is_some_and(|file| file.path == stage.sources[0].path))
+}
