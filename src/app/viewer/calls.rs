@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::Viewer;
+use super::{PICTURE_WAIT, Viewer};
 use crate::app::action::Leaving;
 use crate::app::rescue;
 use crate::diagnostic::Diagnostic;
@@ -103,7 +103,8 @@ impl Viewer {
     }
 
     fn command(&mut self, command: Command) -> Result<(), Refusal> {
-        self.repaint_after(Duration::ZERO);
+        // The frame brings a paint with it, and one before that would only delay it.
+        self.repaint_after(PICTURE_WAIT);
         self.session.try_apply(command).map_err(Refusal::WrongCall)
     }
 
