@@ -193,6 +193,12 @@ fn a_uniform_shows_its_live_value_and_can_be_given_it() {
     let action = running.until("the action", || actions_at(&mut editor, "uGain;").pop());
     let edited = editor.edited("a.frag", &action["edit"]["changes"][editor.uri("a.frag")]);
     assert_eq!(edited, gain("0").replace("// range", "// value = 0.25, range"));
+
+    let declarations = "struct Light { vec2 place; }; uniform Light uLight; uniform float uGain;\n\
+                        float twice(float uGain) { return 2.0 * uGain; }";
+    editor.change("a.frag", &shader(declarations, "uLight.place, twice(uGain)"));
+    running.until_that("a member's value", || hover_text(&mut editor, "uLight.pl|ace").contains("`vec2(0.0, 0.0)`"));
+    assert!(!hover_text(&mut editor, "2.0 * |uGain").contains("In the window"));
 }
 
 #[test]

@@ -9,8 +9,11 @@ use super::{Windows, hover, lines_asked, name_at, source_of};
 use crate::debug;
 use crate::diagnostic::{Source, Span};
 use crate::files::identity;
+use crate::glsl::Stage;
+use crate::glsl::syntax::Function;
 use crate::server::lsp::{Router, Server, positions};
 use crate::server::socket::{FileValues, LineOfValues, ToWindow};
+use crate::workspace::Program;
 
 /// Each costs the window a compile after every edit.
 const MAX_WATCHED: usize = 4;
@@ -88,15 +91,14 @@ fn hints(server: &mut Server, params: &Value) -> Option<Value> {
     Some(lines.iter().filter(|line| line.line > 0 && asked.contains(&(line.line - 1))).map(hint).collect())
 }
 
-/// The line on which the function around this place begins.
-fn function_start(server: &Server, place: &Span) -> Option<usize> {
-    let program = server.workspace.program(&place.source.path)?;
+/// The function that this place is in, with the place of its name.
+pub fn function_around<'a>(program: &'a Program, place: &Span) -> Option<(&'a Stage, &'a Function, Span)> {
     program.stages.iter().find_map(|stage| {
         stage.unit().functions().find_map(|function| {
             let (first, last) = (stage.code().span(function.name)?, stage.code().span(function.tokens.end - 1)?);
             let holds = first.source.path == place.source.path
                 && (first.range.start..last.range.end).contains(&place.range.start);
-            holds.then(|| first.line())
+            holds.then_some((stage, function, first))
         })
     })
 }
@@ -110,7 +112,9 @@ fn hover_value(server: &mut Server, params: &Value) -> Option<Value> {
     if source.text[..place.range.start].ends_with('.') {
         return None;
     }
-    let (name, reach) = (&source.text[place.range.clone()], function_start(server, &place)?..=place.line());
+    let program = server.workspace.program(&source.path)?;
+    let (_, _, function_start) = function_around(&program, &place)?;
+    let (name, reach) = (&source.text[place.range.clone()], function_start.line()..=place.line());
     let (line, (assigned, value)) = lines.iter().rev().filter(|line| reach.contains(&line.line)).find_map(|line| {
         let assigned = line.values.iter().rfind(|(assigned, _)| assigned.split(['.', '[']).next() == Some(name))?;
         Some((line, assigned))

@@ -1,11 +1,10 @@
 //! A uniform's value in the window: in its hover, and in a code action that writes it into the source.
 
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 
+use super::pixel::function_around;
 use super::{hover, lines_asked, name_at, source_of, tuned_value, wants_actions};
-use crate::diagnostic::Source;
+use crate::diagnostic::{Source, Span};
 use crate::playground::LiveValue;
 use crate::server::lsp::{Router, Server, positions};
 use crate::server::socket::Call;
@@ -26,14 +25,27 @@ fn hover_value(server: &mut Server, params: &Value) -> Option<Value> {
         return None;
     }
     let source = source_of(server, params)?;
-    let name = uniform_at(server, &source, name_at(&source, params)?)?;
+    let name = uniform_at(server, &Span::new(&source, name_at(&source, params)?))?;
     let live = live_values(server, &source, vec![name]).and_then(|mut values| values.pop())??;
     Some(hover(format!("In the window: `{}`", live.glsl)))
 }
 
-fn uniform_at(server: &Server, source: &Arc<Source>, name: std::ops::Range<usize>) -> Option<String> {
-    let (program, name) = (server.workspace.program(&source.path)?, &source.text[name]);
-    program.stages.iter().flat_map(|stage| stage.uniforms()).any(|uniform| uniform.name == name).then(|| name.into())
+/// A member's name comes with those before it, as in `uLight.color`.
+fn uniform_at(server: &Server, place: &Span) -> Option<String> {
+    let before = &place.source.text[..place.range.end];
+    let name = &before[before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c)).len()..];
+    let variable = name.split('.').next()?;
+    let program = server.workspace.program(&place.source.path)?;
+    if let Some((stage, function, _)) = function_around(&program, place) {
+        let parameters = function.parameters.iter().flat_map(|parameter| &parameter.names);
+        let mut locals: Vec<_> = parameters.map(|declarator| declarator.name).collect();
+        function.body.iter().for_each(|body| body.walk(&mut |statement| locals.extend(statement.declared())));
+        if locals.iter().any(|&local| stage.code().text(local) == variable) {
+            return None;
+        }
+    }
+    let mut uniforms = program.stages.iter().flat_map(|stage| stage.uniforms());
+    uniforms.any(|uniform| uniform.name == name || uniform.name == variable).then(|| name.into())
 }
 
 /// For the uniforms that the lines of the request declare or use.
