@@ -93,6 +93,8 @@ pub fn update(server: &mut Server) {
     let mut open: Vec<_> = server.documents.iter().map(|open| (open.uri.clone(), open.source.path.clone())).collect();
     open.sort_by_key(|(uri, _)| server.diagnostics.edited.as_ref() != Some(uri));
     server.diagnostics.users.clear();
+    // Freeing an analysis takes a tenth of the time of making one, so it waits until the messages are sent.
+    let _earlier: Vec<_> = server.diagnostics.checks.values().map(|check| check.program.clone()).collect();
     for (uri, path) in open {
         let programs = server.workspace.first_programs(&path, MAX_USERS);
         server.diagnostics.users.insert(uri.clone(), programs.iter().map(|program| program.root.clone()).collect());

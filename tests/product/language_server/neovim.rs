@@ -72,4 +72,11 @@ fn neovim_works_with_the_manuals_lines() {
     neovim.expect(&format!("{FIRST_ERROR}[:1]"), "3:");
     neovim.press("u");
     neovim.expect(FIRST_ERROR, "");
+
+    neovim.press("ocolor.z = iResol<C-x><C-o>");
+    neovim.expect("trim(getline(4))", "color.z = iResolution");
+    neovim.press(".x;<Esc>3G0fg:lua vim.lsp.buf.rename('shine')<CR>");
+    neovim.expect("getline(3)", "/* 😀 */ color = shine(iTime);");
+    neovim.press("<C-]>");
+    neovim.expect("expand('%:t') . ' ' . expand('<cword>')", "glow.glsl shine");
 }
