@@ -95,7 +95,7 @@ pub fn completions(program: &Program, cursor: &Cursor, list: &dyn Fn(&Path) -> V
         [.., type_name] if around.scope.is_type(type_name) && is_on_its_line(cursor) => Vec::new(),
         [.., "struct"] => Vec::new(),
         _ => {
-            let mut all = names::in_scope(&around);
+            let mut all = names::in_scope(&around, &cursor.source.text[cursor.word.clone()]);
             all.extend(uniforms::undeclared(program, &around, cursor));
             all
         }

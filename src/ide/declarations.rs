@@ -44,7 +44,7 @@ pub fn code_text(stage: &Stage, tokens: Tokens) -> String {
         return String::new();
     }
     let text = &code.whole_text()[code.bytes(tokens)];
-    if text.contains(['\n', '_']) { as_written(text).replace('\n', " ") } else { text.into() }
+    if text.contains('\n') { as_written(&text.replace('\n', " ")) } else { as_written(text) }
 }
 
 /// As in `float weights[4]`.

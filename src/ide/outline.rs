@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::declarations::{Head, code_text};
-use super::text::line_end;
+use super::text::{has_letters, line_end};
 use super::{Program, SymbolKind, is_users};
 use crate::diagnostic::{Source, Span};
 use crate::glsl::analysis::as_written;
@@ -38,10 +38,7 @@ pub fn outline(program: &Program, path: &Path) -> Vec<OutlineSymbol> {
 
 /// Those whose names have the letters of `query` in order, in any case. Each file is read by itself.
 pub fn search_symbols(sources: impl Iterator<Item = Arc<Source>>, query: &str) -> Vec<(Arc<Source>, OutlineSymbol)> {
-    let matches = |name: &str| {
-        let mut letters = name.chars();
-        query.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
-    };
+    let matches = |name: &str| has_letters(name, query);
     let in_file = |source: Arc<Source>| {
         let stage = Stage::alone(&source);
         let mut symbols =

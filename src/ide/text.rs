@@ -99,6 +99,12 @@ pub fn joined(tokens: &[Token]) -> String {
     tokens.iter().map(|token| token.text).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether a name has the letters of `typed` in order, in any case. Editors match names in this way.
+pub fn has_letters(name: &str, typed: &str) -> bool {
+    let mut letters = name.bytes();
+    typed.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
+}
+
 pub fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind('\n').map_or(0, |at| at + 1)
 }

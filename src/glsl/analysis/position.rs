@@ -5,14 +5,15 @@ use super::language::{Language, Options};
 use super::report::Report;
 use super::scope::{Scope, Storage, Symbol, UserFunction};
 use super::signature::Signature;
+use super::types::DataType;
 use crate::glsl::TokenStream;
-use crate::glsl::syntax::{Function, Item, Statement, StatementKind, Unit, is_identifier};
+use crate::glsl::syntax::{Function, Item, Statement, StatementKind, Tokens, Unit, is_identifier};
 
 impl<'a> Scope<'a> {
     /// With all that is declared before `position`.
     pub fn at(code: &'a TokenStream, unit: &'a Unit, options: Options, position: usize) -> Self {
         let mut scope = Self::empty(code, unit, Language::new(options));
-        let (mut report, mut parsed) = (Report::default(), 0);
+        let (mut report, mut parsed, mut last_function) = (Report::default(), 0, None);
         for item in unit.items.iter().take_while(|item| item.tokens().start < position) {
             parsed = item.tokens().end;
             match item {
@@ -20,15 +21,71 @@ impl<'a> Scope<'a> {
                 Item::Function(function) => {
                     scope.declare_function(function, &mut report);
                     scope.enter_function(function, position);
+                    last_function = Some(function);
                 }
             }
         }
-        // The parser has given up on the code before the cursor.
-        if parsed < position {
-            scope.enter_block();
-            (parsed..position).for_each(|token| scope.declare_loosely(token));
+        // A repair may have dropped a loop's head, or ended the function too soon.
+        let count =
+            |function: &Function, brace: &str| (function.name..position).filter(|&at| code.text(at) == brace).count();
+        let open =
+            last_function.filter(|function| !unit.errors.is_empty() && count(function, "{") > count(function, "}"));
+        match open {
+            Some(function) if function.has_errors || scope.current.is_none() => {
+                scope.current = Some(function);
+                scope.declare_by_braces(function.name..position);
+            }
+            _ => scope.declare_by_braces(parsed..position),
         }
         scope
+    }
+
+    /// Declares the variables among these tokens that the tree lacks, and whose blocks are still open at the end.
+    fn declare_by_braces(&mut self, tokens: Tokens) {
+        let code = self.code;
+        // For each open block, whether it is that of a `for`, which ends with its body.
+        let mut open = Vec::new();
+        // The depth of parentheses, and the type that a comma at some depth continues.
+        let (mut depth, mut listed) = (0, None::<(i32, DataType)>);
+        if !tokens.is_empty() {
+            self.enter_block();
+        }
+        for token in tokens {
+            let (text, before) = (code.text(token), code.text(token.wrapping_sub(1)));
+            match text {
+                "(" | "[" => depth += 1,
+                ")" | "]" => depth -= 1,
+                "{" | "for" => {
+                    open.push(text == "for");
+                    self.enter_block();
+                    depth = 0;
+                }
+                "}" | ";" => {
+                    listed = None;
+                    let closes = text == "}";
+                    if closes && let Some(brace) = open.iter().rposition(|is_loop| !is_loop) {
+                        open.drain(brace..).for_each(|_| self.leave_block());
+                    }
+                    while (closes || depth <= 0) && open.pop_if(|is_loop| *is_loop).is_some() {
+                        self.leave_block();
+                    }
+                }
+                _ if is_identifier(code, token) && code.text(token + 1) != "(" && !self.is_type(text) => {
+                    match self.type_named(before) {
+                        Some(data_type) => listed = Some((depth, data_type)),
+                        None if before == "," => {}
+                        None => continue,
+                    }
+                    let is_known = self
+                        .symbol(text)
+                        .is_some_and(|known| known.token == Some(token) && !known.data_type.is_unknown());
+                    if let Some((_, data_type)) = listed.as_ref().filter(|(at, _)| *at == depth && !is_known) {
+                        self.add(token, data_type.clone(), Storage::Mutable, None);
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 
     /// With the parameters and the local variables alone, which takes no time for the rest of the code.

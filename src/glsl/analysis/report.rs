@@ -100,6 +100,9 @@ pub(super) fn single(token: usize) -> Tokens {
 
 /// Text with the names that porting changed put back.
 pub fn as_written(text: &str) -> String {
+    if !text.contains('_') {
+        return text.into();
+    }
     text.replace(RENAMED, "").replace(COLOR, "gl_FragColor").replace("shaderpad_data", "gl_FragData")
 }
 

@@ -8,9 +8,11 @@ use crate::glsl::analysis::{Component, DataType, Storage, Symbol, as_written};
 use crate::glsl::port::sampling_function;
 use crate::ide::cursor::Surroundings;
 use crate::ide::declarations::{Head, macro_line, typed};
-use crate::ide::text::shortened;
+use crate::ide::text::{has_letters, shortened};
 use crate::ide::{SymbolKind, descriptions, doc_comments, is_users};
 
+/// Of functions and global declarations.
+const MANY_ITEMS: usize = 300;
 const MAX_MACRO_BYTES: usize = 120;
 const OLD_FUNCTIONS: [&str; 4] = ["texture2D", "texture2DLod", "texture2DProj", "textureCube"];
 
@@ -19,9 +21,13 @@ const LOCAL: u8 = 0;
 const GLOBAL: u8 = 1;
 const BUILT_IN: u8 = 2;
 
-pub fn in_scope(around: &Surroundings) -> Vec<Completion> {
-    let mut all: Vec<_> = around.scope.visible_symbols().filter_map(|symbol| variable(around, symbol)).collect();
-    all.extend(functions(around));
+/// `begun` is the part of a name that stands before the cursor.
+pub fn in_scope(around: &Surroundings, begun: &str) -> Vec<Completion> {
+    // The editor would drop the others, and in a long shader sending them takes most of the time.
+    let begun = if around.stage().unit().items.len() > MANY_ITEMS { begun } else { "" };
+    let symbols = around.scope.visible_symbols().filter(|symbol| has_letters(symbol.name, begun));
+    let mut all: Vec<_> = symbols.filter_map(|symbol| variable(around, symbol)).collect();
+    all.extend(functions(around, begun));
     all.extend(macros(around, false));
     all.extend(built_ins(around));
     let is_offered = |name: &&str| match DataType::named(name) {
@@ -36,6 +42,8 @@ pub fn in_scope(around: &Surroundings) -> Vec<Completion> {
     );
     let keywords = KEYWORDS.split(' ').chain(["true", "false"]);
     all.extend(keywords.map(|word| Completion::new(word, SymbolKind::Keyword, BUILT_IN)));
+
+    all.retain(|completion| has_letters(&completion.label, begun));
 
     let mut seen = HashSet::default();
     let is_first: Vec<_> = all.iter().map(|completion| seen.insert(completion.label.as_str())).collect();
@@ -68,13 +76,13 @@ fn variable(around: &Surroundings, symbol: &Symbol) -> Option<Completion> {
 }
 
 /// One for each name.
-fn functions(around: &Surroundings) -> Vec<Completion> {
+fn functions(around: &Surroundings, begun: &str) -> Vec<Completion> {
     let stage = around.stage();
     let mut all = Vec::new();
     let mut overloads: HashMap<&str, (usize, usize)> = HashMap::default();
     for (function, _) in around.scope.own_functions() {
         let name = stage.code().text(function.name);
-        if is_internal(name, false) || name == "main" {
+        if is_internal(name, false) || name == "main" || !has_letters(name, begun) {
             continue;
         }
         let (_, count) = overloads.entry(name).or_insert((all.len(), 0));

@@ -71,9 +71,11 @@ fn defines(project: &Project, mentions: &[Mention], old: &str, new: &str) -> Res
 /// A uniform with no entry gets its value by its name. This gives the entry that keeps the value, if one is needed.
 fn keep_binding(project: &Project, kind: NameKind, old: &str, new: &str) -> Result<Option<(Span, String)>, String> {
     if let Some(imported) = project.origin.imported().map(|imported| &imported.project) {
-        let in_pass = imported.pass.iter().any(|pass| pass.get_ref().uniforms.contains_key(old));
+        let tables = imported.pass.iter().map(|pass| &pass.get_ref().uniforms).chain([&imported.uniforms]);
+        let mut keys = tables.flat_map(|table| table.keys());
+        let has_entry = keys.any(|key| key.as_str().split(['[', '.']).next() == Some(old));
         let is_picture = imported.texture.contains_key(old) || imported.target.contains_key(old);
-        if in_pass || is_picture || imported.uniforms.contains_key(old) {
+        if has_entry || is_picture {
             return Err(format!("`{old}` cannot be renamed, as the shader's host feeds it by this name"));
         }
     }

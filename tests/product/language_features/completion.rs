@@ -88,6 +88,14 @@ fn an_edit_elsewhere_counts_at_once() {
 }
 
 #[test]
+fn a_long_shader_offers_only_what_matches_the_typed_letters() {
+    let code = format!("{}void main() {{ fD(); }}", crate::harness::samples::code(2000).replace("f399", "fade"));
+    let (_folder, mut client) = editing(&[("a.frag", &code)]);
+    assert_offers(&client.at(COMPLETION, "a.frag", "fD|("), "fade fwidth", "f398 shade");
+    assert_offers(&client.at(COMPLETION, "a.frag", "|fD("), "fade fwidth f398 shade", "");
+}
+
+#[test]
 fn unfinished_files_still_have_their_names() {
     let (_folder, mut client) = scene();
     let cut = &SCENE[..SCENE.find("total += gain").unwrap()];
@@ -96,6 +104,14 @@ fn unfinished_files_still_have_their_names() {
             client.change("scene.frag", &format!("{start}{cut}{end}"));
             assert_offers(&client.at(COMPLETION, "scene.frag", &format!("{end}|")), "total uv falloff lamps", "");
         }
+    }
+    for (end, wanted, unwanted) in [
+        ("for (int k = 0, m = 1; k < 5; ", "k m i", ""),
+        ("for (int k = 0; k < 5; k++) { float near; } for (; total < 1.0; total++) {\n", "i total", "k near"),
+        ("if (i > 0) { vec2 a, b; if (a.x > 0.0) { } else if (b.x > 0.0) {\n", "a b total", ""),
+    ] {
+        client.change("scene.frag", &format!("{cut}{end}"));
+        assert_offers(&client.at(COMPLETION, "scene.frag", &format!("{end}|")), wanted, unwanted);
     }
 }
 

@@ -130,9 +130,12 @@ fn names_that_a_host_or_a_pasting_macro_relies_on_are_kept() {
     let toy = "#define BOTH(n) n + n##B\nfloat a, aB, list[2];\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(BOTH(a) + iTime + list[0]); }\n";
     let plain = "#version 330\nuniform float uTime, knob;\nout vec4 c;\nvoid main() { c = vec4(uTime + knob); }\n";
     let isf = "/*{ \"INPUTS\": [{ \"NAME\": \"level\", \"TYPE\": \"float\" }] }*/\nvoid main() { gl_FragColor = vec4(level); }\n";
+    let live = "#version 420 core\nuniform float fGlobalTime;\nuniform vec2 v2Resolution;\nlayout(r32ui) uniform uimage2D[3] computeTex;\n\
+                out vec4 c;\nvoid main() { c = vec4(imageLoad(computeTex[0], ivec2(v2Resolution))) * fGlobalTime; }\n";
     let (_folder, mut client) = editing(&[("toy.glsl", toy), ("plain.frag", plain), ("a.fs", isf)]);
     client.open("plain.frag");
     client.open("a.fs");
+    client.open_text("live.glsl", live);
     for (name, needle, new, cause) in [
         ("toy.glsl", "float |a,", "b", "##"),
         ("toy.glsl", "aB", "b", "##"),
@@ -142,6 +145,7 @@ fn names_that_a_host_or_a_pasting_macro_relies_on_are_kept() {
         ("plain.frag", "uTime", "clock", "by this name"),
         ("plain.frag", "knob", "uDelta", "another value"),
         ("a.fs", "(|level", "b", "host"),
+        ("live.glsl", "computeTex", "b", "host"),
     ] {
         let refusal = renamed(&mut client, name, needle, new).expect_err(needle);
         assert!(refusal.contains(cause), "{needle}: {refusal}");

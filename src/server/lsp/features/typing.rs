@@ -52,7 +52,7 @@ fn item(
         "additionalTextEdits",
         declaration.map(|(at, line)| json!([{ "range": query.range(at..at), "newText": line }])),
     );
-    set("sortText", Some(format!("{rank}{label}").into()));
+    set("sortText", Some(rank.to_string().into()));
     set("label", Some(label.into()));
     set("kind", Some(kind_numbers(kind).0.into()));
     set("detail", detail.map(Value::from));
