@@ -23,6 +23,7 @@ const TOP_LEVEL: &[&str] = &[
     "playground",
     "debug",
     "export",
+    "share",
     "sketch",
     "ide",
     "workspace",

@@ -50,6 +50,8 @@ pub mod render;
 #[doc(hidden)]
 pub mod server;
 #[doc(hidden)]
+pub mod share;
+#[doc(hidden)]
 pub mod watch;
 #[doc(hidden)]
 pub mod workspace;

@@ -136,11 +136,11 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Convert {
-    /// A shader in any known dialect; then any pictures, sound, model or vertex shader for it
+    /// A project, or a shader in any known dialect; then any pictures, sound, model or vertex shader for it
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// The folder to write into; no file in it is overwritten
-    #[arg(short, long, value_name = "DIR")]
+    /// What to write: .glsl (one Shadertoy tab), .json (Shadertoy with buffers), or a folder for a self-contained project
+    #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Allow this file, or files in this folder, to be copied from outside the shader's folder and repository
     #[arg(long, value_name = "PATH")]

@@ -1,4 +1,4 @@
-//! `shaderpad new` and `shaderpad convert`, which each write a project.
+//! `shaderpad new` and `shaderpad convert`.
 
 use std::path::Path;
 
@@ -8,12 +8,17 @@ use super::{Status, output};
 use crate::diagnostic::{Diagnostic, print_line};
 use crate::gl::Headless;
 use crate::playground::Playground;
-
 use crate::project::ProjectPaths;
 use crate::project::preset::PRESETS;
+use crate::share::{ShareFormat, share};
 
 pub fn run(New { dir, from }: &New) -> Result<Status, Diagnostic> {
-    write(dir, PRESETS.iter().filter(|preset| preset.name == from).flat_map(|preset| preset.files()))
+    let files = PRESETS.iter().filter(|preset| preset.name == from).flat_map(|preset| preset.files());
+    // Ctrl-C or a limit on file sizes must not leave half a project.
+    let _supervisor = Supervisor::start(None);
+    crate::files::create_all(dir, files)?.iter().for_each(|path| output(path.display()));
+    advise(dir);
+    Ok(Status::Success)
 }
 
 pub fn convert(arguments: &Convert) -> Result<Status, Diagnostic> {
@@ -22,18 +27,23 @@ pub fn convert(arguments: &Convert) -> Result<Status, Diagnostic> {
     let (build, _) = playground.build()?;
     build.diagnostics.iter().for_each(Diagnostic::print);
     let Some(pipeline) = &build.pipeline else { return Ok(Status::of(&build)) };
-    let converted = playground.converted(&headless.gl, pipeline, &arguments.trust)?;
-    converted.notes.iter().for_each(Diagnostic::print);
-    write(&arguments.output, converted.files)
-}
-
-fn write(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u8>)>) -> Result<Status, Diagnostic> {
+    let values: Vec<_> = pipeline.controls.iter().map(|control| control.base.clone()).collect();
+    let (edits, out) = (playground.given_edits(pipeline), &arguments.output);
+    let is_folder = ShareFormat::of(out) == ShareFormat::Folder;
     // Ctrl-C or a limit on file sizes must not leave half a project.
     let _supervisor = Supervisor::start(None);
-    crate::files::create_all(folder, files)?.iter().for_each(|path| output(path.display()));
+    let shared = share(&headless.gl, &playground, pipeline, (&values, &edits), &arguments.trust, out)?;
+    shared.notes.iter().for_each(Diagnostic::print);
+    shared.written.iter().for_each(|path| output(path.display()));
+    if is_folder {
+        advise(out);
+    }
+    Ok(Status::Success)
+}
+
+fn advise(folder: &Path) {
     let project = folder.join(ProjectPaths::IN_FOLDER).display().to_string();
     print_line(format_args!("Open it with: shaderpad {}", quote(&project)));
-    Ok(Status::Success)
 }
 
 /// As the system's shell needs it. On Windows, a backslash is an ordinary letter and no path has a quotation mark.

@@ -31,9 +31,7 @@ pub fn test(
     case: &Case,
     update: bool,
 ) -> Result<Verdict, Diagnostic> {
-    let name = opened.file_name().unwrap_or_default().to_string_lossy();
-    let default_name = Path::new("references").join(format!("{}-{}.png", name.trim_end_matches(".toml"), case.name));
-    let usual = folder_of(opened).join(&default_name);
+    let usual = case.usual_reference(opened);
     let reference = case.reference.clone().unwrap_or(usual.clone());
     let is_own = roots.writable(&reference).is_ok();
     let [actual, difference] =
@@ -52,7 +50,7 @@ pub fn test(
         },
     };
     if update {
-        check_replaceable(roots, &reference, &default_name)?;
+        check_replaceable(roots, &reference, usual.strip_prefix(folder_of(opened)).unwrap_or(&usual))?;
         return save(roots, &reference, size, &drawn).map(|()| Verdict::Updated(reference));
     }
     let mut report = format!("{cause}\n  reference:  {}", reference.display());

@@ -1,7 +1,6 @@
 //! An open project: loads it, rebuilds it when its files change, and keeps what was tuned.
 
 mod command;
-mod convert;
 mod handover;
 mod live;
 mod named;
@@ -21,11 +20,11 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::diagnostic::Diagnostic;
-use crate::dialect::{Dialects, Opened, Translation};
+use crate::dialect::{Dialects, Opened};
 use crate::files::{self, Overlay, Reader, TextSnapshot, split_name};
-use crate::gl;
-use crate::project::{Basis, Case, Choices, Define, Origin, Override, ProjectPaths, StageKind};
+use crate::project::{Basis, Case, Choices, Define, Edit, Override, ProjectPaths, Setting, StageKind};
 use crate::render::{Builder, Pipeline, PreviewPolicy};
+use crate::{gl, glsl};
 
 pub use command::{Command, Parameters, SPEEDS};
 pub use live::{Event, Live};
@@ -98,8 +97,8 @@ pub struct Playground {
     built_choices: Choices,
     /// What the last good build read, if that has preview shaders.
     previewed: Option<Reader>,
-    /// What the last build translated from a dialect. `None` if it read a project file.
-    translated: Option<(Translation, Origin)>,
+    /// The project that was read last.
+    opened: Option<Opened>,
 }
 
 impl Playground {
@@ -118,7 +117,7 @@ impl Playground {
             read_unsaved: Overlay::default(),
             also_tried: BTreeSet::new(),
             previewed: None,
-            translated: None,
+            opened: None,
         })
     }
 
@@ -215,15 +214,9 @@ impl Playground {
                     imported: project.origin.imported().cloned(),
                     needs_import: translation.as_ref().is_some_and(|translation| !translation.is_plain()),
                 };
-                self.translated = translation.map(|translation| (translation, project.origin.clone()));
-                Build {
-                    pipeline: pipeline.map(Arc::new),
-                    diagnostics,
-                    size: project.size,
-                    basis,
-                    cases: project.cases,
-                    texts: reader.snapshot(),
-                }
+                let (size, cases) = (project.size, project.cases.clone());
+                self.opened = Some(Opened { project, translation });
+                Build { pipeline: pipeline.map(Arc::new), diagnostics, size, basis, cases, texts: reader.snapshot() }
             }
             Err(error) => Build {
                 pipeline: None,
@@ -241,6 +234,31 @@ impl Playground {
         self.options.overrides = overrides;
         self.builder.checks_overrides = true;
         Ok(self.build()?.0)
+    }
+
+    /// The project of the last build, and all that was read for it.
+    pub fn opened(&self) -> Option<(&Opened, &Reader)> {
+        Some((self.opened.as_ref()?, &self.read))
+    }
+
+    /// Edits that make a project file say what `--set` and `-D` say.
+    pub fn given_edits(&self, pipeline: &Pipeline) -> Vec<Edit> {
+        let mut tuning = Tuning::default();
+        let is_given = |name: &str| {
+            self.options.overrides.iter().any(|given| glsl::words(&given.slot.name).next() == glsl::words(name).next())
+        };
+        pipeline.controls.iter().filter(|control| is_given(&control.slot.name)).for_each(|control| tuning.pin(control));
+        for uniform in
+            pipeline.sources.iter().filter(|uniform| uniform.control.is_none() && is_given(&uniform.slot.name))
+        {
+            uniform.text.iter().for_each(|text| tuning.set_source(uniform, Setting::Name(text.clone())));
+        }
+        for (pass, define) in
+            pipeline.passes.iter().flat_map(|pass| self.options.defines.iter().map(move |define| (pass, define)))
+        {
+            tuning.set_macro((pass.name.clone(), define.name.clone()), Some(define.clone()), None);
+        }
+        tuning.unsaved()
     }
 
     /// Every path that the last build looked at, whether or not a file was there.

@@ -1,7 +1,7 @@
 //! `[[test]]`: the pictures that `shaderpad test` compares.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{UVec2, Vec2};
 use schemars::JsonSchema;
@@ -29,6 +29,18 @@ pub struct Case {
     /// The share of the pixels that may be further.
     pub outliers: f64,
     pub reference: Option<PathBuf>,
+}
+
+impl Case {
+    /// Where its reference is unless it names one. `opened` is the project's file.
+    pub fn usual_reference(&self, opened: &Path) -> PathBuf {
+        let name = opened.file_name().unwrap_or_default().to_string_lossy();
+        crate::files::folder_of(opened).join("references").join(format!(
+            "{}-{}.png",
+            name.trim_end_matches(".toml"),
+            self.name
+        ))
+    }
 }
 
 /// The one case of a project that lists none.

@@ -41,6 +41,10 @@ impl<'de> Deserialize<'de> for Keyframes {
 }
 
 impl Keyframes {
+    pub fn rows(&self) -> &[Vec<f64>] {
+        &self.0
+    }
+
     pub fn components(&self) -> usize {
         self.0[0].len() - 1
     }

@@ -43,7 +43,7 @@ pub use mesh::{AnimationChoice, Lines, MAX_INSTANCES, Mesh, MeshKind, MeshTable,
 pub use origin::Origin;
 pub use pass::{Groups, Names, Pass, PassTable, StageKind, is_identifier};
 pub use read::{MAX_PASSES, ProjectFile, ProjectPaths};
-pub use save::{Basis, Edit, Saved, save};
+pub use save::{Basis, Edit, Saved, save, with_edits};
 pub use spanned::{Key, Location, Spanned};
 pub use sprite::{Scatter, Sprite};
 pub use state::{

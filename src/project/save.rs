@@ -110,6 +110,15 @@ pub fn save(project_paths: &ProjectPaths, basis: &Basis, edits: &[Edit]) -> Resu
     }
 }
 
+/// The text that a save would leave in a project file.
+pub fn with_edits(
+    source: &Arc<Source>,
+    imported: Option<&Arc<Imported>>,
+    edits: &[Edit],
+) -> Result<String, Diagnostic> {
+    Ok(if edits.is_empty() { source.text.clone() } else { apply(source, imported, edits)?.0 })
+}
+
 fn apply(
     source: &Arc<Source>,
     imported: Option<&Arc<Imported>>,

@@ -21,7 +21,13 @@ pub fn text() -> String {
 
 /// Adds the schema to a new project's files, and points the first of them, the project, at it.
 pub fn add_to<N: From<&'static str>>(mut files: Vec<(N, Vec<u8>)>) -> Vec<(N, Vec<u8>)> {
-    files[0].1.splice(0..0, format!("#:schema ./{FILE}\n").bytes());
+    let project = &mut files[0].1;
+    let old_line = if project.starts_with(b"#:schema") {
+        project.split_inclusive(|&byte| byte == b'\n').next().map_or(0, <[u8]>::len)
+    } else {
+        0
+    };
+    project.splice(..old_line, format!("#:schema ./{FILE}\n").bytes());
     files.push((FILE.into(), text().into_bytes()));
     files
 }

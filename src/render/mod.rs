@@ -26,3 +26,10 @@ pub use program::stages::lower as lower_stages;
 pub use program::{FullScreenShader, PreviewPolicy, ProgramVariant};
 pub use renderer::{BackgroundSimulation, Checkpoint, Failure, Renderer};
 pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh, UniformSource};
+
+// What `share` reads of a pipeline.
+pub(crate) use bindings::{Feed, Provider, TextureBinding};
+pub(crate) use pipeline::Draw;
+pub(crate) use program::defaults::is_default as is_default_stage;
+pub(crate) use scene::builtins::value as builtin_value;
+pub(crate) use scene::expression::{Expression, Operation};

@@ -10,10 +10,10 @@ use super::language::{Language, Options};
 use super::report::Report;
 use super::scope::Scope;
 use super::statements;
-use super::types::DataType;
+use super::types::{DataType, Numeric};
 use crate::glsl::TokenStream;
 use crate::glsl::problem::Problem;
-use crate::glsl::syntax::{Item, Unit};
+use crate::glsl::syntax::{Item, Tokens, Unit};
 
 pub struct Checked {
     /// In the order of the code.
@@ -22,6 +22,8 @@ pub struct Checked {
     pub calls: Vec<Call>,
     /// The functions and prototypes, in the order of the code.
     pub functions: Vec<CheckedFunction>,
+    /// Each expression that is converted implicitly, with its new type. One comes before those around it.
+    pub conversions: Vec<(Tokens, Numeric)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,5 +79,5 @@ pub fn check(code: &TokenStream, unit: &Unit, options: Options) -> Checked {
     let callee = |function: usize| scope.functions.all[function].syntax.name;
     let calls = sites.iter().map(|site| Call { name: site.token, callee: callee(site.function) }).collect();
     report.problems.sort_by_key(|problem| problem.tokens.start);
-    Checked { problems: report.problems, calls, functions }
+    Checked { problems: report.problems, calls, functions, conversions: report.conversions }
 }

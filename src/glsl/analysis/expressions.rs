@@ -166,7 +166,18 @@ impl Checker<'_, '_> {
                 return false;
             }
         }
+        self.note_conversion(expression.tokens.clone(), given, wanted);
         true
+    }
+
+    /// For a value that stands with, or in place of, one of the `other` type. The narrower of the two is converted.
+    pub fn note_conversion(&mut self, tokens: Tokens, given: &DataType, other: &DataType) {
+        if let Some((given, other)) = given.numeric().zip(other.numeric())
+            && (Component::Int..other.component).contains(&given.component)
+            && self.report.is_kept()
+        {
+            self.report.conversions.push((tokens, given.of(other.component)));
+        }
     }
 
     pub fn literal_text(&self, expression: &Expression) -> Option<&str> {

@@ -51,7 +51,12 @@ impl Checker<'_, '_> {
             let right = self.expression(operand);
             left = match self.code.text(token) {
                 "," => Operand::temporary(right.data_type, right.is_constant),
-                operator => self.binary(token, operator, &left, &right),
+                operator @ ("<<" | ">>") => self.binary(token, operator, &left, &right),
+                operator => {
+                    self.note_conversion(first.tokens.start..token, &left.data_type, &right.data_type);
+                    self.note_conversion(operand.tokens.clone(), &right.data_type, &left.data_type);
+                    self.binary(token, operator, &left, &right)
+                }
             };
         }
         left
@@ -73,6 +78,9 @@ impl Checker<'_, '_> {
                 }
             }),
             Some(operator) => {
+                if !matches!(operator, "<<" | ">>") {
+                    self.note_conversion(source.tokens.clone(), &right.data_type, &left.data_type);
+                }
                 let result = self.binary(token, operator, &left, &right).data_type;
                 if !result.agrees_with(&left.data_type) {
                     let rule = format!("`{written}` must leave {} {}", self.quote(&target.tokens), a(&left.data_type));
@@ -97,6 +105,8 @@ impl Checker<'_, '_> {
             self.report.error(yes.tokens.start..no.tokens.end, message).hint(hints::binary(":", first, second));
             return Operand::UNKNOWN;
         };
+        self.note_conversion(yes.tokens.clone(), &first.data_type, &data_type);
+        self.note_conversion(no.tokens.clone(), &second.data_type, &data_type);
         // Drivers look only at the side that a constant condition chooses.
         let is_constant = test.is_constant && (first.is_constant || second.is_constant);
         let integer = test.integer.and_then(|test| if test != 0 { first.integer } else { second.integer });

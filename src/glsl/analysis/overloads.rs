@@ -210,6 +210,11 @@ impl Checker<'_, '_> {
                 }
             }
         }
+        if cost > 0 {
+            for ((wanted, value), argument) in signature.types().zip(values).zip(&call.parts[1..]) {
+                self.note_conversion(argument.tokens.clone(), &value.data_type, wanted);
+            }
+        }
         if !has_one_result {
             return Operand::UNKNOWN;
         }

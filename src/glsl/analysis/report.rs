@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::expressions::Operand;
 use super::referents::Referents;
-use super::types::DataType;
+use super::types::{DataType, Numeric};
 use crate::diagnostic::Severity;
 use crate::glsl::added_names::{COLOR, RENAMED};
 use crate::glsl::problem::Problem;
@@ -25,6 +25,7 @@ pub(super) struct Report {
     /// Counts the problems, kept or not, and all that could not be checked.
     pub doubts: usize,
     pub calls: Vec<CallSite>,
+    pub conversions: Vec<(Tokens, Numeric)>,
     /// Names that have had their error.
     pub told: HashSet<String>,
     /// The arguments of the calls that are being checked. Sharing it saves an allocation for each call.

@@ -6,7 +6,7 @@ use super::includes::{File, Includes};
 use super::lexer::{self, Lexeme, Site};
 use super::macros::{Macros, Numbering};
 use super::scanner::TokenKind;
-use super::{Directive, Environment, INCLUDE_ONCE, Preprocessed, Tolerance, Version, condition};
+use super::{Directive, Environment, INCLUDE_ONCE, Part, Preprocessed, Tolerance, Version, condition};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::Reader;
 
@@ -126,12 +126,23 @@ impl<'a> Preprocessor<'a> {
     fn file(&mut self, file: &File) -> Result<(), Diagnostic> {
         let names_extensions = file.source.text.contains("GL_");
         let mut conditionals: Vec<Conditional> = Vec::new();
+        let mut code_start = 0;
         for line in lexer::lines(&file.lexemes) {
             let is_active = conditionals.last().is_none_or(|innermost| innermost.is_active);
             if names_extensions {
                 self.define_extensions(line);
             }
             let is_directive = self.text(line.first()) == "#";
+            if is_directive {
+                let span = self.span(line);
+                let code = std::mem::replace(&mut code_start, span.range.end)..span.range.start;
+                if is_active {
+                    self.output.parts.push(Part::Code(Span::new(&file.source, code)));
+                }
+                if is_active && matches!(self.text(line.get(1)), "define" | "undef") {
+                    self.output.parts.push(Part::Macro(span, self.text(line.get(2)).into()));
+                }
+            }
             if is_directive && matches!(self.text(line.get(1)), "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif") {
                 self.conditional(line, is_active, &mut conditionals)?;
             } else if !is_active {
@@ -142,6 +153,7 @@ impl<'a> Preprocessor<'a> {
                 self.pending.extend(line);
             }
         }
+        self.output.parts.push(Part::Code(Span::new(&file.source, code_start..file.source.text.len())));
         if let Some(open) = conditionals.pop() {
             self.macros.texts.fail(open.opened.error("this has no `#endif` in its file"))?;
         }

@@ -74,7 +74,25 @@ impl Directive {
     }
 }
 
+/// A stretch of a file that has been read.
+#[derive(Clone, Debug)]
+pub enum Part {
+    /// Active code and comments, from the end of one directive to the start of the next.
+    Code(Span),
+    /// An active `#define` or `#undef`, with the macro's name.
+    Macro(Span, String),
+}
+
+impl Part {
+    pub fn span(&self) -> &Span {
+        let (Self::Code(span) | Self::Macro(span, _)) = self;
+        span
+    }
+}
+
 pub struct Preprocessed {
+    /// In the order of reading.
+    pub parts: Vec<Part>,
     pub version: Version,
     /// The line that gave the version.
     pub version_line: Option<Span>,
@@ -123,6 +141,7 @@ impl Preprocessed {
     fn empty(version: Version) -> Self {
         Self {
             version,
+            parts: Vec::new(),
             version_line: None,
             code: TokenStream::default(),
             directives: Vec::new(),

@@ -132,6 +132,8 @@ impl StageCache {
             mistakes: preprocessed.mistakes.clone(),
             preprocessed: preprocessed.clone(),
             analysis: analysis.clone(),
+            original: analysis.clone(),
+            unported: None,
             checked: Arc::default(),
             omittable: Arc::default(),
         };

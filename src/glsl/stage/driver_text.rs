@@ -68,7 +68,7 @@ impl Stage {
     }
 
     /// A call that is never closed is left for the driver to refuse.
-    fn printing_calls(&self) -> Vec<Tokens> {
+    pub(in crate::glsl) fn printing_calls(&self) -> Vec<Tokens> {
         let (code, names, mut calls) = (self.code(), self.printing_functions(), Vec::new());
         if names.is_empty() {
             return calls;

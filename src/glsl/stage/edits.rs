@@ -44,6 +44,11 @@ impl Edits {
         self.0.entry(token).or_default().instead = Some(text.into());
     }
 
+    /// Like [`Self::replace`], unless the token has been replaced or removed.
+    pub fn rename(&mut self, token: usize, name: &str) {
+        self.0.entry(token).or_default().instead.get_or_insert_with(|| name.into());
+    }
+
     pub fn remove(&mut self, tokens: Tokens) {
         tokens.for_each(|token| self.replace(token, ""));
     }

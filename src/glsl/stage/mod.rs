@@ -10,6 +10,7 @@ mod loop_guards;
 mod macro_tests;
 mod names;
 mod queries;
+mod source_text;
 mod unused;
 
 use std::collections::HashSet;
@@ -24,6 +25,7 @@ use crate::files::Reader;
 
 pub use cache::StageCache;
 pub use edits::{Edits, Rewrite};
+pub use source_text::Section;
 
 const MAX_DIRECTIVE_ERRORS: usize = 50;
 pub const DIRECTIVES: [&str; 14] = [
@@ -73,6 +75,10 @@ pub struct Stage {
     /// How the user's files were read. Its code has moved into the first stage's analysis.
     preprocessed: Arc<Preprocessed>,
     analysis: Arc<Analysis>,
+    /// Of the code before any rewrite.
+    original: Arc<Analysis>,
+    /// What it was ported from.
+    pub(super) unported: Option<Arc<Unported>>,
     /// It depends on the version and the kind, so stages that share an analysis do not share this.
     checked: Arc<OnceLock<Checked>>,
     /// The functions that are left out of the text if nothing calls them.
@@ -176,4 +182,11 @@ impl Stage {
         let source = reader.read(files[0].0.as_ref()).unwrap();
         Self::prepare(StageKind::Fragment, &source, Version::DEFAULT, Environment::EMPTY, &mut reader).unwrap()
     }
+}
+
+/// A stage as porting took it, with the code that its host adds.
+pub(super) struct Unported {
+    pub stage: Stage,
+    pub header: String,
+    pub footer: String,
 }

@@ -57,6 +57,20 @@ pub enum Work {
 }
 
 impl Draw {
+    /// Each uniform that its program uses, by its name.
+    pub fn named_feeds(&self) -> impl Iterator<Item = (&str, &Feed)> {
+        self.program.uniforms().iter().map(|uniform| uniform.name.as_str()).zip(&self.feeds)
+    }
+
+    /// Each sampler that its program uses, with what it reads.
+    pub fn samplers(&self) -> impl Iterator<Item = (&str, &TextureBinding)> {
+        self.program.uniforms().iter().zip(&self.feeds).filter_map(|(uniform, feed)| {
+            let (Some(opaque), Feed::Constant(unit)) = (uniform.opaque, feed) else { return None };
+            let is_read = |own: &&TextureBinding| own.usage == opaque.usage && unit[..] == [f64::from(own.unit)];
+            Some((uniform.name.as_str(), self.texture_bindings.iter().find(is_read)?))
+        })
+    }
+
     /// Whether two parts of a model may need different values, even if they have the same base colour texture.
     pub fn reads_material(&self) -> bool {
         let mut feeds = self.feeds.iter().chain(self.idle.iter().map(|(_, feed)| feed));

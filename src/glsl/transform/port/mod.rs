@@ -3,9 +3,11 @@
 mod zero;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use crate::glsl::analysis::{DataType, Scope, value_type};
 use crate::glsl::preprocess::scanner::ASSIGNMENTS;
+use crate::glsl::stage::Unported;
 use crate::glsl::syntax::{self, StatementKind, Unit};
 use crate::glsl::transform::lenient;
 use crate::glsl::{Directive, Edits, Rewrite, Stage, StageKind, TokenStream, Version};
@@ -99,6 +101,12 @@ impl Port {
 
     /// `header` and `footer` go around the code, untouched by its macros. Directives that are `handled` are dropped.
     pub fn finish(self, header: &str, footer: &str, handled: &[&str]) -> Stage {
+        let mut ported = self.rewrite(header, footer, handled, true);
+        ported.unported = Some(Arc::new(Unported { stage: self.stage, header: header.into(), footer: footer.into() }));
+        ported
+    }
+
+    fn rewrite(&self, header: &str, footer: &str, handled: &[&str], zeroes: bool) -> Stage {
         let (code, stage, mut edits) = (self.stage.code(), &self.stage, Edits::default());
         let unit = stage.unit();
         let (mut outputs, mut start) = (String::new(), String::new());
@@ -111,10 +119,12 @@ impl Port {
             outputs = format!("out vec4 {COLOR};");
             start = format!("{COLOR} = vec4(0); ");
         }
-        if unit.errors.is_empty() {
+        if unit.errors.is_empty() && zeroes {
             let mains = unit.functions().filter(|function| code.text(function.name) == "main");
             mains.filter_map(|main| main.body.as_ref()).for_each(|body| edits.after(body.tokens.start, START));
             start += &zero::edit(code, unit, &mut edits);
+        }
+        if unit.errors.is_empty() {
             separate_scopes(code, unit, &mut edits);
             let scope = scope_with_header(code, unit, header);
             lenient::edit(code, unit, scope, &mut edits);
@@ -165,6 +175,14 @@ impl Port {
             Some(code.span(error.tokens.start)?.warning(cause))
         });
         ported
+    }
+}
+
+impl Stage {
+    /// Ported without the zeros, which WebGL gives by itself. Any other stage is left as it is.
+    pub fn for_webgl(&self) -> Self {
+        let Some(Unported { stage, header, footer }) = self.unported.as_deref() else { return self.clone() };
+        Port { stage: stage.clone() }.rewrite(header, &footer.replace(START, ""), &[], false)
     }
 }
 

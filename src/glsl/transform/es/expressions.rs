@@ -1,0 +1,64 @@
+//! The expressions that WebGL 2 refuses.
+
+use std::collections::HashSet;
+
+use crate::glsl::analysis::{Component, DataType, Scope};
+use crate::glsl::syntax::{Expression, ExpressionKind};
+use crate::glsl::{Edits, Stage};
+
+/// Makes each implicit conversion explicit.
+pub fn conversions(stage: &Stage) -> Edits {
+    let (code, mut edits) = (stage.code(), Edits::default());
+    for (tokens, wanted) in &stage.checked().conversions {
+        let last = code.text(tokens.end - 1);
+        let is_decimal = last.bytes().all(|byte| byte.is_ascii_digit()) && (last == "0" || !last.starts_with('0'));
+        // A macro's number is left as it is, so that its name can stay in code that people read.
+        let is_number = is_decimal && code.definition(tokens.end - 1).is_none();
+        match (tokens.len(), code.text(tokens.start), wanted.component) {
+            (1, _, Component::Float) | (2, "-", Component::Float) if is_number => {
+                edits.replace(tokens.end - 1, &format!("{last}.0"))
+            }
+            (1, _, Component::Uint) if is_number => edits.replace(tokens.start, &format!("{last}u")),
+            _ => edits.outside(tokens.clone(), &format!("{wanted}("), ")"),
+        }
+    }
+    edits
+}
+
+/// Replaces `fma`, and `?:` between structs or arrays.
+pub fn replacements(stage: &Stage) -> Edits {
+    let (code, unit, mut edits) = (stage.code(), stage.unit(), Edits::default());
+    let mut scope = Scope::new(code, unit);
+    unit.globals().for_each(|global| scope.declare(global));
+    let mut helpers = HashSet::new();
+    for function in unit.functions() {
+        let mut replace = |expression: &Expression, scope: &Scope| {
+            if let Some(("fma", [_, factor, term])) = expression.call(code) {
+                edits.replace(expression.tokens.start, "(");
+                edits.replace(factor.tokens.start - 1, ") * (");
+                edits.replace(term.tokens.start - 1, ") + (");
+                edits.replace(expression.tokens.end - 1, "))");
+            } else if let (ExpressionKind::Choice, [condition, yes, no]) = (expression.kind, &expression.parts[..])
+                && let Some(kind @ (DataType::Struct(_) | DataType::Array(..))) = scope.type_of(expression)
+            {
+                // Both sides are now evaluated, which is the same only if neither has an effect.
+                if [yes, no].iter().any(|side| side.has_effects(code, |_| false)) {
+                    return;
+                }
+                if helpers.insert(kind.to_string()) {
+                    let helper =
+                        format!("{kind} shaderpad_choose(bool c, {kind} a, {kind} b) {{ if (c) return a; return b; }}");
+                    edits.before(function.tokens.start, &helper);
+                }
+                edits.before(expression.tokens.start, "shaderpad_choose(");
+                edits.replace(condition.tokens.end, ",");
+                edits.replace(yes.tokens.end, ",");
+                edits.after(expression.tokens.end - 1, ")");
+            }
+        };
+        scope.walk(function, &mut |statement, scope| {
+            statement.expressions().into_iter().for_each(|whole| whole.walk(&mut |part| replace(part, scope)));
+        });
+    }
+    edits
+}

@@ -1,0 +1,240 @@
+//! What feeds a uniform or a varying, as GLSL in terms of Shadertoy's inputs.
+
+use std::collections::HashMap;
+
+use glam::UVec2;
+
+use super::passes::ToyPass;
+use crate::glsl::analysis::DataType;
+use crate::glsl::{Scalar, Type};
+use crate::project::{Builtin, DEFAULT_SIZE, Ease, Track};
+use crate::render::{Expression, Feed, Operation, Provider, builtin_value};
+use crate::share::BuiltProject;
+
+const UV: &str = "gl_FragCoord.xy / iResolution.xy";
+/// An expression's shared steps are written out at each use, which could double its length with each step.
+const MAX_LENGTH: usize = 1 << 16;
+
+pub struct Values<'a> {
+    built: &'a BuiltProject<'a>,
+    pass: &'a ToyPass<'a>,
+    feeds: HashMap<&'a str, &'a Feed>,
+    /// Whether the code so far reads one of Shadertoy's inputs.
+    pub varies: bool,
+    /// How the result differs from the project.
+    pub notes: Vec<&'static str>,
+}
+
+/// What the vertex stages of full-screen passes give.
+pub fn varying(name: &str, kind: &str) -> Option<String> {
+    Some(match (name, kind) {
+        ("vUv" | "v_texcoord" | "out_texcoord" | "isf_FragNormCoord", "vec2") => UV.into(),
+        ("v_position", "vec4") => format!("vec4(2.0 * {UV} - 1.0, 0.0, 1.0)"),
+        ("v_color", "vec4") => "vec4(1.0)".into(),
+        ("v_normal", "vec3") => "vec3(0.0, 0.0, 1.0)".into(),
+        ("v_normal", "vec4") => "vec4(0.0, 0.0, 1.0, 1.0)".into(),
+        ("surfacePosition", "vec2") => "(gl_FragCoord.xy - 0.5 * iResolution.xy) / iResolution.y".into(),
+        _ => return None,
+    })
+}
+
+fn literal(kind: Type, value: &[f64]) -> String {
+    let number = |index: usize| {
+        let number = value.get(index).copied().unwrap_or_default();
+        match kind.scalar {
+            Scalar::Bool => (number != 0.0).to_string(),
+            Scalar::Int => (number as i32).to_string(),
+            Scalar::Uint => format!("{}u", number as u32),
+            Scalar::Float => format!("{:?}", (number as f32).clamp(f32::MIN, f32::MAX)),
+        }
+    };
+    let numbers: Vec<_> = (0..kind.components()).map(number).collect();
+    if numbers.len() == 1 { numbers.concat() } else { format!("{kind}({})", numbers.join(", ")) }
+}
+
+fn floats(kind: Type) -> Type {
+    Type { scalar: Scalar::Float, ..kind }
+}
+
+/// `code` is of the type `own`.
+fn converted(code: &str, own: Type, wanted: Type) -> String {
+    if own == wanted { code.into() } else { format!("{wanted}({code})") }
+}
+
+impl<'a> Values<'a> {
+    pub fn new(built: &'a BuiltProject<'a>, pass: &'a ToyPass<'a>) -> Self {
+        let idle = pass.draw.idle.iter().map(|(name, feed)| (name.as_str(), feed));
+        Self { built, pass, feeds: idle.chain(pass.draw.named_feeds()).collect(), varies: false, notes: Vec::new() }
+    }
+
+    /// Whether Shadertoy's uniform of this name has the same value.
+    pub fn is_native(&self, name: &str, kind: &DataType) -> bool {
+        let wanted = match (name, &*kind.to_string()) {
+            ("iResolution", "vec3") => Builtin::Resolution,
+            ("iTime", "float") => Builtin::Time,
+            ("iTimeDelta", "float") => Builtin::Delta,
+            ("iFrame", "int") => Builtin::Frame,
+            ("iMouse", "vec4") => Builtin::Drag,
+            ("iDate", "vec4") => Builtin::Date,
+            _ => return false,
+        };
+        self.feeds.get(name).is_none_or(|feed| matches!(feed, Feed::Source(source, _) if *source == wanted))
+    }
+
+    /// The value of a uniform, or of a member or an element of one. An error names what Shadertoy lacks.
+    pub fn uniform(&mut self, name: &str, data_type: &DataType) -> Result<String, String> {
+        let parts: Result<Vec<_>, _> = match data_type {
+            DataType::Array(element, Some(length)) => {
+                (0..*length).map(|index| self.uniform(&format!("{name}[{index}]"), element)).collect()
+            }
+            DataType::Struct(own) => own
+                .fields
+                .iter()
+                .map(|field| self.uniform(&format!("{name}.{}", field.name), &field.data_type))
+                .collect(),
+            _ => {
+                let kind = data_type.value().ok_or_else(|| format!("its type is `{data_type}`"))?;
+                return self.feeds.get(name).copied().map_or(Ok(literal(kind, &[])), |feed| self.feed(feed, kind));
+            }
+        };
+        Ok(format!("{data_type}({})", parts?.join(", ")))
+    }
+
+    fn feed(&mut self, feed: &Feed, kind: Type) -> Result<String, String> {
+        Ok(match feed {
+            Feed::Control(control) => literal(kind, &self.built.values[*control]),
+            Feed::Constant(value) => literal(kind, value),
+            Feed::Iteration | Feed::Layer => literal(kind, &[]),
+            Feed::Source(source, camera) => self.source(*source, *camera, kind)?,
+            Feed::Size(Provider::Texture(texture)) => literal(kind, &texture.texture.spec.size.as_dvec3().to_array()),
+            Feed::Size(Provider::Graph(_)) => self.source(Builtin::Resolution, None, kind)?,
+            Feed::Track(track) => converted(&self.track(track, floats(kind)), floats(kind), kind),
+            Feed::Expression(expression) => self.expression(expression, kind)?,
+            Feed::Material(..) => return Err("it is part of a model's material".into()),
+            Feed::Playback(..) => return Err("it follows a video or a sound".into()),
+        })
+    }
+
+    fn source(&mut self, source: Builtin, camera: Option<usize>, kind: Type) -> Result<String, String> {
+        let vector = |rows| Type::vector(Scalar::Float, rows);
+        let (code, own) = match (source, kind.rows) {
+            (Builtin::Time, _) => ("iTime", vector(1)),
+            (Builtin::Delta, _) => ("iTimeDelta", vector(1)),
+            (Builtin::FrameInterval, _) => ("(iFrame > 0 ? iTimeDelta : 0.0)", vector(1)),
+            (Builtin::Frame, _) => ("iFrame", Type::vector(Scalar::Int, 1)),
+            (Builtin::Resolution, 2) => ("iResolution.xy", vector(2)),
+            (Builtin::Resolution, _) => ("iResolution", vector(3)),
+            (Builtin::Aspect, 1) => ("(iResolution.x / iResolution.y)", vector(1)),
+            (Builtin::Aspect, _) => ("vec2(iResolution.x / iResolution.y, 1.0)", vector(2)),
+            (Builtin::Date, _) => ("iDate", vector(4)),
+            (Builtin::CalendarDate, _) => ("(iDate + vec4(0.0, 1.0, 0.0, 0.0))", vector(4)),
+            (Builtin::Mouse | Builtin::Drag, 2) => ("iMouse.xy", vector(2)),
+            (Builtin::Drag, _) => ("iMouse", vector(4)),
+            (Builtin::Press, _) => ("vec4(iMouse.xyz, abs(iMouse.w) * sign(iMouse.z))", vector(4)),
+            (Builtin::Mouse, _) => ("vec4(iMouse.xy, 0.0, 0.0)", vector(4)),
+            (Builtin::MouseUv, 2) => ("(iMouse.xy / iResolution.xy)", vector(2)),
+            (Builtin::MouseUv, _) => ("vec4(iMouse.xy / iResolution.xy, 0.0, 0.0)", vector(4)),
+            (Builtin::CenteredMouseUv, _) => {
+                ("vec4(iMouse == vec4(0.0) ? vec2(0.5) : iMouse.xy / iResolution.xy, 0.0, 0.0)", vector(4))
+            }
+            (Builtin::MouseButtons, _) => ("vec4(iMouse.xy / iResolution.xy, iMouse.z > 0.0, 0.0)", vector(4)),
+            (Builtin::Wasd, _) => return Err("its source is `wasd`".into()),
+            _ => return self.transform(source, camera, kind),
+        };
+        if matches!(source, Builtin::Mouse | Builtin::MouseUv | Builtin::CenteredMouseUv | Builtin::MouseButtons) {
+            self.notes.push("on Shadertoy, the mouse moves only while its button is held");
+        }
+        self.varies = true;
+        Ok(converted(code, own, kind))
+    }
+
+    /// A matrix or a place of the camera, as it stands now. A projection's scale follows the picture's shape.
+    fn transform(&mut self, source: Builtin, camera: Option<usize>, kind: Type) -> Result<String, String> {
+        let at_size = |size: UVec2| {
+            let transforms = self.built.pipeline.transforms(self.pass.draw, camera, self.built.values, size);
+            literal(kind, &builtin_value(source, kind, &self.built.inputs(size), &transforms))
+        };
+        let value = at_size(DEFAULT_SIZE);
+        if value != at_size(UVec2::new(DEFAULT_SIZE.y, DEFAULT_SIZE.x)) {
+            return Err(format!("its source `{}` follows the camera's projection", source.name()));
+        }
+        if source.follows_camera() {
+            self.notes.push("on Shadertoy, the camera stays where it is now");
+        }
+        Ok(value)
+    }
+
+    /// The first key, and for each later one a step that the clock fades in.
+    fn track(&mut self, track: &Track, kind: Type) -> String {
+        self.varies = true;
+        let number = |number: f64| literal(Type::vector(Scalar::Float, 1), &[number]);
+        let keys = track.keyframes.rows();
+        let end = keys[keys.len() - 1][0];
+        let time = if track.looped && end > 0.0 { format!("mod(iTime, {})", number(end)) } else { "iTime".into() };
+        let mut code = literal(kind, &keys[0][1..]);
+        for [from, to] in keys.array_windows() {
+            let (start, end) = (number(from[0]), number(to[0]));
+            let share = match track.ease {
+                Ease::Linear if start != end => {
+                    format!("clamp(({time} - {start}) / {}, 0.0, 1.0)", number(to[0] - from[0]))
+                }
+                Ease::Smooth if start != end => format!("smoothstep({start}, {end}, {time})"),
+                Ease::Step | Ease::Linear | Ease::Smooth => format!("step({end}, {time})"),
+            };
+            let change: Vec<_> = to[1..].iter().zip(&from[1..]).map(|(to, from)| to - from).collect();
+            code += &format!(" + {} * {share}", literal(kind, &change));
+        }
+        format!("({code})")
+    }
+
+    fn expression(&mut self, expression: &Expression<Feed>, wanted: Type) -> Result<String, String> {
+        let mut codes = Vec::<String>::new();
+        for step in &expression.steps {
+            let kind = floats(step.kind);
+            let operand = |nth: usize| (&codes[step.operands[nth]], floats(expression.steps[step.operands[nth]].kind));
+            let component = |nth: usize, index: usize| match operand(nth) {
+                (code, own) if own.is_matrix() => format!("{code}[{}][{}]", index / own.rows, index % own.rows),
+                (code, own) if own.rows > 1 => format!("{code}.{}", &"xyzw"[index..=index]),
+                (code, _) => code.clone(),
+            };
+            let each = |part: &dyn Fn(usize) -> String| {
+                let parts = (0..kind.components()).map(part).collect::<Vec<_>>().join(", ");
+                if kind.components() == 1 { parts } else { format!("{kind}({parts})") }
+            };
+            let code = match &step.operation {
+                Operation::Number(number) => literal(kind, &[*number; 16]),
+                Operation::Variable(feed) => self.feed(feed, kind)?,
+                Operation::Gather(components) => each(&|index| component(index, components[index])),
+                Operation::Function(function) => each(&|index| {
+                    call(function.name, &(0..function.arity).map(|nth| component(nth, index)).collect::<Vec<_>>())
+                }),
+                Operation::Product => format!("({} * {})", operand(0).0, operand(1).0),
+                Operation::Inverse => format!("inverse({})", operand(0).0),
+            };
+            if code.len() > MAX_LENGTH {
+                return Err("its expression is too long".into());
+            }
+            codes.push(code);
+        }
+        let own = expression.steps.last().map_or(wanted, |last| floats(last.kind));
+        Ok(converted(&codes.pop().unwrap_or_default(), own, wanted))
+    }
+}
+
+/// An operator or a function of floats.
+fn call(name: &str, arguments: &[String]) -> String {
+    match (name, arguments) {
+        ("%", [a, b]) => format!("mod({a}, {b})"),
+        // GLSL's `pow` has no value for a negative base.
+        ("^" | "pow", [a, b]) => format!("(pow(abs({a}), {b}) * ({a} < 0.0 && mod({b}, 2.0) == 1.0 ? -1.0 : 1.0))"),
+        ("+" | "-" | "*" | "/", [a, b]) => format!("({a} {name} {b})"),
+        ("&&" | "||", [a, b]) => format!("float({a} != 0.0 {name} {b} != 0.0)"),
+        ("<" | ">" | "<=" | ">=" | "==" | "!=", [a, b]) => format!("float({a} {name} {b})"),
+        ("-" | "+", [a]) => format!("({name} {a})"),
+        ("!", [a]) => format!("float({a} == 0.0)"),
+        ("bool", [a]) => format!("float({a} != 0.0)"),
+        ("int", [a]) => format!("trunc({a})"),
+        ("?", [condition, a, b]) => format!("({condition} != 0.0 ? {a} : {b})"),
+        _ => format!("{name}({})", arguments.join(", ")),
+    }
+}

@@ -1,0 +1,238 @@
+//! `convert` to Shadertoy's code and JSON.
+
+use std::process::Command;
+
+use crate::folder::*;
+
+/// What the site puts around a tab.
+const SITE: &str = "#version 300 es\nprecision highp float;\nuniform vec3 iResolution; uniform float iTime, iTimeDelta;\n\
+    uniform int iFrame; uniform vec4 iMouse, iDate; uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3;\n\
+    void mainImage(out vec4 c, in vec2 p);\nout vec4 siteColor;\nvoid main() { mainImage(siteColor, gl_FragCoord.xy); }\n";
+
+#[track_caller]
+fn assert_is_es(folder: &Folder, code: &str) {
+    folder.write("site.frag", format!("{SITE}{code}"));
+    let output = Command::new("glslangValidator").arg(folder.path("site.frag")).output().unwrap();
+    assert!(output.status.success(), "{}\n{code}", String::from_utf8_lossy(&output.stdout));
+}
+
+/// Converts `input`, checks each tab with the reference compiler and the picture with `render`, and returns the file.
+#[track_caller]
+fn exported(folder: &Folder, input: &str, output: &str) -> String {
+    let input: Vec<_> = input.split(' ').collect();
+    let outcome = folder.run(&[&["convert", "-o", output], &input[..]].concat());
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    let text = folder.read(output);
+    match serde_json::from_str::<serde_json::Value>(&text) {
+        Ok(json) => {
+            let passes = json["renderpass"].as_array().unwrap().iter();
+            let (common, own): (Vec<_>, Vec<_>) = passes.partition(|pass| pass["type"] == "common");
+            let common = common.first().map_or("", |pass| pass["code"].as_str().unwrap());
+            own.iter().for_each(|pass| assert_is_es(folder, &format!("{common}{}", pass["code"].as_str().unwrap())));
+        }
+        Err(_) => assert_is_es(folder, &text),
+    }
+    let moment = ["--size", "24x16", "--time", "0.25", "--mouse", "5,7"];
+    let original = folder.render(&[&input[..], &moment].concat());
+    assert!(original.pixels().iter().any(|&pixel| pixel != [0; 3]));
+    folder.render(&[&[output], &moment[..]].concat()).assert_is(|x, y| original.pixel(x, y));
+    text
+}
+
+const LIBRARY: &str = "/* Copyright Ada. MIT licence. */
+#ifndef WAVES
+#define WAVES
+#define TAU 6.2831853
+#define UNUSED_MACRO 1
+
+// Never called.
+float square(float x) {
+    // A comment within.
+    return x * x;
+}
+
+// A wave from 0 to 1.
+float wave(float x) { return 0.5 + 0.5 * sin(TAU * x); }
+vec2 wave(vec2 x) { return vec2(wave(x.x), wave(x.y)); }
+#endif
+";
+
+#[test]
+fn a_tab_keeps_the_authors_text_and_loses_what_is_unused() {
+    let code = "#version 330 core
+// Stripes.
+#include \"waves.glsl\"
+#include \"waves.glsl\"
+#include \"nothing.glsl\"
+#define COUNT 3  // across
+
+uniform float uTime;
+uniform vec3 uTint;  // value = [1, 0.5, 0.25]
+in vec2 vUv;
+out vec4 outColor;
+
+void main() {
+#ifdef DEBUG
+    // Dead.
+    outColor = vec4(1);
+#else
+    float  level = wave(COUNT * vUv.x + uTime * 2);  // aligned
+    outColor = vec4(uTint * level, 1);
+#endif
+}
+";
+    let folder =
+        Folder::with(&[("a.frag", code), ("waves.glsl", LIBRARY), ("nothing.glsl", "// Nothing.\nvoid f() {}")]);
+    let expected = "// Stripes.
+
+/* Copyright Ada. MIT licence. */
+#define TAU 6.2831853
+
+// A wave from 0 to 1.
+float wave(float x) { return 0.5 + 0.5 * sin(TAU * x); }
+
+#define COUNT 3  // across
+
+float uTime;
+const vec3 uTint = vec3(0.0, 0.5, 1.0);  // value = [1, 0.5, 0.25]
+vec2 vUv;
+vec4 outColor;
+
+void drawPixel() {
+    float  level = wave(float(COUNT) * vUv.x + uTime * 2.0);  // aligned
+    outColor = vec4(uTint * level, 1);
+}
+
+void mainImage(out vec4 fragColor, in vec2 fragCoord) {
+    uTime = iTime;
+    vUv = gl_FragCoord.xy / iResolution.xy;
+    drawPixel();
+    fragColor = outColor;
+}
+";
+    assert_eq!(exported(&folder, "a.frag --set uTint=0,0.5,1", "toy.glsl"), expected);
+}
+
+#[test]
+fn shadertoys_own_code_comes_out_as_it_went_in() {
+    let code = "// Mine.\n#define T iTime\n\nvoid mainImage( out vec4 O, vec2 u )\n{\n\tfloat a;\n\ta += T;\n\t\
+        O = vec4(u / iResolution.xy, a, 1);\n}\n";
+    assert_eq!(exported(&Folder::with(&[("a.glsl", code)]), "a.glsl", "toy.glsl"), code);
+}
+
+#[test]
+fn desktop_glsl_becomes_glsl_es() {
+    for (version, declarations, color) in [
+        ("330", "float f(float x) { return x > 0 ? 1 : x; }", "vec3(f(1), pow(2, -1), clamp(7 / 2 * 0.1, 0, 1))"),
+        ("330", "float f() { float x = 1; x /= 4; int i = 1; return i * x + (i << 1) / 8.0; }", "vec3(f())"),
+        (
+            "400",
+            "uint f(uint x) { return x * 3 + 1; }",
+            "vec3(f(2) / 10.0 * fma(0.5, 0.5, 0.25), ivec2(1) * vec2(0.5))",
+        ),
+        (
+            "330",
+            "struct S { float x; }; S pick(bool b) { return b ? S(1) : S(0.5); }",
+            "vec3(pick(gl_FragCoord.x > 9).x)",
+        ),
+        ("430", "const float a[] = { 0.25, 1 }; float sample_ = 0.5, a__b = 1;", "sample_.xxx * a[0] * a__b"),
+        ("330", "uniform float uTime; float t = uTime * 2, list[] = float[](t, 1);", "vec3(list[0], list[1], t)"),
+        ("330", "float step(float x) { return x; } float sample = 0.5;", "vec3(step(sample))"),
+        (
+            "330",
+            "struct L { vec2 p; bool on; }; uniform L uL[2] = L[](L(vec2(0), false), L(vec2(0.5), true));",
+            "vec3(uL[1].p, uL[1].on)",
+        ),
+        ("330", "uniform vec2 iResolution; uniform vec2 uMouse;", "vec3(uMouse / iResolution, 0)"),
+        ("330", "#define SCALE(x) (x * 2)\n#define HALF 1 / 2.0", "vec3(SCALE(0.25), HALF, SCALE(1))"),
+    ] {
+        let code = shader(declarations, color).replace("330 core", version);
+        exported(&Folder::with(&[("a.frag", &code)]), "a.frag", "toy.glsl");
+    }
+}
+
+#[test]
+fn other_dialects_are_written_with_their_hosts_rules() {
+    let viewer = "#ifdef GL_ES\nprecision mediump float;\n#endif\nuniform float u_time;\nvarying vec2 v_texcoord;\n\
+        void main() { if (v_texcoord.y > 0.5) discard; gl_FragColor = vec4(v_texcoord, 2.0, u_time); }";
+    let sandbox = "precision mediump float; uniform float time; uniform vec2 mouse; varying vec2 surfacePosition;\n\
+        void main() { float a; gl_FragColor = vec4(surfacePosition + mouse, a + time, 1.0); }";
+    let isf = "/*{ \"INPUTS\": [{ \"NAME\": \"level\", \"TYPE\": \"float\", \"DEFAULT\": 0.5 }] }*/\n\
+        void main() { gl_FragColor = vec4(isf_FragNormCoord * level, TIME, 1.0); }";
+    for code in [viewer, sandbox, isf] {
+        let text = exported(&Folder::with(&[("a.frag", code)]), "a.frag", "toy.glsl");
+        assert!(!text.contains("shaderpad"), "{text}");
+    }
+}
+
+#[test]
+fn keyframes_expressions_and_defines_become_code() {
+    let code = shader("uniform float uA; uniform vec2 uB; uniform float uGain;", "vec3(uA, uB) * SCALE * uGain");
+    let project = "[[pass]]\nfragment = 'a.frag'\ndefines = { SCALE = 0.9 }\n[uniforms]\nuGain = 0.8\n\
+        uA = { keyframes = [[0, 0.1], [0.1, 0.9], [1, 0]], ease = 'smooth' }\nuB = ['(time - 1) ^ 2 * uGain', 'resolution.y / 20']";
+    let text = exported(&Folder::with(&[("a.frag", &code), ("a.toml", project)]), "a.toml", "toy.glsl");
+    assert!(text.starts_with("#define SCALE 0.9\n"), "{text}");
+}
+
+#[test]
+fn passes_become_buffers_and_a_shared_file_becomes_common() {
+    let samplers = "#include \"waves.glsl\"\nuniform sampler2D trail, uGrain; in vec2 vUv;";
+    let folder = Folder::with(&[
+        ("waves.glsl", LIBRARY),
+        ("a.frag", &shader(samplers, "texture(trail, vUv + 0.1).rgb * 0.8 + 0.1 * wave(vUv.x)")),
+        ("b.frag", &shader(samplers, "texture(trail, vUv).rgb * square(texture(uGrain, vUv).r)")),
+        (
+            "a.toml",
+            "[target.trail]\nwrap = 'repeat'\n[texture.uGrain]\nsource = 'noise'\n\
+             [[pass]]\nfragment = 'a.frag'\ntarget = 'trail'\n[[pass]]\nfragment = 'b.frag'",
+        ),
+    ]);
+    let json: serde_json::Value = serde_json::from_str(&exported(&folder, "a.toml", "toy.json")).unwrap();
+    let passes = json["renderpass"].as_array().unwrap();
+    assert_eq!(passes.iter().map(|pass| &pass["name"]).collect::<Vec<_>>(), ["Image", "Buffer A", "Common"]);
+    let has = |pass: usize, text: &str| passes[pass]["code"].as_str().unwrap().contains(text);
+    assert!(has(2, "Copyright") && has(2, "float square") && has(2, "float wave") && !has(2, "vec2 wave"));
+    assert!(!has(0, "float square") && !has(1, "float wave"));
+    assert!(folder.run(&["convert", "a.toml", "-o", "toy.glsl"]).stderr.contains("write a .json file"));
+}
+
+#[test]
+fn what_shadertoy_lacks_is_refused_by_name_and_nothing_is_written() {
+    let pass = "[[pass]]\nfragment = 'a.frag'\n";
+    let reads = shader("uniform sampler2D t;", "texture(t, vec2(0)).rgb");
+    let fills = format!("[[pass]]\nname = 'fill'\nfragment = 'b.frag'\ntarget = 't'\n{pass}");
+    for (code, project, cause) in [
+        (
+            reads.clone(),
+            format!("{pass}[texture.t]\nfile = 't.png'"),
+            "a.frag:2:19: error: Shadertoy cannot express the sampler `t`",
+        ),
+        (reads.clone(), format!("{fills}[target.t]\nscale = 0.5"), "`t`: its size is not the picture's"),
+        (flat(RED), format!("{pass}draw = ['m']\n[mesh.m]\nkind = 'cube'"), "it draws a mesh"),
+        (flat(RED), format!("{pass}blend = 'add'"), "it blends"),
+        (flat(RED), format!("{pass}repeat = 2"), "runs once in every frame"),
+        (
+            shader("", "vec3(bitCount(7))").replace("330", "400"),
+            pass.into(),
+            "a.frag:4:36: error: WebGL 2 cannot run this: `bitCount`",
+        ),
+    ] {
+        let folder = Folder::with(&[("a.frag", &code), ("b.frag", &flat(RED)), ("a.toml", &project)]);
+        folder.paint("t.png", (1, 1), |_, _| opaque(RED));
+        let outcome = folder.run(&["convert", "a.toml", "-o", "toy.json"]);
+        assert!(outcome.status == 1 && outcome.stderr.contains(cause), "{}", outcome.stderr);
+        assert!(!folder.path("toy.json").exists());
+    }
+}
+
+#[test]
+fn no_input_is_replaced_and_no_outside_file_is_given_away() {
+    let code = shader("#include \"../secret.glsl\"\n#include \"own.glsl\"", "vec3(SECRET)");
+    let folder =
+        Folder::with(&[("in/a.frag", &code), ("in/own.glsl", "// Mine."), ("secret.glsl", "#define SECRET 0.5")]);
+    assert!(folder.run(&["convert", "in/a.frag", "-o", "toy.glsl"]).stderr.contains("--trust"));
+    assert!(!folder.path("toy.glsl").exists());
+    let outcome = folder.run(&["convert", "in/a.frag", "--trust", ".", "-o", "in/../in/own.glsl"]);
+    assert!(outcome.stderr.contains("is made of this file"), "{}", outcome.stderr);
+    assert_eq!(folder.read("in/own.glsl"), "// Mine.");
+}
