@@ -2,6 +2,7 @@
 
 mod actions;
 mod calls;
+mod debuggers;
 mod devices;
 mod export;
 mod keys;
@@ -80,6 +81,7 @@ pub struct Viewer {
     watchers: Watchers,
     /// Started with the first export.
     exporter: Option<super::exporting::Exporter>,
+    debuggers: debuggers::Debuggers,
     proxy: EventLoopProxy<Message>,
     framebuffer: Framebuffer,
     context: WindowContext,
@@ -199,6 +201,7 @@ impl Viewer {
             calls: Calls::default(),
             watchers: Watchers::default(),
             exporter: None,
+            debuggers: Default::default(),
             proxy,
             framebuffer: Framebuffer::new(&context.gl)?,
             context,

@@ -58,6 +58,8 @@ pub enum Command {
         #[arg(long, hide = true)]
         driver: bool,
     },
+    /// Be an editor's debug adapter, on standard input and output
+    Dap,
     /// Show the driver, its limits, and what to install
     Doctor,
     /// Print a script that completes commands in a shell

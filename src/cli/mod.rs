@@ -22,7 +22,7 @@ use clap::Parser;
 use crate::app;
 use crate::diagnostic::Diagnostic;
 use crate::playground::Build;
-use crate::server::lsp;
+use crate::server::{dap, lsp};
 use arguments::{Cli, Command};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
@@ -62,6 +62,10 @@ pub fn run() -> ExitCode {
         Command::Schema => generate::schema(),
         Command::Lsp { driver: true, .. } => lsp::run_driver_process(),
         Command::Lsp { .. } => Ok(if lsp::run() { Status::Success } else { Status::Fault }),
+        Command::Dap => {
+            dap::serve();
+            Ok(Status::Success)
+        }
         Command::Doctor => Ok(doctor::run()),
     };
     let outcome = match cli.command {

@@ -9,6 +9,7 @@ mod compressed_models;
 mod compressed_textures;
 mod compute;
 mod converting;
+mod debug_adapter;
 mod debugging;
 mod defines;
 mod detection;

@@ -1,7 +1,8 @@
-// Connects VS Code to `shaderpad lsp`. Every feature is in the server.
+// Connects VS Code to `shaderpad lsp` and `shaderpad dap`. Every feature is in those.
 
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
+import { registerDebugger } from "./debug";
 
 let client: LanguageClient | undefined;
 
@@ -33,6 +34,7 @@ async function start(): Promise<void> {
 
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
+    registerDebugger(program),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("shaderpad.path")) {
         await deactivate();

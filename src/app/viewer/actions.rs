@@ -62,7 +62,7 @@ impl Viewer {
                 self.view.picture_size().into_iter().for_each(|size| self.session.debugging.go_to_fault(&id, size));
             }
             Action::Freeze => self.freeze().unwrap_or_else(|error| self.fail(error.into())),
-            Action::Pick(pixel) if self.peers.has_debugger() => self.stop_debuggers_at(pixel.as_uvec2()),
+            Action::Pick(pixel) if self.debuggers.is_any_attached() => self.stop_debuggers_at(pixel.as_uvec2()),
             Action::Pick(pixel) if self.session.debugging.is_open => {
                 self.session.debugging.pinned = Some(pixel.as_uvec2())
             }

@@ -2,22 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::UVec2;
 use winit::event_loop::EventLoopProxy;
 
 use super::{PICTURE_WAIT, Viewer};
 use crate::app::Message;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::files;
-use crate::playground::Command;
 use crate::project::ProjectPaths;
 use crate::render::Pipeline;
-use crate::server::socket::{CommandLine, FromWindow, Listener, Peer, PeerEvent, Selection, ToWindow, WindowInfo};
+use crate::server::socket::{Listener, PeerEvent, ToWindow, WindowInfo};
 
 pub struct Peers {
     /// `None` if there is no safe place for a socket.
     listener: Option<Listener>,
-    debuggers: Vec<Peer>,
 }
 
 impl Peers {
@@ -28,11 +25,7 @@ impl Peers {
             let message = format!("editors and `shaderpad ctl` cannot reach this window: {error}");
             Diagnostic::new(Severity::Warning, message).print();
         };
-        Self { listener: Listener::start(info(opened, None), notify).inspect_err(warn).ok(), debuggers: Vec::new() }
-    }
-
-    pub fn has_debugger(&self) -> bool {
-        !self.debuggers.is_empty()
+        Self { listener: Listener::start(info(opened, None), notify).inspect_err(warn).ok() }
     }
 }
 
@@ -60,13 +53,7 @@ impl Viewer {
     pub fn peer_event(&mut self, event: PeerEvent) {
         match event {
             PeerEvent::Said(peer, ToWindow::Call(number, call)) => self.take_call(peer, number, call),
-            PeerEvent::Said(peer, ToWindow::AttachDebugger) => {
-                self.announce("A debugger is attached. Click a pixel to stop there".into());
-                if let Some(selection) = self.selection() {
-                    peer.send(FromWindow::Selected(Box::new(selection)));
-                }
-                self.peers.debuggers.push(peer);
-            }
+            PeerEvent::Said(peer, ToWindow::Debug(request)) => self.take_debug_request(peer, request),
             PeerEvent::Said(peer, ToWindow::Unsaved { path, text }) => {
                 if self.session.unsaved.texts.set(peer.id.0, &path, text) {
                     self.unsaved_text_changed();
@@ -74,7 +61,7 @@ impl Viewer {
             }
             PeerEvent::Said(peer, ToWindow::Watch(files)) => self.watch_files(peer, &files),
             PeerEvent::Left(id) => {
-                self.peers.debuggers.retain(|peer| peer.id != id);
+                self.debuggers.detach(id);
                 self.stop_watching(id);
                 if self.session.unsaved.texts.forget(id.0) {
                     self.unsaved_text_changed();
@@ -89,34 +76,6 @@ impl Viewer {
         }
         // The switch may have come or gone, though the text does not compile.
         self.repaint_after(PICTURE_WAIT);
-    }
-
-    /// Pauses at this pixel, and hands it to the debuggers that are attached.
-    pub(super) fn stop_debuggers_at(&mut self, pixel: UVec2) {
-        self.session.apply(Command::SetPlaying(false));
-        self.session.debugging.pinned = Some(pixel);
-        if let Some(selection) = self.selection() {
-            self.peers.debuggers.iter().for_each(|peer| peer.send(FromWindow::Selected(Box::new(selection.clone()))));
-        }
-    }
-
-    fn selection(&self) -> Option<Selection> {
-        let session = &self.session;
-        let pipeline = session.pipeline.as_ref()?;
-        let inputs = session.inputs(session.shown_size);
-        let values = pipeline.controls.iter().zip(session.values(pipeline));
-        let tuned = values.filter(|(control, value)| *value != control.base);
-        Some(Selection {
-            pixel: session.debugging.pinned?.to_array(),
-            pass: session.debugging.pass.clone(),
-            size: inputs.size.to_array(),
-            time: inputs.time,
-            frame: inputs.frame,
-            fps: inputs.fps,
-            mouse: inputs.mouse.has_entered().then(|| inputs.mouse.drag().truncate().truncate().to_array()),
-            command_line: CommandLine::of(self.settings.options.as_ref()?),
-            tuned: tuned.map(|(control, value)| (control.slot.to_string(), value)).collect(),
-        })
     }
 
     /// Call when another file is opened, and after a build.

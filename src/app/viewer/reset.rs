@@ -20,6 +20,7 @@ impl Viewer {
         self.comparing = None;
         self.lens = None;
         self.exporter = None;
+        self.debuggers = Default::default();
         self.session.debugging.frozen = None;
         self.session.debugging.repainted = true;
         self.session.catching_up = None;

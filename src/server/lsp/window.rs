@@ -165,7 +165,7 @@ fn take_news(server: &mut Server, address: &Address, message: FromWindow) {
             window.pixel_values = values;
             pixel::refresh(server);
         }
-        FromWindow::Reply(..) | FromWindow::Selected(_) => {}
+        FromWindow::Reply(..) | FromWindow::Debug(_) => {}
     }
 }
 

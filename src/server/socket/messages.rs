@@ -6,15 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::PixelValues;
-use super::Selection;
 use super::channel::Message;
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum ToWindow {
     /// It gets one [`FromWindow::Reply`] with the same number.
     Call(u64, Call),
-    /// From now on, a click on the picture pauses the window and sends [`FromWindow::Selected`].
-    AttachDebugger,
+    /// A request of the Debug Adapter Protocol. From the first on, a click on the picture stops in that editor.
+    Debug(Value),
     /// An editor's text of a file. With none, the file has been saved or closed.
     Unsaved { path: PathBuf, text: Option<String> },
     /// The files for which the peer wants [`FromWindow::PixelValues`].
@@ -43,7 +42,8 @@ pub enum FromWindow {
     /// Sent first, and again whenever it changes.
     Info(WindowInfo),
     Reply(u64, Result<Value, Refusal>),
-    Selected(Box<Selection>),
+    /// A response or an event of the Debug Adapter Protocol.
+    Debug(Value),
     /// `None` once no pixel is selected.
     PixelValues(Option<PixelValues>),
 }
@@ -82,11 +82,6 @@ impl Message for ToWindow {
 
 impl Message for FromWindow {
     fn replaces(&self, earlier: &Self) -> bool {
-        matches!(
-            (self, earlier),
-            (Self::Info(_), Self::Info(_))
-                | (Self::PixelValues(_), Self::PixelValues(_))
-                | (Self::Selected(_), Self::Selected(_))
-        )
+        matches!((self, earlier), (Self::Info(_), Self::Info(_)) | (Self::PixelValues(_), Self::PixelValues(_)))
     }
 }

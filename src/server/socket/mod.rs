@@ -10,7 +10,6 @@ mod client;
 mod listener;
 mod messages;
 mod pixel_values;
-mod selection;
 
 pub use address::{Address, withdraw};
 pub use channel::Sender;
@@ -18,4 +17,3 @@ pub use client::{NoWindow, Window, connect, find_window};
 pub use listener::{Listener, Peer, PeerEvent, PeerId};
 pub use messages::{Call, FromWindow, Refusal, ToWindow, WindowInfo};
 pub use pixel_values::{FileValues, LineOfValues, PixelValues};
-pub use selection::{CommandLine, Selection};
