@@ -12,6 +12,7 @@ mod sandbox;
 mod shadertoy;
 mod sprj;
 mod tables;
+mod three_js;
 mod translation;
 mod uniforms;
 mod veda;
@@ -209,6 +210,13 @@ impl Frontend for Dialects {
         if hlsl::is_hlsl(&source.path) || hlsl::is_vulkan(&source.path) {
             return self.hlsl.compile(request, &mut self.stages, reader);
         }
+        Ok(three_js::declare(self.prepare_glsl(request, reader)?, request.pass))
+    }
+}
+
+impl Dialects {
+    fn prepare_glsl(&mut self, request: StageRequest, reader: &mut Reader) -> Result<Stage, Diagnostic> {
+        let source = &request.pass.stages[&request.kind];
         let mut read_as = |version: Version, has_extension: &dyn Fn(Version, &str) -> bool| {
             self.stages.prepare(
                 request.kind,

@@ -166,3 +166,20 @@ fn only_the_window_gives_a_sampler_a_placeholder() {
     running.click_on("Use photo");
     running.shows(GREEN);
 }
+
+#[test]
+fn a_three_js_material_needs_no_declarations() {
+    let expected = shown("aPosition", "aUv", "aNormal").render(&["a.toml"]);
+    let vertex = "varying vec3 shade;\nvoid main() {\n    shade = vec3(uv, normal.z);\n    \
+                  gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);\n}";
+    let fragment = "varying vec3 shade;\nvoid main() { gl_FragColor = vec4(shade * (cameraPosition.x - 1.0), 1.0); }";
+    let folder = Folder::with(&[("a.vert", vertex), ("a.frag", fragment)]);
+    folder.draw(SCENE, &[]).assert_is(|x, y| expected.pixel(x, y));
+    folder.write(
+        "a.frag",
+        "void main() { gl_FragColor = linearToOutputTexel(vec4(0.5, 0.002, luminance(vec3(0, 1, 0)), 1)); }",
+    );
+    assert_near(folder.render(&["a.toml"]).pixel(12, 12), [188, 7, 220]);
+    folder.write("a.vert", format!("#version 330 core\n{vertex}"));
+    assert!(folder.first_error(&["a.toml"]).starts_with("a.vert:4:18: error"));
+}

@@ -114,8 +114,14 @@ impl Compiler {
             return Err(cycle_error(&self.open[start..]));
         }
         self.open.push((name.to_owned(), written.entry.clone()));
-        let items = expression
-            .parse(&written.text, depth, &mut |expression, name, depth| self.lookup(resolver, expression, name, depth));
+        let items = expression.parse(&written.text, depth, &mut |expression, name, depth| {
+            if let Some(&step) = self.steps.get(name) {
+                return Ok(Some(step));
+            }
+            let step = self.lookup(resolver, expression, name, depth)?;
+            self.steps.extend(step.map(|step| (name.to_owned(), step)));
+            Ok(step)
+        });
         self.open.pop();
         let result = items.and_then(|items| {
             if let (Some(kind), Some((array, _)), [_, _, ..]) = (kind, split_element(name), &items[..])
@@ -136,6 +142,7 @@ impl Compiler {
         })
     }
 
+    /// The source of this name, else the draw's own uniform, else another draw's, else one that only the project has.
     fn lookup(
         &mut self,
         resolver: &UniformResolver,
@@ -143,26 +150,10 @@ impl Compiler {
         name: &str,
         depth: usize,
     ) -> Result<Option<usize>, ParseError> {
-        if let Some(&step) = self.steps.get(name) {
-            return Ok(Some(step));
-        }
-        let step = match resolver.scope.source(name) {
-            Some((source, kind)) => Some(expression.variable(source, kind)),
-            None => self.uniform(resolver, expression, name, depth)?,
-        };
-        self.steps.extend(step.map(|step| (name.to_owned(), step)));
-        Ok(step)
-    }
-
-    /// The draw's own uniform of this name, else another draw's, else one that only the project has.
-    fn uniform(
-        &mut self,
-        resolver: &UniformResolver,
-        expression: &mut Expression<Resolved>,
-        name: &str,
-        depth: usize,
-    ) -> Result<Option<usize>, ParseError> {
         let scope = resolver.scope;
+        if let Some((source, kind)) = scope.source(name) {
+            return Ok(Some(expression.variable(source, kind)));
+        }
         let namesakes = scope.uniforms_by_name().get(name).map_or(&[][..], Vec::as_slice);
         let own = namesakes.iter().find(|(draw, _)| std::ptr::eq(&scope.draws[*draw], resolver.linked));
         let entry = resolver.ranked_entries().find_map(|(entries, _)| entries.0.get(name));
