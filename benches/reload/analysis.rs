@@ -1,5 +1,7 @@
 //! Times all that shaderpad works out about a long shader, beside the driver's compile of the same code.
 
+use std::hint::black_box;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
@@ -11,6 +13,7 @@ use shaderpad::project::ProjectPaths;
 
 use crate::floor::{Bare, median, timed};
 use crate::harness::{random, samples, vec3};
+use crate::real;
 
 const LINES: usize = 4000;
 
@@ -25,27 +28,37 @@ fn analyse(paths: &ProjectPaths) -> Duration {
     let mut stage = dialects.prepare(request, &mut reader).unwrap();
     stage.omit_unused_functions();
     stage.check_limits().unwrap();
-    assert!(stage.checked().problems.is_empty() && !stage.globals().is_empty());
-    assert!(!Numbers::of(&stage).values.is_empty());
+    black_box((stage.checked(), stage.globals(), Numbers::of(&stage)));
     start.elapsed()
 }
 
-pub fn run(gl: &Context, rounds: usize) {
-    let (bare, folder) = (Bare::new(gl, UVec2::ONE), tempfile::tempdir().unwrap());
+/// So that no cache of the driver's knows the shader.
+fn fresh_color() -> String {
+    vec3([0; 3].map(|_| random(256) as u8))
+}
+
+/// With a `folder` of Shadertoy's shaders, those are timed too.
+pub fn run(gl: &Context, rounds: usize, folder: Option<&Path>) {
+    let (bare, scratch) = (Bare::new(gl, UVec2::ONE), tempfile::tempdir().unwrap());
+    let print_row = |name: String, ours: String, plain: &dyn Fn() -> String| {
+        let driver = median((0..rounds).map(|_| plain()).map(|text| timed(|| bare.draw(&bare.compile(&text), 1.0))));
+        let path = scratch.path().join("a.frag");
+        std::fs::write(&path, ours).unwrap();
+        let ours = median((0..rounds).map(|_| analyse(&ProjectPaths::of(&path))));
+        println!("{name:<52}{ours:>12.1}{driver:>12.1}{:>8.3}", ours / driver);
+    };
+    println!("\n{:<52}{:>12}{:>12}{:>8}", "", "analysis ms", "driver ms", "ratio");
     let library = samples::code(LINES);
     let calls: String = (0..LINES / 5).map(|index| format!("a = f{index}(p, a); ")).collect();
     let whole = library.replace("float a = 0.0; ", &format!("float a = 0.0; {calls}"));
-    println!("\n{:<46}{:>12}{:>12}{:>8}", format!("{LINES} lines"), "analysis ms", "driver ms", "ratio");
-    for (usage, code) in [("calls every function", whole), ("calls one function in ten", library)] {
-        let fresh = |name: &str, text: &str| samples::fill(name, text, &vec3([0; 3].map(|_| random(256) as u8)), &code);
-        let texts = (0..rounds).map(|_| fresh("a.frag", samples::PLAIN));
-        let driver = median(texts.map(|text| timed(|| bare.draw(&bare.compile(&text), 1.0))));
+    for (usage, code) in [("all called", whole), ("one function in ten called", library)] {
+        let fresh = |text: &str| samples::fill("a.frag", text, &fresh_color(), &code);
         for (dialect, files) in &samples::DIALECTS[..2] {
-            let (name, text) = files[0];
-            let path = folder.path().join(name);
-            std::fs::write(&path, fresh(name, text)).unwrap();
-            let ours = median((0..rounds).map(|_| analyse(&ProjectPaths::of(&path))));
-            println!("  {:<44}{ours:>12.1}{driver:>12.1}{:>8.3}", format!("{dialect}, {usage}"), ours / driver);
+            print_row(format!("{LINES} lines of {dialect}, {usage}"), fresh(files[0].1), &|| fresh(samples::PLAIN));
         }
+    }
+    for (name, code) in folder.map(real::shaders).unwrap_or_default() {
+        let name = format!("{name}, {} lines", code.lines().count());
+        print_row(name, real::with_band(&code, &fresh_color()), &|| real::plain(&code, &fresh_color()));
     }
 }

@@ -28,7 +28,7 @@ struct Arguments {
     /// In place of those, time each kind of edit on a folder of Shadertoy's shaders that have one pass and no inputs
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["shader", "save", "edit"])]
     real: Option<PathBuf>,
-    /// Time only the analysis of a long shader
+    /// Time only the analysis of a long shader, and of those of --real
     #[arg(long)]
     analysis: bool,
     /// The builds of shaderpad to time
@@ -73,13 +73,15 @@ fn main() {
         .map(|program| Viewer { command: vec![program.clone(), "{}".into()], is_shaderpad: true });
     let others = arguments.viewer.iter().map(|line| shlex::split(line).expect("--viewer has an open quote"));
     let viewers: Vec<_> = ours.chain(others.map(|command| Viewer { command, is_shaderpad: false })).collect();
-    if let Some(folder) = &arguments.real {
+    if let Some(folder) = &arguments.real
+        && !arguments.analysis
+    {
         return real::run(folder, &viewers, arguments.saves);
     }
 
     let headless = Headless::new().unwrap();
     if arguments.analysis {
-        return analysis::run(&headless.gl, arguments.saves);
+        return analysis::run(&headless.gl, arguments.saves, arguments.real.as_deref());
     }
     let bare = Bare::new(&headless.gl, shaderpad::project::DEFAULT_SIZE);
     for shader in &arguments.shader {
@@ -111,5 +113,5 @@ fn main() {
         let answers = Trial::start(&viewers[0].command, &mut versions).panel_answers(8 * arguments.saves);
         println!("  {:<24}{:>10.1}{:>10.1}", "panel, during saves", median(answers.clone()), worst(&answers));
     }
-    analysis::run(&headless.gl, arguments.saves);
+    analysis::run(&headless.gl, arguments.saves, None);
 }

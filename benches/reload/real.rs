@@ -31,7 +31,23 @@ pub struct Viewer {
     pub is_shaderpad: bool,
 }
 
-fn with_band(code: &str, color: &str) -> String {
+/// The shader as plain GLSL.
+pub fn plain(code: &str, color: &str) -> String {
+    [HEADER, &with_band(code, color), FOOTER].concat()
+}
+
+/// The name and the code of each shader in a folder.
+pub fn shaders(folder: &Path) -> Vec<(String, String)> {
+    let read = |file: std::fs::DirEntry| {
+        let code = std::fs::read_to_string(file.path()).expect("cannot read the shader");
+        (file.file_name().to_string_lossy().into_owned(), code)
+    };
+    let mut shaders: Vec<_> = folder.read_dir().expect("cannot read the folder").flatten().map(read).collect();
+    shaders.sort();
+    shaders
+}
+
+pub fn with_band(code: &str, color: &str) -> String {
     format!(
         "#define mainImage benchImage\n{code}\n#undef mainImage\n#define BENCH_COLOR {color}
 void mainImage(out vec4 benchPixel, in vec2 benchPlace) {{
@@ -44,10 +60,10 @@ void mainImage(out vec4 benchPixel, in vec2 benchPlace) {{
 impl Viewer {
     /// The time of each save, or of the wait for it if it was missed. `None` if the viewer cannot show the shader.
     fn time(&self, code: &str, edit: Edit, saves: usize) -> Option<Vec<Duration>> {
-        let (header, footer) = if self.is_shaderpad { ("", "") } else { (HEADER, FOOTER) };
+        let complete = if self.is_shaderpad { with_band } else { plain };
         let code = code.to_owned();
         let mut versions = Versions::new(move |count, color| {
-            vec![("shader.frag".into(), [header, &with_band(&code, &edit.color(count, color)), footer].concat().into())]
+            vec![("shader.frag".into(), complete(&code, &edit.color(count, color)).into())]
         });
         let mut trial = Trial::try_start(&self.command, &mut versions, Duration::from_secs(5))?;
         trial.marks_saves = !self.is_shaderpad;
@@ -62,9 +78,6 @@ impl Viewer {
 
 /// A shader counts only if every viewer shows it.
 pub fn run(folder: &Path, viewers: &[Viewer], saves: usize) {
-    let mut paths: Vec<_> =
-        folder.read_dir().expect("cannot read the folder").map(|file| file.unwrap().path()).collect();
-    paths.sort();
     let columns: Vec<_> =
         viewers.iter().flat_map(|viewer| viewer.edits().iter().map(move |&edit| (viewer, edit))).collect();
     let print_row = |name: &str, cells: Vec<String>| {
@@ -76,9 +89,7 @@ pub fn run(folder: &Path, viewers: &[Viewer], saves: usize) {
     print_row("median ms", columns.iter().map(|(viewer, _)| crate::name_of(&viewer.command)).collect());
     print_row("", columns.iter().map(|(_, edit)| format!("{edit:?}")).collect());
     let mut all = vec![Vec::new(); columns.len()];
-    for path in paths {
-        let name = path.file_name().unwrap().to_string_lossy();
-        let code = std::fs::read_to_string(&path).expect("cannot read the shader");
+    for (name, code) in shaders(folder) {
         let times: Option<Vec<_>> = columns.iter().map(|&(viewer, edit)| viewer.time(&code, edit, saves)).collect();
         let Some(times) = times else {
             println!("{name:<16}left out: a viewer does not show it");

@@ -1,6 +1,6 @@
 //! Drivers copy a function into each of its calls, so a short shader can be a huge one to them.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::glsl::TokenStream;
 use crate::glsl::syntax::Unit;
@@ -11,10 +11,10 @@ fn costs<'a>(code: &'a TokenStream, unit: &Unit) -> Vec<(&'a str, f64, f64, bool
         .functions()
         .filter_map(|function| Some((code.text(function.name), function.body.as_ref()?.tokens.clone())))
         .collect();
-    let mut overloads = HashMap::<_, f64>::new();
+    let mut overloads = HashMap::<_, f64>::default();
     bodies.iter().for_each(|(name, _)| *overloads.entry(*name).or_default() += 1.0);
     // Callers mostly follow what they call. Each overload is taken to get an even share of the calls.
-    let mut calls = HashMap::from([("main", 1.0)]);
+    let mut calls = HashMap::from_iter([("main", 1.0)]);
     let mut costs = Vec::new();
     for (name, tokens) in bodies.iter().rev() {
         let copies = calls.get(name).copied().unwrap_or(0.0) / overloads[name];
