@@ -112,6 +112,18 @@ fn a_save_preprocesses_a_shader_once_in_any_dialect() {
     }
 }
 
+#[test]
+fn a_file_of_several_shaders_is_preprocessed_once_for_each() {
+    let code = "uniform sampler2D u_buffer0, u_buffer1, u_scene;\nvoid main() {\n#if defined(BUFFER_0)\ngl_FragColor = vec4(1);
+#elif defined(BUFFER_1)\ngl_FragColor = texture2D(u_buffer0, vec2(0));
+#elif defined(POSTPROCESSING)\ngl_FragColor = texture2D(u_scene, vec2(0));
+#else\ngl_FragColor = texture2D(u_buffer1, vec2(0));\n#endif\n}";
+    let (folder, headless) = (Folder::with(&[("a.frag", code)]), Headless::new().unwrap());
+    let mut playground = Playground::new(&headless.gl, Options::of(&folder.path("a.frag"))).unwrap();
+    let pipeline = playground.build().unwrap().0.usable().unwrap();
+    assert_eq!((pipeline.passes.len(), playground.readings()), (4, 4));
+}
+
 /// A chain of 500 functions, in which `f7(x)` is `x + 7`.
 fn library() -> String {
     let link = |n: usize| format!("float f{n}(float x) {{\n  x = max(x, -1.0);\n  return f{}(x) + 1.0;\n}}\n", n - 1);

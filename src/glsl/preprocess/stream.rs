@@ -62,7 +62,8 @@ impl TokenStream {
 
     /// The indices of the tokens that have this text.
     pub fn occurrences<'a>(&'a self, wanted: &'a str) -> impl Iterator<Item = usize> + 'a {
-        (0..self.tokens.len()).filter(move |&token| self.text(token) == wanted)
+        let has_length = move |token: &Token| (token.end - token.start) as usize == wanted.len();
+        (0..self.tokens.len()).filter(move |&token| has_length(&self.tokens[token]) && self.text(token) == wanted)
     }
 
     pub fn mentions(&self, word: &str) -> bool {
