@@ -11,6 +11,7 @@ const SWITCHES: [&str; 6] = ["POSTPROCESSING", "BACKGROUND", "FLOOR", "PYRAMID_A
 const NUMBERED_SWITCHES: [&str; 5] = ["BUFFER", "DOUBLE_BUFFER", "PYRAMID", "FLOOD", "SCENE_BUFFER"];
 /// Each is one more reading of the file, and one more pass.
 const MAX_SWITCHES: usize = 128;
+const TEXCOORD_MACRO: &str = "MODEL_VERTEX_TEXCOORD v_texcoord";
 /// What some pass of a model may be given.
 const MODEL_MACROS: [&str; 6] = [
     "MODEL_VERTEX_COLOR v_color",
@@ -52,7 +53,7 @@ impl Variants {
         let written: Vec<_> =
             host_macros.iter().map(|(name, value)| format!("{name} {}", value.to_string().trim_matches('"'))).collect();
         let mut macros: Vec<_> = written.iter().map(String::as_str).collect();
-        macros.push("MODEL_VERTEX_TEXCOORD v_texcoord");
+        macros.push(TEXCOORD_MACRO);
         if has_model {
             macros.extend(MODEL_MACROS);
         }
@@ -66,6 +67,10 @@ impl Variants {
             return variants;
         }
         let Ok(main) = input.stage_with(file, version, &macros) else { return variants };
+        // A buffer's pass does not get this macro. Without it, that pass can share the reading.
+        if !has_model && !main.sources.iter().any(|source| source.text.contains("MODEL_VERTEX_TEXCOORD")) {
+            macros.retain(|text| *text != TEXCOORD_MACRO);
+        }
         let mut tested: Vec<_> = main.tested_macros().filter(|name| is_switch(name)).collect();
         tested.sort_unstable();
         tested.dedup();
