@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use shaderpad::gl::Headless;
-use shaderpad::glsl::instrument::{Goal, Probe, instrument};
+use shaderpad::glsl::instrument::{Focus, Goal, Probe, Recorder, instrument};
 use shaderpad::glsl::{Environment, Numbers, Stage, StageKind, Version};
 use shaderpad::playground::{Options, Playground};
 use shaderpad::project::preset::PRESETS;
@@ -144,8 +144,9 @@ fn the_rewriters_take_damaged_shaders_or_say_why_not() {
             line: 1 + damage[0].1.index(source.text.lines().count() + 1),
             expression: "gl_FragCoord.x".into(),
         };
-        for goal in [Goal::Trace, Goal::Faults, Goal::Probe(probe)] {
-            let rewritten = instrument(&stage, &goal, damage[0].0 % 2 == 0, Some(20));
+        let recorder = [Recorder::Buffer, Recorder::Replay, Recorder::Outputs][usize::from(damage[0].0) % 3];
+        for goal in [Goal::Trace, Goal::Faults, Goal::Probe(probe), Goal::Focus(Focus::Lines(path.clone()).into())] {
+            let rewritten = instrument(&stage, &goal, recorder, Some(20));
             assert!(rewritten.map_or_else(|error| error.file.is_some(), |code| code.text.contains("shaderpad_main")));
         }
         if let Some(lifted) = Numbers::of(&stage).lift(&stage, "lifted", 50, &[0]) {

@@ -1,6 +1,8 @@
 //! Captures a pass for the debugger. Just before the pass is drawn, it is drawn into scratch textures with
 //! instrumented programs.
 
+mod replay;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use super::pass::CapturedPass;
 use super::reader::BITS;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Buffer, Copier, Feature, Framebuffer, Limit, Rect, Texture, TextureSpec};
-use crate::glsl::instrument::{FaultPixel, Goal, UNREACHED, ValueShape};
+use crate::glsl::instrument::{FaultPixel, Goal, Recorder, UNREACHED, ValueShape};
 use crate::glsl::{Scalar, Stage, StageKind, Type};
 use crate::project::{Format, State, Storage};
 use crate::render::bindings::Attributes;
@@ -39,7 +41,7 @@ enum Mode {
 }
 
 type InstrumentedPrograms =
-    HashMap<(usize, StageKind, Goal), (Arc<[Stage]>, Result<Arc<InstrumentedProgram>, Diagnostic>)>;
+    HashMap<(usize, StageKind, Goal, Recorder), (Arc<[Stage]>, Result<Arc<InstrumentedProgram>, Diagnostic>)>;
 
 pub struct DebugCapture {
     gl: gl::Context,
@@ -183,14 +185,27 @@ impl DebugCapture {
         kind: StageKind,
         goal: &Goal,
     ) -> Result<Arc<InstrumentedProgram>, Diagnostic> {
+        let recorder = if self.gl.has(Feature::STORAGE) { Recorder::Buffer } else { Recorder::Outputs };
+        self.instrumented_with(captured, index, kind, goal, recorder)
+    }
+
+    fn instrumented_with(
+        &mut self,
+        captured: CapturedPass,
+        index: usize,
+        kind: StageKind,
+        goal: &Goal,
+        recorder: Recorder,
+    ) -> Result<Arc<InstrumentedProgram>, Diagnostic> {
         let draw = &captured.context.request.pipeline.draws[index];
-        let key = (draw.stages.as_ptr().addr(), kind, goal.clone());
+        let key = (draw.stages.as_ptr().addr(), kind, goal.clone(), recorder);
         if !self.programs.contains_key(&key) {
             if self.programs.len() >= MOST_PROGRAMS {
                 self.programs.clear();
             }
             self.compile_count += 1;
-            let instrumented = InstrumentedProgram::compile(&self.gl, captured.pass, draw, kind, goal).map(Arc::new);
+            let instrumented =
+                InstrumentedProgram::compile(&self.gl, captured.pass, draw, kind, goal, recorder).map(Arc::new);
             self.programs.insert(key.clone(), (draw.stages.clone(), instrumented));
         }
         self.programs[&key].1.clone()
@@ -263,6 +278,12 @@ impl DebugCapture {
     ) -> Result<Option<Recording>, Diagnostic> {
         let draws = &captured.context.request.pipeline.draws;
         let has_one_fragment = captured.pass.draws.len() == 1 && draws[captured.pass.draws.start].placed.is_none();
+        if let DebugSubject::Pixel(pixel) = subject
+            && has_one_fragment
+            && let Some(recording) = self.replay(captured, pixel, goal, notes)?
+        {
+            return Ok((!recording.records.is_empty()).then_some(recording));
+        }
         let (kind, id, area) = match subject {
             DebugSubject::Pixel(pixel) => (StageKind::Fragment, pixel.extend(0), dot(pixel)),
             DebugSubject::Vertex(vertex) => (StageKind::Vertex, UVec3::new(vertex.x, vertex.y, 0), dot(UVec2::ZERO)),

@@ -1,14 +1,15 @@
 //! A draw's program with one stage rewritten for the debugger, and fed as the draw is.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use glam::UVec3;
 
 use super::pass::CapturedPass;
 use crate::diagnostic::Diagnostic;
-use crate::gl::{self, Buffer, Feature, Shader};
-use crate::glsl::instrument::{BLOCK, Focus, Goal, Instrumented, instrument};
+use crate::gl::{self, Buffer, Shader};
+use crate::glsl::instrument::{BLOCK, Focus, Goal, Instrumented, Recorder, instrument};
 use crate::glsl::{Stage, StageKind};
 use crate::graph::Pass;
 use crate::render::bindings::Attributes;
@@ -25,6 +26,8 @@ pub struct InstrumentedProgram {
     shader: Arc<Shader>,
     /// With no storage buffers, a vertex gives its records through a point that is drawn for it.
     pub draws_points: bool,
+    /// With its first draw, which is when a software driver does most of the work.
+    pub compile_time: OnceLock<Duration>,
 }
 
 impl InstrumentedProgram {
@@ -34,6 +37,7 @@ impl InstrumentedProgram {
         draw: &Draw,
         kind: StageKind,
         goal: &Goal,
+        recorder: Recorder,
     ) -> Result<Self, Diagnostic> {
         let stage = draw.stages.iter().find(|stage| stage.kind == kind).ok_or_else(|| {
             let advice = if kind == StageKind::Compute { "choose a pixel or a vertex" } else { "choose an invocation" };
@@ -43,15 +47,14 @@ impl InstrumentedProgram {
         if stage.is_translated {
             return Err(fault("the debugger follows GLSL for OpenGL only"));
         }
-        let code =
-            instrument(stage, goal, gl.has(Feature::STORAGE), gl.is_software().then_some(MOST_SOFTWARE_STATEMENTS))?;
+        let code = instrument(stage, goal, recorder, gl.is_software().then_some(MOST_SOFTWARE_STATEMENTS))?;
         let text = |other: &Stage| match other.text.split_once('\n') {
             _ if other.kind == kind => code.text.clone(),
             // OpenGL ES links only stages of one version.
             Some((_, rest)) if code.version.is_es() => format!("{}\n{rest}", code.version),
             _ => other.text.clone(),
         };
-        let draws_points = kind == StageKind::Vertex && !gl.has(Feature::STORAGE);
+        let draws_points = kind == StageKind::Vertex && recorder == Recorder::Outputs;
         let texts = if draws_points {
             vec![(kind, code.text.clone()), (StageKind::Fragment, format!("{}\n{VERTEX_RECORDS}", code.version))]
         } else {
@@ -68,7 +71,7 @@ impl InstrumentedProgram {
                 "the debugger cannot follow this shader, as the driver refuses its rewritten form: {said}"
             )),
         })?;
-        Ok(Self { code: Arc::new(code), shader, draws_points })
+        Ok(Self { code: Arc::new(code), shader, draws_points, compile_time: OnceLock::new() })
     }
 
     /// The attributes must outlive the calls. They are connected anew, as this program may read what the draw does not.

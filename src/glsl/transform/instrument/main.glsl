@@ -21,6 +21,9 @@ void main() {
 #if SHADERPAD_RECORDS && SHADERPAD_BUFFER
     if (chosen) shaderpad_records[0] = uvec4(shaderpad_dead ? shaderpad_end : shaderpad_count);
 #endif
+#if SHADERPAD_REPLAYS
+    if (chosen) shaderpad_records[shaderpad_wanted.y] = shaderpad_replayed;
+#endif
 #if SHADERPAD_FRAGMENT
     shaderpad_out[0] = shaderpad_chosen.w == 0 ? uvec4(depth, 1u, 0u, 0u) : SHADERPAD_PICTURE;
     if (shaderpad_chosen.w == 0 && shaderpad_dead) discard;

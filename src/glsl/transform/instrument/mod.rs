@@ -44,6 +44,17 @@ pub enum Goal {
     Faults,
 }
 
+/// How records leave the shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Recorder {
+    /// All in one run, through a storage buffer.
+    Buffer,
+    /// One a run, through a storage buffer. It compiles the fastest.
+    Replay,
+    /// Four a run, through a fragment stage's outputs.
+    Outputs,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Probe {
     /// A [`Source`]'s own.
@@ -146,12 +157,11 @@ fn spots(code: &TokenStream) -> Vec<Spot> {
     (0..code.tokens.len()).filter(|&token| code.starts_line(token)).filter_map(spot).collect()
 }
 
-/// With no `buffer`, a fragment stage gives four records a run, through its outputs.
 /// A trace records at most about `most_statements`, counted once for each call in the text that leads to them.
 pub fn instrument(
     stage: &Stage,
     goal: &Goal,
-    buffer: bool,
+    recorder: Recorder,
     most_statements: Option<u64>,
 ) -> Result<Instrumented, Diagnostic> {
     let (code, unit) = (stage.code(), stage.unit());
@@ -192,6 +202,7 @@ pub fn instrument(
         _ => "shaderpad_shown".into(),
     };
     let (records, is_fragment) = (!matches!(goal, Goal::Heat | Goal::Faults), stage.kind == StageKind::Fragment);
+    let buffer = recorder != Recorder::Outputs;
     let mut version = stage.version;
     version.number = version.number.max(if !version.is_es() {
         330
@@ -209,8 +220,10 @@ pub fn instrument(
         _ => "gl_VertexID, gl_InstanceID, 0".into(),
     };
     let [buffer, records, is_fragment] = [buffer, records, is_fragment].map(u8::from);
+    let replays = u8::from(recorder == Recorder::Replay);
     let header = format!(
-        "{}\n#define SHADERPAD_BUFFER {buffer}\n#define SHADERPAD_RECORDS {records}\n#define SHADERPAD_FRAGMENT {is_fragment}\n\
+        "{}\n#define SHADERPAD_BUFFER {buffer}\n#define SHADERPAD_REPLAYS {replays}\n\
+         #define SHADERPAD_RECORDS {records}\n#define SHADERPAD_FRAGMENT {is_fragment}\n\
          #define SHADERPAD_ID {id}\n#define SHADERPAD_COLOR {record_color}\n#define SHADERPAD_PICTURE {picture}\n{}{}",
         if extension { "#extension GL_ARB_shader_storage_buffer_object : require" } else { "" },
         include_str!("record.glsl"),

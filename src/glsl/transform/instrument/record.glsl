@@ -10,6 +10,7 @@ uint shaderpad_count = 0u, shaderpad_end = 0u, shaderpad_fault = 0u;
 uvec4 shaderpad_shown = uvec4(0x7fc0deadu);
 #if SHADERPAD_BUFFER
 layout(std430) buffer shaderpad_Records { uvec4 shaderpad_records[]; };
+uvec4 shaderpad_replayed = uvec4(0);
 #else
 uvec4 shaderpad_window[4] = uvec4[4](uvec4(0), uvec4(0), uvec4(0), uvec4(0));
 #endif
@@ -22,7 +23,9 @@ uvec4 shaderpad_window[4] = uvec4[4](uvec4(0), uvec4(0), uvec4(0), uvec4(0));
 #define SHADERPAD_MORE(part, record)
 #else
 #define SHADERPAD_NEXT shaderpad_fault = 0u; shaderpad_count = min(shaderpad_count + 1u, shaderpad_wanted.z)
-#if SHADERPAD_BUFFER
+#if SHADERPAD_REPLAYS
+#define SHADERPAD_STORE(part, record) shaderpad_replayed.part = shaderpad_count == shaderpad_wanted.y ? record : shaderpad_replayed.part; shaderpad_fault = 0u; shaderpad_count++
+#elif SHADERPAD_BUFFER
 #define SHADERPAD_STORE(part, record) shaderpad_records[shaderpad_count].part = record; SHADERPAD_NEXT
 #else
 #define SHADERPAD_KEEP(slot, part, record) shaderpad_window[slot].part = place == slot ? record : shaderpad_window[slot].part
