@@ -23,7 +23,8 @@ use side::Side;
 
 const LINE: f32 = 16.0;
 const GUTTER: f32 = 96.0;
-const SIDE: f32 = 270.0;
+/// The least and the most width of the column beside the source. The most fits a named `vec3`.
+const SIDE: (f32, f32) = (230.0, 330.0);
 const STRIDES: [(&str, Stride); 4] =
     [("In", Stride::In), ("Over", Stride::Over), ("Out", Stride::Out), ("Run", Stride::Run)];
 
@@ -102,7 +103,8 @@ impl Interface<'_> {
             view.refresh(&state.stepper, source);
             let has_side = state.steps && *state.stepper.state() != State::Idle;
             let room = ui.available_rect_before_wrap();
-            let (left, right) = room.split_left_right_at_x(room.right() - if has_side { SIDE } else { 0.0 });
+            let side_width = if has_side { (0.4 * room.width()).clamp(SIDE.0, SIDE.1) } else { 0.0 };
+            let (left, right) = room.split_left_right_at_x(room.right() - side_width);
             let column = Layout::top_down(Align::Min);
             let current = here.as_ref().filter(|here| here.source.path == source.path).map(|here| here.line);
             view.lines(&mut super::within(ui, "lines", left, column), state, source, current);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::StopReason;
 use super::motion::{Interruption, Outcome};
 use super::run::{Run, time_of_step};
-use crate::debug::numbers;
+use crate::debug::{brief, numbers};
 
 /// Which faults stop a run, as a breakpoint does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,7 +87,8 @@ fn origins(run: &Run, is_faulty: fn(f64) -> bool) -> Vec<Interruption> {
             let (time, needed): (_, Vec<_>) = (run.time(cause), run.unrecorded_calls(cause).collect());
             if needed.is_empty() {
                 let value = run.variable(variable, run.recorded_value(index, variable));
-                let reason = StopReason::Fault(format!("this makes {} = {}", value.name, value.text()));
+                let reason =
+                    StopReason::Fault(format!("this statement makes {} = {}", value.name, brief(&value.value)));
                 found.push(Interruption { time, outcome: Outcome::Stops(cause, reason) });
             } else {
                 // The cause is the statement or one of its calls, so a move from the statement must look too.

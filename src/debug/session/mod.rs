@@ -30,7 +30,7 @@ pub use values::{LineValues, Variable, VariableScope, line_values, line_values_g
 /// A plan records at least this many points if there are any that the user may step into next.
 const LEAST_POINTS: usize = 24;
 /// A larger shader takes longer to compile anyway, so a plan may record one in this many of its inlined points.
-const SHARE_OF_POINTS: usize = 20;
+const SHARE_OF_POINTS: usize = 50;
 
 /// Where a new run first stops.
 #[derive(Clone, Debug, PartialEq)]
@@ -458,6 +458,9 @@ impl Target {
             return Err("the debugger follows GLSL for OpenGL only".into());
         }
         let outline = Outline::of(stage, false).ok_or("the debugger cannot parse this shader")?;
+        if outline.inlined_points() == 0 {
+            return Err("the shader has no line to stop at, as all its code is in a macro".into());
+        }
         Ok(Self { pass, subject, stage: stage.clone(), outline })
     }
 

@@ -64,7 +64,7 @@ impl DebugSession {
         if stride == Stride::In
             && let Some(from) = from
             && let needed = calls_passed(run, from, forwards)
-            && !needed.is_empty()
+            && needed.iter().any(|path| !run.plan.recorded.contains(path))
         {
             return Outcome::Needs(needed);
         }
@@ -112,7 +112,7 @@ fn destination(run: &Run, position: Position, stride: Stride, forwards: bool) ->
     }
 }
 
-/// The unrecorded calls that a step over would pass, and so a step in could enter.
+/// The calls that a step over would pass, and so a step in could enter.
 fn calls_passed(run: &Run, from: usize, forwards: bool) -> Vec<CallPath> {
     let here = &run.stops[from];
     let mut passed = Vec::new();
@@ -131,7 +131,7 @@ fn calls_passed(run: &Run, from: usize, forwards: bool) -> Vec<CallPath> {
     if stop.is_none() {
         passed.extend(here.caller);
     }
-    passed.into_iter().flat_map(|stop| run.unrecorded_calls(stop)).collect()
+    passed.into_iter().flat_map(|stop| run.calls(stop)).collect()
 }
 
 fn find_fault(run: &Run, checks: &Checks) -> Outcome {

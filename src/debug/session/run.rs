@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Output, Target};
 use crate::debug::{Trace, follow_line};
-use crate::glsl::instrument::{CallPath, Event, Outline, Plan, PointKind, Stepping, StopPoint};
+use crate::glsl::instrument::{CallPath, Event, FAILED_ASSERT, Outline, Plan, PointKind, Stepping, StopPoint};
 use crate::render::Recording;
 
 /// Orders all that happens in one recording. Between the times of two records there is one more, for what happened
@@ -155,10 +155,13 @@ impl Run {
         all.filter(|&other| other == stop || self.stops[other].starts_line).collect()
     }
 
-    /// The paths that a stop's code may call, and that are not recorded.
+    /// The paths that a stop's code may call.
+    pub fn calls(&self, stop: usize) -> impl Iterator<Item = CallPath> {
+        self.outline().called_at(self.stops[stop].path, self.stops[stop].point)
+    }
+
     pub fn unrecorded_calls(&self, stop: usize) -> impl Iterator<Item = CallPath> {
-        let Stop { path, point, .. } = self.stops[stop];
-        self.outline().called_at(path, point).filter(|callee| !self.plan.recorded.contains(callee))
+        self.calls(stop).filter(|callee| !self.plan.recorded.contains(callee))
     }
 
     /// What the run itself has to say in this time.
@@ -183,7 +186,7 @@ impl Run {
     /// The message, if this step is an `assert` that failed.
     pub fn failed_assert(&self, step: usize) -> Option<&'static str> {
         let (site, check) = (self.trace.site(step), self.trace.fault(step)?);
-        (site.event == Event::Assert && check.fault.contains("assert")).then_some(check.fault)
+        (site.event == Event::Assert && check.fault == FAILED_ASSERT).then_some(check.fault)
     }
 }
 

@@ -162,10 +162,12 @@ impl Run {
             let (count, assigned) = lines.entry(point.spot.line).or_default();
             *count += usize::from(starts_line);
             let Some(next) = self.stops[stop].next.filter(|&next| next <= until) else { continue };
-            if starts_line {
+            let mut recorded = point.writes.intersection(&self.point(next).changed).peekable();
+            // A loop's last test records nothing, as its variable is then gone.
+            if starts_line && recorded.peek().is_some() {
                 assigned.clear();
             }
-            for &variable in point.writes.intersection(&self.point(next).changed) {
+            for &variable in recorded {
                 assigned.retain(|(known, _)| *known != variable);
                 assigned.push((variable, next));
             }

@@ -13,6 +13,7 @@ use shaderpad::render::{DebugQuery, DebugSubject};
 
 use super::{DRIVERS, FAULTY, march};
 use crate::folder::*;
+use crate::running::Running;
 
 struct Debugger {
     session: DebugSession,
@@ -225,6 +226,15 @@ fn a_step_into_a_call_takes_at_most_one_recording() {
 }
 
 #[test]
+fn a_long_run_is_stepped_to_its_last_iteration() {
+    let code = "uniform int turns = 30000;\nout vec4 c;\nvoid main() {\nfloat t = 0.0;\nfor (int i = 0; i < turns; i++)\nt += 2.0;\nc = vec4(t);\n}";
+    let mut debugger = Debugger::of(code);
+    debugger.set("a.frag", vec![at(7)]);
+    assert_eq!([debugger.start(0, Start::Run), debugger.back(Stride::Over)], ["main:7", "main:5"]);
+    assert_eq!(debugger.locals(), json!({ "t": 60000.0, "i": 29999 }));
+}
+
+#[test]
 fn every_kind_of_statement_keeps_the_variables_right() {
     let code = "out vec4 c;
 void main() {
@@ -295,6 +305,8 @@ fn a_breakpoint_that_cannot_stop_says_why_and_others_follow_a_save() {
     assert_eq!((debugger.start(2, Start::Resume), debugger.locals()["x"].clone()), ("main:11".into(), json!(5.0)));
     assert_eq!(debugger.start(2, Start::Run), "main:11");
     assert!(debugger.start(8, Start::Run).contains("draws nothing at pixel (8, 1)"));
+    drop(debugger);
+    assert!(Debugger::of("#define mainImage(c, p) c = p.xyxy").start(0, Start::Entry).contains("in a macro"));
 }
 
 #[test]
@@ -358,4 +370,34 @@ fn stepping_needs_no_storage_buffers() {
     let output = again.args(tests).envs(DRIVERS[1].iter().copied()).output().unwrap();
     let report = printed(output.stdout);
     assert!(report.contains("3 passed; 0 failed"), "{report}");
+}
+
+#[test]
+fn the_window_steps_watches_and_keeps_its_place_through_a_save() {
+    let padding = "\n".repeat(80);
+    let code = |factor: &str| {
+        format!(
+            "out vec4 c;\nuniform float zero;{padding}float root(float x) {{\nfloat y = {factor} * x;\nreturn sqrt(y);\n}}\n\
+             void main() {{\nfloat r = root(zero - 1.0);\nc = vec4(r);\n}}"
+        )
+    };
+    let running = Running::open_on(
+        crate::harness::Display::new((1100, 700)),
+        Folder::with(&[("a.frag", &code("2.0"))]),
+        |command| _ = command.args(["a.frag", "--size", "640x640"]),
+    );
+    let shows = |label: &str| _ = running.point_in(label, (0.5, 0.5));
+    shows("Debug");
+    running.key("b");
+    running.click_on("Faults");
+    running.click_on("Go to the first");
+    ["Line 84", "root, line 84", "y = -2.0"].into_iter().for_each(shows);
+    running.type_into("Watch expression", "y/4.0");
+    shows("y/4.0 = -0.5");
+    running.folder.write("a.frag", format!("// One.\n{}", code("3.0")));
+    ["root, line 85", "y = -3.0", "y/4.0 = -0.75"].into_iter().for_each(shows);
+    running.key("F8");
+    shows("main, line 89");
+    running.key("shift+F7");
+    shows("root, line 85");
 }

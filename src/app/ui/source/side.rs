@@ -87,10 +87,11 @@ impl Side {
                 self.calls(ui);
                 heading(ui, "Variables");
                 self.scope(ui, stepper, ("Locals", VariableScope::Locals));
+                self.watches(ui, stepper);
+                ui.add_space(4.0);
                 for scope in SCOPES {
                     CollapsingHeader::new(dim(scope.0)).show(ui, |ui| self.scope(ui, stepper, scope));
                 }
-                self.watches(ui, stepper);
             }
             self.breakpoints(ui, stepper, sources);
         });
@@ -145,7 +146,7 @@ impl Side {
     }
 
     fn watches(&mut self, ui: &mut Ui, stepper: &mut DebugSession) {
-        heading(ui, "Watch");
+        ui.add_space(4.0);
         for watch in self.watches.clone() {
             ui.horizontal_top(|ui| {
                 if labelled(ui.small_button("×"), || format!("Remove {watch}")).clicked() {
@@ -160,7 +161,9 @@ impl Side {
             });
         }
         let field = TextEdit::singleline(&mut self.typed).code_editor().lock_focus(false);
-        let field = labelled(ui.add(field.hint_text("an expression, then Enter")), || "Watch expression".to_owned());
+        let field = labelled(ui.add(field.desired_width(f32::INFINITY).hint_text("watch an expression")), || {
+            "Watch expression".to_owned()
+        });
         if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
             let watch = std::mem::take(&mut self.typed).trim().to_owned();
             if !watch.is_empty() && !self.watches.contains(&watch) {
@@ -211,11 +214,16 @@ fn tree(ui: &mut Ui, id: Id, variable: &Variable) {
         ui.add(Label::new(code(format!("{}: {}", variable.name, variable.text())).color(theme::DIM)).truncate());
     } else if variable.value.is_object() || variable.value.is_array() && !is_vector() {
         CollapsingState::load_with_default_open(ui.ctx(), id, false)
-            .show_header(ui, |ui| value::label(ui, &variable.name, &variable.value))
+            .show_header(ui, |ui| row(ui, variable))
             .body(|ui| children(ui, id, variable));
     } else {
-        value::label(ui, &variable.name, &variable.value);
+        row(ui, variable);
     }
+}
+
+fn row(ui: &mut Ui, variable: &Variable) {
+    let response = value::label(ui, &variable.name, &variable.value);
+    labelled(response, || format!("{} = {}", variable.name, debug::brief(&variable.value)));
 }
 
 fn children(ui: &mut Ui, id: Id, variable: &Variable) {

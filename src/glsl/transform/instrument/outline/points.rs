@@ -66,8 +66,8 @@ impl<'a> Walker<'a, '_> {
         }
         let names: Vec<_> = self.builder.scope.locals().map(|symbol| symbol.name).collect();
         let mut locals: Vec<_> = names.into_iter().filter_map(|name| self.builder.variable(name)).collect();
-        locals.sort_unstable();
-        locals.dedup();
+        let mut seen = BTreeSet::new();
+        locals.retain(|&local| seen.insert(local));
         let spot = self.builder.spot(token).clone();
         let is_simple = kind == PointKind::Statement && statement.children().is_empty();
         let last_line = if is_simple { self.builder.spot(statement.tokens.end - 1).line } else { spot.line };
