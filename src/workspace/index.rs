@@ -133,6 +133,24 @@ impl Index {
     /// The files that may lead to this one and can be opened by themselves. Projects come first, and a shader comes
     /// before those that it names. Of equals, the nearest is first.
     pub fn possible_users(&self, path: &Path) -> Vec<PathBuf> {
+        let mut found = self.possible_readers(path);
+        found.retain(|(file, _)| self.entries[*file].is_root);
+        found.sort_by_key(|&(file, distance)| {
+            let is_project = guess::is_toml(file) || guess::is_sprj(file);
+            let shared = file.components().zip(path.components()).take_while(|(own, other)| own == other).count();
+            (!is_project, Reverse(if is_project { 0 } else { distance }), Reverse(shared))
+        });
+        found.into_iter().map(|(file, _)| file.into()).collect()
+    }
+
+    /// The files with no entry point that may include this one, directly or not.
+    pub fn possible_libraries(&self, path: &Path) -> Vec<PathBuf> {
+        let libraries = self.possible_readers(path).into_iter().filter(|(file, _)| !self.entries[*file].is_root);
+        libraries.map(|(file, _)| file.into()).collect()
+    }
+
+    /// Each with the number of steps from it to this file.
+    fn possible_readers<'a>(&'a self, path: &'a Path) -> Vec<(&'a Path, i32)> {
         let mut namers = HashMap::<_, Vec<_>>::new();
         for (file, entry) in &self.entries {
             for named in &entry.named {
@@ -156,13 +174,7 @@ impl Index {
             }
         }
         found.remove(0);
-        found.retain(|(file, _)| self.entries[*file].is_root);
-        found.sort_by_key(|&(file, distance)| {
-            let is_project = guess::is_toml(file) || guess::is_sprj(file);
-            let shared = file.components().zip(path.components()).take_while(|(own, other)| own == other).count();
-            (!is_project, Reverse(if is_project { 0 } else { distance }), Reverse(shared))
-        });
-        found.into_iter().map(|(file, _)| file.into()).collect()
+        found
     }
 }
 

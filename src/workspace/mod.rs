@@ -97,6 +97,18 @@ impl Workspace {
         self.first_programs(path, usize::MAX)
     }
 
+    /// [`Self::programs`], and then the libraries that include the file and that none of those uses.
+    pub fn programs_and_libraries(&self, path: &Path) -> Vec<Rc<Program>> {
+        let (mut programs, file) = (self.programs(path), identity(path));
+        for library in self.index.possible_libraries(path) {
+            let key = identity(&library);
+            if !programs.iter().any(|program| program.files().contains(&key)) {
+                programs.extend(Some(self.program_at(&library)).filter(|program| program.files().contains(&file)));
+            }
+        }
+        programs
+    }
+
     /// The first of [`Self::programs`].
     pub fn program(&self, path: &Path) -> Option<Rc<Program>> {
         self.first_programs(path, 1).pop()

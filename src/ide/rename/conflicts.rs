@@ -107,7 +107,7 @@ fn clashes(mentions: &[Mention], referent: &Referent, new: &str) -> bool {
     if matches!(referent.kind, NameKind::Local | NameKind::Parameter) {
         let is_parameter = |token: usize| index.referents.get(token).is_some_and(|own| own.kind == NameKind::Parameter);
         let would_be_hidden = |&token: &usize| {
-            is_parameter(token) && is_parameter(declaration)
+            is_parameter(declaration) && (is_parameter(token) || token > declaration)
                 || token > declaration && has_local(token, &|local| local == declaration)
         };
         return namesakes.iter().filter(|token| around.contains(token)).any(would_be_hidden)

@@ -64,6 +64,16 @@ fn a_library_is_renamed_in_all_its_users_and_their_sidecars() {
 }
 
 #[test]
+fn a_library_that_no_shader_uses_is_renamed_too() {
+    let base = "struct Ray { vec3 to; };\nfloat reach(float scale, Ray ray) { return scale; }\n";
+    let more = "#include \"base.glsl\"\nfloat twice(Ray ray) { return reach(2.0, ray); }\n";
+    let (_folder, mut client) = editing(&[("base.glsl", base), ("more.glsl", more)]);
+    let expected = [("base.glsl", base.replace("reach", "span")), ("more.glsl", more.replace("reach", "span"))];
+    assert_renamed(&mut client, "base.glsl", "reach", "span", &expected);
+    assert!(renamed(&mut client, "base.glsl", "scale", "Ray").unwrap_err().contains("already"));
+}
+
+#[test]
 fn what_ties_stages_and_passes_together_keeps_doing_so() {
     let vertex = "#version 330\nin vec3 aPosition;\nout vec2 spot;\nuniform float zoom;\n\
                   void main() { spot = aPosition.xy * zoom; gl_Position = vec4(aPosition, 1); }\n";

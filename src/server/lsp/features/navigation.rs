@@ -28,7 +28,7 @@ fn users_of_name(query: &Query) -> Result<Vec<Rc<Program>>, String> {
     let (mut files, mut visited) = (vec![query.source.path.clone()], 0);
     while visited < files.len() {
         let count = programs.len();
-        for program in files[visited..].iter().flat_map(|file| query.server.workspace.programs(file)) {
+        for program in files[visited..].iter().flat_map(|file| query.server.workspace.programs_and_libraries(file)) {
             if !programs.iter().any(|known| Rc::ptr_eq(known, &program)) {
                 programs.push(program);
             }
