@@ -3,18 +3,20 @@
 import { execFile } from "node:child_process";
 import { dirname } from "node:path";
 import * as vscode from "vscode";
+import { options, program } from "./program";
 
-function isOpenInWindow(shaderpad: string, file: string): Promise<boolean> {
-  return new Promise((resolve) => execFile(shaderpad, ["ctl", "--file", file, "status"], (error) => resolve(!error)));
+function isOpenInWindow(file: string): Promise<boolean> {
+  const status = ["ctl", "--file", file, "status"];
+  return new Promise((resolve) => execFile(program(), status, options, (error) => resolve(!error)));
 }
 
-async function debugActiveFile(shaderpad: string): Promise<vscode.DebugConfiguration | undefined> {
+async function debugActiveFile(): Promise<vscode.DebugConfiguration | undefined> {
   const document = vscode.window.activeTextEditor?.document;
   if (document?.uri.scheme !== "file") {
     void vscode.window.showInformationMessage("Open a saved shader or a project to debug it.");
     return undefined;
   }
-  const attaches = await isOpenInWindow(shaderpad, document.fileName);
+  const attaches = await isOpenInWindow(document.fileName);
   return {
     type: "shaderpad",
     request: attaches ? "attach" : "launch",
@@ -26,20 +28,18 @@ async function debugActiveFile(shaderpad: string): Promise<vscode.DebugConfigura
   };
 }
 
-/** `program` gives the path of shaderpad. */
-export function registerDebugger(program: () => string): vscode.Disposable {
+export function registerDebugger(): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.debug.registerDebugAdapterDescriptorFactory("shaderpad", {
-      createDebugAdapterDescriptor: (session) =>
-        new vscode.DebugAdapterExecutable(program(), ["dap"], { cwd: session.workspaceFolder?.uri.fsPath }),
+      createDebugAdapterDescriptor: () => new vscode.DebugAdapterExecutable(program(), ["dap"], options),
     }),
     vscode.debug.registerDebugConfigurationProvider("shaderpad", {
       // With no launch.json, the configuration is empty.
-      resolveDebugConfiguration: async (_folder, configuration) => {
+      resolveDebugConfiguration: async (folder, configuration) => {
         if (configuration.request) {
-          return configuration;
+          return { cwd: folder?.uri.fsPath, ...configuration };
         }
-        const made = await debugActiveFile(program());
+        const made = await debugActiveFile();
         return made && { ...configuration, ...made };
       },
     }),

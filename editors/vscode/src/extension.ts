@@ -3,13 +3,9 @@
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 import { registerDebugger } from "./debug";
+import { options, program } from "./program";
 
 let client: LanguageClient | undefined;
-
-/** Only the user's own settings can name it, so opening a folder never runs a program that the folder names. */
-function program(): string {
-  return vscode.workspace.getConfiguration("shaderpad").get<string>("path") || "shaderpad";
-}
 
 async function start(): Promise<void> {
   // The server passes over TOML files that are not shaderpad's.
@@ -18,7 +14,7 @@ async function start(): Promise<void> {
     { language: "glsl", scheme: "untitled" },
     { pattern: "**/*.toml", scheme: "file" },
   ];
-  client = new LanguageClient("shaderpad", { command: program(), args: ["lsp"] }, { documentSelector });
+  client = new LanguageClient("shaderpad", { command: program(), args: ["lsp"], options }, { documentSelector });
   try {
     await client.start();
   } catch {
@@ -34,7 +30,7 @@ async function start(): Promise<void> {
 
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
-    registerDebugger(program),
+    registerDebugger(),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("shaderpad.path")) {
         await deactivate();
