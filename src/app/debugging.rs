@@ -188,7 +188,8 @@ impl Debugging {
         let pass = self.open_pass(pipeline);
         let subject = pass.and_then(|pass| self.subject(pipeline, pass, inputs.size, values));
         let (Some(pass), Some(subject), true) = (pass, subject, self.is_stepping()) else {
-            if self.stepped_frame.take().is_some() {
+            // A look at another page does not lose the place.
+            if self.is_open && self.stepped_frame.take().is_some() {
                 self.stepper.end();
             }
             return;

@@ -396,6 +396,9 @@ fn the_window_steps_watches_and_keeps_its_place_through_a_save() {
     shows("y/4.0 = -0.5");
     running.folder.write("a.frag", format!("// One.\n{}", code("3.0")));
     ["root, line 85", "y = -3.0", "y/4.0 = -0.75"].into_iter().for_each(shows);
+    running.click_on("Scene");
+    running.click_on("Debug");
+    shows("root, line 85");
     running.key("F8");
     shows("main, line 89");
     running.key("shift+F7");
