@@ -92,17 +92,34 @@ fn the_debugger_compiles_once_and_leaves_every_frame_as_it_was() {
 }
 
 #[test]
-fn a_save_preprocesses_a_shader_once_in_any_dialect() {
+fn a_save_preprocesses_and_parses_a_shader_once_in_any_dialect() {
     use crate::harness::samples;
+    use shaderpad::glsl::Stage;
+    use shaderpad::glsl::analysis::Analysis;
     let headless = shaderpad::gl::Headless::new().unwrap();
+    // It is long enough for unused functions to be left out, and for other stages not to count.
+    let code = samples::code(1500);
+    let (source, environment) = (shaderpad::diagnostic::Source::new("a", &*code), shaderpad::glsl::Environment::EMPTY);
+    let (kind, version) = (shaderpad::glsl::StageKind::Fragment, shaderpad::glsl::Version::DEFAULT);
+    let tokens =
+        Stage::prepare(kind, &source, version, environment, &mut Default::default()).unwrap().code().tokens.len();
     for (dialect, files) in samples::DIALECTS {
         let folder = Folder::with(&[]);
         for (name, text) in files {
-            folder.write(name, samples::fill(name, text, "vec3(1.0, 0.0, 0.0)", &samples::code(10)));
+            folder.write(name, samples::fill(name, text, "vec3(1.0, 0.0, 0.0)", &code));
         }
         let options = shaderpad::playground::Options::of(&folder.path(files[0].0));
         let mut playground = shaderpad::playground::Playground::new(&headless.gl, options).unwrap();
-        playground.build().unwrap().0.usable().unwrap();
+        let parsed_before = Analysis::parsed_tokens();
+        let pipeline = playground.build().unwrap().0.usable().unwrap();
+        // A lower scale rewrites the code again.
+        let request =
+            Request { scale: 0.5, ..Request::untuned(pipeline, Inputs::offline((8, 8).into(), 0.0, 1.0, None)) };
+        Renderer::new(&headless.gl, std::time::Duration::from_secs(1)).unwrap().draw(request, None).unwrap();
+        // Ported code is another text, which is parsed once too.
+        let texts = if matches!(dialect, "GLSL" | "SHADERed") { 1 } else { 2 };
+        let parses = (Analysis::parsed_tokens() - parsed_before) / tokens;
+        assert!(parses <= texts, "{dialect}: {parses}");
         // Some dialects have a vertex stage too.
         let most = match dialect {
             "GLSL" | "Shadertoy" | "Shadertoy JSON" | "Bonzomatic" | "HLSL" => 1,

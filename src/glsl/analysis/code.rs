@@ -1,14 +1,19 @@
 //! A stage's code, and what is known of it. Each fact is worked out once, when it is first asked for.
 
-use std::sync::OnceLock;
+use std::cell::Cell;
+use std::sync::{Arc, OnceLock};
 
 use super::declarations::{self, Global, UniformDeclaration};
 use crate::glsl::preprocess::TokenStream;
 use crate::glsl::syntax::{self, Unit};
 
+thread_local! {
+    static PARSED_TOKENS: Cell<usize> = const { Cell::new(0) };
+}
+
 pub struct Analysis {
     pub code: TokenStream,
-    unit: OnceLock<Unit>,
+    unit: Arc<OnceLock<Unit>>,
     globals: OnceLock<Vec<Global>>,
     uniforms: OnceLock<Vec<UniformDeclaration>>,
     /// Each name, with the token at which it first stands.
@@ -21,8 +26,21 @@ impl Analysis {
         Self { code, unit, globals, uniforms, first_uses }
     }
 
+    /// For the same code with other names, which has the same syntax tree.
+    pub fn renamed(&self, code: TokenStream) -> Self {
+        Self { unit: self.unit.clone(), ..Self::of(code) }
+    }
+
+    /// How many tokens this thread has parsed. Tests count the work of a build with it.
+    pub fn parsed_tokens() -> usize {
+        PARSED_TOKENS.get()
+    }
+
     pub fn unit(&self) -> &Unit {
-        self.unit.get_or_init(|| syntax::parse_unit(&self.code))
+        self.unit.get_or_init(|| {
+            PARSED_TOKENS.set(PARSED_TOKENS.get() + self.code.tokens.len());
+            syntax::parse_unit(&self.code)
+        })
     }
 
     pub fn globals(&self) -> &[Global] {

@@ -36,7 +36,7 @@ impl Reading {
         let sources = self.preprocessed.sources.iter().map(|source| &source.text);
         // A macro that is only removed makes no difference, and pasting could make any name.
         let removal = format!("#undef {name}");
-        let uses = |text: &String| text.matches(name).count() > text.matches(&removal).count();
+        let uses = |text: &String| text.contains(name) && text.matches(name).count() > text.matches(&removal).count();
         self.preprocessed.macros.has_pasted() || sources.chain(&self.defines).any(uses)
     }
 
@@ -79,7 +79,11 @@ impl StageCache {
         reader: &mut Reader,
     ) -> Result<Stage, Diagnostic> {
         let stage = self.read(kind, source, version, environment, reader)?;
-        let stores = || stage.globals().iter().any(|global| global.is_image() || global.is_storage_block());
+        // Most code names neither, and need not be parsed to tell.
+        let stores = || {
+            stage.names().any(|name| name == "buffer" || name.contains("image"))
+                && stage.globals().iter().any(|global| global.is_image() || global.is_storage_block())
+        };
         if version == Version::DEFAULT && !stage.names_its_version() && stores() {
             return self.read(kind, source, Version::usual(StageKind::Compute), environment, reader);
         }
@@ -136,6 +140,7 @@ impl StageCache {
             unported: None,
             checked: Arc::default(),
             omittable: Arc::default(),
+            omitted: Arc::default(),
         };
         stage.text = stage.driver_text();
         Ok(stage)

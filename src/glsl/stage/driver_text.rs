@@ -44,7 +44,7 @@ impl Stage {
 
     /// The runs of tokens that the driver gets: all but the omitted functions and the calls of `printf` and `assert`.
     pub(in crate::glsl) fn compiled_tokens(&self) -> Vec<Tokens> {
-        let mut left_out = [self.printing_calls(), self.omitted()].concat();
+        let mut left_out = [&self.printing_calls()[..], &self.omitted[..]].concat();
         left_out.sort_by_key(|tokens| tokens.start);
         let (mut runs, mut start) = (Vec::new(), 0);
         for tokens in left_out {

@@ -71,7 +71,8 @@ impl Edits {
     }
 
     /// What is put in stands, for messages, where the token does that it was put at.
-    fn apply(&self, code: &TokenStream, edited: &mut TokenStream) {
+    fn apply(&self, code: &TokenStream, edited: &mut TokenStream) -> Moves {
+        let mut moves = vec![(0, edited.tokens.len())];
         let mut copied = 0;
         for (&token, Edit { before, instead, after }) in self.0.range(..code.tokens.len()) {
             edited.push_copies(code, copied..token);
@@ -79,8 +80,23 @@ impl Edits {
                 edited.push_text(text, code.tokens[token]);
             }
             copied = token + 1;
+            moves.push((copied, edited.tokens.len()));
         }
         edited.push_copies(code, copied..code.tokens.len());
+        Moves(moves)
+    }
+}
+
+/// The old and the new index at which each run of copied tokens starts.
+struct Moves(Vec<(usize, usize)>);
+
+impl Moves {
+    fn follow(&self, tokens: &Tokens) -> Tokens {
+        let [start, end] = [tokens.start, tokens.end].map(|token| {
+            let (old, new) = self.0[self.0.partition_point(|&(old, _)| old <= token) - 1];
+            new + (token - old)
+        });
+        start..end
     }
 }
 
@@ -103,7 +119,41 @@ impl Rewrite {
 }
 
 impl Stage {
-    pub fn rewritten(&self, Rewrite { version, directives, header, footer, edits }: Rewrite) -> Self {
+    pub fn rewritten(&self, rewrite: Rewrite) -> Self {
+        let (mut stage, moves) = self.edited(rewrite);
+        if moves.is_some() {
+            stage.omitted = stage.unreached_functions().into();
+        }
+        stage.text = stage.driver_text();
+        stage
+    }
+
+    /// For a rewrite that calls no further function. The same ones stay omitted, so the result need not be parsed.
+    pub(in crate::glsl) fn rewritten_with_same_calls(&self, rewrite: Rewrite) -> Self {
+        let (mut stage, moves) = self.edited(rewrite);
+        if let Some(moves) = moves {
+            stage.omitted = self.omitted.iter().map(|function| moves.follow(function)).collect();
+        }
+        stage.text = stage.driver_text();
+        stage
+    }
+
+    /// For edits that each put one word in place of another that the grammar treats alike. The two stages share
+    /// one syntax tree.
+    pub(in crate::glsl) fn renamed(&self, edits: Edits) -> Self {
+        if edits.is_empty() {
+            return self.clone();
+        }
+        let mut code = self.code().empty_like();
+        edits.apply(self.code(), &mut code);
+        let mut stage =
+            Self { analysis: Arc::new(self.analysis.renamed(code)), checked: Arc::default(), ..self.clone() };
+        stage.text = stage.driver_text();
+        stage
+    }
+
+    /// Its text and its omitted functions are still the old ones. There are no moves if the code is the same.
+    fn edited(&self, Rewrite { version, directives, header, footer, edits }: Rewrite) -> (Self, Option<Moves>) {
         let mut stage = Self { version, directives, checked: Arc::default(), ..self.clone() };
         let mut added = TokenStream::default();
         if !header.is_empty() || !footer.is_empty() {
@@ -116,17 +166,17 @@ impl Stage {
                 Err(error) => stage.mistakes.push(error),
             }
         }
-        if !edits.is_empty() || !added.tokens.is_empty() {
-            let is_in_header = |&token: &usize| added.span(token).is_some_and(|span| span.range.start < header.len());
-            let header_end = (0..added.tokens.len()).take_while(is_in_header).count();
-            let mut code = self.code().empty_like();
-            code.append(&added, 0..header_end);
-            edits.apply(self.code(), &mut code);
-            code.append(&added, header_end..added.tokens.len());
-            stage.analysis = Arc::new(Analysis::of(code));
+        if edits.is_empty() && added.tokens.is_empty() {
+            return (stage, None);
         }
-        stage.text = stage.driver_text();
-        stage
+        let is_in_header = |&token: &usize| added.span(token).is_some_and(|span| span.range.start < header.len());
+        let header_end = (0..added.tokens.len()).take_while(is_in_header).count();
+        let mut code = self.code().empty_like();
+        code.append(&added, 0..header_end);
+        let moves = edits.apply(self.code(), &mut code);
+        code.append(&added, header_end..added.tokens.len());
+        stage.analysis = Arc::new(Analysis::of(code));
+        (stage, Some(moves))
     }
 }
 

@@ -67,8 +67,7 @@ impl Stage {
         }
         let integer = if self.version.is_es() { "highp int" } else { "int" };
         let mut guards = Guards { code, writers, integer, insertions: Vec::new() };
-        let omitted = self.omitted();
-        let compiled = unit.functions().filter(|function| !omitted.contains(&function.tokens));
+        let compiled = unit.functions().filter(|function| !self.omitted.contains(&function.tokens));
         compiled.filter_map(|function| function.body.as_ref()).for_each(|body| guards.visit(body, 1.0));
         if !guards.insertions.is_empty() {
             guards.insertions.insert(0, (0, format!("{integer} shaderpad_total_iterations = 0; ")));

@@ -13,13 +13,14 @@ mod queries;
 mod source_text;
 mod unused;
 
-use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
+
+use foldhash::HashSet;
 
 use super::StageKind;
 use super::analysis::{self, Access, Analysis, Checked, Global, UniformDeclaration};
 use super::preprocess::{Directive, Environment, FinalMacros, Preprocessed, TokenStream, Version};
-use super::syntax::Unit;
+use super::syntax::{Tokens, Unit};
 use crate::diagnostic::{Diagnostic, Source, Span, suggestion};
 use crate::files::Reader;
 
@@ -83,6 +84,8 @@ pub struct Stage {
     checked: Arc<OnceLock<Checked>>,
     /// The functions that are left out of the text if nothing calls them.
     omittable: Arc<HashSet<String>>,
+    /// Those of them that are left out, in order.
+    omitted: Arc<[Tokens]>,
 }
 
 impl Stage {

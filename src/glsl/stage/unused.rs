@@ -3,8 +3,9 @@
 //! The functions stay in the stage's code and leave only its text. So messages still know them, and a rewrite that
 //! calls one, as a probe may, brings it back.
 
-use std::collections::HashSet;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::Stage;
 use crate::glsl::StageKind;
@@ -20,9 +21,11 @@ impl Stage {
             return;
         }
         self.omittable = Arc::new(self.verified_functions());
-        if self.omitted().iter().map(Tokens::len).sum::<usize>() < MIN_TOKENS {
+        let unreached = self.unreached_functions();
+        if unreached.iter().map(Tokens::len).sum::<usize>() < MIN_TOKENS {
             self.omittable = Arc::default();
         } else {
+            self.omitted = unreached.into();
             self.text = self.driver_text();
         }
     }
@@ -49,7 +52,7 @@ impl Stage {
         let prototypes: HashSet<_> = prototypes.map(|function| function.name).collect();
         faulty.extend(checked.calls.iter().filter(|call| prototypes.contains(&call.callee)).map(|call| call.name));
         let mut doubtful: HashSet<_> = faulty.iter().map(|&token| code.text(token)).collect();
-        let mut names = HashSet::new();
+        let mut names = HashSet::default();
         for function in self.unit().functions() {
             let is_verified = verified.contains(&function.name)
                 && !function.has_errors
@@ -64,8 +67,8 @@ impl Stage {
         names.difference(&doubtful).map(|name| name.to_string()).collect()
     }
 
-    /// The functions that are not in the text, in order.
-    pub(in crate::glsl) fn omitted(&self) -> Vec<Tokens> {
+    /// The omittable functions that nothing calls, in order.
+    pub(super) fn unreached_functions(&self) -> Vec<Tokens> {
         if self.omittable.is_empty() {
             return Vec::new();
         }

@@ -13,7 +13,9 @@ impl Stage {
     /// The text for drawing a part of the picture, or at another scale. `last` says that it places the vertices.
     pub fn mapped_text(&self, last: bool) -> String {
         match self.kind {
-            StageKind::Fragment if self.code().mentions(FRAG_COORD) => self.rewritten(self.mapping_pixels()).text,
+            StageKind::Fragment if self.code().mentions(FRAG_COORD) => {
+                self.rewritten_with_same_calls(self.mapping_pixels()).text
+            }
             kind if last && kind != StageKind::Fragment => self.rewritten(self.moving_vertices()).text,
             _ => self.text.clone(),
         }

@@ -9,7 +9,7 @@ mod unavailable;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::Scope;
 use crate::glsl::transform::lenient;
-use crate::glsl::transform::port::Port;
+use crate::glsl::transform::port::with_todays_words;
 use crate::glsl::{Directive, Edits, Rewrite, Stage, StageKind, Version};
 use qualifiers::Varying;
 
@@ -129,7 +129,7 @@ fn rewrite(
     let asked = stage.directives().iter().filter_map(Directive::extension);
     let extensions = asked.filter(|name| !stage.version.is_es() && (compiler.has_extension)(name)).collect();
     let target = Target { stage: stage.kind, version, extensions, newest: compiler.newest };
-    let renamed = Port::new(stage).stage;
+    let renamed = with_todays_words(stage);
     let (code, unit) = (renamed.code(), renamed.unit());
 
     let mut edits = Edits::default();

@@ -91,7 +91,7 @@ impl Numbers {
         }
         let header = stage.vec4_uniform(&format!("{name}[{}]", indices.len().div_ceil(4).max(1)));
         Some(Lifted {
-            stage: stage.rewritten(Rewrite { header, ..Rewrite::of(stage, edits) }),
+            stage: stage.rewritten_with_same_calls(Rewrite { header, ..Rewrite::of(stage, edits) }),
             exponents: indices.iter().copied().filter(|&index| roles[index] == Role::Exponent).collect(),
             indices,
         })

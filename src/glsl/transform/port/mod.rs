@@ -54,6 +54,44 @@ pub fn is_old(stage: &Stage) -> bool {
             || stage.leaves_undeclared(|name| sampling_function(name).is_some()))
 }
 
+/// The stage with today's names, and no precisions.
+pub(in crate::glsl) fn with_todays_words(stage: &Stage) -> Stage {
+    let mut edits = renames(stage, &taken_names(stage));
+    drop_precision(stage, &mut edits);
+    stage.rewritten(Rewrite::of(stage, edits))
+}
+
+/// Gives old words today's spelling, and another name to each that is `taken`.
+fn renames(stage: &Stage, taken: &HashSet<&str>) -> Edits {
+    let (code, mut edits) = (stage.code(), Edits::default());
+    let is_old_word = |name: &str| {
+        name.starts_with("texture") || matches!(name, "attribute" | "varying" | "gl_FragColor" | "gl_FragDepthEXT")
+    };
+    if taken.is_empty() && !stage.names().any(is_old_word) {
+        return edits;
+    }
+    let varying = if stage.kind == StageKind::Vertex { "out" } else { "in" };
+    for (at, name) in code.names() {
+        let called = code.text(at + 1) == "(";
+        let present = match name {
+            // A variable would hide the function that `texture2D` becomes.
+            "texture" | "textureLod" | "textureProj" | "textureGrad" if !called => format!("{name}{RENAMED}"),
+            _ if taken.contains(name) => format!("{name}{RENAMED}"),
+            "attribute" => "in".into(),
+            "varying" => varying.into(),
+            "gl_FragColor" => COLOR.into(),
+            "gl_FragDepthEXT" => "gl_FragDepth".into(),
+            _ => match sampling_function(name) {
+                Some(present) if called => present,
+                _ => continue,
+            },
+        };
+        edits.replace(at, &present);
+    }
+    edits
+}
+
+/// All its edits come from the user's own syntax tree. Only the finished stage is parsed again.
 pub struct Port {
     /// With today's names. What cannot be parsed still goes to the driver, which will say what is wrong.
     pub stage: Stage,
@@ -61,33 +99,10 @@ pub struct Port {
 
 impl Port {
     pub fn new(stage: &Stage) -> Self {
-        let (code, mut edits) = (stage.code(), Edits::default());
-        let mut taken = taken_names(code);
-        if stage.version == Version::WEBGL_2 {
-            // It has no `texture2D`, so code may define its own.
-            let defined = code.names().filter(|(at, _)| value_type(code.text(at.wrapping_sub(1))).is_some());
-            taken.extend(defined.map(|(_, name)| name).filter(|name| sampling_function(name).is_some()));
-        }
-        let varying = if stage.kind == StageKind::Vertex { "out" } else { "in" };
-        for (at, name) in code.names() {
-            let called = code.text(at + 1) == "(";
-            let present = match name {
-                // A variable would hide the function that `texture2D` becomes.
-                "texture" | "textureLod" | "textureProj" | "textureGrad" if !called => format!("{name}{RENAMED}"),
-                _ if taken.contains(name) => format!("{name}{RENAMED}"),
-                "attribute" => "in".into(),
-                "varying" => varying.into(),
-                "gl_FragColor" => COLOR.into(),
-                "gl_FragDepthEXT" => "gl_FragDepth".into(),
-                _ => match sampling_function(name) {
-                    Some(present) if called => present,
-                    _ => continue,
-                },
-            };
-            edits.replace(at, &present);
-        }
-        drop_precision(code, &mut edits);
-        Self { stage: stage.rewritten(Rewrite::of(stage, edits)) }
+        let taken = taken_names(stage);
+        // A keyword that is used as a name, or a precision in an odd place, would spoil the tree.
+        let has_sound_tree = taken.is_empty() && stage.unit().errors.is_empty();
+        Self { stage: if has_sound_tree { stage.renamed(renames(stage, &taken)) } else { with_todays_words(stage) } }
     }
 
     /// Whether the code has a global variable or a function of this name.
@@ -110,9 +125,8 @@ impl Port {
         let (code, stage, mut edits) = (self.stage.code(), &self.stage, Edits::default());
         let unit = stage.unit();
         let (mut outputs, mut start) = (String::new(), String::new());
-        let data = (0..code.tokens.len())
-            .filter(|&token| code.text(token) == "gl_FragData")
-            .inspect(|&token| edits.replace(token, "shaderpad_data"));
+        drop_precision(stage, &mut edits);
+        let data = code.occurrences("gl_FragData").inspect(|&token| edits.replace(token, "shaderpad_data"));
         if let Some(last) = data.map(|token| code.text(token + 2).parse().unwrap_or(0u8)).max() {
             outputs = format!("out vec4 shaderpad_data[{}];", u32::from(last) + 1);
         } else if code.mentions(COLOR) || footer.contains(COLOR) {
@@ -187,8 +201,10 @@ impl Stage {
 }
 
 /// It means nothing on the desktop, and some of its forms are errors there.
-fn drop_precision(code: &TokenStream, edits: &mut Edits) {
-    for (level, _) in code.names().filter(|(_, name)| matches!(*name, "highp" | "mediump" | "lowp")) {
+fn drop_precision(stage: &Stage, edits: &mut Edits) {
+    let code = stage.code();
+    let levels = ["highp", "mediump", "lowp"].into_iter().filter(|level| stage.has_tokens(&[level]));
+    for level in levels.flat_map(|level| code.occurrences(level)) {
         // A statement that lacks its semicolon stays, for the sake of the message.
         match (code.text(level.wrapping_sub(1)), code.text(level + 2)) {
             ("precision", ";") => edits.remove(level - 1..level + 3),
@@ -212,22 +228,30 @@ fn scope_with_header<'a>(code: &'a TokenStream, unit: &'a Unit, header: &'a str)
     scope
 }
 
-/// The keywords of later versions that this code uses as names of its own.
-fn taken_names(code: &TokenStream) -> HashSet<&str> {
-    let keywords: HashSet<_> = LATER_KEYWORDS.split(' ').collect();
+/// The keywords and functions of other versions that this code uses as names of its own.
+fn taken_names(stage: &Stage) -> HashSet<&str> {
+    let code = stage.code();
+    let mut taken = HashSet::new();
+    if stage.version == Version::WEBGL_2 {
+        // It has no `texture2D`, so code may define its own.
+        let is_defined =
+            |name: &&str| code.occurrences(name).any(|at| value_type(code.text(at.wrapping_sub(1))).is_some());
+        taken.extend(stage.names().filter(|name| sampling_function(name).is_some()).filter(is_defined));
+    }
     let structs: HashSet<_> = code.occurrences("struct").map(|token| code.text(token + 1)).collect();
-    let is_taken = |&at: &usize| {
-        let [before, word, after] = [at - 1, at, at + 1].map(|at| code.text(at));
-        keywords.contains(word)
-            && (value_type(before).is_some()
-                || structs.contains(before)
-                || matches!(before, "void" | "struct" | ".")
-                || before.starts_with("sampler")
-                || after == "."
-                || ASSIGNMENTS.contains(&after) && before != "("
-                || before == "," && after == ";")
+    let is_taken = |at: usize| {
+        let [before, after] = [at.wrapping_sub(1), at + 1].map(|at| code.text(at));
+        value_type(before).is_some()
+            || structs.contains(before)
+            || matches!(before, "void" | "struct" | ".")
+            || before.starts_with("sampler")
+            || after == "."
+            || ASSIGNMENTS.contains(&after) && before != "("
+            || before == "," && after == ";"
     };
-    (1..code.tokens.len()).filter(is_taken).map(|at| code.text(at)).collect()
+    let keywords = LATER_KEYWORDS.split(' ').filter(|keyword| stage.has_tokens(&[keyword]));
+    taken.extend(keywords.filter(|keyword| code.occurrences(keyword).any(is_taken)));
+    taken
 }
 
 /// WebGL 1 lets a body declare a parameter's or a loop counter's name again.
