@@ -115,7 +115,7 @@ pub fn glb(pngs: &[Vec<u8>]) -> Vec<u8> {
         let belly = 0.52 * (-((v - 0.48) / 0.27).powi(2)).exp();
         vec2(0.22 + belly + 0.2 * smoothstep(0.14, -0.06, v) + 0.25 * smoothstep(0.84, 1.1, v), 2.0 * v)
     };
-    let round = |v: f32| vec2((v * PI).sin(), -(v * PI).cos());
+    let round = |v: f32| vec2((v * PI).sin().max(0.0), -(v * PI).cos());
     let urn = lathe(&mut file, body, RINGS, glaze);
     let slab = |v: f32| vec2(1.7, 0.1) * round(v).signum() * round(v).abs().powf(0.3);
     let plinth = lathe(&mut file, slab, 16, plain("Stone", [0.16, 0.15, 0.14], 0.0, 0.75));

@@ -140,3 +140,21 @@ fn damaged_or_oversized_data_is_refused_with_its_cause() {
     assert_eq!((outcome.status, outcome.stdout.lines().count()), (1, projects.len()));
     assert!(!outcome.stderr.contains("panicked"), "{}", outcome.stderr);
 }
+
+#[test]
+fn a_basis_texture_inside_a_model_is_upright() {
+    let (folder, mut file) = (folder(), Glb::default());
+    // Its right half is red, and its lower half green.
+    let view = file.view(include_bytes!("compressed_textures/etc1s.ktx2"));
+    let source = file.add("images", json!({ "bufferView": view, "mimeType": "image/ktx2" }));
+    let index = file.add("textures", json!({ "extensions": { "KHR_texture_basisu": { "source": source } } }));
+    let mut primitive = rectangle(&mut file, [2.0, 2.0]);
+    let material = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": index } } });
+    primitive["material"] = file.add("materials", material).into();
+    show(&mut file, primitive, json!({}));
+    file.document["extensionsRequired"] = json!(["KHR_texture_basisu"]);
+    folder.write("a.glb", file.bytes());
+    let declarations = "uniform sampler2D uTexture; in vec2 vUv;";
+    let view = View::shaded(&folder, &project("a.glb", "", ""), declarations, "step(0.5, texture(uTexture, vUv).rgaa)");
+    assert_eq!([view.at(1.0, 1.0), view.at(-1.0, -1.0)], [[1.0, 0.0, 1.0, 1.0], [0.0, 1.0, 1.0, 1.0]]);
+}

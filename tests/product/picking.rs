@@ -181,3 +181,18 @@ fn a_control_changes_only_what_is_touched() {
     });
     assert_eq!(dragged, [1.0, 50.0]);
 }
+
+#[test]
+fn a_model_is_picked_and_outlined_in_its_pose() {
+    let beside = Folder::with(&[]);
+    beside.write("a.glb", crate::poses::stretching().bytes());
+    let project = format!(
+        "camera.main = {{ kind = '2d', zoom = 20 }}\n[[pass]]\ndraw = ['m']\n\
+         [mesh.m]\nkind = 'model'\nfit = false\nanimation = 0\nfile = '{}'",
+        beside.path("a.glb").display()
+    );
+    let mut open = Open::new(&[("a.toml", &project)]);
+    assert_eq!(open.found(70.0, 45.0), "nothing");
+    let picked = open.draw(1, Some(vec2(70.0, 45.0)), None).readback.picked;
+    assert_eq!(open.outline(1, picked), [[40, 40], [75, 40], [75, 60]]);
+}

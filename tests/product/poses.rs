@@ -33,7 +33,7 @@ fn skinned(file: &mut Glb, size: [f32; 2], joints: [[u8; 4]; 4], weights: [[f32;
 }
 
 /// A square whose right edge follows joint 1 by three quarters. That joint moves right by 1 in a second, of two.
-fn stretching() -> Glb {
+pub fn stretching() -> Glb {
     let mut file = Glb::default();
     let [left, right] = [[1.0, 0.0, 0.0, 0.0], [0.25, 0.75, 0.0, 0.0]];
     let primitive = skinned(&mut file, [0.5, 0.5], [[0, 1, 0, 0]; 4], [left, right, right, left]);
@@ -230,6 +230,12 @@ fn fbx_nodes_apply_only_with_the_key_or_an_animation_or_alone() {
         ("animation = 'Go'", [0.5, -1.5, 1.5, 1.5]),
     ] {
         assert_eq!(View::of(&folder, &project("a.fbx", keys, ""), 1.0).extent(), expected, "{keys}");
+    }
+    for (keys, color) in [("", [1.0; 4]), ("node_transforms = true", [0.2, 0.4, 0.6, 1.0])] {
+        assert_close(
+            View::shaded(&folder, &project("a.fbx", keys, ""), "in vec4 vColor;", "vColor").at(0.0, 0.0),
+            color,
+        );
     }
     let alone = folder.render(&["a.fbx", "--size", "64x64"]);
     let width = (0..64).filter(|&x| alone.pixel(x, 32) != [0; 3]).count();
