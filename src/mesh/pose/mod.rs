@@ -46,6 +46,12 @@ impl Rig {
         }
     }
 
+    /// Makes `bytes` the whole first buffer at `time`.
+    pub fn fill(&self, time: f64, bytes: &mut Vec<u8>) {
+        bytes.clone_from(&self.unposed);
+        self.apply(&self.skeleton.pose(Some(time)), 0, bytes);
+    }
+
     /// Some rows of the first buffer. With no `time`, they are in the rest pose.
     pub fn bytes(&self, rows: Range<usize>, time: Option<f64>) -> Vec<u8> {
         const STRIDE: usize = size_of::<Vertex>();

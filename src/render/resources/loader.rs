@@ -219,5 +219,6 @@ fn upload_mesh(
             None => Buffer::new(gl, &mesh.bytes(index, Moment::default())).map(Arc::new),
         })
         .collect::<Result<Vec<_>, _>>()?;
-    Ok(GpuMesh { holds: Mutex::new(vec![Moment::default(); buffers.len()]), mesh, buffers, indices, textures, maps })
+    let holds = Mutex::new(vec![Moment::default(); buffers.len()]);
+    Ok(GpuMesh { holds, posed: Mutex::default(), mesh, buffers, indices, textures, maps })
 }

@@ -17,6 +17,8 @@ pub struct GpuMesh {
     pub maps: Vec<[Option<GpuTexture>; 4]>,
     /// The moment that each buffer holds.
     pub(super) holds: Mutex<Vec<Moment>>,
+    /// Room for an animated model's vertices. It is kept, since fresh memory for each frame means page faults.
+    pub(super) posed: Mutex<Vec<u8>>,
 }
 
 impl GpuMesh {
@@ -43,7 +45,14 @@ impl GpuMesh {
             let wanted = self.mesh.relevant(index, moment);
             if holds[index] != wanted {
                 holds[index] = wanted;
-                buffer.replace(&self.mesh.bytes(index, moment));
+                match self.mesh.rig() {
+                    Some(rig) if index == 0 => {
+                        let mut posed = self.posed.lock().unwrap_or_else(PoisonError::into_inner);
+                        rig.fill(moment.time, &mut posed);
+                        buffer.replace(&posed);
+                    }
+                    _ => buffer.replace(&self.mesh.bytes(index, moment)),
+                }
                 uploads += 1;
             }
         }
