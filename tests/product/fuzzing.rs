@@ -89,7 +89,7 @@ fn damaged_files_of_other_tools_are_built_or_refused() {
 
 #[test]
 fn damaged_projects_and_models_are_built_or_refused() {
-    let light = PRESETS.iter().filter(|preset| !["terrain", "swarm", "particles"].contains(&preset.name));
+    let light = PRESETS.iter().filter(|preset| !["terrain", "swarm", "particles", "pbr"].contains(&preset.name));
     let own = |files: Vec<(&str, Vec<u8>)>| {
         files
             .into_iter()
@@ -111,12 +111,13 @@ fn damaged_projects_and_models_are_built_or_refused() {
             "m.stl",
             "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid a\n",
         ),
+        ("m.fbx", &crate::model_kit::fbx("", "", &[])),
     ] {
         let project = format!("mesh.m = {{ kind = 'model', file = '{name}' }}\n[[pass]]\ndraw = ['m']");
         all.push(own(vec![
             ("a.toml", project.into()),
             (name, model.into()),
-            ("m.mtl", "newmtl a\nKd 1 0 0\nd 0.5\n".into()),
+            ("m.mtl", "newmtl a\nKd 1 0 0\nd 0.5\nbump -bm 2 -s 1 1 n.png\n".into()),
         ]));
     }
     fuzz_builds(200, &all);
