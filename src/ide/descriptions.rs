@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use crate::glsl::analysis::DataType;
-use crate::project::Builtin;
+use crate::project::{Builtin, Project};
 
 #[derive(Clone, Copy)]
 pub struct BuiltIn {
@@ -72,7 +72,7 @@ const DIALECT_VARIABLES: [HostVariable; 24] = [
 ];
 
 /// A shader that declares one of these gets its value by its name.
-pub const SUPPLIED_UNIFORMS: [HostVariable; 23] = [
+static SUPPLIED_UNIFORMS: [HostVariable; 35] = [
     host("vec2", "uResolution", RESOLUTION),
     host("float", "uTime", TIME),
     host("float", "uDelta", DELTA),
@@ -89,6 +89,18 @@ pub const SUPPLIED_UNIFORMS: [HostVariable; 23] = [
     host("int", "uIteration", "Which of the pass's repeats this is, from 0."),
     host("int", "uLayer", "The layer or the cube face that is being drawn."),
     host("sampler2D", "uTexture", "The mesh's texture."),
+    host("sampler2D", "uNormalTexture", "The material's normals, in tangent space."),
+    host("sampler2D", "uMetallicRoughnessTexture", "The material's roughness in green, and its metalness in blue."),
+    host("sampler2D", "uOcclusionTexture", "The material's ambient occlusion, in red."),
+    host("sampler2D", "uEmissiveTexture", "The colour that the material emits."),
+    host("vec4", "uBaseColor", "The factor of the material's base colour."),
+    host("float", "uMetallic", "The factor of the material's metalness."),
+    host("float", "uRoughness", "The factor of the material's roughness."),
+    host("vec3", "uEmissive", "The factor of the colour that the material emits."),
+    host("float", "uEmissiveStrength", "How brightly the material emits."),
+    host("float", "uNormalScale", "How strongly the material's normal map bends normals."),
+    host("float", "uOcclusionStrength", "How much the material's occlusion darkens."),
+    host("float", "uAlphaCutoff", "The alpha below which the material is cut away."),
     host("int", "uPointCount", "How many points the mesh has."),
     host("vec4", "uMeshColor", "The colour of the mesh's points."),
     host("sampler2D", "uSeaTexture", "The texture of the terrain's sea."),
@@ -135,10 +147,17 @@ pub fn host_variable(name: &str) -> Option<&'static HostVariable> {
     all.iter().find(|known| known.name == name)
 }
 
+/// Without a mesh, the names of its uniforms are free.
+pub fn supplied_uniforms(project: Option<&Project>) -> impl Iterator<Item = &'static HostVariable> + use<> {
+    let has_mesh = project.is_some_and(|project| !project.meshes.is_empty());
+    let is_general = |name: &str| Builtin::matching(name).is_some() || matches!(name, "uIteration" | "uLayer");
+    SUPPLIED_UNIFORMS.iter().filter(move |known| has_mesh || is_general(known.name))
+}
+
 /// What a uniform gets by its name, however that is spelt.
-pub fn supplied_uniform(name: &str) -> Option<&'static str> {
+pub fn supplied_uniform(project: Option<&Project>, name: &str) -> Option<&'static str> {
     let source = Builtin::matching(name);
     let is_same =
         |known: &&HostVariable| known.name == name || source.is_some() && Builtin::matching(known.name) == source;
-    SUPPLIED_UNIFORMS.iter().find(is_same).map(|known| known.meaning)
+    supplied_uniforms(project).find(is_same).map(|known| known.meaning)
 }

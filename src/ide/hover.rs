@@ -83,7 +83,7 @@ fn variable(program: &Program, view: FileView, name: &str, referent: &Referent) 
             let host = descriptions::host_variable(name).map(|host| host.meaning);
             host.or(descriptions::built_in(name).map(|known| known.meaning))
         }
-        _ if is_uniform && !has_entry => descriptions::supplied_uniform(name),
+        _ if is_uniform && !has_entry => descriptions::supplied_uniform(program.project.as_deref(), name),
         _ => None,
     };
     parts.extend(meaning.map(str::to_owned));

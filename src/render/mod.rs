@@ -15,7 +15,7 @@ mod renderer;
 mod resources;
 mod scene;
 
-pub use bindings::MacroSwitch;
+pub use bindings::{MacroSwitch, is_engines_uniform};
 pub use build::Builder;
 pub use frame::{
     Counts, DebugImage, DebugQuery, DebugResult, DebugSubject, Frame, Picked, Readback, ReadbackRequest, Recording,

@@ -4,7 +4,7 @@ use super::{Completion, keywords};
 use crate::glsl::scanner::TokenKind;
 use crate::glsl::{Stage, words};
 use crate::ide::cursor::{Cursor, Surroundings};
-use crate::ide::descriptions::SUPPLIED_UNIFORMS;
+use crate::ide::descriptions::supplied_uniforms;
 use crate::ide::text::{line_start, scan};
 use crate::ide::{Program, SymbolKind};
 use crate::project::{Builtin, is_identifier};
@@ -27,17 +27,14 @@ fn available(program: &Program, stage: &Stage) -> Vec<(String, String, String)> 
     let declared: Vec<_> = stage.uniforms().map(|uniform| uniform.name.as_str()).collect();
     let has_underscores = declared.iter().any(|name| name.starts_with("u_"));
     let mut all = Vec::new();
-    for host in &SUPPLIED_UNIFORMS {
+    for host in supplied_uniforms(program.project.as_deref()) {
         let source = Builtin::matching(host.name);
         let name = match source {
             Some(_) if declared.iter().any(|name| Builtin::matching(name) == source) => continue,
             Some(source) if has_underscores => format!("u_{}", source.name()),
             _ => host.name.to_owned(),
         };
-        let needs_mesh = source.is_none() && !matches!(host.name, "uIteration" | "uLayer");
-        if !needs_mesh || program.project.as_ref().is_some_and(|project| !project.meshes.is_empty()) {
-            all.push((name, host.type_name.to_owned(), host.meaning.to_owned()));
-        }
+        all.push((name, host.type_name.to_owned(), host.meaning.to_owned()));
     }
     if let Some(project) = &program.project {
         let textures = project.textures.iter().map(|(name, texture)| (name, texture.dimension, "texture"));

@@ -12,6 +12,7 @@ use crate::ide::descriptions;
 use crate::ide::index::Meaning;
 use crate::ide::references::{Linkage, Mention, linkage, passes_of};
 use crate::project::{Builtin, Project};
+use crate::render::is_engines_uniform;
 
 /// How often a key may be repeated, as in `uGain.value = 1` and `uGain.range = [0, 2]`.
 const MAX_REPEATS: usize = 8;
@@ -23,23 +24,27 @@ pub fn edits(project: &Project, mentions: &[Mention], old: &str, new: &str) -> R
     if mentions.iter().any(|mention| matches!(mention.occurrence.meaning, Meaning::Macro(_))) {
         return defines(project, mentions, old, new);
     }
-    let uniform = |mention: &Mention| {
-        let referent = mention.occurrence.referent()?;
-        (linkage(mention.view.stage(), referent) == Some(Linkage::Uniform)).then_some(referent.kind)
+    let is_uniform = |mention: &&Mention| {
+        mention.occurrence.referent().is_some_and(|own| linkage(mention.view.stage(), own) == Some(Linkage::Uniform))
     };
-    let kind = mentions.iter().find_map(uniform);
+    let uniform = mentions.iter().find(is_uniform).and_then(|mention| mention.occurrence.referent());
     let is_field = |mention: &Mention| mention.occurrence.referent().is_some_and(|own| own.kind == NameKind::Field);
     let mut edits = Vec::new();
-    match kind {
-        Some(kind) => edits.extend(keep_binding(project, kind, old, new)?),
+    match uniform {
+        Some(uniform) => edits.extend(keep_binding(project, uniform, old, new)?),
         None if mentions.iter().any(is_field) => {}
         None => return Ok(edits),
     }
     let own = project.origin.own();
+    let in_expressions = in_expressions(project, mentions, old);
+    if !in_expressions.is_empty() && (Builtin::named(new).is_some() || matches!(new, "PI" | "TAU")) {
+        return Err(format!("`{new}` means something else in the project's expressions"));
+    }
+    edits.extend(in_expressions.into_iter().map(|bytes| (Span::new(own, bytes), new.to_owned())));
     // The parser gives one place for a key that is repeated, so each round hides those that it has found.
     let mut text = own.text.clone();
     for _ in 0..MAX_REPEATS {
-        let found = places(project, &text, mentions, old, kind.is_some());
+        let found = places(project, &text, mentions, old, uniform.is_some());
         if found.is_empty() {
             break;
         }
@@ -69,7 +74,7 @@ fn defines(project: &Project, mentions: &[Mention], old: &str, new: &str) -> Res
 }
 
 /// A uniform with no entry gets its value by its name. This gives the entry that keeps the value, if one is needed.
-fn keep_binding(project: &Project, kind: NameKind, old: &str, new: &str) -> Result<Option<(Span, String)>, String> {
+fn keep_binding(project: &Project, uniform: &Referent, old: &str, new: &str) -> Result<Option<(Span, String)>, String> {
     if let Some(imported) = project.origin.imported().map(|imported| &imported.project) {
         let tables = imported.pass.iter().map(|pass| &pass.get_ref().uniforms).chain([&imported.uniforms]);
         let mut keys = tables.flat_map(|table| table.keys());
@@ -86,7 +91,10 @@ fn keep_binding(project: &Project, kind: NameKind, old: &str, new: &str) -> Resu
     if project.uniforms.0.contains_key(old) {
         return Ok(None);
     }
-    let is_supplied = |name: &str| descriptions::supplied_uniform(name).is_some();
+    let is_supplied = |name: &str| {
+        descriptions::supplied_uniform(Some(project), name).is_some()
+            || is_engines_uniform(name, uniform.data_type.base().value(), !project.meshes.is_empty())
+    };
     let is_same_source = Builtin::matching(old).is_some() && Builtin::matching(old) == Builtin::matching(new);
     if is_supplied(old) && !is_same_source {
         return Err(format!("`{old}` cannot be renamed to `{new}`, as shaderpad gives it its value by this name"));
@@ -105,7 +113,7 @@ fn keep_binding(project: &Project, kind: NameKind, old: &str, new: &str) -> Resu
     let entry = format!("{new} = \"{fed_by}\"");
     let header = crate::regex(r"(?m)^[ \t]*\[[ \t]*uniforms[ \t]*\].*$").find(&own.text);
     match header {
-        _ if project.buffers.contains_key(fed_by) && kind != NameKind::Block => {}
+        _ if project.buffers.contains_key(fed_by) && uniform.kind != NameKind::Block => {}
         Some(header) => return Ok(Some((Span::new(own, header.end()..header.end()), format!("\n{entry}")))),
         None if DeTable::parse(&own.text).is_ok_and(|file| member(file.get_ref(), "uniforms").is_none()) => {
             let end = own.text.len();
@@ -130,12 +138,46 @@ fn tables<'t, 'a>(file: &'t DeTable<'a>, name: &str) -> Vec<&'t DeTable<'a>> {
     values.into_iter().filter_map(|value| value.get_ref().as_table()).collect()
 }
 
+fn uniforms_tables<'t, 'a>(file: &'t DeTable<'a>) -> Vec<&'t Spanned<DeValue<'a>>> {
+    let owners = ["pass", "mesh", "test"].into_iter().flat_map(|name| tables(file, name)).chain([file]);
+    owners.filter_map(|owner| member(owner, "uniforms")).collect()
+}
+
+/// Where other uniforms' expressions name it. There, a source or a resource of the same name comes first.
+fn in_expressions(project: &Project, mentions: &[Mention], old: &str) -> Vec<Range<usize>> {
+    let text = &project.origin.own().text;
+    let is_resource =
+        project.textures.contains_key(old) || project.targets.contains_key(old) || project.buffers.contains_key(old);
+    let (Ok(file), false) = (DeTable::parse(text), is_resource || Builtin::named(old).is_some()) else {
+        return Vec::new();
+    };
+    let entries = uniforms_tables(file.get_ref()).into_iter().filter_map(|table| table.get_ref().as_table());
+    let mut values: Vec<_> = entries.flat_map(|table| table.iter()).map(|(_, value)| value).collect();
+    let (paths, mut found) = (crate::regex(r"\.?\w+(?:\[\d+\]|\.\w+)*"), Vec::new());
+    while let Some(value) = values.pop() {
+        match value.get_ref() {
+            DeValue::Array(list) => values.extend(list.iter()),
+            DeValue::Table(hints) => values.extend(member(hints, "source")),
+            DeValue::String(_) => {
+                for path in paths.find_iter(&text[value.span()]) {
+                    let start = value.span().start + path.start();
+                    found.extend(
+                        in_path(path.as_str(), mentions, old).into_iter().map(|at| start + at..start + at + old.len()),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
 /// Where the project's text names what is being renamed.
 fn places(project: &Project, text: &str, mentions: &[Mention], old: &str, is_uniform: bool) -> Vec<Range<usize>> {
     let Ok(file) = DeTable::parse(text) else { return Vec::new() };
     let file = file.get_ref();
-    let owners = ["pass", "mesh", "test"].into_iter().flat_map(|name| tables(file, name)).chain([file]);
-    let mut keyed: Vec<_> = owners.filter_map(|owner| member(owner, "uniforms")).chain(member(file, "midi")).collect();
+    let mut keyed = uniforms_tables(file);
+    keyed.extend(member(file, "midi"));
     // A key of `samplers` may also name what the sampler reads.
     if !project.textures.contains_key(old) && !project.targets.contains_key(old) {
         keyed.extend(tables(file, "pass").into_iter().filter_map(|pass| member(pass, "samplers")));

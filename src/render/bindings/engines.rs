@@ -91,6 +91,15 @@ pub fn vector(name: &str, kind: Type, draws_mesh: bool) -> Option<&'static str> 
     all.find(|&(known, rows, _)| known == name && kind == Type::vector(Scalar::Float, rows)).map(|(.., source)| source)
 }
 
+/// Whether a uniform gets a value because an engine uses its name. `kind` is `None` for a sampler.
+pub fn is_engines_uniform(name: &str, kind: Option<Type>, draws_mesh: bool) -> bool {
+    let Some(kind) = kind else { return draws_mesh && MESH_TEXTURES.contains(&name) };
+    kind.is_matrix() && matrix(name).is_some()
+        || name.starts_with(UNITY_COLUMNS)
+        || vector(name, kind, draws_mesh).is_some()
+        || initial_value(name, kind).is_some()
+}
+
 /// What the engine gives a material's uniform that nobody has set, where zero would hide the mesh or its texture.
 pub fn initial_value(name: &str, kind: Type) -> Option<Value> {
     if kind != Type::vector(Scalar::Float, 4) {

@@ -18,6 +18,7 @@ mod uniforms;
 pub mod unused;
 
 pub use attributes::Attributes;
+pub use engines::is_engines_uniform;
 pub use feeds::{BindingScope, DrawBindings, Feed, LinkedDraw, Provider, TextureBinding};
 pub use idle::IdleResources;
 pub use sizes::SizeUniforms;

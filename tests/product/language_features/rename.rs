@@ -74,6 +74,19 @@ fn a_library_that_no_shader_uses_is_renamed_too() {
 }
 
 #[test]
+fn expressions_follow_a_uniform_and_engines_names_are_kept() {
+    let code = "#version 330\nuniform float speed, phase, uRoughness;\nuniform vec2 pair;\nuniform mat4 viewProj;\nout vec4 c;\n\
+                void main() { c = viewProj * vec4(speed + uRoughness, phase, pair); }\n";
+    let project = "[[pass]]\nfragment = 'a.frag'\n[uniforms]\nspeed = 2\nphase = { source = 'time*speed' }\npair = ['speed', 1]\n";
+    let (_folder, mut client) = editing(&[("a.frag", code), ("project.toml", project)]);
+    let expected = [("a.frag", code.replace("speed", "pace")), ("project.toml", project.replace("speed", "pace"))];
+    assert_renamed(&mut client, "a.frag", "speed", "pace", &expected);
+    assert!(renamed(&mut client, "a.frag", "speed", "aspect").unwrap_err().contains("expressions"));
+    assert!(renamed(&mut client, "a.frag", "viewProj", "m").unwrap_err().contains("by this name"));
+    assert!(renamed(&mut client, "a.frag", "uRoughness", "rough").is_ok());
+}
+
+#[test]
 fn what_ties_stages_and_passes_together_keeps_doing_so() {
     let vertex = "#version 330\nin vec3 aPosition;\nout vec2 spot;\nuniform float zoom;\n\
                   void main() { spot = aPosition.xy * zoom; gl_Position = vec4(aPosition, 1); }\n";
