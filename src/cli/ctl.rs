@@ -79,7 +79,7 @@ fn command(window: &Window, verb: Verb) -> Result<Value, Refusal> {
         Verb::Time { seconds } => Call::Seek(seconds),
         Verb::Play => Call::SetPlaying(true),
         Verb::Pause => Call::SetPlaying(false),
-        Verb::Restart => Call::Seek(0.0),
+        Verb::Restart => Call::Restart,
         Verb::Open { path } => Call::Open(absolute(&path)?),
         Verb::Screenshot { out } => Call::Screenshot(absolute(&out)?),
         Verb::Save => Call::Save,

@@ -52,6 +52,12 @@ impl Clock {
         }
     }
 
+    /// Takes the number and the time of a frame that was played before. A clock that runs goes on from there.
+    pub fn align(&mut self, frame: i64, time: f64) {
+        self.frame = frame;
+        self.time = time;
+    }
+
     pub fn hold(&mut self) {
         self.last_tick = None;
     }

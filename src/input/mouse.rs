@@ -5,6 +5,8 @@ use glam::{UVec2, Vec2, Vec4};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mouse {
     pub hover: Vec2,
+    /// How far it has moved since the last frame began.
+    delta: Vec2,
     dragged_to: Vec2,
     pressed_at: Vec2,
     held: bool,
@@ -22,9 +24,9 @@ impl Mouse {
 
     /// The same places in a picture of another size. They need not be whole pixels there.
     pub fn scaled(self, from: UVec2, to: UVec2) -> Self {
-        let [hover, dragged_to, pressed_at] = [self.hover, self.dragged_to, self.pressed_at]
+        let [hover, delta, dragged_to, pressed_at] = [self.hover, self.delta, self.dragged_to, self.pressed_at]
             .map(|place| (place.as_dvec2() * to.as_dvec2() / from.as_dvec2()).as_vec2());
-        Self { hover, dragged_to, pressed_at, ..self }
+        Self { hover, delta, dragged_to, pressed_at, ..self }
     }
 
     pub fn is_held(&self) -> bool {
@@ -35,7 +37,14 @@ impl Mouse {
         self.entered
     }
 
+    pub fn delta(&self) -> Vec2 {
+        self.delta
+    }
+
     pub fn move_to(&mut self, place: Vec2) {
+        if self.entered {
+            self.delta += place - self.hover;
+        }
         self.entered = true;
         self.hover = place;
         if self.held {
@@ -44,7 +53,8 @@ impl Mouse {
     }
 
     pub fn press(&mut self, place: Vec2) {
-        *self = Self { fresh_press: true, right_held: self.right_held, ..Self::held_at(place) };
+        self.move_to(place);
+        *self = Self { fresh_press: true, delta: self.delta, right_held: self.right_held, ..Self::held_at(place) };
     }
 
     pub fn release(&mut self) {
@@ -53,6 +63,7 @@ impl Mouse {
 
     pub fn frame_begun(&mut self) {
         self.fresh_press = false;
+        self.delta = Vec2::ZERO;
     }
 
     /// Shadertoy's `iMouse`.

@@ -55,6 +55,8 @@ pub enum Command {
     /// Pauses, and moves by this many frames.
     Step(i64),
     SetSpeed(f64),
+    /// Goes to time 0. Unlike a seek, it also ends the recording of what was played.
+    Restart,
     SkipPass {
         name: String,
         skipped: bool,
@@ -166,6 +168,7 @@ impl Parameters {
             Command::SetSpeed(speed) => self.clock.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
             Command::SkipPass { name, skipped: true } => _ = self.skipped.insert(name),
             Command::SkipPass { name, skipped: false } => _ = self.skipped.remove(&name),
+            Command::Restart => return self.apply(Command::Seek(0.0), pipeline),
             Command::SetMuted(muted) => self.muted = muted,
             Command::Allow(sensor) => self.consent = self.consent.with(sensor),
             Command::Decline(sensor) => self.declined = self.declined.with(sensor),
@@ -225,6 +228,11 @@ impl Parameters {
     /// Call while no frames are drawn, so that the gap does not count as time played.
     pub fn hold_clock(&mut self) {
         self.clock.hold();
+    }
+
+    /// See [`Clock::align`].
+    pub fn align_clock(&mut self, frame: i64, time: f64) {
+        self.clock.align(frame, time);
     }
 
     /// Notes that this frame sees the buttons that are pressed.

@@ -81,7 +81,7 @@ fn osc_commands(
         ("play", on) => Command::SetPlaying(on != Some(0.0)),
         // A button sends 0 when it is let go.
         ("restart", Some(0.0)) => return Ok(Vec::new()),
-        ("restart", _) => Command::Seek(0.0),
+        ("restart", _) => Command::Restart,
         _ => {
             let known: Vec<_> = uniforms().map(|control| control.slot.name.as_str()).chain(CLOCK_ADDRESSES).collect();
             let shown: String = address.chars().take(100).collect();

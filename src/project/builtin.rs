@@ -35,12 +35,13 @@ pub enum Builtin {
     FrameInterval,
     CenteredMouseUv,
     Press,
+    MouseDelta,
     ModelView,
     ModelNormalMatrix,
 }
 
 /// [`Builtin::matching`] gives none of these, and a resource may have the name of one.
-const NAMED_ONLY: [(Builtin, &str); 21] = [
+const NAMED_ONLY: [(Builtin, &str); 22] = [
     (Builtin::ModelView, "model_view"),
     (Builtin::ModelNormalMatrix, "model_normal_matrix"),
     (Builtin::ViewProjection, "view_projection"),
@@ -62,6 +63,7 @@ const NAMED_ONLY: [(Builtin, &str); 21] = [
     (Builtin::FrameInterval, "frame_interval"),
     (Builtin::CenteredMouseUv, "centered_mouse_uv"),
     (Builtin::Press, "press"),
+    (Builtin::MouseDelta, "mouse_delta"),
 ];
 
 /// Each source, its name, and its other spellings in lower case with no prefix or underscores.

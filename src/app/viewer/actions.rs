@@ -28,7 +28,7 @@ impl Viewer {
         match action {
             Action::PlayOrPause => self.session.apply(Command::SetPlaying(!clock.playing)),
             Action::Step(frames) => self.session.apply(Command::Step(frames)),
-            Action::Restart => self.session.apply(Command::Seek(0.0)),
+            Action::Restart => self.session.apply(Command::Restart),
             Action::ScaleSpeed(factor) => self.session.apply(Command::SetSpeed(clock.speed * factor)),
             Action::Save => self.save(None),
             Action::Screenshot => {

@@ -86,6 +86,7 @@ impl Viewer {
             Call::Describe(names) => return caller.answer(Ok(self.live_values(&names))),
             Call::Set(assignment) => self.set(&assignment),
             Call::Seek(time) => self.command(Command::Seek(time)).map(|()| Answer::Status),
+            Call::Restart => self.command(Command::Restart).map(|()| Answer::Status),
             Call::SetPlaying(playing) => self.command(Command::SetPlaying(playing)).map(|()| Answer::Status),
             Call::Screenshot(path) => Ok(Answer::Screenshot(path)),
             Call::Save => {

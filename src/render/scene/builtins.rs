@@ -22,7 +22,9 @@ pub fn type_mismatch(source: Builtin, kind: Type) -> Option<&'static str> {
         }
         Builtin::Frame => (vector(1..=1), "an int, uint or float"),
         Builtin::Date | Builtin::CalendarDate => (vector(4..=4), "a vec4"),
-        Builtin::Mouse | Builtin::Drag | Builtin::Press => (vector(2..=4), "a vec2, vec3 or vec4"),
+        Builtin::Mouse | Builtin::MouseDelta | Builtin::Drag | Builtin::Press => {
+            (vector(2..=4), "a vec2, vec3 or vec4")
+        }
         Builtin::MouseUv | Builtin::CenteredMouseUv | Builtin::MouseButtons => {
             (float && vector(2..=4), "a vec2, vec3 or vec4")
         }
@@ -56,6 +58,7 @@ pub fn value(source: Builtin, kind: Type, inputs: &Inputs, transforms: &Transfor
             DVec4::new(date.year().into(), month.into(), date.day().into(), seconds)
         }
         Builtin::Mouse => DVec4::from((mouse.hover.as_dvec2(), 0.0, 0.0)),
+        Builtin::MouseDelta => DVec4::from((mouse.delta().as_dvec2(), 0.0, 0.0)),
         Builtin::CenteredMouseUv if !mouse.has_entered() => DVec4::new(0.5, 0.5, 0.0, 0.0),
         Builtin::MouseUv | Builtin::CenteredMouseUv => {
             DVec4::from((mouse.hover.as_dvec2() / size.as_dvec2(), 0.0, 0.0))

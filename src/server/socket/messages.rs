@@ -29,6 +29,7 @@ pub enum Call {
     /// `NAME=VALUE`, as `--set` takes it.
     Set(String),
     Seek(f64),
+    Restart,
     SetPlaying(bool),
     Open(PathBuf),
     Screenshot(PathBuf),

@@ -138,7 +138,7 @@ impl<'a> Values<'a> {
                 ("vec4(iMouse == vec4(0.0) ? vec2(0.5) : iMouse.xy / iResolution.xy, 0.0, 0.0)", vector(4))
             }
             (Builtin::MouseButtons, _) => ("vec4(iMouse.xy / iResolution.xy, iMouse.z > 0.0, 0.0)", vector(4)),
-            (Builtin::Wasd, _) => return Err("its source is `wasd`".into()),
+            (Builtin::Wasd | Builtin::MouseDelta, _) => return Err(format!("its source is `{}`", source.name())),
             _ => return self.transform(source, camera, kind),
         };
         if matches!(source, Builtin::Mouse | Builtin::MouseUv | Builtin::CenteredMouseUv | Builtin::MouseButtons) {
