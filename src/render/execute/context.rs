@@ -89,7 +89,7 @@ impl FrameContext<'_> {
             Feed::Source(source, named) => builtins::value(*source, kind, &inputs, &self.transforms(draw, *named, run)),
         };
         move |feed, uniform| match feed {
-            Feed::Expression(expression) => expression.evaluate(&leaf),
+            Feed::Expression(expression) => expression.evaluate(leaf),
             _ => leaf(feed, uniform.kind),
         }
     }

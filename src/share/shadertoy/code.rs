@@ -188,7 +188,7 @@ impl<'a> Rewriter<'a> {
         let is_interface = kind.has(code, &["uniform", "in", "out"]);
         let place = |token: usize| code.span(token).unwrap_or(self.stage.start());
         let is_added = place(global.tokens.start).source.is_added();
-        if is_interface && global.names.is_empty() || is_interface && kind.members.is_some() {
+        if is_interface && (global.names.is_empty() || kind.members.is_some()) {
             return Err(refusal(&place(global.tokens.start), "a block of uniforms or varyings"));
         }
         let mut declarations = String::new();
