@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::c_void;
 use std::mem::transmute;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::ThreadId;
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use glow::HasContext;
 use glutin::display::{Display, GlDisplay};
 
 use super::Error;
+use super::block_values::BlockValues;
 use super::limits::Driver;
 use crate::project::Sampling;
 
@@ -32,11 +33,18 @@ struct PerThread {
     retired: Mutex<Vec<Deletion>>,
     /// There are few ways of sampling, so these are kept for good.
     samplers: Mutex<HashMap<(Sampling, bool), Option<glow::Sampler>>>,
+    /// Those of the shader that is bound.
+    bound_blocks: Mutex<Weak<BlockValues>>,
 }
 
 impl PerThread {
     fn here() -> Arc<Self> {
-        Arc::new(Self { thread: std::thread::current().id(), retired: Mutex::default(), samplers: Mutex::default() })
+        Arc::new(Self {
+            thread: std::thread::current().id(),
+            retired: Mutex::default(),
+            samplers: Mutex::default(),
+            bound_blocks: Mutex::default(),
+        })
     }
 }
 
@@ -93,6 +101,10 @@ impl Context {
             }
         };
         Ok(Self { driver: Arc::new(Driver::of(&raw)), raw: Arc::new(raw), extra, own: PerThread::here() })
+    }
+
+    pub(super) fn bound_blocks(&self) -> MutexGuard<'_, Weak<BlockValues>> {
+        self.own.bound_blocks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The same functions, for a context that is current on this thread.

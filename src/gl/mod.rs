@@ -8,6 +8,7 @@
 #![allow(unsafe_code)]
 
 mod block;
+mod block_values;
 mod buffer;
 mod context;
 mod create;

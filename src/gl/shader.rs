@@ -1,11 +1,12 @@
 //! Compiles and links stages into a program, keeping every log.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use glam::UVec3;
 use glow::HasContext;
 
+use super::block_values::BlockValues;
 use super::object::Object;
 use super::uniform::{self, Uniform, UniformStorage};
 
@@ -32,8 +33,7 @@ pub struct Shader {
     program: Object<glow::Program>,
     pub uniforms: Vec<Uniform>,
     pub blocks: Vec<Block>,
-    /// For each uniform block: what its members were set to, and a buffer for that.
-    members: Vec<(Mutex<Vec<u8>>, Buffer)>,
+    block_values: Arc<BlockValues>,
     pub inputs: Vec<Input>,
     /// Active uniforms and inputs of types that cannot be fed.
     pub unsupported: Vec<String>,
@@ -92,9 +92,8 @@ impl Shader {
         }
         inputs.sort_by_key(|input| input.location);
         let blocks = block::reflect(&program.gl, name);
-        let own = |block: &Block| Ok((Mutex::new(vec![0; block.least_bytes]), Buffer::new(&program.gl, &[])?));
-        let members = blocks.iter().filter(|block| !block.storage).map(own).collect::<Result<_, Error>>()?;
-        Ok(Self { program, uniforms, blocks, members, inputs, unsupported })
+        let block_values = Arc::new(BlockValues::new(&program.gl, &blocks, &uniforms)?);
+        Ok(Self { program, uniforms, blocks, block_values, inputs, unsupported })
     }
 
     pub fn output_location(&self, name: &str) -> Option<usize> {
@@ -114,27 +113,20 @@ impl Shader {
     /// Uses this shader for later draws.
     pub fn bind(&self) {
         unsafe { self.program.raw().use_program(Some(self.program.name)) };
+        *self.program.gl.bound_blocks() = Arc::downgrade(&self.block_values);
     }
 
     /// Sets the uniform at `index` in [`Self::uniforms`]. The shader must be bound.
     pub fn set(&self, index: usize, value: &[f64]) {
         match &self.uniforms[index].storage {
             UniformStorage::Location(location) => self.uniforms[index].set(self.program.raw(), location, value),
-            UniformStorage::Block(block, cell) => {
-                cell.write(value, &mut self.members[*block].0.lock().unwrap_or_else(PoisonError::into_inner))
-            }
+            UniformStorage::Block(block, cell) => self.block_values.write(*block, *cell, value),
         }
     }
 
     /// Feeds the block at `index` in [`Self::blocks`] from `buffer`, else from what its members were set to.
     pub fn feed_block(&self, index: usize, buffer: Option<&Buffer>) {
-        let own = || {
-            self.members.get(index).map(|(bytes, own)| {
-                own.replace(&bytes.lock().unwrap_or_else(PoisonError::into_inner));
-                own
-            })
-        };
-        if let Some(buffer) = buffer.or_else(own) {
+        if let Some(buffer) = buffer.or_else(|| self.block_values.upload(index)) {
             buffer.bind_to(&self.blocks[index]);
         }
     }

@@ -109,12 +109,18 @@ impl Context {
         }
     }
 
-    /// Like [`Self::set_bound_int`], for a `float`, a `vec3` or a `vec4`.
+    /// Like [`Self::set_bound_int`], for a `float`, a `vec3` or a `vec4`. It may be a member of a uniform block.
     pub fn set_bound_floats(&self, name: &std::ffi::CStr, value: &[f32]) {
         let program = unsafe { self.raw.get_parameter_program(glow::CURRENT_PROGRAM) };
         let Some((program, locate)) = program.zip(self.extra.uniform_location) else { return };
         // SAFETY: `name` ends in a zero, and outlives the call.
-        let Ok(location) = u32::try_from(unsafe { locate(program.0.get(), name.as_ptr()) }) else { return };
+        let Ok(location) = u32::try_from(unsafe { locate(program.0.get(), name.as_ptr()) }) else {
+            if let Some(blocks) = self.bound_blocks().upgrade() {
+                let padded: [f64; 4] = std::array::from_fn(|axis| value.get(axis).map_or(0.0, |&own| own.into()));
+                blocks.set_member(name.to_bytes(), &padded[..value.len()]);
+            }
+            return;
+        };
         let location = glow::NativeUniformLocation(location);
         unsafe {
             match value.len() {
