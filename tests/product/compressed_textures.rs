@@ -272,3 +272,31 @@ fn a_cube_map_that_is_opened_alone_is_shown_as_a_panorama() {
     assert_near(picture.pixel(64, 40), [200, 0, 0]);
     assert_near(picture.pixel(96, 24), [0, 255, 0]);
 }
+
+/// SHADERed 1.5.6 puts a DDS image's last row first, also in a volume and in a cube map's face.
+#[test]
+fn shadered_reads_dds_images_volumes_and_faces_bottom_row_first() {
+    let faces = ["right", "left", "top", "bottom", "back", "front"].map(|face| format!(r#"{face}="{face}.dds""#));
+    let cube = format!(r#"name="sky" cube="true" {}"#, faces.join(" "));
+    for (object, sampler, place, expected) in [
+        (r#"path="left.dds""#, "sampler2D", "vec2(0.375, 0.125)", [0, 1, 3]),
+        (r#"path="left.dds" vflip="true""#, "sampler2D", "vec2(0.375, 0.125)", [0, 1, 0]),
+        (r#"path="volume.dds" is_3d="true""#, "sampler3D", "vec3(0.375, 0.125, 0.625)", [0, 2, 3]),
+        (&cube, "samplerCube", "vec3(0, 0.75, -1)", [0, 5, 3]),
+    ] {
+        let project = format!(
+            r#"<project version="2"><pipeline><pass name="a"><shader type="vs" path="a.vert"/><shader type="ps" path="a.frag"/>
+            <items><item name="Quad" type="geometry"><type>ScreenQuadNDC</type></item></items></pass></pipeline>
+            <objects><object type="texture" {object}><bind slot="0" name="a"/></object></objects></project>"#
+        );
+        let vertex = "#version 330\nlayout(location = 0) in vec2 p;\nvoid main() { gl_Position = vec4(p, 0, 1); }";
+        let fragment = shader(&format!("uniform {sampler} t;"), &format!("texture(t, {place}).rgb"));
+        let folder = Folder::with(&[("a.sprj", &project), ("a.vert", vertex), ("a.frag", &fragment)]);
+        for (layer, face) in (0..).zip(["right", "left", "top", "bottom", "back", "front"]) {
+            folder.write(&format!("{face}.dds"), dds([4, 4, 1], 1, DXGI_RGBA8, Kind::Flat, &square(0, layer)));
+        }
+        let slices: Vec<u8> = (0..4).flat_map(|layer| square(0, layer)).collect();
+        folder.write("volume.dds", dds([4; 3], 1, DXGI_RGBA8, Kind::Volume, &slices));
+        assert_eq!(folder.color(&["a.sprj"]), expected, "{object}");
+    }
+}

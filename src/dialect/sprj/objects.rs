@@ -99,7 +99,11 @@ impl Translator<'_, '_> {
         if object.flag("cube", false) {
             let texture = match FACES.into_iter().find(|face| !self.exists(object.text(face))) {
                 Some(missing) => self.file_or(object, missing, TextureSource::Sky),
-                None => TextureTable::of_files(&object.location(), FACES.map(|face| object.path(face)).into()),
+                None => TextureTable {
+                    // SHADERed turns every DDS image over, and leaves other faces as they are.
+                    flip: FACES.iter().all(|face| object.text(face).ends_with(".dds")),
+                    ..TextureTable::of_files(&object.location(), FACES.map(|face| object.path(face)).into())
+                },
             };
             return TextureTable { kind: key(Dimension::Cube), ..texture };
         }
