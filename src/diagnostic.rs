@@ -266,7 +266,10 @@ impl Diagnostic {
         let word = self.severity.word();
         let headline = format!("{location}{style}{word}:{style:#} {}", self.message);
         let mut group = Group::with_level(level);
-        if let Some(place) = &self.place {
+        // A model or an image has no text to show.
+        if let Some(place) = &self.place
+            && (place.line > 1 || !place.excerpt.is_empty())
+        {
             // A note about the same line labels its excerpt.
             let labels = self.notes.iter().filter(|note| self.shares_excerpt(note)).filter_map(|note| {
                 Some(AnnotationKind::Context.span(note.place.as_ref()?.marked.clone()).label(&note.message))
