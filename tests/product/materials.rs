@@ -69,6 +69,51 @@ fn each_part_feeds_its_own_maps_and_factors_or_the_defaults() {
 }
 
 #[test]
+fn factors_are_fed_inside_uniform_blocks() {
+    let (folder, project) = (two_parts(), project("a.glb", "", ""));
+    let blocks = "uniform A { float given; vec4 uBaseColor; }; uniform B { vec3 uEmissive; float uRoughness; } b;";
+    let value = "vec4(given, uBaseColor.g, b.uEmissive.b, b.uRoughness)";
+    let view = View::shaded(&folder, &format!("uniforms.given = 9\n{project}"), blocks, value);
+    assert_close(view.at(-1.0, 0.0), [9.0, 0.2, 0.7, 0.75]);
+    assert_close(view.at(1.0, 0.0), [9.0, 1.0, 0.0, 1.0]);
+    let view = View::shaded(&folder, &format!("uniforms.'b.uRoughness' = 3\n{project}"), blocks, value);
+    assert_close(view.at(-1.0, 0.0), [0.0, 0.2, 0.7, 3.0]);
+}
+
+#[test]
+fn a_macro_gives_an_engines_name_a_map_or_a_factor() {
+    let project = project("a.glb", "", "defines = { _BumpMap = 'uNormalTexture', _Metallic = 'uMetallic' }");
+    let declarations = "uniform sampler2D _BumpMap; uniform float _Metallic;";
+    let view = View::shaded(&two_parts(), &project, declarations, "vec4(texture(_BumpMap, vec2(0)).rgb, _Metallic)");
+    assert_close(view.at(-1.0, 0.0), [0.2, 0.4, 0.6, 0.25]);
+}
+
+#[test]
+fn a_node_shows_its_mesh_once_for_each_of_its_instances() {
+    let (folder, mut file) = (folder(), Glb::default());
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    let attributes = json!({
+        "TRANSLATION": file.floats(&[[-2.0, 0.0, 0.0], [1.0, 0.0, 0.0f32]]),
+        "ROTATION": file.floats(&[[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, half, half]]),
+        "SCALE": file.floats(&[[1.0, 1.0, 1.0], [3.0, 1.0, 1.0f32]]),
+    });
+    let extensions = json!({ "EXT_mesh_gpu_instancing": { "attributes": attributes } });
+    let primitive = rectangle(&mut file, [0.5, 0.25]);
+    show(&mut file, primitive, json!({ "translation": [0.5, 0, 0], "extensions": extensions }));
+    file.document["extensionsRequired"] = json!(["EXT_mesh_gpu_instancing"]);
+    folder.write("a.glb", file.bytes());
+    let view = View::of(&folder, &project("a.glb", "", ""), 0.0);
+    assert_eq!((view.extent(), view.at(0.5, 0.0)), ([-2.0, -1.5, 1.75, 1.5], [0.0; 4]));
+
+    for (count, cause) in [(1, "lists of instances differ in length"), (1u64 << 40, "more than the limit")] {
+        file.document["accessors"][0]["count"] = count.into();
+        folder.write("a.glb", file.bytes());
+        let said = folder.run(&["check", "a.glb"]).stderr;
+        assert!(said.contains(cause) && !said.contains(" |"), "{said}");
+    }
+}
+
+#[test]
 fn a_value_that_the_user_gave_outranks_the_material() {
     let folder = two_parts();
     let declarations = "uniform float uMetallic = 0.0;\nuniform float uRoughness; // value = 0.125\n\

@@ -14,7 +14,8 @@ use crate::budget::Budget;
 use crate::files;
 use crate::mesh::model::Beside;
 
-const UNDERSTOOD: [&str; 10] = [
+const UNDERSTOOD: [&str; 11] = [
+    "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",

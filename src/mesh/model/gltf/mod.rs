@@ -4,6 +4,7 @@ mod accessor;
 mod animation;
 mod document;
 mod draco;
+mod instancing;
 mod materials;
 mod meshopt;
 mod primitive;
@@ -54,16 +55,21 @@ pub(super) fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, St
         let weights = skeleton.weights.len()..skeleton.weights.len() + targets;
         skeleton.weights.extend((0..targets).map(|target| float(&defaults[target], 0.0)));
         weights_of.extend(index.map(|index| (index, weights.clone())));
-        let placement = Placement {
-            rigid: index.map_or(Skin::None, |index| Skin::Rigid(skeleton.add_joint(index, Affine3A::IDENTITY))),
+        let mut placement = Placement {
+            rigid: Skin::None,
             joints,
             weights: weights.map(|at| (animation.is_some() || skeleton.weights[at] != 0.0).then_some(at)).collect(),
         };
-        for primitive in primitives(mesh, document) {
-            let look = materials.look(&primitive["material"], document, beside)?;
-            let mut surface = primitive::read(primitive, &look, &placement, document)?;
-            surface.nodes.extend(index.map(|index| (0..surface.indices.len() as u32, index)));
-            surfaces.push(surface);
+        for transform in instancing::transforms(node, document)? {
+            if let Some(index) = index {
+                placement.rigid = Skin::Rigid(skeleton.add_joint(index, transform));
+            }
+            for primitive in primitives(mesh, document) {
+                let look = materials.look(&primitive["material"], document, beside)?;
+                let mut surface = primitive::read(primitive, &look, &placement, document)?;
+                surface.nodes.extend(index.map(|index| (0..surface.indices.len() as u32, index)));
+                surfaces.push(surface);
+            }
         }
     }
     skeleton.animation = animation.map(|chosen| animation::read(chosen, &weights_of, document)).transpose()?;
@@ -135,10 +141,15 @@ fn primitives<'a>(mesh: &'a Value, document: &'a Document) -> impl Iterator<Item
 fn check_size(instances: &[Instance], document: &Document) -> Result<(), String> {
     /// A part takes about as much memory as this many vertices.
     const PART_VERTICES: usize = 16;
-    let mut vertices = 0;
-    for primitive in instances.iter().flat_map(|(mesh, _)| items(&mesh["primitives"])) {
+    let size = |primitive: &Value| {
         let corners = accessor::count(document, &primitive["indices"]);
-        vertices += accessor::count(document, &primitive["attributes"]["POSITION"]).max(corners / 6).max(PART_VERTICES);
+        accessor::count(document, &primitive["attributes"]["POSITION"]).max(corners / 6).max(PART_VERTICES)
+    };
+    let mut vertices = 0usize;
+    for (mesh, index) in instances {
+        let once = items(&mesh["primitives"]).iter().map(size).fold(0, usize::saturating_add).max(PART_VERTICES);
+        let times = index.map_or(1, |index| instancing::count(&document.root["nodes"][index], document));
+        vertices = vertices.saturating_add(once.saturating_mul(times));
         if vertices > MAX_VERTICES {
             return Err(too_many_vertices());
         }

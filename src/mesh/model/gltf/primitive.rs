@@ -86,7 +86,7 @@ pub fn read(primitive: &Value, look: &Look, placement: &Placement, document: &Do
             return Err(accessor::wrong_type(reference));
         }
         match compressed.as_ref().and_then(|compressed| compressed.attribute(name, own["normalized"] == true)) {
-            Some(decoded) => decoded,
+            Some(decoded) => decoded.and_then(|values| document.spend(4 * values.words.len()).map(|()| values)),
             None if accessor::count(document, reference) != declared => {
                 Err("its lists of vertex values differ in length".into())
             }
