@@ -12,10 +12,10 @@ use crate::project::{Spectrum, Texture};
 
 /// All sound is analysed at this rate, so a pitch has the same bin whatever its file.
 pub const SAMPLE_RATE: u32 = 44_100;
-const WINDOW: usize = 2048;
+pub(super) const WINDOW: usize = 2048;
 /// Both hosts smooth over the frames that they happened to draw. These are a fixed sixtieth of a second apart
 /// instead, which makes the texture a function of time alone.
-const HOP: usize = SAMPLE_RATE as usize / 60;
+pub(super) const HOP: usize = SAMPLE_RATE as usize / 60;
 
 const DECIBEL_BINS: usize = 512;
 const DECIBEL_SMOOTHING: f32 = 0.8;

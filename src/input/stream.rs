@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::devices::Microphone;
 use super::webcam::Webcam;
 use super::{Inputs, Keyboard};
-use crate::asset::{Analyser, Clip, FrameError, Recording, SAMPLE_RATE, Sound, Texels};
+use crate::asset::{
+    Analyser, Band, Clip, FileRhythm, FrameError, LiveRhythm, Recording, Rhythm, SAMPLE_RATE, Sound, Texels,
+};
 use crate::project::{Content, Spectrum, Texture};
 
 /// What may listen to the user, or look at them.
@@ -55,19 +57,36 @@ pub enum Playback {
     Fps,
     /// The root mean square of a sound's last 1,024 samples.
     Volume,
+    Band(Band),
+    Beat,
 }
 
 impl Playback {
+    const NAMES: [(Self, &str); 10] = [
+        (Self::Time, "time"),
+        (Self::Duration, "duration"),
+        (Self::Frame, "frame"),
+        (Self::Frames, "frames"),
+        (Self::Fps, "fps"),
+        (Self::Volume, "volume"),
+        (Self::Band(Band::Bass), "bass"),
+        (Self::Band(Band::Middle), "middle"),
+        (Self::Band(Band::Treble), "treble"),
+        (Self::Beat, "beat"),
+    ];
+
     pub fn named(name: &str) -> Option<Self> {
-        match name {
-            "time" => Some(Self::Time),
-            "duration" => Some(Self::Duration),
-            "frame" => Some(Self::Frame),
-            "frames" => Some(Self::Frames),
-            "fps" => Some(Self::Fps),
-            "volume" => Some(Self::Volume),
-            _ => None,
-        }
+        Self::NAMES.iter().find(|(_, known)| *known == name).map(|(fact, _)| *fact)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(fact, _)| *fact == self).map_or("", |(_, name)| name)
+    }
+
+    /// The names of those that follow what is heard.
+    pub fn sound_names() -> impl Iterator<Item = &'static str> {
+        let is_heard = |(fact, _): &(Self, &str)| matches!(fact, Self::Volume | Self::Band(_) | Self::Beat);
+        Self::NAMES.into_iter().filter(is_heard).map(|(_, name)| name)
     }
 }
 
@@ -84,6 +103,10 @@ pub struct Stream {
     source: Source,
     /// What it shows until its sensor is allowed.
     placeholder: Option<Source>,
+    shows_placeholder: bool,
+    /// Each is made when it is first needed.
+    file_rhythm: Option<FileRhythm>,
+    live_rhythm: Option<LiveRhythm>,
     texture: Texture,
     pub texels: Texels,
     /// How many times the image has changed.
@@ -104,7 +127,16 @@ impl Stream {
         let has_beat = texture.placeholder && matches!(source, Source::Microphone(..));
         let placeholder =
             has_beat.then(|| Source::Sound(Arc::new(crate::asset::beat()), Analyser::new(texture.spectrum), None));
-        Some(Self { source, placeholder, texture: texture.clone(), texels: first.clone(), changes: 0 })
+        Some(Self {
+            source,
+            placeholder,
+            shows_placeholder: false,
+            file_rhythm: None,
+            live_rhythm: None,
+            texture: texture.clone(),
+            texels: first.clone(),
+            changes: 0,
+        })
     }
 
     /// Has a sensor that failed be started again for the next frame.
@@ -126,16 +158,31 @@ impl Stream {
         (f64::from(squares) / 1024.0).sqrt()
     }
 
-    /// A live input has only a volume.
-    pub fn playback(&self, fact: Playback, time: f64) -> f64 {
+    fn rhythm(&mut self, time: f64) -> Option<Rhythm> {
+        let source = if self.shows_placeholder { self.placeholder.as_ref()? } else { &self.source };
+        match source {
+            Source::Sound(sound, ..) => {
+                Some(self.file_rhythm.get_or_insert_with(|| FileRhythm::new(sound.clone())).at(time))
+            }
+            Source::Microphone(analyser, _) => {
+                Some(self.live_rhythm.get_or_insert_default().after(&analyser.heard, self.changes))
+            }
+            _ => None,
+        }
+    }
+
+    /// A live input has no length, position or frames.
+    pub fn playback(&mut self, fact: Playback, time: f64) -> f64 {
         let (seconds, frames, frame) = match &self.source {
             Source::Clip(clip, _) => (clip.seconds(), clip.frames(), clip.index_at(time)),
             Source::Sound(sound, ..) => (sound.seconds(), 0, 0),
-            _ if fact == Playback::Volume => return self.volume(),
+            _ if matches!(fact, Playback::Volume | Playback::Band(_) | Playback::Beat) => (0.0, 0, 0),
             _ => return 0.0,
         };
         match fact {
             Playback::Volume => self.volume(),
+            Playback::Band(band) => self.rhythm(time).map_or(0.0, |rhythm| rhythm.level(band).into()),
+            Playback::Beat => self.rhythm(time).map_or(0.0, |rhythm| rhythm.beat().into()),
             // The built-in loop is a placeholder for a whole song.
             Playback::Time if *self.texture.content.get_ref() == Content::Beat => time,
             // Rounding must not leave it at the very end when its first frame is shown.
@@ -150,6 +197,7 @@ impl Stream {
     /// Says whether the image changed.
     pub fn advance(&mut self, inputs: &Inputs) -> Result<bool, String> {
         let is_off = Sensor::of(self.texture.content.get_ref()).is_some_and(|sensor| !inputs.consent.allows(sensor));
+        self.shows_placeholder = is_off;
         let source = if is_off { self.placeholder.as_mut() } else { Some(&mut self.source) };
         let Some(source) = source else { return Ok(false) };
         let (size, bytes, mut image) = (self.texels.size, &mut self.texels.bytes, None);

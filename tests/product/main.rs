@@ -55,6 +55,7 @@ mod reading;
 mod rebuilding;
 mod released;
 mod reload;
+mod rhythm;
 mod running;
 mod saving;
 mod scripting;

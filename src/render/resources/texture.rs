@@ -87,13 +87,18 @@ impl GpuTexture {
         self.stream.is_some()
     }
 
+    /// Whether it is made from a sound file or from the microphone.
+    pub fn is_heard(&self) -> bool {
+        self.sound.is_some() || matches!(self.sensor, Some((Sensor::Microphone, _)))
+    }
+
     /// How many times it has changed.
     pub fn changes(&self) -> u64 {
         self.stream().map_or(0, |stream| stream.changes)
     }
 
     pub fn playback(&self, fact: Playback, time: f64) -> f64 {
-        self.stream().map_or(0.0, |stream| stream.playback(fact, time))
+        self.stream().map_or(0.0, |mut stream| stream.playback(fact, time))
     }
 
     /// Uploads the image that it has with these inputs.
