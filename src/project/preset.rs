@@ -26,6 +26,8 @@ macro_rules! preset {
 
 pub static PRESETS: &[Preset] = &[
     preset!("ripples", ["ripples.frag", "palette.glsl"], []),
+    preset!("shadertoy", ["shadertoy.frag"], []),
+    preset!("raymarcher", ["raymarcher.frag"], []),
     preset!("life", ["life-step.frag", "life-show.frag", "random.glsl"], []),
     preset!(
         "reaction",
