@@ -2,14 +2,35 @@
 
 use std::time::Instant;
 
-use egui::{Align, Align2, Button, Context, Grid, Id, Key, Layout, Modal, Rect, RichText, vec2};
+use egui::{
+    Align, Align2, Button, Context, Grid, Id, Key, Layout, Modal, ModalResponse, Rect, RichText, ScrollArea, Ui, vec2,
+};
 
 use super::theme::{self, MARGIN, dim};
 use super::{Interface, plural};
 use crate::app::action::{Action, BINDINGS, Focus, GESTURES, Leaving};
+use crate::app::session::Session;
+use crate::input::Sensor;
 use crate::playground::Command;
 
 const NAMES_LISTED: usize = 6;
+const PADDING: f32 = 20.0;
+
+/// A dialog in the middle of the window. It scrolls if it does not fit.
+pub(super) fn modal(context: &Context, name: &str, contents: impl FnOnce(&mut Ui)) -> ModalResponse<()> {
+    let room = (context.content_rect().size() - egui::Vec2::splat(2.0 * PADDING + MARGIN)).max(vec2(40.0, 40.0));
+    Modal::new(Id::unique(name)).frame(theme::card(context).inner_margin(PADDING)).show(context, |ui| {
+        // A bar that shows only under the pointer would not tell that there is more.
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
+        let area = ScrollArea::both().max_width(room.x).max_height(room.y);
+        area.min_scrolled_width(room.x).min_scrolled_height(room.y).show(ui, contents);
+    })
+}
+
+pub(super) fn unanswered_sensor(session: &Session) -> Option<Sensor> {
+    let mut sensors = session.pipeline.iter().flat_map(|pipeline| pipeline.sensors()).map(|((sensor, _), _)| sensor);
+    sensors.find(|&sensor| !session.parameters.has_answered(sensor))
+}
 
 impl Interface<'_> {
     pub(super) fn dialogs(&mut self, context: &Context, picture: Rect) {
@@ -37,13 +58,8 @@ impl Interface<'_> {
     /// Only a click can allow a sensor, so that a stray key never does.
     fn ask_for_sensor(&mut self, context: &Context) {
         let session = &mut *self.session;
-        let mut sensors =
-            session.pipeline.iter().flat_map(|pipeline| pipeline.sensors()).map(|((sensor, _), _)| sensor);
-        let Some(sensor) = sensors.find(|&sensor| !session.parameters.has_answered(sensor)) else {
-            return;
-        };
-        drop(sensors);
-        Modal::new(Id::unique("sensor")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
+        let Some(sensor) = unanswered_sensor(session) else { return };
+        modal(context, "sensor", |ui| {
             lay_out_question(ui);
             ui.heading(format!("Turn on the {}?", sensor.name()));
             ui.label(dim(format!(
@@ -63,7 +79,7 @@ impl Interface<'_> {
     }
 
     fn keys(&mut self, context: &Context) {
-        let modal = Modal::new(Id::unique("keys")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
+        let shown = modal(context, "keys", |ui| {
             ui.heading("Keys");
             ui.add_space(8.0);
             Grid::new("bindings").spacing(vec2(28.0, 0.0)).show(ui, |ui| {
@@ -84,7 +100,7 @@ impl Interface<'_> {
             ui.label(dim("Drop a shader or a project on the window to open it."));
             ui.label(dim("If a shader reads the keyboard, hold Alt or point at the panel."));
         });
-        self.chrome.keys_open = !modal.backdrop_response.clicked();
+        self.chrome.keys_open = !shown.backdrop_response.clicked();
     }
 
     fn unsaved(&mut self, context: &Context) {
@@ -92,7 +108,7 @@ impl Interface<'_> {
         let mut names: Vec<_> = unsaved.iter().take(NAMES_LISTED).map(|edit| edit.slot.to_string()).collect();
         names.extend((unsaved.len() > NAMES_LISTED).then(|| "…".into()));
         let next = if self.chrome.leaving == Some(Leaving::Quit) { "quitting" } else { "opening another file" };
-        Modal::new(Id::unique("unsaved")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
+        modal(context, "unsaved", |ui| {
             lay_out_question(ui);
             ui.heading(format!("Save {} before {next}?", plural(unsaved.len(), "tuned value")));
             ui.label(RichText::new(names.join(", ")).monospace().color(theme::ACCENT));

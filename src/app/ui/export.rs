@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use egui::{
-    Align, Align2, Button, Context, DragValue, Grid, Id, Key, Layout, Modal, ProgressBar, Rect, RichText, TextEdit, Ui,
-    vec2,
+    Align, Align2, Button, Context, DragValue, Grid, Id, Key, Layout, ProgressBar, Rect, RichText, TextEdit, Ui, vec2,
 };
 
 use super::Interface;
@@ -119,7 +118,7 @@ impl Interface<'_> {
         let session = &*self.session;
         let has_sound = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.has_sound());
         let keeps_state = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state);
-        Modal::new(Id::unique("export")).frame(theme::card(context).inner_margin(20.0)).show(context, |ui| {
+        super::dialogs::modal(context, "export", |ui| {
             ui.set_width(420.0);
             ui.heading("Export");
             ui.add_space(8.0);
