@@ -112,6 +112,16 @@ impl TextSnapshot {
         self.tried.iter().all(|(path, then)| reader.read(path) == *then)
     }
 
+    /// The files that were found.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.tried.values().flatten().map(|source| source.file())
+    }
+
+    /// The paths at which `reader` finds something else.
+    pub fn changed_in(&self, reader: &mut Reader) -> impl Iterator<Item = PathBuf> {
+        self.tried.iter().filter(move |(path, then)| reader.read(path) != **then).map(|(path, _)| path.clone())
+    }
+
     /// The files that were found, and that no longer hold the same text.
     pub fn changed_files(&self) -> impl Iterator<Item = &Path> {
         let changed = self.tried.iter().filter(|(path, then)| then.is_ok() && Reader::default().read(path) != **then);
@@ -153,6 +163,11 @@ impl Reader {
             being_written: being_written.iter().filter_map(as_found).collect(),
             ..Self::default()
         }
+    }
+
+    /// Has it find at this path what `earlier` holds, as it does for a file that is being written.
+    pub fn find_as_in(&mut self, earlier: &TextSnapshot, path: &Path) {
+        self.being_written.extend(earlier.tried.get(path).map(|found| (path.to_owned(), found.clone())));
     }
 
     /// A reader that finds the files as this one found them.

@@ -49,7 +49,7 @@ pub use texture::{Texture, TextureSpec};
 pub use timer::Timer;
 pub use uniform::Uniform;
 pub use vertex_array::{Connection, Elements, VertexArray};
-pub use window::{WindowContext, Worker};
+pub use window::{SecondWindow, WindowContext, Worker};
 
 /// For a thread that compiles. Drivers' compilers recurse deeply, and so does our parser.
 pub const STACK_BYTES: usize = 64 << 20;

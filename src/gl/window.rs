@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 
 use glutin::config::Config;
-use glutin::context::{NotCurrentGlContext, PossiblyCurrentContext};
+use glutin::context::{NotCurrentGlContext, PossiblyCurrentContext, PossiblyCurrentGlContext};
 use glutin::display::{GetGlDisplay, GlDisplay};
 use glutin::surface::{GlSurface, Surface, SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
@@ -28,6 +28,12 @@ pub struct WindowContext {
     config: Config,
     pub window: Window,
     pub is_on_wayland: bool,
+}
+
+/// Another window that a [`WindowContext`] draws in.
+pub struct SecondWindow {
+    surface: Surface<WindowSurface>,
+    pub window: Window,
 }
 
 impl WindowContext {
@@ -74,12 +80,56 @@ impl WindowContext {
 
     pub fn present(&self) -> Result<(), Error> {
         self.window.pre_present_notify();
-        self.surface.swap_buffers(&self.current).map_err(|error| match error.error_kind() {
-            glutin::error::ErrorKind::ContextLost => self.gl.lose(),
-            _ => Error::Refused(error.to_string()),
-        })?;
+        self.surface.swap_buffers(&self.current).map_err(|error| self.failure(&error))?;
         self.gl.check()
     }
+
+    pub fn second_window(
+        &self,
+        event_loop: &ActiveEventLoop,
+        attributes: WindowAttributes,
+    ) -> Result<SecondWindow, Error> {
+        let window = glutin_winit::finalize_window(event_loop, attributes, &self.config).map_err(no_context)?;
+        let attributes = window.build_surface_attributes(Default::default()).map_err(no_context)?;
+        // SAFETY: `SecondWindow` owns the window, and drops it after the surface.
+        let surface = unsafe { self.config.display().create_window_surface(&self.config, &attributes) }?;
+        Ok(SecondWindow { surface, window })
+    }
+
+    /// Whether [`Self::present`] waits for the display. If two windows both waited, each would get half the frames.
+    pub fn set_pacing(&self, waits: bool) {
+        set_pacing(&self.surface, &self.current, waits && !self.is_on_wayland);
+    }
+
+    /// Has `draw` fill the second window, which has this size, and shows the result. That window then sets the pace.
+    pub fn present_in(&self, second: &SecondWindow, size: UVec2, draw: impl FnOnce(&Context)) -> Result<(), Error> {
+        let Some((width, height)) = NonZeroU32::new(size.x).zip(NonZeroU32::new(size.y)) else { return Ok(()) };
+        let presented = self.current.make_current(&second.surface).and_then(|()| {
+            second.surface.resize(&self.current, width, height);
+            // On macOS the interval belongs to the context, so it is set at each change of window.
+            set_pacing(&second.surface, &self.current, !self.is_on_wayland);
+            draw(&self.gl);
+            second.window.pre_present_notify();
+            second.surface.swap_buffers(&self.current)
+        });
+        let restored = self.current.make_current(&self.surface);
+        self.set_pacing(false);
+        presented.and(restored).map_err(|error| self.failure(&error))?;
+        self.gl.check()
+    }
+
+    fn failure(&self, error: &glutin::error::Error) -> Error {
+        match error.error_kind() {
+            glutin::error::ErrorKind::ContextLost => self.gl.lose(),
+            _ => Error::Refused(error.to_string()),
+        }
+    }
+}
+
+/// A driver that refuses is still paced by the caller's timer.
+fn set_pacing(surface: &Surface<WindowSurface>, current: &PossiblyCurrentContext, waits: bool) {
+    let interval = if waits { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+    let _ = surface.set_swap_interval(current, interval);
 }
 
 fn make_context(
@@ -89,10 +139,7 @@ fn make_context(
 ) -> Result<(Context, PossiblyCurrentContext), Error> {
     let current = create::context(config, Some(window), None)?.make_current(surface)?;
     // On Wayland a hidden window would block in a waiting swap; frame callbacks pace it instead.
-    // A driver that refuses either is still paced by the caller's timer.
-    let is_on_wayland = matches!(window, RawWindowHandle::Wayland(_));
-    let interval = if is_on_wayland { SwapInterval::DontWait } else { SwapInterval::Wait(NonZeroU32::MIN) };
-    let _ = surface.set_swap_interval(&current, interval);
+    set_pacing(surface, &current, !matches!(window, RawWindowHandle::Wayland(_)));
     // SAFETY: a context of this display was just made current.
     Ok((unsafe { Context::load(&config.display()) }?, current))
 }

@@ -67,6 +67,8 @@ impl Display {
         command.env("PULSE_SERVER", "/dev/null");
         // Nor does it meet their windows and editors.
         command.env("XDG_RUNTIME_DIR", self.runtime_folder());
+        // Nor does it add to their recent files.
+        command.env("XDG_STATE_HOME", self.folder.path());
         command
     }
 
