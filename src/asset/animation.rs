@@ -85,6 +85,10 @@ impl Animation {
         self.frames[self.frames.len() - 1].0
     }
 
+    pub fn starts(&self) -> Vec<f64> {
+        std::iter::once(0.0).chain(self.frames.iter().map(|(end, _)| *end)).take(self.frames.len()).collect()
+    }
+
     pub fn index_at(&self, time: f64) -> usize {
         let time = time.rem_euclid(self.seconds());
         self.frames.partition_point(|(end, _)| *end <= time).min(self.frames.len() - 1)

@@ -59,6 +59,15 @@ impl Clip {
         }
     }
 
+    /// When each frame begins, and how much earlier it may be asked for.
+    pub fn starts(&self) -> (Vec<f64>, f64) {
+        match self {
+            Self::Animation(animation) => (animation.starts(), ROUNDING),
+            Self::Sequence { files, fps, .. } => ((0..files.len()).map(|index| index as f64 / fps).collect(), ROUNDING),
+            Self::Video(video) => (video.timing().starts.clone(), ROUNDING + video.timing().rounding),
+        }
+    }
+
     pub fn index_at(&self, time: f64) -> usize {
         let time = time + ROUNDING;
         match self {

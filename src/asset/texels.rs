@@ -55,6 +55,8 @@ pub struct Texels {
     pub sampling: Sampling,
     /// The smallest mipmap that may be used.
     pub last_level: u32,
+    /// For an image of a model, the file that decodes to exactly these texels. A web page holds that instead.
+    pub file: Option<Arc<[u8]>>,
 }
 
 /// Texels that are equal only to themselves.
@@ -100,12 +102,11 @@ pub fn decode_as_stored(bytes: &[u8], name: &Path, max_side: u32) -> Result<Dyna
 
 /// Like [`decode_as_stored`], with the file's own mip levels.
 pub fn read_texels(bytes: &[u8], name: &Path, max_side: u32, sampling: Sampling) -> Result<Texels, String> {
-    let levels = if container::is_ktx_or_dds(bytes) {
-        container::decode_flat(bytes, max_side)?
-    } else {
-        vec![decode_as_stored(bytes, name, max_side)?]
-    };
-    Ok(Texels::of_levels(levels.into_iter().map(|image| Texels::new(image, sampling, false))))
+    if container::is_ktx_or_dds(bytes) {
+        let levels = container::decode_flat(bytes, max_side)?;
+        return Ok(Texels::of_levels(levels.into_iter().map(|image| Texels::new(image, sampling, false))));
+    }
+    Ok(Texels { file: Some(bytes.into()), ..Texels::new(decode_as_stored(bytes, name, max_side)?, sampling, false) })
 }
 
 fn decode_with_orientation(bytes: &[u8], name: &Path, max_side: u32) -> Result<(DynamicImage, Orientation), String> {
@@ -166,6 +167,7 @@ impl Texels {
             mipmaps: Vec::new(),
             sampling: Sampling::default(),
             last_level: 0,
+            file: None,
         }
     }
 
@@ -195,6 +197,7 @@ impl Texels {
             mipmaps: Vec::new(),
             sampling,
             last_level: size.max_element().ilog2(),
+            file: None,
         }
     }
 

@@ -11,6 +11,8 @@ use crate::project::Dimension;
 #[derive(Clone, Debug)]
 pub struct Uniform {
     pub name: String,
+    /// What the driver calls it, which stays when `name` becomes the one that the user wrote.
+    pub linked_name: String,
     pub kind: Type,
     /// For a sampler or an image, whose value is a unit.
     pub opaque: Option<Opaque>,
@@ -121,7 +123,7 @@ pub(super) fn reflect(gl: &glow::Context, program: glow::Program) -> (Vec<Unifor
                 let location = unsafe { gl.get_uniform_location(program, &name) }?;
                 (current_value(gl, program, &location, kind), UniformStorage::Location(location))
             };
-            Some(Uniform { name, kind, opaque, initial, storage })
+            Some(Uniform { linked_name: name.clone(), name, kind, opaque, initial, storage })
         }));
     }
     (values, others)
@@ -155,7 +157,8 @@ impl Uniform {
     /// A uniform that a shader declares and the driver has dropped. It cannot be set.
     pub fn idle(name: &str, kind: Type) -> Self {
         let storage = UniformStorage::Location(glow::NativeUniformLocation(u32::MAX));
-        Self { name: name.into(), kind, opaque: None, initial: vec![0.0; kind.components()], storage }
+        let initial = vec![0.0; kind.components()];
+        Self { name: name.into(), linked_name: name.into(), kind, opaque: None, initial, storage }
     }
 
     /// The index of the block that it is a member of.

@@ -14,7 +14,7 @@ const POLE_MARGIN: f32 = 0.01;
 /// How far in front of and behind the picture a 2D camera sees.
 pub const FLAT_DEPTH: f32 = 1e5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Camera {
     pub kind: CameraKind,
     pub eye: Vec3,

@@ -107,6 +107,7 @@ pub fn pack(cells: &[Cell], max_side: u32) -> Result<Vec<Placed>, String> {
             sampling: Sampling { filter, ..Sampling::default() },
             mipmaps: Vec::new(),
             last_level,
+            file: None,
         }
     };
     let mut pictures: Vec<_> = pages.iter().map(blank).collect();

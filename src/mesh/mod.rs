@@ -39,6 +39,7 @@ pub use layout::{
 pub use material::{Material, MaterialFactor, MaterialMap};
 pub use pick::Ray;
 pub use selection::Selection;
+pub use sprites::Sprites;
 pub use topology::Primitive;
 
 pub struct Mesh {
@@ -293,10 +294,13 @@ impl Mesh {
         self.parts.iter().map(|part| self.triangles_in(part.topology, part.range.len())).sum()
     }
 
+    pub fn sprites(&self) -> Option<&Sprites> {
+        if let Some(Changing::Sprites(sprites)) = &self.changing { Some(sprites) } else { None }
+    }
+
     /// For sprites: the index in the file of the one that this quad draws.
     pub fn sprite_of(&self, quad: usize) -> Option<usize> {
-        let Some(Changing::Sprites(sprites)) = &self.changing else { return None };
-        sprites.written_index(quad)
+        self.sprites()?.written_index(quad)
     }
 }
 

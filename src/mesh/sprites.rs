@@ -29,31 +29,31 @@ const MAX_FRAMES: usize = 8_000_000;
 
 pub struct Sprites {
     /// As the file has them.
-    looks: Vec<Look>,
+    pub looks: Vec<Look>,
     /// One for each quad.
-    copies: Vec<Copy>,
+    pub copies: Vec<Copy>,
     moving: bool,
     follows_size: bool,
 }
 
-struct Look {
-    sprite: Sprite,
+pub struct Look {
+    pub sprite: Sprite,
     size: Vec2,
     /// For each frame, its corners in uv: left, bottom, right, top.
-    frames: Vec<Vec4>,
+    pub frames: Vec<Vec4>,
     texels: Option<Arc<Texels>>,
 }
 
-struct Copy {
-    look: u32,
+pub struct Copy {
+    pub look: u32,
     /// The centre in pixels or, if scattered, as a share of the area.
-    place: Vec2,
-    half: Vec2,
-    velocity: Vec2,
-    rotation: f32,
-    spin: f32,
+    pub place: Vec2,
+    pub half: Vec2,
+    pub velocity: Vec2,
+    pub rotation: f32,
+    pub spin: f32,
     /// How far through its animation it starts.
-    phase: f32,
+    pub phase: f32,
 }
 
 pub fn build(sprites: &[Spanned<Sprite>], color: Vec4, materials: &Materials) -> Result<Mesh, Diagnostic> {

@@ -62,6 +62,10 @@ impl Formula {
         if names.iter().all(is_known) { Ok(Self(parsed)) } else { Err(advice.into()) }
     }
 
+    pub fn text(&self) -> String {
+        self.0.unparse().replace(['{', '}'], "")
+    }
+
     pub fn uniforms(&self) -> impl Iterator<Item = &str> {
         self.0.var_names().iter().filter_map(|name| name.strip_prefix('$'))
     }
@@ -100,7 +104,7 @@ impl std::fmt::Display for Extent {
             Self::Fixed(UVec3 { x, y, z: 1 }) => write!(f, "{x}x{y}"),
             Self::Fixed(UVec3 { x, y, z }) => write!(f, "{x}x{y}x{z}"),
             Self::Formulas(ref formulas) => {
-                let [width, height] = formulas.each_ref().map(|formula| formula.0.unparse().replace(['{', '}'], ""));
+                let [width, height] = formulas.each_ref().map(Formula::text);
                 write!(f, "{width} by {height}")
             }
             Self::Scaled(1.0) => f.write_str("the picture's size"),

@@ -29,7 +29,8 @@ pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh, Uni
 
 // What `share` reads of a pipeline.
 pub(crate) use bindings::{Feed, Provider, TextureBinding};
-pub(crate) use pipeline::Draw;
+pub(crate) use pipeline::{Draw, Work};
 pub(crate) use program::defaults::is_default as is_default_stage;
+pub(crate) use resources::GpuTexture;
 pub(crate) use scene::builtins::value as builtin_value;
 pub(crate) use scene::expression::{Expression, Operation};

@@ -1,14 +1,16 @@
-//! Lets work out: as Shadertoy's code, or as a folder that stands alone.
+//! Lets work out: as a web page, as Shadertoy's code, or as a folder that stands alone.
 //!
 //! - Nothing is written unless all of it can be. No output replaces a file that the project is made of.
 //! - No output holds anything of a file outside the project, unless the user has named it.
 
 mod folder;
+mod page;
 mod shadertoy;
 
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::UVec2;
 
@@ -24,6 +26,7 @@ use crate::{asset, gl};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ShareFormat {
     Folder,
+    Page,
     ShadertoyTab,
     ShadertoyJson,
 }
@@ -32,6 +35,7 @@ impl ShareFormat {
     pub fn of(output: &Path) -> Self {
         match &*output.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
             _ if output.is_dir() => Self::Folder,
+            "html" | "htm" => Self::Page,
             "glsl" => Self::ShadertoyTab,
             "json" => Self::ShadertoyJson,
             _ => Self::Folder,
@@ -46,7 +50,7 @@ pub struct BuiltProject<'a> {
     project: &'a Project,
     translation: Option<&'a Translation>,
     reader: &'a Reader,
-    pipeline: &'a Pipeline,
+    pipeline: &'a Arc<Pipeline>,
     /// One for each of the pipeline's controls.
     values: &'a [Value],
     /// What a save would write into the project file.
@@ -64,7 +68,7 @@ pub struct Shared {
 pub fn share(
     gl: &gl::Context,
     playground: &Playground,
-    pipeline: &Pipeline,
+    pipeline: &Arc<Pipeline>,
     (values, edits): (&[Value], &[Edit]),
     trusted: &[PathBuf],
     output: &Path,
@@ -76,6 +80,7 @@ pub fn share(
     let mut notes = Vec::new();
     let written = match ShareFormat::of(output) {
         ShareFormat::Folder => files::create_all(output, folder::files(&built, &mut notes)?)?,
+        ShareFormat::Page => built.write(output, &page::page(&built, &mut notes)?, built.code_and_assets())?,
         ShareFormat::ShadertoyTab => built.write(output, &shadertoy::tab(&built, &mut notes)?, built.code_files())?,
         ShareFormat::ShadertoyJson => built.write(output, &shadertoy::json(&built, &mut notes)?, built.code_files())?,
     };
@@ -105,6 +110,11 @@ impl BuiltProject<'_> {
     fn code_files(&self) -> BTreeSet<PathBuf> {
         let project = files::tidy(&self.options.project_paths.project);
         self.reader.texts().map(|source| source.path.clone()).filter(|path| *path != project).collect()
+    }
+
+    fn code_and_assets(&self) -> BTreeSet<PathBuf> {
+        let assets = self.reader.blobs.needed().filter(|path| path.is_file());
+        self.code_files().into_iter().chain(assets.map(PathBuf::from)).collect()
     }
 
     /// Writes one file, which holds something of each of the files that are `used`.

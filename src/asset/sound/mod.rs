@@ -48,6 +48,15 @@ impl Sound {
         file.flush()
     }
 
+    /// Samples a second.
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+
+    pub fn samples(&self) -> &[[i16; 2]] {
+        &self.samples
+    }
+
     pub fn seconds(&self) -> f64 {
         self.samples.len() as f64 / self.rate
     }

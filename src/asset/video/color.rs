@@ -50,6 +50,8 @@ pub struct Color {
     matrix: Matrix,
     is_full_range: bool,
     to_screen: Option<ToScreen>,
+    /// Whether it is 8-bit 4:2:0 in the screen's gamut, which every browser plays.
+    pub is_common: bool,
 }
 
 /// BT.1886's.
@@ -129,6 +131,11 @@ fn quantise(value: f32) -> u16 {
 }
 
 impl Color {
+    /// ffmpeg's name for the matrix that it is decoded with, as a tag of a stream.
+    pub fn matrix_tag(&self) -> &'static str {
+        if self.matrix.0 == "bt709" { "bt709" } else { "smpte170m" }
+    }
+
     pub fn of(tags: &Tags, size: UVec2) -> Self {
         let (bt601, bt709) = (("bt601", 0.299, 0.114), ("bt709", 0.2126, 0.0722));
         let matrix = match &*tags.color_space {
@@ -144,6 +151,7 @@ impl Color {
         let (format, to_screen) = (&tags.pix_fmt, ToScreen::of(tags));
         // Only formats of more than a byte have a byte order, as `yuv420p10le` has.
         let deep = format.strip_suffix("le").or(format.strip_suffix("be"));
+        let is_common = format == "yuv420p" && to_screen.is_none() && [bt601, bt709].contains(&matrix);
         let is_jpeg = format.starts_with("yuvj");
         let samples = if deep.is_none() && to_screen.is_none() {
             Samples::Rgba8
@@ -158,7 +166,7 @@ impl Color {
             "tv" => false,
             _ => is_jpeg || format.starts_with("gray"),
         };
-        Self { samples, matrix, is_full_range, to_screen }
+        Self { samples, matrix, is_full_range, to_screen, is_common }
     }
 
     pub fn pixel_bytes(&self) -> usize {

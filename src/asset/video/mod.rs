@@ -83,6 +83,27 @@ impl Video {
         &self.description.timing
     }
 
+    /// Its frames as they are compressed, with no sound and no metadata, and the media type of that file. `None` unless
+    /// browsers play it as we do.
+    pub fn for_browser(&self) -> Result<Option<(Vec<u8>, &'static str)>, String> {
+        let Description { specifier, codec, color, timing, .. } = &self.description;
+        let (container, media_type) = match &**codec {
+            _ if !color.is_common || timing.kind != Stamps::Presentation => return Ok(None),
+            "h264" | "av1" => ("mp4", "video/mp4"),
+            "vp8" | "vp9" => ("webm", "video/webm"),
+            _ => return Ok(None),
+        };
+        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let output = folder.path().join("video");
+        let mut command = ffmpeg::command("ffmpeg")?;
+        ffmpeg::add_input(&mut command, self.copy.as_ref().map_or(self.file.path(), NamedTempFile::path));
+        command.args(["-map", &format!("0:{specifier}"), "-c", "copy", "-map_metadata", "-1", "-map_chapters", "-1"]);
+        // Browsers guess another matrix than we do for a video with no tag.
+        command.args(["-colorspace", color.matrix_tag(), "-f", container]).arg(&output);
+        Running::start(&mut command)?.0.finish()?;
+        Ok(Some((std::fs::read(output).map_err(|error| error.to_string())?, media_type)))
+    }
+
     pub fn image(&mut self, index: usize) -> Result<DynamicImage, FrameError> {
         // A file that was written again with the same content may have been empty when ffmpeg read from it.
         for _ in 0..3 {

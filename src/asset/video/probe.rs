@@ -63,6 +63,7 @@ struct SideData {
 pub struct Description {
     /// The stream that is played, as ffmpeg specifies it.
     pub specifier: String,
+    pub codec: String,
     /// With square pixels, before it is turned.
     pub scaled_size: UVec2,
     pub size: UVec2,
@@ -164,6 +165,7 @@ pub fn describe(path: &Path, max_side: u32) -> Result<Option<Description>, Strin
     let turns = stream.side_data_list.iter().find_map(|data| turns(&data.displaymatrix)).unwrap_or_default();
     Ok(Some(Description {
         specifier,
+        codec: stream.codec_name.clone(),
         scaled_size,
         size: if turns.contains(&TRANSPOSE) { uvec2(scaled_size.y, scaled_size.x) } else { scaled_size },
         turns,

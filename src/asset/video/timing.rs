@@ -35,12 +35,12 @@ pub struct Timing {
     /// The stamp of each frame, in order. Never empty.
     pub stamps: Vec<f64>,
     /// When each is shown, from 0.
-    starts: Vec<f64>,
+    pub starts: Vec<f64>,
     pub seconds: f64,
     /// The stamp of each key frame, and when it is decoded.
     keys: Vec<(f64, f64)>,
     /// How far a stamp may have been rounded up.
-    rounding: f64,
+    pub rounding: f64,
 }
 
 /// A unit up to this long is a clock, as Matroska's milliseconds are. A longer one counts whole frames.

@@ -10,8 +10,10 @@ use crate::render::resources::GpuMesh;
 
 pub struct Attributes {
     pub array: VertexArray,
+    /// The location of each input that the mesh feeds, with the index of the buffer and the attribute.
+    pub connected: Vec<(u32, usize, Attribute)>,
     /// For inputs of a default shader that the mesh lacks.
-    constants: Vec<(u32, [f32; 4])>,
+    pub constants: Vec<(u32, [f32; 4])>,
 }
 
 impl Attributes {
@@ -27,6 +29,7 @@ impl Attributes {
         let mesh = &gpu.mesh;
         let default = defaults::is_default(stage);
         let mut connections = Vec::new();
+        let mut connected = Vec::new();
         let mut constants = Vec::new();
         for input in inputs {
             let name = &input.name;
@@ -51,6 +54,7 @@ impl Attributes {
                             attribute.component.name()
                         )));
                     }
+                    connected.push((input.location, index, attribute.clone()));
                     connections.push(Connection {
                         buffer: &gpu.buffers[index],
                         layout: &mesh.buffers[index].layout,
@@ -75,7 +79,7 @@ impl Attributes {
         }
         let array =
             VertexArray::new(gl, &connections, gpu.indices.as_deref()).map_err(|cause| error(cause.to_string()))?;
-        Ok(Self { array, constants })
+        Ok(Self { array, connected, constants })
     }
 
     pub fn bind(&self) {

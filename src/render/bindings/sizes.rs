@@ -64,7 +64,12 @@ impl SizeUniforms {
         Some(TextureSpec { size, dimension, format, samples, last_level: size.max_element().ilog2() })
     }
 
-    fn value(&self, name: &str, values: &[Value]) -> f64 {
+    /// The index of the control that this uniform of a formula follows.
+    pub fn control(&self, name: &str) -> Option<usize> {
+        if let Some(&Variable::Control(control)) = self.0.get(name) { Some(control) } else { None }
+    }
+
+    pub fn value(&self, name: &str, values: &[Value]) -> f64 {
         match self.0.get(name) {
             Some(&Variable::Control(control)) => values[control][0],
             Some(&Variable::Constant(value)) => value,

@@ -48,6 +48,10 @@ pub fn edit(
             let message = format!("WebGL 2 cannot run this: it lacks `{}`", code.text(token));
             return Err(Problem::error(token..token + 1, message).diagnostic(code));
         }
+        // WebGL has only this layout for a block.
+        let packings =
+            kind.layout(code).into_iter().filter(|(name, _)| matches!(code.text(*name), "shared" | "packed"));
+        packings.for_each(|(name, _)| edits.replace(name, "std140"));
         let first_name = global.names.first().map_or(kind.text(code), |first| code.text(first.name));
         if first_name.starts_with("gl_") {
             edits.remove(global.tokens.clone());

@@ -134,6 +134,7 @@ impl Materials {
 
 /// Makes each texel solid or clear.
 fn cut_alpha(texels: &mut Texels, solid_from: u8) {
+    texels.file = None;
     let white = texels.format.white();
     let length = white.len();
     let alpha = length / 4 * 3;

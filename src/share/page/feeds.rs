@@ -1,0 +1,170 @@
+//! What feeds each uniform, and the controls and cameras that feeds refer to.
+
+use serde_json::{Value as Json, json};
+
+use super::writer::Writer;
+use crate::diagnostic::Diagnostic;
+use crate::glsl::{Scalar, Type};
+use crate::project::{Builtin, MAIN_CAMERA, Table, Track};
+use crate::render::{Control, Draw, Expression, Feed, Operation, Provider};
+
+/// The module of the player that gives a source its value.
+pub fn part_of(source: Builtin) -> &'static str {
+    use Builtin::*;
+    match source {
+        Resolution | Time | Delta | Frame | FrameInterval | Aspect => "frame",
+        Date | CalendarDate => "date",
+        Mouse | MouseUv | CenteredMouseUv | Drag | Press | MouseButtons | MouseDelta => "pointer",
+        Wasd => "keyboard",
+        Model
+        | View
+        | Projection
+        | Mvp
+        | Eye
+        | ViewProjection
+        | InverseModel
+        | InverseView
+        | InverseProjection
+        | InverseViewProjection
+        | NormalMatrix
+        | ShadowMatrix
+        | EyeDirection
+        | EyeDistance
+        | PixelProjection
+        | PixelViewProjection
+        | PixelModel
+        | ModelView
+        | ModelNormalMatrix => "transforms",
+    }
+}
+
+/// Exactly `count` numbers. JSON has no infinity, and this one becomes it as a 32-bit float.
+pub fn numbers(value: &[f64], count: usize) -> Vec<f64> {
+    (0..count).map(|index| value.get(index).map_or(0.0, |number| number.clamp(-1e39, 1e39))).collect()
+}
+
+type VariableFeed<'f, 'a, V> = dyn FnMut(&mut Writer<'a>, &V, Type) -> Result<Json, Diagnostic> + 'f;
+
+impl<'a> Writer<'a> {
+    pub fn feed(&mut self, draw: &Draw, feed: &Feed, kind: Type) -> Result<Json, Diagnostic> {
+        let constant = |value: &[f64]| json!(["constant", numbers(value, kind.components())]);
+        Ok(match feed {
+            Feed::Control(control) => json!(["control", control]),
+            Feed::Constant(value) => constant(value),
+            Feed::Iteration => json!(["iteration"]),
+            Feed::Layer => json!(["layer"]),
+            Feed::Source(source, camera) => {
+                self.parts.insert(part_of(*source));
+                if part_of(*source) == "transforms" {
+                    let (columns, rows) = (kind.columns, kind.rows);
+                    json!(["transform", { "name": source.name(), "camera": camera, "columns": columns, "rows": rows }])
+                } else {
+                    json!([source.name()])
+                }
+            }
+            Feed::Track(track) => self.track(track),
+            Feed::Size(Provider::Texture(texture)) => json!(["constant", texture.texture.spec.size]),
+            Feed::Size(Provider::Graph(target)) => json!(["size", target]),
+            Feed::Playback(texture, fact) => self.playback(texture, *fact)?,
+            Feed::Material(factor, _) => {
+                let first = draw.gpu.mesh.parts[0].material.as_ref();
+                json!(["constant", first.map_or(glam::Vec4::ONE, |material| material.factor(*factor))])
+            }
+            Feed::Expression(expression) => {
+                self.expression(expression, &mut |writer, feed, kind| writer.feed(draw, feed, kind))?
+            }
+        })
+    }
+
+    fn track(&mut self, track: &Track) -> Json {
+        self.parts.insert("keyframes");
+        json!(["track", { "rows": track.keyframes, "ease": track.ease, "isLooped": track.looped }])
+    }
+
+    pub fn expression<V>(
+        &mut self,
+        expression: &Expression<V>,
+        variable: &mut VariableFeed<'_, 'a, V>,
+    ) -> Result<Json, Diagnostic> {
+        self.parts.insert("expressions");
+        let mut steps = Vec::new();
+        for step in &expression.steps {
+            let (operation, argument) = match &step.operation {
+                Operation::Number(number) => ("feed", json!(["constant", numbers(&[*number], 1)])),
+                Operation::Variable(own) => ("feed", variable(self, own, step.kind)?),
+                Operation::Gather(components) => ("gather", json!(components)),
+                Operation::Function(function) => ("call", json!(format!("{}/{}", function.name, function.arity))),
+                Operation::Product => ("product", json!(expression.steps[step.operands[1]].kind.rows)),
+                Operation::Inverse => ("inverse", json!(step.kind.rows)),
+            };
+            let count = step.kind.components();
+            steps.push(
+                json!({ "operation": operation, "argument": argument, "operands": step.operands, "count": count }),
+            );
+        }
+        Ok(json!(["expression", steps]))
+    }
+
+    pub fn controls(&mut self) -> Vec<Json> {
+        let controls = &self.pipeline.controls;
+        if !controls.is_empty() {
+            self.parts.insert("tuning");
+        }
+        if controls.iter().any(|control| control.slot.table.holds_uniforms()) {
+            self.parts.insert("controls");
+        }
+        controls.iter().zip(self.built.values).map(|(control, value)| described(control, value)).collect()
+    }
+
+    pub fn cameras(&mut self) -> Vec<Json> {
+        let (pipeline, mut cameras) = (self.pipeline, Vec::new());
+        let is_steered = pipeline.main_camera().is_some();
+        if is_steered {
+            self.parts.insert("orbit");
+        }
+        for own in &pipeline.scene.cameras {
+            let mut camera = json!(own.camera(self.built.values));
+            for (key, control) in ["eye", "look_at", "zoom"].into_iter().zip(own.controls) {
+                camera[key] = match control {
+                    Some(control) => json!(["control", control]),
+                    None if key == "zoom" => json!(["constant", [camera[key]]]),
+                    None => json!(["constant", camera[key]]),
+                };
+            }
+            for key in ["fov", "near", "far"] {
+                if !camera[key].is_null() {
+                    camera[key] = json!(["constant", [camera[key]]]);
+                }
+            }
+            // A shadow map's matrices must be those that it was drawn with.
+            let target = own.first_pass.map(|pass| &pipeline.passes[pass]).and_then(|pass| pass.sized_by);
+            camera["size"] = match target {
+                Some(crate::graph::SCREEN) => json!(["picture"]),
+                Some(target) => json!(["size", target]),
+                None => json!(["resolution"]),
+            };
+            camera["isSteered"] = json!(is_steered && own.name == MAIN_CAMERA);
+            cameras.push(camera);
+        }
+        cameras
+    }
+}
+
+fn described(control: &Control, value: &[f64]) -> Json {
+    let scalar = match control.kind.scalar {
+        Scalar::Bool => "bool",
+        Scalar::Int => "int",
+        Scalar::Uint => "uint",
+        Scalar::Float => "float",
+    };
+    json!({
+        "name": control.slot.to_string(),
+        "value": numbers(value, control.kind.components()),
+        "scalar": scalar,
+        "columns": control.kind.columns,
+        "range": control.range,
+        "isColor": control.color,
+        "isMomentary": control.momentary,
+        "isListed": !matches!(control.slot.table, Table::Mesh(_) | Table::Camera(_)),
+    })
+}
