@@ -106,7 +106,11 @@ fn particles(gl: &Context, folder: &Path) -> [f64; 2] {
     let array = VertexArray::new(gl, &points.inputs.iter().map(connect).collect::<Vec<_>>(), None).unwrap();
     let (light, picture) = (target(gl, DEFAULT_SIZE, HALF), target(gl, DEFAULT_SIZE, Format::RGBA8));
     let values: Vec<_> = ours.pipeline.controls.iter().map(|control| control.base.clone()).collect();
-    let camera: Camera = ours.pipeline.main_camera().unwrap().camera(&values);
+    let camera: Camera = ours.pipeline.main_camera().unwrap().camera(shaderpad::render::ValuesAt {
+        values: &values,
+        tracks: &ours.pipeline.tracks,
+        time: 0.0,
+    });
     let mvp: Mat4 = camera.projection(DEFAULT_SIZE) * camera.view();
     let add = project::Equation { dst: project::Factor::One, ..Blend::NONE.color };
     let mut bare = || {

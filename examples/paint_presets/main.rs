@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     std::fs::write(folder.join("lighthouse.glb"), lighthouse::glb(&png(&pictures::tower().into())?))?;
     let maps = urn::maps().iter().map(png).collect::<Result<Vec<_>, _>>()?;
     std::fs::write(folder.join("urn.glb"), urn::glb(&maps))?;
-    Sound::write_wav(&[&beat()], 0.0..4.0, &mut std::fs::File::create(folder.join("loop.wav"))?)?;
+    Sound::write_wav(&[&beat()], 0.0..4.0, None, &mut std::fs::File::create(folder.join("loop.wav"))?)?;
     thumbnails::draw(&folder.join(".."))
 }
 

@@ -14,6 +14,10 @@ pub enum Action {
     Restart,
     ScaleSpeed(f64),
     Save,
+    Undo,
+    Redo,
+    /// Makes the view a key of the main camera.
+    KeyView,
     Screenshot,
     /// Opens the dialog.
     AskForExport,
@@ -88,7 +92,7 @@ pub enum Focus {
     Typing,
 }
 
-pub static BINDINGS: [Binding; 24] = [
+pub static BINDINGS: [Binding; 27] = [
     Binding { keys: &[plain(Key::Space)], action: Action::PlayOrPause, meaning: "Play or pause" },
     Binding { keys: &[plain(Key::ArrowRight)], action: Action::Step(1), meaning: "Step forward" },
     Binding { keys: &[plain(Key::ArrowLeft)], action: Action::Step(-1), meaning: "Step back" },
@@ -96,6 +100,14 @@ pub static BINDINGS: [Binding; 24] = [
     Binding { keys: &[plain(Key::ArrowUp)], action: Action::ScaleSpeed(2.0), meaning: "Double the speed" },
     Binding { keys: &[plain(Key::ArrowDown)], action: Action::ScaleSpeed(0.5), meaning: "Halve the speed" },
     Binding { keys: &[command(Key::S)], action: Action::Save, meaning: "Save tuned values" },
+    // Before undo, whose key also matches with Shift.
+    Binding {
+        keys: &[KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z), command(Key::Y)],
+        action: Action::Redo,
+        meaning: "Redo",
+    },
+    Binding { keys: &[command(Key::Z)], action: Action::Undo, meaning: "Undo" },
+    Binding { keys: &[plain(Key::K)], action: Action::KeyView, meaning: "Key the view" },
     Binding { keys: &[plain(Key::P), plain(Key::F12)], action: Action::Screenshot, meaning: "Save a screenshot" },
     Binding { keys: &[command(Key::E)], action: Action::AskForExport, meaning: "Export a picture or a video" },
     Binding { keys: &[plain(Key::C)], action: Action::ResetCamera, meaning: "Reset the camera" },
@@ -140,13 +152,18 @@ pub fn pressed(events: &[Event], focus: Focus, shared: bool) -> Vec<Action> {
             if let Action::Stride(stride, _) = *action { &Action::Stride(stride, !modifiers.shift) } else { action };
         let works_widgets =
             matches!(key, Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown | Key::Escape);
-        let free = modifiers.command || focus == Focus::None || focus == Focus::Widget && !works_widgets;
+        // A text field has its own undo.
+        let is_anywhere = modifiers.command && !matches!(action, Action::Undo | Action::Redo);
+        let free = is_anywhere || focus == Focus::None || focus == Focus::Widget && !works_widgets;
         let ours = !shared
             || modifiers.alt
             || modifiers.command
             || matches!(key, Key::Escape | Key::F1 | Key::F11 | Key::F12)
             || matches!(action, Action::Stride(..));
-        (free && ours && (!repeat || matches!(action, Action::Step(_) | Action::Stride(..)))).then(|| action.clone())
+        (free
+            && ours
+            && (!repeat || matches!(action, Action::Step(_) | Action::Stride(..) | Action::Undo | Action::Redo)))
+        .then(|| action.clone())
     };
     events.iter().filter_map(action).collect()
 }

@@ -115,7 +115,9 @@ impl Frames {
         };
         let is_dragged = |last: &Request| {
             let mouse = Inputs { mouse: wanted.inputs.mouse, ..last.inputs };
-            last.values != wanted.values || mouse.mouse.is_held() && !last.pipeline.same_inputs(&last.inputs, &mouse)
+            last.values != wanted.values
+                || last.tracks != wanted.tracks
+                || mouse.mouse.is_held() && !last.pipeline.same_inputs(&last.inputs, &mouse)
         };
         let is_saved = |last: &Request| session.saved_at.is_some() && !Arc::ptr_eq(&last.pipeline, &wanted.pipeline);
         let change = FrameChange {
@@ -128,9 +130,13 @@ impl Frames {
         if is_demanded {
             self.demand = Some(Demand::Requested);
         } else if let Some(last) = self.last.as_ref().filter(same_setup) {
-            let tuned =
-                last.values != wanted.values || last.skipped != wanted.skipped || last.readback != wanted.readback;
-            let moved = session.is_animating() || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs);
+            let tuned = last.values != wanted.values
+                || last.tracks != wanted.tracks
+                || last.skipped != wanted.skipped
+                || last.readback != wanted.readback;
+            let keys_moved = !wanted.tracks.is_empty() && last.inputs.time != wanted.inputs.time;
+            let moved =
+                session.is_animating() || keys_moved || !last.pipeline.same_inputs(&last.inputs, &wanted.inputs);
             if self.failed && !tuned || !(tuned || moved || last.is_low_resolution) {
                 return None;
             }

@@ -87,10 +87,11 @@ fn take_unsaved() -> Option<(PathBuf, String)> {
     }
     let mut text = format!("# These tuned values were not saved in {}:\n", project.display());
     for edit in unsaved {
-        let start = if edit.removes_macro() { "# remove " } else { "" };
+        let start = if edit.is_removal() { "# remove " } else { "" };
         let Edit { slot, value, .. } = edit;
         let place = match slot.table {
             Table::Uniforms => String::new(),
+            Table::Snapshots => "  # in [snapshot]".into(),
             Table::Midi => "  # in [midi]".into(),
             Table::PassUniforms(name) => format!("  # in the uniforms of the pass {name:?}"),
             Table::MeshUniforms(name) => format!("  # in the uniforms of the mesh {name:?}"),

@@ -127,6 +127,7 @@ impl Session {
 
     /// Carries out a message from OSC or MIDI.
     pub fn obey(&mut self, remote: &Remote) {
+        self.apply(Command::ContinueBurst);
         let Some(pipeline) = &self.pipeline else { return };
         match self.parameters.commands_for(remote, pipeline) {
             Ok(commands) => commands.into_iter().for_each(|command| self.apply(command)),
@@ -144,7 +145,7 @@ impl Session {
             && pipeline.scene.meshes.iter().all(|placed| placed.mesh().is_quick_to_cast())
             && let Some(ahead) = self.request(size, 1.0).and_then(|request| request.surface_ahead())
         {
-            *factor = rig.camera(&self.values(pipeline)).zoom_short_of(ahead, *factor);
+            *factor = self.parameters.camera(rig, pipeline).zoom_short_of(ahead, *factor);
         }
         self.apply(Command::MoveCamera(motion, size));
     }
@@ -271,7 +272,7 @@ impl Session {
     }
 
     pub fn moves(&self) -> bool {
-        self.pipeline.as_ref().is_some_and(|pipeline| pipeline.moves())
+        self.pipeline.as_ref().is_some_and(|pipeline| self.parameters.moves(pipeline))
     }
 
     pub fn is_animating(&self) -> bool {
@@ -336,6 +337,7 @@ impl Session {
         };
         Some(Request {
             values: values.into(),
+            tracks: self.parameters.tuning().tracks(&pipeline.controls),
             pipeline,
             inputs: self.inputs(size),
             skipped,

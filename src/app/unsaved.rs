@@ -1,14 +1,14 @@
 //! What the window keeps while it draws an editor's unsaved text, so that the text costs nothing if it is never saved.
 
 use crate::playground::{Command, Parameters, UnsavedTexts};
-use crate::project::{Edit, Slot, Value};
+use crate::project::{Animated, Edit, Slot};
 use crate::render::{Control, Pipeline};
 
 /// A tuned value that has given way to a value in unsaved text.
 struct Displaced {
     /// As it was before.
     control: Control,
-    value: Value,
+    value: Animated,
     edit: Edit,
 }
 
@@ -39,11 +39,11 @@ impl Unsaved {
         for displaced in std::mem::take(&mut self.displaced) {
             let Displaced { control: then, value, .. } = &displaced;
             match control_at(&now.controls, &then.slot) {
-                Some(control) if control.kind == then.kind && control.base == then.base => {
-                    let _ = parameters.apply(Command::Set(then.slot.clone(), value.clone()), Some(now));
+                Some(control) if control.kind == then.kind && control.untuned() == then.untuned() => {
+                    let _ = parameters.apply(Command::Assign(then.slot.clone(), value.clone()), Some(now));
                 }
                 _ if self.is_shown => self.displaced.push(displaced),
-                Some(control) if control.base == *value => {}
+                Some(control) if control.untuned() == *value => {}
                 _ => given_way.push(displaced.edit),
             }
         }
@@ -53,7 +53,7 @@ impl Unsaved {
         }
         for edit in given_way {
             if let Some(control) = earlier.and_then(|earlier| control_at(&earlier.controls, &edit.slot)) {
-                self.displaced.push(Displaced { control: control.clone(), value: before.value(control).clone(), edit });
+                self.displaced.push(Displaced { control: control.clone(), value: before.animated(control), edit });
             }
         }
         Vec::new()

@@ -11,6 +11,8 @@ pub struct View {
     pub pixels_per_point: f32,
     pub panel: bool,
     pub panel_points: f32,
+    /// The height of the timeline under the picture, which is shown only with the panel.
+    pub timeline_points: f32,
     /// `None` while the picture fills what the panel leaves.
     pub fixed: Option<UVec2>,
     pub scale: f32,
@@ -23,14 +25,18 @@ impl View {
         if self.panel { (self.panel_points * self.pixels_per_point).round() as u32 } else { 0 }
     }
 
-    /// The part of the window that the panel leaves.
+    pub fn timeline_pixels(&self) -> u32 {
+        if self.panel { (self.timeline_points * self.pixels_per_point).round() as u32 } else { 0 }
+    }
+
+    /// The part of the window that the panel and the timeline leave.
     pub fn area(&self) -> UVec2 {
-        self.window.saturating_sub(uvec2(self.panel_pixels(), 0))
+        self.window.saturating_sub(uvec2(self.panel_pixels(), self.timeline_pixels()))
     }
 
     /// The window that leaves exactly this area.
     pub fn window_for(&self, area: UVec2) -> UVec2 {
-        area + uvec2(self.panel_pixels(), 0)
+        area + uvec2(self.panel_pixels(), self.timeline_pixels())
     }
 
     /// `None` if no part of the picture can be seen.
@@ -38,7 +44,12 @@ impl View {
         (self.area().min_element() > 0).then(|| self.fixed.unwrap_or(self.area()))
     }
 
-    /// A fixed picture is centred, and shrunk if it must be.
+    /// A part of the area, counted from the window's bottom left instead of the area's.
+    pub fn in_window(&self, part: Rect) -> Rect {
+        Rect { min: part.min + uvec2(0, self.timeline_pixels()).as_ivec2(), ..part }
+    }
+
+    /// Where the picture lies in the area. A fixed picture is centred, and shrunk if it must be.
     pub fn placement(&self) -> Option<Rect> {
         let (picture, area) = (self.picture_size()?.as_dvec2(), self.area());
         let size =
@@ -49,7 +60,7 @@ impl View {
     /// The picture's pixel nearest to a place in the window, and whether the place is on the picture.
     pub fn pixel_at(&self, pointer: DVec2) -> Option<(Vec2, bool)> {
         let (picture, Rect { min, size }) = (self.picture_size()?.as_dvec2(), self.placement()?);
-        let centre = DVec2::new(pointer.x.floor() + 0.5, f64::from(self.window.y) - pointer.y.floor() - 0.5);
+        let centre = DVec2::new(pointer.x.floor() + 0.5, f64::from(self.area().y) - pointer.y.floor() - 0.5);
         let pixel = ((centre - min.as_dvec2()) / size.as_dvec2() * picture).floor();
         let inside = pixel.clamp(DVec2::ZERO, picture - 1.0);
         Some((inside.as_vec2(), inside == pixel))
@@ -68,6 +79,7 @@ mod tests {
             pixels_per_point: 1.5,
             panel: true,
             panel_points,
+            timeline_points: 0.0,
             fixed,
             scale: 1.0,
             fullscreen: false,

@@ -11,6 +11,7 @@ mod picture;
 mod pixel_values;
 mod pointer;
 mod reset;
+mod timeline;
 
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -61,6 +62,8 @@ pub struct Viewer {
     repaint_at: Option<Instant>,
     painted_at: Instant,
     opened_at: Instant,
+    /// Until when frames wait for the window to make room for the timeline.
+    resizing_until: Option<Instant>,
     screenshot_wanted: bool,
     closed: bool,
     egui: egui_winit::State,
@@ -143,6 +146,7 @@ impl Viewer {
             pixels_per_point: monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor() as f32),
             panel: settings.panel,
             panel_points: PANEL_POINTS,
+            timeline_points: 0.0,
             fixed: (settings.fixed || too_large.is_some() && settings.size.or(session.size).is_some()).then_some(size),
             scale: settings.scale,
             fullscreen: false,
@@ -186,6 +190,7 @@ impl Viewer {
             repaint_at: None,
             painted_at: Instant::now(),
             opened_at: Instant::now(),
+            resizing_until: None,
             screenshot_wanted: false,
             closed: false,
             widget_list: WidgetList::from_environment(egui.egui_ctx()),
@@ -219,6 +224,7 @@ impl Viewer {
     }
 
     fn measure(&mut self) {
+        self.resizing_until = None;
         let window = &self.context.window;
         self.view.window = uvec2(window.inner_size().width, window.inner_size().height);
         self.view.pixels_per_point = egui_winit::pixels_per_point(self.egui.egui_ctx(), window);
@@ -237,8 +243,23 @@ impl Viewer {
         is_shared && !is_shortcut && !self.chrome.is_typing()
     }
 
+    /// A press begins a step of the history, unless it comes in the middle of a drag.
+    fn mark_undo_step(&mut self, event: &WindowEvent) {
+        let is_dragging = || self.egui.egui_ctx().input(|input| input.pointer.any_down());
+        let command = match event {
+            WindowEvent::MouseInput { state, .. } if state.is_pressed() => Command::BeginStep,
+            WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() && !event.repeat && !is_dragging() => {
+                Command::BeginStep
+            }
+            WindowEvent::MouseWheel { .. } | WindowEvent::PinchGesture { .. } => Command::ContinueBurst,
+            _ => return,
+        };
+        self.session.apply(command);
+    }
+
     pub fn window_event(&mut self, event: WindowEvent) -> Result<(), Diagnostic> {
         self.visibility.stirred();
+        self.mark_undo_step(&event);
         match event {
             // The first paint is slow, and would hold up the request for the first picture.
             WindowEvent::RedrawRequested if self.session.is_loading() && self.opened_at.elapsed() < PICTURE_WAIT => {
@@ -408,6 +429,9 @@ impl Viewer {
         let now = Instant::now();
         self.answer_calls();
         self.follow_choices();
+        if let Some(until) = self.fit_timeline(now) {
+            return Some(until);
+        }
         let hidden = self.visibility.is_hidden(&self.context.window) && !self.frames.is_demanded();
         let size = if hidden || self.chrome.gallery.is_some() { None } else { self.view.picture_size() };
         if size.is_none() || !self.session.is_animating() {

@@ -347,6 +347,9 @@ pub struct Loading {
     /// Override a uniform: uGain=0.5, uTint=1,0.5,0, 'uPhase=time*2', or blur:uRadius=2 for one pass
     #[arg(long = "set", value_name = "NAME=VALUE")]
     overrides: Vec<Override>,
+    /// Start from the values of one of the project's snapshots; --set goes over them
+    #[arg(long, value_name = "NAME")]
+    snapshot: Option<String>,
     /// Define a macro in every pass, over the project's own: FOG or QUALITY=2
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
     defines: Vec<Define>,
@@ -375,6 +378,7 @@ impl Loading {
             project_paths,
             include: self.include.clone(),
             overrides: self.overrides.clone(),
+            snapshot: self.snapshot.clone(),
             defines: self.defines.clone(),
             ..Options::of(&file)
         }

@@ -16,14 +16,19 @@ use crate::glsl::instrument::Goal;
 use crate::render::{Counts, DebugQuery, Pipeline};
 
 pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
-    let mut job = match job(arguments) {
-        Ok(job) => job,
+    // A wrong call is told before the build. Until then, take it that the project has a duration.
+    let format = match job(arguments, Some(1.0)) {
+        Ok(job) => job.format,
         Err(cause) => return wrong_call(cause),
     };
-    let moment = Moment { fps: Some(fps(arguments, job.format)), ..arguments.moment.clone() };
+    let moment = Moment { fps: Some(fps(arguments, format)), ..arguments.moment.clone() };
     let mut offline = match Offline::open(&arguments.files, &arguments.loading, &moment, &arguments.machine)? {
         Ok(offline) => offline,
         Err(status) => return Ok(status),
+    };
+    let mut job = match job(arguments, offline.renderer.pipeline().duration) {
+        Ok(job) => job,
+        Err(cause) => return wrong_call(cause),
     };
     job.source = match source(arguments, job.format, offline.renderer.pipeline()) {
         Ok(source) => source,
@@ -41,7 +46,8 @@ fn fps(arguments: &Render, format: Format) -> f64 {
     arguments.moment.fps.unwrap_or(format.frame_rate(DEFAULT_FPS))
 }
 
-fn job(arguments: &Render) -> Result<Job, String> {
+/// `duration` is the project's.
+fn job(arguments: &Render, duration: Option<f64>) -> Result<Job, String> {
     let (format, quality) = (Format::of(&arguments.output)?, &arguments.quality);
     let fps = fps(arguments, format);
     if format == Format::Raw && (arguments.stats || std::io::stdout().is_terminal()) {
@@ -56,7 +62,10 @@ fn job(arguments: &Render) -> Result<Job, String> {
             [first, first + (seconds * fps).round().max(1.0)].map(|frame| u32::try_from(frame as i64).ok());
         first.zip(end).map(|(first, end)| first..end).ok_or("--duration: frames are numbered from 0 to 4294967295")
     };
-    let frames = arguments.frames.clone().or(arguments.duration.map(lasting).transpose()?);
+    let is_pattern = format.is_numbered() && crate::files::numbered(&arguments.output, 0).is_some();
+    let has_length = format.is_video() || format == Format::Wav || is_pattern;
+    let duration = if has_length { arguments.duration.or(duration) } else { arguments.duration };
+    let frames = arguments.frames.clone().or(duration.map(lasting).transpose()?);
     let job = Job {
         output: arguments.output.clone(),
         format,

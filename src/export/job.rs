@@ -48,7 +48,9 @@ impl Job {
         let (format, Shot { depth, transparent, .. }) = (self.format, self.shot);
         let (kind, has_frames) = (format.extension(), matches!(self.moments, Moments::Frames(_)));
         Err(match () {
-            () if format.is_video() && !has_frames => "a video needs `--frames A..B` or `--duration SECONDS`".into(),
+            () if format.is_video() && !has_frames => {
+                "a video needs `--frames A..B` or `--duration SECONDS`, or a `duration` in the project".into()
+            }
             () if self.is_sequence() && numbered(&self.output, 0).is_none() => {
                 format!("several frames need a pattern for the number in the file's name, as in frame-%04d.{kind}")
             }
@@ -89,10 +91,10 @@ impl Job {
         if !self.is_sequence() && !self.resume {
             return None;
         }
-        let Request { inputs, values, skipped, .. } = offline.request_at(time);
+        let Request { inputs, values, tracks, skipped, .. } = offline.request_at(time);
         // Tiles change no pixel.
         let shot = Shot { tile: None, ..self.shot };
-        let settings = format!("{:?}", (inputs, values, skipped, &self.source, shot, self.quality));
+        let settings = format!("{:?}", (inputs, values, tracks, skipped, &self.source, shot, self.quality));
         Some(format!(
             "shaderpad frame {:016x}",
             files::hash((env!("CARGO_PKG_VERSION"), offline.fingerprint, settings))
@@ -185,7 +187,12 @@ impl Job {
             Moments::Time(_) => 0.0..sounds.iter().map(|sound| sound.seconds()).fold(0.0, f64::max),
             Moments::Frames(frames) => self.time(frames.start, offline)..self.time(frames.end, offline),
         };
-        Sound::write_wav(&sounds.iter().map(|sound| &**sound).collect::<Vec<_>>(), seconds, file)
+        Sound::write_wav(
+            &sounds.iter().map(|sound| &**sound).collect::<Vec<_>>(),
+            seconds,
+            offline.pipeline().duration,
+            file,
+        )
     }
 
     fn write_buffers(&self, offline: &mut OfflineRenderer) -> io::Result<()> {

@@ -107,6 +107,7 @@ impl OfflineRenderer {
             return self.request.clone();
         }
         let Inputs { size, fps, mouse, consent, .. } = self.request.inputs;
+        let time = self.pipeline().looped(time);
         let time = if self.pipeline().keeps_state { (time * fps).round() / fps } else { time };
         Request { inputs: Inputs { mouse, consent, ..Inputs::offline(size, time, fps, None) }, ..self.request.clone() }
     }

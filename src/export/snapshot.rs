@@ -26,6 +26,7 @@ impl WindowSnapshot {
     pub fn apply_to(self, offline: &mut OfflineRenderer) -> Result<(), gl::Error> {
         let (pipeline, request) = (offline.pipeline().clone(), &mut offline.request);
         request.values = self.tuning.values(&pipeline.controls).into();
+        request.tracks = self.tuning.tracks(&pipeline.controls);
         request.skipped = pipeline.passes_named(&self.skipped);
         request.inputs = self.inputs;
         if let Some(replied) = self.checkpoint

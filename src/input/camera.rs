@@ -3,9 +3,8 @@
 use glam::camera::rh::{proj::opengl, view};
 use glam::{Mat4, Quat, UVec2, Vec2, Vec3};
 
-use crate::project::{self, CameraKind};
+use crate::project::{self, CameraKind, DEFAULT_FOV, FOVS};
 
-const DEFAULT_FOV: f32 = 45.0;
 /// From the scene towards a camera that frames it.
 const FRAMING_DIRECTION: Vec3 = Vec3::new(0.42, 0.46, 0.78);
 const RADIANS_A_PIXEL: f32 = 0.006;
@@ -30,7 +29,7 @@ pub struct Camera {
 }
 
 /// Distances are in the picture's pixels, with y up.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
     /// Orbits in 3D, and pans in 2D.
     Drag(Vec2),
@@ -63,6 +62,14 @@ impl Camera {
             far: described.far,
             scene,
         }
+    }
+
+    /// `fov` is in degrees. A spline or a slider may go too far, so each is kept within what can be drawn.
+    pub fn set_lens(&mut self, fov: Option<f32>, near: Option<f32>, far: Option<f32>) {
+        let least = if self.kind == CameraKind::Perspective { 1e-9 } else { f32::MIN };
+        self.fov = fov.map_or(self.fov, |fov| fov.clamp(*FOVS.start(), *FOVS.end()).to_radians());
+        self.near = near.map(|near| near.max(least));
+        self.far = far.map(|far| far.max(self.near.unwrap_or(0.0).next_up()));
     }
 
     fn distance(&self) -> f32 {

@@ -10,14 +10,25 @@ pub struct Clock {
     delta: f64,
     frame: i64,
     fps: f64,
+    /// Where it loops, in seconds.
+    duration: Option<f64>,
     /// When the last frame began. `None` while no frames are being drawn, so that gaps do not count.
     last_tick: Option<Instant>,
+}
+
+/// Where a clock that loops at `duration` stands after running for `time`.
+pub fn looped(time: f64, duration: Option<f64>) -> f64 {
+    let Some(duration) = duration else { return time };
+    // A frame that is due at the very end of a lap must not miss it by rounding.
+    let laps = (time / duration + 1e-9).floor();
+    if laps > 0.0 { (time - laps * duration).max(0.0) } else { time }
 }
 
 impl Clock {
     /// `fps` sets the length of a step.
     pub fn new(time: f64, fps: f64) -> Self {
-        let mut clock = Self { playing: true, speed: 1.0, time: 0.0, delta: 0.0, frame: 0, fps, last_tick: None };
+        let mut clock =
+            Self { playing: true, speed: 1.0, time: 0.0, delta: 0.0, frame: 0, fps, duration: None, last_tick: None };
         clock.seek(time);
         clock
     }
@@ -43,12 +54,33 @@ impl Clock {
         self.frame
     }
 
+    pub fn duration(&self) -> Option<f64> {
+        self.duration
+    }
+
+    pub fn set_duration(&mut self, duration: Option<f64>) {
+        self.duration = duration;
+        if duration.is_some_and(|duration| self.time > duration) {
+            self.seek(self.time);
+        }
+    }
+
+    /// Each lap begins with frame 0, so a simulation starts over.
+    fn wrap(&mut self) {
+        let time = looped(self.time, self.duration);
+        if time < self.time {
+            self.time = time;
+            self.frame = 0;
+        }
+    }
+
     /// Moves on to a frame that begins `now`. The first after a seek or a hold stays where the clock is.
     pub fn tick(&mut self, now: Instant) {
         if let Some(last) = self.last_tick.replace(now) {
             self.delta = now.duration_since(last).as_secs_f64() * self.speed;
             self.time += self.delta;
             self.frame = self.frame.saturating_add(1);
+            self.wrap();
         }
     }
 
@@ -62,7 +94,9 @@ impl Clock {
         self.last_tick = None;
     }
 
+    /// It can rest at the very end of a lap, so that a key can be set there.
     pub fn seek(&mut self, time: f64) {
+        let time = if Some(time) == self.duration { time } else { looped(time, self.duration) };
         self.time = time;
         self.delta = 1.0 / self.fps;
         self.frame = (time * self.fps).round() as i64;
@@ -75,6 +109,7 @@ impl Clock {
         self.delta = 1.0 / self.fps;
         self.time = (self.time + frames as f64 * self.delta).max(self.time.min(0.0));
         self.frame = self.frame.saturating_add(frames).max(0);
+        self.wrap();
         self.hold();
     }
 }

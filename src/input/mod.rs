@@ -13,7 +13,7 @@ use glam::{UVec2, Vec2};
 use jiff::civil::{DateTime, date};
 
 pub use camera::{Camera, FLAT_DEPTH, Motion};
-pub use clock::Clock;
+pub use clock::{Clock, looped};
 pub use keyboard::Keyboard;
 pub use mouse::Mouse;
 pub use remote::{Remote, listen_for_osc};

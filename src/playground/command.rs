@@ -10,10 +10,11 @@ use std::time::Instant;
 use glam::UVec2;
 
 use super::Tuning;
+use super::history::History;
 use crate::diagnostic::Diagnostic;
-use crate::input::{Clock, Consent, Motion, Sensor};
-use crate::project::{Basis, CameraKind, Define, Edit, ProjectPaths, Setting, Slot, Table, Value};
-use crate::render::{Control, Pipeline};
+use crate::input::{Camera, Clock, Consent, Motion, Sensor};
+use crate::project::{Animated, Basis, CameraKind, Define, Edit, ProjectPaths, Setting, Slot, Snapshot, Table, Value};
+use crate::render::{Control, Pipeline, SceneCamera, ValuesAt};
 
 #[cfg(test)]
 mod tests;
@@ -22,12 +23,32 @@ pub const SPEEDS: RangeInclusive<f64> = 1.0 / 64.0..=64.0;
 /// In seconds.
 const LATEST_TIME: f64 = 1e9;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    /// Tunes a uniform, a MIDI mapping, or a key of a mesh or a camera.
+    /// Tunes a uniform, a MIDI mapping, or a key of a mesh or a camera. If it has keyframes, the value takes their
+    /// place until it is keyed or the clock is moved.
     Set(Slot, Value),
-    /// Goes back to the value that the files give.
+    /// Replaces a control's value and its keyframes.
+    Assign(Slot, Animated),
+    /// Goes back to its keyframes if it was tuned away from them, and else to what the files give.
     Reset(Slot),
+    /// Makes the control's value a key at the clock's time.
+    AddKey(Slot),
+    /// The same, for the place and the zoom of the main camera.
+    KeyView,
+    /// By its index. If it is the only one, the control keeps its value.
+    RemoveKey(Slot, usize),
+    /// Keeps the values and keyframes of all controls under this name.
+    TakeSnapshot(String),
+    /// `None` removes it.
+    SetSnapshot(String, Option<Snapshot>),
+    RecallSnapshot(String),
+    Undo,
+    Redo,
+    /// The changes that follow are a new step of the history, as when a button goes down.
+    BeginStep,
+    /// The same, unless it comes soon after the last of its kind, as the messages from a turning knob do.
+    ContinueBurst,
     /// Gives a uniform a source or an expression, or makes it a control with this first value.
     SetSource(Slot, Setting),
     /// Goes back to the source that the files give.
@@ -72,8 +93,9 @@ pub enum Command {
 
 /// The tuned values, the clock and the switches of one open project.
 pub struct Parameters {
-    tuning: Tuning,
-    clock: Clock,
+    pub(super) tuning: Tuning,
+    pub(super) clock: Clock,
+    pub(super) history: History,
     skipped: HashSet<String>,
     muted: bool,
     consent: Consent,
@@ -84,6 +106,11 @@ pub struct Parameters {
 /// With those that hold MIDI mappings.
 fn all_controls(pipeline: &Pipeline) -> impl Iterator<Item = &Control> {
     pipeline.controls.iter().chain(pipeline.knobs.iter().map(|(_, knob)| knob))
+}
+
+pub(super) fn control_at<'a>(slot: &Slot, pipeline: Option<&'a Pipeline>) -> Result<&'a Control, String> {
+    let found = pipeline.into_iter().flat_map(all_controls).find(|control| control.slot == *slot);
+    found.ok_or_else(|| format!("the picture uses no control named `{slot}`"))
 }
 
 /// Whether `control` can take these numbers. Those for integers are rounded.
@@ -104,6 +131,7 @@ impl Parameters {
         Self {
             tuning: Tuning::default(),
             clock,
+            history: History::default(),
             skipped: HashSet::new(),
             muted: false,
             consent,
@@ -114,10 +142,20 @@ impl Parameters {
 
     /// `pipeline` is the last that built. A command with a wrong name or value changes nothing.
     pub fn apply(&mut self, command: Command, pipeline: Option<&Pipeline>) -> Result<(), String> {
-        let control_at = |slot: &Slot| {
-            let found = pipeline.into_iter().flat_map(all_controls).find(|control| control.slot == *slot);
-            found.ok_or_else(|| format!("the picture uses no control named `{slot}`"))
-        };
+        let before = pipeline.map(|pipeline| self.before(&command, pipeline)).unwrap_or_default();
+        let stands_alone = command.is_a_whole_step();
+        self.execute(command, pipeline)?;
+        if let Some(pipeline) = pipeline {
+            self.remember(before, stands_alone, pipeline);
+        }
+        Ok(())
+    }
+
+    /// Leaves no step in the history.
+    pub(super) fn execute(&mut self, command: Command, pipeline: Option<&Pipeline>) -> Result<(), String> {
+        let control_at = |slot: &Slot| control_at(slot, pipeline);
+        let built = || pipeline.ok_or("nothing is built yet");
+        let time = self.clock.time();
         let main_camera = || pipeline.zip(pipeline.and_then(Pipeline::main_camera)).ok_or("the picture uses no camera");
         match command {
             Command::Set(slot, numbers) => {
@@ -127,8 +165,35 @@ impl Parameters {
             }
             Command::Reset(slot) => {
                 let control = control_at(&slot)?;
-                self.tuning.set(control, &control.base);
+                self.reset(control);
             }
+            Command::Assign(slot, animated) => self.assign(control_at(&slot)?, animated)?,
+            Command::AddKey(slot) => self.add_key(control_at(&slot)?, built()?),
+            Command::KeyView => {
+                let (pipeline, rig) = main_camera()?;
+                rig.controls.iter().flatten().for_each(|&control| self.add_key(&pipeline.controls[control], pipeline));
+            }
+            Command::RemoveKey(slot, index) => self.remove_key(control_at(&slot)?, index)?,
+            Command::TakeSnapshot(name) => {
+                let kept = built()?.controls.iter().filter(|control| !control.momentary);
+                let snapshot = kept.map(|control| (control.slot.to_string().into(), self.shown(control))).collect();
+                self.tuning.set_snapshot(name, Some(snapshot), built()?);
+            }
+            Command::SetSnapshot(name, snapshot) => self.tuning.set_snapshot(name, snapshot, built()?),
+            Command::RecallSnapshot(name) => {
+                let found = self.tuning.snapshots(built()?).get(name.as_str()).copied().cloned();
+                let snapshot = found.ok_or_else(|| format!("there is no snapshot named `{name}`"))?;
+                for control in &built()?.controls {
+                    if let Some((_, animated)) = control.entry_in(&snapshot) {
+                        // A uniform whose type has changed since keeps its value.
+                        let _ = self.assign(control, animated.clone());
+                    }
+                }
+            }
+            Command::Undo => self.undo(built()?)?,
+            Command::Redo => self.redo(built()?)?,
+            Command::BeginStep => self.history.end_step(),
+            Command::ContinueBurst => self.history.continue_burst(Instant::now()),
             Command::SetSource(slot, setting) => {
                 let found =
                     pipeline.into_iter().flat_map(|pipeline| &pipeline.sources).find(|source| source.slot == slot);
@@ -146,7 +211,7 @@ impl Parameters {
             Command::ResetMacro { pass, name } => self.tuning.reset_macro(&(pass, name)),
             Command::MoveCamera(motion, size) => {
                 let (pipeline, rig) = main_camera()?;
-                let mut camera = rig.camera(&self.tuning.values(&pipeline.controls));
+                let mut camera = self.camera(rig, pipeline);
                 camera.apply(motion, size);
                 for (control, value) in rig.values(&camera) {
                     self.tuning.set(&pipeline.controls[control], &value);
@@ -155,11 +220,19 @@ impl Parameters {
             Command::ResetCamera => {
                 let (pipeline, rig) = main_camera()?;
                 for control in rig.controls.iter().flatten().map(|&control| &pipeline.controls[control]) {
-                    self.tuning.set(control, &control.base);
+                    // Its keys are more than a view, so they stay.
+                    if self.tuning.track(control).is_none() || self.tuning.held(control).is_some() {
+                        self.reset(control);
+                    }
                 }
             }
             Command::PinFraming => pipeline.into_iter().for_each(|pipeline| self.pin_framing(pipeline)),
-            Command::SetPlaying(playing) => self.clock.playing = playing,
+            Command::SetPlaying(playing) => {
+                if playing && !self.clock.playing {
+                    self.tuning.release_held();
+                }
+                self.clock.playing = playing;
+            }
             Command::Seek(number) | Command::SetSpeed(number) if !number.is_finite() => {
                 return Err(format!("the clock cannot take {number}"));
             }
@@ -175,6 +248,9 @@ impl Parameters {
             Command::LearnMidi(slot, component) => self.learning = Some((slot, component)),
             Command::StopLearningMidi => self.learning = None,
         }
+        if self.clock.time() != time {
+            self.tuning.release_held();
+        }
         Ok(())
     }
 
@@ -187,6 +263,22 @@ impl Parameters {
         let framing =
             rigs.flat_map(|rig| rig.controls[..2].iter().flatten()).map(|&control| &pipeline.controls[control]);
         framing.filter(|control| control.written.is_none()).for_each(|control| self.tuning.pin(control));
+    }
+
+    /// At the clock's time.
+    pub fn value(&self, control: &Control) -> Value {
+        self.tuning.value_at(control, self.clock.time())
+    }
+
+    /// As it stands at the clock's time.
+    pub fn camera(&self, rig: &SceneCamera, pipeline: &Pipeline) -> Camera {
+        let (values, tracks) = (self.tuning.values(&pipeline.controls), self.tuning.tracks(&pipeline.controls));
+        rig.camera(ValuesAt { values: &values, tracks: &tracks, time: self.clock.time() })
+    }
+
+    /// Whether the picture changes with the clock, counting keyframes that are not saved yet.
+    pub fn moves(&self, pipeline: &Pipeline) -> bool {
+        pipeline.moves() || pipeline.controls.iter().any(|control| self.tuning.track(control).is_some())
     }
 
     pub fn tuning(&self) -> &Tuning {
@@ -247,6 +339,7 @@ impl Parameters {
 
     /// See [`Tuning::reloaded`].
     pub fn reloaded(&mut self, pipeline: &Pipeline) -> Vec<Edit> {
+        self.clock.set_duration(pipeline.duration);
         self.tuning.sources_reloaded(&pipeline.sources);
         self.tuning.reloaded(&all_controls(pipeline).cloned().collect::<Vec<_>>())
     }

@@ -2,6 +2,8 @@
 
 mod command;
 mod handover;
+mod history;
+mod keying;
 mod live;
 mod named;
 mod precompile;
@@ -27,6 +29,7 @@ use crate::render::{Builder, Pipeline, PreviewPolicy};
 use crate::{gl, glsl};
 
 pub use command::{Command, Parameters, SPEEDS};
+pub use keying::key_time;
 pub use live::{Event, Live};
 pub use named::{LiveValue, commands_to_set};
 pub use reload::FrameChange;
@@ -39,6 +42,8 @@ pub struct Options {
     pub project_paths: ProjectPaths,
     pub include: Vec<PathBuf>,
     pub overrides: Vec<Override>,
+    /// The snapshot whose values it starts from.
+    pub snapshot: Option<String>,
     pub defines: Vec<Define>,
     /// They outrank the command line.
     pub choices: Choices,
@@ -54,6 +59,7 @@ impl Options {
             project_paths: ProjectPaths::of(file),
             include: Vec::new(),
             overrides: Vec::new(),
+            snapshot: None,
             defines: Vec::new(),
             choices: Choices::default(),
             placeholders: false,
@@ -202,8 +208,14 @@ impl Playground {
                 self.options.choices.apply_macros(&self.options.defines, &mut project);
                 let overrides = self.options.choices.over(&self.options.overrides);
                 let folders = [&self.options.include[..], &project.include].concat();
-                let (pipeline, mut diagnostics) =
+                let (mut pipeline, mut diagnostics) =
                     self.builder.build(&project, &folders, &overrides, &mut self.dialects, reader)?;
+                if let Some((built, name)) = pipeline.as_mut().zip(self.options.snapshot.as_ref()) {
+                    diagnostics.extend(built.start_from_snapshot(name, &project, &overrides));
+                    if diagnostics.iter().any(Diagnostic::is_error) {
+                        pipeline = None;
+                    }
+                }
                 for note in translation.iter().flat_map(|translation| &translation.notes) {
                     if !diagnostics.contains(note) {
                         diagnostics.push(note.clone());
@@ -241,13 +253,18 @@ impl Playground {
         Some((self.opened.as_ref()?, &self.read))
     }
 
-    /// Edits that make a project file say what `--set` and `-D` say.
+    /// Edits that make a project file say what `--set`, `--snapshot` and `-D` say.
     pub fn given_edits(&self, pipeline: &Pipeline) -> Vec<Edit> {
         let mut tuning = Tuning::default();
         let is_given = |name: &str| {
             self.options.overrides.iter().any(|given| glsl::words(&given.slot.name).next() == glsl::words(name).next())
         };
-        pipeline.controls.iter().filter(|control| is_given(&control.slot.name)).for_each(|control| tuning.pin(control));
+        let snapshot = self.options.snapshot.as_ref().and_then(|name| pipeline.snapshots.get(name));
+        for control in &pipeline.controls {
+            if is_given(&control.slot.name) || snapshot.is_some_and(|snapshot| control.entry_in(snapshot).is_some()) {
+                tuning.pin(control);
+            }
+        }
         for uniform in
             pipeline.sources.iter().filter(|uniform| uniform.control.is_none() && is_given(&uniform.slot.name))
         {
@@ -273,12 +290,12 @@ impl Playground {
 
     /// A hash of all that the last build was made of: the content of its files, and the command line's part.
     pub fn fingerprint(&self) -> u64 {
-        let Options { project_paths, overrides, defines, choices, .. } = &self.options;
+        let Options { project_paths, overrides, snapshot, defines, choices, .. } = &self.options;
         let others: Vec<_> =
             project_paths.others.iter().map(|given| (split_name(given).0, given.file_name())).collect();
         let overrides: Vec<_> = overrides.iter().map(|set| (&set.slot, format!("{:?}", set.setting))).collect();
         let macros = format!("{defines:?} {choices:?}");
-        files::hash((self.read.fingerprint(), others, &project_paths.choice, overrides, macros))
+        files::hash((self.read.fingerprint(), others, &project_paths.choice, overrides, snapshot, macros))
     }
 
     /// Each stage that the last build gave the driver.

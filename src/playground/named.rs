@@ -77,10 +77,11 @@ impl Parameters {
             let mut sources = pipeline.sources.iter().filter(|source| source.opaque.is_none());
             let source = sources.find(|source| source.slot.name == typed || source.slot.to_string() == typed);
             let values = self.tuning().values(&pipeline.controls).into();
-            let request = Request { values, ..Request::untuned(pipeline.clone(), *inputs) };
+            let tracks = self.tuning().tracks(&pipeline.controls);
+            let request = Request { values, tracks, ..Request::untuned(pipeline.clone(), *inputs) };
             return Ok(request.value_of(source.ok_or_else(|| unknown(typed, pipeline))?));
         }
-        let value = |(control, _): &Match| self.tuning().value(control).clone();
+        let value = |(control, _): &Match| self.tuning().value_at(control, inputs.time);
         matches.dedup_by(|later, earlier| later.1 == earlier.1 && value(later) == value(earlier));
         if let Some(pair) = matches.windows(2).find(|pair| pair[0].1 == pair[1].1) {
             let pass = pair[0].0.passes.first().map_or("PASS", String::as_str);
@@ -92,7 +93,10 @@ impl Parameters {
     pub fn live_value(&self, name: &str, pipeline: &Arc<Pipeline>, inputs: &Inputs) -> Option<LiveValue> {
         let numbers = self.value_named(name, pipeline, inputs).ok()?;
         let (kind, is_tuned) = match controls_named(name, pipeline).first() {
-            Some((control, None)) => (control.kind, numbers != control.base || control.written.is_some()),
+            Some((control, None)) => (
+                control.kind,
+                self.tuning().track(control).is_none() && (numbers != control.base || control.written.is_some()),
+            ),
             Some((element, Some(_))) => (element.kind, false),
             None => (pipeline.sources.iter().find(|source| source.slot.name == name)?.kind, false),
         };

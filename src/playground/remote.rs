@@ -1,6 +1,6 @@
 //! Turns OSC and MIDI messages into commands.
 
-use super::{Command, Parameters, Tuning};
+use super::{Command, Parameters};
 use crate::diagnostic::{Diagnostic, Severity, suggestion};
 use crate::glsl::Scalar;
 use crate::input::Remote;
@@ -13,7 +13,7 @@ impl Parameters {
     pub fn commands_for(&self, remote: &Remote, pipeline: &Pipeline) -> Result<Vec<Command>, Diagnostic> {
         match remote {
             Remote::Osc(_, numbers) if !numbers.iter().all(|number| number.is_finite()) => Ok(Vec::new()),
-            Remote::Osc(address, numbers) => osc_commands(address, numbers, pipeline, self.tuning()),
+            Remote::Osc(address, numbers) => osc_commands(address, numbers, pipeline, self),
             Remote::Knob(controller, position) => Ok(self.midi_commands(f64::from(*controller), *position, pipeline)),
         }
     }
@@ -31,9 +31,9 @@ impl Parameters {
                 commands.push(Command::Set(knob.slot.clone(), controllers.clone()));
             }
             if controllers.contains(&controller) {
-                let components = self.tuning().value(control).iter().zip(&controllers);
+                let components = self.value(control).into_iter().zip(&controllers);
                 let moved = value_at(control, position);
-                let value = components.map(|(&old, &mapped)| if mapped == controller { moved } else { old });
+                let value = components.map(|(old, &mapped)| if mapped == controller { moved } else { old });
                 commands.push(Command::Set(control.slot.clone(), value.collect()));
             }
         }
@@ -59,7 +59,7 @@ fn osc_commands(
     address: &str,
     numbers: &[f64],
     pipeline: &Pipeline,
-    tuning: &Tuning,
+    parameters: &Parameters,
 ) -> Result<Vec<Command>, Diagnostic> {
     let (pass, name) = address.rsplit_once('/').map_or((None, address), |(pass, name)| (Some(pass), name));
     let uniforms = || pipeline.controls.iter().filter(|control| control.slot.table.holds_uniforms());
@@ -67,7 +67,7 @@ fn osc_commands(
         control.slot.name == name && pass.is_none_or(|pass| control.passes.iter().any(|own| own == pass))
     };
     let set = |control: &Control| {
-        let mut value = tuning.value(control).clone();
+        let mut value = parameters.value(control);
         value.iter_mut().zip(numbers).for_each(|(component, number)| *component = *number);
         Command::Set(control.slot.clone(), value)
     };

@@ -1,28 +1,30 @@
-//! Values and sources that were tuned in the panel: what survives a reload, and what is still to be saved.
+//! Values, keyframes, sources and snapshots that were changed in the window: what survives a reload, and what is still to be saved.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
 use crate::project::{
-    self, Basis, Choices, ChosenSource, Define, Edit, ProjectPaths, Saved, Setting, Slot, Table, Value,
+    self, Animated, Basis, Choices, ChosenSource, Define, Edit, ProjectPaths, Saved, Setting, Slot, Snapshot, Table,
+    Track, Value,
 };
-use crate::render::{Control, UniformSource};
+use crate::render::{Control, Pipeline, Tracks, UniformSource};
 
 #[derive(Clone)]
 struct Tuned {
     /// As the files last described it, or as a save has since made it.
     control: Control,
-    value: Value,
+    value: Animated,
     /// What it would be after a restart.
-    stored: Value,
+    stored: Animated,
 }
 
 impl Tuned {
     fn edit(&self) -> Edit {
         Edit {
             slot: self.control.slot.clone(),
-            value: as_toml(self.control.kind, &self.value),
+            value: animated_as_toml(self.control.kind, &self.value),
             replaces: self.control.written.clone(),
         }
     }
@@ -34,13 +36,17 @@ impl Tuned {
         // `base` does not show an edit that `--set` hides, or one that spells out the default.
         let is_known = [&self.value, &self.stored].into_iter().any(|value| now.written == Some(value.clone().into()));
         let is_typed = then.slot == now.slot && now.written.is_some() && now.written != then.written && !is_known;
-        then.kind == now.kind && !is_typed && (unedited || now.base == then.base || now.base == self.stored)
+        then.kind == now.kind && !is_typed && (unedited || [&then.untuned(), &self.stored].contains(&&now.untuned()))
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Tuning {
     tuned: BTreeMap<Slot, Tuned>,
+    /// The values that hide a control's keyframes for now. They are not saved until they are keyed.
+    held: BTreeMap<Slot, Value>,
+    /// The snapshots that were taken or removed since the last save.
+    snapshots: BTreeMap<String, Option<Snapshot>>,
     /// The buttons that were pressed, each with the frame that has seen the press.
     pressed: BTreeMap<Slot, Option<i64>>,
     choices: Choices,
@@ -49,11 +55,74 @@ pub struct Tuning {
 }
 
 impl Tuning {
+    fn tuned(&self, control: &Control) -> Option<&Animated> {
+        self.tuned.get(&control.slot).filter(|tuned| tuned.control.kind == control.kind).map(|tuned| &tuned.value)
+    }
+
+    /// Keyframes do not count here; see [`Self::value_at`].
     pub fn value<'a>(&'a self, control: &'a Control) -> &'a Value {
-        self.tuned
-            .get(&control.slot)
-            .filter(|tuned| tuned.control.kind == control.kind)
-            .map_or(&control.base, |tuned| &tuned.value)
+        match (self.held(control), self.tuned(control)) {
+            (Some(value), _) | (None, Some(Animated::Fixed(value))) => value,
+            (None, _) => &control.base,
+        }
+    }
+
+    pub fn value_at(&self, control: &Control, time: f64) -> Value {
+        match self.followed_track(control) {
+            Some(track) => track.value_at(time),
+            None => self.value(control).clone(),
+        }
+    }
+
+    /// Its value or its keyframes, as a save would write them.
+    pub fn animated(&self, control: &Control) -> Animated {
+        self.tuned(control).cloned().unwrap_or_else(|| control.untuned())
+    }
+
+    pub fn track<'a>(&'a self, control: &'a Control) -> Option<&'a Track> {
+        self.tuned(control).map_or(control.track.as_ref(), Animated::track)
+    }
+
+    fn followed_track<'a>(&'a self, control: &'a Control) -> Option<&'a Track> {
+        if self.held(control).is_some() { None } else { self.track(control) }
+    }
+
+    /// The keyframes that these controls follow now.
+    pub fn tracks(&self, controls: &[Control]) -> Tracks {
+        let track = |(index, control): (usize, &Control)| Some((index, self.followed_track(control)?.clone()));
+        Arc::new(controls.iter().enumerate().filter_map(track).collect())
+    }
+
+    /// The value that hides its keyframes, if it was tuned and not yet keyed.
+    pub fn held(&self, control: &Control) -> Option<&Value> {
+        let value = self.held.get(&control.slot)?;
+        (value.len() == control.base.len() && self.track(control).is_some()).then_some(value)
+    }
+
+    /// Has every control follow its keyframes again.
+    pub fn release_held(&mut self) {
+        self.held.clear();
+    }
+
+    /// Whether it differs from what the files give.
+    pub fn is_changed(&self, control: &Control) -> bool {
+        self.held(control).is_some() || self.tuned(control).is_some_and(|tuned| *tuned != control.untuned())
+    }
+
+    /// The project's snapshots, with the changes that are not saved yet.
+    pub fn snapshots<'a>(&'a self, pipeline: &'a Pipeline) -> BTreeMap<&'a str, &'a Snapshot> {
+        let saved = pipeline.snapshots.iter().filter(|(name, _)| !self.snapshots.contains_key(*name));
+        let taken = self.snapshots.iter().filter_map(|(name, snapshot)| Some((name, snapshot.as_ref()?)));
+        saved.chain(taken).map(|(name, snapshot)| (name.as_str(), snapshot)).collect()
+    }
+
+    /// `None` removes it.
+    pub fn set_snapshot(&mut self, name: String, snapshot: Option<Snapshot>, pipeline: &Pipeline) {
+        if pipeline.snapshots.get(&name) == snapshot.as_ref() {
+            self.snapshots.remove(&name);
+        } else {
+            self.snapshots.insert(name, snapshot);
+        }
     }
 
     /// One for each of these controls.
@@ -76,6 +145,7 @@ impl Tuning {
         self.pressed.len() < count
     }
 
+    /// If the control has keyframes, they stay, and the value is held in their place.
     pub fn set(&mut self, control: &Control, value: &[f64]) {
         if control.momentary {
             if value.iter().any(|&number| number != 0.0) {
@@ -91,14 +161,22 @@ impl Tuning {
         if value != control.base && !value.iter().all(|number| number.is_finite()) {
             return;
         }
+        if self.track(control).is_some() {
+            self.held.insert(control.slot.clone(), value);
+        } else {
+            self.assign(control, Animated::Fixed(value));
+        }
+    }
+
+    /// Replaces both its value and its keyframes.
+    pub fn assign(&mut self, control: &Control, value: Animated) {
+        self.held.remove(&control.slot);
         match self.tuned.get_mut(&control.slot).filter(|tuned| tuned.control.kind == control.kind) {
             Some(tuned) => tuned.value = value,
-            None => {
-                drop(self.tuned.insert(
-                    control.slot.clone(),
-                    Tuned { control: control.clone(), value, stored: control.base.clone() },
-                ))
-            }
+            None => drop(
+                self.tuned
+                    .insert(control.slot.clone(), Tuned { control: control.clone(), value, stored: control.untuned() }),
+            ),
         }
     }
 
@@ -149,15 +227,18 @@ impl Tuning {
 
     /// Makes the next save write this control's value, though it has not changed.
     pub fn pin(&mut self, control: &Control) {
-        let value = self.value(control).clone();
-        self.tuned.insert(control.slot.clone(), Tuned { control: control.clone(), value, stored: Vec::new() });
+        let value = self.animated(control);
+        self.tuned.insert(
+            control.slot.clone(),
+            Tuned { control: control.clone(), value, stored: Animated::Fixed(Vec::new()) },
+        );
     }
 
     /// Call after a reload. A value whose uniform is gone is kept in case the uniform comes back. A value that was
     /// edited in a file replaces the tuned one, which is returned if it was not saved.
     pub fn reloaded(&mut self, controls: &[Control]) -> Vec<Edit> {
         let mut earlier = std::mem::take(&mut self.tuned);
-        earlier.retain(|_, tuned| tuned.value != tuned.control.base || tuned.value != tuned.stored);
+        earlier.retain(|_, tuned| tuned.value != tuned.control.untuned() || tuned.value != tuned.stored);
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
         earlier.values().for_each(|tuned| by_name.entry(&tuned.control.slot.name).or_default().push(tuned));
         let (mut met, mut kept) = (BTreeSet::new(), BTreeSet::new());
@@ -174,7 +255,7 @@ impl Tuning {
                     kept.insert(&tuned.control.slot);
                     // `--set` can hide a saved value from `base`.
                     let saved = control.written == Some(tuned.value.clone().into());
-                    let stored = if saved { &tuned.value } else { &control.base }.clone();
+                    let stored = if saved { tuned.value.clone() } else { control.untuned() };
                     self.tuned.insert(
                         control.slot.clone(),
                         Tuned { control: control.clone(), value: tuned.value.clone(), stored },
@@ -207,6 +288,10 @@ impl Tuning {
             let slot = Slot { table: Table::Defines(pass.clone()), name: name.clone() };
             edits.push(Edit { slot, value: define.as_ref().map_or(false.into(), Define::to_toml), replaces: None });
         }
+        for (name, snapshot) in &self.snapshots {
+            let slot = Slot { table: Table::Snapshots, name: name.clone() };
+            edits.push(Edit { slot, value: snapshot.as_ref().map_or(false.into(), snapshot_as_toml), replaces: None });
+        }
         edits
     }
 
@@ -219,6 +304,10 @@ impl Tuning {
         for (written, edit) in written.into_iter().zip(edits) {
             let was_chosen = match &edit.slot.table {
                 Table::Defines(pass) => self.choices.macros.remove(&(pass.clone(), edit.slot.name.clone())).is_some(),
+                Table::Snapshots => {
+                    self.snapshots.remove(&edit.slot.name);
+                    false
+                }
                 _ => self.choices.sources.remove(&edit.slot).is_some(),
             };
             if !written {
@@ -236,6 +325,18 @@ impl Tuning {
         }
         Ok(Some(passed_over))
     }
+}
+
+fn animated_as_toml(kind: Type, animated: &Animated) -> toml_edit::Value {
+    match animated {
+        Animated::Fixed(value) => as_toml(kind, value),
+        Animated::Keyed(track) => track.to_toml(),
+    }
+}
+
+fn snapshot_as_toml(snapshot: &Snapshot) -> toml_edit::Value {
+    let float = Type::vector(Scalar::Float, 1);
+    snapshot.iter().map(|(name, animated)| (name.as_str(), animated_as_toml(float, animated))).collect()
 }
 
 pub(super) fn as_toml(kind: Type, value: &[f64]) -> toml_edit::Value {
@@ -262,6 +363,7 @@ mod tests {
             slot,
             kind,
             base: vec![base],
+            track: None,
             range: None,
             color: false,
             momentary: false,

@@ -68,6 +68,7 @@ impl Overlay for ProjectFile {
     fn laid_over(self, imported: Self) -> Self {
         Self {
             size: self.size.or(imported.size),
+            duration: self.duration.or(imported.duration),
             samples: self.samples.or(imported.samples),
             sound: self.sound.or(imported.sound),
             // The result stands alone.
@@ -82,6 +83,7 @@ impl Overlay for ProjectFile {
             midi: self.midi.laid_over(imported.midi),
             mesh: self.mesh.laid_over(imported.mesh),
             camera: self.camera.laid_over(imported.camera),
+            snapshot: self.snapshot,
             test: self.test,
         }
     }
@@ -112,6 +114,10 @@ impl Overlay for TextureTable {
 impl Overlay for UniformValue {
     fn laid_over(self, imported: Self) -> Self {
         match (self, imported) {
+            // Keyframes take the place of an imported value.
+            (Self::Hints(own), Self::Hints(imported)) if own.keyframes.is_some() => {
+                Self::Hints(own.laid_over(Hints { value: None, source: None, ..imported }))
+            }
             (Self::Hints(own), Self::Hints(imported)) => Self::Hints(own.laid_over(imported)),
             // A value keeps the range that it was imported with.
             (Self::Numbers(own), Self::Hints(imported)) => Self::Hints(Hints { value: Some(own.0), ..imported }),

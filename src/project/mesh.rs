@@ -1,5 +1,6 @@
 //! `[mesh.NAME]`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use glam::{UVec2, Vec3, Vec4};
@@ -7,13 +8,15 @@ use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::animated::TrackReader;
 use super::camera::point;
 use super::read::ProjectFile;
 use super::sprite::{MAX_SPRITES, SpriteTable};
 use super::uniforms::{Numbers, UniformsTable};
 use super::vertices::BufferTable;
 use super::{
-    AttributeSpec, BufferSpec, Component, Data, Key, Origin, Rate, Spanned, Sprite, Topology, Uniforms, Vertices, given,
+    Animated, AttributeSpec, BufferSpec, Component, Data, Key, Origin, Rate, Spanned, Sprite, Topology, Track,
+    Uniforms, Vertices, given,
 };
 use crate::diagnostic::{Diagnostic, Source};
 
@@ -36,6 +39,8 @@ pub struct Mesh {
     /// The attribute at each location, whatever the shader calls it.
     pub locations: Option<Vec<String>>,
     pub uniforms: Uniforms,
+    /// Of the keys that have keyframes. The fields above hold the first of those.
+    pub tracks: BTreeMap<&'static str, Track>,
     /// The keys that the panel can change, as the file has them.
     pub written: Uniforms,
 }
@@ -134,11 +139,11 @@ pub enum MeshKind {
 pub struct MeshTable {
     /// It may be left out only over an imported mesh.
     pub kind: Key<MeshKind>,
-    pub position: Key<Numbers>,
+    pub position: Key<Animated>,
     /// Degrees about X, then Y, then Z.
-    pub rotation: Key<Numbers>,
-    pub scale: Key<Numbers>,
-    pub instances: Key<Numbers>,
+    pub rotation: Key<Animated>,
+    pub scale: Key<Animated>,
+    pub instances: Key<Animated>,
     /// A buffer that holds the draw's counts.
     pub indirect: Key<String>,
     pub color: Key<Numbers>,
@@ -207,17 +212,19 @@ impl MeshTable {
         self.check_keys(*kind.get_ref(), origin)?;
         let texture =
             |name: &Key<String>| name.as_ref().map(|name| origin.known(name, "texture", &file.texture)).transpose();
-        let rotation = origin.numbers(&self.rotation, "degrees about Z, or [x, y, z]", |numbers| match *numbers {
-            [z] => Some(Vec3::Z * z),
-            _ => <[f32; 3]>::try_from(numbers).ok().map(Vec3::from),
-        })?;
-        let scale = origin.numbers(&self.scale, "a number, [x, y] or [x, y, z]", |numbers| match *numbers {
+        let mut reader = TrackReader::new(origin);
+        let rotation =
+            reader.read(("rotation", &self.rotation), "degrees about Z, or [x, y, z]", |numbers| match *numbers {
+                [z] => Some(Vec3::Z * z),
+                _ => <[f32; 3]>::try_from(numbers).ok().map(Vec3::from),
+            })?;
+        let scale = reader.read(("scale", &self.scale), "a number, [x, y] or [x, y, z]", |numbers| match *numbers {
             [all] => Some(Vec3::splat(all)),
             [x, y] => Some(Vec3::new(x, y, 1.0)),
             _ => point(numbers),
         })?;
-        let instances = origin.numbers(
-            &self.instances,
+        let instances = reader.read(
+            ("instances", &self.instances),
             &format!("an integer from 0 to {MAX_INSTANCES}"),
             |numbers| match *numbers {
                 [count] if count == (count as u32).min(MAX_INSTANCES) as f32 => Some(count as u32),
@@ -240,11 +247,12 @@ impl MeshTable {
                 name => texture(name)?,
             },
             sea_texture: texture(&self.sea_texture)?,
-            position: origin.numbers(&self.position, "[x, y] or [x, y, z]", point)?.unwrap_or(Vec3::ZERO),
+            position: reader.read(("position", &self.position), "[x, y] or [x, y, z]", point)?.unwrap_or(Vec3::ZERO),
             rotation: rotation.unwrap_or(Vec3::ZERO),
             scale: scale.unwrap_or(Vec3::ONE),
             instances: self.instances.as_ref().zip(instances).map(|(key, count)| Spanned::new(key.location(), count)),
             uniforms: Uniforms::of_table(&self.uniforms, origin),
+            tracks: reader.tracks,
             written: self.written(),
         })
     }

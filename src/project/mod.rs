@@ -1,5 +1,6 @@
 //! The project as plain data: reading it, and saving tuned values into it.
 
+mod animated;
 mod builtin;
 mod camera;
 mod case;
@@ -31,14 +32,15 @@ use std::path::PathBuf;
 
 use glam::{UVec2, uvec2};
 
+pub use animated::Animated;
 pub use builtin::Builtin;
-pub use camera::{Camera, CameraKind, CameraTable, MAIN_CAMERA};
+pub use camera::{Camera, CameraKind, CameraTable, DEFAULT_FOV, FOVS, MAIN_CAMERA};
 pub use case::Case;
 pub use choices::{Choices, ChosenSource};
 pub use define::Define;
 pub use format::{Format, Storage};
 pub use import::{Import, Imported};
-pub use keyframes::{Ease, Keyframes, Track};
+pub use keyframes::{Ease, Keyframes, Piece, Track};
 pub use mesh::{AnimationChoice, Lines, MAX_INSTANCES, Mesh, MeshKind, MeshTable, Primitive, Shape, Terrain};
 pub use origin::Origin;
 pub use pass::{Groups, Names, Pass, PassTable, StageKind, is_identifier};
@@ -62,6 +64,9 @@ pub use uniforms::{
 };
 pub use vertices::{AttributeSpec, BufferSpec, BufferTable, Component, Data, Rate, Topology, Vertices};
 
+/// `[snapshot.NAME]`: values by the names that scripts use, such as `uGain`, `blur:uRadius` and `main.eye`.
+pub type Snapshot = BTreeMap<Spanned<String>, Animated>;
+
 pub const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 pub const MAX_SIDE: u32 = 16_384;
 
@@ -69,6 +74,8 @@ pub const MAX_SIDE: u32 = 16_384;
 pub struct Project {
     pub origin: Origin,
     pub size: Option<UVec2>,
+    /// In seconds. The clock loops here.
+    pub duration: Option<f64>,
     /// Of the screen.
     pub samples: u32,
     /// The target whose pixels are samples to be heard.
@@ -83,6 +90,7 @@ pub struct Project {
     pub cameras: BTreeMap<String, Camera>,
     /// The controller that tunes each component of a uniform.
     pub midi: Uniforms,
+    pub snapshots: BTreeMap<String, Snapshot>,
     pub cases: Vec<Case>,
 }
 

@@ -98,6 +98,8 @@ impl Project {
 pub struct ProjectFile {
     /// The picture's width and height.
     pub size: Option<Spanned<Vec<i64>>>,
+    /// In seconds. The clock loops here, and a video is this long unless another length is given.
+    pub duration: Option<Spanned<f64>>,
     /// Multisampling of the screen.
     pub samples: Option<Spanned<u32>>,
     /// The target whose pixels are samples to be heard.
@@ -133,6 +135,9 @@ pub struct ProjectFile {
     /// The mouse moves the one named `main`.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub camera: BTreeMap<Spanned<String>, CameraTable>,
+    /// Named sets of values, for the panel and for `--snapshot`.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub snapshot: BTreeMap<Spanned<String>, super::Snapshot>,
     /// The pictures that `shaderpad test` compares.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub test: Vec<Spanned<super::case::CaseTable>>,
@@ -183,6 +188,7 @@ impl ProjectFile {
         Some(match table {
             Table::Uniforms => Uniforms::of_table(&self.uniforms, origin),
             Table::Midi => Uniforms::of_table(&self.midi, origin),
+            Table::Snapshots => Uniforms::default(),
             Table::Defines(name) => pass_names.contains(name).then(Uniforms::default)?,
             Table::PassUniforms(name) => Uniforms::of_table(
                 &self.pass[pass_names.iter().position(|known| known == name)?].get_ref().uniforms,
@@ -249,6 +255,8 @@ impl ProjectFile {
         let passes = passes.collect::<Result<Vec<_>, _>>()?;
         Ok(Project {
             size: origin.picture_size(&self.size)?,
+            duration: origin.within(&self.duration, 0.001, 1e6)?,
+            snapshots: resolve_each(&self.snapshot, |_, snapshot| Ok(snapshot.clone()))?,
             cases: super::case::resolve(&self.test, &origin)?,
             include: self.include.iter().map(|name| origin.path(name)).collect::<Result<_, _>>()?,
             uniforms: Uniforms::of_table(&self.uniforms, &origin),

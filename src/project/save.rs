@@ -21,9 +21,9 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// A macro's `false` is not written, since it would still define the macro.
-    pub fn removes_macro(&self) -> bool {
-        matches!(self.slot.table, Table::Defines(_)) && self.value.as_bool() == Some(false)
+    /// `false` stands for no macro or no snapshot. It is not written, since it would still define the macro.
+    pub fn is_removal(&self) -> bool {
+        matches!(self.slot.table, Table::Defines(_) | Table::Snapshots) && self.value.as_bool() == Some(false)
     }
 }
 
@@ -144,7 +144,7 @@ fn apply(
         if uniforms.written(&edit.slot.name, components) != edit.replaces {
             return None;
         }
-        if edit.removes_macro() && origin.imported().is_some_and(|imported| defines(imported, &edit.slot)) {
+        if edit.is_removal() && origin.imported().is_some_and(|imported| defines(imported, &edit.slot)) {
             return None;
         }
         if imports && let Table::PassUniforms(name) | Table::Defines(name) = table {
@@ -152,9 +152,18 @@ fn apply(
         }
         let found = find_table(&mut document, table, &names)?;
         match table {
-            Table::Defines(_) if edit.removes_macro() => _ = found.remove(&edit.slot.name),
+            _ if edit.is_removal() => _ = found.remove(&edit.slot.name),
+            Table::Snapshots => {
+                _ = found.insert(&edit.slot.name, Item::Table(value.as_inline_table()?.clone().into_table()))
+            }
             Table::Defines(_) => insert(found, &edit.slot.name, value),
-            _ => put(found, &edit.slot.name, value),
+            _ => {
+                let had_keys = matches!(&edit.replaces, Some(Setting::Control(Hints { keyframes: Some(_), .. })));
+                if had_keys && !value.is_str() && !value.is_inline_table() {
+                    remove_keyframes(found, &edit.slot.name);
+                }
+                put(found, &edit.slot.name, value);
+            }
         }
         Some(())
     };
@@ -197,6 +206,7 @@ fn find_table<'a>(
     let (mut item, keys) = match table {
         Table::Uniforms => (root, vec!["uniforms"]),
         Table::Midi => (root, vec!["midi"]),
+        Table::Snapshots => (root, vec!["snapshot"]),
         Table::PassUniforms(name) | Table::Defines(name) => {
             let key = if table.holds_uniforms() { "uniforms" } else { "defines" };
             (root.get_mut("pass")?.get_mut(pass_names.iter().position(|known| known == name)?)?, vec![key])
@@ -218,8 +228,42 @@ fn find_table<'a>(
     item.as_table_like_mut()
 }
 
+const TRACK_KEYS: [&str; 3] = ["keyframes", "ease", "loop"];
+
+/// Other hints stay. With none, the entry is left as a plain number, for a value to be written over.
+fn remove_keyframes(table: &mut dyn TableLike, name: &str) {
+    let Some(hints) = table.get_mut(name).and_then(Item::as_table_like_mut) else { return };
+    for key in TRACK_KEYS {
+        hints.remove(key);
+    }
+    if hints.is_empty() {
+        if table.get(name).is_some_and(Item::is_table) {
+            table.remove(name);
+        }
+        insert(table, name, 0.into());
+    }
+}
+
+/// `track` is a table of some of the [`TRACK_KEYS`].
+fn put_keyframes(hints: &mut dyn TableLike, track: &toml_edit::InlineTable) {
+    for key in TRACK_KEYS {
+        match track.get(key) {
+            Some(value) => insert(hints, key, value.clone()),
+            None => _ = hints.remove(key),
+        }
+    }
+    hints.remove("value");
+    hints.remove("source");
+}
+
 fn put(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
     let hints = table.get_mut(name).and_then(Item::as_table_like_mut);
+    if let Some(track) = value.as_inline_table() {
+        return match hints {
+            Some(hints) => put_keyframes(hints, track),
+            None => insert(table, name, value),
+        };
+    }
     if value.is_str() {
         // A table keeps its value and its range, for when the uniform is a control again.
         return match hints {

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use super::pass::Names;
 use super::state::{BlendTable, NamedBlend};
 use super::uniforms::Numbers;
-use super::{BlendValue, Hints, Keyframes, UniformValue};
+use super::{Animated, BlendValue, Hints, Keyframes, Track, UniformValue};
 
 const FILE: &str = "shaderpad.schema.json";
 
@@ -51,4 +51,5 @@ any_of!(Numbers: f64, bool, Vec<Numbers>);
 any_of!(Names: String, Vec<String>);
 any_of!(UniformValue: Numbers, String, Hints, Vec<UniformValue>);
 any_of!(Keyframes: Vec<Vec<Numbers>>);
+any_of!(Animated: Numbers, Track);
 any_of!(BlendValue: NamedBlend, BlendTable);

@@ -10,7 +10,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Ease, Keyframes, Origin, Spanned, toml_error};
+use super::{Animated, Ease, Keyframes, Origin, Spanned, toml_error};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 
 /// Components in GLSL's order, matrices by column. An `f64` holds any bool, int, uint or float exactly.
@@ -34,11 +34,13 @@ pub enum Table {
     Midi,
     /// A pass's macros.
     Defines(String),
+    /// Each of its entries is a whole snapshot.
+    Snapshots,
 }
 
 impl Table {
     pub fn holds_uniforms(&self) -> bool {
-        !matches!(self, Self::Mesh(_) | Self::Camera(_) | Self::Midi | Self::Defines(_))
+        !matches!(self, Self::Mesh(_) | Self::Camera(_) | Self::Midi | Self::Defines(_) | Self::Snapshots)
     }
 }
 
@@ -46,6 +48,7 @@ impl std::fmt::Display for Slot {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.table {
             Table::Uniforms => f.write_str(&self.name),
+            Table::Snapshots => write!(f, "snapshot.{}", self.name),
             Table::Midi => write!(f, "midi.{}", self.name),
             Table::PassUniforms(owner) | Table::MeshUniforms(owner) | Table::Defines(owner) => {
                 write!(f, "{owner}:{}", self.name)
@@ -158,9 +161,9 @@ impl Uniforms {
     }
 
     /// Keys of a mesh or a camera, which are tuned and saved as uniforms are.
-    pub(super) fn of_keys<const N: usize>(keys: [(&str, &Option<Spanned<Numbers>>); N]) -> Self {
-        let entry = |(name, value): (&str, &Option<Spanned<Numbers>>)| {
-            Some((name.to_owned(), Entry { setting: value.as_ref()?.get_ref().0.clone().into(), span: None }))
+    pub(super) fn of_keys<const N: usize>(keys: [(&str, &Option<Spanned<Animated>>); N]) -> Self {
+        let entry = |(name, value): (&str, &Option<Spanned<Animated>>)| {
+            Some((name.to_owned(), Entry { setting: value.as_ref()?.get_ref().clone().into(), span: None }))
         };
         Self(keys.into_iter().filter_map(entry).collect())
     }
@@ -175,7 +178,9 @@ impl Uniforms {
     pub fn written(&self, name: &str, components: usize) -> Option<Setting> {
         self.about(name).find_map(|(entry, index)| match (&entry.setting, index) {
             (Setting::Name(_), _) => Some(entry.setting.clone()),
-            (Setting::Control(hints), _) if hints.keyframes.is_some() => Some(entry.setting.clone()),
+            (Setting::Control(hints), _) if hints.keyframes.is_some() => {
+                hints.track().map(|track| Animated::Keyed(track).into())
+            }
             (Setting::Control(hints), None) => hints.value.clone().map(Setting::from),
             (Setting::Control(hints), Some(index)) => {
                 Some(hints.value.as_ref()?.chunks(components).nth(index)?.to_vec().into())

@@ -25,7 +25,7 @@ pub use pipeline::{Canvas, Pipeline};
 pub use program::stages::lower as lower_stages;
 pub use program::{FullScreenShader, PreviewPolicy, ProgramVariant};
 pub use renderer::{BackgroundSimulation, Checkpoint, Failure, Renderer};
-pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh, UniformSource};
+pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh, Tracks, UniformSource, ValuesAt};
 
 // What `share` reads of a pipeline.
 pub(crate) use bindings::{Feed, Provider, TextureBinding};

@@ -175,6 +175,33 @@ fn keyframes_expressions_and_defines_become_code() {
 }
 
 #[test]
+fn splines_cuts_and_the_duration_become_code_and_a_moving_camera_is_refused() {
+    let code = shader("uniform float uA, uTime;", "uA, uTime * 4.0, 1");
+    let folder = Folder::with(&[("a.frag", &code)]);
+    for (top, track) in [
+        ("", "[[0, 0.1], [0.1, 0.9], [0.6, 0.2], [1, 0.5]], ease = 'spline'"),
+        ("", "[[0.08, 0.1], [0.12, 0.9], [0.2, 0.4]], ease = 'spline', loop = true"),
+        ("", "[[0, 0.1], [0.1, 0.9], [0.1, 0.3], [1, 0.5]]"),
+        ("", "[[0, 0.1], [0.1, 0.9], [0.2, 0.3]], ease = 'step'"),
+        ("duration = 0.2", "[[0, 0.1], [0.3, 0.9]]"),
+    ] {
+        folder
+            .write("a.toml", format!("{top}\nuniforms.uA = {{ keyframes = {track} }}\n[[pass]]\nfragment = 'a.frag'"));
+        let _ = std::fs::remove_file(folder.path("toy.glsl"));
+        exported(&folder, "a.toml", "toy.glsl");
+    }
+    folder.write("b.glsl", "void mainImage(out vec4 c, in vec2 p) { c = vec4(iTime * 3.0); }");
+    folder.write("b.toml", "import = 'b.glsl'\nduration = 0.2");
+    exported(&folder, "b.toml", "looped.glsl");
+
+    folder.write("a.frag", shader("uniform vec3 uFrom;", "uFrom"));
+    let project = "uniforms.uFrom = 'eye'\ncamera.main.eye.keyframes = [[0, [1, 0, 0]], [1, [0, 1, 1]]]\n[[pass]]\nfragment = 'a.frag'";
+    folder.write("a.toml", project);
+    let outcome = folder.run(&["convert", "a.toml", "-o", "moving.glsl"]);
+    assert!(outcome.status != 0 && outcome.stderr.contains("the camera `main` moves"), "{}", outcome.stderr);
+}
+
+#[test]
 fn passes_become_buffers_and_a_shared_file_becomes_common() {
     let samplers = "#include \"waves.glsl\"\nuniform sampler2D trail, uGrain; in vec2 vUv;";
     let folder = Folder::with(&[

@@ -17,10 +17,12 @@ mod plot;
 mod resources;
 mod rows;
 mod scene;
+mod snapshots;
 mod source;
 mod sources;
 mod table;
 mod theme;
+mod timeline;
 mod transport;
 mod uniforms;
 mod value;
@@ -38,6 +40,7 @@ use crate::render::Frame;
 
 pub use gallery::Gallery;
 pub use theme::{BACKDROP, MAX_TEXTURE_SIDE, PANEL, context, load_fonts};
+pub use timeline::height as timeline_height;
 
 /// What is open over the picture.
 #[derive(Default)]
@@ -57,6 +60,7 @@ pub struct Chrome {
     /// From the last repaint, because egui clears the focus on Escape before we see that key.
     focus: Focus,
     tab: Tab,
+    timeline: timeline::State,
     /// It takes the whole window.
     pub gallery: Option<Gallery>,
     thumbnails: resources::Thumbnails,
@@ -143,8 +147,9 @@ impl Interface<'_> {
 
         self.view.pixels_per_point = context.pixels_per_point();
 
-        let (picture, panel) =
+        let (left, panel) =
             root.max_rect().split_left_right_at_x(self.view.area().x as f32 / self.view.pixels_per_point);
+        let (picture, timeline) = left.split_top_bottom_at_y(self.view.area().y as f32 / self.view.pixels_per_point);
         let on_panel = context.pointer_hover_pos().is_some_and(|pointer| panel.contains(pointer));
         let in_gallery = self.chrome.gallery.is_some();
         let keys_shared = self.chrome.shares_keys(self.session, on_panel);
@@ -156,6 +161,7 @@ impl Interface<'_> {
             self.inspector(root, picture);
             if self.view.panel {
                 self.panel(root, panel);
+                self.timeline(root, timeline);
             }
             self.session.debugging.is_open = self.chrome.tab == Tab::Debug;
             self.pin(root, picture);

@@ -109,7 +109,8 @@ impl Interface<'_> {
         }
         placed.controls.iter().for_each(|&control| control_row(ui, &pipeline.controls[control], self.session));
         let instances = &pipeline.controls[placed.controls[3]];
-        if self.session.parameters.tuning().value(instances)[0] > placed.max_instances().into() {
+        let tuning = self.session.parameters.tuning();
+        if tuning.track(instances).is_none() && tuning.value(instances)[0] > placed.max_instances().into() {
             self.session.apply(Command::Set(instances.slot.clone(), vec![placed.max_instances().into()]));
         }
     }
@@ -124,8 +125,16 @@ impl Interface<'_> {
             return;
         }
         if rig.name == MAIN_CAMERA {
-            line(ui, |ui| _ = ui.label(dim(mouse)), |ui| self.bind(ui.button("Reset"), Action::ResetCamera));
+            let buttons = |ui: &mut Ui| {
+                self.bind(ui.button("Reset"), Action::ResetCamera);
+                self.bind(super::labelled(ui.button("Key"), || "Key the camera".into()), Action::KeyView);
+            };
+            line(ui, |ui| _ = ui.label(dim(mouse)), buttons);
         }
-        rig.controls.iter().flatten().for_each(|&control| control_row(ui, &pipeline.controls[control], self.session));
+        rig.controls
+            .iter()
+            .chain(&rig.lens)
+            .flatten()
+            .for_each(|&control| control_row(ui, &pipeline.controls[control], self.session));
     }
 }

@@ -37,7 +37,8 @@ impl Interface<'_> {
 
 fn request(session: &Session, pipeline: &Arc<Pipeline>) -> Request {
     let request = Request::untuned(pipeline.clone(), session.inputs(session.shown_size));
-    Request { values: session.values(pipeline).into(), ..request }
+    let tracks = session.parameters.tuning().tracks(&pipeline.controls);
+    Request { values: session.values(pipeline).into(), tracks, ..request }
 }
 
 /// Whether its source is one that was chosen here, and is not saved yet.
@@ -59,7 +60,6 @@ fn row(ui: &mut Ui, source: &UniformSource, request: &Request, session: &mut Ses
 
     let text = match &source.text {
         Some(text) => format!("= {text}"),
-        None if has_keyframes(source) => "keyframes".into(),
         None if source.is_placeholder => "no texture".into(),
         None => "automatic".into(),
     };

@@ -54,7 +54,8 @@ impl Interface<'_> {
         let mut time = self.session.parameters.clock().time();
         // The scale doubles as time runs past its end, and must not do so under a drag.
         let id = egui::Id::unique("scrubbed span");
-        let grown = 30.0 * (time / 30.0).max(1.0).log2().ceil().exp2();
+        let grown =
+            self.session.parameters.clock().duration().unwrap_or(30.0 * (time / 30.0).max(1.0).log2().ceil().exp2());
         let end = ui.data(|data| data.get_temp(id)).unwrap_or(grown);
         ui.spacing_mut().slider_width = ui.available_width();
         let response = ui

@@ -7,7 +7,7 @@ use egui::{Align, Label, Layout, RichText, Ui, vec2};
 
 use super::icons::{self, Icon};
 use super::theme::{self, ROW, dim};
-use super::{Interface, controls, labelled, sources, within};
+use super::{Interface, controls, labelled, sources, timeline, within};
 
 use crate::app::session::Session;
 use crate::playground::Command;
@@ -40,6 +40,7 @@ impl Interface<'_> {
             row(ui, control, sources.get(&index).copied(), self.session);
         }
         self.sources(ui, pipeline);
+        self.snapshots(ui, pipeline);
     }
 
     /// A right click on a control's name opens it.
@@ -83,11 +84,12 @@ fn row(ui: &mut Ui, control: &Control, source: Option<&UniformSource>, session: 
 }
 
 fn tunable(ui: &mut Ui, control: &Control, source: Option<&UniformSource>, session: &mut Session) {
-    let mut value = session.parameters.tuning().value(control).clone();
-    let tuned = value != control.base;
+    let mut value = session.parameters.value(control);
+    let tuned = session.parameters.tuning().is_changed(control);
     let (heading, body) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().top() + HEADING + 2.0);
 
     let line = &mut within(ui, "heading", heading, Layout::right_to_left(Align::Center));
+    timeline::key_button(line, control, session);
     match source {
         Some(source) => sources::menu(line, source, session),
         None => _ = line.label(dim(control.kind.to_string()).monospace()),

@@ -31,6 +31,15 @@ impl Viewer {
             Action::Restart => self.session.apply(Command::Restart),
             Action::ScaleSpeed(factor) => self.session.apply(Command::SetSpeed(clock.speed * factor)),
             Action::Save => self.save(None),
+            Action::Undo | Action::Redo => {
+                let command = if action == Action::Undo { Command::Undo } else { Command::Redo };
+                self.session.try_apply(command).unwrap_or_else(|cause| self.chrome.flash(cause));
+            }
+            Action::KeyView => {
+                if self.session.try_apply(Command::KeyView).is_err() {
+                    self.chrome.flash("The picture uses no camera".into());
+                }
+            }
             Action::Screenshot => {
                 self.screenshot_wanted = self.frames.shown.is_some();
                 self.take_screenshot();
@@ -136,7 +145,7 @@ impl Viewer {
             {
                 self.announce("An export is under way. Quit again to abandon it".into())
             }
-            // Do not ask if only cameras have moved. Their values are still printed.
+            // Do not ask if only cameras have moved, and have no new keys. Their values are still printed.
             Action::Leave(leaving)
                 if self
                     .session
@@ -144,7 +153,7 @@ impl Viewer {
                     .tuning()
                     .unsaved()
                     .iter()
-                    .all(|edit| matches!(edit.slot.table, Table::Camera(_))) =>
+                    .all(|edit| matches!(edit.slot.table, Table::Camera(_)) && !edit.value.is_inline_table()) =>
             {
                 self.leave(leaving)
             }

@@ -111,6 +111,7 @@ impl Viewer {
 
     fn set(&mut self, assignment: &str) -> Result<Answer, Refusal> {
         let assignment: Override = assignment.parse().map_err(Refusal::WrongCall)?;
+        self.session.apply(Command::BeginStep);
         let pipeline = self.session.pipeline.as_ref().ok_or_else(nothing_built)?;
         for command in commands_to_set(&assignment, pipeline).map_err(Refusal::WrongCall)? {
             self.command(command)?;

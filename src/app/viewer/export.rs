@@ -15,7 +15,9 @@ impl Viewer {
         }
         if self.session.pipeline.is_some() && !self.refuses_export() {
             let settings = self.chrome.export_settings.get_or_insert_with(|| {
-                ExportSettings::new(self.session.shown_size, self.session.parameters.clock().fps())
+                let clock = self.session.parameters.clock();
+                let usual = ExportSettings::new(self.session.shown_size, clock.fps());
+                ExportSettings { seconds: clock.duration().map_or(usual.seconds, |end| [0.0, end]), ..usual }
             });
             settings.rename(&self.session);
             self.chrome.export_open = true;

@@ -26,6 +26,7 @@ impl Viewer {
     /// Clearing is far cheaper than blending on a software driver.
     pub(super) fn paint_picture(&mut self) -> Result<(), gl::Error> {
         let (gl, area) = (&self.context.gl, self.view.area());
+        let whole_area = self.view.in_window(Rect { size: area, ..Rect::default() });
         let fill = |x: u32, size: UVec2, color: egui::Color32| {
             gl.draw_into_window(Rect { min: uvec2(x, 0).as_ivec2(), size });
             gl.clear(color.to_normalized_gamma_f32());
@@ -35,6 +36,7 @@ impl Viewer {
             return Ok(());
         }
         fill(area.x, self.view.window - uvec2(area.x, 0), ui::PANEL);
+        fill(0, uvec2(area.x, self.view.timeline_pixels()), ui::PANEL);
         let inspected = self.frames.shown.as_ref().and_then(|frame| self.session.inspected(frame));
         if let Some(((bits, spec), inspection)) = inspected.zip(self.session.inspection.as_ref()) {
             let screen = self
@@ -42,7 +44,7 @@ impl Viewer {
                 .take()
                 .map_or_else(|| FullScreenShader::with_shader(gl, include_str!("inspect.frag")), Ok)?;
             let (corner, zoom) = inspection.window(bits.size(), area.as_vec2());
-            gl.draw_into_window(Rect { size: area, ..Rect::default() });
+            gl.draw_into_window(whole_area);
             gl.set_blending(None);
             screen.bind(&[
                 ("uWindow", &glam::Vec4::from((corner, area.as_vec2() / zoom)).as_dvec4().to_array()),
@@ -55,9 +57,10 @@ impl Viewer {
             self.inspecting.insert(screen).draw();
             return Ok(());
         }
-        let picture = self.frames.shown.as_ref().zip(self.view.placement());
+        let picture = self.frames.shown.as_ref().zip(self.view.placement().map(|place| self.view.in_window(place)));
         if picture.is_none_or(|(_, place)| place.size != area) {
-            fill(0, area, ui::BACKDROP);
+            gl.draw_into_window(whole_area);
+            gl.clear(ui::BACKDROP.to_normalized_gamma_f32());
         }
         let (Some((frame, place)), state) = (picture, &mut self.session.debugging) else { return Ok(()) };
         if std::mem::take(&mut state.repainted) {

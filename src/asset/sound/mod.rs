@@ -26,7 +26,13 @@ impl Sound {
     }
 
     /// Writes these seconds of the sounds, played together, as a WAV file at the highest of their rates.
-    pub fn write_wav(sounds: &[&Self], seconds: Range<f64>, file: &mut impl Write) -> io::Result<()> {
+    /// They start over after each `period`.
+    pub fn write_wav(
+        sounds: &[&Self],
+        seconds: Range<f64>,
+        period: Option<f64>,
+        file: &mut impl Write,
+    ) -> io::Result<()> {
         let rate = sounds.iter().map(|sound| sound.rate).fold(1.0, f64::max);
         let [first, end] = [seconds.start, seconds.end].map(|time| (time * rate).round() as i64);
         let too_long =
@@ -40,7 +46,8 @@ impl Sound {
             &[b"RIFF", &words(&[36 + length])[..], b"WAVEfmt ", &format, b"data", &words(&[length])].concat(),
         )?;
         for index in first..end {
-            let sides: Vec2 = sounds.iter().map(|sound| Vec2::from(sound.at(index as f64 / rate))).sum();
+            let time = period.map_or(index as f64, |period| index as f64 % (period * rate)) / rate;
+            let sides: Vec2 = sounds.iter().map(|sound| Vec2::from(sound.at(time))).sum();
             file.write_all(
                 sides.to_array().map(|side| ((side * 32768.0).round() as i16).to_le_bytes()).as_flattened(),
             )?;

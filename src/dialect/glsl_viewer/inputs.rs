@@ -122,7 +122,9 @@ impl Translator<'_> {
             ("vec3", "u_camera") => of_camera("eye"),
             ("vec3", "u_cameraTarget") => {
                 let look_at = self.out.project.camera.get("main").and_then(|camera| camera.look_at.clone());
-                look_at.map_or([0; 3].into(), |point| UniformValue::Numbers(point.into_inner()))
+                look_at.map_or([0; 3].into(), |point| {
+                    UniformValue::Numbers(crate::project::Numbers(point.get_ref().at(0.0)))
+                })
             }
             ("float", "u_cameraDistance") => of_camera("eye_distance"),
             ("mat4", "u_inverseViewMatrix") => of_camera("inverse_view"),

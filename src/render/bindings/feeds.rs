@@ -26,6 +26,7 @@ pub enum Feed {
     Control(usize),
     /// A constant that describes the mesh, or a sampler's texture unit.
     Constant(Value),
+    /// The keyframes of a uniform that the driver has dropped, and that is therefore no control.
     Track(Track),
     Size(Provider),
     Playback(GpuTexture, Playback),
@@ -58,6 +59,11 @@ impl Feed {
                 Self::Expression(expression.map(|variable| Self::of(variable, control)))
             }
         }
+    }
+
+    /// What the files give a control, for where it cannot be tuned.
+    pub(super) fn untuned(control: Control) -> Self {
+        control.track.map_or(Self::Constant(control.base), Self::Track)
     }
 
     fn renumber_controls(self, indices: &[usize]) -> Self {
@@ -278,8 +284,8 @@ fn source(resolver: &UniformResolver, draw: usize, index: usize) -> UniformSourc
 fn share_controls(scope: &BindingScope, wanted: Vec<(Control, usize)>, controls: &mut Vec<Control>) -> Vec<usize> {
     let mut agreed = HashMap::new();
     for (control, _) in &wanted {
-        let (first, same) = agreed.entry(control.slot.clone()).or_insert(((control.kind, control.base.clone()), true));
-        *same &= first.0 == control.kind && first.1 == control.base;
+        let (first, same) = agreed.entry(control.slot.clone()).or_insert(((control.kind, control.untuned()), true));
+        *same &= first.0 == control.kind && first.1 == control.untuned();
     }
     let mut indices = HashMap::new();
     let share = |(mut control, draw): (Control, usize)| {

@@ -82,7 +82,7 @@ pub fn bind(resolver: &UniformResolver, declared: &[Uniform], bound: &mut DrawBi
     let mut seen: HashSet<_> = linked.shader.uniforms.iter().map(|uniform| &uniform.name).collect();
     for uniform in declared.iter().filter(|uniform| seen.insert(&uniform.name)) {
         let feed = match resolver.resolve(uniform) {
-            Ok(Resolved::Control(control)) if control.precedence.winner.is_some() => Feed::Constant(control.base),
+            Ok(Resolved::Control(control)) if control.precedence.winner.is_some() => Feed::untuned(*control),
             // A uniform that is never set keeps its initialiser's value.
             Ok(Resolved::Control(_)) | Err(_) => continue,
             Ok(Resolved::Texture(texture)) => {
@@ -93,7 +93,7 @@ pub fn bind(resolver: &UniformResolver, declared: &[Uniform], bound: &mut DrawBi
                 idle.textures.push(TextureBinding { unit: unit as u32, ..texture });
                 Feed::Constant(vec![unit as f64])
             }
-            Ok(resolved) => Feed::of(resolved, &mut |control| Feed::Constant(control.base)),
+            Ok(resolved) => Feed::of(resolved, &mut Feed::untuned),
         };
         bound.idle.push((uniform.name.clone(), feed));
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::UVec2;
 
-use super::feeds::{BindingScope, Feed, LinkedDraw};
+use super::feeds::{BindingScope, LinkedDraw};
 use super::uniforms::{Resolved, UniformResolver};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{TextureSpec, Uniform};
@@ -35,11 +35,12 @@ impl SizeUniforms {
         for target in scope.project.targets.values() {
             for name in target.extent.uniforms() {
                 let variable = match resolve(name, scope, draws) {
-                    Ok(Resolved::Control(control)) => Variable::Control(share(*control, scope, controls)),
-                    Ok(Resolved::Fed(Feed::Track(track))) => {
-                        let message = format!("a size does not follow keyframes, so it takes `{name}` at time 0");
-                        diagnostics.push(target.place.warning(message));
-                        Variable::Constant(track.at(0.0)[0])
+                    Ok(Resolved::Control(control)) => {
+                        if control.track.is_some() {
+                            let message = format!("a size does not follow keyframes, so it takes `{name}` at time 0");
+                            diagnostics.push(target.place.warning(message));
+                        }
+                        Variable::Control(share(*control, scope, controls))
                     }
                     Ok(_) => {
                         let message = format!("a size follows only controls, so it takes 1 for `{name}`");

@@ -10,9 +10,7 @@ use super::{engines, unused};
 use crate::diagnostic::{Diagnostic, Span, suggestion};
 use crate::gl::Uniform;
 use crate::glsl::{Scalar, Type, UniformDeclaration};
-use crate::project::{
-    Builtin, Dimension, Entry, Hints, Setting, Shape, Slot, Table, Track, Uniforms, Value, split_element,
-};
+use crate::project::{Builtin, Dimension, Entry, Hints, Setting, Shape, Slot, Table, Uniforms, Value, split_element};
 use crate::render::program::root;
 use crate::render::scene::expression::Expression;
 use crate::render::scene::{Control, Precedence, builtins};
@@ -358,19 +356,20 @@ impl<'a> UniformResolver<'a> {
         let mut merged = Hints::default();
         let mut project_paths = None;
         let mut precedence = Precedence::default();
+        let mut track = None;
         for (entries, table) in self.ranked_entries().chain([(&self.comments, None)]) {
             for (entry, element) in entries.about(name) {
                 let Setting::Control(hints) = &entry.setting else { continue };
                 if merged.value.is_none()
-                    && let Some(keyframes) = hints.keyframes.clone()
+                    && let Some(keyed) = hints.track()
                 {
-                    if keyframes.components() != kind.components() || element.is_some() || hints.value.is_some() {
+                    if keyed.keyframes.components() != kind.components() || element.is_some() || hints.value.is_some() {
                         let count = kind.components();
                         return Err(entry.error(format!("`{name}` has type {kind}, so each keyframe is a time and {count} more, and there is no `value`")));
                     }
-                    let ease = hints.ease.unwrap_or_default();
-                    let looped = hints.looped.unwrap_or(false);
-                    return Ok(Resolved::Fed(Feed::Track(Track { keyframes, ease, looped })));
+                    merged.value = Some(keyed.value_at(0.0));
+                    precedence.winner = Some(entry.clone());
+                    track = Some(keyed);
                 }
                 match &hints.value {
                     Some(value) if merged.value.is_none() => {
@@ -380,7 +379,7 @@ impl<'a> UniformResolver<'a> {
                     Some(value) => precedence.overridden.extend(self.fit(value, uniform, element).ok().flatten()),
                     None => {}
                 }
-                if project_paths.is_none() && hints.value.is_some() {
+                if project_paths.is_none() && (hints.value.is_some() || hints.keyframes.is_some()) {
                     project_paths = table.clone();
                 }
                 merged.range = merged.range.or(hints.range);
@@ -408,6 +407,7 @@ impl<'a> UniformResolver<'a> {
                 .map(|&number| Control::nearest(*kind, number))
                 .collect(),
             range: merged.range,
+            track,
             color: can_be_color && merged.color.unwrap_or(named_as_color),
             momentary: *kind == Type::vector(Scalar::Bool, 1) && merged.momentary == Some(true),
             written: None,

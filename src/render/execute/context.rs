@@ -13,7 +13,7 @@ use crate::project::Value;
 use crate::render::bindings::{Feed, TextureBinding};
 use crate::render::frame::Request;
 use crate::render::pipeline::Draw;
-use crate::render::scene::{Transforms, UniformSource, builtins};
+use crate::render::scene::{Transforms, UniformSource, ValuesAt, builtins};
 
 /// A frame's request, with the inputs of the frame that is now drawn: that one, or one on the way to it.
 #[derive(Clone, Copy)]
@@ -39,7 +39,13 @@ impl Request {
     }
 }
 
-impl FrameContext<'_> {
+impl<'a> FrameContext<'a> {
+    /// The controls' values as a draw sees them.
+    pub fn controls_for(self, draw: &Draw) -> ValuesAt<'a> {
+        let is_once = self.request.pipeline.passes[draw.pass].once;
+        self.request.values_at(if is_once { 0.0 } else { self.inputs.time })
+    }
+
     /// A pass that runs once belongs to frame 0, whenever it is run.
     pub fn inputs_of(self, pass: &Pass) -> Inputs {
         let inputs = self.inputs.at_size(self.request.pipeline.size_of(pass, self.inputs.size, &self.request.values));
@@ -52,7 +58,7 @@ impl FrameContext<'_> {
     }
 
     pub fn transforms(self, draw: &Draw, named: Option<usize>, run: Run) -> Transforms {
-        self.request.pipeline.transforms_for_face(draw, named, &self.request.values, self.inputs.size, run.layer)
+        self.request.pipeline.transforms_for_face(draw, named, self.controls_for(draw), self.inputs.size, run.layer)
     }
 
     /// The value of each of a draw's uniforms, by its index.
@@ -66,7 +72,7 @@ impl FrameContext<'_> {
         let padded = |value: &Value| std::array::from_fn(|at| value.get(at).copied().unwrap_or(0.0));
         let leaf = move |feed: &Feed, kind: Type| match feed {
             Feed::Expression(_) => [0.0; 16],
-            Feed::Control(control) => padded(&self.request.values[*control]),
+            Feed::Control(control) => self.controls_for(draw).get(*control),
             Feed::Constant(value) => padded(value),
             Feed::Track(track) => track.at(inputs.time),
             Feed::Size(provider) => {
@@ -103,7 +109,6 @@ impl FrameContext<'_> {
     /// A hash of all that a pass's work depends on, but for the graph resources that it reads.
     pub fn signature(self, pass: &Pass, with_streams: bool) -> u64 {
         let pipeline = &self.request.pipeline;
-        let values = &self.request.values;
         let hasher = &mut foldhash::quality::FixedState::default().build_hasher();
         (pass.clear.map(|color| color.to_array().map(f32::to_bits)), pass.repeat, pass.once).hash(hasher);
         (with_streams && pass.is_shifted).then(|| self.request.canvas.shift.to_array().map(f32::to_bits)).hash(hasher);
@@ -111,7 +116,10 @@ impl FrameContext<'_> {
             (Arc::as_ptr(&draw.program), Arc::as_ptr(&draw.gpu), draw.state, draw.patch).hash(hasher);
             draw.work.hash_settings(hasher);
             let placement = draw.placed.iter().flat_map(|&placed| pipeline.scene.meshes[placed].controls);
-            placement.flat_map(|control| &values[control]).for_each(|number| number.to_bits().hash(hasher));
+            let values = self.controls_for(draw);
+            placement
+                .flat_map(|control| values.get(control).into_iter().take(3))
+                .for_each(|number| number.to_bits().hash(hasher));
             for buffer in 0..draw.gpu.buffers.len() {
                 let Moment { time, size } = draw.gpu.mesh.relevant(buffer, self.moment_of(pass));
                 (time.to_bits(), size).hash(hasher);

@@ -40,7 +40,7 @@ impl DrawPlan {
         let pipeline = &context.request.pipeline;
         let mesh = &draw.gpu.mesh;
         self.instances =
-            draw.placed.map_or(1, |placed| pipeline.scene.meshes[placed].instances(&context.request.values));
+            draw.placed.map_or(1, |placed| pipeline.scene.meshes[placed].instances(context.controls_for(draw)));
         self.calls.clear();
         self.triangles = 0;
         if !run || self.instances == 0 {

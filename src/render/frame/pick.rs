@@ -72,8 +72,9 @@ impl Request {
     pub fn surface_ahead(&self) -> Option<Vec3> {
         let seen = self.pipeline.draws.iter().filter(|draw| draw.gpu.mesh.bounds.is_some() && self.is_seen(draw.pass));
         let hits = seen.filter_map(|draw| {
-            draw.placed.filter(|&mesh| self.pipeline.scene.meshes[mesh].instances(&self.values) > 0)?;
-            let transforms = self.pipeline.transforms(draw, None, &self.values, self.inputs.size);
+            let values = self.values_at(self.inputs.time);
+            draw.placed.filter(|&mesh| self.pipeline.scene.meshes[mesh].instances(values) > 0)?;
+            let transforms = self.pipeline.transforms(draw, None, values, self.inputs.size);
             let to_clip = transforms.to_clip().as_dmat4();
             let point = draw.gpu.mesh.cast(Ray::through(glam::DVec2::ZERO, to_clip), self.moment())?;
             Some((to_clip.project_point3(point).z, transforms.model.transform_point3(point.as_vec3())))

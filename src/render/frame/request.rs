@@ -14,6 +14,7 @@ use crate::mesh::Moment;
 use crate::project::Value;
 use crate::render::pipeline::{Canvas, Pipeline};
 use crate::render::program::Mapping;
+use crate::render::scene::{Tracks, ValuesAt};
 
 /// Everything that a picture is a function of, besides the frames before it.
 #[derive(Clone)]
@@ -22,6 +23,8 @@ pub struct Request {
     pub inputs: Inputs,
     /// One for each of the pipeline's controls.
     pub values: Arc<[Value]>,
+    /// Keyframes, which take the place of their controls' values.
+    pub tracks: Tracks,
     /// The indices of passes that are switched off.
     pub skipped: Vec<usize>,
     /// The render scale: drawn pixels for each pixel of the picture, along one side.
@@ -40,6 +43,7 @@ impl Request {
         let values = pipeline.untuned.clone();
         Self {
             values,
+            tracks: pipeline.tracks.clone(),
             pipeline,
             inputs,
             skipped: Vec::new(),
@@ -68,6 +72,10 @@ impl Request {
             }
         }
         (mapping.moves_vertices() || mapping.drawn != whole).then_some(mapping)
+    }
+
+    pub fn values_at(&self, time: f64) -> ValuesAt<'_> {
+        ValuesAt { values: &self.values, tracks: &self.tracks, time }
     }
 
     pub fn moment(&self) -> Moment {

@@ -1,5 +1,6 @@
 //! A project, built and ready to draw.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::UVec2;
@@ -13,11 +14,13 @@ use crate::glsl::{Scalar, Stage, StageKind};
 use crate::graph::{FrameGraph, GraphResource, Pass, PassUsage};
 use crate::input::{Inputs, Sensor};
 use crate::mesh::MeshClass;
-use crate::project::{Builtin, MAIN_CAMERA, Value};
+use crate::project::{Builtin, MAIN_CAMERA, Snapshot, Value};
 use crate::render::bindings::{Feed, MacroSwitches, Provider, SizeUniforms};
 use crate::render::program::defaults;
 use crate::render::resources::{GpuBuffer, GpuTexture};
-use crate::render::scene::{BuiltinUniform, Control, Scene, SceneCamera, Transforms, UniformSource, builtins};
+use crate::render::scene::{
+    BuiltinUniform, Control, Scene, SceneCamera, Tracks, Transforms, UniformSource, ValuesAt, builtins,
+};
 
 pub struct Pipeline {
     pub passes: Vec<Pass>,
@@ -37,6 +40,11 @@ pub struct Pipeline {
     pub controls: Vec<Control>,
     /// The controls' values until they are tuned.
     pub(crate) untuned: Arc<[Value]>,
+    /// The controls' keyframes until they are edited.
+    pub tracks: Tracks,
+    /// In seconds. The clock loops here.
+    pub duration: Option<f64>,
+    pub snapshots: BTreeMap<String, Snapshot>,
     /// For each control that MIDI can tune: its index, and a control that holds the controllers' numbers.
     pub knobs: Vec<(usize, Control)>,
     pub builtin_uniforms: Vec<BuiltinUniform>,
@@ -72,6 +80,11 @@ impl Pipeline {
         self.size_uniforms.spec(resource, picture, values)
     }
 
+    /// Where the clock stands after running for `time`.
+    pub fn looped(&self, time: f64) -> f64 {
+        crate::input::looped(time, self.duration)
+    }
+
     /// Whether the picture changes with the clock.
     pub fn moves(&self) -> bool {
         self.keeps_state
@@ -83,7 +96,8 @@ impl Pipeline {
     /// Whether a mesh, a keyframed value or a texture changes with time. Built-in uniforms are not counted.
     fn follows_time(&self) -> bool {
         let is_timed = |draw: &Draw| draw.inputs().any(|feed| matches!(feed, Feed::Track(_) | Feed::Playback(..)));
-        self.draws.iter().any(|draw| draw.gpu.mesh.moves() || is_timed(draw))
+        !self.tracks.is_empty()
+            || self.draws.iter().any(|draw| draw.gpu.mesh.moves() || is_timed(draw))
             || self.streams.iter().any(|(texture, _)| !texture.is_keyboard)
     }
 
@@ -231,7 +245,7 @@ impl Pipeline {
     }
 
     /// The matrices of a draw, through its own camera or through the one `named`.
-    pub(crate) fn transforms(&self, draw: &Draw, named: Option<usize>, values: &[Value], picture: UVec2) -> Transforms {
+    pub(crate) fn transforms(&self, draw: &Draw, named: Option<usize>, values: ValuesAt, picture: UVec2) -> Transforms {
         self.transforms_for_face(draw, named, values, picture, 0)
     }
 
@@ -240,7 +254,7 @@ impl Pipeline {
         &self,
         draw: &Draw,
         named: Option<usize>,
-        values: &[Value],
+        values: ValuesAt,
         picture: UVec2,
         face: u32,
     ) -> Transforms {
@@ -255,7 +269,7 @@ impl Pipeline {
             named.or(draw.camera),
             (pixels, face),
             values,
-            self.size_of(seen_in, picture, values),
+            self.size_of(seen_in, picture, values.values),
         )
     }
 

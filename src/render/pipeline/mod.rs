@@ -9,6 +9,7 @@ mod draw;
 mod needs;
 mod precompile;
 mod simulation;
+mod snapshot;
 
 pub use built::{NamedResource, Pipeline};
 pub use canvas::Canvas;

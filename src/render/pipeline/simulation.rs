@@ -23,6 +23,7 @@ impl Pipeline {
             }
             for control in self.controls.iter().filter(|control| control.passes.contains(&pass.name)) {
                 control.base.iter().for_each(|number| number.to_bits().hash(&mut hasher));
+                format!("{:?}", control.track).hash(&mut hasher);
             }
         }
         hasher.finish()

@@ -36,12 +36,20 @@ fn request_like(shown: &Request, pipeline: &Arc<Pipeline>) -> Request {
             controls.find(|(other, value)| other.slot == own.slot && other.kind == own.kind && **value != other.base);
         tuned.map_or(&own.base, |(_, value)| value).clone()
     };
+    let track = |(index, own): (usize, &Control)| {
+        let mut controls = shown.pipeline.controls.iter().enumerate();
+        let edited = controls.find(|(at, other)| {
+            other.slot == own.slot && other.kind == own.kind && shown.tracks.get(at) != other.track.as_ref()
+        });
+        Some((index, edited.map_or(own.track.as_ref(), |(at, _)| shown.tracks.get(&at))?.clone()))
+    };
     let is_skipped = |&index: &usize| {
         let pass = &pipeline.passes[index];
         pass.only_draws_picture() || shown.skipped.iter().any(|&other| shown.pipeline.passes[other].name == pass.name)
     };
     Request {
         values: pipeline.controls.iter().map(value).collect(),
+        tracks: Arc::new(pipeline.controls.iter().enumerate().filter_map(track).collect()),
         skipped: (0..pipeline.passes.len()).filter(is_skipped).collect(),
         scale: SCALE,
         repeatable: shown.repeatable,

@@ -1,16 +1,21 @@
 //! The uniforms that the panel lists.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::glsl::{Opaque, Scalar, Type};
-use crate::project::{Builtin, Entry, Hints, Project, Setting, Slot, Table, Value};
+use crate::project::{Animated, Builtin, Entry, Hints, Project, Setting, Slot, Table, Track, Value};
 
 /// A uniform, or a key of a mesh or a camera, that the user can tune.
 #[derive(Clone, Debug)]
 pub struct Control {
     pub slot: Slot,
     pub kind: Type,
-    /// Its value until it is tuned.
+    /// Its value until it is tuned. With keyframes, that at time 0.
     pub base: Value,
+    /// Its keyframes until they are edited.
+    pub track: Option<Track>,
     pub range: Option<[f64; 2]>,
     pub color: bool,
     /// Whether it is a button: true for one frame after each press, and never saved.
@@ -22,6 +27,27 @@ pub struct Control {
     pub derived: bool,
     /// The passes that it feeds, if it is a uniform.
     pub passes: Vec<String>,
+}
+
+/// The keyframes of those controls that have any, by the control's index.
+pub type Tracks = Arc<BTreeMap<usize, Track>>;
+
+/// The values of all controls at one time.
+#[derive(Clone, Copy)]
+pub struct ValuesAt<'a> {
+    pub values: &'a [Value],
+    /// They take the place of their controls' values.
+    pub tracks: &'a Tracks,
+    pub time: f64,
+}
+
+impl ValuesAt<'_> {
+    pub fn get(self, control: usize) -> [f64; 16] {
+        match self.tracks.get(&control) {
+            Some(track) => track.at(self.time),
+            None => std::array::from_fn(|at| self.values[control].get(at).copied().unwrap_or(0.0)),
+        }
+    }
 }
 
 /// Where a uniform's first value is given, and the values of lower rank that it overrides.
@@ -60,6 +86,18 @@ pub struct BuiltinUniform {
 }
 
 impl Control {
+    /// Its value or its keyframes, as the files give them.
+    pub fn untuned(&self) -> Animated {
+        self.track.clone().map_or_else(|| Animated::Fixed(self.base.clone()), Animated::Keyed)
+    }
+
+    /// The keyframes that the files give these controls.
+    pub fn tracks(controls: &[Self]) -> Tracks {
+        Arc::new(
+            controls.iter().enumerate().filter_map(|(index, control)| Some((index, control.track.clone()?))).collect(),
+        )
+    }
+
     /// The nearest value that a component of this type can hold. A float comes out as the shortest
     /// decimal that stands for it, so that it is the same once saved and read again.
     pub fn nearest(kind: Type, number: f64) -> f64 {
@@ -106,6 +144,7 @@ pub fn knobs(project: &Project, controls: &[Control], diagnostics: &mut Vec<Diag
                 slot,
                 kind: Type::vector(Scalar::Int, rows),
                 base,
+                track: None,
                 range: None,
                 color: false,
                 momentary: false,

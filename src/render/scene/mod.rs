@@ -8,5 +8,5 @@ pub mod control;
 pub mod expression;
 mod placement;
 
-pub use control::{BuiltinUniform, Control, Precedence, UniformSource};
+pub use control::{BuiltinUniform, Control, Precedence, Tracks, UniformSource, ValuesAt};
 pub use placement::{Scene, SceneCamera, SceneMesh, Transforms};

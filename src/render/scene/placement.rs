@@ -1,16 +1,20 @@
 //! Where meshes stand and cameras look. Both are controls, so they are tuned and saved as uniforms are.
 
+use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use glam::camera::rh::proj::opengl;
 use glam::{EulerRot, Mat4, Quat, UVec2, Vec3};
 
-use super::control::Control;
+use super::control::{Control, ValuesAt};
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{Scalar, Type};
 use crate::input::{Camera, FLAT_DEPTH};
 use crate::mesh::{Bounds, Mesh, MeshClass};
-use crate::project::{self, CameraKind, MAIN_CAMERA, MAX_INSTANCES, Project, Rate, Slot, Table, Uniforms, Value};
+use crate::project::{
+    self, CameraKind, DEFAULT_FOV, MAIN_CAMERA, MAX_INSTANCES, Project, Rate, Slot, Table, Track, Uniforms,
+};
 use crate::render::resources::{GpuMesh, LoadedResources};
 
 /// A mesh of the project.
@@ -27,6 +31,8 @@ pub struct SceneCamera {
     camera: Camera,
     /// Its controls: eye, look_at and zoom, where its kind has them.
     pub controls: [Option<usize>; 3],
+    /// More controls: fov where its kind has one, and near and far where the project gives them.
+    pub lens: [Option<usize>; 3],
     /// The first pass that draws a mesh through it.
     pub(crate) first_pass: Option<usize>,
 }
@@ -62,10 +68,21 @@ fn model(position: Vec3, degrees: Vec3, scale: Vec3) -> Mat4 {
     Mat4::from_scale_rotation_translation(scale, Quat::from_euler(EulerRot::ZYX, turn.z, turn.y, turn.x), position)
 }
 
+/// Where a mesh stands: its one place, or else that at each of its keyframes.
+fn poses(mesh: &project::Mesh) -> Vec<Mat4> {
+    let keys = mesh.tracks.values().flat_map(|track| track.keyframes.rows());
+    let pose = |time: f64| {
+        let part = |name: &str, fixed: Vec3| mesh.tracks.get(name).map_or(fixed, |track| vec3(&track.at(time)));
+        model(part("position", mesh.position), part("rotation", mesh.rotation), part("scale", mesh.scale))
+    };
+    keys.map(|key| key[0]).chain([0.0]).map(pose).collect()
+}
+
 /// Adds controls for the keys of one table.
 struct Keys<'a> {
     table: Table,
     written: &'a Uniforms,
+    tracks: &'a BTreeMap<&'static str, Track>,
     controls: &'a mut Vec<Control>,
 }
 
@@ -73,12 +90,22 @@ impl Keys<'_> {
     fn add(&mut self, name: &str, scalar: Scalar, base: &[f32]) -> usize {
         let kind = Type::vector(scalar, base.len());
         let written = self.written.written(name, base.len());
-        let base = base.iter().map(|&number| Control::nearest(kind, number.into())).collect();
+        // A 2D camera has only x and y, and takes `eye` for `look_at`.
+        let stands_in = name == "look_at" && base.len() == 2 && written.is_none();
+        let track = self.tracks.get(if stands_in { "eye" } else { name }).map(|track| {
+            let Ok(fitted) = track.try_map(|value| Ok::<_, Infallible>(value[..base.len()].to_vec()));
+            fitted
+        });
+        let first = track
+            .as_ref()
+            .map_or_else(|| base.iter().map(|&number| number.into()).collect(), |track| track.value_at(0.0));
+        let base = first.into_iter().map(|number| Control::nearest(kind, number)).collect();
         let slot = Slot { table: self.table.clone(), name: name.into() };
         self.controls.push(Control {
             slot,
             kind,
             base,
+            track,
             range: None,
             color: false,
             momentary: false,
@@ -115,15 +142,17 @@ impl Scene {
                 diagnostics.push(project.origin.error(&described.shape, cause));
             }
             if project.passes.iter().filter_map(|pass| pass.draw.as_ref()).any(|drawn| drawn.contains(name)) {
-                corners.extend(
-                    gpu.mesh
-                        .bounds
-                        .into_iter()
-                        .flat_map(Bounds::corners)
-                        .map(|corner| model(position, rotation, scale).transform_point3(corner)),
-                );
+                for pose in poses(described) {
+                    let own = gpu.mesh.bounds.into_iter().flat_map(Bounds::corners);
+                    corners.extend(own.map(|corner| pose.transform_point3(corner)));
+                }
             }
-            let mut keys = Keys { table: Table::Mesh(name.clone()), written: &described.written, controls };
+            let mut keys = Keys {
+                table: Table::Mesh(name.clone()),
+                written: &described.written,
+                tracks: &described.tracks,
+                controls,
+            };
             let [position, rotation, scale] = [("position", position), ("rotation", rotation), ("scale", scale)]
                 .map(|(key, base)| keys.add(key, Scalar::Float, &base.to_array()));
             scene.meshes.push(SceneMesh {
@@ -142,14 +171,22 @@ impl Scene {
             (bounds.is_some() && !project.cameras.contains_key(MAIN_CAMERA)).then_some((&automatic.0, &automatic.1));
         for (name, described) in project.cameras.iter().chain(automatic) {
             let camera = Camera::new(described, sphere.unwrap_or((bounds.map_or(Vec3::ZERO, Bounds::center), 1.0)));
-            let mut keys = Keys { table: Table::Camera(name.clone()), written: &described.written, controls };
+            let mut keys = Keys {
+                table: Table::Camera(name.clone()),
+                written: &described.written,
+                tracks: &described.tracks,
+                controls,
+            };
             let flat = camera.kind == CameraKind::Flat;
             let controls = [
                 (!flat).then(|| keys.add("eye", Scalar::Float, &camera.eye.to_array())),
                 Some(keys.add("look_at", Scalar::Float, &camera.look_at.to_array()[..if flat { 2 } else { 3 }])),
                 (camera.kind != CameraKind::Perspective).then(|| keys.add("zoom", Scalar::Float, &[camera.zoom])),
             ];
-            scene.cameras.push(SceneCamera { name: name.clone(), camera, controls, first_pass: None });
+            let fov = (!flat).then_some(described.fov.unwrap_or(DEFAULT_FOV));
+            let lens = [("fov", fov), ("near", described.near), ("far", described.far)]
+                .map(|(key, base)| Some(keys.add(key, Scalar::Float, &[base?])));
+            scene.cameras.push(SceneCamera { name: name.clone(), camera, controls, lens, first_pass: None });
         }
         scene
     }
@@ -176,7 +213,7 @@ impl Scene {
         mesh: Option<usize>,
         camera: Option<usize>,
         (pixels, face): (bool, Option<u32>),
-        values: &[Value],
+        values: ValuesAt,
         size: UVec2,
     ) -> Transforms {
         let mut transforms = Transforms {
@@ -209,8 +246,8 @@ impl SceneMesh {
         &self.gpu.mesh
     }
 
-    fn model(&self, values: &[Value]) -> Mat4 {
-        let [position, rotation, scale, _] = self.controls.map(|control| vec3(&values[control]));
+    fn model(&self, values: ValuesAt) -> Mat4 {
+        let [position, rotation, scale, _] = self.controls.map(|control| vec3(&values.get(control)));
         model(position, rotation, scale)
     }
 
@@ -218,8 +255,8 @@ impl SceneMesh {
         self.mesh().row_count(Rate::Instance).map_or(MAX_INSTANCES, |rows| MAX_INSTANCES.min(rows as u32))
     }
 
-    pub(crate) fn instances(&self, values: &[Value]) -> u32 {
-        (values[self.controls[3]][0] as u32).min(self.max_instances())
+    pub(crate) fn instances(&self, values: ValuesAt) -> u32 {
+        (values.get(self.controls[3])[0] as u32).min(self.max_instances())
     }
 }
 
@@ -228,12 +265,14 @@ impl SceneCamera {
         self.camera.kind
     }
 
-    pub fn camera(&self, values: &[Value]) -> Camera {
-        let [eye, look_at, zoom] = self.controls.map(|control| Some(vec3(&values[control?])));
+    pub fn camera(&self, values: ValuesAt) -> Camera {
+        let [eye, look_at, zoom] = self.controls.map(|control| Some(vec3(&values.get(control?))));
         let mut camera = self.camera;
         camera.eye = eye.unwrap_or(camera.eye);
         camera.look_at = look_at.unwrap_or(camera.look_at);
         camera.zoom = zoom.map_or(camera.zoom, |zoom| zoom.x.max(1e-6));
+        let [fov, near, far] = self.lens.map(|control| Some(values.get(control?)[0] as f32));
+        camera.set_lens(fov, near, far);
         camera
     }
 

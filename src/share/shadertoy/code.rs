@@ -203,7 +203,10 @@ impl<'a> Rewriter<'a> {
                 // The driver has found that it changes nothing.
                 self.renames.entry(name).or_insert_with(|| "iChannel0".into());
                 continue;
-            } else if is_input(name) && (is_added || is_interface && self.values.is_native(name, &data_type)) {
+            } else if is_input(name)
+                && !self.values.is_looped(name)
+                && (is_added || is_interface && self.values.is_native(name, &data_type))
+            {
                 self.edits.remove(global.tokens.clone());
                 continue;
             }

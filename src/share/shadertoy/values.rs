@@ -7,8 +7,8 @@ use glam::UVec2;
 use super::passes::ToyPass;
 use crate::glsl::analysis::DataType;
 use crate::glsl::{Scalar, Type};
-use crate::project::{Builtin, DEFAULT_SIZE, Ease, Track};
-use crate::render::{Expression, Feed, Operation, Provider, builtin_value};
+use crate::project::{Builtin, DEFAULT_SIZE, Piece, Track};
+use crate::render::{Expression, Feed, Operation, Provider, ValuesAt, builtin_value};
 use crate::share::BuiltProject;
 
 const UV: &str = "gl_FragCoord.xy / iResolution.xy";
@@ -52,6 +52,10 @@ fn literal(kind: Type, value: &[f64]) -> String {
     if numbers.len() == 1 { numbers.concat() } else { format!("{kind}({})", numbers.join(", ")) }
 }
 
+fn float(number: f64) -> String {
+    literal(Type::vector(Scalar::Float, 1), &[number])
+}
+
 fn floats(kind: Type) -> Type {
     Type { scalar: Scalar::Float, ..kind }
 }
@@ -65,6 +69,11 @@ impl<'a> Values<'a> {
     pub fn new(built: &'a BuiltProject<'a>, pass: &'a ToyPass<'a>) -> Self {
         let idle = pass.draw.idle.iter().map(|(name, feed)| (name.as_str(), feed));
         Self { built, pass, feeds: idle.chain(pass.draw.named_feeds()).collect(), varies: false, notes: Vec::new() }
+    }
+
+    /// Whether this is the time in a project that loops, which Shadertoy's own does not.
+    pub fn is_looped(&self, name: &str) -> bool {
+        name == "iTime" && self.built.pipeline.duration.is_some()
     }
 
     /// Whether Shadertoy's uniform of this name has the same value.
@@ -102,7 +111,10 @@ impl<'a> Values<'a> {
 
     fn feed(&mut self, feed: &Feed, kind: Type) -> Result<String, String> {
         Ok(match feed {
-            Feed::Control(control) => literal(kind, &self.built.values[*control]),
+            Feed::Control(control) => match self.built.pipeline.tracks.get(control) {
+                Some(track) => converted(&self.track(track, floats(kind)), floats(kind), kind),
+                None => literal(kind, &self.built.values[*control]),
+            },
             Feed::Constant(value) => literal(kind, value),
             Feed::Iteration | Feed::Layer => literal(kind, &[]),
             Feed::Source(source, camera) => self.source(*source, *camera, kind)?,
@@ -117,8 +129,9 @@ impl<'a> Values<'a> {
 
     fn source(&mut self, source: Builtin, camera: Option<usize>, kind: Type) -> Result<String, String> {
         let vector = |rows| Type::vector(Scalar::Float, rows);
+        let time = self.time();
         let (code, own) = match (source, kind.rows) {
-            (Builtin::Time, _) => ("iTime", vector(1)),
+            (Builtin::Time, _) => (time.as_str(), vector(1)),
             (Builtin::Delta, _) => ("iTimeDelta", vector(1)),
             (Builtin::FrameInterval, _) => ("(iFrame > 0 ? iTimeDelta : 0.0)", vector(1)),
             (Builtin::Frame, _) => ("iFrame", Type::vector(Scalar::Int, 1)),
@@ -150,8 +163,20 @@ impl<'a> Values<'a> {
 
     /// A matrix or a place of the camera, as it stands now. A projection's scale follows the picture's shape.
     fn transform(&mut self, source: Builtin, camera: Option<usize>, kind: Type) -> Result<String, String> {
+        let pipeline = self.built.pipeline;
+        if source.follows_camera()
+            && let Some(rig) = camera.or(self.pass.draw.camera).map(|index| &pipeline.scene.cameras[index])
+            && let Some(moving) =
+                rig.controls.iter().chain(&rig.lens).flatten().find(|&control| pipeline.tracks.contains_key(control))
+        {
+            return Err(format!(
+                "the camera `{}` moves, as its `{}` has keyframes",
+                rig.name, pipeline.controls[*moving].slot.name
+            ));
+        }
+        let values = ValuesAt { values: self.built.values, tracks: &pipeline.tracks, time: 0.0 };
         let at_size = |size: UVec2| {
-            let transforms = self.built.pipeline.transforms(self.pass.draw, camera, self.built.values, size);
+            let transforms = pipeline.transforms(self.pass.draw, camera, values, size);
             literal(kind, &builtin_value(source, kind, &self.built.inputs(size), &transforms))
         };
         let value = at_size(DEFAULT_SIZE);
@@ -164,27 +189,39 @@ impl<'a> Values<'a> {
         Ok(value)
     }
 
-    /// The first key, and for each later one a step that the clock fades in.
+    /// The project's clock, which loops if it has a duration.
+    fn time(&self) -> String {
+        self.built.pipeline.duration.map_or("iTime".into(), |duration| format!("mod(iTime, {})", float(duration)))
+    }
+
+    /// The first value, and for each piece the change that the clock has made in it, and the cut that follows it.
     fn track(&mut self, track: &Track, kind: Type) -> String {
         self.varies = true;
-        let number = |number: f64| literal(Type::vector(Scalar::Float, 1), &[number]);
-        let keys = track.keyframes.rows();
-        let end = keys[keys.len() - 1][0];
-        let time = if track.looped && end > 0.0 { format!("mod(iTime, {})", number(end)) } else { "iTime".into() };
-        let mut code = literal(kind, &keys[0][1..]);
-        for [from, to] in keys.array_windows() {
-            let (start, end) = (number(from[0]), number(to[0]));
-            let share = match track.ease {
-                Ease::Linear if start != end => {
-                    format!("clamp(({time} - {start}) / {}, 0.0, 1.0)", number(to[0] - from[0]))
-                }
-                Ease::Smooth if start != end => format!("smoothstep({start}, {end}, {time})"),
-                Ease::Step | Ease::Linear | Ease::Smooth => format!("step({end}, {time})"),
-            };
-            let change: Vec<_> = to[1..].iter().zip(&from[1..]).map(|(to, from)| to - from).collect();
-            code += &format!(" + {} * {share}", literal(kind, &change));
+        let time = track.period().map_or(self.time(), |period| format!("mod({}, {})", self.time(), float(period)));
+        let (keys, pieces) = (track.keyframes.rows(), track.pieces());
+        let mut reached = match pieces.first() {
+            Some(lead_in) if lead_in.start < keys[0][0] => lead_in.cubic[0].clone(),
+            _ => keys[0][1..].to_vec(),
+        };
+        let mut terms = vec![literal(kind, &reached)];
+        let cut = |from: &[f64], to: &[f64], at: f64| {
+            let change: Vec<_> = to.iter().zip(from).map(|(to, from)| to - from).collect();
+            let is_cut = to.iter().zip(from).any(|(&to, &from)| (to - from).abs() > 1e-12 * to.abs().max(1.0));
+            is_cut.then(|| format!("{} * step({}, {time})", literal(kind, &change), float(at)))
+        };
+        for Piece { start, end, cubic } in &pieces {
+            terms.extend(cut(&reached, &cubic[0], *start));
+            let share = format!("clamp(({time} - {}) / {}, 0.0, 1.0)", float(*start), float(end - start));
+            let degree = cubic.iter().rposition(|power| power.iter().any(|&number| number != 0.0)).unwrap_or(0);
+            let change = cubic[1..=degree].iter().rfold(None, |higher: Option<String>, power| {
+                let power = literal(kind, power);
+                Some(higher.map_or(format!("{power} * {share}"), |higher| format!("({power} + {higher}) * {share}")))
+            });
+            terms.extend(change);
+            reached = (0..reached.len()).map(|at| cubic.iter().map(|power| power[at]).sum()).collect();
         }
-        format!("({code})")
+        terms.extend(cut(&reached, &keys[keys.len() - 1][1..], track.end()));
+        format!("({})", terms.join(" + "))
     }
 
     fn expression(&mut self, expression: &Expression<Feed>, wanted: Type) -> Result<String, String> {

@@ -1,0 +1,32 @@
+//! Makes room for the timeline when it is needed. The window grows if it can, so that the picture keeps its size.
+
+use std::time::{Duration, Instant};
+
+use super::{Viewer, physical};
+use crate::app::ui;
+
+/// A window manager that has not answered by then has refused.
+const RESIZE_WAIT: Duration = Duration::from_millis(250);
+
+impl Viewer {
+    /// While the window is being resized, returns until when to wait. A frame at the size in between would disturb a
+    /// simulation.
+    pub(super) fn fit_timeline(&mut self, now: Instant) -> Option<Instant> {
+        let points = ui::timeline_height(&self.session);
+        if points != self.view.timeline_points {
+            let (area, window) = (self.view.area(), &self.context.window);
+            let had_room = window.current_monitor().is_none_or(|monitor| self.view.window.y < monitor.size().height);
+            self.view.timeline_points = points;
+            let wanted = self.view.window_for(area);
+            let has_room = window.current_monitor().is_none_or(|monitor| wanted.y <= monitor.size().height);
+            if wanted != self.view.window && had_room && has_room && !self.view.fullscreen && !window.is_maximized() {
+                self.resizing_until = Some(now + RESIZE_WAIT);
+                if window.request_inner_size(physical(wanted)).is_some() {
+                    self.measure();
+                }
+            }
+            self.repaint_after(Duration::ZERO);
+        }
+        self.resizing_until.filter(|&until| until > now)
+    }
+}

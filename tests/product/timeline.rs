@@ -1,0 +1,87 @@
+//! Setting, moving and deleting keys in the window.
+
+use crate::folder::*;
+use crate::panel::{PROJECT, drag_gain, gain};
+use crate::running::{MIDDLE, Running};
+
+/// The project as Ctrl+S leaves it, once the window has loaded that.
+pub fn saved(running: &Running) -> toml::Table {
+    let reloads = || running.stderr().matches("reloaded").count();
+    let before = reloads();
+    running.key("ctrl+s");
+    running.until_that("the save come back", || reloads() > before);
+    running.folder.read("a.toml").parse().unwrap()
+}
+
+fn toml(text: &str) -> toml::Value {
+    text.parse().unwrap()
+}
+
+#[test]
+fn a_value_is_keyed_and_its_keys_are_moved_deleted_and_saved() {
+    let project = format!("duration = 4\n{}", PROJECT.replace("0.2", "{ value = 0.2, range = [0, 1] }"));
+    let running =
+        Running::open(Folder::with(&[("a.frag", &gain("0")), ("a.toml", &project)]), &["a.toml", "--fps", "2"]);
+    running.click_on("Key uGain");
+    running.point_in("Key 1 of uGain", MIDDLE);
+    running.click_in("Timeline", (0.99, 0.5));
+    drag_gain(&running);
+    running.shows([255, 0, 0]);
+    running.click_on("Key uGain");
+    running.click_on("Timeline");
+    running.shows([153, 0, 0]);
+    assert_eq!(saved(&running)["uniforms"]["uGain"], toml("{ range = [0, 1], keyframes = [[0, 0.2], [4, 1]] }"));
+    assert!(running.folder.read("a.toml").contains("# low"));
+
+    // A value that is not keyed gives way to the keys when the clock is moved.
+    drag_gain(&running);
+    running.shows([255, 0, 0]);
+    running.click_in("Timeline", (0.25, 0.5));
+    running.shows([102, 0, 0]);
+
+    let (key, middle) = (running.point_in("Key 2 of uGain", MIDDLE), running.point_in("Timeline", MIDDLE));
+    running.drag_in("Key 2 of uGain", MIDDLE, (0.5 + (f64::from(middle.0) - f64::from(key.0)) / 14.0, 0.5));
+    running.shows([153, 0, 0]);
+    assert_eq!(saved(&running)["uniforms"]["uGain"]["keyframes"], toml("[[0, 0.2], [2, 1]]"));
+
+    running.click_on("Key 1 of uGain");
+    running.shows([51, 0, 0]);
+    running.key("Delete");
+    running.shows([255, 0, 0]);
+    running.click_on("Key 1 of uGain");
+    running.click_on("Key uGain");
+    assert_eq!(saved(&running)["uniforms"]["uGain"], toml("{ range = [0, 1], value = 1.0 }"));
+}
+
+#[test]
+fn the_view_is_keyed_with_one_click() {
+    let project = "duration = 4\nuniforms.uFrom = 'eye'\n[camera.main]\neye = [0, 0, 1]\nlook_at = [0, 0, 0]\n[[pass]]\nfragment = 'a.frag'\n";
+    let files = [("a.frag", &*shader("uniform vec3 uFrom;", "abs(uFrom)")), ("a.toml", project)];
+    let running = Running::open(Folder::with(&files), &["a.toml", "--fps", "2"]);
+    running.shows([0, 0, 255]);
+    running.click_on("Key the view");
+    running.point_in("Key 1 of main.eye", MIDDLE);
+    running.click_on("Timeline");
+    running.drag((100, 200), (300, 200));
+    // 200 pixels turn it by 1.2 radians.
+    let turned = bytes([1.2f64.sin(), 0.0, 1.2f64.cos()]);
+    running.shows(turned);
+    running.click_on("Key the view");
+    running.click_on("Key 1 of main.eye");
+    running.shows([0, 0, 255]);
+    assert_eq!(saved(&running)["camera"]["main"]["eye"]["ease"], toml("'spline'"));
+    assert_near(running.folder.color(&["a.toml", "--time", "2"]), turned);
+}
+
+#[test]
+fn with_no_panel_the_picture_fills_the_window_and_the_clock_loops() {
+    let code = shader("uniform float uTime; in vec2 vUv;", "uTime >= 0.2, vUv.y < 0.01, 1");
+    let project = "duration = 0.2\n[[pass]]\nfragment = 'a.frag'\n";
+    let running = Running::open(
+        Folder::with(&[("a.frag", &code), ("a.toml", project)]),
+        &["a.toml", "--no-panel", "--time", "0.3"],
+    );
+    running.shows_at((20, 598), [0, 255, 255]);
+    assert_eq!(running.settled(), [0, 0, 255]);
+    assert!(running.display.xdotool(&format!("getwindowgeometry {}", running.window)).contains("400x600"));
+}
