@@ -43,8 +43,9 @@ impl Tuned {
 #[derive(Clone, Default)]
 pub struct Tuning {
     tuned: BTreeMap<Slot, Tuned>,
-    /// The values that hide a control's keyframes for now. They are not saved until they are keyed.
-    held: BTreeMap<Slot, Value>,
+    /// The values that hide a control's keyframes for now. They are not saved until they are keyed. With each is the
+    /// track that the files gave then.
+    held: BTreeMap<Slot, (Value, Option<Track>)>,
     /// The snapshots that were taken or removed since the last save.
     snapshots: BTreeMap<String, Option<Snapshot>>,
     /// The buttons that were pressed, each with the frame that has seen the press.
@@ -95,7 +96,7 @@ impl Tuning {
 
     /// The value that hides its keyframes, if it was tuned and not yet keyed.
     pub fn held(&self, control: &Control) -> Option<&Value> {
-        let value = self.held.get(&control.slot)?;
+        let (value, _) = self.held.get(&control.slot)?;
         (value.len() == control.base.len() && self.track(control).is_some()).then_some(value)
     }
 
@@ -162,7 +163,7 @@ impl Tuning {
             return;
         }
         if self.track(control).is_some() {
-            self.held.insert(control.slot.clone(), value);
+            self.held.insert(control.slot.clone(), (value, control.track.clone()));
         } else {
             self.assign(control, Animated::Fixed(value));
         }
@@ -237,6 +238,7 @@ impl Tuning {
     /// Call after a reload. A value whose uniform is gone is kept in case the uniform comes back. A value that was
     /// edited in a file replaces the tuned one, which is returned if it was not saved.
     pub fn reloaded(&mut self, controls: &[Control]) -> Vec<Edit> {
+        self.held.retain(|slot, (_, then)| controls.iter().all(|now| now.slot != *slot || now.track == *then));
         let mut earlier = std::mem::take(&mut self.tuned);
         earlier.retain(|_, tuned| tuned.value != tuned.control.untuned() || tuned.value != tuned.stored);
         let mut by_name = BTreeMap::<_, Vec<_>>::new();

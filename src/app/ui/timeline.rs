@@ -182,7 +182,8 @@ impl Interface<'_> {
         }
         // It reaches a little beyond both ends, which makes them easy to hit.
         let grip = Rect::from_x_y_ranges(scale.across, rect.y_range());
-        let response = ui.interact(grip.expand2(vec2(GAP, 0.0)), ui.scope_id().with("ruler"), Sense::DRAG);
+        let response =
+            ui.interact(grip.expand2(vec2(GAP, 0.0)), ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
         if let Some(pointer) = labelled(response, || "Timeline".into()).interact_pointer_pos() {
             self.session.apply(Command::SetPlaying(false));
             self.session.apply(Command::Seek(scale.time(pointer.x)));

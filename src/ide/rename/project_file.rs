@@ -178,6 +178,8 @@ fn places(project: &Project, text: &str, mentions: &[Mention], old: &str, is_uni
     let file = file.get_ref();
     let mut keyed = uniforms_tables(file);
     keyed.extend(member(file, "midi"));
+    let snapshots = member(file, "snapshot").and_then(|all| all.get_ref().as_table());
+    keyed.extend(snapshots.into_iter().flat_map(|all| all.iter()).map(|(_, snapshot)| snapshot));
     // A key of `samplers` may also name what the sampler reads.
     if !project.textures.contains_key(old) && !project.targets.contains_key(old) {
         keyed.extend(tables(file, "pass").into_iter().filter_map(|pass| member(pass, "samplers")));
