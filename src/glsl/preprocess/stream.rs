@@ -155,9 +155,11 @@ impl TokenStream {
 
     /// One with no tokens, into which this one's can be copied.
     pub fn empty_like(&self) -> Self {
+        // Edits add a little, which must not move all the rest.
+        let with_room = |length: usize| length + length / 8;
         Self {
-            tokens: Vec::with_capacity(self.tokens.len()),
-            text: String::with_capacity(self.text.len()),
+            tokens: Vec::with_capacity(with_room(self.tokens.len())),
+            text: String::with_capacity(with_room(self.text.len())),
             sources: self.sources.clone(),
         }
     }

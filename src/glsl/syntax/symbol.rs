@@ -180,6 +180,9 @@ impl Kind {
 
 /// With any suffix that a version or an extension has.
 fn is_number(text: &str) -> bool {
+    if !matches!(text.as_bytes(), [b'0'..=b'9' | b'.', ..]) {
+        return false;
+    }
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     if let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         let digits = digits.trim_end_matches(['u', 'U', 'l', 'L', 's', 'S']);

@@ -98,7 +98,7 @@ impl Parser<'_> {
             }
             let mut names = Vec::new();
             if self.peek() == Kind::Name {
-                names.push(Declarator { name: self.expect(Kind::Name)?, lengths: self.lengths()?, value: None });
+                names = vec![Declarator { name: self.expect(Kind::Name)?, lengths: self.lengths()?, value: None }];
             }
             if !is_lone_void {
                 parameters.push(Declaration { tokens: self.tokens_from(start), kind, names });

@@ -121,7 +121,9 @@ impl Parser<'_> {
     }
 
     fn suffix(&mut self, operand: Expression) -> Parsed<(ExpressionKind, Vec<Expression>)> {
-        let mut parts = vec![operand];
+        // Growing a list costs more than making it.
+        let mut parts = Vec::with_capacity(if self.peek() == Kind::Dot { 1 } else { 4 });
+        parts.push(operand);
         self.at += 1;
         let kind = match self.kind_at(self.at - 1) {
             Kind::OpenParen => {
