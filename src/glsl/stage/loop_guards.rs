@@ -5,10 +5,12 @@
 use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::Stage;
 use crate::glsl::preprocess::TokenStream;
 use crate::glsl::preprocess::scanner::ASSIGNMENTS;
-use crate::glsl::syntax::{Expression, ExpressionKind, Statement, StatementKind, Tokens};
+use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, Statement, StatementKind, Tokens};
 
 /// How often a loop may go round each time that it is entered, unless its header plainly counts further.
 const MAX_ITERATIONS: u32 = 4096;
@@ -44,6 +46,8 @@ struct Guards<'a> {
     code: &'a TokenStream,
     /// The functions that may write to an argument.
     writers: HashSet<&'a str>,
+    /// For each declared name, the number that it means wherever it stands, if it does.
+    constants: HashMap<&'a str, Option<f64>>,
     integer: &'static str,
     insertions: Vec<Insertion>,
 }
@@ -66,7 +70,17 @@ impl Stage {
             }
         }
         let integer = if self.version.is_es() { "highp int" } else { "int" };
-        let mut guards = Guards { code, writers, integer, insertions: Vec::new() };
+        let mut guards = Guards { code, writers, constants: HashMap::default(), integer, insertions: Vec::new() };
+        unit.globals().for_each(|global| guards.declare(global));
+        for function in unit.functions() {
+            function.parameters.iter().for_each(|parameter| guards.declare(parameter));
+            let Some(body) = &function.body else { continue };
+            body.walk(&mut |statement| {
+                if let StatementKind::Declaration(declaration) = &statement.kind {
+                    guards.declare(declaration);
+                }
+            });
+        }
         let compiled = unit.functions().filter(|function| !self.omitted.contains(&function.tokens));
         compiled.filter_map(|function| function.body.as_ref()).for_each(|body| guards.visit(body, 1.0));
         if !guards.insertions.is_empty() {
@@ -78,6 +92,29 @@ impl Stage {
 }
 
 impl Guards<'_> {
+    fn declare(&mut self, Declaration { kind, names, .. }: &Declaration) {
+        let code = self.code;
+        for declarator in names {
+            let mut value = None;
+            if kind.has(code, &["const"]) {
+                value = declarator.value.as_ref().and_then(|given| number(&self.words(&given.tokens)));
+            }
+            let known = self.constants.entry(code.text(declarator.name)).or_insert(value);
+            if *known != value {
+                *known = None;
+            }
+        }
+    }
+
+    /// The value of a number or of a constant.
+    fn bound(&self, words: &[&str]) -> Option<f64> {
+        match words {
+            ["(", inner @ .., ")"] | ["float", "(", inner @ .., ")"] => self.bound(inner),
+            [word] => self.constants.get(*word).copied().unwrap_or_else(|| number(words)),
+            _ => number(words),
+        }
+    }
+
     /// `runs` is how often the loops around it may run it.
     fn visit(&mut self, statement: &Statement, mut runs: f64) {
         if let StatementKind::For { body, .. } | StatementKind::While(_, body) | StatementKind::Do(body, _) =
@@ -121,8 +158,8 @@ impl Guards<'_> {
             condition.kind == ExpressionKind::Chain && self.code.text(condition.parts.first()?.tokens.end) == "&&";
         let tests = if is_conjunction { &condition.parts[..] } else { std::slice::from_ref(condition) };
         let (bound, extra) = tests.iter().find_map(|test| match self.words(&test.tokens)[..] {
-            [name, "<", ref bound @ ..] if name == counter => Some((number(bound)?, 0.0)),
-            [name, "<=", ref bound @ ..] if name == counter => Some((number(bound)?, 1.0)),
+            [name, "<", ref bound @ ..] if name == counter => Some((self.bound(bound)?, 0.0)),
+            [name, "<=", ref bound @ ..] if name == counter => Some((self.bound(bound)?, 1.0)),
             _ => None,
         })?;
         let increment = match self.words(&step.tokens)[..] {
@@ -201,6 +238,8 @@ mod tests {
             ("for (int i = 0; i < N || x < 9.; i++) x++;", 1),
             ("for (int i = 0; i < N && i-- < 9; i++) x++;", 1),
             ("for (int i = 0; i < 100000000; i++);", 1),
+            ("const int n = 8; for (float t = 0.; t < float(n); t++) x++;", 0),
+            ("const int n = 8; { int n = 9; for (int i = 0; i < n; i++) n++; }", 1),
             ("for (int i = 0; i < N; i) x++;", 1),
             ("for (int i = 0; i < N; i += 0) x++;", 1),
             ("for (int i = 0; i < N; i--) x++;", 1),

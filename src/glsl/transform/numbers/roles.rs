@@ -8,7 +8,7 @@ use crate::glsl::{Edits, Scalar, Stage, TokenStream};
 
 /// Mesa unrolls loops of up to so many iterations.
 const MOST_UNROLLED: f32 = 32.0;
-/// The guard of a longer loop may end it early, unless its bound is a literal.
+/// The guard of a longer loop may end it early, unless its bound is a literal or a constant.
 const LONG_LOOP: f32 = 1024.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,10 +132,14 @@ impl Survey<'_> {
         });
     }
 
+    fn values_in(&self, tokens: &Tokens) -> impl Iterator<Item = f32> {
+        let [first, end] =
+            [tokens.start, tokens.end].map(|token| self.literals.partition_point(|literal| literal.digits() < token));
+        self.literals[first..end].iter().map(|literal| literal.value)
+    }
+
     fn has_only_integers(&self, tokens: &Tokens) -> bool {
-        let first = self.literals.partition_point(|literal| literal.digits() < tokens.start);
-        let mut within = self.literals[first..].iter().take_while(|literal| literal.digits() < tokens.end);
-        within.all(|literal| literal.value.fract() == 0.0)
+        self.values_in(tokens).all(|value| value.fract() == 0.0)
     }
 
     fn const_declaration(&mut self, declaration: &Declaration, edits: &mut Edits) {
@@ -144,7 +148,10 @@ impl Survey<'_> {
         let is_integer = matches!(type_name.trim_end_matches(['2', '3', '4']), "int" | "uint" | "ivec" | "uvec");
         let is_array = !kind.lengths.is_empty() || names.iter().any(|name| !name.lengths.is_empty());
         let is_needed = self.constant.names_any_of(declaration) || is_integer && self.indices.names_any_of(declaration);
-        if is_array || is_needed || !(is_integer || is_float_type(type_name)) {
+        let bounds_a_long_loop = self.has_guards
+            && self.loop_headers.names_any_of(declaration)
+            && self.values_in(tokens).any(|value| value.abs() > LONG_LOOP);
+        if is_array || is_needed || bounds_a_long_loop || !(is_integer || is_float_type(type_name)) {
             return self.constant.add(tokens.clone());
         }
         if self.loop_headers.names_any_of(declaration) {
