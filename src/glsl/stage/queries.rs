@@ -28,12 +28,17 @@ impl Stage {
         self.code().occurrences(name).nth(1).is_some()
     }
 
-    /// Whether it is a fragment stage that plainly leaves its colour unset: nothing names an output.
+    /// Whether it is a fragment stage that plainly leaves its colour unset: no output is named, but by itself.
     pub fn writes_no_color(&self) -> bool {
         let code = self.code();
         if self.kind != StageKind::Fragment || code.mentions("gl_FragColor") || code.mentions("gl_FragData") {
             return false;
         }
+        // As in `color;` or `color.rgb;`, which is what a line holds while it is typed again.
+        let stands_alone = |token: usize| {
+            let end = if code.text(token + 1) == "." { token + 3 } else { token + 1 };
+            matches!(code.text(token.wrapping_sub(1)), ";" | "{" | "}") && code.text(end) == ";"
+        };
         let is_main_image = |function: &&Function| code.text(function.name) == "mainImage";
         if let Some(Function { parameters, body: Some(body), .. }) =
             self.unit().functions().filter(is_main_image).last()
@@ -42,9 +47,15 @@ impl Stage {
             // Porting sets it to zero, in code that stands at the opening brace.
             let start = |token| code.span(token).map(|span| span.range.start);
             let is_use = |token: usize| body.tokens.contains(&token) && start(token) != start(body.tokens.start);
-            return !code.occurrences(code.text(color.name)).any(is_use);
+            return code.occurrences(code.text(color.name)).filter(|&token| is_use(token)).all(stands_alone);
         }
-        !self.globals().iter().any(|global| global.has("out") && self.uses_declared(&global.name))
+        let is_unset = |output: &Global| {
+            let uses = code.occurrences(&output.name).filter(|&token| self.unit().function_at(token).is_some());
+            let (added, own): (Vec<_>, Vec<_>) =
+                uses.partition(|&token| code.span(token).is_some_and(|span| span.source.is_added()));
+            if own.is_empty() { added.is_empty() } else { own.into_iter().all(stands_alone) }
+        };
+        self.globals().iter().filter(|global| global.has("out")).all(is_unset)
     }
 
     /// Where `name` first stands in the user's code, or else in ours.
