@@ -22,7 +22,7 @@ pub use blobs::{Blobs, hash};
 pub use cache::Cache;
 pub use in_use::is_locked;
 pub use locate::{folder_of, free_name, number_in, numbered, split_name, stem, tidy, typed_path};
-pub use overlay::{Overlay, identity, trimmed};
+pub use overlay::{Overlay, ascii_part, identity, is_saved};
 pub use pinned::Pinned;
 pub use roots::{Roots, repository, resolve};
 pub use write::{Destination, abandon_unfinished, cannot_write, create_all, create_new, remove_leftovers, replace_if};

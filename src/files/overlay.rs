@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{resolve, tidy};
+use super::{Reader, resolve, tidy};
 use crate::diagnostic::Source;
 
 /// The same for every path that leads to one file. The file need not exist.
@@ -14,8 +14,20 @@ pub fn identity(path: &Path) -> PathBuf {
 }
 
 /// An editor's text may have a blank for a byte order mark, and a line end at the end that its file lacks.
-pub fn trimmed(text: &str) -> &str {
+fn trimmed(text: &str) -> &str {
     text.trim_start_matches(' ').trim_end()
+}
+
+/// What an editor's text has in common with its file, even if that is in an encoding that only the editor knows.
+pub fn ascii_part(text: &str) -> Vec<u8> {
+    trimmed(text).bytes().filter(u8::is_ascii).collect()
+}
+
+/// Whether the file holds this text of an editor's.
+pub fn is_saved(edited: &Source) -> bool {
+    let Ok(saved) = Reader::default().read(&edited.path) else { return false };
+    trimmed(&saved.text) == trimmed(&edited.text)
+        || saved.text.contains(char::REPLACEMENT_CHARACTER) && ascii_part(&saved.text) == ascii_part(&edited.text)
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -82,7 +82,7 @@ impl<'a> Cursor<'a> {
         if old == new {
             return Some(cursor);
         }
-        let same_start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+        let same_start = text::shared_start(old, new);
         if same_start >= cursor {
             return Some(cursor);
         }
@@ -90,8 +90,7 @@ impl<'a> Cursor<'a> {
         if same_start >= self.statement_start && !has_outer_comma(&self.before) {
             return Some(same_start);
         }
-        let ends = old[same_start..].bytes().rev().zip(new[same_start..].bytes().rev());
-        let same_end = ends.take_while(|(a, b)| a == b).count();
+        let same_end = text::shared_end(old, new, same_start);
         let start = text::line_start(new, same_start);
         let end = text::line_end(new, new.ceil_char_boundary(new.len() - same_end));
         if end > cursor || new[..start].trim_end().ends_with([',', '\\']) {
@@ -112,7 +111,7 @@ impl<'a> Cursor<'a> {
         let stage = view.stage();
         let offset = self.offset_in(&view.source().text).unwrap_or(self.word.start);
         let (mut position, mut is_last) = (stage.code().tokens.len(), true);
-        for (token, bytes) in stage.code().tokens_in(&self.source.path) {
+        for (token, bytes) in stage.code().tokens_in(view.path()) {
             position = token + 1;
             if bytes.end > offset {
                 position = token;

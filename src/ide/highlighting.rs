@@ -44,7 +44,7 @@ pub fn highlights(program: &Program, path: &Path) -> Vec<Highlight> {
 /// Those that every stage skips.
 fn inactive_lines(program: &Program, path: &Path) -> Vec<Range<usize>> {
     let skipped = |view: FileView| -> HashSet<Range<usize>> {
-        let code = view.stage().code();
+        let (code, path) = (view.stage().code(), view.path());
         // A file may be included twice, with other macros.
         let live: HashSet<_> = code.tokens_in(path).map(|(_, bytes)| bytes.start).collect();
         let own =

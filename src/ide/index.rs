@@ -1,18 +1,22 @@
 //! Each name in a stage's files, and what it means there.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
 use super::text::{self, Token};
 use crate::diagnostic::{Source, Span};
+use crate::files::identity;
 use crate::glsl::analysis::{DataType, NameKind, Referent, Referents, Scope, as_written};
 use crate::glsl::port::{RENAMED, sampling_function};
 use crate::glsl::{MacroDefinition, Stage};
 
 pub struct IndexedStage {
     pub stage: Stage,
+    /// By the paths of its sources, which may lead through links.
+    identities: HashMap<PathBuf, PathBuf>,
     macros: OnceLock<Vec<MacroDefinition>>,
     index: OnceLock<Index>,
 }
@@ -51,7 +55,13 @@ impl Occurrence {
 
 impl IndexedStage {
     pub fn new(stage: Stage) -> Self {
-        Self { stage, macros: OnceLock::new(), index: OnceLock::new() }
+        let identities = stage.sources.iter().map(|source| (source.path.clone(), identity(&source.path))).collect();
+        Self { stage, identities, macros: OnceLock::new(), index: OnceLock::new() }
+    }
+
+    /// The same in every stage that reads this file, by whichever path.
+    pub fn identity_of<'a>(&'a self, source: &'a Source) -> &'a Path {
+        self.identities.get(&source.path).unwrap_or(&source.path)
     }
 
     pub fn macros(&self) -> &[MacroDefinition] {

@@ -3,6 +3,7 @@
 //! A place is a byte offset in the text that the user wrote, also where a dialect has been ported. What a name refers
 //! to comes from the checker's scopes. Only in skipped branches and unused macros is it guessed.
 
+mod abridging;
 mod colors;
 mod completion;
 mod cursor;
@@ -19,16 +20,19 @@ mod references;
 mod rename;
 mod signatures;
 mod text;
+mod variables;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::Source;
+use crate::files::identity;
 use crate::glsl::Stage;
 use crate::project::Project;
 use index::{IndexedStage, Occurrence};
 
+pub use abridging::abridged;
 pub use colors::{color_text, colors};
 pub use completion::{Completion, FolderEntry, completions};
 pub use cursor::Cursor;
@@ -40,6 +44,7 @@ pub use parameter_hints::parameter_hints;
 pub use references::{definitions, references};
 pub use rename::{rename, renameable};
 pub use signatures::{SignatureHelp, signature_help};
+pub use variables::{is_local, lines_in_reach};
 
 /// The stages of one project. Each is indexed when it is first asked about.
 pub struct Program {
@@ -81,8 +86,10 @@ impl Program {
 
     /// The file in each stage that reads it.
     fn views(&self, path: &Path) -> impl Iterator<Item = FileView<'_>> {
+        let wanted = identity(path);
         self.stages.iter().filter_map(move |indexed| {
-            let file = indexed.stage.sources.iter().position(|source| source.path == path && is_users(source))?;
+            let is_wanted = |source: &Arc<Source>| indexed.identity_of(source) == wanted && is_users(source);
+            let file = indexed.stage.sources.iter().position(is_wanted)?;
             Some(FileView { indexed, file })
         })
     }
@@ -117,6 +124,15 @@ impl<'a> FileView<'a> {
 
     fn source(self) -> &'a Arc<Source> {
         &self.stage().sources[self.file]
+    }
+
+    /// As the stage spells it.
+    fn path(self) -> &'a Path {
+        &self.source().path
+    }
+
+    fn identity(self) -> &'a Path {
+        self.indexed.identity_of(self.source())
     }
 
     fn text(self, bytes: &Range<usize>) -> &'a str {

@@ -30,7 +30,7 @@ pub struct OutlineSymbol {
 /// In the order of the text, with all that any stage sees.
 pub fn outline(program: &Program, path: &Path) -> Vec<OutlineSymbol> {
     let mut all: Vec<_> =
-        program.views(path).flat_map(|view| Outliner { stage: view.stage(), path }.symbols()).collect();
+        program.views(path).flat_map(|view| Outliner { stage: view.stage(), path: view.path() }.symbols()).collect();
     all.sort_by_key(|symbol| symbol.name_bytes.start);
     all.dedup_by(|a, b| a.name_bytes == b.name_bytes && a.name == b.name);
     all

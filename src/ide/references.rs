@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::index::{IndexedStage, Meaning, Occurrence};
 use super::{FileView, Program, is_users};
 use crate::diagnostic::Span;
+use crate::files::identity;
 use crate::glsl::analysis::{NameKind, Referent};
 use crate::glsl::{Stage, StageKind};
 use crate::project::Pass;
@@ -60,7 +61,7 @@ impl Mention<'_> {
     }
 
     fn place(&self) -> Identity {
-        Identity::Place(self.view.source().path.clone(), self.occurrence.bytes.start)
+        Identity::Place(self.view.identity().into(), self.occurrence.bytes.start)
     }
 }
 
@@ -69,7 +70,7 @@ pub fn definitions(program: &Program, path: &Path, offset: usize) -> Vec<Span> {
     let mut found = Vec::new();
     for view in program.views(path) {
         let is_here =
-            |place: &Span| place.source.path == path && (place.range.start..=place.range.end).contains(&offset);
+            |place: &Span| place.source.path == view.path() && (place.range.start..=place.range.end).contains(&offset);
         let included = view.stage().includes().iter().filter(|(place, _)| is_here(place));
         found.extend(included.map(|(_, file)| Span::new(file, 0..0)));
     }
@@ -110,11 +111,13 @@ pub fn references(programs: &[&Program], path: &Path, offset: usize) -> Vec<(Spa
     without_repeats(own.map(|mention| (mention.span(), mention.occurrence.is_declaration)).collect(), |(span, _)| span)
 }
 
+/// In the order of the files. Two paths may lead to one file.
 pub(super) fn without_repeats<T>(mut all: Vec<T>, span: impl Fn(&T) -> &Span) -> Vec<T> {
-    let order =
-        |a: &T, b: &T| (&span(a).source.path, span(a).range.start).cmp(&(&span(b).source.path, span(b).range.start));
-    all.sort_by(order);
-    all.dedup_by(|a, b| order(&*a, &*b).is_eq());
+    let paths: HashSet<_> = all.iter().map(|item| &span(item).source.path).collect();
+    let identities: HashMap<_, _> = paths.into_iter().map(|path| (path.clone(), identity(path))).collect();
+    let place = |item: &T| (&identities[&span(item).source.path], span(item).range.start);
+    all.sort_by_key(place);
+    all.dedup_by_key(|item| place(item));
     all
 }
 
@@ -157,7 +160,7 @@ fn namesakes<'a>(programs: &[&'a Program], path: &Path, offset: usize) -> Option
             }
         }
     }
-    let here = Identity::Place(path.into(), occurrence.bytes.start);
+    let here = Identity::Place(view.identity().into(), occurrence.bytes.start);
     let first = (0..all.len()).filter(|&index| all[index].place() == here).collect();
     Some((all, first))
 }
@@ -174,11 +177,11 @@ impl Identifier<'_> {
     fn identities(&self, view: FileView, occurrence: &Occurrence) -> Vec<Identity> {
         match &occurrence.meaning {
             Meaning::Code(referent) => self.of_code(referent),
-            Meaning::MacroParameter(bytes) => vec![place(Some(Span::new(view.source(), bytes.clone())))],
+            Meaning::MacroParameter(bytes) => vec![self.place(Some(Span::new(view.source(), bytes.clone())))],
             Meaning::Macro(_) => {
                 let definitions = self.indexed.macros().iter().filter(|known| known.name == self.name);
                 let own = Identity::Macro { program: self.program_index, stage: self.stage_index };
-                definitions.map(|known| place(Some(known.place.clone()))).chain([own]).collect()
+                definitions.map(|known| self.place(Some(known.place.clone()))).chain([own]).collect()
             }
         }
     }
@@ -189,11 +192,11 @@ impl Identifier<'_> {
         if referent.kind == NameKind::Global && stage.described_uniforms.iter().any(|known| known.name == self.name) {
             return vec![Identity::Uniform { program }];
         }
-        let mut found = vec![place(self.indexed.written(declaration))];
+        let mut found = vec![self.place(self.indexed.written(declaration))];
         if referent.kind == NameKind::Function && !referent.is_certain {
             let overloads = self.indexed.index().declarations(self.name);
             let overloads = overloads.filter(|(_, other)| other.kind == NameKind::Function);
-            found.extend(overloads.map(|(token, _)| place(self.indexed.written(token))));
+            found.extend(overloads.map(|(token, _)| self.place(self.indexed.written(token))));
         }
         match linkage(stage, referent) {
             Some(Linkage::Uniform) => found.push(Identity::Uniform { program }),
@@ -212,15 +215,15 @@ impl Identifier<'_> {
         }
         found
     }
-}
 
-/// The place of a macro that a dialect defines is empty.
-fn place(span: Option<Span>) -> Identity {
-    match span {
-        Some(span) if is_users(&span.source) && !span.range.is_empty() => {
-            Identity::Place(span.source.path.clone(), span.range.start)
+    /// The place of a macro that a dialect defines is empty.
+    fn place(&self, span: Option<Span>) -> Identity {
+        match span {
+            Some(span) if is_users(&span.source) && !span.range.is_empty() => {
+                Identity::Place(self.indexed.identity_of(&span.source).into(), span.range.start)
+            }
+            _ => Identity::Host,
         }
-        _ => Identity::Host,
     }
 }
 

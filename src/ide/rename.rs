@@ -11,6 +11,7 @@ use super::references::{Identity, Linkage, Mention, linkage, passes_of, tied_to,
 use super::text;
 use super::{Program, is_users};
 use crate::diagnostic::Span;
+use crate::files::identity;
 use crate::glsl::StageKind;
 use crate::glsl::analysis::NameKind;
 
@@ -19,9 +20,10 @@ const ENTRY_POINTS: [&str; 4] = ["main", "mainImage", "mainSound", "mainCubemap"
 /// The bytes of the name at this offset, if it can be renamed.
 pub fn renameable(programs: &[&Program], path: &Path, offset: usize) -> Result<Range<usize>, String> {
     let (_, mentions) = mentions(programs, path, offset)?;
+    let file = identity(path);
     let is_here = |mention: &&Mention| {
         let bytes = &mention.occurrence.bytes;
-        mention.view.source().path == path && (bytes.start..=bytes.end).contains(&offset)
+        mention.view.identity() == file && (bytes.start..=bytes.end).contains(&offset)
     };
     Ok(mentions.iter().find(is_here).map_or(offset..offset, |mention| mention.occurrence.bytes.clone()))
 }

@@ -113,6 +113,16 @@ pub fn line_end(text: &str, offset: usize) -> usize {
     text[offset..].find('\n').map_or(text.len(), |length| offset + length)
 }
 
+/// How many bytes two texts have in common at their start.
+pub fn shared_start(a: &str, b: &str) -> usize {
+    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count()
+}
+
+/// How many they have in common at their end, among those from `start` on.
+pub fn shared_end(a: &str, b: &str, start: usize) -> usize {
+    a.bytes().skip(start).rev().zip(b.bytes().skip(start).rev()).take_while(|(a, b)| a == b).count()
+}
+
 /// At most so many bytes of it, with an ellipsis if it is cut.
 pub fn shortened(mut text: String, most: usize) -> String {
     if text.len() > most {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::diagnostic::Source;
-use crate::files::{self, Overlay, Reader};
+use crate::files::{self, Overlay};
 
 /// Tells editors apart, since two may have one file open.
 pub type EditorId = u64;
@@ -100,15 +100,12 @@ impl UnsavedTexts {
 
     /// A text that has reached the disk must not hide a later change there, even if its editor never says so.
     fn forget_saved(&self) {
-        let paths: Vec<_> = self.state().texts.keys().cloned().collect();
-        for path in paths {
-            let Ok(saved) = Reader::default().read(&path) else { continue };
-            let mut state = self.state();
-            if let Some(versions) = state.texts.get_mut(&path) {
-                versions.retain(|(_, source)| files::trimmed(&source.text) != files::trimmed(&saved.text));
-            }
-            state.texts.retain(|_, versions| !versions.is_empty());
-        }
+        let mut saved: Vec<_> = self.state().texts.values().flatten().map(|(_, source)| source.clone()).collect();
+        saved.retain(|source| files::is_saved(source));
+        self.state().texts.retain(|_, versions| {
+            versions.retain(|(_, source)| !saved.iter().any(|other| Arc::ptr_eq(other, source)));
+            !versions.is_empty()
+        });
     }
 
     /// `compiled` has the texts that the build has used, if it worked.

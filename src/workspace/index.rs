@@ -30,6 +30,8 @@ struct Entry {
     is_root: bool,
     /// The paths that it may name, as written.
     named: Vec<PathBuf>,
+    /// The names, in lower case, of the files that it may include.
+    included: Vec<String>,
 }
 
 /// The bytes of each piece of text that looks like the name of a file, in quotes or in angle brackets.
@@ -63,7 +65,11 @@ impl Entry {
             );
         }
         let is_root = is_project || guess::is_sprj(path) || stage.is_some() || guess::has_entry_point(text);
-        Self { stamp: None, is_root, named }
+        let mut included = Vec::new();
+        for line in text.lines().filter(|line| line.contains("include")) {
+            included.extend(named_files(line).map(|bytes| lower_case_name(&files::typed_path(&line[bytes]))));
+        }
+        Self { stamp: None, is_root, named, included }
     }
 }
 
@@ -92,7 +98,20 @@ impl Index {
             let entry = earlier.remove(&source.path).unwrap_or_else(|| Entry::of(source));
             self.entries.insert(source.path.clone(), entry);
         }
+        let (mut pending, mut others) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         for path in list_files(self.places(overlay)) {
+            if guess::is_shader(&path) || guess::is_toml(&path) || guess::is_sprj(&path) {
+                pending.push(path);
+            } else {
+                others.entry(lower_case_name(&path)).or_default().push(path);
+            }
+        }
+        // An include may have any ending, such as `.h`.
+        let mut included_by = |entry: &Entry| -> Vec<PathBuf> {
+            entry.included.iter().filter_map(|name| others.remove(name)).flatten().collect()
+        };
+        pending.extend(self.entries.values().flat_map(&mut included_by));
+        while let Some(path) = pending.pop() {
             let Ok(metadata) = path.metadata() else { continue };
             if self.entries.contains_key(&path) {
                 continue;
@@ -102,6 +121,7 @@ impl Index {
                 let text = files::read_bytes(&path, MAX_FILE_BYTES).and_then(|bytes| files::decode(&bytes));
                 Entry { stamp, ..Entry::of(&Source::new(&path, text.unwrap_or_default())) }
             });
+            pending.extend(included_by(&entry));
             self.entries.insert(path, entry);
         }
     }
@@ -178,7 +198,7 @@ impl Index {
     }
 }
 
-/// The shaders and project files in these folders, breadth first. Links to folders are not followed.
+/// The files in these folders, breadth first. Links to folders are not followed.
 fn list_files(mut folders: VecDeque<(PathBuf, usize)>) -> Vec<PathBuf> {
     let (mut found, mut depths, mut count) = (Vec::new(), HashMap::new(), 0);
     while let Some((folder, depth)) = folders.pop_front() {
@@ -195,7 +215,7 @@ fn list_files(mut folders: VecDeque<(PathBuf, usize)>) -> Vec<PathBuf> {
                 if depth > 0 && !name.starts_with('.') && !SKIPPED_FOLDERS.contains(&&*name) {
                     folders.push_back((path, depth - 1));
                 }
-            } else if guess::is_shader(&path) || guess::is_toml(&path) || guess::is_sprj(&path) {
+            } else {
                 found.push(path);
             }
         }

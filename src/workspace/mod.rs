@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Source;
 use crate::files::{Overlay, Reader, identity};
+use crate::glsl::Stage;
 use index::Index;
 
 pub use guess::{is_project, is_toml};
@@ -35,6 +36,11 @@ pub struct Workspace {
     used: RefCell<HashSet<PathBuf>>,
     /// The first user of each open file, however old its text of that file is.
     last_programs: RefCell<HashMap<PathBuf, Rc<Program>>>,
+}
+
+/// For two up-to-date texts, whose paths may lead through links.
+pub fn is_same_file(a: &Source, b: &Source) -> bool {
+    a.path == b.path || a.text == b.text && identity(&a.path) == identity(&b.path)
 }
 
 impl Workspace {
@@ -118,6 +124,16 @@ impl Workspace {
     pub fn last_program(&self, path: &Path) -> Option<Rc<Program>> {
         let last = self.last_programs.borrow().get(path).cloned();
         last.or_else(|| self.program(path))
+    }
+
+    /// An earlier program, read again with another text for one of its files. It is not kept. `None` if that text
+    /// changes a stage's dialect or version.
+    pub fn program_with_text(&self, earlier: &Program, source: Arc<Source>) -> Option<Program> {
+        let mut overlay = self.overlay.clone();
+        overlay.insert(source);
+        let program = Program::read(&earlier.root, &overlay);
+        let language = |stage: &Stage| (stage.version, stage.is_ported(), stage.host_names.is_empty());
+        program.stages.iter().map(language).eq(earlier.stages.iter().map(language)).then_some(program)
     }
 
     /// At most `count` of [`Self::programs`]. The others are not analysed.

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::dialect::Dialects;
 use crate::files::{self, Overlay, Reader, TextSnapshot, identity};
 use crate::glsl::analysis::NO_MAIN;
-use crate::glsl::{Environment, Frontend, Stage, StageKind, StageRequest, Version};
+use crate::glsl::{Environment, Frontend, Stage, StageKind, StageRequest, Version, words};
 use crate::ide;
 use crate::project::{Location, Origin, PassTable, Project, ProjectFile, ProjectPaths};
 
@@ -212,6 +212,14 @@ impl Program {
             messages.retain(|message| !is_about_entry_point(message));
         }
         messages
+    }
+
+    /// The project file, if a line that was left out for its error has this word.
+    pub fn wrong_line_with(&self, word: &str) -> Option<&Path> {
+        let used = self.project.as_ref().map(|project| project.origin.own()).filter(|own| guess::is_toml(&own.path))?;
+        let written = self.texts.reader().read(&used.path).ok()?;
+        let count = |text: &str| words(text).filter(|own| *own == word).count();
+        (count(&written.text) > count(&used.text)).then_some(used.path.as_path())
     }
 
     /// The paths on which it depends, whether or not a file is there.

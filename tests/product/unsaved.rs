@@ -112,6 +112,11 @@ fn a_loop_that_runs_away_is_cut_short_until_it_is_saved() {
     running.shows([102, 0, 0]);
     editor.save("a.frag");
     running.shows([204, 0, 0]);
+
+    let counted = "uniform int uZero; const int STEPS = 6144;\n\
+                   float count() { int n = 0; for (int i = 0; i < STEPS; i++) n += 1 + uZero; return float(n); }";
+    editor.change("a.frag", &shader(counted, "count() / 10240.0, 1, 0"));
+    running.shows([153, 255, 0]);
 }
 
 /// `code` makes a simulation that adds its argument to a counter in each frame, and shows the counter as red.
@@ -223,7 +228,7 @@ fn a_code_action_opens_the_project_that_uses_a_file() {
 #[test]
 fn the_selected_pixel_has_its_values_beside_the_lines() {
     let code = "#version 330 core\nout vec4 color;\nvoid main() {\n    float x = gl_FragCoord.x * 2.0;\n    float sum = 0.0;\n    \
-                for (int i = 0; i < 3; i++)\n        sum += x;\n    color = vec4(sum / 3.0, 0, 0, 1);\n}\n";
+                for (int i = 0; i < 3; i++)\n        sum += x;\n    { float sum = 9.0; x += sum; }\n    color = vec4(sum / 3.0, 0, 0, 1);\n}\n";
     let (running, mut editor) = editing(&[("a.frag", code)], &["a.frag"]);
     let hint_on = |editor: &mut LanguageClient, line: u32| {
         let range = json!({ "start": { "line": line, "character": 0 }, "end": { "line": line, "character": 99 } });
@@ -248,6 +253,8 @@ fn the_selected_pixel_has_its_values_beside_the_lines() {
             .contains("At pixel 20, 479, after line 7, the last of 3 runs: `sum = 123.0`")
     );
 
+    assert!(hover_text(&mut editor, "x += |sum").contains("`sum = 9.0`"));
+
     running.click((100, 120));
     wait_for_hint(&mut editor, 3, Some("x = 201.0"));
     editor.replace("a.frag", "    float x = gl_FragCoord.x * 2.0", "\n    float x = gl_FragCoord.x * ");
@@ -269,8 +276,10 @@ fn text_that_sets_no_colour_leaves_the_picture() {
         let (running, mut editor) = editing(&[("a.frag", &code(RED))], &["a.frag"]);
         editor.change("a.frag", &code(GREEN));
         running.shows(GREEN);
-        editor.change("a.frag", &format!("{start}\n    float x;\n}}\n"));
-        assert_eq!(running.settled(), GREEN, "{start}");
+        for line in ["float x;".into(), format!("{output};"), format!("{output}.rgb;")] {
+            editor.change("a.frag", &format!("{start}\n    {line}\n}}\n"));
+            assert_eq!(running.settled(), GREEN, "{start} {line}");
+        }
     }
 }
 
@@ -290,4 +299,23 @@ fn a_playing_simulation_misses_no_frame_while_its_code_is_typed() {
     }
     editor.close("a.frag");
     running.shows([0, 255, 255]);
+}
+
+#[test]
+fn text_that_the_file_has_held_does_not_hide_a_later_change_there() {
+    let (display, folder) = (Display::new((1100, 700)), Folder::with(&[]));
+    let with_comment = |color| format!("{}// café\n", flat(color));
+    let in_latin_1 = |color| with_comment(color).chars().map(|letter| letter as u8).collect::<Vec<_>>();
+    folder.write("a.frag", in_latin_1(RED));
+    let mut editor = editor_at(&display, &folder);
+    editor.open_text("a.frag", &with_comment(RED));
+    editor.diagnostics("a.frag");
+    // The editor reloads the file after one change, and misses the next.
+    folder.write("a.frag", in_latin_1(GREEN));
+    editor.change("a.frag", &with_comment(GREEN));
+    editor.diagnostics("a.frag");
+    folder.write("a.frag", in_latin_1(BLUE));
+    let running = Running::open_on(display, folder, |command| _ = command.args(["a.frag", "--size", "400x600"]));
+    running.until_that("the editor's link", || actions_at(&mut editor, "main").is_empty());
+    assert_eq!((running.settled(), running.ctl("status").get("unsaved")), (BLUE, None));
 }

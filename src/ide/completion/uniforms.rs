@@ -65,7 +65,7 @@ pub fn names(program: &Program, around: &Surroundings, type_name: &str) -> Vec<C
 /// Choosing one of these declares it. A dialect that declares its own has no need of that.
 pub fn undeclared(program: &Program, around: &Surroundings, cursor: &Cursor) -> Vec<Completion> {
     let stage = around.stage();
-    if !around.scope.is_in_function() || !stage.host_names.is_empty() || stage.sources[0].path != cursor.source.path {
+    if !around.scope.is_in_function() || !stage.host_names.is_empty() || around.view.file != 0 {
         return Vec::new();
     }
     let offset = place_for_uniforms(&cursor.source.text[..cursor.word.start]);
@@ -115,8 +115,8 @@ pub fn comment_keys(cursor: &Cursor, comment: usize) -> Vec<Completion> {
     let last = typed.rsplit(',').next().unwrap_or_default();
     match last.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
         Some(("color" | "momentary" | "loop", "")) => keywords(["true", "false"]),
-        Some(("ease", "\"")) => keywords(["step", "linear", "smooth"]),
-        Some(("ease", "")) => keywords(["\"step\"", "\"linear\"", "\"smooth\""]),
+        Some(("ease", "\"")) => keywords(["step", "linear", "smooth", "spline"]),
+        Some(("ease", "")) => keywords(["\"step\"", "\"linear\"", "\"smooth\"", "\"spline\""]),
         None if typed.is_empty() || last.is_empty() && typed.contains('=') && !is_in_list => {
             let unused = KEYS.iter().filter(|(key, ..)| !words(typed).any(|word| word == *key));
             let completion = |(key, example, meaning): &(&str, &str, &str)| {

@@ -8,10 +8,11 @@ use super::diagnostics::new_diagnostic;
 use super::positions;
 use crate::diagnostic::Source;
 use crate::glsl::Stage;
+use crate::workspace::is_same_file;
 
 pub fn diagnostics<'a>(source: &Source, stages: impl Iterator<Item = &'a Stage>) -> Vec<lsp::Diagnostic> {
-    let users = stages.filter(|stage| stage.sources.iter().any(|own| own.path == source.path));
-    let skipped_by_all = users.map(|stage| skipped_lines(stage, source)).reduce(|mut lines, others| {
+    let users = stages.filter_map(|stage| Some((stage, stage.sources.iter().find(|own| is_same_file(own, source))?)));
+    let skipped_by_all = users.map(|(stage, own)| skipped_lines(stage, own)).reduce(|mut lines, others| {
         lines.retain(|line| others.binary_search_by_key(&line.start, |other| other.start).is_ok());
         lines
     });

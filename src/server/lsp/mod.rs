@@ -25,6 +25,7 @@ use std::time::Duration;
 use crossbeam_channel::{RecvTimeoutError, Sender};
 use gen_lsp_types::{self as lsp, Uri};
 use lsp_server::{ErrorCode, Notification, Request, ResponseError};
+use regex_lite::Captures;
 use serde_json::{Value, json};
 
 use super::framing;
@@ -110,6 +111,13 @@ fn failure(code: ErrorCode, message: impl ToString) -> ResponseError {
     ResponseError { code: code as i32, message: message.to_string(), data: None }
 }
 
+/// An editor's text may hold stray bytes or half a surrogate pair. Refusing that edit would misplace every later one.
+fn as_unicode(body: &[u8]) -> String {
+    let escape = crate::regex(r"(?i)\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)|\\.");
+    let mended = |found: &Captures| if found.get(1).is_some() { "\u{fffd}".to_owned() } else { found[0].to_owned() };
+    escape.replace_all(&String::from_utf8_lossy(body), mended).into_owned()
+}
+
 impl Server {
     /// The editor's text, or else the file's.
     pub fn source(&self, uri: &Uri) -> Option<Arc<Source>> {
@@ -134,7 +142,7 @@ impl Server {
     }
 
     fn receive(&mut self, router: &Router, body: &[u8]) {
-        let message: Value = match serde_json::from_slice(body) {
+        let message: Value = match serde_json::from_slice(body).or_else(|_| serde_json::from_str(&as_unicode(body))) {
             Ok(message) => message,
             Err(error) => return self.client.respond(Value::Null, Err(failure(ErrorCode::ParseError, error))),
         };

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use super::{Document, Router, Server, Tasks, positions};
 use crate::diagnostic::Source;
-use crate::files::{Reader, identity, trimmed};
+use crate::files::{identity, is_saved};
 use crate::server::socket::{self, Address, Call, FromWindow, PixelValues, Refusal, ToWindow, WindowInfo};
 
 const SEARCH_PERIOD: Duration = Duration::from_millis(200);
@@ -96,11 +96,9 @@ pub fn document_changed(server: &mut Server, uri: &Uri) {
     }
     let (source, windows) = (&document.source, &mut server.windows);
     // An editor that has restarted, or restarted us, opens documents that have changes already.
-    let opens_changed = || {
-        !windows.documents.contains_key(uri)
-            && !Reader::default().read(&source.path).is_ok_and(|saved| trimmed(&saved.text) == trimmed(&source.text))
-    };
-    let text = (document.is_changed || opens_changed()).then(|| source.clone());
+    let may_differ = document.is_changed || !windows.documents.contains_key(uri);
+    // A change may be the editor's reload of the file. Kept as unsaved, it would hide the next change on disk.
+    let text = (may_differ && !is_saved(source)).then(|| source.clone());
     let was_unsaved = windows.documents.insert(uri.clone(), text.clone()).flatten().is_some();
     if text.is_some() || was_unsaved {
         windows.send_to_all(|| unsaved(&source.path, text.as_ref()));

@@ -32,6 +32,6 @@ pub struct LineOfValues {
 
 impl FileValues {
     pub fn hash_of(text: &str) -> u64 {
-        crate::files::hash(crate::files::trimmed(text))
+        crate::files::hash(crate::files::ascii_part(text))
     }
 }

@@ -222,3 +222,22 @@ fn every_built_in_has_a_meaning_and_names_for_its_parameters() {
         }
     }
 }
+
+#[test]
+fn a_long_shader_offers_the_same_with_an_edit_as_after_it() {
+    let start = "// Blinks.\nfloat cursor() { /* é */ return iCurrentCursor.x; }\n\
+                 float shape() {\n#define INNER 1.0\n    return 0.0;\n}\nfloat amount;\n";
+    let end = "void mainImage(out vec4 c, vec2 p) {\n    float early = 1.0;\n    c = vec4( );\n}\n";
+    let (_folder, mut client) = editing(&[("a.glsl", &[start, &crate::harness::samples::code(2000), end].concat())]);
+    for (old, new, name) in [("float early", "vec2 late", "late"), ("float amount;", "const int count = 1;", "count")] {
+        client.diagnostics("a.glsl");
+        // This keeps the server busy, so that the request is there before the full analysis can begin.
+        let document = json!({ "textDocument": { "uri": client.uri("a.glsl") } });
+        client.send(&json!({ "id": name, "method": "textDocument/semanticTokens/full", "params": document }));
+        client.replace("a.glsl", old, new);
+        let at_once = client.at(COMPLETION, "a.glsl", "vec4(| )");
+        assert_offers(&at_once, &format!("{name} cursor INNER iCurrentCursor f399 p"), "early");
+        client.about("textDocument/documentSymbol", "a.glsl");
+        assert_eq!(at_once, client.at(COMPLETION, "a.glsl", "vec4(| )"));
+    }
+}

@@ -176,3 +176,51 @@ fn names_that_a_host_or_a_pasting_macro_relies_on_are_kept() {
     assert_renamed(&mut client, "toy.glsl", "list", "pair", &[("toy.glsl", toy.replace("list", "pair"))]);
     assert_renamed(&mut client, "plain.frag", "uTime", "u_time", &[("plain.frag", plain.replace("uTime", "u_time"))]);
 }
+
+#[test]
+fn a_file_is_the_same_through_a_link() {
+    let library = "float wave() { return iTime; }\n#if 0\nfloat old;\n#endif\n";
+    let user =
+        |path: &str| format!("#include \"{path}\"\nvoid mainImage(out vec4 c, vec2 p) {{ c = vec4(wave()); }}\n");
+    let (first, second) = (user("linked/lib.glsl"), user("b/lib.glsl"));
+    let folder = Folder::with(&[("a.glsl", &first), ("b.glsl", &second), ("real/lib.glsl", library), ("b/empty", "")]);
+    std::os::unix::fs::symlink("real", folder.path("linked")).unwrap();
+    std::os::unix::fs::symlink("../real/lib.glsl", folder.path("b/lib.glsl")).unwrap();
+    let mut client = LanguageClient::start(crate::folder::PROGRAM, &folder.path(""));
+    let [library_after, first, second] = [library, &first, &second].map(|text| text.replace("wave", "swell"));
+
+    client.open("a.glsl");
+    let mut texts: Vec<_> = renamed(&mut client, "a.glsl", "wave", "swell").unwrap();
+    texts.sort_by(|a, b| a.1.cmp(&b.1));
+    assert!(texts.iter().map(|(_, text)| text).eq([&second, &first, &library_after]), "{texts:?}");
+
+    client.open("real/lib.glsl");
+    assert_eq!(client.diagnostics("real/lib.glsl")[0]["message"], "inactive code");
+    assert!(client.at("textDocument/hover", "real/lib.glsl", "iTime").to_string().contains("float iTime"));
+    assert_eq!(client.about("textDocument/documentSymbol", "real/lib.glsl")[0]["name"], "wave");
+    let expected = [("a.glsl", first), ("b.glsl", second), ("real/lib.glsl", library_after)];
+    assert_renamed(&mut client, "real/lib.glsl", "wave", "swell", &expected);
+}
+
+#[test]
+fn users_are_found_through_includes_of_any_ending() {
+    let files = [
+        ("lib.glsl", "float wave() { return PACE; }\n"),
+        ("common.h", "#define PACE 2.0\n#include \"more/inner.txt\"\n"),
+        ("more/inner.txt", "#include \"../lib.glsl\"\nfloat twice() { return 2.0 * wave(); }\n"),
+        ("toy.glsl", "#include \"common.h\"\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(wave()); }\n"),
+    ];
+    let (_folder, mut client) = editing(&files);
+    assert!(client.diagnostics("lib.glsl").is_empty());
+    let expected = [files[0], files[2], files[3]].map(|(name, text)| (name, text.replace("wave", "swell")));
+    assert_renamed(&mut client, "lib.glsl", "wave", "swell", &expected);
+}
+
+#[test]
+fn a_rename_waits_for_a_wrong_line_of_the_project_that_has_the_name() {
+    let (_folder, mut client) = scene();
+    client.open("project.toml");
+    client.replace("project.toml", "gain.range", "gain.rnage");
+    assert!(renamed(&mut client, "scene.frag", "* |gain", "level").unwrap_err().contains("has an error"));
+    assert!(renamed(&mut client, "scene.frag", "float |total", "sum").is_ok());
+}

@@ -121,3 +121,38 @@ fn memory_stays_flat_over_many_edits() {
     }
     assert!(sizes[599] < sizes[100] + 4.0, "{} MiB, then {}", sizes[100], sizes[599]);
 }
+
+#[test]
+fn an_edit_that_is_not_unicode_is_still_taken() {
+    let (_folder, mut client) = start(&[("a.frag", &flat(RED))]);
+    client.open("a.frag");
+    let text = shader("// @ \\ud83d #", "vec3(gone)");
+    let params =
+        json!({ "textDocument": { "uri": client.uri("a.frag"), "version": 2 }, "contentChanges": [{ "text": text }] });
+    let message = json!({ "jsonrpc": "2.0", "method": "textDocument/didChange", "params": params }).to_string();
+    let mut body = message.replace("// @", "// \\udc00\\ud83d\\ude00 ~").into_bytes();
+    body.iter_mut().filter(|byte| **byte == b'~').for_each(|byte| *byte = 0xe9);
+    client.send_bytes(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat());
+    let published = client.receive(|message| message["params"]["version"] == 2);
+    assert!(published["params"]["diagnostics"].to_string().contains("gone"));
+}
+
+#[test]
+fn a_crash_in_the_middle_of_a_compile_is_told() {
+    let (_folder, mut client) = start(&[("a.frag", &flat(RED))]);
+    client.open("a.frag");
+    assert_clean(&mut client, "a.frag");
+    // A process that dies between two jobs is replaced in silence, so the job must have reached it.
+    for wait in 1.. {
+        let driver = driver_process(&client);
+        signal("STOP", &driver);
+        client.change("a.frag", &format!("{}// {wait}", flat(RED)));
+        assert!(client.diagnostics("a.frag").is_empty());
+        crate::harness::sleep_ms(200 * wait);
+        signal("KILL", &driver);
+        if let [warning] = &client.diagnostics("a.frag")[..] {
+            return assert_eq!(warning["message"], "the driver crashed while it compiled this");
+        }
+        assert!(wait < 10);
+    }
+}

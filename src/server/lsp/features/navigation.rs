@@ -9,7 +9,7 @@ use super::{Answer, Query, kind_numbers, markdown, parameter};
 use crate::diagnostic::Span;
 use crate::ide::{self, OutlineSymbol};
 use crate::server::lsp::Server;
-use crate::workspace::Program;
+use crate::workspace::{Program, is_same_file};
 
 pub fn hover(query: &Query) -> Answer {
     let found = ide::hover(query.program()?.indexed(), &query.source.path, query.offset()?);
@@ -58,7 +58,7 @@ pub fn references(query: &Query) -> Answer {
 
 pub fn document_highlights(query: &Query) -> Answer {
     let found = ide::references(&[query.program()?.indexed()], &query.source.path, query.offset()?);
-    let own = found.into_iter().filter(|(span, _)| span.source.path == query.source.path);
+    let own = found.into_iter().filter(|(span, _)| is_same_file(&span.source, &query.source));
     Ok(own.map(|(span, _)| json!({ "range": query.range(span.range) })).collect())
 }
 
@@ -69,7 +69,12 @@ pub fn prepare_rename(query: &Query) -> Answer {
 
 pub fn rename(query: &Query) -> Answer {
     let new: String = parameter(query.params, "newName")?;
-    let edits = ide::rename(&indexed(&users_of_name(query)?), &query.source.path, query.offset()?, &new)?;
+    let users = users_of_name(query)?;
+    let edits = ide::rename(&indexed(&users), &query.source.path, query.offset()?, &new)?;
+    let old = &query.source.text[ide::renameable(&indexed(&users), &query.source.path, query.offset()?)?];
+    if let Some(file) = users.iter().find_map(|program| program.wrong_line_with(old)) {
+        return Err(format!("`{old}` is on a line of `{}` that has an error; fix that first", file.display()));
+    }
     let mut changes = BTreeMap::<String, Vec<Value>>::new();
     for (span, text) in edits {
         let unreachable = || format!("`{}` cannot be edited", span.source.file().display());

@@ -10,9 +10,14 @@ use crate::ide::{self, Completion, Cursor, FolderEntry};
 use crate::workspace::Program;
 
 fn program_for(query: &Query, cursor: &Cursor) -> Result<Rc<Program>, String> {
-    match query.server.workspace.last_program(&query.source.path) {
-        Some(last) if cursor.is_served_by(last.indexed()) => Ok(last),
-        _ => query.program(),
+    let workspace = &query.server.workspace;
+    let Some(last) = workspace.last_program(&query.source.path) else { return query.program() };
+    if cursor.is_served_by(last.indexed()) {
+        return Ok(last);
+    }
+    match ide::abridged(last.indexed(), cursor).and_then(|source| workspace.program_with_text(&last, source)) {
+        Some(abridged) => Ok(Rc::new(abridged)),
+        None => query.program(),
     }
 }
 

@@ -7,13 +7,11 @@ use serde_json::{Value, json};
 
 use super::{Windows, hover, lines_asked, name_at, source_of};
 use crate::debug;
-use crate::diagnostic::{Source, Span};
+use crate::diagnostic::Source;
 use crate::files::identity;
-use crate::glsl::Stage;
-use crate::glsl::syntax::Function;
+use crate::ide;
 use crate::server::lsp::{Router, Server, positions};
 use crate::server::socket::{FileValues, LineOfValues, ToWindow};
-use crate::workspace::Program;
 
 /// Each costs the window a compile after every edit.
 const MAX_WATCHED: usize = 4;
@@ -91,31 +89,17 @@ fn hints(server: &mut Server, params: &Value) -> Option<Value> {
     Some(lines.iter().filter(|line| line.line > 0 && asked.contains(&(line.line - 1))).map(hint).collect())
 }
 
-/// The function that this place is in, with the place of its name.
-pub fn function_around<'a>(program: &'a Program, place: &Span) -> Option<(&'a Stage, &'a Function, Span)> {
-    program.stages.iter().find_map(|stage| {
-        stage.unit().functions().find_map(|function| {
-            let (first, last) = (stage.code().span(function.name)?, stage.code().span(function.tokens.end - 1)?);
-            let holds = first.source.path == place.source.path
-                && (first.range.start..last.range.end).contains(&place.range.start);
-            holds.then_some((stage, function, first))
-        })
-    })
-}
-
 /// The value that this line gives a variable, or else the nearest line above it in the same function.
 fn hover_value(server: &mut Server, params: &Value) -> Option<Value> {
     let source = source_of(server, params)?;
     server.windows.watch(&source.path);
     let ([x, y], lines) = server.windows.values_in(&source)?;
-    let place = Span::new(&source, name_at(&source, params)?);
-    if source.text[..place.range.start].ends_with('.') {
-        return None;
-    }
+    let bytes = name_at(&source, params)?;
     let program = server.workspace.program(&source.path)?;
-    let (_, _, function_start) = function_around(&program, &place)?;
-    let (name, reach) = (&source.text[place.range.clone()], function_start.line()..=place.line());
-    let (line, (assigned, value)) = lines.iter().rev().filter(|line| reach.contains(&line.line)).find_map(|line| {
+    let reach = ide::lines_in_reach(program.indexed(), &source.path, bytes.start)?;
+    let name = &source.text[bytes];
+    let mut in_reach = lines.iter().rev().filter(|line| reach.binary_search(&line.line).is_ok());
+    let (line, (assigned, value)) = in_reach.find_map(|line| {
         let assigned = line.values.iter().rfind(|(assigned, _)| assigned.split(['.', '[']).next() == Some(name))?;
         Some((line, assigned))
     })?;

@@ -58,7 +58,8 @@ fn value_from(text: &str, start: usize, ends: &[char]) -> Range<usize> {
 }
 
 fn value_in_comment(comment: &Span) -> Option<Range<usize>> {
-    static KEY: LazyLock<Regex> = LazyLock::new(|| crate::regex(r"^(?:[^#/]*,)?\s*value\s*=\s*"));
+    static KEY: LazyLock<Regex> =
+        LazyLock::new(|| crate::regex(r#"^(?:(?:"[^"]*"|'[^']*'|[^#/"'])*,)?\s*value\s*=\s*"#));
     let text = &comment.source.text[..comment.range.end];
     let key = KEY.find(&text[comment.range.start..])?;
     Some(value_from(text, comment.range.start + key.end(), &[',', '#', '/']))

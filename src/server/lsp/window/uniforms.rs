@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::pixel::function_around;
 use super::{hover, lines_asked, name_at, source_of, tuned_value, wants_actions};
 use crate::diagnostic::{Source, Span};
+use crate::ide;
 use crate::playground::LiveValue;
 use crate::server::lsp::{Router, Server, positions};
 use crate::server::socket::Call;
@@ -36,13 +36,8 @@ fn uniform_at(server: &Server, place: &Span) -> Option<String> {
     let name = &before[before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c)).len()..];
     let variable = name.split('.').next()?;
     let program = server.workspace.program(&place.source.path)?;
-    if let Some((stage, function, _)) = function_around(&program, place) {
-        let parameters = function.parameters.iter().flat_map(|parameter| &parameter.names);
-        let mut locals: Vec<_> = parameters.map(|declarator| declarator.name).collect();
-        function.body.iter().for_each(|body| body.walk(&mut |statement| locals.extend(statement.declared())));
-        if locals.iter().any(|&local| stage.code().text(local) == variable) {
-            return None;
-        }
+    if ide::is_local(program.indexed(), &place.source.path, before.len() - name.len()) {
+        return None;
     }
     let mut uniforms = program.stages.iter().flat_map(|stage| stage.uniforms());
     uniforms.any(|uniform| uniform.name == name || uniform.name == variable).then(|| name.into())
