@@ -20,7 +20,7 @@ use crate::files::{self, Blobs, Destination, Reader, Roots};
 use crate::input::Inputs;
 use crate::playground::{Options, Playground};
 use crate::project::{Edit, Project, Value};
-use crate::render::Pipeline;
+use crate::render::{Pipeline, ValuesAt};
 use crate::{asset, gl};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,6 +88,10 @@ pub fn share(
 }
 
 impl BuiltProject<'_> {
+    fn values_at(&self, time: f64) -> ValuesAt<'_> {
+        ValuesAt { values: self.values, tracks: &self.pipeline.tracks, time }
+    }
+
     /// The opened file's name, or its folder's if that says more.
     fn title(&self) -> String {
         let opened = self.options.project_paths.opened();

@@ -37,7 +37,8 @@ fn each_band_spans_its_whole_range_however_quiet_the_file() {
     let folder = Folder::with(&[("a.frag", &code), ("show.frag", &flat(RED))]);
     for gain in [0.8, 0.02] {
         let song = sound(4, |time| gain * three_tones(time));
-        Sound::write_wav(&[&song], 0.0..4.0, &mut std::fs::File::create(folder.path("song.wav")).unwrap()).unwrap();
+        Sound::write_wav(&[&song], 0.0..4.0, None, &mut std::fs::File::create(folder.path("song.wav")).unwrap())
+            .unwrap();
         // The sound loops, so 5.6 s is in its second tone.
         for (time, expected) in
             [("0.6", [1, 0, 0, 0]), ("5.6", [0, 1, 0, 0]), ("2.6", [0, 0, 1, 0]), ("3.6", [0, 0, 0, 0])]

@@ -123,7 +123,8 @@ impl Writer<'_> {
     /// Lines have no sides, so the player finds the triangles that are culled. It cannot do that for each instance.
     fn wireframe(&mut self, draw: &Draw, program: usize) -> Json {
         self.parts.insert("wireframe");
-        let instances = draw.placed.map_or(1, |placed| self.pipeline.scene.meshes[placed].instances(self.built.values));
+        let instances =
+            draw.placed.map_or(1, |placed| self.pipeline.scene.meshes[placed].instances(self.built.values_at(0.0)));
         let is_culled = draw.state.cull != Cull::None;
         let uses_polygon_mode = is_culled && instances > 1;
         if uses_polygon_mode {

@@ -123,7 +123,7 @@ impl<'a> Writer<'a> {
             self.parts.insert("orbit");
         }
         for own in &pipeline.scene.cameras {
-            let mut camera = json!(own.camera(self.built.values));
+            let mut camera = json!(own.camera(self.built.values_at(0.0)));
             for (key, control) in ["eye", "look_at", "zoom"].into_iter().zip(own.controls) {
                 camera[key] = match control {
                     Some(control) => json!(["control", control]),

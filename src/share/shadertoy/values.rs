@@ -8,7 +8,7 @@ use super::passes::ToyPass;
 use crate::glsl::analysis::DataType;
 use crate::glsl::{Scalar, Type};
 use crate::project::{Builtin, DEFAULT_SIZE, Piece, Track};
-use crate::render::{Expression, Feed, Operation, Provider, ValuesAt, builtin_value};
+use crate::render::{Expression, Feed, Operation, Provider, builtin_value};
 use crate::share::BuiltProject;
 
 const UV: &str = "gl_FragCoord.xy / iResolution.xy";
@@ -174,7 +174,7 @@ impl<'a> Values<'a> {
                 rig.name, pipeline.controls[*moving].slot.name
             ));
         }
-        let values = ValuesAt { values: self.built.values, tracks: &pipeline.tracks, time: 0.0 };
+        let values = self.built.values_at(0.0);
         let at_size = |size: UVec2| {
             let transforms = pipeline.transforms(self.pass.draw, camera, values, size);
             literal(kind, &builtin_value(source, kind, &self.built.inputs(size), &transforms))
