@@ -39,6 +39,8 @@ const GLOBALS: [(&str, &str); 18] = [
         void st_assert(bool holds) { st_assert(holds, 0); }",
     ),
 ];
+/// These are declared even if the code does not use them, so that a watch or a probe can.
+const ALWAYS_DECLARED: [&str; 6] = ["iResolution", "iTime", "iTimeDelta", "iFrame", "iMouse", "iDate"];
 /// Red, green, blue or yellow, by the highest mark that failed.
 const FAILED_COLOR: &str =
     "vec4[](vec4(1, 0, 0, 1), vec4(0, 1, 0, 1), vec4(0, 0, 1, 1), vec4(1, 1, 0, 1))[shaderpad_mark]";
@@ -54,7 +56,8 @@ pub fn adapt(stage: &Stage, request: StageRequest) -> Result<Stage, Diagnostic> 
     let port = super::port(stage);
     let call = stage.expand(&format!("mainImage({COLOR}, gl_FragCoord.xy);"))?;
     let lacks = |name: &str| (port.stage.has_tokens(&[name]) || call.contains(name)) && !port.declares(name);
-    let mut header: Vec<String> = globals().filter(|(name, _)| lacks(name)).map(|(_, code)| code.into()).collect();
+    let is_wanted = |name: &str| lacks(name) || ALWAYS_DECLARED.contains(&name) && !port.declares(name);
+    let mut header: Vec<String> = globals().filter(|(name, _)| is_wanted(name)).map(|(_, code)| code.into()).collect();
     if lacks("iPalette") {
         header.push(ghostty::palette());
     }
