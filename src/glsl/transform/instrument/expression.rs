@@ -34,8 +34,7 @@ impl TypedExpression {
         }
         let unclear = || fault("its type is not clear; check its operands, or wrap it in one, as in vec3(...)");
         let data_type = scope.type_of(&parsed).ok_or_else(unclear)?;
-        let shape = ValueShape::of(&data_type, MOST_WORDS)
-            .ok_or_else(|| fault(&format!("it must be made of at most {MOST_WORDS} numbers")))?;
+        let shape = ValueShape::of(&data_type, MOST_WORDS).ok_or_else(|| fault(&why_unreadable(typed, &data_type)))?;
 
         let mut disturbed = Vec::new();
         parsed.walk(&mut |part| {
@@ -58,6 +57,30 @@ impl TypedExpression {
             }
         }
         Ok(Self { code: format!("({})", code.joined(parsed.tokens.clone())), data_type, shape, disturbed })
+    }
+}
+
+/// Why an expression of this type has no value that can be recorded.
+fn why_unreadable(typed: &str, data_type: &DataType) -> String {
+    match data_type {
+        DataType::Void => "it returns no value".into(),
+        DataType::Opaque(name) => {
+            let function = match *name {
+                "atomic_uint" => "atomicCounter",
+                _ if name.contains("image") => "imageLoad",
+                _ if name.contains("Buffer") || name.contains("MS") => "texelFetch",
+                _ => "texture",
+            };
+            format!("it has the type `{name}`, and no value of its own; read it with `{function}`")
+        }
+        DataType::Array(..) if data_type.is_opaque() => {
+            format!("it has the type `{data_type}`, and no value of its own")
+        }
+        DataType::Array(_, None) => format!("it has no fixed length; take one element, as in `{typed}[0]`"),
+        DataType::Array(..) => format!("it has more than {MOST_WORDS} numbers; take one element, as in `{typed}[0]`"),
+        _ => format!(
+            "it holds a sampler, an array of no fixed length or more than {MOST_WORDS} numbers; take one member"
+        ),
     }
 }
 
@@ -101,6 +124,9 @@ fn resolve(expression: &str, scope: &Scope) -> Result<String, String> {
         match forms.into_iter().find(|form| is_known(form)) {
             Some(form) => tokens[at] = form,
             None if scope.is_type(&name) || is_call && (is_built_in_function(&name) || name.starts_with("tex")) => {}
+            None if scope.has_function(&name) => {
+                return Err(format!("`{name}` is a function; call it, as in `{name}(...)`"));
+            }
             None => {
                 let names = scope.variables().rev().map(|variable| as_written(variable.name));
                 let names = names.chain(builtins::variable_names().map(String::from));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::glsl::analysis::DataType;
+use crate::glsl::analysis::{Component, DataType};
 use crate::glsl::{Scalar, Type};
 
 const MAX_DEPTH: usize = 8;
@@ -10,6 +10,8 @@ const MAX_DEPTH: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub enum ValueShape {
     Value(Type),
+    /// A vector or a matrix of them is an array.
+    Double,
     Struct(Vec<(String, ValueShape)>),
     Array(Box<ValueShape>, usize),
 }
@@ -17,7 +19,7 @@ pub enum ValueShape {
 impl ValueShape {
     pub const EMPTY: Self = Self::Struct(Vec::new());
 
-    /// `None` for what has more than `most` words, or holds a sampler, a double or an array of unknown length.
+    /// `None` for what has more than `most` words, or holds a sampler or an array of unknown length.
     pub(super) fn of(data_type: &DataType, most: usize) -> Option<Self> {
         Self::within(data_type, &mut { most }, 0)
     }
@@ -25,10 +27,13 @@ impl ValueShape {
     fn within(data_type: &DataType, room: &mut usize, depth: usize) -> Option<Self> {
         match data_type {
             _ if depth > MAX_DEPTH => None,
-            DataType::Array(element, length) => {
-                let (element, length) = (Self::within(element, &mut { *room }, depth + 1)?, (*length)?);
-                *room = room.checked_sub(element.words().max(1).checked_mul(length)?)?;
-                Some(Self::Array(element.into(), length))
+            DataType::Array(..) => Self::of_elements(data_type, room, depth),
+            DataType::Numeric(kind) if kind.component == Component::Double => {
+                if !kind.is_scalar() {
+                    return Self::of_elements(data_type, room, depth);
+                }
+                *room = room.checked_sub(Self::Double.words())?;
+                Some(Self::Double)
             }
             DataType::Struct(definition) => {
                 let fields = definition.fields.iter();
@@ -44,8 +49,25 @@ impl ValueShape {
         }
     }
 
+    fn of_elements(whole: &DataType, room: &mut usize, depth: usize) -> Option<Self> {
+        let (element, length) = whole.element()?;
+        let (element, length) = (Self::within(&element, &mut { *room }, depth + 1)?, length?);
+        *room = room.checked_sub(element.words().max(1).checked_mul(length)?)?;
+        Some(Self::Array(element.into(), length))
+    }
+
+    pub(super) fn has_double(&self) -> bool {
+        match self {
+            Self::Value(_) => false,
+            Self::Double => true,
+            Self::Struct(members) => members.iter().any(|(_, member)| member.has_double()),
+            Self::Array(element, _) => element.has_double(),
+        }
+    }
+
     pub fn words(&self) -> usize {
         match self {
+            Self::Double => 2,
             Self::Value(kind) => kind.components(),
             Self::Struct(members) => members.iter().map(|(_, member)| member.words()).sum(),
             Self::Array(element, length) => element.words() * length,
@@ -64,6 +86,7 @@ impl ValueShape {
                 };
                 (0..kind.components()).map(read).collect()
             }
+            Self::Double => ["x", "y"].map(|half| format!("unpackDouble2x32({path}).{half}")).into(),
             Self::Struct(members) => {
                 members.iter().flat_map(|(name, member)| member.reads(&format!("{path}.{name}"))).collect()
             }
@@ -85,6 +108,10 @@ impl ValueShape {
                 let (count, rows) = if kind.is_matrix() { (kind.columns, kind.rows) } else { (kind.rows, 1) };
                 (0..count).map(|_| Self::Value(Type::vector(kind.scalar, rows)).read(words)).collect()
             }
+            Self::Double => {
+                let [low, high] = [words.next(), words.next()].map(|word| u64::from(word.unwrap_or(0)));
+                number(f64::from_bits((high << 32) | low))
+            }
             Self::Struct(members) => {
                 members.iter().map(|(name, member)| (super::as_written(name), member.read(words))).collect()
             }
@@ -94,7 +121,7 @@ impl ValueShape {
 }
 
 /// With the fewest digits that give the same float. JSON has no word for some.
-fn number(value: f32) -> Value {
+fn number(value: impl std::fmt::Debug) -> Value {
     let text = format!("{value:?}").to_lowercase();
     text.parse::<f64>().ok().filter(|number| number.is_finite()).map_or(text.into(), Value::from)
 }

@@ -52,7 +52,8 @@ impl<'a> Walker<'a, '_> {
 
     /// Code that records the value at `path`, unless that is too large or cannot be read.
     fn record(&mut self, event: Event, token: usize, path: &str, data_type: &DataType) -> Option<String> {
-        let shape = ValueShape::of(data_type, MOST_WHOLE)?;
+        // A trace lists no doubles.
+        let shape = ValueShape::of(data_type, MOST_WHOLE).filter(|shape| !shape.has_double())?;
         let words = shape.reads(path);
         Some(Writer::put(&self.out.site(event, token, path, shape), words))
     }
