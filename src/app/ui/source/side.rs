@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::collapsing_header::CollapsingState;
-use egui::{CollapsingHeader, Id, Label, RichText, ScrollArea, TextEdit, Ui};
+use egui::{CollapsingHeader, Id, Label, RichText, ScrollArea, TextEdit, TextWrapMode, Ui};
 
 use crate::app::ui::debug::code;
 use crate::app::ui::theme::{self, dim, section};
@@ -206,7 +206,7 @@ impl Side {
     }
 }
 
-/// A scalar or a vector takes one row. A struct, an array or a matrix unfolds.
+/// A scalar or a vector is shown whole. A struct, an array or a matrix unfolds, so its own row may be cut short.
 fn tree(ui: &mut Ui, id: Id, variable: &Variable) {
     let is_vector =
         || variable.children().first().is_some_and(|first| first.name == "x") && !variable.value.is_object();
@@ -214,15 +214,15 @@ fn tree(ui: &mut Ui, id: Id, variable: &Variable) {
         ui.add(Label::new(code(format!("{}: {}", variable.name, variable.text())).color(theme::DIM)).truncate());
     } else if variable.value.is_object() || variable.value.is_array() && !is_vector() {
         CollapsingState::load_with_default_open(ui.ctx(), id, false)
-            .show_header(ui, |ui| row(ui, variable))
+            .show_header(ui, |ui| row(ui, variable, TextWrapMode::Truncate))
             .body(|ui| children(ui, id, variable));
     } else {
-        row(ui, variable);
+        row(ui, variable, TextWrapMode::Wrap);
     }
 }
 
-fn row(ui: &mut Ui, variable: &Variable) {
-    let response = value::label(ui, &variable.name, &variable.value);
+fn row(ui: &mut Ui, variable: &Variable, overflow: TextWrapMode) {
+    let response = value::label(ui, &variable.name, &variable.value, overflow);
     labelled(response, || format!("{} = {}", variable.name, debug::brief(&variable.value)));
 }
 
