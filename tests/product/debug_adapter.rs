@@ -244,6 +244,12 @@ fn a_line_that_never_runs_is_told_unless_another_pixel_may_be_chosen() {
     editor.set_breakpoints("a.frag", json!([{ "line": 16 }]));
     assert_eq!(editor.begin(), "breakpoint a.frag:16");
     assert_eq!(editor.request("threads", Value::Null)["threads"][0]["name"], "pixel (14, 8)");
+
+    // At `x` = 2, only the loop's first call meets the condition.
+    let mut editor = Editor::launch(&folder, with(arguments(), "pixel", Value::Null));
+    editor.set_breakpoints("lib/shapes.glsl", json!([{ "line": 5, "condition": "b < 5.0" }]));
+    assert_eq!(editor.begin(), "breakpoint shapes.glsl:5");
+    assert_eq!(editor.request("threads", Value::Null)["threads"][0]["name"], "pixel (2, 8)");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Breakpoints and log points: where they stop, and when a run hits them. The GPU judges their conditions.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -104,9 +105,14 @@ impl Breakpoint {
             values.iter().try_for_each(|value| expression_type(stage, outline, point, value).map(drop))?;
             Ok(point)
         };
-        // A loop's variable is not in scope at the first point of its line.
+        let mut points = outline.points_at(stage, source, self.line)?;
+        // On a loop's line, a condition, a count or a message is meant for each iteration.
+        if *self != (Self { line: self.line, ..Self::default() }) {
+            points.sort_by_key(|&point| Reverse(outline.points[point].loop_depth));
+        }
+        // A line's variables need not be in scope at all of its points.
         let mut found = Err(String::new());
-        for point in outline.points_at(stage, source, self.line)? {
+        for point in points {
             found = found.or_else(|_| check(point));
         }
         let trigger = Trigger { point: found?, condition, values };
@@ -183,9 +189,13 @@ impl Breakpoints {
         self.resolved = all.filter_map(|(source, breakpoint)| breakpoint.resolve(source, target).ok()).collect();
     }
 
+    /// All but the log points.
+    pub fn stopping(&self) -> impl Iterator<Item = &Resolved> {
+        self.resolved.iter().filter(|breakpoint| breakpoint.message.is_none())
+    }
+
     pub fn stopping_functions(&self, outline: &Outline) -> impl Iterator<Item = usize> {
-        let stopping = self.resolved.iter().filter(|breakpoint| breakpoint.message.is_none());
-        stopping.map(|breakpoint| outline.points[breakpoint.trigger.point].function)
+        self.stopping().map(|breakpoint| outline.points[breakpoint.trigger.point].function)
     }
 
     pub fn triggers(&self, outline: &Outline, recorded: &BTreeSet<CallPath>) -> Vec<Trigger> {
@@ -210,8 +220,7 @@ impl Breakpoints {
             };
             Interruption { time: hit.time, outcome }
         };
-        let stopping = self.resolved.iter().filter(|breakpoint| breakpoint.message.is_none());
-        stopping.flat_map(|breakpoint| breakpoint.hits(run)).map(interruption).collect()
+        self.stopping().flat_map(|breakpoint| breakpoint.hits(run)).map(interruption).collect()
     }
 
     pub fn logged(&self, run: &Run, times: Range<Time>) -> Vec<(Time, Output)> {

@@ -45,6 +45,13 @@ pub fn find(run: &Run, stops: FaultStops) -> Vec<(FaultKind, Interruption)> {
     found
 }
 
+/// Asks for the unrecorded calls in which a check fails. A NaN that one makes may never reach its caller.
+pub fn suspect_calls(run: &Run) -> impl Iterator<Item = Interruption> {
+    let checks = run.failed_checks.iter().filter(|&&(step, _)| run.failed_assert(step).is_none());
+    let failures = checks.filter_map(|&(step, stop)| failed_check(run, step, stop));
+    failures.filter(|failure| matches!(failure.outcome, Outcome::Needs(_)))
+}
+
 /// `step` tells of the check, which failed while the code of `stop` ran.
 fn failed_check(run: &Run, step: usize, stop: usize) -> Option<Interruption> {
     let (index, check) = (run.trace.check_index(step)?, run.trace.fault(step)?);

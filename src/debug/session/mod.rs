@@ -31,6 +31,8 @@ pub use values::{LineValues, Variable, VariableScope, line_values, line_values_g
 const LEAST_POINTS: usize = 24;
 /// A larger shader takes longer to compile anyway, so a plan may record one in this many of its inlined points.
 const SHARE_OF_POINTS: usize = 50;
+/// A step in compiles anyway, so it records this many points beyond those that it needs, to save the next compile.
+const SPARE_POINTS: usize = 12;
 
 /// Where a new run first stops.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,6 +97,8 @@ pub struct DebugSession {
     position: Position,
     /// The move that waits for a recording, and the plan of that.
     waiting: Option<(Motion, Plan)>,
+    /// How many recordings the latest move has taken.
+    recordings_of_move: usize,
     /// It is turned on when the user first looks at the global variables.
     follows_globals: bool,
     readings: Readings,
@@ -197,6 +201,7 @@ impl DebugSession {
     pub fn go(&mut self, stride: Stride, forwards: bool) {
         if self.run.is_some() && self.state != State::Waiting {
             self.waiting = None;
+            self.recordings_of_move = 0;
             self.advance(Motion::Go(stride, forwards), Vec::new());
         }
     }
@@ -258,6 +263,13 @@ impl DebugSession {
     pub fn steps_goal(&self) -> Option<Goal> {
         let plan = self.waiting.as_ref().map(|(_, plan)| plan).or(self.run.as_ref().map(|run| &run.plan))?;
         Some(Goal::Focus(Focus::Steps(plan.clone()).into()))
+    }
+
+    /// The goal of an image that has a value where a pixel reaches a breakpoint and meets its condition. `None` if there
+    /// are no breakpoints.
+    pub fn hits_goal(&self) -> Option<Goal> {
+        let triggers: Vec<_> = self.breakpoints.stopping().map(|breakpoint| breakpoint.trigger.clone()).collect();
+        (!triggers.is_empty()).then(|| Goal::Focus(Focus::Hits(triggers).into()))
     }
 
     fn wanted(&self) -> Option<Focus> {
@@ -339,6 +351,7 @@ impl DebugSession {
         }
         self.target = Some(target);
         self.run = Some(run);
+        self.recordings_of_move += 1;
         self.advance(motion, needed);
     }
 
@@ -397,7 +410,7 @@ impl DebugSession {
     fn checks(&self, motion: &Motion) -> Checks {
         match motion {
             Motion::FindFault(checks) => checks.clone(),
-            _ if self.fault_stops.undefined => Checks::All,
+            _ if self.fault_stops.undefined || self.fault_stops.not_finite => Checks::All,
             _ => Checks::None,
         }
     }
@@ -412,6 +425,8 @@ impl DebugSession {
         for &path in needed.iter().chain(&[current]) {
             outline.record(&mut recorded, path);
         }
+        let is_stepping_in = matches!(motion, Motion::Go(Stride::In, _));
+        let most_ahead = if is_stepping_in { most.max(outline.point_count(&recorded) + SPARE_POINTS) } else { most };
         if *motion == Motion::Go(Stride::Run, true) && earlier.is_empty() {
             // The first call in the code is the likeliest to be hit first.
             let first_hit = self.breakpoints.stopping_functions(outline);
@@ -425,8 +440,9 @@ impl DebugSession {
                 }
             }
         }
+        let deepest = needed.iter().chain(&[current]).map(|&path| outline.loops_around(path)).fold(1, usize::max);
         for &path in needed.iter().chain(&[current]) {
-            outline.record_ahead(&mut recorded, path, most);
+            outline.record_ahead(&mut recorded, path, most_ahead, deepest);
         }
         for &path in earlier {
             outline.record_within(&mut recorded, path, most);

@@ -5,6 +5,9 @@ use super::run::{Position, Run, Time};
 use super::{DebugSession, StopReason};
 use crate::glsl::instrument::{CallPath, Checks};
 
+/// How many recordings a move may spend on calls that may hide a NaN. A harmless `pow` can be in hundreds of them.
+const MOST_SEARCHES: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stride {
     In,
@@ -71,6 +74,9 @@ impl DebugSession {
         let destination = destination(run, self.position, stride, forwards);
         let mut interruptions: Vec<_> =
             faults::find(run, self.fault_stops).into_iter().map(|(_, interruption)| interruption).collect();
+        if self.fault_stops.not_finite && self.recordings_of_move <= MOST_SEARCHES {
+            interruptions.extend(faults::suspect_calls(run));
+        }
         interruptions.extend(self.breakpoints.interruptions(run));
         let end = destination.map(|stop| run.time(stop));
         let interruptions = interruptions.into_iter();

@@ -15,7 +15,7 @@ use crate::export::{Event, OfflineRenderer, WindowSnapshot};
 use crate::files::{TextSnapshot, identity};
 use crate::gl;
 use crate::glsl::StageKind;
-use crate::glsl::instrument::{Goal, Probe};
+use crate::glsl::instrument::Goal;
 use crate::playground::{Options, Playground};
 use crate::project::DEFAULT_SIZE;
 use crate::render::{DebugQuery, DebugResult, DebugSubject, Pipeline};
@@ -182,11 +182,9 @@ impl Debuggee {
         (0..names.len()).max_by_key(rank).ok_or_else(|| "the project has no pass".into())
     }
 
-    /// Of the pixels that reach a breakpoint's line, the nearest to the centre.
-    pub fn pixel_at_breakpoint(&mut self, pass: usize, path: &Path, line: usize) -> Option<UVec2> {
-        let probe = Probe { path: path.into(), line, expression: "1.0".into() };
-        let result =
-            self.capture(DebugQuery { pass, image: Some(Goal::Probe(probe)), ..DebugQuery::default() }).ok()?;
+    /// Of the pixels that have a value in this goal's image, the nearest to the centre.
+    pub fn pixel_with_value(&mut self, pass: usize, goal: Goal) -> Option<UVec2> {
+        let result = self.capture(DebugQuery { pass, image: Some(goal), ..DebugQuery::default() }).ok()?;
         let image = result.image.as_ref()?;
         let reached = (0..).zip(&image.pixels).filter(|(_, pixel)| image.numbers(**pixel).is_some());
         reached

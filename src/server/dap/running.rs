@@ -171,13 +171,8 @@ impl Adapter {
         if is_named || arguments.no_debug || !matches!(target.subject, DebugSubject::Pixel(_)) {
             return None;
         }
-        for (source, wanted) in self.breakpoints.in_pass(debuggee.pipeline(), target.pass) {
-            for breakpoint in wanted.iter().filter(|breakpoint| breakpoint.log_message.is_empty()) {
-                let Ok(line) = self.session.check_breakpoint(&source.path, breakpoint) else { continue };
-                if let Some(pixel) = debuggee.pixel_at_breakpoint(target.pass, &source.path, line) {
-                    return Some(pixel);
-                }
-            }
+        if let Some(pixel) = self.session.hits_goal().and_then(|goal| debuggee.pixel_with_value(target.pass, goal)) {
+            return Some(pixel);
         }
         let stops = self.fault_stops;
         let may_stop = stops.not_finite || stops.undefined || stops.assert && debuggee.pipeline().prints(target.pass);

@@ -226,6 +226,89 @@ fn a_step_into_a_call_takes_at_most_one_recording() {
 }
 
 #[test]
+fn a_step_in_records_the_next_small_calls_too() {
+    let (filler, calls) = ("t += 1.0;".repeat(30), "t = twice(t);\n".repeat(4));
+    let code = format!(
+        "out vec4 c;\nfloat twice(float x) {{ return 2.0 * x; }}\nvoid main() {{\nfloat t = 0.0; {filler}\n\
+         for (int i = 0; i < 2; i++) for (int j = 0; j < 2; j++) {{\n{calls}}}\nc = vec4(t);\n}}"
+    );
+    let mut debugger = Debugger::of(&code);
+    debugger.set("a.frag", vec![at(6)]);
+    debugger.start(0, Start::Run);
+    for (line, x) in [(6, 30.0), (7, 60.0), (8, 120.0), (9, 240.0)] {
+        assert_eq!(debugger.go(Stride::In), format!("twice:2 main:{line}"));
+        assert_eq!((debugger.locals()["x"].clone(), debugger.draws), (json!(x), 2));
+        debugger.go(Stride::Out);
+    }
+}
+
+#[test]
+fn a_breakpoint_with_an_option_is_tried_in_each_iteration_of_its_line() {
+    let code = "out vec4 c;\nvoid main() {\nfloat t = 0.0;\nfor (int i = 0; i < 5; i++) t += 2.0;\nc = vec4(t);\n}";
+    let mut debugger = Debugger::of(code);
+    for (breakpoint, locals) in [
+        (at(4), json!({ "t": 0.0 })),
+        (Breakpoint { condition: "t == 6.0".into(), ..at(4) }, json!({ "t": 6.0, "i": 3 })),
+        (Breakpoint { hit_condition: "3".into(), ..at(4) }, json!({ "t": 4.0, "i": 2 })),
+    ] {
+        debugger.set("a.frag", vec![breakpoint]);
+        assert_eq!((debugger.start(0, Start::Run), debugger.locals()), ("main:4".into(), locals));
+        assert_eq!(debugger.go(Stride::Run), "Ended");
+    }
+}
+
+#[test]
+fn a_nan_that_stays_inside_a_call_stops_the_run() {
+    let filler = "c.y += 1.0;".repeat(30);
+    let code = format!(
+        "out vec4 c;\nfloat hide(float x) {{\nfloat root = sqrt(x);\nreturn root > 0.0 ? 1.0 : 2.0;\n}}\n\
+         void main() {{\nc = vec4(0); {filler}\nc.x = hide(gl_FragCoord.x);\nc.z = hide(gl_FragCoord.x - 2.0);\n}}"
+    );
+    let mut debugger = Debugger::of(&code);
+    debugger.session.set_fault_stops(FaultStops { not_finite: true, ..FaultStops::default() });
+    assert_eq!(debugger.start(0, Start::Run), "hide:3 main:9");
+    assert_eq!(*debugger.session.state(), State::Stopped(StopReason::Fault("this statement makes root = nan".into())));
+    assert_eq!([debugger.go(Stride::Run), debugger.start(4, Start::Run)], ["Ended", "Ended"]);
+}
+
+#[test]
+fn doubles_have_values_and_what_has_none_says_why() {
+    let code = "#version 400 core
+uniform sampler2D photo;
+out vec4 c;
+float many[2000];
+void nothing() {}
+void main() {
+    double third = double(gl_FragCoord.x) / 3.0lf;
+    dmat2 turn = dmat2(third, 2, 3, -4);
+    c = vec4(turn);
+}";
+    let mut debugger = Debugger::of(code);
+    debugger.set("a.frag", vec![at(9)]);
+    debugger.start(2, Start::Run);
+    let third = debugger.locals()["third"].as_f64().unwrap();
+    assert!((third - 2.5 / 3.0).abs() < 1e-12, "{third}");
+    assert_eq!(debugger.locals()["turn"], json!([[third, 2.0], [3.0, -4.0]]));
+    assert_eq!(debugger.evaluate(0, "turn[1] * 0.5lf"), Ok(json!([1.5, -2.0])));
+    for (expression, words) in [
+        ("photo", "read it with `texture`"),
+        ("many", "as in `many[0]`"),
+        ("nothing()", "returns no value"),
+        ("nothing", "is a function"),
+    ] {
+        let cause = debugger.evaluate(0, expression).unwrap_err();
+        assert!(cause.contains(words), "{cause}");
+    }
+}
+
+#[test]
+fn shadertoys_uniforms_have_values_though_the_code_uses_none() {
+    let mut debugger = Debugger::of("void mainImage(out vec4 c, vec2 p) {\nc = p.xyxy;\n}");
+    debugger.start(0, Start::Entry);
+    assert_eq!(debugger.evaluate(0, "vec4(p / iResolution.xy, iTime, iFrame)"), Ok(json!([0.0625, 0.1875, 0.0, 0.0])));
+}
+
+#[test]
 fn a_long_run_is_stepped_to_its_last_iteration() {
     let code = "uniform int turns = 30000;\nout vec4 c;\nvoid main() {\nfloat t = 0.0;\nfor (int i = 0; i < turns; i++)\nt += 2.0;\nc = vec4(t);\n}";
     let mut debugger = Debugger::of(code);
@@ -394,6 +477,10 @@ fn the_window_steps_watches_and_keeps_its_place_through_a_save() {
     ["Line 84", "root, line 84", "y = -2.0"].into_iter().for_each(shows);
     running.type_into("Watch expression", "y/4.0");
     shows("y/4.0 = -0.5");
+    running.type_into("Watch expression", "y/vec4(300,700,900,1100)");
+    let height = |label: &str| running.point_in(label, (0.5, 0.95)).1 - running.point_in(label, (0.5, 0.05)).1;
+    let long = "y/vec4(300,700,900,1100) = (-0.0066667, -0.0028571, -0.0022222, -0.0018182)";
+    assert!(2 * height(long) > 3 * height("y = -2.0"), "a vector is cut short");
     running.folder.write("a.frag", format!("// One.\n{}", code("3.0")));
     ["root, line 85", "y = -3.0", "y/4.0 = -0.75"].into_iter().for_each(shows);
     running.click_on("Scene");

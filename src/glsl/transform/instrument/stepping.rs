@@ -32,6 +32,8 @@ pub enum Focus {
     Constants,
     /// The steps of as many of one source's functions as compile quickly.
     Lines(PathBuf),
+    /// A picture that has a value only where one of these is hit.
+    Hits(Vec<Trigger>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -160,6 +162,7 @@ fn plan_of(focus: &Focus, outline: &Outline) -> Plan {
         Focus::Steps(given) => plan = given.clone(),
         Focus::Expression { path, .. } => plan.recorded.extend(outline.route(*path).into_iter().map(|(path, _)| path)),
         Focus::Constants => {}
+        Focus::Hits(triggers) => plan.triggers = triggers.clone(),
         Focus::Lines(source) => {
             outline.record(&mut plan.recorded, 0);
             let is_in_source = |&function: &usize| {
@@ -264,13 +267,13 @@ impl<'a> Copier<'a, '_> {
                     records.push(Writer::put(&self.out.site(Event::Probe, token, text, shape), words));
                 }
             }
+            (Focus::Hits(_), _) | (_, None) => {}
             (_, Some(path)) => {
                 let variables = outline.points[point].changed.iter().map(|&variable| &outline.variables[variable]);
                 let members =
                     variables.filter_map(|variable| Some((variable.name_in_code.clone(), variable.shape.clone()?)));
                 records.push(self.put_all(Event::Stop { path, point }, token, members.collect()));
             }
-            (_, None) => {}
         }
         for (index, trigger) in plan.triggers.iter().enumerate().filter(|(_, trigger)| trigger.point == point) {
             let mut hit = Vec::new();
@@ -278,7 +281,10 @@ impl<'a> Copier<'a, '_> {
             for text in &trigger.values {
                 members.push(self.evaluate(point, text, &mut hit)?);
             }
-            hit.push(self.put_all(Event::Trigger(index), token, members));
+            hit.push(match self.focus {
+                Focus::Hits(_) => "shaderpad_shown = shaderpad_dead ? shaderpad_shown : uvec4(0), 0".into(),
+                _ => self.put_all(Event::Trigger(index), token, members),
+            });
             if trigger.condition.is_empty() {
                 records.extend(hit);
             } else {

@@ -94,6 +94,8 @@ pub struct StopPoint {
     pub changed: BTreeSet<usize>,
     /// Indices into its function's calls.
     pub calls: Vec<usize>,
+    /// How many loops of its function it is in.
+    pub loop_depth: usize,
     pub(super) insertion: Insertion,
     /// The statement whose scope it has.
     statement: Tokens,

@@ -68,31 +68,39 @@ impl Outline {
         }
     }
 
-    /// The same, if no more than `most` points are then recorded. Says whether it is recorded now.
+    /// How many points these copies have.
+    pub fn point_count(&self, paths: &BTreeSet<CallPath>) -> usize {
+        paths.iter().map(|&path| self.functions[self.function_at(path)].points.len()).sum()
+    }
+
+    /// As [`Self::record`], if no more than `most` points are then recorded. Says whether it is recorded now.
     pub fn record_within(&self, recorded: &mut BTreeSet<CallPath>, path: CallPath, most: usize) -> bool {
         let mut more = recorded.clone();
         self.record(&mut more, path);
-        let points = more.iter().map(|&path| self.functions[self.function_at(path)].points.len());
-        if more.len() > recorded.len() && points.sum::<usize>() > most {
+        if more.len() > recorded.len() && self.point_count(&more) > most {
             return false;
         }
         *recorded = more;
         true
     }
 
-    /// Adds the callees of `start` that fit, the nearest first. It leaves out those that would run in nested loops,
-    /// since they could fill the recording.
-    pub fn record_ahead(&self, recorded: &mut BTreeSet<CallPath>, start: CallPath, most: usize) {
+    /// How many loops of its callers a copy runs in.
+    pub fn loops_around(&self, path: CallPath) -> usize {
         let depth_of_call = |pair: &[(CallPath, usize)]| {
             let caller: &OutlinedFunction = &self.functions[pair[0].1];
             caller.calls.iter().find(|call| pair[0].0 + call.offset == pair[1].0).map_or(0, |call| call.loop_depth)
         };
-        let depth: usize = self.route(start).windows(2).map(depth_of_call).sum();
-        let mut pending = VecDeque::from([(start, self.function_at(start), depth)]);
+        self.route(path).windows(2).map(depth_of_call).sum()
+    }
+
+    /// Adds the callees of `start` that fit, the nearest first. It leaves out those that would run in more than
+    /// `deepest` nested loops, since they could fill the recording.
+    pub fn record_ahead(&self, recorded: &mut BTreeSet<CallPath>, start: CallPath, most: usize, deepest: usize) {
+        let mut pending = VecDeque::from([(start, self.function_at(start), self.loops_around(start))]);
         while let Some((path, function, depth)) = pending.pop_front() {
             for call in &self.functions[function].calls {
                 let depth = depth + call.loop_depth;
-                let is_shallow = depth + self.functions[call.callee].loop_depth <= 1;
+                let is_shallow = depth + self.functions[call.callee].loop_depth <= deepest;
                 if (call.is_implicit || is_shallow) && self.record_within(recorded, path + call.offset, most) {
                     pending.push_back((path + call.offset, call.callee, depth));
                 }

@@ -83,6 +83,7 @@ impl<'a> Walker<'a, '_> {
             given: std::mem::take(&mut self.given),
             changed: BTreeSet::new(),
             calls: Vec::new(),
+            loop_depth: self.loop_depth,
             insertion,
             statement: statement.tokens.clone(),
         });
