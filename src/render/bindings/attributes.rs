@@ -97,10 +97,12 @@ fn at_location(mesh: &Mesh, location: u32) -> Option<Found<'_>> {
 /// The attribute for an input of the user's stage, and whether only its location chose it.
 pub(super) fn choose<'a>(mesh: &'a Mesh, stage: &Stage, input: &Input) -> Option<(Found<'a>, bool)> {
     let name = &input.name;
-    if let Some(found) = mesh.attribute(name) {
+    let placed = if stage.gives_location(name) { at_location(mesh, input.location) } else { None };
+    if let Some(found) = mesh.attribute(name)
+        && !(mesh.is_model() && is_only_namesake(found.1, stage, input, placed.is_some()))
+    {
         return Some((found, false));
     }
-    let placed = if stage.gives_location(name) { at_location(mesh, input.location) } else { None };
     // Engines put the standard attributes in orders of their own, but a layout of the user's means what it says.
     let is_standard = |(_, attribute): Found| STANDARD.get(input.location as usize) == Some(&attribute.name.as_str());
     if placed.is_none_or(is_standard)
@@ -115,6 +117,18 @@ pub(super) fn choose<'a>(mesh: &'a Mesh, stage: &Stage, input: &Input) -> Option
     let meant = name.strip_prefix("a_")?.replace("texcoord", "uv");
     let standard = STANDARD.iter().find(|standard| standard[1..].eq_ignore_ascii_case(&meant))?;
     Some((mesh.attribute(standard)?, false))
+}
+
+/// Whether the input means a standard attribute, though a model's file has this one of its name. `is_placed` says that
+/// the input has a standard attribute's location.
+fn is_only_namesake(stored: &Attribute, stage: &Stage, input: &Input, is_placed: bool) -> bool {
+    /// Also HLSL's semantics, and so the names of many inputs.
+    const GLTF_NAMES: [(&str, u32); 4] = [("POSITION", 0), ("NORMAL", 1), ("TEXCOORD_0", 2), ("TANGENT", 4)];
+    let name = input.name.as_str();
+    let is_godots = matches!(name, "NORMAL" | "TANGENT") && stage.mentions("VERTEX");
+    // A PLY file's properties have names such as `t` and `v`.
+    let is_too_small = stored.count == 1 && input.kind.components() > 1;
+    is_godots || is_placed && (is_too_small || GLTF_NAMES.contains(&(name, input.location)))
 }
 
 fn type_mismatch(attribute: &Attribute, input: &Input) -> Option<&'static str> {
