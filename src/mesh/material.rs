@@ -1,10 +1,10 @@
 //! A model's materials, in glTF's metallic-roughness terms, and the names by which shaders read them.
 
 use std::ffi::CStr;
-use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
+use super::LazyImage;
 use crate::asset::{Format, Texels};
 
 /// The base colour's texture is not here but in the part, as for other kinds of mesh.
@@ -21,7 +21,7 @@ pub struct Material {
     /// 0 unless it is cut out by its alpha.
     pub alpha_cutoff: f32,
     /// In the order of [`MaterialMap::ALL`].
-    pub maps: [Option<Arc<Texels>>; 4],
+    pub maps: [Option<LazyImage>; 4],
 }
 
 /// glTF's defaults.

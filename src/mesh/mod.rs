@@ -4,6 +4,7 @@ mod atlas;
 mod bitangents;
 mod bounds;
 mod layout;
+mod lazy_image;
 mod lines;
 mod material;
 pub mod model;
@@ -36,6 +37,7 @@ pub use bounds::Bounds;
 pub use layout::{
     Attribute, BITANGENT, COLOR, Layout, NORMAL, POSITION, STANDARD, TANGENT, UV, VERTEX_COLOR, absent_value,
 };
+pub use lazy_image::LazyImage;
 pub use material::{Material, MaterialFactor, MaterialMap};
 pub use pick::Ray;
 pub use selection::Selection;

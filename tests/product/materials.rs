@@ -78,6 +78,8 @@ fn factors_are_fed_inside_uniform_blocks() {
     assert_close(view.at(1.0, 0.0), [9.0, 1.0, 0.0, 1.0]);
     let view = View::shaded(&folder, &format!("uniforms.'b.uRoughness' = 3\n{project}"), blocks, value);
     assert_close(view.at(-1.0, 0.0), [0.0, 0.2, 0.7, 3.0]);
+    let said = folder.run(&["convert", "a.toml", "-o", "a.html"]).stderr;
+    assert!(said.contains("for each part of a model inside a block"), "{said}");
 }
 
 #[test]
@@ -271,6 +273,59 @@ fn a_missing_map_is_a_warning_and_the_model_is_drawn() {
         "{}",
         outcome.stderr
     );
+}
+
+#[test]
+fn a_map_is_decoded_only_when_a_shader_reads_it() {
+    let folder = two_parts();
+    folder.write("1.png", "damaged");
+    folder.write("a.mtl", "newmtl m\nmap_Bump 1.png\nmap_Pr 1.png");
+    folder.write("a.obj", "mtllib a.mtl\nusemtl m\nv -2 -1 0\nv 0 -1 0\nv 0 1 0\nv -2 1 0\nf 1 2 3 4");
+    for (file, cause) in [("a.glb", "image 1"), ("a.obj", "`1.png`")] {
+        // This fails if there is a warning.
+        sampled(&folder, &project(file, "", ""), "uEmissiveTexture", "vUv");
+        folder.write("a.frag", shader4("uniform sampler2D uNormalTexture;", "texture(uNormalTexture, vec2(0))"));
+        let outcome = folder.run(&["check", "a.toml"]);
+        let warning = format!("warning: drawn without a texture: {cause}");
+        assert!(outcome.status == 0 && outcome.stderr.contains(&warning), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_shader_for_materials_starts_with_their_defaults_on_a_shape() {
+    let project = "mesh.m.kind = 'sphere'\nsize = [8, 8]\n[[pass]]\ndraw = ['m']\nfragment = 'a.frag'";
+    let declarations = format!("{FACTORS} uniform sampler2D uOcclusionTexture;");
+    for (green, expected) in [("texture(uOcclusionTexture, vec2(0)).r", [255, 255, 255]), ("1", [0, 255, 0])] {
+        let folder = Folder::with(&[("a.frag", &shader(&declarations, &format!("uBaseColor.r, {green}, uRoughness")))]);
+        assert_eq!(folder.draw(project, &[]).pixel(4, 4), expected);
+    }
+}
+
+#[test]
+fn an_attribute_of_the_file_does_not_take_an_input_that_is_meant_for_a_standard_one() {
+    let (folder, mut file) = (folder(), Glb::default());
+    let primitive = rectangle(&mut file, [1.0, 1.0]);
+    show(&mut file, primitive, json!({ "rotation": [0, 1, 0, 0] }));
+    folder.write("a.glb", file.bytes());
+    let corners: String = CORNERS.iter().map(|[x, y]| format!("{x} {y} 0 0.25 0.75\n")).collect();
+    let header = ["x", "y", "z", "s", "t"].map(|name| format!("property float {name}\n")).concat();
+    let faces = "element face 1\nproperty list uchar int vertex_indices";
+    let ply = format!("ply\nformat ascii 1.0\nelement vertex 4\n{header}{faces}\nend_header\n{corners}4 0 1 2 3\n");
+    folder.write("a.ply", ply);
+    for (file, position, inputs, value, expected) in [
+        ("a.glb", "aPosition", "in vec3 NORMAL;", "NORMAL.z", [1.0; 4]),
+        ("a.glb", "VERTEX", "in vec3 NORMAL;", "NORMAL.z", [-1.0; 4]),
+        ("a.glb", "aPosition", "layout(location = 1) in vec3 NORMAL;", "NORMAL.z", [-1.0; 4]),
+        ("a.glb", "aPosition", "layout(location = 2) in vec3 NORMAL;", "NORMAL.z", [1.0; 4]),
+        ("a.ply", "aPosition", "layout(location = 2) in vec2 t;", "t, t", [0.25, 0.75, 0.25, 0.75]),
+        ("a.ply", "aPosition", "layout(location = 2) in float t;", "t", [0.75; 4]),
+    ] {
+        let main = format!("v = vec4({value}); gl_Position = vec4({position}, 2);");
+        let vertex = format!("#version 330\nin vec3 {position}; {inputs} out vec4 v; void main() {{ {main} }}");
+        folder.write("a.vert", vertex);
+        let view = View::shaded(&folder, &project(file, "", "vertex = 'a.vert'"), "in vec4 v;", "v");
+        assert_close(view.at(0.0, 0.0), expected);
+    }
 }
 
 /// Triangles, with the tangents that the reference algorithm gives their corners.

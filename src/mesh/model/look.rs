@@ -7,7 +7,7 @@ use glam::{Affine2, Vec2, Vec4};
 use crate::asset::Texels;
 use crate::mesh::layout::UV1;
 use crate::mesh::surface::Surface;
-use crate::mesh::{Material, MaterialMap};
+use crate::mesh::{LazyImage, Material, MaterialMap};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct UvMapping {
@@ -17,9 +17,18 @@ pub struct UvMapping {
 }
 
 #[derive(Clone)]
-pub struct MappedTexture {
-    pub texels: Arc<Texels>,
+pub struct MappedTexture<Image = LazyImage> {
+    pub image: Image,
     pub mapping: UvMapping,
+}
+
+/// A base colour's texture, which the default shader reads.
+pub type DecodedTexture = MappedTexture<Arc<Texels>>;
+
+impl MappedTexture {
+    pub fn decode(self) -> Result<Option<DecodedTexture>, String> {
+        Ok(self.image.get()?.map(|image| MappedTexture { image, mapping: self.mapping }))
+    }
 }
 
 /// All that a material gives to its surfaces.
@@ -31,16 +40,16 @@ pub struct Look {
     pub translucent: bool,
     /// For uvs that no texture reads.
     pub plain_transform: Affine2,
-    base: Option<MappedTexture>,
+    base: Option<DecodedTexture>,
     mappings: [Option<UvMapping>; 4],
 }
 
 impl Look {
     /// `maps` are in the order of [`MaterialMap::ALL`].
-    pub fn new(factors: Material, base: Option<MappedTexture>, maps: [Option<MappedTexture>; 4]) -> Self {
+    pub fn new(factors: Material, base: Option<DecodedTexture>, maps: [Option<MappedTexture>; 4]) -> Self {
         Self {
             mappings: maps.each_ref().map(|map| map.as_ref().map(|map| map.mapping)),
-            material: Arc::new(Material { maps: maps.map(|map| map.map(|map| map.texels)), ..factors }),
+            material: Arc::new(Material { maps: maps.map(|map| map.map(|map| map.image)), ..factors }),
             tint: None,
             translucent: false,
             plain_transform: Affine2::IDENTITY,
@@ -72,7 +81,7 @@ impl Look {
         let others = [(UV1, self.mapping_of(1))].into_iter().chain(of_maps).filter(|(_, mapping)| *mapping != main);
         surface.more_uvs =
             others.map(|(name, mapping)| (name, mapped(mapping))).filter(|(_, uvs)| !uvs.is_empty()).collect();
-        surface.texels = self.base.as_ref().map(|base| base.texels.clone());
+        surface.texels = self.base.as_ref().map(|base| base.image.clone());
         surface.material = Some(self.material.clone());
         surface.tint = self.tint;
         surface.translucent = self.translucent;

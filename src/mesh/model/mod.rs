@@ -23,6 +23,8 @@ use crate::diagnostic::suggestion;
 use crate::files::{self, Blobs};
 use crate::project::AnimationChoice;
 
+pub use textures::without_texture;
+
 #[derive(Clone, Copy)]
 pub struct Options {
     pub color: Vec4,

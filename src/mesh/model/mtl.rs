@@ -78,9 +78,9 @@ impl MapStatement {
     }
 
     fn load(&self, beside: &mut Beside) -> Option<MappedTexture> {
-        let texels = beside.named_texels(&self.file, &[], Sampling { filter: Filter::Mipmap, wrap: [self.wrap; 2] })?;
+        let image = beside.named_image(&self.file, &[], Sampling { filter: Filter::Mipmap, wrap: [self.wrap; 2] })?;
         let transform = Affine2::from_scale_angle_translation(self.scale, 0.0, self.offset);
-        Some(MappedTexture { texels, mapping: UvMapping { set: 0, transform } })
+        Some(MappedTexture { image, mapping: UvMapping { set: 0, transform } })
     }
 }
 
@@ -90,7 +90,8 @@ impl Entry {
         let [base, roughness, metallic, occlusion, emissive] =
             ["map_kd", "map_pr", "map_pm", "map_ao", "map_ke"].map(|keyword| self.maps.get(keyword)?.load(beside));
         let normal = bump.and_then(|bump| bump.load(beside));
-        let normal = normal.filter(|map| self.maps.contains_key("norm") || map.holds_normals());
+        let normal = if self.maps.contains_key("norm") { normal } else { normal.and_then(MappedTexture::unless_grey) };
+        let base = beside.base_texture(base);
 
         let value = |keyword: &str| self.values.get(keyword).copied();
         let number = |keyword: &str| value(keyword).map_or(1.0, |value| value.x);

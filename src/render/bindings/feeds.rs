@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::expressions::AllUniforms;
 use super::idle::{self, IdleResources};
+use super::material::load_maps;
 use super::uniforms::{Resolved, UniformResolver};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Shader, Uniform};
@@ -179,6 +180,7 @@ pub fn bind(scope: &BindingScope, controls: &mut Vec<Control>, diagnostics: &mut
         idle::bind(&resolver, declared, &mut bound);
         draws.push(bound);
     }
+    diagnostics.extend(load_maps(scope, &draws));
     let indices = share_controls(scope, wanted, controls);
     for bound in &mut draws {
         bound.feeds = bound.feeds.drain(..).map(|feed| feed.renumber_controls(&indices)).collect();

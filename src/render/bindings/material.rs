@@ -1,17 +1,26 @@
 //! Feeds uniforms and samplers from the material of each part of a model.
 
-use super::feeds::Feed;
+use std::collections::{BTreeMap, HashSet};
+
+use super::feeds::{BindingScope, DrawBindings, Feed};
 use super::uniforms::{UniformResolver, own_name};
+use crate::budget::Budget;
+use crate::diagnostic::Diagnostic;
 use crate::gl::Uniform;
 use crate::glsl::{Scalar, Type};
-use crate::mesh::{MaterialFactor, MaterialMap};
+use crate::mesh::{Material, MaterialFactor, MaterialMap, MeshClass};
+use crate::project::Value;
+
+/// The factor that has this uniform's name and type, and its size. A colour may have three components or four.
+fn factor_of(uniform: &Uniform) -> Option<(MaterialFactor, usize)> {
+    let factor = MaterialFactor::of_uniform(own_name(uniform))?;
+    let mut sizes = if factor.is_color() { 3..=4 } else { 1..=1 };
+    Some((factor, sizes.find(|&size| uniform.kind == Type::vector(Scalar::Float, size))?))
+}
 
 impl UniformResolver<'_> {
-    /// For a uniform that has a factor's name and type. A colour may have three components or four.
     pub(super) fn material_factor(&self, uniform: &Uniform) -> Option<Feed> {
-        let factor = MaterialFactor::of_uniform(own_name(uniform))?;
-        let mut sizes = if factor.is_color() { 3..=4 } else { 1..=1 };
-        let size = sizes.find(|&size| uniform.kind == Type::vector(Scalar::Float, size))?;
+        let (factor, size) = factor_of(uniform)?;
         // A factor is set by its name alone, which must lead to this member of a block and to no other.
         let namesakes = || self.linked.shader.uniforms.iter().filter(|other| own_name(other) == own_name(uniform));
         let is_ambiguous = uniform.block().is_some() && namesakes().count() > 1;
@@ -19,8 +28,44 @@ impl UniformResolver<'_> {
         is_fed.then_some(Feed::Material(factor, size))
     }
 
+    /// A shape has no material. If the shader reads a material's maps, the controls for its factors start at glTF's
+    /// defaults, since zeros would hide the shape.
+    pub(super) fn default_factor(&self, uniform: &Uniform) -> Option<Value> {
+        let (factor, size) = factor_of(uniform)?;
+        let reads_map = |Uniform { name, .. }: &Uniform| {
+            self.material_map(name).is_some() && self.entry(name).is_none() && self.scope.resource(name).is_none()
+        };
+        let applies = !self.linked.gpu.mesh.is_model() && self.linked.shader.uniforms.iter().any(reads_map);
+        applies.then(|| Material::default().factor(factor).as_dvec4().to_array()[..size].to_vec())
+    }
+
     /// For a sampler that has a map's name. Shapes have no maps, and read as a material that lacks them.
     pub(super) fn material_map(&self, sampler: &str) -> Option<MaterialMap> {
-        if self.linked.gpu.maps.is_empty() { None } else { MaterialMap::of_sampler(sampler) }
+        let is_solid = matches!(self.linked.gpu.mesh.kind, MeshClass::Solid { .. });
+        if is_solid { MaterialMap::of_sampler(sampler) } else { None }
     }
+}
+
+/// Loads the maps that the draws read, or that the debugger may.
+pub(super) fn load_maps(scope: &BindingScope, draws: &[DrawBindings]) -> Vec<Diagnostic> {
+    let mut meshes = BTreeMap::new();
+    for (linked, bound) in scope.draws.iter().zip(draws) {
+        let Some((name, mesh)) = linked.mesh else { continue };
+        let (.., maps) = meshes.entry(name).or_insert_with(|| (mesh, linked.gpu, HashSet::new()));
+        maps.extend(bound.texture_bindings.iter().chain(&bound.idle_resources.textures).filter_map(|own| own.map));
+    }
+    let textures = scope.textures.values().map(|texture| texture.bytes());
+    let mut budget = Budget { spent: textures.chain(scope.buffers.values().map(|buffer| buffer.bytes())).sum() };
+    let mut diagnostics = Vec::new();
+    for (mesh, gpu, maps) in meshes.into_values() {
+        let place = scope.project.origin.span(&mesh.shape);
+        for map in MaterialMap::ALL.into_iter().filter(|map| maps.contains(map)) {
+            diagnostics.extend(gpu.load_map(map, &place).unwrap_or_else(|error| vec![error]));
+        }
+        if let Err(cause) = budget.spend(gpu.bytes()) {
+            diagnostics.push(place.error(cause));
+            break;
+        }
+    }
+    diagnostics
 }

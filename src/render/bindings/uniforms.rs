@@ -388,7 +388,7 @@ impl<'a> UniformResolver<'a> {
             }
         }
         precedence.overridden.push(uniform.initial.clone());
-        let usual = engines::initial_value(own_name(uniform), *kind);
+        let usual = engines::initial_value(own_name(uniform), *kind).or_else(|| self.default_factor(uniform));
         let initial = match &usual {
             Some(usual) if !self.has_initialiser(uniform) => usual,
             _ => &uniform.initial,

@@ -184,7 +184,7 @@ impl<'a> FrameContext<'a> {
         let pipeline = &self.request.pipeline;
         for feed in bindings {
             let own = match feed.map {
-                Some(map) => draw.gpu.maps[part][map as usize].as_ref(),
+                Some(map) => draw.gpu.map(part, map),
                 None if feed.by_part => draw.gpu.textures[part].as_ref(),
                 None => None,
             };

@@ -1,20 +1,19 @@
 //! A project's textures, buffers and meshes on the GPU, each made again only when its files or its description change.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use glam::Vec4;
 
 use super::buffer::GpuBuffer;
-use super::mesh::GpuMesh;
+use super::mesh::{GpuMesh, upload_each};
 use super::texture::GpuTexture;
 use crate::asset::{Shared, Texels};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{Blobs, Cache};
 use crate::gl::{self, Buffer, Limit};
-use crate::mesh::{Indices, MaterialMap, Materials, Mesh, MeshClass, Moment, quads};
+use crate::mesh::{Indices, Materials, Mesh, Moment, quads};
 use crate::project::{self, Data, Dimension, Project, Shape, Spanned};
 
 /// All that one build draws with.
@@ -171,7 +170,7 @@ impl ResourceLoader {
 }
 
 /// A library that panics on a file must not take the window with it.
-fn guarded<T>(load: impl FnOnce() -> Result<T, Diagnostic>, place: Span) -> Result<T, Diagnostic> {
+pub(super) fn guarded<T>(load: impl FnOnce() -> Result<T, Diagnostic>, place: Span) -> Result<T, Diagnostic> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(load))
         .unwrap_or_else(|_| Err(place.error("the reader of this file failed; the file may be damaged")))
 }
@@ -191,28 +190,7 @@ fn upload_mesh(
             Some(quad_indices.insert(Arc::new(Buffer::new(gl, bytemuck::cast_slice(&quads::indices()))?)).clone())
         }
     };
-    let mut uploaded: HashMap<_, _> =
-        loaded.textures.values().map(|known| (Arc::as_ptr(&known.image), known.clone())).collect();
-    let mut upload = |image: Option<&Arc<Texels>>| -> Result<Option<GpuTexture>, gl::Error> {
-        let Some(image) = image else { return Ok(None) };
-        Ok(Some(match uploaded.entry(Arc::as_ptr(image)) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => new.insert(GpuTexture::upload(gl, image.clone())?).clone(),
-        }))
-    };
-    let textures = mesh.parts.iter().map(|part| upload(part.texels.as_ref())).collect::<Result<_, _>>()?;
-    let mut maps = Vec::new();
-    if matches!(mesh.kind, MeshClass::Solid { .. }) {
-        let flat = Arc::new(MaterialMap::flat_normal());
-        for part in &mesh.parts {
-            let mut own = [None, None, None, None];
-            for map in MaterialMap::ALL {
-                let image = part.material.as_ref().and_then(|material| material.maps[map as usize].as_ref());
-                own[map as usize] = upload(image.or((map == MaterialMap::Normal).then_some(&flat)))?;
-            }
-            maps.push(own);
-        }
-    }
+    let textures = upload_each(gl, mesh.parts.iter().map(|part| part.texels.as_ref()), loaded.textures.values())?;
     let buffers = (0..mesh.buffers.len())
         .map(|index| match &mesh.buffers[index].from {
             Some(name) => Ok(loaded.buffers[name].buffer.clone()),
@@ -220,5 +198,14 @@ fn upload_mesh(
         })
         .collect::<Result<Vec<_>, _>>()?;
     let holds = Mutex::new(vec![Moment::default(); buffers.len()]);
-    Ok(GpuMesh { holds, posed: Mutex::default(), mesh, buffers, indices, textures, maps })
+    Ok(GpuMesh {
+        gl: gl.clone(),
+        holds,
+        posed: Mutex::default(),
+        mesh,
+        buffers,
+        indices,
+        textures,
+        maps: Default::default(),
+    })
 }

@@ -56,6 +56,12 @@ impl Writer<'_> {
             let list = match uniform.block() {
                 None if matches!(feed, Feed::Material(..)) => continue,
                 None => &mut uniforms,
+                Some(_) if matches!(feed, Feed::Material(..)) && draw.gpu.mesh.parts.len() > 1 => {
+                    let name = &uniform.name;
+                    return Err(place.error(format!(
+                        "a web page cannot set `{name}` for each part of a model inside a block; make it a plain uniform"
+                    )));
+                }
                 Some(block) if draw.blocks[block].is_none() => &mut members,
                 Some(_) => continue,
             };

@@ -50,7 +50,7 @@ impl<'a> Writer<'a> {
     pub fn texture_binding(&mut self, draw: &Draw, bound: &TextureBinding, part: usize) -> Result<Json, Diagnostic> {
         self.parts.insert("samplers");
         let own = match bound.map {
-            Some(map) => draw.gpu.maps[part][map as usize].as_ref(),
+            Some(map) => draw.gpu.map(part, map),
             None if bound.by_part => draw.gpu.textures[part].as_ref(),
             None => None,
         };

@@ -29,11 +29,11 @@ fn texture(map: &ufbx::MaterialMap, mesh: &ufbx::Mesh, beside: &mut Beside) -> O
     };
     let wrap = [texture.wrap_u, texture.wrap_v]
         .map(|mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
-    let texels = beside.named_texels(&name, &texture.content, Sampling { filter: Filter::Mipmap, wrap })?;
+    let image = beside.named_image(&name, &texture.content, Sampling { filter: Filter::Mipmap, wrap })?;
     let set = mesh.uv_sets.iter().position(|set| *set.name == *texture.uv_set).unwrap_or(0);
     let moved = affine(&texture.texture_to_uv);
     let transform = Affine2::from_cols(moved.matrix3.x_axis.xy(), moved.matrix3.y_axis.xy(), moved.translation.xy());
-    Some(MappedTexture { texels, mapping: UvMapping { set, transform } })
+    Some(MappedTexture { image, mapping: UvMapping { set, transform } })
 }
 
 /// Textures name their uv sets, so a look holds for one mesh.
@@ -50,6 +50,7 @@ pub fn look(material: Option<&ufbx::Material>, mesh: &ufbx::Mesh, beside: &mut B
         &pbr.emission_color,
     ]
     .map(|map| texture(map, mesh, beside));
+    let base = beside.base_texture(base);
     let factors = Material {
         name: material.element.name.to_string(),
         base_color: color(&pbr.base_color).unwrap_or(Vec3::ONE).extend(number(&pbr.opacity)),
@@ -60,7 +61,7 @@ pub fn look(material: Option<&ufbx::Material>, mesh: &ufbx::Mesh, beside: &mut B
         ..Material::default()
     };
     let tint = base.is_none().then(|| factors.base_color.with_w(1.0));
-    let normal = normal.or(bump.filter(MappedTexture::holds_normals));
+    let normal = normal.or_else(|| bump?.unless_grey());
     let maps = [normal, beside.metallic_roughness(roughness, metallic), occlusion, emissive];
     let mut look = Look::new(factors, base, maps);
     look.tint = tint;

@@ -8,20 +8,22 @@ use serde_json::Value;
 
 use super::document::{Document, fetch, float, floats, integer, name_of};
 use crate::asset::{Texels, to_srgb};
-use crate::mesh::Material;
 use crate::mesh::model::Beside;
 use crate::mesh::model::look::{Look, MappedTexture, UvMapping};
+use crate::mesh::{LazyImage, Material};
 use crate::project::{Filter, MagFilter, MinFilter, Sampling, Wrap};
 
 /// glTF counts v from the top.
 const FLIP_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
 
+/// An image's index, its sampling, and the least alpha that counts as solid if it is a base colour that is not blended.
+type ImageKey = (usize, Sampling, Option<u8>);
+
 #[derive(Default)]
 pub struct Materials {
     /// By the material's index.
     looks: HashMap<Option<usize>, Look>,
-    /// By image, sampling, and the least alpha that counts as solid if it is a base colour that is not blended.
-    textures: HashMap<(usize, Sampling, Option<u8>), Result<Arc<Texels>, String>>,
+    images: HashMap<ImageKey, Result<LazyImage, String>>,
 }
 
 impl Look {
@@ -69,7 +71,7 @@ impl Materials {
 
         let translucent = material["alphaMode"] == "BLEND";
         let solid_from = (!translucent).then(|| (255.0 * factors.alpha_cutoff / factors.base_color.w).ceil() as u8);
-        let base = self.texture(base, solid_from, document, beside)?;
+        let base = self.texture(base, solid_from, document, beside)?.map_or(Ok(None), MappedTexture::decode)?;
         let maps = [
             &material["normalTexture"],
             &pbr["metallicRoughnessTexture"],
@@ -107,19 +109,21 @@ impl Materials {
         let (index, image) = document.get("images", &source["source"])?;
         let sampler = document.get("samplers", &texture["sampler"]).map_or(&Value::Null, |(_, sampler)| sampler);
         let sampling = sampling_of(sampler);
-        let decode = || {
+        let read = || -> Result<LazyImage, String> {
             let bytes = match image["uri"].as_str() {
                 Some(uri) => fetch(uri, beside)?,
                 None => document.view(&image["bufferView"])?.0.to_vec(),
             };
-            let mut texels =
-                beside.images.decode(&bytes, "", sampling).map_err(|cause| format!("image {index}: {cause}"))?;
-            if let Some(solid_from) = solid_from {
-                cut_alpha(&mut texels, solid_from);
-            }
-            Ok(Arc::new(texels))
+            let decode = beside.images.decoder(bytes, "", sampling)?;
+            Ok(LazyImage::new(move || {
+                let mut texels = decode().map_err(|cause| format!("image {index}: {cause}"))?;
+                if let Some(solid_from) = solid_from {
+                    cut_alpha(&mut texels, solid_from);
+                }
+                Ok(Some(Arc::new(texels)))
+            }))
         };
-        let texels = self.textures.entry((index, sampling, solid_from)).or_insert_with(decode).clone()?;
+        let image = self.images.entry((index, sampling, solid_from)).or_insert_with(read).clone()?;
 
         let moved = &info["extensions"]["KHR_texture_transform"];
         let transform = Affine2::from_scale_angle_translation(
@@ -128,7 +132,7 @@ impl Materials {
             floats(&moved["offset"], [0.0; 2]).into(),
         );
         let set = integer(&moved["texCoord"]).or(integer(&info["texCoord"])).unwrap_or(0);
-        Ok(Some(MappedTexture { texels, mapping: UvMapping { set, transform: FLIP_V * transform } }))
+        Ok(Some(MappedTexture { image, mapping: UvMapping { set, transform: FLIP_V * transform } }))
     }
 }
 
