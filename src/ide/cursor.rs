@@ -14,6 +14,9 @@ use crate::glsl::port::{COLOR, RENAMED, sampling_function};
 use crate::glsl::scanner::{self, TokenKind, is_name};
 use crate::glsl::{Stage, syntax};
 
+/// A longer change is taken to alter a declaration, since reading it would cost as much as a new analysis.
+const MAX_COMPARED_BYTES: usize = 4096;
+
 pub struct Cursor<'a> {
     pub(super) source: &'a Arc<Source>,
     /// The part of a name that stands before the cursor. It may be empty.
@@ -93,7 +96,7 @@ impl<'a> Cursor<'a> {
         let same_end = text::shared_end(old, new, same_start);
         let start = text::line_start(new, same_start);
         let end = text::line_end(new, new.ceil_char_boundary(new.len() - same_end));
-        if end > cursor || new[..start].trim_end().ends_with([',', '\\']) {
+        if end > cursor || end - start > MAX_COMPARED_BYTES || new[..start].trim_end().ends_with([',', '\\']) {
             return None;
         }
         let old_end = old.len() - (new.len() - end);
