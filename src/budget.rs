@@ -15,6 +15,11 @@ static LIMIT: LazyLock<u64> = LazyLock::new(|| {
     }
 });
 
+/// The bytes that checkpoints of a simulation may take. The GPU's memory cannot be asked for, so it stays modest.
+pub fn for_checkpoints() -> u64 {
+    (*LIMIT / 4).min(512 << 20)
+}
+
 /// The bytes that a project's textures, targets, buffers and meshes take so far.
 #[derive(Clone, Copy, Default)]
 pub struct Budget {

@@ -22,6 +22,7 @@ pub enum Action {
     /// Opens the dialog.
     AskForExport,
     Export,
+    SaveRecording,
     ResetCamera,
     /// What is drawn at this pixel.
     Pick(glam::Vec2),

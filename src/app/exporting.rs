@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::export::{
     DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot, WindowSnapshot,
 };
-use crate::input::Inputs;
+use crate::input::{InputRecording, Inputs};
 use crate::playground::{Live, Options, Playground};
 use crate::{files, gl};
 
@@ -29,6 +29,8 @@ pub struct ExportSettings {
     pub numbered: bool,
     /// For a single image: whether to use the window's feedback state instead of running again from frame 0.
     pub keeps_feedback: bool,
+    /// Whether frames take the inputs that were recorded, instead of the present ones.
+    pub replays: bool,
     pub size: UVec2,
     pub seconds: [f64; 2],
     pub fps: f64,
@@ -43,6 +45,7 @@ impl ExportSettings {
             format: Format::Png,
             numbered: false,
             keeps_feedback: true,
+            replays: false,
             size,
             seconds: [0.0, 5.0],
             fps,
@@ -58,9 +61,12 @@ impl ExportSettings {
 
     /// Whether it goes on from the window's own state.
     pub fn takes_state(&self, session: &Session) -> bool {
-        self.keeps_feedback
-            && !self.has_frames()
-            && session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state)
+        self.keeps_feedback && !self.has_frames() && session.keeps_state()
+    }
+
+    /// Whether it draws other frames than the one that is shown.
+    pub fn can_replay(&self, session: &Session) -> bool {
+        self.format != Format::Wav && (self.has_frames() || session.keeps_state() && !self.keeps_feedback)
     }
 
     /// The picture's size and the render scale. State that has the window's size keeps it, and only the screen is
@@ -162,6 +168,7 @@ impl Session {
             tuning: self.parameters.tuning().clone(),
             skipped: self.parameters.skipped().clone(),
             inputs,
+            recording: self.recorder.recording().clone(),
             checkpoint: state_of.map(Live::checkpoint),
         }
     }
@@ -172,6 +179,7 @@ struct Task {
     job: Job,
     snapshot: WindowSnapshot,
     scale: f32,
+    replayed: Option<InputRecording>,
     /// Whether it is of the frame that the snapshot's inputs belong to.
     is_live_moment: bool,
     progress: Arc<Progress>,
@@ -213,11 +221,13 @@ impl Exporter {
         let mut inputs =
             Inputs { fps: job.format.frame_rate(settings.fps), ..session.inputs(session.shown_size).at_size(size) };
         inputs.mouse.frame_begun();
+        let replays = settings.replays && settings.can_replay(session);
         let _ = self.0.send(Task {
             job,
             snapshot: session.snapshot(options, inputs, settings.takes_state(session).then_some(live)),
             scale,
-            is_live_moment: !settings.has_frames(),
+            replayed: replays.then(|| session.recorder.with_performance(InputRecording::clone)),
+            is_live_moment: !settings.has_frames() && !replays,
             progress: progress.clone(),
         });
         progress
@@ -230,6 +240,9 @@ impl Task {
         let build = playground.build_snapshot(&self.snapshot.texts)?;
         let mut offline = OfflineRenderer::new(gl, &playground, &build, SLICE_TIME)?;
         self.snapshot.apply_to(&mut offline)?;
+        if let Some(recording) = self.replayed {
+            offline.replay(recording, None);
+        }
         offline.request.scale = self.scale;
         offline.is_live_moment = self.is_live_moment;
         offline.watcher = Box::new(move |event| {

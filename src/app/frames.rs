@@ -104,7 +104,7 @@ impl Frames {
             session.apply(Command::Step(1));
         }
         // A simulation may draw the same frame again, so its buttons stay pressed until the clock moves on.
-        let keeps_state = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state);
+        let keeps_state = session.keeps_state();
         let frame = session.parameters.clock().frame();
         session.parameters.release_buttons(keeps_state.then_some(frame));
         let mut wanted = session.request(size, scale)?;
@@ -166,7 +166,7 @@ impl Frames {
         let period = self.period.mul_f32(0.98);
         self.next_at =
             if now.saturating_duration_since(self.next_at) < period { self.next_at.min(now) } else { now } + period;
-        self.pending = Some((self.live.draw(wanted.clone()), now));
+        self.pending = Some((self.live.draw(session.recorder.record(wanted.clone())), now));
         self.last = Some(wanted);
         self.failed = false;
         None

@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, print_line};
 use crate::files::TextSnapshot;
 use crate::gl::{Texture, TextureSpec};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
-use crate::playground::{Build, Command, Parameters, UnsavedTexts};
+use crate::playground::{Build, Command, Parameters, Recorder, UnsavedTexts};
 use crate::project::{Basis, CameraKind, ProjectPaths, Value};
 use crate::render::{DebugQuery, DebugSubject, Frame, Picked, Pipeline, ReadbackRequest, Request};
 
@@ -61,6 +61,7 @@ pub struct Session {
     pub parameters: Parameters,
     pub mouse: Mouse,
     pub keyboard: Keyboard,
+    pub recorder: Recorder,
     /// The frame that a simulation has reached, while it is behind the clock.
     pub catching_up: Option<i64>,
     pub debugging: Debugging,
@@ -96,6 +97,7 @@ impl Session {
             parameters,
             mouse: Mouse::default(),
             keyboard: Keyboard::default(),
+            recorder: Recorder::default(),
             catching_up: None,
             debugging: Debugging::default(),
             watched_sources: Vec::new(),
@@ -122,7 +124,31 @@ impl Session {
     }
 
     pub fn try_apply(&mut self, command: Command) -> Result<(), String> {
-        self.parameters.apply(command, self.pipeline.as_deref())
+        let (is_seek, is_step) = (matches!(command, Command::Seek(_)), matches!(command, Command::Step(_)));
+        let (is_restart, frame) = (matches!(command, Command::Restart), self.parameters.clock().frame());
+        let steps_forward = matches!(command, Command::Step(1..));
+        self.parameters.apply(command, self.pipeline.as_deref())?;
+        if is_restart {
+            self.recorder.restart();
+        } else if steps_forward {
+            self.moved_on_from(frame);
+        } else if (is_seek || is_step) && self.keeps_state() {
+            self.recorder.align(&mut self.parameters, is_seek);
+        }
+        Ok(())
+    }
+
+    pub fn keeps_state(&self) -> bool {
+        self.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state)
+    }
+
+    /// Call when the clock has gone forward, which may have made it loop.
+    fn moved_on_from(&mut self, frame: i64) {
+        if self.parameters.clock().frame() < frame {
+            self.recorder.start_loop();
+        } else if self.keeps_state() {
+            self.recorder.align(&mut self.parameters, false);
+        }
     }
 
     /// Carries out a message from OSC or MIDI.
@@ -280,7 +306,9 @@ impl Session {
     }
 
     pub fn tick(&mut self, now: Instant) {
+        let frame = self.parameters.clock().frame();
         self.parameters.tick(now);
+        self.moved_on_from(frame);
         self.date = jiff::ZonedDateTime::now().datetime();
     }
 
@@ -341,6 +369,7 @@ impl Session {
             pipeline,
             inputs: self.inputs(size),
             skipped,
+            recording: None,
             scale,
             canvas: Default::default(),
             repeatable: !self.parameters.clock().playing,

@@ -168,6 +168,18 @@ pub struct Render {
     /// Skip the frames that were finished with the same files and options
     #[arg(long)]
     pub resume: bool,
+    /// Take the pointer, the keys and the tuned values from a recording that the window has saved
+    #[arg(long, value_name = "RECORDING", conflicts_with = "mouse")]
+    pub replay: Option<PathBuf>,
+    /// Replay it even if the project has changed since
+    #[arg(long, requires = "replay")]
+    pub force_replay: bool,
+    /// Start a simulation from the nearest checkpoint in this folder, and write those that it passes
+    #[arg(long, value_name = "DIR")]
+    pub checkpoints: Option<PathBuf>,
+    /// The frames from one checkpoint to the next
+    #[arg(long, value_name = "N", default_value_t = 100, requires = "checkpoints", value_parser = value_parser!(u32).range(1..))]
+    pub checkpoint_every: u32,
     /// Leave the project's sound out of a video
     #[arg(long)]
     pub mute: bool,

@@ -9,6 +9,7 @@ mod generate;
 mod new;
 mod offline;
 mod render;
+mod replay;
 mod supervise;
 mod test;
 #[cfg(any(windows, test))]

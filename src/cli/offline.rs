@@ -13,7 +13,7 @@ use crate::playground::Playground;
 pub struct Offline {
     pub renderer: OfflineRenderer,
     pub supervisor: Supervisor,
-    _playground: Playground,
+    pub playground: Playground,
     _headless: Headless,
 }
 
@@ -38,6 +38,6 @@ impl Offline {
         supervisor.watch(&mut renderer);
         renderer.set_inputs(moment.size, moment.fps.unwrap_or(DEFAULT_FPS), moment.mouse);
         renderer.allow(moment.consent())?;
-        Ok(Ok(Self { renderer, supervisor, _playground: playground, _headless: headless }))
+        Ok(Ok(Self { renderer, supervisor, playground, _headless: headless }))
     }
 }

@@ -11,8 +11,11 @@ use super::arguments::{DEFAULT_FPS, Moment, Render};
 use super::offline::Offline;
 use super::{Status, output, wrong_call};
 use crate::diagnostic::{Diagnostic, suggestion};
-use crate::export::{DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot};
+use crate::export::{
+    CheckpointFolder, DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot,
+};
 use crate::glsl::instrument::Goal;
+use crate::input::StoredRecording;
 use crate::render::{Counts, DebugQuery, Pipeline};
 
 pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
@@ -21,12 +24,16 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
         Ok(job) => job.format,
         Err(cause) => return wrong_call(cause),
     };
-    let moment = Moment { fps: Some(fps(arguments, format)), ..arguments.moment.clone() };
+    let stored = arguments.replay.as_deref().map(StoredRecording::read).transpose()?;
+    let recording = stored.as_ref().map(|stored| &stored.recording);
+    let (fps, size) = (fps(arguments, format), arguments.moment.size.or(recording.and_then(|played| played.size())));
+    let played = recording.map(|played| played.seconds().end - arguments.moment.time + 1.0 / fps);
+    let moment = Moment { fps: Some(fps), size, ..arguments.moment.clone() };
     let mut offline = match Offline::open(&arguments.files, &arguments.loading, &moment, &arguments.machine)? {
         Ok(offline) => offline,
         Err(status) => return Ok(status),
     };
-    let mut job = match job(arguments, offline.renderer.pipeline().duration) {
+    let mut job = match job(arguments, played.or(offline.renderer.pipeline().duration)) {
         Ok(job) => job,
         Err(cause) => return wrong_call(cause),
     };
@@ -34,6 +41,15 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
         Ok(source) => source,
         Err(cause) => return wrong_call(cause),
     };
+    if let Some((stored, path)) = stored.zip(arguments.replay.as_deref()) {
+        super::replay::attach(stored, path, arguments.force_replay, &mut offline)?;
+    }
+    if let Some(folder) = &arguments.checkpoints
+        && offline.renderer.pipeline().keeps_state
+    {
+        let opened = CheckpointFolder::open(folder, arguments.checkpoint_every, &offline.playground, &offline.renderer);
+        offline.renderer.checkpoints = Some(opened?);
+    }
     let stats = arguments.stats.then(|| Stats::of(&mut offline.renderer));
     let outcome = job.run(&mut offline.renderer);
     offline.supervisor.finish();
@@ -46,7 +62,7 @@ fn fps(arguments: &Render, format: Format) -> f64 {
     arguments.moment.fps.unwrap_or(format.frame_rate(DEFAULT_FPS))
 }
 
-/// `duration` is the project's.
+/// `duration` is the recording's or the project's.
 fn job(arguments: &Render, duration: Option<f64>) -> Result<Job, String> {
     let (format, quality) = (Format::of(&arguments.output)?, &arguments.quality);
     let fps = fps(arguments, format);

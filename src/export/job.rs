@@ -237,7 +237,8 @@ impl Job {
             // Skipped frames do not count as progress, or the estimate of the time left would be wrong.
             if !(self.resume && stamp.as_ref().is_some_and(is_finished)) {
                 let end = share + (1.0 - share) / left as f64;
-                draw(offline, FrameFile { path, stamp }, time, std::mem::replace(&mut share, end)..end)?;
+                let shares = std::mem::replace(&mut share, end)..end;
+                offline.with_checkpoints(time, |offline| draw(offline, FrameFile { path, stamp }, time, shares))?;
                 offline.tell(Event::Progress(end))?;
                 offline.tell(Event::Finished)?;
             }
@@ -301,12 +302,7 @@ fn sounds(offline: &mut OfflineRenderer) -> Result<Vec<Arc<Sound>>, Diagnostic> 
     if offline.pipeline().sound_target().is_some() {
         let mut request = offline.request_at(0.0);
         request.readback.sound = true;
-        // Only the sound is wanted, so one pixel of the picture is enough.
-        if request.pipeline.needs_whole_picture().is_none() {
-            request.canvas.tile = Some(crate::gl::Rect { size: glam::UVec2::ONE, ..Default::default() });
-        } else {
-            request.canvas.tile = None;
-        }
+        request.canvas.tile = offline.least_tile();
         sounds.extend(offline.draw(request, |frame, _| frame.readback.sound.clone())?);
     }
     Ok(sounds)

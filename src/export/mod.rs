@@ -1,5 +1,6 @@
 //! Draws frames with no window, and writes them as images, video or sound.
 
+mod checkpoints;
 mod compare;
 mod format;
 mod job;
@@ -12,6 +13,7 @@ mod source;
 mod still;
 mod video;
 
+pub use checkpoints::CheckpointFolder;
 pub use compare::{Verdict, test};
 pub use format::Format;
 pub use job::{DEFAULT_QUALITY, Job, Moments};

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use glam::{UVec2, Vec2};
 
+use super::CheckpointFolder;
 use crate::diagnostic::Diagnostic;
 use crate::gl;
-use crate::input::{Consent, Inputs};
+use crate::input::{Consent, InputRecording, Inputs, SharedRecording};
 use crate::playground::{Build, Playground};
 use crate::project::DEFAULT_SIZE;
 use crate::render::{DebugQuery, DebugResult, Frame, Pipeline, Renderer, Request};
@@ -37,6 +38,10 @@ pub struct OfflineRenderer {
     /// Whether `request` has the inputs of a frame of the window, which are used for any time that is asked for.
     pub is_live_moment: bool,
     pub watcher: Box<dyn FnMut(Event) -> bool>,
+    /// Where jobs find and write checkpoints.
+    pub checkpoints: Option<CheckpointFolder>,
+    /// Of the file that is replayed.
+    pub(super) recording_checksum: Option<u32>,
     pub(super) gl: gl::Context,
     /// The files that the project reads.
     inputs: HashSet<PathBuf>,
@@ -60,12 +65,15 @@ impl OfflineRenderer {
         let inputs = Inputs::offline(build.size.unwrap_or(DEFAULT_SIZE), 0.0, 60.0, None);
         let mut renderer = Renderer::new(gl, slice_time)?;
         renderer.abandons_frames = false;
+        renderer.set_checkpoint_budget(0);
         Ok(Self {
             renderer,
             is_live_moment: false,
             fingerprint: playground.fingerprint(),
             request: Request::untuned(build.usable()?, inputs),
             watcher: Box::new(|_| true),
+            checkpoints: None,
+            recording_checksum: None,
             gl: gl.clone(),
             inputs: playground.paths().filter_map(|path| path.canonicalize().ok()).collect(),
             told: HashSet::new(),
@@ -101,6 +109,14 @@ impl OfflineRenderer {
         Ok(())
     }
 
+    /// Has each frame take its inputs from a recording. Call once the size is set.
+    pub fn replay(&mut self, mut recording: InputRecording, checksum: Option<u32>) {
+        recording.resize(self.request.inputs.size);
+        self.request.recording = Some(SharedRecording::new(recording));
+        self.recording_checksum = checksum;
+        self.fingerprint = crate::files::hash((self.fingerprint, checksum));
+    }
+
     /// State moves on by whole frames, so `time` may be rounded.
     pub fn request_at(&self, time: f64) -> Request {
         if self.is_live_moment {
@@ -108,8 +124,49 @@ impl OfflineRenderer {
         }
         let Inputs { size, fps, mouse, consent, .. } = self.request.inputs;
         let time = self.pipeline().looped(time);
-        let time = if self.pipeline().keeps_state { (time * fps).round() / fps } else { time };
-        Request { inputs: Inputs { mouse, consent, ..Inputs::offline(size, time, fps, None) }, ..self.request.clone() }
+        let rounded = if self.pipeline().keeps_state { (time * fps).round() / fps } else { time };
+        let inputs = Inputs { mouse, consent, ..Inputs::offline(size, rounded, fps, None) };
+        let mut request = Request { inputs, ..self.request.clone() };
+        if let Some(recording) = &self.request.recording {
+            let recording = recording.lock();
+            request.replay(&recording, recording.frame_at(time).unwrap_or(inputs.frame));
+            if self.pipeline().keeps_state {
+                // A slow window's frame is shown several times in the video.
+                request.repeatable = true;
+            } else {
+                request.inputs = Inputs { mouse: request.inputs.mouse, keyboard: request.inputs.keyboard, ..inputs };
+            }
+        }
+        request
+    }
+
+    /// Runs one frame of a simulation, and draws as little of the picture as it can.
+    pub(super) fn simulation_request(&self, frame: i64) -> Request {
+        let mut request = self.request_at(frame as f64 / self.request.inputs.fps);
+        if let Some(recording) = &self.request.recording {
+            request.replay(&recording.lock(), frame);
+        }
+        request.canvas.tile = self.least_tile();
+        request
+    }
+
+    /// For a frame whose picture is not wanted.
+    pub(super) fn least_tile(&self) -> Option<gl::Rect> {
+        self.pipeline().needs_whole_picture().is_none().then(|| gl::Rect { size: UVec2::ONE, ..Default::default() })
+    }
+
+    /// Calls `draw`, which draws the frame at `time`, with the checkpoints before it loaded or written.
+    pub(super) fn with_checkpoints(
+        &mut self,
+        time: f64,
+        draw: impl FnOnce(&mut Self) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let Some(mut folder) = self.checkpoints.take() else { return draw(self) };
+        folder.approach(self.request_at(time).inputs.frame, self)?;
+        draw(self)?;
+        folder.store_if_due(self)?;
+        self.checkpoints = Some(folder);
+        Ok(())
     }
 
     pub(super) fn tell(&mut self, event: Event) -> Result<(), Diagnostic> {

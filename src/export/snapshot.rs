@@ -6,7 +6,7 @@ use std::sync::mpsc::Receiver;
 use super::OfflineRenderer;
 use crate::files::TextSnapshot;
 use crate::gl;
-use crate::input::Inputs;
+use crate::input::{Inputs, SharedRecording};
 use crate::playground::{Options, Tuning};
 use crate::render::Checkpoint;
 
@@ -17,6 +17,7 @@ pub struct WindowSnapshot {
     pub tuning: Tuning,
     pub skipped: HashSet<String>,
     pub inputs: Inputs,
+    pub recording: SharedRecording,
     /// With none, feedback is run again from frame 0.
     pub checkpoint: Option<Receiver<Result<Option<Checkpoint>, gl::Error>>>,
 }
@@ -33,6 +34,10 @@ impl WindowSnapshot {
             && let Some(checkpoint) = replied.recv().map_err(|_| gl::Error::WorkerPanicked)??
         {
             // While the clock runs, the state is a frame or two ahead of the moment at which it was asked for.
+            let recording = self.recording.lock();
+            if recording.last_frame() > Some(checkpoint.inputs.frame) {
+                request.replay(&recording, checkpoint.inputs.frame);
+            }
             request.inputs = checkpoint.inputs.at_size(self.inputs.size);
             offline.renderer.start_from(checkpoint);
         }

@@ -226,6 +226,13 @@ impl Reader {
         hash((texts, self.blobs.fingerprints().collect::<Vec<_>>()))
     }
 
+    /// A checksum of the text files. Unlike the fingerprint, it is the same in every release, so files can store it.
+    pub fn text_checksum(&self) -> u32 {
+        let mut sums: Vec<_> = self.texts().map(|source| crc32fast::hash(source.text.as_bytes())).collect();
+        sums.sort_unstable();
+        crc32fast::hash(bytemuck::cast_slice(&sums))
+    }
+
     /// The text files that were found.
     pub fn texts(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.tried.values().flatten()

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use glam::{UVec2, UVec3};
-use glow::{HasContext, PixelUnpackData};
+use glow::{HasContext, PixelPackData, PixelUnpackData};
 
 use super::object::Object;
 use super::{Context, Error};
@@ -146,21 +146,46 @@ impl Texture {
         self.touch();
     }
 
+    /// All of it, as [`Self::write`] takes it. It must have one sample a pixel.
+    pub fn read(&self) -> Vec<u8> {
+        let (raw, spec) = (self.object.raw(), &self.spec);
+        assert_eq!(spec.samples, 1);
+        let [_, channels, channel] = constants(spec.format);
+        let mut bytes = vec![0; spec.bytes() as usize];
+        // SAFETY: `bytes` has room for every pixel in this format, and rows are packed with no padding.
+        unsafe {
+            raw.bind_texture(spec.binding(), Some(self.object.name));
+            raw.pixel_store_i32(glow::PACK_ROW_LENGTH, 0);
+            raw.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
+            if spec.dimension == Dimension::Cube {
+                let face_bytes = bytes.len() / 6;
+                for (face, bytes) in faces(spec).zip(bytes.chunks_mut(face_bytes)) {
+                    raw.get_tex_image(face, 0, channels, channel, PixelPackData::Slice(Some(bytes)));
+                }
+            } else {
+                raw.get_tex_image(spec.binding(), 0, channels, channel, PixelPackData::Slice(Some(&mut bytes)));
+            }
+        }
+        bytes
+    }
+
     fn write_level(&self, level: u32, bytes: &[u8]) {
         let (raw, spec) = (self.object.raw(), &self.spec);
-        let [_, channels, channel] = constants(spec.format);
+        let [stored, channels, channel] = constants(spec.format);
         let size = spec.dimension.level_size(spec.size, level);
         assert_eq!(bytes.len() as u64, TextureSpec { size, ..*spec }.bytes());
         let [x, y, z] = size.as_ivec3().to_array();
         let data = |bytes| PixelUnpackData::Slice(Some(bytes));
-        // SAFETY: the assertion above shows that `bytes` holds every pixel. Only textures with four channels are
-        // written, so the default alignment of 4 adds no padding to a row.
+        // SAFETY: the assertion above shows that `bytes` holds every pixel, and rows are read with no padding.
         unsafe {
+            raw.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
             raw.bind_texture(spec.binding(), Some(self.object.name));
             if matches!(spec.dimension, Dimension::Flat | Dimension::Cube) {
                 for (face, bytes) in faces(spec).zip(bytes.chunks(bytes.len() / z as usize)) {
                     raw.tex_sub_image_2d(face, level as i32, 0, 0, x, y, channels, channel, data(bytes));
                 }
+            } else if spec.dimension == Dimension::Line {
+                raw.tex_image_1d(spec.binding(), level as i32, stored as i32, x, 0, channels, channel, data(bytes));
             } else {
                 raw.tex_sub_image_3d(spec.binding(), level as i32, 0, 0, 0, x, y, z, channels, channel, data(bytes));
             }

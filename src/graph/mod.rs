@@ -6,6 +6,7 @@
 //!   [`ResourceId`].
 //! - No pass updates the state twice for one frame, even if the frame is abandoned and begun again.
 
+mod checkpoints;
 mod pass;
 mod resource;
 mod schedule;
@@ -14,6 +15,7 @@ mod state;
 mod tests;
 mod timeline;
 
+pub use checkpoints::{is_checkpoint_due, least_useful_checkpoint};
 pub use pass::{Pass, PassUsage, mark_shifted};
 pub use resource::{GraphResource, GraphResources, ResourceId, SCREEN};
 pub use schedule::{Contents, FrameInputs, Schedule, Versions, hash};

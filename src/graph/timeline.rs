@@ -17,6 +17,19 @@ pub enum Seek {
     Restore,
     /// At this frame, of which so many passes have already updated the state.
     Resume(i64, usize),
+    /// At this frame, from its checkpoint.
+    Load(i64),
+}
+
+impl Seek {
+    /// Prefers the checkpoint of this frame, if that leaves fewer frames to run.
+    pub fn or_load(self, checkpoint: Option<i64>) -> Self {
+        match (self, checkpoint) {
+            (Self::Restart, Some(frame)) => Self::Load(frame),
+            (Self::Resume(next, _), Some(frame)) if frame > next => Self::Load(frame),
+            _ => self,
+        }
+    }
 }
 
 /// Stands for every pass, however many a later build has.

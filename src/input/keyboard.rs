@@ -1,14 +1,52 @@
 //! The keys, by JavaScript's key codes.
 
+use serde::{Deserialize, Serialize};
+
+const SHIFT: u8 = 16;
+const CONTROL: u8 = 17;
+const ALT: u8 = 18;
+
 /// A bit for each code.
 type Row = [u64; 4];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "Codes", into = "Codes")]
 pub struct Keyboard {
     held: Row,
     /// Since the last frame began.
     pressed: Row,
     toggled: Row,
+}
+
+/// The keyboard as a saved recording holds it.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Codes {
+    held: Vec<u8>,
+    pressed: Vec<u8>,
+    toggled: Vec<u8>,
+}
+
+impl From<Keyboard> for Codes {
+    fn from(Keyboard { held, pressed, toggled }: Keyboard) -> Self {
+        let [held, pressed, toggled] = [held, pressed, toggled].map(|row| codes(row).collect());
+        Self { held, pressed, toggled }
+    }
+}
+
+impl From<Codes> for Keyboard {
+    fn from(Codes { held, pressed, toggled }: Codes) -> Self {
+        let [held, pressed, toggled] = [held, pressed, toggled].map(|codes| {
+            let mut row = Row::default();
+            codes.into_iter().map(bit).for_each(|(word, bit)| row[word] |= bit);
+            row
+        });
+        Self { held, pressed, toggled }
+    }
+}
+
+fn codes(row: Row) -> impl Iterator<Item = u8> {
+    (0..=u8::MAX).filter(move |&code| row[bit(code).0] & bit(code).1 != 0)
 }
 
 fn bit(code: u8) -> (usize, u64) {
@@ -33,6 +71,11 @@ impl Keyboard {
     pub fn is_held(&self, code: u8) -> bool {
         let (word, bit) = bit(code);
         self.held[word] & bit != 0
+    }
+
+    /// Whether a key went down since the last frame began. Modifiers and shortcuts do not count.
+    pub fn has_new_press(&self) -> bool {
+        !self.is_held(CONTROL) && codes(self.pressed).any(|code| ![SHIFT, CONTROL, ALT].contains(&code))
     }
 
     pub fn release_all(&mut self) {

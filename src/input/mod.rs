@@ -5,6 +5,7 @@ mod clock;
 pub mod devices;
 mod keyboard;
 mod mouse;
+mod recording;
 mod remote;
 mod stream;
 mod webcam;
@@ -16,6 +17,7 @@ pub use camera::{Camera, FLAT_DEPTH, Motion};
 pub use clock::{Clock, looped};
 pub use keyboard::Keyboard;
 pub use mouse::Mouse;
+pub use recording::{InputRecording, SharedRecording, StoredRecording, Takeover};
 pub use remote::{Remote, listen_for_osc};
 pub use stream::{Consent, Playback, Sensor, Stream};
 

@@ -1,8 +1,11 @@
 //! The pointer, in pixels from the bottom left.
 
 use glam::{UVec2, Vec2, Vec4};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Saved recordings hold its fields by name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Mouse {
     pub hover: Vec2,
     /// How far it has moved since the last frame began.
@@ -31,6 +34,11 @@ impl Mouse {
 
     pub fn is_held(&self) -> bool {
         self.held
+    }
+
+    /// Whether a button is down, or was clicked since the last frame.
+    pub fn is_pressed(&self) -> bool {
+        self.held || self.right_held || self.fresh_press
     }
 
     pub fn has_entered(&self) -> bool {

@@ -7,6 +7,7 @@ mod keying;
 mod live;
 mod named;
 mod precompile;
+mod recorder;
 mod reload;
 mod remote;
 mod saved_state;
@@ -32,6 +33,7 @@ pub use command::{Command, Parameters, SPEEDS};
 pub use keying::key_time;
 pub use live::{Event, Live};
 pub use named::{LiveValue, commands_to_set};
+pub use recorder::Recorder;
 pub use reload::FrameChange;
 pub use tuning::Tuning;
 pub use unsaved::UnsavedTexts;
@@ -296,6 +298,11 @@ impl Playground {
         let overrides: Vec<_> = overrides.iter().map(|set| (&set.slot, format!("{:?}", set.setting))).collect();
         let macros = format!("{defines:?} {choices:?}");
         files::hash((self.read.fingerprint(), others, &project_paths.choice, overrides, snapshot, macros))
+    }
+
+    /// See [`Reader::text_checksum`].
+    pub fn text_checksum(&self) -> u32 {
+        self.read.text_checksum()
     }
 
     /// Each stage that the last build gave the driver.

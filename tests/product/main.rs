@@ -56,6 +56,8 @@ mod reading;
 mod rebuilding;
 mod released;
 mod reload;
+mod replaying;
+mod rewinding;
 mod rhythm;
 mod running;
 mod saving;

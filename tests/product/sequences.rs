@@ -187,6 +187,10 @@ fn the_parallel_recipe_outlives_a_killed_worker() {
     std::fs::remove_file(folder.path("frames/00250.png")).unwrap();
     assert!(shell(format!("SLURM_ARRAY_TASK_ID=2\n{}", recipe("SBATCH"))) && shell(recipe("ffmpeg")));
     assert_eq!(tool(&folder, "ffprobe -show_entries stream=nb_frames -of csv=p=0 film.mp4"), b"600\n");
+
+    folder.write("a.toml", crate::rewinding::SUMS);
+    folder.write("a.frag", crate::rewinding::summing());
+    assert!(shell(recipe("checkpoints")) && folder.path("checkpoints/000500.checkpoint").exists());
 }
 
 #[test]

@@ -10,6 +10,7 @@ use super::Interface;
 use super::theme::{self, MARGIN, dim};
 use crate::app::action::Action;
 use crate::app::exporting::ExportSettings;
+use crate::app::session::Session;
 use crate::export::{Depth, Format, MAX_POSTER_SIDE, Moments};
 
 const PICTURES: [(Format, &str); 3] = [(Format::Png, "PNG"), (Format::Jpeg, "JPEG"), (Format::Exr, "EXR")];
@@ -62,6 +63,30 @@ fn what_to_write(ui: &mut Ui, settings: &mut ExportSettings, has_sound: bool) {
         &PICTURES
     };
     row(ui, "Format", |ui| choices(ui, &mut settings.format, formats));
+}
+
+/// They are left out until the clock has run.
+fn recording_rows(ui: &mut Ui, settings: &mut ExportSettings, session: &Session) -> Option<Action> {
+    let seconds = session.recorder.with_performance(|recording| recording.seconds());
+    if seconds.is_empty() {
+        settings.replays = false;
+        return None;
+    }
+    if settings.can_replay(session) {
+        let before = settings.replays;
+        row(ui, "Input", |ui| choices(ui, &mut settings.replays, &[(false, "As it is now"), (true, "As played")]));
+        if settings.replays && !before {
+            let end = seconds.end + 1.0 / settings.format.frame_rate(settings.fps);
+            settings.seconds = [seconds.start, end].map(|time| (time * 100.0).round() / 100.0);
+        }
+    }
+    let mut action = None;
+    row(ui, "Recording", |ui| {
+        let hint = "Save the pointer, the keys and the tuned values of each frame, for `shaderpad render --replay`";
+        action = ui.button("Save recording").on_hover_text(hint).clicked().then_some(Action::SaveRecording);
+        ui.label(dim(format!("{:.1} s", seconds.end - seconds.start)));
+    });
+    action
 }
 
 fn format_options(ui: &mut Ui, settings: &mut ExportSettings) {
@@ -132,10 +157,16 @@ impl Interface<'_> {
                     let both = [(true, "As on screen"), (false, "Run again from frame 0")];
                     row(ui, "Feedback", |ui| choices(ui, &mut settings.keeps_feedback, &both));
                 }
+                self.actions.extend(recording_rows(ui, settings, session));
                 format_options(ui, settings);
             });
             ui.add_space(10.0);
             let job = settings.job(session.parameters.clock().time());
+            let values = if settings.replays && settings.can_replay(session) {
+                "with the pointer, keys and values as played"
+            } else {
+                "with the values as they are tuned"
+            };
             let replaces = job.as_ref().is_ok_and(|job| job.would_replace());
             ui.label(match job.as_ref().map(|job| &job.moments) {
                 Err(cause) => RichText::new(cause).color(theme::ERROR),
@@ -143,18 +174,14 @@ impl Interface<'_> {
                 Ok(Moments::Time(time)) => {
                     let (size, scale) = settings.size_and_scale(session);
                     match (size.as_vec2() * scale).ceil().as_uvec2() {
-                        fitted if fitted == settings.size => {
-                            dim(format!("The picture at {time:.2} s, with the values as they are tuned."))
-                        }
+                        fitted if fitted == settings.size => dim(format!("The picture at {time:.2} s, {values}.")),
                         fitted => dim(format!(
                             "The picture at {time:.2} s, as {} × {}: feedback keeps the window's shape.",
                             fitted.x, fitted.y
                         )),
                     }
                 }
-                Ok(Moments::Frames(frames)) => {
-                    dim(format!("{}, with the values as they are tuned.", super::plural(frames.len(), "frame")))
-                }
+                Ok(Moments::Frames(frames)) => dim(format!("{}, {values}.", super::plural(frames.len(), "frame"))),
             });
             ui.add_space(10.0);
             ui.spacing_mut().button_padding = vec2(14.0, 5.0);

@@ -48,6 +48,10 @@ impl Interface<'_> {
         } else {
             self.scrubber(ui);
         }
+        let clock = self.session.parameters.clock();
+        if clock.playing && self.session.keeps_state() && self.session.recorder.is_behind(clock.frame()) {
+            ui.label(dim("Replaying. Paint or tune to take over."));
+        }
     }
 
     fn scrubber(&mut self, ui: &mut Ui) {

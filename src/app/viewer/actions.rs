@@ -46,6 +46,7 @@ impl Viewer {
             }
             Action::AskForExport => self.ask_for_export(),
             Action::Export => self.export().unwrap_or_else(|error| self.fail(error)),
+            Action::SaveRecording => self.save_recording(),
             Action::TogglePanel => {
                 self.view.panel = !self.view.panel;
                 if !self.view.panel {

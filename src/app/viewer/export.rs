@@ -5,6 +5,7 @@ use super::calls::brief;
 use crate::app::Message;
 use crate::app::exporting::{ExportSettings, Exporter};
 use crate::diagnostic::Diagnostic;
+use crate::files;
 use crate::playground::Options;
 
 impl Viewer {
@@ -48,6 +49,18 @@ impl Viewer {
         let exporter = self.exporter.insert(exporter);
         self.chrome.exporting = Some(exporter.begin(settings, job, options, &self.session, &self.frames.live));
         Ok(())
+    }
+
+    /// Beside what is open, under a name that is free.
+    pub(super) fn save_recording(&mut self) {
+        let project = self.session.texts.reader().text_checksum();
+        let text = self.session.recorder.with_performance(|recording| recording.to_text(project));
+        let path = files::free_name(self.session.project_paths.opened(), ".recording");
+        self.chrome.export_open = false;
+        self.announce(match files::create_new(&path, text.as_bytes()) {
+            Ok(()) => format!("Saved {}", path.display()),
+            Err(error) => format!("Cannot save the recording: {}", brief(&files::cannot_write(&path, error))),
+        });
     }
 
     pub fn exported(&mut self, outcome: Result<(), Diagnostic>) {

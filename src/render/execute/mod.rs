@@ -11,4 +11,4 @@ mod scheduling;
 
 pub use context::{FrameContext, Run};
 pub use plan::{DrawCall, DrawPlan};
-pub use pool::{ResourcePool, Saved};
+pub use pool::{ResourcePool, Saved, StateCopy};

@@ -1,6 +1,7 @@
 //! The resource pool: the textures and buffers behind graph resources, kept across frames and builds.
 
 mod copies;
+mod state;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -17,6 +18,7 @@ use crate::render::pipeline::Pipeline;
 use crate::render::resources::GpuBuffer;
 
 pub use copies::Saved;
+pub use state::StateCopy;
 
 struct Surface {
     /// As it was last drawn.

@@ -6,6 +6,7 @@
 mod debug;
 mod pick;
 mod readback;
+mod replay;
 mod request;
 
 pub use debug::{DebugImage, DebugQuery, DebugResult, DebugSubject, Recording};

@@ -9,7 +9,7 @@ use super::readback::{Readback, ReadbackRequest};
 use crate::diagnostic::Diagnostic;
 use crate::gl::Texture;
 use crate::graph::Pass;
-use crate::input::Inputs;
+use crate::input::{Inputs, SharedRecording};
 use crate::mesh::Moment;
 use crate::project::Value;
 use crate::render::pipeline::{Canvas, Pipeline};
@@ -27,6 +27,8 @@ pub struct Request {
     pub tracks: Tracks,
     /// The indices of passes that are switched off.
     pub skipped: Vec<usize>,
+    /// The inputs of a simulation's earlier frames. With none, those are like this frame's, and get no checkpoints.
+    pub recording: Option<SharedRecording>,
     /// The render scale: drawn pixels for each pixel of the picture, along one side.
     pub scale: f32,
     pub canvas: Canvas,
@@ -47,6 +49,7 @@ impl Request {
             pipeline,
             inputs,
             skipped: Vec::new(),
+            recording: None,
             scale: 1.0,
             canvas: Canvas::default(),
             repeatable: false,

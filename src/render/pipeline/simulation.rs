@@ -1,6 +1,7 @@
 //! Tells whether two builds of a project would move its state on in the same way.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use super::Pipeline;
 
@@ -8,6 +9,22 @@ impl Pipeline {
     /// It may say no where the answer is yes, as after an edit to a comment in the project file.
     pub fn simulates_like(&self, other: &Self) -> bool {
         self.simulation_hash() == other.simulation_hash()
+    }
+
+    /// Whether it also has the very same programs, meshes and textures, so that it can use the other's checkpoints.
+    pub(crate) fn shares_simulation_with(&self, other: &Self) -> bool {
+        self.simulated_objects() == other.simulated_objects() && self.simulates_like(other)
+    }
+
+    fn simulated_objects(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.state().for_each(|resource| self.graph_resources[resource].id.hash(&mut hasher));
+        self.buffers.iter().for_each(|buffer| Arc::as_ptr(buffer).hash(&mut hasher));
+        for draw in self.draws.iter().filter(|draw| !self.passes[draw.pass].only_draws_picture()) {
+            (Arc::as_ptr(&draw.program), Arc::as_ptr(&draw.gpu)).hash(&mut hasher);
+            draw.textures().for_each(|texture| Arc::as_ptr(&texture.image).hash(&mut hasher));
+        }
+        hasher.finish()
     }
 
     fn simulation_hash(&self) -> u64 {

@@ -51,6 +51,7 @@ fn request_like(shown: &Request, pipeline: &Arc<Pipeline>) -> Request {
         values: pipeline.controls.iter().map(value).collect(),
         tracks: Arc::new(pipeline.controls.iter().enumerate().filter_map(track).collect()),
         skipped: (0..pipeline.passes.len()).filter(is_skipped).collect(),
+        recording: shown.recording.clone(),
         scale: SCALE,
         repeatable: shown.repeatable,
         ..Request::untuned(pipeline.clone(), shown.inputs)

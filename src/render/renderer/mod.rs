@@ -7,6 +7,7 @@
 mod background;
 mod pacing;
 mod picking;
+mod rewind;
 mod slices;
 mod state;
 mod waiting;
@@ -25,6 +26,7 @@ use crate::render::execute::{DrawPlan, FrameContext, ResourcePool, Run};
 use crate::render::frame::{Counts, DebugResult, Frame, Request};
 use crate::render::pipeline::Pipeline;
 use pacing::{Batch, Pace};
+use rewind::Rewind;
 use slices::Pacer;
 use waiting::Latency;
 
@@ -74,6 +76,7 @@ pub struct Renderer {
     pub abandons_frames: bool,
     pool: ResourcePool,
     timeline: Timeline,
+    rewind: Rewind,
     schedule: Schedule,
     reader: ResourceReader,
     /// It is kept for as long as each frame has a debug query.
@@ -140,6 +143,7 @@ impl Renderer {
             abandons_frames: true,
             pool: ResourcePool::new(gl)?,
             timeline: Timeline::default(),
+            rewind: Rewind::default(),
             schedule: Schedule::default(),
             reader: ResourceReader::new(gl)?,
             debug_capture: None,
@@ -196,9 +200,13 @@ impl Renderer {
         let picture = kept.map_or_else(|| Texture::new(&self.gl, spec).map(Arc::new), Ok)?;
         self.roll_back_unfinished_pass();
         self.pool.fit(&request, &picture)?;
-        if let Some(earlier) = self.pipeline.replace(request.pipeline.clone()) {
+        if let Some(earlier) = self.pipeline.replace(request.pipeline.clone())
+            && !Arc::ptr_eq(&earlier, &request.pipeline)
+        {
             self.follow_passes(&earlier, &request.pipeline);
+            self.rewind.follow_build(&earlier, &request.pipeline);
         }
+        self.rewind.begin(&request);
         self.load_checkpoint(&request);
         let mut frame = match spare {
             Some(mut spare) => {
@@ -235,22 +243,30 @@ impl Renderer {
         (self.inputs.frame < frame.request.inputs.frame).then_some(self.inputs.frame)
     }
 
-    fn start_next_frame(&mut self, frame: &mut Frame) -> Result<(), gl::Error> {
+    fn start_next_frame(&mut self, frame: &mut Frame) -> Result<(), Failure> {
         let Request { ref pipeline, inputs: wanted, repeatable, .. } = frame.request;
         let pipeline = pipeline.clone();
-        let seek = self.timeline.seek_to(wanted.frame);
+        self.follow_rewrites(&frame.request);
+        let seek = self.timeline.seek_to(wanted.frame).or_load(self.rewind.latest(wanted.frame));
         let (number, done) = match seek {
             _ if !pipeline.keeps_state => (wanted.frame, 0),
+            Seek::Restart => (wanted.frame.min(0), 0),
+            Seek::Restore => (wanted.frame, 0),
+            Seek::Resume(number, done) => (number, done),
+            Seek::Load(number) => (number, 0),
+        };
+        let inputs = self.take_inputs(frame, number)?;
+        match seek {
+            _ if !pipeline.keeps_state => {}
             Seek::Restart => {
                 self.pool.restart(&pipeline, self.inputs.frame > 0);
-                (wanted.frame.min(0), 0)
+                self.rewind.restarted();
             }
-            Seek::Restore => {
-                self.pool.restore_snapshot(&pipeline);
-                (wanted.frame, 0)
-            }
-            Seek::Resume(number, done) => (number, done),
-        };
+            Seek::Restore => self.pool.restore_snapshot(&pipeline),
+            Seek::Resume(_, 0) => self.keep_checkpoint(&frame.request, number),
+            Seek::Resume(..) => {}
+            Seek::Load(_) => self.restore_checkpoint(&pipeline, number),
+        }
         let shown = number == wanted.frame;
         if seek != Seek::Restore || !pipeline.keeps_state {
             let takes = pipeline.keeps_state && repeatable && shown && done == 0 && number > 0;
@@ -261,7 +277,7 @@ impl Renderer {
             }
             self.timeline.snapshot = takes.then_some(number);
         }
-        self.inputs = if shown { wanted } else { wanted.at_frame(number) };
+        self.inputs = inputs;
         self.done_before = done;
         // Before frame 0 there is no state to go on from.
         if number >= 0 {

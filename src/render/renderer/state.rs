@@ -1,13 +1,12 @@
-//! Keeps the state whole when a frame is abandoned, and hands it from one renderer to another.
-
-use std::sync::Arc;
+//! Keeps the state whole when a frame is abandoned, and hands it to another renderer or to a file.
 
 use super::Renderer;
+use crate::diagnostic::Diagnostic;
 use crate::gl;
-use crate::graph::{ALL_PASSES, Pass, ResourceId};
+use crate::graph::{ALL_PASSES, Pass, ResourceId, Timeline};
 use crate::input::Inputs;
 use crate::render::execute::{FrameContext, Saved};
-use crate::render::frame::Request;
+use crate::render::frame::{Frame, Request};
 use crate::render::pipeline::Pipeline;
 
 /// A copy of the state that a frame starts from. Any context of the same share group can read it.
@@ -41,9 +40,9 @@ impl Renderer {
     }
 
     /// A build may add or remove passes among those that an abandoned frame has run.
-    pub(super) fn follow_passes(&mut self, earlier: &Arc<Pipeline>, now: &Arc<Pipeline>) {
+    pub(super) fn follow_passes(&mut self, earlier: &Pipeline, now: &Pipeline) {
         let Some((frame, done)) = self.timeline.reached() else { return };
-        if done != ALL_PASSES && !Arc::ptr_eq(earlier, now) {
+        if done != ALL_PASSES {
             self.timeline.reach(frame, passes_done(earlier, done, now));
         }
     }
@@ -94,6 +93,37 @@ impl Renderer {
         self.pool.load_state(&request.pipeline, &copies);
         self.schedule.mark_seeded(&FrameContext { request, inputs: &inputs }, &mut self.pool);
         self.timeline.reach(inputs.frame, passes_done);
+        self.rewind.state_loaded(request);
+    }
+
+    /// The first frame that the state has not been through.
+    pub fn next_frame(&self) -> i64 {
+        self.timeline.reached().map_or(0, |(frame, done)| frame + i64::from(done == ALL_PASSES))
+    }
+
+    /// Call between frames. It gives the name and the bytes of each resource of the state.
+    pub fn read_state(&self) -> Result<Vec<(String, Vec<u8>)>, Diagnostic> {
+        let Some(pipeline) = &self.pipeline else { return Ok(Vec::new()) };
+        let parts = self.pool.read_state(pipeline)?;
+        self.gl.finish()?;
+        Ok(parts)
+    }
+
+    /// Goes on from what [`Self::read_state`] gave after the frame of `request`. `last` is the last frame that this
+    /// renderer drew, which has the same pipeline.
+    pub fn write_state(
+        &mut self,
+        last: &Frame,
+        request: &Request,
+        parts: &[(String, Vec<u8>)],
+    ) -> Result<(), Diagnostic> {
+        self.pool.fit(request, &last.picture)?;
+        self.pool.write_state(&request.pipeline, parts)?;
+        self.schedule.mark_seeded(&FrameContext { request, inputs: &request.inputs }, &mut self.pool);
+        self.inputs = request.inputs;
+        self.timeline = Timeline::default();
+        self.timeline.reach(request.inputs.frame, ALL_PASSES);
+        Ok(())
     }
 }
 

@@ -42,7 +42,7 @@ impl ResourcePool {
         Ok(Saved::Buffer(copy, length))
     }
 
-    fn copy_resource(&self, resource: usize, spare: Option<Saved>) -> Result<Saved, gl::Error> {
+    pub(super) fn copy_resource(&self, resource: usize, spare: Option<Saved>) -> Result<Saved, gl::Error> {
         match &self.allocations[resource].content {
             Content::Target(surface) => self.copy_texture(surface.drawn(), spare),
             Content::Buffer(buffer) => self.copy_buffer(&buffer.buffer, buffer.length, spare),
@@ -50,7 +50,7 @@ impl ResourcePool {
     }
 
     /// With no copy that fits, the graph resource starts afresh.
-    fn put_back(&self, resource: usize, copy: Option<&Saved>) {
+    pub(super) fn put_back(&self, resource: usize, copy: Option<&Saved>) {
         let allocation = &self.allocations[resource];
         match (&allocation.content, copy.filter(|copy| copy.fits(allocation))) {
             (Content::Target(surface), Some(Saved::Image(copy))) => surface.fill(&self.copier, Some(copy)),

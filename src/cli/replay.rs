@@ -1,0 +1,40 @@
+//! `render --replay`.
+
+use std::path::Path;
+
+use super::offline::Offline;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::input::StoredRecording;
+use crate::project::split_element;
+
+/// Has every frame take its inputs from a recording, but for the values that `--set` gives.
+pub fn attach(stored: StoredRecording, path: &Path, is_forced: bool, offline: &mut Offline) -> Result<(), Diagnostic> {
+    let StoredRecording { mut recording, project, checksum } = stored;
+    if project != offline.playground.text_checksum() && !is_forced {
+        let cause =
+            "this recording is from another version of the project; to use it all the same, add `--force-replay`";
+        return Err(Diagnostic::error(cause).in_file(path));
+    }
+    let controls = &offline.renderer.pipeline().controls;
+    let names: Vec<_> = controls.iter().map(|control| control.slot.to_string()).collect();
+    for (control, name) in controls.iter().zip(&names) {
+        let own = control.slot.name.as_str();
+        let array = split_element(own).map(|(array, _)| array);
+        let is_set = offline.playground.options.overrides.iter().any(|set| {
+            let typed = set.slot.to_string();
+            let (pass, uniform) = typed.rsplit_once(':').map_or((None, &*typed), |(pass, name)| (Some(pass), name));
+            (uniform == own || Some(uniform) == array)
+                && control.slot.table.holds_uniforms()
+                && pass.is_none_or(|pass| control.passes.iter().any(|own| own == pass))
+        });
+        if is_set {
+            recording.forget_value(name);
+        }
+    }
+    for name in recording.tuned_names().filter(|tuned| !names.iter().any(|name| name == tuned)) {
+        let text = format!("the recording tunes `{}`, which is not a control here", name.escape_debug());
+        Diagnostic::new(Severity::Warning, text).in_file(path).print();
+    }
+    offline.renderer.replay(recording, Some(checksum));
+    Ok(())
+}

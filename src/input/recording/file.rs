@@ -1,0 +1,194 @@
+//! A recording as a file. Each line is a JSON object: a header, then what changed in each frame, then a checksum.
+//!
+//! Users keep these files, so every format that was released must stay readable.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use glam::UVec2;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{InputRecording, Pointer, Tick, settled};
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::files;
+use crate::input::Keyboard;
+use crate::project::{DEFAULT_SIZE, Value};
+
+const FORMAT: u32 = 1;
+const MAX_BYTES: u64 = 1 << 30;
+const LAST_FRAME: i64 = 1 << 52;
+
+#[derive(Deserialize)]
+struct Version {
+    shaderpad_recording: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    shaderpad_recording: u32,
+    project: u32,
+    size: UVec2,
+    fps: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Footer {
+    checksum: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Clock {
+    time: f64,
+    delta: f64,
+    date: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Line {
+    frame: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clock: Option<Clock>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pointer: Option<Pointer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keys: Option<Keyboard>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    values: BTreeMap<String, Value>,
+}
+
+pub struct StoredRecording {
+    pub recording: InputRecording,
+    /// The checksum of the project's text files when it was saved.
+    pub project: u32,
+    /// The checksum of the file itself.
+    pub checksum: u32,
+}
+
+/// Line ends and the blanks around a line do not count.
+fn checksum<'a>(lines: impl Iterator<Item = &'a str>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    lines.for_each(|line| hasher.update(line.as_bytes()));
+    hasher.finalize()
+}
+
+fn json_line(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("all keys are strings") + "\n"
+}
+
+fn parse<T: DeserializeOwned>(line: &str) -> Result<T, String> {
+    // Its own line number would always be 1.
+    serde_json::from_str(line).map_err(|error| error.to_string().split(" at line ").next().unwrap_or_default().into())
+}
+
+fn line_at(lines: &mut BTreeMap<i64, Line>, frame: i64) -> &mut Line {
+    lines.entry(frame).or_insert_with(|| Line { frame, ..Line::default() })
+}
+
+impl InputRecording {
+    /// The text of its file. `project` is the checksum of the project's text files.
+    pub fn to_text(&self, project: u32) -> String {
+        let mut lines = BTreeMap::new();
+        for &Tick { frame, time, delta, date } in &self.ticks {
+            line_at(&mut lines, frame).clock = Some(Clock { time, delta, date: date.to_string() });
+        }
+        for &(frame, pointer) in self.pointer.all() {
+            line_at(&mut lines, frame).pointer = Some(pointer);
+        }
+        for &(frame, keyboard) in self.keyboard.all() {
+            line_at(&mut lines, frame).keys = Some(keyboard);
+        }
+        // A list that ends early must not go on repeating its last press.
+        if let Some((_, pointer)) = self.pointer.all().last() {
+            line_at(&mut lines, self.pointer.end() + 1).pointer = Some(pointer.settled());
+        }
+        if let Some(&(_, keyboard)) = self.keyboard.all().last() {
+            line_at(&mut lines, self.keyboard.end() + 1).keys = Some(settled(keyboard));
+        }
+        for (frame, skipped) in self.skipped.all() {
+            line_at(&mut lines, *frame).skipped = Some(skipped.clone());
+        }
+        for (name, changes) in &self.values {
+            for (frame, value) in changes.all().iter().filter(|(_, value)| value.iter().all(|part| part.is_finite())) {
+                line_at(&mut lines, *frame).values.insert(name.clone(), value.clone());
+            }
+        }
+        let size = self.size().unwrap_or(DEFAULT_SIZE);
+        let mut text = json_line(&Header { shaderpad_recording: FORMAT, project, size, fps: self.fps });
+        text.extend(lines.values().map(json_line));
+        let footer = json_line(&Footer { checksum: checksum(text.lines()) });
+        text + &footer
+    }
+
+    fn add_line(&mut self, Line { frame, clock, pointer, keys, skipped, values }: Line) -> Result<(), String> {
+        if frame <= self.visited || frame > LAST_FRAME {
+            return Err(format!("frame {frame} is out of order"));
+        }
+        self.visited = frame;
+        if let Some(Clock { time, delta, date }) = clock {
+            if self.ticks.last().is_some_and(|last| last.time > time) || time.abs() > 1e10 {
+                return Err(format!("the time {time} is out of order"));
+            }
+            self.ticks.push(Tick { frame, time, delta, date: date.parse().map_err(|_| "the date cannot be read")? });
+        }
+        if let Some(pointer) = pointer {
+            if pointer.size.min_element() == 0 {
+                return Err("the pointer's picture has no pixels".into());
+            }
+            self.pointer.write(frame, pointer);
+        }
+        if let Some(keys) = keys {
+            self.keyboard.write(frame, keys);
+        }
+        if let Some(skipped) = skipped {
+            self.skipped.write(frame, skipped);
+        }
+        for (name, value) in values {
+            self.values.entry(name).or_default().write(frame, value);
+        }
+        Ok(())
+    }
+}
+
+impl StoredRecording {
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let text = files::read_bytes(path, MAX_BYTES).and_then(|bytes| files::decode(&bytes));
+        let source = Source::new(path, text.map_err(|error| error.about(path))?);
+        let lines: Vec<_> = source.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let damaged = |line: &str, cause: String| {
+            let start = line.as_ptr().addr() - source.text.as_ptr().addr();
+            Span::new(&source, start..start + line.len()).error(format!("the recording is damaged: {cause}"))
+        };
+        let refuse = |cause: &str| Err(Diagnostic::error(cause).in_file(path));
+        match lines.first().and_then(|line| parse::<Version>(line).ok()).map(|version| version.shaderpad_recording) {
+            Some(FORMAT) => {}
+            Some(format) if format > FORMAT => {
+                return refuse(&format!("this recording has format {format}, which needs a newer shaderpad"));
+            }
+            _ => return refuse("this is not a shaderpad recording, or its first line is damaged"),
+        }
+        let header: Header = parse(lines[0]).map_err(|cause| damaged(lines[0], cause))?;
+        if !(0.001..=1e6).contains(&header.fps) || header.size.min_element() == 0 || header.size.max_element() > 65_535
+        {
+            return Err(damaged(lines[0], "its size or its frame rate is out of range".into()));
+        }
+        let (body, last) = (&lines[..lines.len() - 1], lines[lines.len() - 1]);
+        let footer: Footer = parse(last).map_err(|_| damaged(last, "it does not end with its checksum".into()))?;
+        let mut recording = InputRecording { fps: header.fps, visited: -1, ..InputRecording::default() };
+        recording.resize(header.size);
+        for line in body.iter().skip(1) {
+            parse(line).and_then(|parsed| recording.add_line(parsed)).map_err(|cause| damaged(line, cause))?;
+        }
+        if footer.checksum != checksum(body.iter().copied()) {
+            return Err(damaged(last, "its lines do not match its checksum".into()));
+        }
+        let Some(last_frame) = recording.last_frame() else { return refuse("this recording has no frames") };
+        recording.pointer.extend_to(last_frame);
+        recording.keyboard.extend_to(last_frame);
+        Ok(Self { recording, project: header.project, checksum: footer.checksum })
+    }
+}

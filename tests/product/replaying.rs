@@ -1,0 +1,183 @@
+//! `render --replay` and `render --checkpoints`.
+
+use crate::folder::*;
+use crate::rewinding::{Player, SUMS, summing};
+
+/// The project's folder with `a.recording` in it, and the sums of each frame.
+fn performed(frames: i64) -> (Player, Vec<[f32; 4]>) {
+    let mut player = Player::new(SUMS, &summing());
+    let played = player.perform(frames);
+    save(&player);
+    (player, played)
+}
+
+fn save(player: &Player) {
+    let project = player.playground.text_checksum();
+    player.folder.write("a.recording", player.recorder.with_performance(|recording| recording.to_text(project)));
+}
+
+fn first_pixel(folder: &Folder, name: &str) -> [f32; 4] {
+    image::open(folder.path(name)).unwrap().into_rgba32f().get_pixel(0, 0).0
+}
+
+#[track_caller]
+fn assert_fails(folder: &Folder, arguments: &str, place: &str, cause: &str) {
+    let outcome = folder.run(&arguments.split(' ').collect::<Vec<_>>());
+    let line = outcome.stderr.lines().next().unwrap_or_default();
+    assert!(outcome.status == 1 && line.contains(place) && line.contains(cause), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_replay_has_the_recordings_length_and_pace_at_any_size_and_rate() {
+    let (Player { folder, .. }, played) = &performed(21);
+    folder.succeed("render a.toml --replay a.recording --target t --fps 4 -o same/%d.exr");
+    folder.succeed("render a.toml --replay a.recording --target t --fps 12 --size 8x3 -o large/%d.exr");
+    assert_eq!((folder.contents("same").len(), folder.contents("large").len()), (21, 61));
+    for (frame, &sums) in played.iter().enumerate() {
+        assert_eq!(first_pixel(folder, &format!("same/{frame}.exr")), sums);
+    }
+    for number in 0..61 {
+        let [gain, moved, held, time] = played[(number + 1) / 3];
+        assert_eq!(first_pixel(folder, &format!("large/{number}.exr")), [gain, 2.0 * moved, held, time]);
+    }
+    let [_, moved, held, time] = played[12];
+    let set = folder.values(SUMS, "t", &["--replay", "a.recording", "--time", "3", "--set", "uGain=10"]);
+    assert_eq!(set, [[130.0, moved, held, time]; 4]);
+}
+
+#[test]
+fn a_project_with_no_state_replays_on_an_even_clock() {
+    let code = summing().replace("texelFetch(t, ivec2(gl_FragCoord.xy), 0) + ", "");
+    let mut player = Player::new(SUMS, &code);
+    for frame in 0..8 {
+        player.gain = frame as f64 + 0.5;
+        player.draw(frame, false);
+    }
+    player.gain = 50.0;
+    assert_eq!(player.draw(2, true)[0][0], 50.0);
+    save(&player);
+    let replayed = player.folder.values(SUMS, "t", &["--replay", "a.recording", "--time", "1.3125"]);
+    assert_eq!(replayed[0], [5.5, 0.0, 0.0, 1.3125]);
+}
+
+#[test]
+fn a_recording_that_is_damaged_or_of_another_version_is_refused() {
+    let (Player { folder, .. }, played) = &performed(12);
+    let (good, command) = (folder.read("a.recording"), "render a.toml --replay b.recording --time 2 -o out.png");
+    let without_line_5: String =
+        good.split_inclusive('\n').enumerate().filter(|(index, _)| *index != 4).map(|(_, line)| line).collect();
+    for (text, place, cause) in [
+        (String::new(), "b.recording", "not a shaderpad recording"),
+        (good[..good.len() / 2].into(), "b.recording:", "does not end with its checksum"),
+        (without_line_5, "b.recording:", "do not match its checksum"),
+        (good.replace("\"time\":0.5,", "\"time\":0.6,"), "b.recording:", "do not match its checksum"),
+        (good.replace("\"frame\":3,", "\"frame\":1,"), "b.recording:5", "frame 1 is out of order"),
+        (good.replace("\"frame\":3,", "\"frame\":x,"), "b.recording:5", "damaged"),
+        (good.replace("recording\":1", "recording\":2"), "b.recording", "needs a newer shaderpad"),
+    ] {
+        folder.write("b.recording", text);
+        assert_fails(folder, command, place, cause);
+    }
+    folder.write("b.recording", format!("\u{feff}{}\r\n", good.replace('\n', " \r\n")));
+    assert_eq!(folder.values(SUMS, "t", &["--replay", "b.recording", "--time", "2"])[0], played[8]);
+    folder.write("a.frag", summing() + "// edited");
+    assert_fails(folder, command, "b.recording", "another version of the project");
+    assert_eq!(folder.values(SUMS, "t", &["--replay", "b.recording", "--force-replay", "--time", "2"])[0], played[8]);
+}
+
+/// State in several formats and shapes, one part of it seeded, and a target that is baked from frame 0.
+fn varied() -> Folder {
+    let project = "size = [5, 3]\n[target.a]\nformat = 'r8'\n[target.b]\nformat = 'rg16f'\nsize = [3, 3]\n\
+                   [target.c]\nkind = 'cube'\nsize = 2\n[target.baked]\n\
+                   [[pass]]\nfragment = 'seed.frag'\ntarget = 'b'\nonce = true\n\
+                   [[pass]]\nfragment = 'step.frag'\nname = 'a'\ntarget = 'a'\nuniforms.t = 'a'\n\
+                   [[pass]]\nfragment = 'step.frag'\nname = 'b'\ntarget = 'b'\nuniforms.t = 'b'\n\
+                   [[pass]]\nfragment = 'step.frag'\nname = 'bake'\ntarget = 'baked'\nuniforms.t = 'a'\nonce = true\n\
+                   [[pass]]\nfragment = 'cube.frag'\ntarget = 'c'\nblend = 'add'\n[[pass]]\nfragment = 'show.frag'\n";
+    let step = "fract(texelFetch(t, ivec2(gl_FragCoord.xy), 0) + 0.01 * gl_FragCoord.xyxy + 0.03 * gl_FragCoord.y)";
+    let show = "vec3(texture(a, vUv).r, texture(b, vUv).g, texture(baked, vUv).r + texture(c, vec3(vUv - 0.5, 0.1)).r)";
+    Folder::with(&[
+        ("a.toml", project),
+        ("seed.frag", &shader4("", "vec4(0.3)")),
+        ("step.frag", &shader4("uniform sampler2D t;", step)),
+        ("cube.frag", &shader4("uniform int uLayer;", "vec4(float(uLayer + 1) / 255.0)")),
+        ("show.frag", &shader("uniform sampler2D a, b, baked; uniform samplerCube c; in vec2 vUv;", show)),
+    ])
+}
+
+#[test]
+fn ranges_that_start_from_checkpoints_give_the_files_of_one_run() {
+    let folder = varied();
+    for (nth, quality) in ["", "--supersample 2 --motion-blur 2"].iter().enumerate() {
+        folder.succeed(&format!("render a.toml {quality} --frames 0..14 -o whole{nth}/%d.png"));
+        for range in ["9..14", "0..4", "4..9"] {
+            let checkpoints = format!("--checkpoints kept{nth} --checkpoint-every 4");
+            folder.succeed(&format!("render a.toml {quality} --frames {range} {checkpoints} -o parts{nth}/%d.png"));
+        }
+        assert!(folder.contents(&format!("whole{nth}")) == folder.contents(&format!("parts{nth}")), "{quality}");
+    }
+    let kept = folder.contents("kept0");
+    assert!(kept.keys().eq(["000004.checkpoint", "000008.checkpoint", "000012.checkpoint"]));
+    assert!(kept == folder.contents("kept1"));
+}
+
+#[test]
+fn a_job_takes_its_state_from_the_checkpoint_and_checks_it() {
+    let (Player { folder, .. }, played) = &performed(12);
+    let command =
+        "render a.toml --replay a.recording --target t --time 2.5 --checkpoints kept --checkpoint-every 8 -o a.exr";
+    folder.succeed(command);
+    assert_eq!(first_pixel(folder, "a.exr"), played[10]);
+    let (name, good) = ("kept/000008.checkpoint", folder.contents("kept").remove("000008.checkpoint").unwrap());
+
+    let mut changed = good[..good.len() - 4].to_vec();
+    let first = changed.len() - 4 * 16;
+    changed[first..first + 4].copy_from_slice(&(played[7][0] + 1000.0).to_le_bytes());
+    folder.write(name, [&changed[..], &crc32fast::hash(&changed).to_le_bytes()].concat());
+    folder.succeed(command);
+    assert_eq!(first_pixel(folder, "a.exr")[0], played[10][0] + 1000.0);
+
+    for (bytes, cause) in [
+        ([&changed[..], &good[changed.len()..]].concat(), "does not match its checksum"),
+        (good[..good.len() - 1].to_vec(), "its length is wrong"),
+        (good[..20].to_vec(), "its header cannot be read"),
+        (Vec::new(), "its header cannot be read"),
+        (b"{\"shaderpad_checkpoint\":2}\n".to_vec(), "needs a newer shaderpad"),
+    ] {
+        folder.write(name, bytes);
+        assert_fails(folder, command, name, cause);
+    }
+    folder.write(name, &good);
+    for (more, cause) in [("--size 2x2", "`--size 4x1`"), ("--fps 30", "`--fps 60`"), ("--set uGain=2", "`--set`")] {
+        assert_fails(folder, &format!("{command} {more}"), name, cause);
+    }
+    folder.write("a.frag", summing() + "// edited");
+    assert_fails(folder, &format!("{command} --force-replay"), name, "another version of the project");
+}
+
+#[test]
+fn buffers_are_in_a_checkpoint() {
+    let code =
+        "#version 430\nlayout(local_size_x = 1) in;\nbuffer Count { uint count; };\nvoid main() { count += 3u; }";
+    let folder = Folder::with(&[("a.comp", code)]);
+    let project = "[buffer.Count]\nbytes = 4\n[[pass]]\ncompute = 'a.comp'\ngroups = [1, 1, 1]\n";
+    for _ in 0..2 {
+        assert_eq!(folder.words::<u32>(project, "Count", &["--time", "2", "--checkpoints", "kept"]), [363]);
+    }
+    assert!(folder.path("kept/000100.checkpoint").exists());
+}
+
+/// The files were saved by the window and by `render`. Never edit them; add a folder for each new format.
+#[test]
+fn the_first_format_of_recordings_and_checkpoints_is_read() {
+    let folder = Folder::with(&[]);
+    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/product/replaying/format-1");
+    for name in ["a.toml", "a.frag", "a.recording", "kept/000012.checkpoint"] {
+        folder.write(name, std::fs::read(stored.join(name)).unwrap());
+    }
+    for more in ["", "--checkpoints kept"] {
+        folder.succeed(&format!("render a.toml --replay a.recording --time 2.4 --target t -o a.exr {more}"));
+        // Of its 19 frames, the last 15 have a gain of 3, and 14 have W held. The pointer moves 200 pixels of 800.
+        assert_eq!(first_pixel(&folder, "a.exr"), [49.0, 0.25, 14.0, 19.0]);
+    }
+}
