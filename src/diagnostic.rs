@@ -134,6 +134,14 @@ impl Span {
         Diagnostic::new(Severity::Note, message).at(self)
     }
 
+    /// The same bytes in the user's file, if its source is a string within that.
+    pub fn in_file(&self) -> Self {
+        match &self.source.host {
+            Some(host) => Self::new(&host.source, host.offset(self.range.start)..host.offset(self.range.end)),
+            None => self.clone(),
+        }
+    }
+
     pub fn line(&self) -> usize {
         self.source.line_at(self.range.start).0
     }

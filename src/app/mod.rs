@@ -1,12 +1,14 @@
 //! The live window.
 
 mod action;
+mod constants;
 mod debugging;
 mod editor;
 mod exporting;
 mod frames;
 mod inspection;
 mod overridden;
+mod presses;
 mod rescue;
 mod session;
 mod ui;

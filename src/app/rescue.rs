@@ -92,6 +92,7 @@ fn take_unsaved() -> Option<(PathBuf, String)> {
         let place = match slot.table {
             Table::Uniforms => String::new(),
             Table::Snapshots => "  # in [snapshot]".into(),
+            Table::Constants(file) => format!("  # in {file:?}"),
             Table::Midi => "  # in [midi]".into(),
             Table::PassUniforms(name) => format!("  # in the uniforms of the pass {name:?}"),
             Table::MeshUniforms(name) => format!("  # in the uniforms of the mesh {name:?}"),

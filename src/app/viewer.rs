@@ -415,12 +415,12 @@ impl Viewer {
 
     /// Asks for a build if a source or a macro has been chosen. Exports take the same options.
     fn follow_choices(&mut self) {
-        let choices = self.session.parameters.tuning().choices();
+        let choices = self.session.choices(self.chrome.shows_constants);
         if let Some(options) = &mut self.settings.options
-            && options.choices != *choices
+            && options.choices != choices
         {
             options.choices = choices.clone();
-            self.frames.live.choose(choices.clone());
+            self.frames.live.choose(choices);
         }
     }
 
@@ -473,7 +473,8 @@ impl Viewer {
         }
         let (egui, sample) = (self.egui.egui_ctx().clone(), self.sample());
         let mut actions = Vec::new();
-        let input = self.egui.take_egui_input(&self.context.window);
+        let mut input = self.egui.take_egui_input(&self.context.window);
+        super::presses::split_after_press(self.egui.egui_ctx(), &mut input);
         if let Some(list) = &mut self.widget_list {
             list.count_button_events(&input);
         }

@@ -15,7 +15,8 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::files;
 use crate::glsl::words;
 use crate::project::{
-    Dimension, Formula, Hints, Key, PassTable, Spanned, TargetTable, TextureSource, TextureTable, UniformValue, Wrap,
+    Dimension, Formula, Hints, Key, OptionList, PassTable, Spanned, TargetTable, TextureSource, TextureTable,
+    UniformValue, Wrap,
 };
 
 const KEYS: [&str; 8] =
@@ -214,7 +215,12 @@ impl Translator<'_, '_> {
                 _ => number,
             }
         };
+        let label = |(index, &value): (usize, &f64)| {
+            let given = entry["LABELS"].items().get(index).and_then(Json::string_or_number);
+            (given.unwrap_or_else(|| value.to_string()), value.trunc())
+        };
         let hints = Hints {
+            options: if kind == "long" { OptionList::new(choices.iter().enumerate().map(label)) } else { None },
             value: Some((0..count).map(component).collect()),
             range: (low < high && (high - low).is_finite() && glsl != "bool").then_some([low, high]),
             color: (kind == "color").then_some(true),

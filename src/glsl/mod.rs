@@ -25,6 +25,6 @@ pub use preprocess::{
 pub use report::{compile_diagnostics, compile_report, link_report};
 pub use stage::Section;
 pub use stage::{DIRECTIVES, Edits, Rewrite, Stage, StageCache};
-pub use transform::{Compiler, Lifted, NUMBERS, Numbers, TO_PART, TO_PICTURE, instrument, lower, port};
+pub use transform::{Compiler, Constant, Lifted, NUMBERS, Numbers, TO_PART, TO_PICTURE, instrument, lower, port};
 pub use transform::{to_es, webgl_name, webgl_program};
 pub use types::{Opaque, Scalar, Type, Usage};

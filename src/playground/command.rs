@@ -175,7 +175,7 @@ impl Parameters {
             }
             Command::RemoveKey(slot, index) => self.remove_key(control_at(&slot)?, index)?,
             Command::TakeSnapshot(name) => {
-                let kept = built()?.controls.iter().filter(|control| !control.momentary);
+                let kept = built()?.controls.iter().filter(|control| !control.momentary && !control.is_constant());
                 let snapshot = kept.map(|control| (control.slot.to_string().into(), self.shown(control))).collect();
                 self.tuning.set_snapshot(name, Some(snapshot), built()?);
             }

@@ -253,7 +253,10 @@ impl Tuning {
             let namesakes = by_name.get(&control.slot.name).into_iter().flatten();
             for tuned in namesakes.filter(|tuned| tuned.control.slot == control.slot || moved(&tuned.control)) {
                 met.insert(&tuned.control.slot);
-                if tuned.still_fits(control) && !self.tuned.contains_key(&control.slot) {
+                // A constant that was written back has its tuned value in the file.
+                if (tuned.still_fits(control) || control.is_constant() && control.untuned() == tuned.value)
+                    && !self.tuned.contains_key(&control.slot)
+                {
                     kept.insert(&tuned.control.slot);
                     // `--set` can hide a saved value from `base`.
                     let saved = control.written == Some(tuned.value.clone().into());
@@ -276,8 +279,12 @@ impl Tuning {
     }
 
     pub fn unsaved(&self) -> Vec<Edit> {
-        let mut edits: Vec<_> =
-            self.tuned.values().filter(|tuned| tuned.value != tuned.stored).map(Tuned::edit).collect();
+        let mut edits: Vec<_> = self
+            .tuned
+            .values()
+            .filter(|tuned| tuned.value != tuned.stored && !tuned.control.is_constant())
+            .map(Tuned::edit)
+            .collect();
         for (slot, chosen) in &self.choices.sources {
             if chosen.written.as_ref() != Some(&chosen.setting)
                 && edits.iter().all(|edit| edit.slot != *slot)
@@ -369,6 +376,7 @@ mod tests {
             range: None,
             color: false,
             momentary: false,
+            appearance: Default::default(),
             written: None,
             precedence: Default::default(),
             derived: false,

@@ -15,6 +15,8 @@ pub struct Choices {
     pub macros: BTreeMap<(String, String), Option<Define>>,
     /// The uniforms and the macros whose choice has been saved. The command line no longer overrides them.
     pub saved_names: BTreeSet<String>,
+    /// Whether the shaders' `#define` and `const` numbers become controls.
+    pub lifts_constants: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,8 +30,10 @@ pub struct ChosenSource {
 }
 
 impl Choices {
-    /// Defines the macros that are `given` on the command line, and then the chosen ones.
+    /// Defines the macros that are `given` on the command line, and then the chosen ones. Passes on
+    /// `lifts_constants` too.
     pub fn apply_macros(&self, given: &[Define], project: &mut Project) {
+        project.lifts_constants = self.lifts_constants;
         project.define_everywhere(given.iter().filter(|define| !self.saved_names.contains(&define.name)));
         for ((pass, name), define) in &self.macros {
             let Some(pass) = project.passes.iter_mut().find(|known| known.name == *pass) else { continue };

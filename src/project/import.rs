@@ -198,7 +198,12 @@ overlay_keys!(TargetTable
     merges []
 );
 overlay_keys!(CameraTable replaces [kind, eye, look_at, zoom, fov, near, far] merges []);
-overlay_keys!(Hints replaces [value, source, range, color, momentary, keyframes, ease, looped] merges []);
+overlay_keys!(Hints
+    replaces [
+        value, source, range, color, momentary, options, group, log, direction, intensity, keyframes, ease, looped
+    ]
+    merges []
+);
 overlay_keys!(Sampler replaces [filter, min_filter, mag_filter, wrap] merges []);
 overlay_keys!(BlendTable replaces [src, dst, op, src_alpha, dst_alpha, op_alpha] merges []);
 overlay_keys!(StencilTable replaces [func, reference, read_mask, write_mask, pass, fail, depth_fail] merges []);

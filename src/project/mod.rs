@@ -10,6 +10,7 @@ mod format;
 mod import;
 mod keyframes;
 mod mesh;
+mod options;
 mod origin;
 mod pass;
 pub mod preset;
@@ -42,6 +43,7 @@ pub use format::{Format, Storage};
 pub use import::{Import, Imported};
 pub use keyframes::{Ease, Keyframes, Piece, Track};
 pub use mesh::{AnimationChoice, Lines, MAX_INSTANCES, Mesh, MeshKind, MeshTable, Primitive, Shape, Terrain};
+pub use options::OptionList;
 pub use origin::Origin;
 pub use pass::{Groups, Names, Pass, PassTable, StageKind, is_identifier};
 pub use read::{MAX_PASSES, ProjectFile, ProjectPaths};
@@ -76,6 +78,8 @@ pub struct Project {
     pub size: Option<UVec2>,
     /// In seconds. The clock loops here.
     pub duration: Option<f64>,
+    /// Whether the shaders' `#define` and `const` numbers become controls. Only the window asks for that.
+    pub lifts_constants: bool,
     /// Of the screen.
     pub samples: u32,
     /// The target whose pixels are samples to be heard.

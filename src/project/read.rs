@@ -187,6 +187,7 @@ impl ProjectFile {
     pub fn written(&self, table: &Table, pass_names: &[String], origin: &Origin) -> Option<Uniforms> {
         Some(match table {
             Table::Uniforms => Uniforms::of_table(&self.uniforms, origin),
+            Table::Constants(_) => return None,
             Table::Midi => Uniforms::of_table(&self.midi, origin),
             Table::Snapshots => Uniforms::default(),
             Table::Defines(name) => pass_names.contains(name).then(Uniforms::default)?,
@@ -256,6 +257,7 @@ impl ProjectFile {
         Ok(Project {
             size: origin.picture_size(&self.size)?,
             duration: origin.within(&self.duration, 0.001, 1e6)?,
+            lifts_constants: false,
             snapshots: resolve_each(&self.snapshot, |_, snapshot| Ok(snapshot.clone()))?,
             cases: super::case::resolve(&self.test, &origin)?,
             include: self.include.iter().map(|name| origin.path(name)).collect::<Result<_, _>>()?,

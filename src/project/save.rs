@@ -205,6 +205,7 @@ fn find_table<'a>(
     let root = document.as_item_mut();
     let (mut item, keys) = match table {
         Table::Uniforms => (root, vec!["uniforms"]),
+        Table::Constants(_) => return None,
         Table::Midi => (root, vec!["midi"]),
         Table::Snapshots => (root, vec!["snapshot"]),
         Table::PassUniforms(name) | Table::Defines(name) => {

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use super::pass::Names;
 use super::state::{BlendTable, NamedBlend};
 use super::uniforms::Numbers;
-use super::{Animated, BlendValue, Hints, Keyframes, Track, UniformValue};
+use super::{Animated, BlendValue, Hints, Keyframes, OptionList, Track, UniformValue};
 
 const FILE: &str = "shaderpad.schema.json";
 
@@ -48,6 +48,7 @@ macro_rules! any_of {
 }
 
 any_of!(Numbers: f64, bool, Vec<Numbers>);
+any_of!(OptionList: Vec<String>, Vec<f64>, std::collections::BTreeMap<String, f64>);
 any_of!(Names: String, Vec<String>);
 any_of!(UniformValue: Numbers, String, Hints, Vec<UniformValue>);
 any_of!(Keyframes: Vec<Vec<Numbers>>);

@@ -10,7 +10,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Animated, Ease, Keyframes, Origin, Spanned, toml_error};
+use super::{Animated, Ease, Keyframes, OptionList, Origin, Spanned, toml_error};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 
 /// Components in GLSL's order, matrices by column. An `f64` holds any bool, int, uint or float exactly.
@@ -34,20 +34,25 @@ pub enum Table {
     Midi,
     /// A pass's macros.
     Defines(String),
+    /// The `#define` and `const` numbers of a shader's file. They are never saved in the project.
+    Constants(String),
     /// Each of its entries is a whole snapshot.
     Snapshots,
 }
 
 impl Table {
     pub fn holds_uniforms(&self) -> bool {
-        !matches!(self, Self::Mesh(_) | Self::Camera(_) | Self::Midi | Self::Defines(_) | Self::Snapshots)
+        !matches!(
+            self,
+            Self::Mesh(_) | Self::Camera(_) | Self::Midi | Self::Defines(_) | Self::Constants(_) | Self::Snapshots
+        )
     }
 }
 
 impl std::fmt::Display for Slot {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.table {
-            Table::Uniforms => f.write_str(&self.name),
+            Table::Uniforms | Table::Constants(_) => f.write_str(&self.name),
             Table::Snapshots => write!(f, "snapshot.{}", self.name),
             Table::Midi => write!(f, "midi.{}", self.name),
             Table::PassUniforms(owner) | Table::MeshUniforms(owner) | Table::Defines(owner) => {
@@ -86,6 +91,16 @@ pub struct Hints {
     pub color: Option<bool>,
     /// Whether a `bool` gets a button, which makes it true for one frame.
     pub momentary: Option<bool>,
+    /// The choices of its dropdown: labels for 0, 1, 2 and so on, values, or a table of labels and values.
+    pub options: Option<OptionList>,
+    /// The heading that the panel lists it under.
+    pub group: Option<String>,
+    /// Whether its slider is logarithmic.
+    pub log: Option<bool>,
+    /// Whether a `vec2` or a `vec3` is tuned as a unit vector.
+    pub direction: Option<bool>,
+    /// Whether it is a colour with a slider for its brightness, which may be above 1.
+    pub intensity: Option<bool>,
     /// Each is a time and a value.
     pub keyframes: Option<Keyframes>,
     pub ease: Option<Ease>,
@@ -210,15 +225,17 @@ impl Hints {
         }
         const OPENING: &str = "hints = {";
         let text = &comment.source.text[comment.range.clone()];
-        let first_key = text.split_once('=').map_or("", |(key, _)| key.trim());
-        if nearest(first_key, ["value", "range", "color", "momentary"]).is_none() && first_key != "keyframes" {
+        if !begins_with_hint(text) {
             return Ok(None);
         }
         // Numbers may be written as in GLSL, and a remark may follow a second `//`.
-        static NUMBER: LazyLock<Regex> = LazyLock::new(|| crate::regex(r"(\d*)\.(\d*)([eE][-+]?\d+)?f?"));
-        let hints = text.split("//").next().unwrap_or_default().replace('\u{a0}', "  ");
-        let hints = NUMBER.replace_all(&hints, |found: &Captures| {
-            found[0].trim_end_matches('f').parse::<f64>().map_or(found[0].to_owned(), |number| format!("{number:?}"))
+        static PART: LazyLock<Regex> =
+            LazyLock::new(|| crate::regex(r#""(?:[^"\\]|\\.)*"|'[^']*'|//.*|\d*\.\d*(?:[eE][-+]?\d+)?f?"#));
+        let hints = text.replace('\u{a0}', "  ");
+        let hints = PART.replace_all(&hints, |found: &Captures| match found[0].trim_end_matches('f').parse::<f64>() {
+            Ok(number) => format!("{number:?}"),
+            Err(_) if found[0].starts_with("//") => String::new(),
+            Err(_) => found[0].to_owned(),
         });
         let wrapped = format!("{OPENING}{hints}\n}}");
         let Wrapper { hints } = toml_error::parse(&wrapped).map_err(|error| {
@@ -230,6 +247,19 @@ impl Hints {
             Some(_) => Err(comment.warning("a comment cannot give a source; put it in the project's `[uniforms]`")),
             None => Ok(Some(hints)),
         }
+    }
+}
+
+/// Some keys are common words of prose too, so they count only before a value of their kind.
+fn begins_with_hint(comment: &str) -> bool {
+    let Some((key, value)) = comment.split_once('=') else { return false };
+    let value = value.trim_start();
+    match key.trim() {
+        "keyframes" => true,
+        "options" => value.starts_with(['[', '{']),
+        "group" => value.starts_with(['"', '\'']),
+        "log" | "direction" | "intensity" => value.starts_with("true") || value.starts_with("false"),
+        key => nearest(key, ["value", "range", "color", "momentary"]).is_some(),
     }
 }
 
@@ -264,6 +294,11 @@ impl<'de> Deserialize<'de> for Numbers {
                 range: None,
                 color: None,
                 momentary: None,
+                options: None,
+                group: None,
+                log: None,
+                direction: None,
+                intensity: None,
                 keyframes: None,
                 ease: None,
                 looped: None,

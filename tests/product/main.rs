@@ -8,6 +8,7 @@ mod comparing;
 mod compressed_models;
 mod compressed_textures;
 mod compute;
+mod controls;
 mod converting;
 mod debug_adapter;
 mod debugging;

@@ -151,6 +151,7 @@ fn each_kind_of_control_edits_its_uniform() {
 
     // The second field of the first row is column 1, row 0, which is component 2.
     show("uniform mat2 m;", "m[1][0], m[0][1], 1", [0, 0, 255]);
+    running.click_on("Unfold m");
     let [first, second] = ["m[0]", "m[2]"].map(|field| running.point_in(field, MIDDLE));
     assert!(second.0 > first.0 && second.1 == first.1);
     running.type_into("m[2]", "0.6");

@@ -1,8 +1,9 @@
 //! The widget that suits each uniform.
 
 mod color;
+mod direction;
 
-use egui::{Align, DragValue, Layout, Sense, Slider, SliderClamping, Stroke, Ui, pos2, remap_clamp, vec2};
+use egui::{Align, ComboBox, DragValue, Layout, Sense, Slider, SliderClamping, Stroke, Ui, pos2, remap_clamp, vec2};
 
 use super::theme::{self, GAP, ROW};
 use super::{labelled, within};
@@ -14,10 +15,15 @@ const NUMBER_WIDTH: f32 = 66.0;
 const PAD_ROWS: usize = 3;
 const DOT_REACH: f32 = 7.0;
 const GRAB_SLACK: f32 = 2.0;
+/// The ends of a logarithmic slider and of an intensity's, if no range is given.
+const LOG_RANGE: [f64; 2] = [0.001, 1000.0];
+const INTENSITIES: [f64; 2] = [0.01, 100.0];
 
 enum Widget {
     Button,
+    Dropdown,
     Checkboxes,
+    Direction,
     Color,
     Pad,
     Sliders([f64; 2]),
@@ -28,8 +34,12 @@ enum Widget {
 fn widget(control: &Control) -> Widget {
     match control.range {
         _ if control.momentary => Widget::Button,
+        _ if !control.appearance.options.is_empty() => Widget::Dropdown,
+        _ if control.appearance.direction => Widget::Direction,
         _ if control.kind.scalar == Scalar::Bool => Widget::Checkboxes,
         _ if control.color => Widget::Color,
+        None if control.appearance.log && control.kind.scalar != Scalar::Float => Widget::Sliders([1.0, LOG_RANGE[1]]),
+        range if control.appearance.log => Widget::Sliders(range.unwrap_or(LOG_RANGE)),
         _ if control.kind == Type::vector(Scalar::Float, 2) && control.slot.table.holds_uniforms() => Widget::Pad,
         Some(range) if !control.kind.is_matrix() => Widget::Sliders(range),
         _ => Widget::Drags,
@@ -52,7 +62,8 @@ fn rows_height(rows: usize) -> f32 {
 
 pub fn height(control: &Control) -> f32 {
     rows_height(match widget(control) {
-        Widget::Pad => PAD_ROWS,
+        Widget::Pad | Widget::Direction => PAD_ROWS,
+        Widget::Color if control.appearance.intensity => 2,
         Widget::Sliders(_) => control.kind.rows,
         Widget::Drags if control.kind.is_matrix() => control.kind.rows,
         _ => 1,
@@ -85,8 +96,24 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
                 ui.add_space(2.0 * GAP);
             }
         })),
+        Widget::Dropdown => changed = dropdown(ui, control, &mut value[0]),
+        Widget::Direction => {
+            let (surface, fields) = ui.max_rect().split_left_right_at_x(ui.max_rect().right() - NUMBER_WIDTH);
+            let ball = egui::Rect::from_min_size(surface.min, egui::Vec2::splat(rows_height(PAD_ROWS)));
+            changed = direction::ball(ui, ball, control, value);
+            if let Some(z) = value.get_mut(2) {
+                let beside = surface.with_min_x(ball.right() + 3.0 * GAP);
+                let ui = &mut within(ui, "side", beside, Layout::left_to_right(Align::Center));
+                changed |= direction::side_switch(ui, control, z);
+            }
+            let ui = &mut within(ui, "fields", fields, Layout::top_down(Align::Min));
+            (0..rows).for_each(|index| changed |= numbers(ui, control, value, index..=index));
+        }
         Widget::Color => {
-            drop(ui.horizontal(|ui| changed = color::swatch(ui, control, value) | numbers(ui, control, value, 0..rows)))
+            ui.horizontal(|ui| changed = color::swatch(ui, control, value) | numbers(ui, control, value, 0..rows));
+            if control.appearance.intensity {
+                ui.horizontal(|ui| changed |= intensity(ui, control, &mut value[..3]));
+            }
         }
         Widget::Pad => {
             let (surface, fields) = ui.max_rect().split_left_right_at_x(ui.max_rect().right() - NUMBER_WIDTH);
@@ -94,13 +121,10 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
             let ui = &mut within(ui, "fields", fields, Layout::top_down(Align::Min));
             (0..2).for_each(|index| changed |= numbers(ui, control, value, index..=index));
         }
-        Widget::Sliders([low, high]) => {
+        Widget::Sliders(range) => {
             for index in 0..rows {
                 ui.horizontal(|ui| {
-                    ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH - 2.0 * GAP).max(ROW);
-                    // A value outside the range is shown as it is, not pulled into it.
-                    let slider =
-                        Slider::new(&mut value[index], low..=high).show_value(false).clamping(SliderClamping::Never);
+                    let slider = slider(ui, &mut value[index], range, control.appearance.log);
                     let slider = ui.add(if control.kind.scalar == Scalar::Float { slider } else { slider.integer() });
                     changed |= labelled(slider, || format!("{} slider", component_title(control, index))).changed();
                     ui.add_space(GAP);
@@ -118,6 +142,67 @@ pub fn edit(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
     changed
 }
 
+/// It leaves room for a number at its right.
+fn slider<'a>(ui: &mut Ui, number: &'a mut f64, [low, high]: [f64; 2], is_logarithmic: bool) -> Slider<'a> {
+    ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH - 2.0 * GAP).max(ROW);
+    // A value outside the range is shown as it is, not pulled into it.
+    let slider = Slider::new(number, low..=high).show_value(false).clamping(SliderClamping::Never);
+    // A logarithmic range that includes zero spans four powers of ten.
+    slider.logarithmic(is_logarithmic).smallest_positive(low.abs().max(high.abs()) / 1e4)
+}
+
+fn dropdown(ui: &mut Ui, control: &Control, number: &mut f64) -> bool {
+    let (options, current) = (&control.appearance.options, *number);
+    let is_current = |value: f64| Control::nearest(control.kind, value) == current;
+    let label =
+        options.iter().find(|(_, value)| is_current(*value)).map_or_else(|| short(current), |(label, _)| label.clone());
+    let menu = ComboBox::from_id_salt("options").width(ui.available_width()).height(14.0 * ROW).truncate();
+    let menu = menu.selected_text(label).show_ui(ui, |ui| {
+        for (label, value) in options {
+            if ui.selectable_label(is_current(*value), label.as_str()).clicked() {
+                *number = *value;
+            }
+        }
+    });
+    labelled(menu.response, || format!("{} options", title(control)));
+    *number != current
+}
+
+/// Scales a colour. Its intensity is its largest component.
+fn intensity(ui: &mut Ui, control: &Control, color: &mut [f64]) -> bool {
+    let before = color.iter().copied().fold(0.0, f64::max);
+    let mut after = before;
+    ui.label(theme::dim("Intensity"));
+    ui.add_space(GAP);
+    // At zero the hue would be lost.
+    let [low, high] = control.range.filter(|[_, high]| *high > 0.0).unwrap_or(INTENSITIES);
+    let slider = slider(ui, &mut after, [if low > 0.0 { low } else { high / 1e4 }, high], true);
+    labelled(ui.add(slider), || format!("{} intensity slider", title(control)));
+    ui.add_space(GAP);
+    let field = ui.add_sized(vec2(ui.available_width(), ROW), float_field(&mut after, before.max(0.01)));
+    labelled(field, || format!("{} intensity", title(control)));
+    if after == before || after < 0.0 {
+        return false;
+    }
+    for component in color {
+        *component = if before > 0.0 { *component / before * after } else { after };
+    }
+    true
+}
+
+/// A drag across the panel changes it by about `scale`.
+fn float_field(number: &mut f64, scale: f64) -> DragValue<'_> {
+    // A field that is entered and left again must not round its value to the digits shown.
+    let exact = *number;
+    let parse =
+        move |text: &str| if text == short(exact) { Some(exact) } else { text.trim().replace(',', ".").parse().ok() };
+    field(number).speed(scale / 250.0).custom_formatter(|number, _| short(number)).custom_parser(parse)
+}
+
+fn field(number: &mut f64) -> DragValue<'_> {
+    DragValue::new(number).clip_text(true).update_while_editing(false)
+}
+
 /// Fields to drag or type in, sharing the width that is left.
 fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iterator<Item = usize> + Clone) -> bool {
     let width = ((ui.available_width() + GAP) / indices.clone().count() as f32 - GAP).max(ROW);
@@ -125,20 +210,14 @@ fn numbers(ui: &mut Ui, control: &Control, value: &mut [f64], indices: impl Iter
         (false, matches!(&control.slot, Slot { table: Table::Mesh(_), name } if name == "rotation"));
     for index in indices {
         // Fine steps near zero, coarse ones for large numbers.
-        let scale = control
-            .range
-            .map_or(value[index].abs().clamp(if degrees { 100.0 } else { 1.0 }, 1e30), |[low, high]| high - low);
-        // A field that is entered and left again must not round its value to the digits shown.
-        let exact = value[index];
-        let parse = move |text: &str| {
-            if text == short(exact) { Some(exact) } else { text.trim().replace(',', ".").parse().ok() }
+        let scale = match control.range {
+            _ if control.appearance.log => value[index].abs().clamp(1e-6, 1e30),
+            Some([low, high]) if !control.appearance.intensity => high - low,
+            _ => value[index].abs().clamp(if degrees { 100.0 } else { 1.0 }, 1e30),
         };
-        let field = DragValue::new(&mut value[index]).clip_text(true).update_while_editing(false);
         let field = match control.kind.scalar {
-            Scalar::Float => {
-                field.speed(scale / 250.0).custom_formatter(|number, _| short(number)).custom_parser(parse)
-            }
-            _ => field.speed((scale / 250.0).max(0.1)).max_decimals(0),
+            Scalar::Float => float_field(&mut value[index], scale),
+            _ => field(&mut value[index]).speed((scale / 250.0).max(0.1)).max_decimals(0),
         };
         changed |= labelled(ui.add_sized(vec2(width, ROW), field), || component_title(control, index)).changed();
     }

@@ -1,8 +1,9 @@
 //! The macros that the shaders test. Changing one builds another variant.
 
-use egui::{Align, Checkbox, CollapsingHeader, Layout, Ui, vec2};
+use egui::{Align, Checkbox, Layout, Ui, vec2};
 
 use super::controls::text_field;
+use super::folding::{Fold, Search};
 use super::theme::{ROW, section};
 use super::uniforms::name_with_reset;
 use super::{Interface, labelled, within};
@@ -17,14 +18,17 @@ const VALUE_WIDTH: f32 = 84.0;
 const MOST_UNFOLDED: usize = 8;
 
 impl Interface<'_> {
-    pub(super) fn defines(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
+    /// Says whether it showed any.
+    pub(super) fn defines(&mut self, ui: &mut Ui, pipeline: &Pipeline, search: &Search) -> bool {
         let switches = pipeline.switches.all();
-        if switches.is_empty() {
-            return;
+        let found: Vec<_> = switches.iter().filter(|switch| search.finds(|| switch.name.clone())).collect();
+        if found.is_empty() {
+            return false;
         }
-        let header = CollapsingHeader::new(section("Defines")).default_open(switches.len() <= MOST_UNFOLDED);
-        header.show_unindented(ui, |ui| {
-            for switch in switches {
+        let fold = Fold::new(ui, ("defines", search.is_empty()), switches.len() <= MOST_UNFOLDED || !search.is_empty());
+        fold.heading(ui, "Defines", section("Defines"), found.len().to_string());
+        if fold.is_open {
+            for switch in found {
                 let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW));
                 if !ui.is_rect_visible(rect) {
                     continue;
@@ -34,8 +38,9 @@ impl Interface<'_> {
                     if is_shared { switch.name.clone() } else { format!("{}:{}", switch.passes[0], switch.name) };
                 row(&mut within(ui, &title, rect, Layout::left_to_right(Align::Center)), switch, &title, self.session);
             }
-        });
+        }
         ui.separator();
+        true
     }
 }
 

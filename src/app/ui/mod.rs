@@ -1,12 +1,14 @@
 //! All that egui draws: the side panel, and what floats over the picture.
 
 mod buffer;
+mod constants;
 mod controls;
 mod debug;
 mod defines;
 mod dialogs;
 mod export;
 mod faults;
+mod folding;
 mod footer;
 mod gallery;
 mod icons;
@@ -49,6 +51,8 @@ pub struct Chrome {
     /// The user opened the log with no error in it, so a good build leaves it open.
     pub log_pinned: bool,
     pub keys_open: bool,
+    /// Whether the panel's list of constants is unfolded.
+    pub shows_constants: bool,
     pub export_open: bool,
     pub export_settings: Option<ExportSettings>,
     pub exporting: Option<std::sync::Arc<Progress>>,

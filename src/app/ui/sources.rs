@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egui::{Align, Button, Label, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, Shape, Stroke, Ui, vec2};
 
 use super::controls::{short, text_field};
+use super::folding::Search;
 use super::theme::{self, GAP, ROW, dim, section};
 use super::uniforms::{HEADING, name_with_reset};
 use super::{Interface, labelled, within};
@@ -17,10 +18,15 @@ const MENU_WIDTH: f32 = 250.0;
 const ARROW_WIDTH: f32 = 10.0;
 
 impl Interface<'_> {
-    pub(super) fn sources(&mut self, ui: &mut Ui, pipeline: &Arc<Pipeline>) {
-        let mut listed = pipeline.sources.iter().filter(|source| source.control.is_none()).peekable();
+    /// Says whether it showed any.
+    pub(super) fn sources(&mut self, ui: &mut Ui, pipeline: &Arc<Pipeline>, search: &Search) -> bool {
+        let mut listed = pipeline
+            .sources
+            .iter()
+            .filter(|source| source.control.is_none() && search.finds(|| source.slot.to_string()))
+            .peekable();
         if listed.peek().is_none() {
-            return;
+            return false;
         }
         ui.separator();
         ui.label(section("Sources"));
@@ -32,6 +38,7 @@ impl Interface<'_> {
                 row(ui, source, &request, self.session);
             }
         }
+        true
     }
 }
 

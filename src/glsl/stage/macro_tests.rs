@@ -20,7 +20,7 @@ pub struct MacroTest {
 type Token<'a> = (&'a str, usize);
 
 /// The tokens after the `#` of each directive.
-fn directives(text: &str) -> Vec<Vec<Token<'_>>> {
+pub fn directive_lines(text: &str) -> Vec<Vec<Token<'_>>> {
     let mut lines: Vec<Vec<Token>> = Vec::new();
     let mut starts_line = true;
     let mut is_in_directive = false;
@@ -54,7 +54,7 @@ fn values_read<'a>(line: &[Token<'a>]) -> Vec<&'a str> {
 /// Adds the file's tests, and the macros that it defines other than as a default.
 fn read<'a>(source: &'a Arc<Source>, tests: &mut Vec<MacroTest>, own: &mut HashSet<&'a str>) {
     let text = source.text.as_str();
-    let lines = directives(text);
+    let lines = directive_lines(text);
     let mut default_at = None;
     for (index, line) in lines.iter().enumerate() {
         let next = lines.get(index + 1).map_or(&[][..], Vec::as_slice);

@@ -26,6 +26,7 @@ use crate::files::Reader;
 
 pub use cache::StageCache;
 pub use edits::{Edits, Rewrite};
+pub(super) use macro_tests::directive_lines;
 pub use source_text::Section;
 
 const MAX_DIRECTIVE_ERRORS: usize = 50;

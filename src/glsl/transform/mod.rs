@@ -15,4 +15,4 @@ mod unused;
 pub use es::{to_es, webgl_name, webgl_program};
 pub use lower::{Compiler, lower};
 pub use mapping::{TO_PART, TO_PICTURE};
-pub use numbers::{Lifted, NUMBERS, Numbers};
+pub use numbers::{Constant, Lifted, NUMBERS, Numbers};

@@ -12,11 +12,16 @@ use crate::project::{Builtin, is_identifier};
 /// After all that is in scope.
 const UNDECLARED: u8 = 3;
 
-const KEYS: [(&str, &str, &str); 7] = [
+const KEYS: [(&str, &str, &str); 12] = [
     ("value", "value = 0.5", "Its value until it is tuned: a number, a bool or a list."),
     ("range", "range = [0, 2]", "The ends of its slider."),
     ("color", "color = true", "Whether it gets a colour picker."),
     ("momentary", "momentary = true", "Whether a `bool` gets a button, which makes it true for one frame."),
+    ("options", "options = [\"flat\", \"lit\"]", "The labels of its dropdown, for the values 0, 1, 2 and so on."),
+    ("group", "group = \"Look\"", "The heading that the panel lists it under."),
+    ("log", "log = true", "Whether its slider is logarithmic."),
+    ("direction", "direction = true", "Whether a `vec2` or a `vec3` is tuned as a unit vector."),
+    ("intensity", "intensity = true", "Whether it is a colour with a slider for its brightness."),
     ("keyframes", "keyframes = [[0, 0.0], [2, 1.0]]", "Animates it. Each keyframe is a time and a value."),
     ("ease", "ease = \"smooth\"", "How it moves between keyframes."),
     ("loop", "loop = true", "Whether the keyframes repeat."),
@@ -114,7 +119,7 @@ pub fn comment_keys(cursor: &Cursor, comment: usize) -> Vec<Completion> {
     let is_in_list = typed.matches('[').count() > typed.matches(']').count();
     let last = typed.rsplit(',').next().unwrap_or_default();
     match last.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
-        Some(("color" | "momentary" | "loop", "")) => keywords(["true", "false"]),
+        Some(("color" | "momentary" | "log" | "direction" | "intensity" | "loop", "")) => keywords(["true", "false"]),
         Some(("ease", "\"")) => keywords(["step", "linear", "smooth", "spline"]),
         Some(("ease", "")) => keywords(["\"step\"", "\"linear\"", "\"smooth\"", "\"spline\""]),
         None if typed.is_empty() || last.is_empty() && typed.contains('=') && !is_in_list => {

@@ -4,6 +4,7 @@
 //! - The command line outranks the mesh, then the pass, the project, and the shader's own comments.
 
 mod attributes;
+mod constants;
 mod engines;
 mod expressions;
 pub mod feeds;
@@ -18,6 +19,7 @@ mod uniforms;
 pub mod unused;
 
 pub use attributes::Attributes;
+pub use constants::{Constants, find_constants};
 pub use engines::is_engines_uniform;
 pub use feeds::{BindingScope, DrawBindings, Feed, LinkedDraw, Provider, TextureBinding};
 pub use idle::IdleResources;

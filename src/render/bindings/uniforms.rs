@@ -10,8 +10,11 @@ use super::{engines, unused};
 use crate::diagnostic::{Diagnostic, Span, suggestion};
 use crate::gl::Uniform;
 use crate::glsl::{Scalar, Type, UniformDeclaration};
-use crate::project::{Builtin, Dimension, Entry, Hints, Setting, Shape, Slot, Table, Uniforms, Value, split_element};
+use crate::project::{
+    Builtin, Dimension, Entry, Hints, OptionList, Setting, Shape, Slot, Table, Uniforms, Value, split_element,
+};
 use crate::render::program::root;
+use crate::render::scene::control::{Appearance, is_named_as_color};
 use crate::render::scene::expression::Expression;
 use crate::render::scene::{Control, Precedence, builtins};
 
@@ -385,6 +388,14 @@ impl<'a> UniformResolver<'a> {
                 merged.range = merged.range.or(hints.range);
                 merged.color = merged.color.or(hints.color);
                 merged.momentary = merged.momentary.or(hints.momentary);
+                if let Some(mismatch) = Appearance::mismatch(hints, *kind) {
+                    return Err(entry.error(format!("`{name}` has type {kind}, but {mismatch}")));
+                }
+                merged.options = merged.options.or_else(|| hints.options.clone());
+                merged.group = merged.group.or_else(|| hints.group.clone());
+                merged.log = merged.log.or(hints.log);
+                merged.direction = merged.direction.or(hints.direction);
+                merged.intensity = merged.intensity.or(hints.intensity);
             }
         }
         precedence.overridden.push(uniform.initial.clone());
@@ -393,8 +404,7 @@ impl<'a> UniformResolver<'a> {
             Some(usual) if !self.has_initialiser(uniform) => usual,
             _ => &uniform.initial,
         };
-        let named_as_color =
-            ["color", "colour", "tint", "albedo", "coldiffuse"].iter().any(|word| name.to_lowercase().contains(word));
+        let appearance = Appearance::of(&merged);
         let can_be_color = [3, 4].map(|rows| Type::vector(Scalar::Float, rows)).contains(kind);
         Ok(Resolved::Control(Box::new(Control {
             slot: Slot { table: project_paths.unwrap_or(Table::Uniforms), name: name.clone() },
@@ -406,9 +416,10 @@ impl<'a> UniformResolver<'a> {
                 .iter()
                 .map(|&number| Control::nearest(*kind, number))
                 .collect(),
-            range: merged.range,
+            range: merged.range.or_else(|| merged.options.as_ref().and_then(OptionList::range)),
             track,
-            color: can_be_color && merged.color.unwrap_or(named_as_color),
+            color: appearance.intensity || can_be_color && merged.color.unwrap_or(is_named_as_color(name)),
+            appearance,
             momentary: *kind == Type::vector(Scalar::Bool, 1) && merged.momentary == Some(true),
             written: None,
             precedence,

@@ -9,14 +9,15 @@ use super::pass_usage::{self, UsageAnalysis};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 use crate::gl::{self, Cell, Column, Feature, Limit};
-use crate::glsl::{Environment, Frontend, Scalar, Stage, StageKind, Type};
+use crate::glsl::{Constant, Environment, Frontend, Scalar, Stage, StageKind, Type};
 use crate::graph::{GraphResources, Pass, mark_shifted};
 use crate::project::{self, DEFAULT_SIZE, Dimension, Override, Project};
 use crate::render::bindings::{
-    Attributes, BindingScope, DrawBindings, LinkedDraw, MacroSwitches, Provider, SizeUniforms, check_defines, feeds,
-    unused,
+    Attributes, BindingScope, Constants, DrawBindings, LinkedDraw, MacroSwitches, Provider, SizeUniforms,
+    check_defines, feeds, find_constants, unused,
 };
 use crate::render::pipeline::{Draw, NamedResource, Pipeline, Work};
+use crate::render::program::defaults::DefaultShader;
 use crate::render::program::{PreviewPolicy, Program, ProgramCache, defaults, stages};
 use crate::render::resources::{LoadedResources, Placeholders, ResourceLoader};
 use crate::render::scene::{Scene, control};
@@ -39,6 +40,14 @@ pub struct Builder {
 
 /// A pass's stages, and what the driver made of them.
 type Prepared = (Arc<[Stage]>, Arc<Program>);
+
+/// What the stages of a build are made of.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    project: &'a Project,
+    loaded: &'a LoadedResources,
+    folders: &'a [PathBuf],
+}
 
 impl Builder {
     pub fn new(gl: &gl::Context) -> Result<Self, gl::Error> {
@@ -85,8 +94,20 @@ impl Builder {
         let mut diagnostics = Vec::new();
         let mut pipeline = match self.resources.load(project, &mut reader.blobs, &mut diagnostics) {
             Some(loaded) => {
-                let prepared = self.compile(project, &loaded, folders, frontend, reader, &mut diagnostics)?;
-                prepared.and_then(|prepared| self.assemble(project, &loaded, &prepared, overrides, &mut diagnostics))
+                let input = Input { project, loaded: &loaded, folders };
+                let mut constants = self.constants(input, frontend, reader);
+                let mut messages = Vec::new();
+                let mut prepared = self.compile(input, &constants, frontend, reader, &mut messages)?;
+                // Errors must be those of the code as it is written.
+                if prepared.is_none() && !constants.is_empty() {
+                    constants.clear();
+                    messages.clear();
+                    prepared = self.compile(input, &[], frontend, reader, &mut messages)?;
+                }
+                diagnostics.extend(messages);
+                prepared.and_then(|prepared| {
+                    self.assemble(project, &loaded, &prepared, constants, overrides, &mut diagnostics)
+                })
             }
             None => None,
         };
@@ -105,41 +126,76 @@ impl Builder {
         Ok((pipeline, diagnostics))
     }
 
-    /// One for each draw, unless a shader has an error.
+    fn fallbacks(
+        &self,
+        Input { project, loaded, .. }: Input,
+        pass: &project::Pass,
+        mesh: Option<&String>,
+    ) -> [DefaultShader; 2] {
+        let into_cube = pass.targets.iter().any(|name| project.targets[name].dimension == Dimension::Cube);
+        defaults::stages(mesh.map_or(&self.resources.triangle, |name| &loaded.meshes[name]).mesh.kind, into_cube)
+    }
+
+    /// A pass's stages, as this driver can take them.
+    fn stages(
+        &self,
+        Input { project, folders, .. }: Input,
+        pass: &project::Pass,
+        fallbacks: [DefaultShader; 2],
+        frontend: &mut dyn Frontend,
+        reader: &mut Reader,
+    ) -> Result<Vec<Stage>, Vec<Diagnostic>> {
+        let has_extension = &|version, name: &str| self.gl.defines_extension(version, name);
+        let environment = Environment { folders, defines: &[], has_extension };
+        let mut stages =
+            stages::lower(&self.gl, stages::prepare((project, pass), fallbacks, environment, frontend, reader)?)?;
+        if self.guards_unsaved {
+            stages::guard_unsaved(&mut stages, (project, pass), &reader.overlay)?;
+        }
+        stages::check_features(&self.gl, &stages)?;
+        Ok(stages)
+    }
+
+    /// Those that are to become controls. Passes share files, so all must be read before any is compiled.
+    fn constants(&self, input: Input, frontend: &mut dyn Frontend, reader: &mut Reader) -> Vec<Constant> {
+        if !input.project.lifts_constants {
+            return Vec::new();
+        }
+        let mut passes = HashSet::new();
+        let mut all = Vec::new();
+        for (_, pass, mesh) in draws(input.project).filter(|(index, ..)| passes.insert(*index)) {
+            match self.stages(input, pass, self.fallbacks(input, pass, mesh), frontend, reader) {
+                Ok(stages) => all.extend(stages),
+                Err(_) => return Vec::new(),
+            }
+        }
+        find_constants(all.iter())
+    }
+
+    /// One for each draw, unless a shader has an error. The `constants` become uniforms.
     fn compile(
         &mut self,
-        project: &Project,
-        loaded: &LoadedResources,
-        folders: &[PathBuf],
+        input: Input,
+        constants: &[Constant],
         frontend: &mut dyn Frontend,
         reader: &mut Reader,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<Vec<Prepared>>, gl::Error> {
-        let has_extension = &|version, name: &str| self.gl.defines_extension(version, name);
-        let environment = Environment { folders, defines: &[], has_extension };
         let mut known = HashMap::new();
         let mut all = Vec::new();
-        for (index, pass, mesh) in draws(project) {
-            let into_cube = pass.targets.iter().any(|name| project.targets[name].dimension == Dimension::Cube);
-            let fallbacks = defaults::stages(
-                mesh.map_or(&self.resources.triangle, |name| &loaded.meshes[name]).mesh.kind,
-                into_cube,
-            );
+        for (index, pass, mesh) in draws(input.project) {
+            let fallbacks = self.fallbacks(input, pass, mesh);
             let key = (index, fallbacks.map(|(name, _)| name));
             let place = (index, fallbacks[0].0);
             if let Entry::Vacant(entry) = known.entry(key) {
-                let stages =
-                    stages::prepare((project, pass), fallbacks, environment, frontend, reader).and_then(|stages| {
-                        let mut stages = stages::lower(&self.gl, stages)?;
-                        if self.guards_unsaved {
-                            stages::guard_unsaved(&mut stages, (project, pass), &reader.overlay)?;
-                        }
-                        stages::check_features(&self.gl, &stages)?;
-                        if !self.programs.knows(&stages, place) {
-                            stages.iter().try_for_each(Stage::check_limits)?;
-                        }
-                        Ok(stages)
-                    });
+                let stages = self.stages(input, pass, fallbacks, frontend, reader).and_then(|stages| {
+                    let lift = |stage: Stage| Constant::lift(constants, &stage).unwrap_or(stage);
+                    let stages: Vec<_> = stages.into_iter().map(lift).collect();
+                    if !self.programs.knows(&stages, place) {
+                        stages.iter().try_for_each(Stage::check_limits)?;
+                    }
+                    Ok(stages)
+                });
                 let prepared = match stages {
                     Ok(stages) => {
                         let stages: Arc<[Stage]> = stages.into();
@@ -171,6 +227,7 @@ impl Builder {
         project: &Project,
         loaded: &LoadedResources,
         prepared: &[Prepared],
+        constants: Vec<Constant>,
         overrides: &[Override],
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Pipeline> {
@@ -209,7 +266,7 @@ impl Builder {
             units: self.gl.limit(Limit::TextureUnits) as usize,
             storage_bytes: if self.gl.has(Feature::STORAGE) { self.gl.limit(Limit::StorageBytes) as usize } else { 0 },
         };
-        let feeds::Bindings { draws: bound, builtin_uniforms, sources } =
+        let feeds::Bindings { draws: mut bound, builtin_uniforms, sources } =
             feeds::bind(&scope, &mut controls, diagnostics);
         let size_uniforms = SizeUniforms::bind(&scope, &linked, &mut controls, diagnostics);
         diagnostics.extend(unused::check_entries(&scope, &linked));
@@ -218,6 +275,8 @@ impl Builder {
         if self.checks_overrides {
             diagnostics.extend(unused::check_overrides(project, overrides, &linked));
         }
+        let mut constants = Constants::bind(constants, &linked, &mut bound, &mut controls);
+        constants.are_refused = project.lifts_constants && constants.first_control.is_none();
         let knobs = control::knobs(project, &controls, diagnostics);
         let untuned: Arc<[_]> = controls.iter().map(|control| control.base.clone()).collect();
         for resource in &graph_resources.all {
@@ -272,6 +331,7 @@ impl Builder {
             builtin_uniforms,
             sources,
             switches: MacroSwitches::of(&linked),
+            constants,
         })
     }
 

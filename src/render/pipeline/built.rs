@@ -15,7 +15,7 @@ use crate::graph::{FrameGraph, GraphResource, Pass, PassUsage};
 use crate::input::{Inputs, Sensor};
 use crate::mesh::MeshClass;
 use crate::project::{Builtin, MAIN_CAMERA, Snapshot, Value};
-use crate::render::bindings::{Feed, MacroSwitches, Provider, SizeUniforms};
+use crate::render::bindings::{Constants, Feed, MacroSwitches, Provider, SizeUniforms};
 use crate::render::program::defaults;
 use crate::render::resources::{GpuBuffer, GpuTexture};
 use crate::render::scene::{
@@ -51,6 +51,7 @@ pub struct Pipeline {
     /// One for each uniform of the user's shaders.
     pub sources: Vec<UniformSource>,
     pub switches: MacroSwitches,
+    pub constants: Constants,
 }
 
 pub struct NamedResource {

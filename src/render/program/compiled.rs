@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::mapping::Mapping;
 use super::preview::{self, Literals, PreviewPolicy, Similar, Tunable};
 use crate::gl::{self, Compiled, Shader, Uniform};
-use crate::glsl::{NUMBERS, Stage, StageKind, TO_PART, TO_PICTURE};
+use crate::glsl::{Constant, NUMBERS, Stage, StageKind, TO_PART, TO_PICTURE};
 use crate::project::Value;
 
 pub type Texts = Vec<(StageKind, String)>;
@@ -129,6 +129,10 @@ impl Program {
     pub fn own_value(&self, name: &str) -> Option<Value> {
         if is_offset(name) {
             return Some(vec![0.0]);
+        }
+        // A control takes the place of this.
+        if Constant::index_of_uniform(name).is_some() {
+            return Some(Vec::new());
         }
         match self.own_values.as_ref()? {
             _ if name == TO_PICTURE => Some(vec![1.0, 1.0, 0.0, 0.0]),

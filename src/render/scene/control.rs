@@ -20,6 +20,7 @@ pub struct Control {
     pub color: bool,
     /// Whether it is a button: true for one frame after each press, and never saved.
     pub momentary: bool,
+    pub appearance: Appearance,
     /// What the project file says in its slot.
     pub written: Option<Setting>,
     pub precedence: Precedence,
@@ -48,6 +49,52 @@ impl ValuesAt<'_> {
             None => std::array::from_fn(|at| self.values[control].get(at).copied().unwrap_or(0.0)),
         }
     }
+}
+
+/// How the panel shows a control. Each hint here suits its type.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Appearance {
+    /// The labels and the values of its dropdown, if it has one.
+    pub options: Vec<(String, f64)>,
+    pub group: Option<String>,
+    /// Whether its slider is logarithmic.
+    pub log: bool,
+    /// Whether it is tuned as a unit vector.
+    pub direction: bool,
+    /// Whether it is a colour with a slider for its brightness.
+    pub intensity: bool,
+}
+
+impl Appearance {
+    pub fn of(hints: &Hints) -> Self {
+        Self {
+            options: hints.options.clone().map_or(Vec::new(), |options| options.0),
+            group: hints.group.clone().filter(|group| !group.trim().is_empty()),
+            log: hints.log == Some(true),
+            direction: hints.direction == Some(true),
+            intensity: hints.intensity == Some(true),
+        }
+    }
+
+    /// What is wrong with these hints for a uniform of this type.
+    pub fn mismatch(hints: &Hints, kind: Type) -> Option<&'static str> {
+        let is_vector = |sizes: [usize; 2]| sizes.map(|rows| Type::vector(Scalar::Float, rows)).contains(&kind);
+        if hints.options.is_some() && kind.components() > 1 {
+            Some("`options` needs a single number")
+        } else if hints.log == Some(true) && (kind.is_matrix() || kind.scalar == Scalar::Bool) {
+            Some("`log` needs a number or a vector of numbers")
+        } else if hints.direction == Some(true) && !is_vector([2, 3]) {
+            Some("`direction` needs a vec2 or a vec3")
+        } else if hints.intensity == Some(true) && !is_vector([3, 4]) {
+            Some("`intensity` needs a vec3 or a vec4")
+        } else {
+            None
+        }
+    }
+}
+
+pub fn is_named_as_color(name: &str) -> bool {
+    ["color", "colour", "tint", "albedo", "coldiffuse"].iter().any(|word| name.to_lowercase().contains(word))
 }
 
 /// Where a uniform's first value is given, and the values of lower rank that it overrides.
@@ -86,6 +133,29 @@ pub struct BuiltinUniform {
 }
 
 impl Control {
+    /// One with no hints, of which the project says nothing.
+    pub fn plain(slot: Slot, kind: Type, base: Value) -> Self {
+        Self {
+            slot,
+            kind,
+            base,
+            track: None,
+            range: None,
+            color: false,
+            momentary: false,
+            appearance: Appearance::default(),
+            written: None,
+            precedence: Precedence::default(),
+            derived: false,
+            passes: Vec::new(),
+        }
+    }
+
+    /// Whether it stands for a `#define` or a `const` of a shader.
+    pub fn is_constant(&self) -> bool {
+        matches!(self.slot.table, Table::Constants(_))
+    }
+
     /// Its value or its keyframes, as the files give them.
     pub fn untuned(&self) -> Animated {
         self.track.clone().map_or_else(|| Animated::Fixed(self.base.clone()), Animated::Keyed)
@@ -138,22 +208,7 @@ pub fn knobs(project: &Project, controls: &[Control], diagnostics: &mut Vec<Diag
         }
         let written = entry.map(|_| base.clone().into());
         let slot = Slot { table: Table::Midi, name };
-        knobs.push((
-            index,
-            Control {
-                slot,
-                kind: Type::vector(Scalar::Int, rows),
-                base,
-                track: None,
-                range: None,
-                color: false,
-                momentary: false,
-                written,
-                precedence: Precedence::default(),
-                derived: false,
-                passes: Vec::new(),
-            },
-        ));
+        knobs.push((index, Control { written, ..Control::plain(slot, Type::vector(Scalar::Int, rows), base) }));
     }
     let known: Vec<_> = knobs.iter().map(|(_, knob)| knob.slot.name.as_str()).collect();
     let lack = crate::input::devices::check_midi().err();

@@ -109,6 +109,7 @@ impl Keys<'_> {
             range: None,
             color: false,
             momentary: false,
+            appearance: Default::default(),
             derived: written.is_none(),
             written,
             precedence: Default::default(),

@@ -171,10 +171,11 @@ fn directives_includes_and_comments_have_their_own_words() {
         ("#include \"|\"\n", "lib/", "scene.frag project.toml"),
         ("#include <lib/la|\n", "lamp.glsl", "notes.txt"),
         ("layout(|) ", "location", "gain"),
-        ("uniform float a; // |\n", "value range color", "gain"),
+        ("uniform float a; // |\n", "value range color options group log direction intensity", "gain"),
         ("uniform float a; // range = [0, 1], |\n", "value keyframes", "range"),
         ("uniform float a; // range = [0, |\n", "", "value"),
         ("uniform vec3 a; // color = |\n", "true", "value"),
+        ("uniform vec3 a; // direction = |\n", "true", "value"),
         ("float a; // |\n", "", "value"),
     ] {
         assert_offers(&after_typing(&mut client, COMPLETION, "scene.frag", "out vec4", typed), wanted, unwanted);

@@ -62,6 +62,15 @@ impl Running {
         ((left + x * (right - left)) as u32, (top + y * (bottom - top)) as u32)
     }
 
+    /// Waits until all of the `shown` labels are there, and none of the `hidden`.
+    #[track_caller]
+    pub fn has_widgets(&self, shown: &[&str], hidden: &[&str]) {
+        self.list_where(&format!("{shown:?} without {hidden:?}"), |list| {
+            let is_there = |label: &&str| list.widgets.iter().any(|widget| widget.label == *label);
+            shown.iter().all(is_there) && !hidden.iter().any(is_there)
+        });
+    }
+
     #[track_caller]
     fn hover(&self, (x, y): Point) {
         self.display.xdotool(&format!("mousemove {x} {y}"));
@@ -118,7 +127,7 @@ impl Running {
     pub fn type_into(&self, field: &str, text: &str) {
         self.click_on(field);
         self.list_where("the field take the keyboard", |list| list.is_typing);
-        self.display.xdotool(&format!("key ctrl+a type {text}"));
+        self.display.xdotool(&format!("key ctrl+a type -- {text}"));
         self.display.xdotool("key Return");
         self.list_where("the field give up the keyboard", |list| !list.is_typing);
     }

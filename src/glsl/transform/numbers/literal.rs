@@ -97,7 +97,7 @@ fn ends_operand(token: &str) -> bool {
 }
 
 /// Doubles and long, octal or hexadecimal integers count as code.
-fn parse(token: &str) -> Option<(Scalar, f32)> {
+pub fn parse(token: &str) -> Option<(Scalar, f32)> {
     if !is_number(token) || token.contains(['x', 'X']) {
         return None;
     }

@@ -1,11 +1,13 @@
 //! Makes a stage's literals uniforms, so that a save which changes only those needs no compiler.
 
+mod constants;
 mod literal;
 mod roles;
 
 use std::fmt::Write;
 
 use crate::glsl::{Edits, Rewrite, Stage};
+pub use constants::Constant;
 use literal::Literal;
 use roles::Role;
 
