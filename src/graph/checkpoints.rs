@@ -1,7 +1,7 @@
 //! At which frames to keep a copy of the state, and which copy to give up when there is no room.
 
-/// A copy costs less than a frame, so this bounds what checkpoints add to playback.
-const LEAST_INTERVAL: i64 = 32;
+/// A copy into new memory costs up to about a frame, so this bounds what checkpoints add to playback.
+const LEAST_INTERVAL: i64 = 48;
 /// A step back runs at most one in this many of the frames that a rerun would.
 const RERUN_SHARE: i64 = 48;
 const LEAST_STEPS_SAVED: i64 = 4;

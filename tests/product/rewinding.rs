@@ -118,7 +118,7 @@ fn every_frame_comes_back_as_it_was_played_within_any_budget() {
         let mut player = Player::new(SUMS, &summing());
         player.renderer.set_checkpoint_budget(checkpoints * STATE_BYTES);
         let played = player.perform(200);
-        for frame in [198, 197, 199, 0, 1, 150, 64, 63, 65, 199, 31, 32, 33] {
+        for frame in [198, 197, 199, 0, 1, 150, 96, 95, 97, 199, 47, 48, 33] {
             player.mouse.move_to(vec2(frame as f32, 0.0));
             assert_eq!(player.draw(frame, true)[0], played[frame as usize], "frame {frame} with {checkpoints}");
             assert!(player.renderer.checkpoint_bytes() <= checkpoints * STATE_BYTES);
