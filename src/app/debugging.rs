@@ -12,7 +12,7 @@ use crate::gl::Texture;
 use crate::glsl::instrument::{Focus, Goal, Plan, Probe};
 use crate::input::Inputs;
 use crate::project::Value;
-use crate::render::{DebugQuery, DebugResult, DebugSubject, Frame, Pipeline, Request};
+use crate::render::{DebugQuery, DebugResult, DebugSubject, Frame, Pipeline, Request, Tracks};
 
 const TIMES_KEPT: usize = 120;
 
@@ -41,6 +41,7 @@ struct SteppedFrame {
     subject: DebugSubject,
     inputs: Inputs,
     values: Arc<[Value]>,
+    tracks: Tracks,
     skipped: Vec<usize>,
 }
 
@@ -184,7 +185,7 @@ impl Debugging {
 
     /// Keeps the stepper on the run that this frame shows, and gives it what the frame has recorded for it.
     pub fn step_through(&mut self, frame: &Frame) {
-        let Request { pipeline, inputs, values, skipped, .. } = &frame.request;
+        let Request { pipeline, inputs, values, tracks, skipped, .. } = &frame.request;
         let pass = self.open_pass(pipeline);
         let subject = pass.and_then(|pass| self.subject(pipeline, pass, inputs.size, values));
         let (Some(pass), Some(subject), true) = (pass, subject, self.is_stepping()) else {
@@ -197,12 +198,22 @@ impl Debugging {
         let is_same = self.stepped_frame.as_ref().is_some_and(|known| {
             known.pipeline.as_ptr() == Arc::as_ptr(pipeline)
                 && (known.pass, known.subject, &known.values, &known.skipped) == (pass, subject, values, skipped)
+                && known.tracks == *tracks
+                && (tracks.is_empty() || known.inputs.time == inputs.time)
                 && pipeline.same_inputs(&known.inputs, inputs)
         });
         if !is_same {
             self.stepper.start(pipeline, pass, subject, self.start.clone().unwrap_or(Start::Resume));
             let (pipeline, values, skipped) = (Arc::downgrade(pipeline), values.clone(), skipped.clone());
-            self.stepped_frame = Some(SteppedFrame { pipeline, pass, subject, inputs: *inputs, values, skipped });
+            self.stepped_frame = Some(SteppedFrame {
+                pipeline,
+                pass,
+                subject,
+                inputs: *inputs,
+                values,
+                tracks: tracks.clone(),
+                skipped,
+            });
         }
         let Some((asked, result)) =
             frame.request.readback.debug_query.as_ref().zip(frame.readback.debug_result.as_ref())

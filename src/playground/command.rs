@@ -171,7 +171,7 @@ impl Parameters {
             Command::AddKey(slot) => self.add_key(control_at(&slot)?, built()?),
             Command::KeyView => {
                 let (pipeline, rig) = main_camera()?;
-                rig.controls.iter().flatten().for_each(|&control| self.add_key(&pipeline.controls[control], pipeline));
+                self.key_view(rig, pipeline);
             }
             Command::RemoveKey(slot, index) => self.remove_key(control_at(&slot)?, index)?,
             Command::TakeSnapshot(name) => {
@@ -186,7 +186,7 @@ impl Parameters {
                 for control in &built()?.controls {
                     if let Some((_, animated)) = control.entry_in(&snapshot) {
                         // A uniform whose type has changed since keeps its value.
-                        let _ = self.assign(control, animated.clone());
+                        let _ = self.recall(control, animated);
                     }
                 }
             }

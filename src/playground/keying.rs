@@ -1,10 +1,12 @@
 //! The commands that set and remove keyframes.
 
+use std::convert::Infallible;
+
 use super::Parameters;
 use super::command::check_value;
 use crate::glsl::Scalar;
 use crate::project::{Animated, Ease, Track};
-use crate::render::{Control, Pipeline};
+use crate::render::{Control, Pipeline, SceneCamera};
 
 /// A time that reads well in a file. It is rounded down, so that a key has begun at the frame where it was set.
 pub fn key_time(time: f64) -> f64 {
@@ -73,6 +75,36 @@ impl Parameters {
         }
         // A keyframe must be finite, so an infinite value gets none.
         let _ = self.assign(control, Animated::Keyed(track));
+    }
+
+    /// A part of the view that gets its first key also gets one at each key of the other parts, with the value
+    /// that the files give. So the views that are keyed already stay as they were.
+    pub(super) fn key_view(&mut self, rig: &SceneCamera, pipeline: &Pipeline) {
+        let parts: Vec<_> = rig.controls.iter().flatten().map(|&control| &pipeline.controls[control]).collect();
+        let keyed = parts.iter().find_map(|part| self.tuning.track(part)).cloned();
+        for part in parts {
+            if let Some(keyed) = &keyed
+                && self.tuning.track(part).is_none()
+            {
+                let value = self.value(part);
+                let Ok(still) = keyed.try_map(|_| Ok::<_, Infallible>(part.base.clone()));
+                self.tuning.assign(part, Animated::Keyed(still));
+                self.tuning.set(part, &value);
+            }
+            self.add_key(part, pipeline);
+        }
+    }
+
+    /// A fixed value is held over a control's keys, as if it were tuned, so that it can be keyed and loses none.
+    pub(super) fn recall(&mut self, control: &Control, animated: &Animated) -> Result<(), String> {
+        match animated {
+            Animated::Fixed(value) if self.tuning.track(control).is_some() => {
+                check_value(control, value)?;
+                self.tuning.set(control, value);
+                Ok(())
+            }
+            _ => self.assign(control, animated.clone()),
+        }
     }
 
     pub(super) fn remove_key(&mut self, control: &Control, index: usize) -> Result<(), String> {

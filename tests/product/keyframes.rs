@@ -2,8 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use shaderpad::input::Clock;
-use shaderpad::project::Track;
+use shaderpad::project::{Ease, Piece, Track};
 
 use crate::folder::*;
 
@@ -82,6 +84,41 @@ fn a_duration_loops_the_clock_and_is_the_default_length() {
     let gif = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(std::fs::read(folder.path("lap.gif")).unwrap()));
     assert_eq!(image::AnimationDecoder::into_frames(gif.unwrap()).count(), 3);
     folder.assert_refused(&format!("duration = 0\n{PASS}"), "a.toml:1:12", "a number from 0.001");
+}
+
+#[test]
+fn sound_loops_with_the_duration() {
+    let folder = Folder::with(&[("a.frag", &flat(RED))]);
+    crate::bonzomatic_rules::write_wav(&folder, "a.wav", 1, |index| f64::from(index) / 44_100.0);
+    folder.write("a.toml", format!("duration = 0.5\ntexture.song.file = 'a.wav'\n{PASS}"));
+    folder.succeed("render a.toml -o lap.wav");
+    folder.succeed("render a.toml --duration 1 -o two.wav");
+    let [lap, two] = ["lap.wav", "two.wav"].map(|name| std::fs::read(folder.path(name)).unwrap().split_off(44));
+    assert!(lap.len() == 4 * 22_050 && two == lap.repeat(2));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #[test]
+    fn any_track_is_saved_as_it_is_and_equals_its_pieces(
+        keys in prop::collection::vec((0..3u8, -9.0..9.0f64), 1..7),
+        ease in prop::sample::select(Ease::ALL.to_vec()),
+        looped: bool,
+        share in 0.0..0.99f64,
+    ) {
+        let (mut rows, mut time) = (Vec::new(), 0.0);
+        for (gap, value) in keys {
+            time += f64::from(gap) * 0.7;
+            rows.push([time, value]);
+        }
+        let made = Track { ease, looped, ..track(&format!("keyframes = {rows:?}")) };
+        let saved: toml::Value = made.to_toml().to_string().parse().unwrap();
+        prop_assert_eq!(&saved.try_into::<Track>().unwrap(), &made);
+        for Piece { start, end, cubic } in made.pieces() {
+            let expected: f64 = cubic.iter().zip(0..).map(|(factor, power)| factor[0] * share.powi(power)).sum();
+            prop_assert!((made.at(start + share * (end - start))[0] - expected).abs() < 1e-9);
+        }
+    }
 }
 
 #[test]

@@ -74,6 +74,31 @@ fn the_view_is_keyed_with_one_click() {
 }
 
 #[test]
+fn keying_a_panned_view_leaves_the_earlier_views_alone() {
+    let project = "duration = 4\nuniforms.uSeen = 'view'\n[camera.main]\neye.keyframes = [[0, [0, 0, 1]]]\nlook_at = [0, 0, 0]\n[[pass]]\nfragment = 'a.frag'\n";
+    let files = [("a.frag", &*shader("uniform mat4 uSeen;", "abs(uSeen[3].x) > 0.01, 1, 0")), ("a.toml", project)];
+    let running = Running::open(Folder::with(&files), &["a.toml", "--paused", "--time", "2"]);
+    running.shows([0, 255, 0]);
+    running.display.xdotool("mousemove 100 200 mousedown 2 mousemove 200 200 mouseup 2");
+    running.shows([255, 255, 0]);
+    running.key("k");
+    running.click_on("Key 1 of main.look_at");
+    running.shows([0, 255, 0]);
+    running.click_on("Key 2 of main.eye");
+    running.shows([255, 255, 0]);
+}
+
+#[test]
+fn keys_take_the_place_of_an_imported_value() {
+    let isf = r#"/*{"INPUTS": [{"NAME": "gain", "TYPE": "float", "DEFAULT": 0.2}]}*/ void main() { gl_FragColor = vec4(gain, 0, 0, 1); }"#;
+    let running = Running::open(Folder::with(&[("a.fs", isf), ("a.toml", "import = 'a.fs'\n")]), &["a.toml"]);
+    running.click_on("Key gain");
+    running.point_in("Key 1 of gain", MIDDLE);
+    assert_eq!(saved(&running)["uniforms"]["gain"], toml("{ keyframes = [[0, 0.2]] }"));
+    assert_eq!(running.folder.color(&["a.toml"]), [51, 0, 0]);
+}
+
+#[test]
 fn with_no_panel_the_picture_fills_the_window_and_the_clock_loops() {
     let code = shader("uniform float uTime; in vec2 vUv;", "uTime >= 0.2, vUv.y < 0.01, 1");
     let project = "duration = 0.2\n[[pass]]\nfragment = 'a.frag'\n";

@@ -55,6 +55,19 @@ fn a_burst_from_osc_is_one_step() {
 }
 
 #[test]
+fn a_recalled_value_can_be_keyed_and_costs_no_key() {
+    let project = format!("{}[snapshot.bright]\nuGain = 1\n", PROJECT.replace("0.2", "{ keyframes = [[0, 0.2]] }"));
+    let files = [("a.frag", &*gain("0")), ("a.toml", &project)];
+    let running = Running::open(Folder::with(&files), &["a.toml", "--paused", "--time", "2"]);
+    running.click_on("Recall bright");
+    running.shows([255, 0, 0]);
+    running.click_on("Key uGain");
+    running.point_in("Key 2 of uGain", MIDDLE);
+    saved(&running);
+    assert_eq!(running.folder.color(&["a.toml", "--time", "1"]), [153, 0, 0]);
+}
+
+#[test]
 fn a_snapshot_is_taken_recalled_saved_and_deleted() {
     let running = tuned("a.toml");
     running.type_into("Snapshot name", "bright");

@@ -138,7 +138,7 @@ impl Interface<'_> {
                 let (_, row) = ui.allocate_space(vec2(ui.available_width(), ROW));
                 if ui.is_rect_visible(row) {
                     let ui = &mut within(ui, &control.slot, row, Layout::top_down(Align::Min));
-                    self.track_heading(ui, &control.slot, track, scale);
+                    self.track_heading(ui, control, track, scale);
                     self.track_keys(ui, &control.slot, track, scale);
                 }
             }
@@ -190,14 +190,15 @@ impl Interface<'_> {
         }
     }
 
-    /// Its name, and a menu for how it moves.
-    fn track_heading(&mut self, ui: &mut Ui, slot: &Slot, track: &Track, scale: Scale) {
-        let row = ui.max_rect();
+    /// Its name, which is amber while a tuned value hides its keys, and a menu for how it moves.
+    fn track_heading(&mut self, ui: &mut Ui, control: &Control, track: &Track, scale: Scale) {
+        let (slot, row) = (&control.slot, ui.max_rect());
+        let color = if self.session.parameters.tuning().held(control).is_some() { theme::WARNING } else { theme::TEXT };
         let column = row.with_min_x(row.left() + MARGIN).with_max_x(scale.across.min - MARGIN);
         let line = &mut within(ui, "heading", column, Layout::right_to_left(Align::Center));
         let text = format!("{}{}", track.ease.name(), if track.looped { ", loop" } else { "" });
         let button = labelled(line.add(Button::new(dim(text).small()).frame(false)), || format!("Ease of {slot}"));
-        let name = Label::new(RichText::new(slot.to_string()).monospace()).truncate();
+        let name = Label::new(RichText::new(slot.to_string()).monospace().color(color)).truncate();
         line.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(name));
         let mut edited = track.clone();
         Popup::menu(&button.on_hover_text("How it moves between its keys")).show(|ui| {

@@ -36,7 +36,12 @@ impl Viewer {
         let (count, file) =
             (self.session.parameters.tuning().unsaved().len(), self.session.project_paths.project.clone());
         if count == 0 {
-            self.chrome.flash("No tuned values to save".into());
+            let mut controls = self.session.pipeline.iter().flat_map(|pipeline| &pipeline.controls);
+            let message = match controls.find(|control| self.session.parameters.tuning().held(control).is_some()) {
+                Some(control) => format!("`{}` has keyframes. Key its value, and then save", control.slot),
+                None => "No tuned values to save".into(),
+            };
+            self.chrome.flash(message);
             self.calls.saved(&file, Ok(0));
             return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
         }
