@@ -10,7 +10,7 @@ use crate::gl::Headless;
 use crate::playground::Playground;
 use crate::project::ProjectPaths;
 use crate::project::preset::PRESETS;
-use crate::share::{ShareFormat, share};
+use crate::share::{ShareFormat, TunedValues, share};
 
 pub fn run(New { dir, from }: &New) -> Result<Status, Diagnostic> {
     let files = PRESETS.iter().filter(|preset| preset.name == from).flat_map(|preset| preset.files());
@@ -32,7 +32,8 @@ pub fn convert(arguments: &Convert) -> Result<Status, Diagnostic> {
     let is_folder = ShareFormat::of(out) == ShareFormat::Folder;
     // Ctrl-C or a limit on file sizes must not leave half a project.
     let _supervisor = Supervisor::start(None);
-    let shared = share(&headless.gl, &playground, pipeline, (&values, &edits), &arguments.trust, out)?;
+    let tuned = TunedValues { values: &values, tracks: &pipeline.tracks, edits: &edits };
+    let shared = share(&headless.gl, &playground, pipeline, tuned, &arguments.trust, out)?;
     shared.notes.iter().for_each(Diagnostic::print);
     shared.written.iter().for_each(|path| output(path.display()));
     if is_folder {

@@ -20,7 +20,7 @@ use crate::files::{self, Blobs, Destination, Reader, Roots};
 use crate::input::Inputs;
 use crate::playground::{Options, Playground};
 use crate::project::{Edit, Project, Value};
-use crate::render::{Pipeline, ValuesAt};
+use crate::render::{Pipeline, Tracks, ValuesAt};
 use crate::{asset, gl};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +32,16 @@ pub enum ShareFormat {
 }
 
 impl ShareFormat {
+    /// It is empty for a folder.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Folder => "",
+            Self::Page => "html",
+            Self::ShadertoyTab => "glsl",
+            Self::ShadertoyJson => "json",
+        }
+    }
+
     pub fn of(output: &Path) -> Self {
         match &*output.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
             _ if output.is_dir() => Self::Folder,
@@ -51,12 +61,22 @@ pub struct BuiltProject<'a> {
     translation: Option<&'a Translation>,
     reader: &'a Reader,
     pipeline: &'a Arc<Pipeline>,
-    /// One for each of the pipeline's controls.
+    /// These three are those of [`TunedValues`].
     values: &'a [Value],
-    /// What a save would write into the project file.
+    tracks: &'a Tracks,
     edits: &'a [Edit],
     /// Files and folders outside the project that the user allows to be shared.
     trusted: &'a [PathBuf],
+}
+
+/// What the user has made of a pipeline's controls.
+pub struct TunedValues<'a> {
+    /// One for each control.
+    pub values: &'a [Value],
+    /// The keyframes that some of them follow instead.
+    pub tracks: &'a Tracks,
+    /// What a save would write into the project file.
+    pub edits: &'a [Edit],
 }
 
 pub struct Shared {
@@ -69,14 +89,14 @@ pub fn share(
     gl: &gl::Context,
     playground: &Playground,
     pipeline: &Arc<Pipeline>,
-    (values, edits): (&[Value], &[Edit]),
+    TunedValues { values, tracks, edits }: TunedValues,
     trusted: &[PathBuf],
     output: &Path,
 ) -> Result<Shared, Diagnostic> {
     let (Opened { project, translation }, reader) =
         playground.opened().ok_or_else(|| Diagnostic::error("the project cannot be built"))?;
     let (options, translation) = (&playground.options, translation.as_ref());
-    let built = BuiltProject { gl, options, project, translation, reader, pipeline, values, edits, trusted };
+    let built = BuiltProject { gl, options, project, translation, reader, pipeline, values, tracks, edits, trusted };
     let mut notes = Vec::new();
     let written = match ShareFormat::of(output) {
         ShareFormat::Folder => files::create_all(output, folder::files(&built, &mut notes)?)?,
@@ -89,7 +109,7 @@ pub fn share(
 
 impl BuiltProject<'_> {
     fn values_at(&self, time: f64) -> ValuesAt<'_> {
-        ValuesAt { values: self.values, tracks: &self.pipeline.tracks, time }
+        ValuesAt { values: self.values, tracks: self.tracks, time }
     }
 
     /// The opened file's name, or its folder's if that says more.

@@ -80,4 +80,5 @@ mod undoing;
 mod uniforms;
 mod unsaved;
 mod viewer_rules;
+mod web_pages;
 mod window;

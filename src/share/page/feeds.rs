@@ -14,7 +14,8 @@ pub fn part_of(source: Builtin) -> &'static str {
     match source {
         Resolution | Time | Delta | Frame | FrameInterval | Aspect => "frame",
         Date | CalendarDate => "date",
-        Mouse | MouseUv | CenteredMouseUv | Drag | Press | MouseButtons | MouseDelta => "pointer",
+        Mouse | MouseUv | Drag => "pointer",
+        CenteredMouseUv | Press | MouseButtons | MouseDelta => "pointer_details",
         Wasd => "keyboard",
         Model
         | View
@@ -62,7 +63,7 @@ impl<'a> Writer<'a> {
                     json!([source.name()])
                 }
             }
-            Feed::Track(track) => self.track(track),
+            Feed::Track(track) => json!(["track", self.track(track)]),
             Feed::Size(Provider::Texture(texture)) => json!(["constant", texture.texture.spec.size]),
             Feed::Size(Provider::Graph(target)) => json!(["size", target]),
             Feed::Playback(texture, fact) => self.playback(texture, *fact)?,
@@ -78,7 +79,9 @@ impl<'a> Writer<'a> {
 
     fn track(&mut self, track: &Track) -> Json {
         self.parts.insert("keyframes");
-        json!(["track", { "rows": track.keyframes, "ease": track.ease, "isLooped": track.looped }])
+        let keys = track.keyframes.rows();
+        let (first, last) = (&keys[0][1..], &keys[keys.len() - 1][1..]);
+        json!({ "period": track.period(), "first": first, "last": last, "pieces": track.pieces(), "end": track.end() })
     }
 
     pub fn expression<V>(
@@ -106,14 +109,19 @@ impl<'a> Writer<'a> {
     }
 
     pub fn controls(&mut self) -> Vec<Json> {
-        let controls = &self.pipeline.controls;
-        if !controls.is_empty() {
+        let mut controls = Vec::new();
+        for (index, (control, value)) in self.pipeline.controls.iter().zip(self.built.values).enumerate() {
             self.parts.insert("tuning");
+            let mut written = described(control, value);
+            if let Some(track) = self.built.tracks.get(&index) {
+                written["track"] = self.track(track);
+            } else if !matches!(control.slot.table, Table::Mesh(_) | Table::Camera(_)) {
+                written["isListed"] = json!(true);
+                self.parts.insert(widget_part(control));
+            }
+            controls.push(written);
         }
-        if controls.iter().any(|control| control.slot.table.holds_uniforms()) {
-            self.parts.insert("controls");
-        }
-        controls.iter().zip(self.built.values).map(|(control, value)| described(control, value)).collect()
+        controls
     }
 
     pub fn cameras(&mut self) -> Vec<Json> {
@@ -131,10 +139,8 @@ impl<'a> Writer<'a> {
                     None => json!(["constant", camera[key]]),
                 };
             }
-            for key in ["fov", "near", "far"] {
-                if !camera[key].is_null() {
-                    camera[key] = json!(["constant", [camera[key]]]);
-                }
+            for (key, control) in ["fov", "near", "far"].into_iter().zip(own.lens) {
+                camera[key] = json!(control.map(|control| ("control", control)));
             }
             // A shadow map's matrices must be those that it was drawn with.
             let target = own.first_pass.map(|pass| &pipeline.passes[pass]).and_then(|pass| pass.sized_by);
@@ -147,6 +153,17 @@ impl<'a> Writer<'a> {
             cameras.push(camera);
         }
         cameras
+    }
+}
+
+/// The module of the player that has its widget.
+fn widget_part(control: &Control) -> &'static str {
+    if control.momentary || control.kind.is_matrix() {
+        "rare_controls"
+    } else if control.color {
+        "color_control"
+    } else {
+        "controls"
     }
 }
 
@@ -165,6 +182,5 @@ fn described(control: &Control, value: &[f64]) -> Json {
         "range": control.range,
         "isColor": control.color,
         "isMomentary": control.momentary,
-        "isListed": !matches!(control.slot.table, Table::Mesh(_) | Table::Camera(_)),
     })
 }

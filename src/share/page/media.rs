@@ -47,8 +47,30 @@ impl Writer<'_> {
             Playback::Time if plays => json!(["playback_time", texture.playback(Playback::Duration, 0.0)]),
             Playback::Frame if written.get("clip").is_some() => json!(["playback_frame", index]),
             Playback::Volume if plays && written.get("sound").is_some() => json!(["volume", index]),
-            _ => json!(["constant", [texture.playback(fact, 0.0)]]),
+            Playback::Band(_) | Playback::Beat if written.get("sound").is_some() => self.rhythm(texture, index, fact),
+            Playback::Time | Playback::Frame | Playback::Volume | Playback::Band(_) | Playback::Beat => {
+                json!(["constant", [0]])
+            }
+            Playback::Duration | Playback::Frames | Playback::Fps => json!(["constant", [texture.playback(fact, 0.0)]]),
         })
+    }
+
+    /// Writes a level for each hop of the sound. One more second follows, which unlike the first has the sound's end
+    /// before it.
+    fn rhythm(&mut self, texture: &GpuTexture, index: usize, fact: Playback) -> Json {
+        const HOPS_A_SECOND: f64 = 60.0;
+        self.parts.insert("rhythm");
+        if self.textures.list[index]["sound"]["rhythm"].get(fact.name()).is_none() {
+            let seconds = texture.sound.as_ref().map_or_else(|| asset::beat().seconds(), |sound| sound.seconds());
+            // This has a microphone give its placeholder, and cannot fail for a sound.
+            let _ = texture.refresh(&self.built.inputs(glam::UVec2::ONE));
+            let level = |hops: f64| texture.playback(fact, hops / HOPS_A_SECOND) as f32;
+            let hops = 0..=((seconds + 1.0) * HOPS_A_SECOND).ceil() as u32;
+            let levels: Vec<_> = hops.map(f64::from).map(|hop| [level(hop), level(hop + 0.999)]).collect();
+            let bytes = self.bytes(bytemuck::cast_slice(&levels));
+            self.textures.list[index]["sound"]["rhythm"][fact.name()] = bytes;
+        }
+        json!(["rhythm", [index, fact.name()]])
     }
 
     /// Adds what changes it to `written`. Says whether anything does.
@@ -93,6 +115,7 @@ impl Writer<'_> {
             "length": sound.samples().len(),
             "spectrum": described.spectrum,
             "isRedOnly": described.red_only,
+            "rhythm": {},
         });
         match file {
             Some(file) => written["file"] = json!(self.file(file)),

@@ -59,7 +59,9 @@ impl Writer<'_> {
         match &mesh.indices {
             Indices::None => {}
             Indices::Quads => written["quads"] = json!(vertices / 4),
-            Indices::List(list) => written["indices"] = self.bytes(bytemuck::cast_slice(list)),
+            Indices::List(list) => {
+                written["indices"] = self.rows(bytemuck::cast_slice(list).to_vec(), size_of::<u32>())
+            }
         }
         if let Shape::Lines(lines) = self.built.project.meshes[&self.pipeline.scene.meshes[placed].name].shape.get_ref()
         {
@@ -172,7 +174,8 @@ impl Writer<'_> {
                 packed.extend(attribute.read(row).flat_map(|number| (number as i64 as u32).to_le_bytes()));
             }
         }
-        let bytes = self.bytes(&packed);
+        let rows_alike = if matches!(mesh.indices, Indices::Quads) { 4 } else { 1 };
+        let bytes = self.rows(packed, rows_alike * attribute.count * component.bytes());
         self.buffers.add(key, json!({ "bytes": bytes }))
     }
 }

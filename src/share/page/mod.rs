@@ -58,7 +58,8 @@ pub fn page(built: &BuiltProject, notes: &mut Vec<Diagnostic>) -> Result<String,
     let data = json!({
         "credit": credit,
         "notices": notices,
-        "moves": built.pipeline.moves(),
+        "moves": built.pipeline.moves() || !built.tracks.is_empty(),
+        "duration": built.pipeline.duration,
         "keepsState": built.pipeline.keeps_state,
         "extensions": writer.extensions,
         "controls": controls,
@@ -70,6 +71,7 @@ pub fn page(built: &BuiltProject, notes: &mut Vec<Diagnostic>) -> Result<String,
         "targets": targets,
         "passes": passes,
         "binary": STANDARD.encode(writer.binary.deflated()),
+        "differences": writer.binary.differences,
         "files": writer.files.list,
     });
     Ok(format!(
@@ -110,7 +112,8 @@ fn still(built: &BuiltProject) -> Result<Vec<u8>, Diagnostic> {
     let size = (whole * (STILL_SIDE / whole.max_element()).min(1.0)).as_uvec2().max(UVec2::ONE);
     let request = Request::untuned(built.pipeline.clone(), built.inputs(size));
     let mut renderer = Renderer::new(built.gl, OfflineRenderer::SLICE_TIME)?;
-    let frame = renderer.draw(Request { values: built.values.into(), ..request }, None)?;
+    let frame =
+        renderer.draw(Request { values: built.values.into(), tracks: built.tracks.clone(), ..request }, None)?;
     let pixels = renderer.read(&frame.picture);
     let from_top = pixels.chunks(4 * size.x as usize).rev().collect::<Vec<_>>().concat();
     let mut jpeg = Vec::new();

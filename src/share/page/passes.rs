@@ -37,7 +37,7 @@ pub fn clear_call(index: usize, format: Format, color: Vec4) -> Json {
 impl Writer<'_> {
     pub fn passes(&mut self) -> Result<Vec<Json>, Diagnostic> {
         let pipeline = self.pipeline;
-        let plans = schedule::dependencies(pipeline).into_iter().zip(schedule::resets(pipeline));
+        let plans = schedule::dependencies(pipeline, self.built.tracks).into_iter().zip(schedule::resets(pipeline));
         let is_direct = draws_into_canvas(pipeline);
         let mut passes = Vec::new();
         for (pass, (dependencies, resets)) in pipeline.passes.iter().zip(plans) {

@@ -15,15 +15,17 @@ macro_rules! modules {
 
 /// Each imports only those before it. They come to share one scope, so no two declare the same name.
 const MODULES: &[(&str, &str)] = &modules![
-    "core" "frame" "main" "panel" "credit" "tuning" "controls" "date" "pointer" "keyboard" "math" "keyframes"
-    "expressions" "binary" "blocks" "samplers" "textures" "keyboard_texture" "clips" "video" "speaker" "spectrum"
-    "sound_files"
-    "targets" "depth" "sound_target" "cameras" "transforms" "orbit" "meshes" "lines" "sprites" "pose" "wireframe"
+    "core" "frame" "main" "panel" "credit" "tuning" "controls" "color_control" "rare_controls" "date" "pointer"
+    "pointer_details" "keyboard" "math" "keyframes" "expressions" "binary" "blocks" "samplers" "textures"
+    "keyboard_texture" "clips" "video" "speaker" "spectrum" "rhythm" "sound_files" "targets" "depth" "sound_target"
+    "cameras" "transforms" "orbit" "meshes" "lines" "sprites" "pose" "wireframe"
 ];
-const STYLES: [(&str, &str); 3] = [
+const STYLES: [(&str, &str); 5] = [
     ("panel", include_str!("player/panel.css")),
     ("credit", include_str!("player/credit.css")),
     ("controls", include_str!("player/controls.css")),
+    ("color_control", include_str!("player/color_control.css")),
+    ("rare_controls", include_str!("player/rare_controls.css")),
 ];
 
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| crate::regex(r#"(?m)^import [^"]*"\./(\w+)\.js";"#));

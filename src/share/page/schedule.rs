@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use crate::graph::{Pass, SCREEN};
 use crate::project::Builtin;
-use crate::render::{Draw, Feed, Pipeline};
+use crate::render::{Draw, Feed, Pipeline, Tracks};
 
 /// The controls that something depends on. `None` if it may change in any frame.
 pub type Dependencies = Option<BTreeSet<usize>>;
 
 /// For each pass.
-pub fn dependencies(pipeline: &Pipeline) -> Vec<Dependencies> {
-    let mut passes: Vec<_> = pipeline.passes.iter().map(|pass| own_dependencies(pipeline, pass)).collect();
+pub fn dependencies(pipeline: &Pipeline, tracks: &Tracks) -> Vec<Dependencies> {
+    let mut passes: Vec<_> = pipeline.passes.iter().map(|pass| own_dependencies(pipeline, pass, tracks)).collect();
     let mut resources: Vec<_> = (0..pipeline.graph_resources.len())
         .map(|resource| keeps_its_contents(pipeline, resource).then(BTreeSet::new))
         .collect();
@@ -49,7 +49,7 @@ fn keeps_its_contents(pipeline: &Pipeline, index: usize) -> bool {
     index != SCREEN && !resource.is_state && uses.is_sorted_by_key(|used| !used.access.writes)
 }
 
-fn own_dependencies(pipeline: &Pipeline, pass: &Pass) -> Dependencies {
+fn own_dependencies(pipeline: &Pipeline, pass: &Pass, tracks: &Tracks) -> Dependencies {
     let draws = &pipeline.draws[pass.draws.clone()];
     if !pass.once && draws.iter().any(follows_inputs) {
         return None;
@@ -64,13 +64,14 @@ fn own_dependencies(pipeline: &Pipeline, pass: &Pass) -> Dependencies {
                 }
                 Feed::Source(source, named) if source.follows_camera() => {
                     let camera = named.or(draw.camera).map(|camera| &pipeline.scene.cameras[camera]);
-                    controls.extend(camera.iter().flat_map(|camera| camera.controls).flatten());
+                    controls
+                        .extend(camera.iter().flat_map(|camera| [camera.controls, camera.lens]).flatten().flatten());
                 }
                 _ => {}
             }
         }
     }
-    Some(controls)
+    (pass.once || !controls.iter().any(|control| tracks.contains_key(control))).then_some(controls)
 }
 
 /// Whether it depends on the clock, the mouse or the keys.

@@ -94,6 +94,7 @@ impl Writer<'_> {
     /// compared.
     fn formula(&mut self, target: &Target, formula: &Formula, axis: usize) -> Result<Json, Diagnostic> {
         let (uniforms, values) = (&self.pipeline.size_uniforms, self.built.values);
+        let tracks = self.built.tracks;
         let mut expression = Expression::default();
         let parsed = expression.parse(&formula.text().replace('$', "_"), 0, &mut |expression, name, _| {
             let variable = match name {
@@ -118,8 +119,9 @@ impl Writer<'_> {
             Ok(match variable {
                 Variable::Side(axis) => json!(["side", axis]),
                 Variable::Uniform(name) => match uniforms.control(name) {
-                    Some(control) => json!(["control", control]),
-                    None => json!(["constant", [uniforms.value(name, values)]]),
+                    // A size does not follow keyframes.
+                    Some(control) if !tracks.contains_key(&control) => json!(["control", control]),
+                    _ => json!(["constant", [uniforms.value(name, values)]]),
                 },
             })
         })

@@ -62,10 +62,20 @@ impl<'a> Writer<'a> {
     /// Adds bytes that the page inflates. Returns their start and their length.
     pub fn bytes(&mut self, bytes: &[u8]) -> Json {
         self.parts.insert("binary");
-        let start = self.binary.0.len().next_multiple_of(4);
-        self.binary.0.resize(start, 0);
-        self.binary.0.extend_from_slice(bytes);
+        let start = self.binary.bytes.len().next_multiple_of(4);
+        self.binary.bytes.resize(start, 0);
+        self.binary.bytes.extend_from_slice(bytes);
         json!([start, bytes.len()])
+    }
+
+    /// Like [`Self::bytes`], for rows that resemble the one before. Their differences deflate to about half the size.
+    pub fn rows(&mut self, mut bytes: Vec<u8>, stride: usize) -> Json {
+        for index in (stride..bytes.len()).rev() {
+            bytes[index] = bytes[index].wrapping_sub(bytes[index - stride]);
+        }
+        let written = self.bytes(&bytes);
+        self.binary.differences.push([self.binary.bytes.len() - bytes.len(), bytes.len(), stride]);
+        written
     }
 
     /// Adds a file that has a compression of its own. Returns its index.
@@ -102,12 +112,16 @@ impl<K: Eq + Hash> Table<K> {
 
 /// All vertices, texels and samples that no browser could decode from their files.
 #[derive(Default)]
-pub struct Binary(Vec<u8>);
+pub struct Binary {
+    bytes: Vec<u8>,
+    /// The start, the length and the stride of each run that is stored as differences.
+    pub differences: Vec<[usize; 3]>,
+}
 
 impl Binary {
     pub fn deflated(&self) -> Vec<u8> {
         let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-        encoder.write_all(&self.0).and_then(|()| encoder.finish()).expect("a vector takes any bytes")
+        encoder.write_all(&self.bytes).and_then(|()| encoder.finish()).expect("a vector takes any bytes")
     }
 }
 

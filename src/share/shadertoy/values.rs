@@ -111,7 +111,7 @@ impl<'a> Values<'a> {
 
     fn feed(&mut self, feed: &Feed, kind: Type) -> Result<String, String> {
         Ok(match feed {
-            Feed::Control(control) => match self.built.pipeline.tracks.get(control) {
+            Feed::Control(control) => match self.built.tracks.get(control) {
                 Some(track) => converted(&self.track(track, floats(kind)), floats(kind), kind),
                 None => literal(kind, &self.built.values[*control]),
             },
@@ -167,7 +167,7 @@ impl<'a> Values<'a> {
         if source.follows_camera()
             && let Some(rig) = camera.or(self.pass.draw.camera).map(|index| &pipeline.scene.cameras[index])
             && let Some(moving) =
-                rig.controls.iter().chain(&rig.lens).flatten().find(|&control| pipeline.tracks.contains_key(control))
+                rig.controls.iter().chain(&rig.lens).flatten().find(|&control| self.built.tracks.contains_key(control))
         {
             return Err(format!(
                 "the camera `{}` moves, as its `{}` has keyframes",

@@ -19,4 +19,8 @@ export const viewOf = (kind, [start, length]) => new kind(inflated, start, lengt
 hooks.load.push(async () => {
   const stream = new Blob([fromBase64(page.binary)]).stream().pipeThrough(new DecompressionStream("deflate"));
   inflated = await new Response(stream).arrayBuffer();
+  const bytes = new Uint8Array(inflated);
+  for (const [start, length, stride] of page.differences) {
+    for (let index = start + stride; index < start + length; index++) bytes[index] += bytes[index - stride];
+  }
 });

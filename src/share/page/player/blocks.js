@@ -4,9 +4,11 @@ import { gl, hooks, listOf, page } from "./core.js";
 import { allDraws, valueOf } from "./frame.js";
 import { viewOf } from "./binary.js";
 
-/** @typedef {{buffer: WebGLBuffer, bytes: Uint8Array, members: {uniform: Uniform, offsets: number[]}[]}} Block */
+/** @typedef {{buffer: WebGLBuffer, bytes: Uint8Array}} Block */
 /** @type {Map<Draw, Block[]>} */
 const blocksOfDraws = new Map();
+/** @type {Map<Uniform, {block: number, offsets: number[]}>} */
+const memberPlaces = new Map();
 
 /** The block that holds it, and where each of its components lies. */
 function locateMember(/** @type {WebGLProgram} */ linked, /** @type {Uniform} */ { name, setter, count }) {
@@ -36,27 +38,34 @@ hooks.setUp.push(() => {
       const given = draw.blocks?.find(({ name }) => name === gl.getActiveUniformBlockName(linked, index));
       if (given) bytes.set(viewOf(Uint8Array, given.bytes).subarray(0, bytes.length));
       gl.uniformBlockBinding(linked, index, index);
-      return /** @type {Block} */ ({ buffer: gl.createBuffer(), bytes, members: [] });
+      return { buffer: gl.createBuffer(), bytes };
     });
-    for (const uniform of draw.members ?? []) {
-      const { block, offsets } = locateMember(linked, uniform);
-      blocks[block]?.members.push({ uniform, offsets });
+    for (const { members = [] } of [draw, ...draw.calls]) {
+      for (const uniform of members) memberPlaces.set(uniform, locateMember(linked, uniform));
     }
     blocks.forEach(uploadBlock);
     blocksOfDraws.set(draw, blocks);
   }
 });
 
-hooks.beginDraw.push((run) => {
-  blocksOfDraws.get(run.draw)?.forEach((block, index) => {
+function setMembers(/** @type {Run} */ run, /** @type {Uniform[]} */ members = []) {
+  const written = new Set();
+  for (const uniform of members) {
+    const place = memberPlaces.get(uniform);
+    const block = blocksOfDraws.get(run.draw)?.[place?.block ?? -1];
+    if (!place || !block) continue;
     const view = new DataView(block.bytes.buffer);
-    for (const { uniform, offsets } of block.members) {
-      valueOf(uniform, run).forEach((number, component) => {
-        if (uniform.setter.endsWith("fv")) view.setFloat32(offsets[component], number, true);
-        else view.setInt32(offsets[component], number, true);
-      });
-    }
-    if (block.members.length) uploadBlock(block);
-    gl.bindBufferBase(gl.UNIFORM_BUFFER, index, block.buffer);
-  });
+    valueOf(uniform, run).forEach((number, component) => {
+      if (uniform.setter.endsWith("fv")) view.setFloat32(place.offsets[component], number, true);
+      else view.setInt32(place.offsets[component], number, true);
+    });
+    written.add(block);
+  }
+  written.forEach(uploadBlock);
+}
+
+hooks.beginDraw.push((run) => {
+  setMembers(run, run.draw.members);
+  blocksOfDraws.get(run.draw)?.forEach(({ buffer }, index) => gl.bindBufferBase(gl.UNIFORM_BUFFER, index, buffer));
 });
+hooks.beginCall.push((run, call) => setMembers(run, call.members));

@@ -1,7 +1,7 @@
 // The view and the projection of a camera.
 
 import { evaluate } from "./core.js";
-import { composed, cross, distance, dot, multiply, normalized, scaled, subtract } from "./math.js";
+import { clamp, composed, cross, distance, dot, multiply, normalized, scaled, subtract } from "./math.js";
 
 /** How far in front of and behind the picture a 2D camera sees. */
 export const FLAT_DEPTH = 1e5;
@@ -32,7 +32,7 @@ export function cameraIn(/** @type {Camera} */ camera, /** @type {Run} */ run) {
     up: isFlat ? [0, 1, 0] : cross(right, forward),
     range: Math.max(distance(eye, lookAt), 1e-6),
     zoom: Math.max(zoom ?? 1, 1e-6),
-    fov: fov ?? 1,
+    fov: (clamp(fov ?? 0, 0.1, 179) * Math.PI) / 180,
     near,
     far,
   };

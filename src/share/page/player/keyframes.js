@@ -1,16 +1,18 @@
-// Values that follow the clock.
+// Controls that follow the clock.
 
-import { feeds } from "./core.js";
+import { feeds, page, values } from "./core.js";
 import { modulo, partitionPoint } from "./math.js";
 
-/** Each row is a time and a value. @typedef {{rows: Numbers[], ease: string, isLooped: boolean}} Track */
+feeds.track = (run, /** @type {Track} */ { period, first, last, pieces, end }) => {
+  const time = period ? modulo(run.time, period) : run.time;
+  const piece = pieces[partitionPoint(pieces.length, (index) => pieces[index].start <= time) - 1];
+  if (time >= end) return last;
+  if (!piece) return first;
+  const share = (time - piece.start) / (piece.end - piece.start);
+  return first.map((_, component) => piece.cubic.reduceRight((sum, power) => sum * share + power[component], 0));
+};
 
-feeds.track = (run, /** @type {Track} */ { rows, ease, isLooped }) => {
-  const end = rows[rows.length - 1][0];
-  const time = isLooped && end > 0 ? modulo(run.time, end) : run.time;
-  const next = partitionPoint(rows.length, (index) => rows[index][0] <= time);
-  const [from, to] = [rows[Math.max(next - 1, 0)], rows[Math.min(next, rows.length - 1)]];
-  const share = to[0] > from[0] && ease !== "step" ? (time - from[0]) / (to[0] - from[0]) : 0;
-  const eased = ease === "smooth" ? share * share * (3 - 2 * share) : share;
-  return from.map((number, index) => number + (to[index] - number) * eased).slice(1);
+feeds.control = (run, index) => {
+  const { track, value } = page.controls[index];
+  return track && values[index] === value ? feeds.track(run, track) : values[index];
 };

@@ -23,6 +23,12 @@ export function restart() {
   redraw();
 }
 
+function looped(/** @type {number} */ time) {
+  const { duration } = page;
+  // A frame that is due at the very end of a lap must not miss it by rounding.
+  return duration && time > 0 ? Math.max(time - Math.floor(time / duration + 1e-9) * duration, 0) : time;
+}
+
 function stand() {
   lastTick = 0;
   runHooks(hooks.hide);
@@ -51,6 +57,9 @@ function tick(/** @type {number} */ now) {
     clock.delta = (now - lastTick) / 1000;
     clock.time += clock.delta;
     clock.frame++;
+    // Each lap begins with frame 0, so a simulation starts over.
+    if (looped(clock.time) < clock.time) clock.frame = 0;
+    clock.time = looped(clock.time);
   }
   lastTick = moves ? now : 0;
   try {
@@ -76,7 +85,7 @@ function start() {
 
 async function load() {
   // Each module has added its hooks by the time this goes on.
-  await null;
+  await Promise.resolve();
   if (!gl) throw new Error("This browser has no WebGL 2, which the picture needs.");
   for (const hook of hooks.load) await hook();
   start();
@@ -100,11 +109,11 @@ canvas.addEventListener("webglcontextlost", (event) => {
 async function readPixels(/** @type {PixelsOptions} */ { size = screenSize(), time = 0, fps = 60, mouse }) {
   isReading = true;
   try {
-    const last = Math.round(time * fps);
+    const last = Math.round(looped(time) * fps);
     const picture = resizeCanvas(size);
     if (picture.join() !== size.join()) throw new Error("This browser cannot draw at the size " + size + ".");
     for (let frame = page.keepsState ? Math.min(last, 0) : last; frame <= last; frame++) {
-      const moment = { time: page.keepsState ? frame / fps : time, delta: 1 / fps, frame };
+      const moment = { time: page.keepsState ? frame / fps : looped(time), delta: 1 / fps, frame };
       const inputs = { ...moment, picture, mouse, isLive: false, isShown: frame === last, advances: true };
       for (const hook of hooks.seek) await hook(inputs);
       drawFrame(inputs);

@@ -2,7 +2,7 @@
 
 import { constant, evaluate, gl, hooks, page } from "./core.js";
 import { allDraws, fillBuffer, steps } from "./frame.js";
-import { mirrors, multiply, transformed } from "./math.js";
+import { clamp, mirrors, multiply, transformed } from "./math.js";
 import { viewOf } from "./binary.js";
 import { transformsOf } from "./transforms.js";
 
@@ -65,7 +65,7 @@ steps.orderCalls = (run) => {
 
 export function instancesOf(/** @type {Run} */ run) {
   const { placement } = run.draw;
-  return placement ? Math.min(evaluate(placement.instances, run)[0], placement.maxInstances) : 1;
+  return placement ? clamp(Math.floor(evaluate(placement.instances, run)[0]), 0, placement.maxInstances) : 1;
 }
 
 steps.makeCall = (run, { mode, first, count }) => {

@@ -21,7 +21,7 @@ const fromCentre = (/** @type {MouseEvent} */ event) => [event.clientX - canvas.
 
 /** A key that follows keyframes stays as it is. */
 function steer(/** @type {Feed} */ [name, index], /** @type {Numbers} */ value) {
-  if (name === "control") tune(index, value.slice(0, values[index].length).map((number) => Number(number.toPrecision(7))));
+  if (name === "control" && !page.controls[index].track) tune(index, value.slice(0, values[index].length).map((number) => Number(number.toPrecision(7))));
 }
 
 /** The scene follows by these CSS pixels. */

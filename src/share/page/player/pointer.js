@@ -17,13 +17,13 @@ const pointerAt = (/** @type {Numbers | undefined} */ held) => ({
 });
 let pointer = pointerAt(undefined);
 
-const pointerOf = (/** @type {Run} */ run) => (run.isLive ? pointer : pointerAt(run.mouse));
-const shareOf = (/** @type {Run} */ run, /** @type {Numbers} */ place) => place.map((pixel, axis) => pixel / run.picture[axis]);
-const inPass = (/** @type {Run} */ run, /** @type {Numbers} */ place) =>
+export const pointerOf = (/** @type {Run} */ run) => (run.isLive ? pointer : pointerAt(run.mouse));
+export const shareOf = (/** @type {Run} */ run, /** @type {Numbers} */ place) => place.map((pixel, axis) => pixel / run.picture[axis]);
+export const inPass = (/** @type {Run} */ run, /** @type {Numbers} */ place) =>
   place.map((pixel, axis) => (pixel * run.size[axis]) / run.picture[axis]);
 
 /** Shadertoy's `iMouse`, unless the sign of its last number `followsButton`. */
-function dragOf(/** @type {Run} */ run, /** @type {boolean} */ followsButton) {
+export function dragOf(/** @type {Run} */ run, /** @type {boolean} */ followsButton) {
   const { draggedTo, pressedAt, isHeld, isFresh } = pointerOf(run);
   const [x, y] = inPass(run, pressedAt);
   const isDown = isHeld || isFresh;
@@ -32,17 +32,7 @@ function dragOf(/** @type {Run} */ run, /** @type {boolean} */ followsButton) {
 
 feeds.mouse = (run) => [...inPass(run, pointerOf(run).hover), 0, 0];
 feeds.mouse_uv = (run) => [...shareOf(run, pointerOf(run).hover), 0, 0];
-feeds.centered_mouse_uv = (run) => (pointerOf(run).hasEntered ? feeds.mouse_uv(run, null) : [0.5, 0.5, 0, 0]);
-feeds.mouse_delta = (run) => {
-  const { hover, earlier = hover } = pointerOf(run);
-  return [...inPass(run, [hover[0] - earlier[0], hover[1] - earlier[1]]), 0, 0];
-};
 feeds.drag = (run) => dragOf(run, false);
-feeds.press = (run) => dragOf(run, true);
-feeds.mouse_buttons = (run) => {
-  const { hover, isHeld, isRightHeld } = pointerOf(run);
-  return [...shareOf(run, hover), Number(isHeld), Number(isRightHeld)];
-};
 
 function followPointer(/** @type {PointerEvent} */ event) {
   if (!event.isPrimary) return;

@@ -12,6 +12,8 @@ interface Page {
   credit: string[];
   notices: string[];
   moves: boolean;
+  /** Where the clock loops. */
+  duration: number | null;
   keepsState: boolean;
   extensions: string[];
   controls: Control[];
@@ -25,6 +27,8 @@ interface Page {
   passes: Pass[];
   /** Deflated, in Base64. */
   binary: string;
+  /** The start, the length and the stride of each run of it in which a byte is its difference from an earlier one. */
+  differences: Numbers[];
   /** Each in Base64. */
   files: string[];
 }
@@ -38,9 +42,21 @@ interface Control {
   isColor: boolean;
   isMomentary: boolean;
   /** Whether the panel shows it. */
-  isListed: boolean;
-  options?: string[];
-  group?: string;
+  isListed?: boolean;
+  appearance?: { options: [string, number][]; group: string | null; log: boolean; direction: boolean };
+  /** It follows this until it is tuned. */
+  track?: Track;
+}
+
+interface Track {
+  /** After how long it repeats. */
+  period: number | null;
+  first: Numbers;
+  last: Numbers;
+  /** Each is a polynomial in the share of the way from its start to its end, lowest power first. */
+  pieces: { start: number; end: number; cubic: Numbers[] }[];
+  /** The time of the last keyframe. */
+  end: number;
 }
 
 interface Camera {
@@ -48,8 +64,8 @@ interface Camera {
   eye: Feed;
   look_at: Feed;
   zoom: Feed;
-  /** In radians. */
-  fov: Feed;
+  /** In degrees. */
+  fov: Feed | null;
   near: Feed | null;
   far: Feed | null;
   /** The centre and the radius of all that is drawn. */
@@ -147,6 +163,8 @@ interface DrawCall {
   textures?: TextureBinding[];
   /** The factors of its material. */
   uniforms?: Uniform[];
+  /** Those that are members of uniform blocks. */
+  members?: Uniform[];
   /** Such calls come last, the farthest first. */
   blended?: { part: number; centre: Numbers };
 }
@@ -256,6 +274,8 @@ interface Sound {
   file?: number;
   /** Left and right, in 16 bits. */
   samples?: Bytes;
+  /** For `bass` and the like: two floats for each sixtieth of a second, at its start and at its end. */
+  rhythm: Record<string, Bytes>;
 }
 
 interface Target {
