@@ -16,6 +16,7 @@ use crate::export::{
 };
 use crate::input::{InputRecording, Inputs};
 use crate::playground::{Live, Options, Playground};
+use crate::share::{ShareFormat, TunedValues, share};
 use crate::{files, gl};
 
 /// The panel and the live picture wait behind each slice.
@@ -25,6 +26,8 @@ const SLICE_TIME: Duration = Duration::from_millis(12);
 #[derive(Clone)]
 pub struct ExportSettings {
     pub format: Format,
+    /// If given, the project itself is written, and not a picture of it.
+    pub shared_as: Option<ShareFormat>,
     /// For an image format: whether to write a numbered sequence instead of the frame that is shown.
     pub numbered: bool,
     /// For a single image: whether to use the window's feedback state instead of running again from frame 0.
@@ -43,6 +46,7 @@ impl ExportSettings {
     pub fn new(size: UVec2, fps: f64) -> Self {
         Self {
             format: Format::Png,
+            shared_as: None,
             numbered: false,
             keeps_feedback: true,
             replays: false,
@@ -80,10 +84,36 @@ impl ExportSettings {
         (session.shown_size, ((self.size.as_vec2() - 0.25) / session.shown_size.as_vec2()).min_element())
     }
 
+    /// It is empty for a folder.
+    fn extension(&self) -> &'static str {
+        self.shared_as.map_or(self.format.extension(), ShareFormat::extension)
+    }
+
+    /// The path that is typed, with `~` expanded as a shell would.
+    fn output(&self) -> PathBuf {
+        let typed = Path::new(self.path.trim());
+        std::env::home_dir().zip(typed.strip_prefix("~").ok()).map_or(typed.into(), |(home, rest)| home.join(rest))
+    }
+
+    /// Where the project is written in this format.
+    pub fn shared_output(&self, format: ShareFormat) -> Result<PathBuf, String> {
+        let output = self.output();
+        match format {
+            _ if output.as_os_str().is_empty() => Err("it needs a name".into()),
+            ShareFormat::Folder if ShareFormat::of(&output) != format => Err("a folder's name has no extension".into()),
+            ShareFormat::Folder => Ok(output),
+            _ if ShareFormat::of(&output) != format => {
+                Err(format!("the file's name must end in .{}", self.extension()))
+            }
+            _ if !Path::new(".").join(files::folder_of(&output)).is_dir() => Err("its folder does not exist".into()),
+            _ => Ok(output),
+        }
+    }
+
     /// Follows a change of format. A name that was typed is kept, but for its extension.
     pub fn reformat(&mut self, session: &Session) {
         if self.is_typed {
-            self.path = Path::new(&self.path).with_extension(self.format.extension()).display().to_string()
+            self.path = Path::new(&self.path).with_extension(self.extension()).display().to_string()
         } else {
             self.rename(session)
         }
@@ -91,10 +121,13 @@ impl ExportSettings {
 
     /// Chooses a name that is free, beside what is open.
     pub fn rename(&mut self, session: &Session) {
-        let (opened, extension) = (session.project_paths.opened(), self.format.extension());
-        let path = match self.numbered && self.format.is_numbered() {
-            true => files::free_name(opened, "").join(format!("%04d.{extension}")),
-            false => files::free_name(opened, &format!(".{extension}")),
+        let (opened, extension) = (session.project_paths.opened(), self.extension());
+        let path = match self.shared_as {
+            Some(ShareFormat::Folder) => files::free_name(opened, ""),
+            None if self.numbered && self.format.is_numbered() => {
+                files::free_name(opened, "").join(format!("%04d.{extension}"))
+            }
+            _ => files::free_name(opened, &format!(".{extension}")),
         };
         self.path = path.display().to_string();
         self.is_typed = false;
@@ -102,10 +135,7 @@ impl ExportSettings {
 
     /// Choices that the format has no use for are left out. `time` is the moment that is shown.
     pub fn job(&self, time: f64) -> Result<Job, String> {
-        let (format, typed) = (self.format, Path::new(self.path.trim()));
-        // Expand `~`, as a shell would.
-        let output =
-            std::env::home_dir().zip(typed.strip_prefix("~").ok()).map_or(typed.into(), |(home, rest)| home.join(rest));
+        let (format, output) = (self.format, self.output());
         if Format::of(&output) != Ok(format) {
             return Err(format!("the file's name must end in .{}", format.extension()));
         }
@@ -140,6 +170,10 @@ pub struct Progress {
 }
 
 impl Progress {
+    fn begin(output: PathBuf) -> Arc<Self> {
+        Arc::new(Self { output, started: Instant::now(), share: Mutex::default(), cancelled: AtomicBool::default() })
+    }
+
     pub fn share(&self) -> f64 {
         *self.share.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -185,22 +219,24 @@ struct Task {
     progress: Arc<Progress>,
 }
 
+type Export = Box<dyn FnOnce(&gl::Context) -> Result<(), Diagnostic> + Send>;
+
 /// Its thread stays for good, since Mesa's software driver may crash when a shared context ends.
-pub struct Exporter(Sender<Task>);
+pub struct Exporter(Sender<Export>);
 
 impl Exporter {
     pub fn start(
         context: gl::Worker,
         done: impl Fn(Result<(), Diagnostic>) + Send + 'static,
     ) -> Result<Self, gl::Error> {
-        let (sender, tasks) = mpsc::channel::<Task>();
+        let (sender, tasks) = mpsc::channel::<Export>();
         let failed = || Err(gl::Error::WorkerPanicked.into());
         context.spawn("export", move |gl| {
             for task in tasks {
                 done(
                     gl.clone()
                         .map_err(Into::into)
-                        .and_then(|gl| catch_unwind(AssertUnwindSafe(|| task.run(gl))).unwrap_or_else(|_| failed())),
+                        .and_then(|gl| catch_unwind(AssertUnwindSafe(|| task(gl))).unwrap_or_else(|_| failed())),
                 );
             }
         })?;
@@ -215,21 +251,47 @@ impl Exporter {
         session: &Session,
         live: &Live,
     ) -> Arc<Progress> {
-        let (share, cancelled) = Default::default();
-        let progress = Arc::new(Progress { output: job.output.clone(), started: Instant::now(), share, cancelled });
+        let progress = Progress::begin(job.output.clone());
         let (size, scale) = settings.size_and_scale(session);
         let mut inputs =
             Inputs { fps: job.format.frame_rate(settings.fps), ..session.inputs(session.shown_size).at_size(size) };
         inputs.mouse.frame_begun();
         let replays = settings.replays && settings.can_replay(session);
-        let _ = self.0.send(Task {
+        let task = Task {
             job,
             snapshot: session.snapshot(options, inputs, settings.takes_state(session).then_some(live)),
             scale,
             replayed: replays.then(|| session.recorder.with_performance(InputRecording::clone)),
             is_live_moment: !settings.has_frames() && !replays,
             progress: progress.clone(),
-        });
+        };
+        let _ = self.0.send(Box::new(move |gl| task.run(gl)));
+        progress
+    }
+
+    /// Does what `convert` does, with all that is tuned.
+    pub fn begin_sharing(&self, output: PathBuf, options: Options, session: &Session) -> Arc<Progress> {
+        let (texts, tuning) = (session.texts.clone(), session.parameters.tuning().clone());
+        let progress = Progress::begin(output);
+        let own = progress.clone();
+        let _ = self.0.send(Box::new(move |gl| {
+            let mut playground = Playground::new(gl, options)?;
+            let pipeline = playground.build_snapshot(&texts)?.usable()?;
+            let mut edits = tuning.unsaved();
+            let mut given = playground.given_edits(&pipeline);
+            given.retain(|given| edits.iter().all(|edit| edit.slot != given.slot));
+            edits.append(&mut given);
+            let tuned = TunedValues {
+                values: &tuning.values(&pipeline.controls),
+                tracks: &tuning.tracks(&pipeline.controls),
+                edits: &edits,
+            };
+            if own.is_cancelled() {
+                return Err(Diagnostic::error("the export was cancelled"));
+            }
+            share(gl, &playground, &pipeline, tuned, &[], &own.output)?.notes.iter().for_each(Diagnostic::print);
+            Ok(())
+        }));
         progress
     }
 }

@@ -78,8 +78,6 @@ fn factors_are_fed_inside_uniform_blocks() {
     assert_close(view.at(1.0, 0.0), [9.0, 1.0, 0.0, 1.0]);
     let view = View::shaded(&folder, &format!("uniforms.'b.uRoughness' = 3\n{project}"), blocks, value);
     assert_close(view.at(-1.0, 0.0), [0.0, 0.2, 0.7, 3.0]);
-    let said = folder.run(&["convert", "a.toml", "-o", "a.html"]).stderr;
-    assert!(said.contains("for each part of a model inside a block"), "{said}");
 }
 
 #[test]

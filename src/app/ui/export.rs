@@ -12,10 +12,17 @@ use crate::app::action::Action;
 use crate::app::exporting::ExportSettings;
 use crate::app::session::Session;
 use crate::export::{Depth, Format, MAX_POSTER_SIDE, Moments};
+use crate::share::ShareFormat;
 
 const PICTURES: [(Format, &str); 3] = [(Format::Png, "PNG"), (Format::Jpeg, "JPEG"), (Format::Exr, "EXR")];
 const VIDEOS: [(Format, &str); 4] =
     [(Format::Mp4, "MP4"), (Format::WebM, "WebM"), (Format::ProRes, "ProRes"), (Format::Gif, "GIF")];
+const SHARED: [(ShareFormat, &str); 4] = [
+    (ShareFormat::Page, "Web page"),
+    (ShareFormat::ShadertoyTab, "Shadertoy tab"),
+    (ShareFormat::ShadertoyJson, "Shadertoy JSON"),
+    (ShareFormat::Folder, "Folder"),
+];
 
 fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
     ui.label(dim(label));
@@ -31,38 +38,45 @@ fn choices<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, all: &[(T, &str)]) {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Moment,
+    Frames,
+    Video,
+    Sound,
+    Share,
+}
+
 fn what_to_write(ui: &mut Ui, settings: &mut ExportSettings, has_sound: bool) {
-    let mut kind = (settings.numbered, settings.format.is_video(), settings.format == Format::Wav);
-    row(ui, "Write", |ui| {
-        let (before, kinds) = (
-            kind,
-            [
-                ((false, false, false), "This moment"),
-                ((true, false, false), "Frames"),
-                ((false, true, false), "Video"),
-                ((false, false, true), "Sound"),
-            ],
-        );
-        choices(ui, &mut kind, &kinds[..3 + usize::from(has_sound)]);
-        if kind != before {
-            settings.numbered = kind.0;
-            settings.format = if kind.1 {
-                Format::Mp4
-            } else if kind.2 {
-                Format::Wav
-            } else {
-                Format::Png
-            };
-        }
-    });
-    let formats: &[_] = if kind.1 {
-        &VIDEOS
-    } else if kind.2 {
-        &[(Format::Wav, "WAV")]
-    } else {
-        &PICTURES
+    let before = match settings.format {
+        _ if settings.shared_as.is_some() => Kind::Share,
+        _ if settings.numbered => Kind::Frames,
+        Format::Wav => Kind::Sound,
+        format if format.is_video() => Kind::Video,
+        _ => Kind::Moment,
     };
-    row(ui, "Format", |ui| choices(ui, &mut settings.format, formats));
+    let mut kind = before;
+    row(ui, "Write", |ui| {
+        choices(ui, &mut kind, &[(Kind::Moment, "This moment"), (Kind::Frames, "Frames"), (Kind::Video, "Video")]);
+        if has_sound {
+            choices(ui, &mut kind, &[(Kind::Sound, "Sound")]);
+        }
+        choices(ui, &mut kind, &[(Kind::Share, "Share")]);
+    });
+    let formats: &[_] = match kind {
+        Kind::Video => &VIDEOS,
+        Kind::Sound => &[(Format::Wav, "WAV")],
+        Kind::Moment | Kind::Frames | Kind::Share => &PICTURES,
+    };
+    if kind != before {
+        settings.numbered = kind == Kind::Frames;
+        settings.shared_as = (kind == Kind::Share).then_some(ShareFormat::Page);
+        settings.format = formats[0].0;
+    }
+    row(ui, "Format", |ui| match &mut settings.shared_as {
+        Some(format) => choices(ui, format, &SHARED),
+        None => choices(ui, &mut settings.format, formats),
+    });
 }
 
 /// They are left out until the clock has run.
@@ -129,9 +143,52 @@ fn format_options(ui: &mut Ui, settings: &mut ExportSettings) {
     optional(ui, "Background", format.has_alpha(), &mut |ui| {
         choices(ui, &mut shot.transparent, &[(false, "Opaque"), (true, "Transparent")])
     });
-    row(ui, "File", |ui| {
-        settings.is_typed |= ui.add(TextEdit::singleline(&mut settings.path).desired_width(f32::INFINITY)).changed()
-    });
+}
+
+fn picture_rows(ui: &mut Ui, settings: &mut ExportSettings, session: &Session) -> Option<Action> {
+    if session.keeps_state() && !settings.has_frames() {
+        let both = [(true, "As on screen"), (false, "Run again from frame 0")];
+        row(ui, "Feedback", |ui| choices(ui, &mut settings.keeps_feedback, &both));
+    }
+    let action = recording_rows(ui, settings, session);
+    format_options(ui, settings);
+    action
+}
+
+/// What the settings would write, and whether that replaces a file. An error says why they cannot.
+fn summary(settings: &ExportSettings, session: &Session) -> Result<(String, bool), String> {
+    let values = if settings.shared_as.is_none() && settings.replays && settings.can_replay(session) {
+        "with the pointer, keys and values as played"
+    } else {
+        "with the values as they are tuned"
+    };
+    if let Some(format) = settings.shared_as {
+        if format == ShareFormat::Folder && session.tuned_constants().next().is_some() {
+            return Err("a folder gets the shaders as they are saved; write the tuned constants into them first".into());
+        }
+        let what = match format {
+            ShareFormat::Page => "One file that runs offline in a browser",
+            ShareFormat::ShadertoyTab => "Code to paste into Shadertoy",
+            ShareFormat::ShadertoyJson => "Shadertoy's passes in one file",
+            ShareFormat::Folder => "A copy of the project and its files",
+        };
+        return Ok((format!("{what}, {values}."), settings.shared_output(format)?.is_file()));
+    }
+    let job = settings.job(session.parameters.clock().time())?;
+    let text = match &job.moments {
+        Moments::Time(time) => {
+            let (size, scale) = settings.size_and_scale(session);
+            match (size.as_vec2() * scale).ceil().as_uvec2() {
+                fitted if fitted == settings.size => format!("The picture at {time:.2} s, {values}."),
+                fitted => format!(
+                    "The picture at {time:.2} s, as {} × {}: feedback keeps the window's shape.",
+                    fitted.x, fitted.y
+                ),
+            }
+        }
+        Moments::Frames(frames) => format!("{}, {values}.", super::plural(frames.len(), "frame")),
+    };
+    Ok((text, job.would_replace()))
 }
 
 impl Interface<'_> {
@@ -142,58 +199,43 @@ impl Interface<'_> {
         let Some(settings) = &mut self.chrome.export_settings else { return };
         let session = &*self.session;
         let has_sound = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.has_sound());
-        let keeps_state = session.pipeline.as_ref().is_some_and(|pipeline| pipeline.keeps_state);
         super::dialogs::modal(context, "export", |ui| {
             ui.set_width(420.0);
             ui.heading("Export");
             ui.add_space(8.0);
-            let before = (settings.format, settings.numbered);
+            let before = (settings.format, settings.numbered, settings.shared_as);
             Grid::new("export settings").num_columns(2).spacing(vec2(20.0, 8.0)).show(ui, |ui| {
                 what_to_write(ui, settings, has_sound);
-                if before != (settings.format, settings.numbered) {
+                if before != (settings.format, settings.numbered, settings.shared_as) {
                     settings.reformat(session);
                 }
-                if keeps_state && !settings.has_frames() {
-                    let both = [(true, "As on screen"), (false, "Run again from frame 0")];
-                    row(ui, "Feedback", |ui| choices(ui, &mut settings.keeps_feedback, &both));
+                if settings.shared_as.is_none() {
+                    self.actions.extend(picture_rows(ui, settings, session));
                 }
-                self.actions.extend(recording_rows(ui, settings, session));
-                format_options(ui, settings);
+                row(ui, "File", |ui| {
+                    let field = TextEdit::singleline(&mut settings.path).desired_width(f32::INFINITY);
+                    settings.is_typed |= ui.add(field).changed();
+                });
             });
             ui.add_space(10.0);
-            let job = settings.job(session.parameters.clock().time());
-            let values = if settings.replays && settings.can_replay(session) {
-                "with the pointer, keys and values as played"
-            } else {
-                "with the values as they are tuned"
-            };
-            let replaces = job.as_ref().is_ok_and(|job| job.would_replace());
-            ui.label(match job.as_ref().map(|job| &job.moments) {
+            let summary = summary(settings, session);
+            let replaces = matches!(summary, Ok((_, true)));
+            ui.label(match &summary {
                 Err(cause) => RichText::new(cause).color(theme::ERROR),
-                _ if replaces => RichText::new("This replaces a file that exists.").color(theme::WARNING),
-                Ok(Moments::Time(time)) => {
-                    let (size, scale) = settings.size_and_scale(session);
-                    match (size.as_vec2() * scale).ceil().as_uvec2() {
-                        fitted if fitted == settings.size => dim(format!("The picture at {time:.2} s, {values}.")),
-                        fitted => dim(format!(
-                            "The picture at {time:.2} s, as {} × {}: feedback keeps the window's shape.",
-                            fitted.x, fitted.y
-                        )),
-                    }
-                }
-                Ok(Moments::Frames(frames)) => dim(format!("{}, {values}.", super::plural(frames.len(), "frame"))),
+                Ok((_, true)) => RichText::new("This replaces a file that exists.").color(theme::WARNING),
+                Ok((text, false)) => dim(text),
             });
             ui.add_space(10.0);
             ui.spacing_mut().button_padding = vec2(14.0, 5.0);
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let go = ui.add_enabled(
-                    job.is_ok(),
+                    summary.is_ok(),
                     Button::new(if replaces { "Replace" } else { "Export" }).fill(theme::SELECTED),
                 );
                 let enter = !replaces
                     && self.chrome.focus == super::Focus::None
                     && ui.input(|input| input.key_pressed(Key::Enter));
-                self.actions.extend((job.is_ok() && (go.clicked() || enter)).then_some(Action::Export));
+                self.actions.extend((summary.is_ok() && (go.clicked() || enter)).then_some(Action::Export));
                 self.actions.extend(ui.button("Cancel").clicked().then_some(Action::Escape));
             });
         });

@@ -39,15 +39,23 @@ impl Viewer {
             return Ok(());
         }
         let Some(settings) = &self.chrome.export_settings else { return Ok(()) };
-        let (job, proxy) =
-            (settings.job(self.session.parameters.clock().time()).map_err(Diagnostic::error)?, self.proxy.clone());
+        let proxy = self.proxy.clone();
         let start = || {
             Exporter::start(self.context.worker()?, move |outcome| drop(proxy.send_event(Message::Exported(outcome))))
         };
         let exporter = self.exporter.take().map_or_else(start, Ok)?;
         let options = self.settings.options.clone().unwrap_or_else(|| Options::of(self.session.project_paths.opened()));
         let exporter = self.exporter.insert(exporter);
-        self.chrome.exporting = Some(exporter.begin(settings, job, options, &self.session, &self.frames.live));
+        let session = &self.session;
+        let progress = match settings.shared_as {
+            Some(format) => {
+                settings.shared_output(format).map(|output| exporter.begin_sharing(output, options, session))
+            }
+            None => settings
+                .job(session.parameters.clock().time())
+                .map(|job| exporter.begin(settings, job, options, session, &self.frames.live)),
+        };
+        self.chrome.exporting = Some(progress.map_err(Diagnostic::error)?);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! One draw of a pass: its program, its uniforms and its draw calls.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
@@ -10,16 +11,11 @@ use super::refusal;
 use super::writer::{Writer, constant};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{Shader, Uniform};
+use crate::glsl::port::RENAMED;
 use crate::glsl::{Scalar, Stage, Type, webgl_name, webgl_program};
 use crate::mesh::{Indices, MeshClass, Part};
 use crate::project::{Cull, Topology};
 use crate::render::{Draw, Feed, Work};
-
-/// The name of a uniform, a block or an input in the page's GLSL. It may have members and elements.
-pub fn name_in_page(name: &str) -> String {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| crate::regex(r"\w+"));
-    WORD.replace_all(name, |word: &Captures| webgl_name(&word[0]).unwrap_or_else(|| word[0].to_owned())).into_owned()
-}
 
 /// The WebGL function that sets a uniform of this type.
 fn setter(Type { scalar, columns, rows }: Type) -> String {
@@ -32,17 +28,29 @@ fn setter(Type { scalar, columns, rows }: Type) -> String {
     }
 }
 
-fn uniform_json(uniform: &Uniform, feed: Json) -> Json {
-    let name = name_in_page(&uniform.linked_name);
-    json!({ "name": name, "setter": setter(uniform.kind), "count": uniform.kind.components(), "feed": feed })
-}
-
 fn code(stage: &Stage) -> String {
     let lines = stage.text.lines().map(str::trim).filter(|line| !line.is_empty());
     lines.collect::<Vec<_>>().join("\n")
 }
 
 impl Writer<'_> {
+    /// The name of a uniform, a block or an input in the page's GLSL. It may have members and elements.
+    fn name_in_page(&self, draw: &Draw, name: &str) -> String {
+        static WORD: LazyLock<Regex> = LazyLock::new(|| crate::regex(r"\w+"));
+        let program = Arc::as_ptr(&draw.program).addr();
+        let own_name = |word: &Captures| {
+            let renamed = format!("{}{RENAMED}", &word[0]);
+            let word = if self.renamed.contains(&(program, renamed.clone())) { &*renamed } else { &word[0] };
+            webgl_name(word).unwrap_or_else(|| word.to_owned())
+        };
+        WORD.replace_all(name, own_name).into_owned()
+    }
+
+    fn uniform(&self, draw: &Draw, uniform: &Uniform, feed: Json) -> Json {
+        let name = self.name_in_page(draw, &uniform.linked_name);
+        json!({ "name": name, "setter": setter(uniform.kind), "count": uniform.kind.components(), "feed": feed })
+    }
+
     pub fn draw(&mut self, draw: &Draw) -> Result<Json, Diagnostic> {
         let place = &self.pipeline.passes[draw.pass].place;
         let shader = draw.program.compiled.shader.as_deref().ok_or_else(|| place.error("it has not been compiled"))?;
@@ -54,18 +62,14 @@ impl Writer<'_> {
         let mut members = Vec::new();
         for (uniform, feed) in shader.uniforms.iter().zip(&draw.feeds) {
             let list = match uniform.block() {
-                None if matches!(feed, Feed::Material(..)) => continue,
+                // Each call sets these.
+                _ if matches!(feed, Feed::Material(..)) => continue,
                 None => &mut uniforms,
-                Some(_) if matches!(feed, Feed::Material(..)) && draw.gpu.mesh.parts.len() > 1 => {
-                    let name = &uniform.name;
-                    return Err(place.error(format!(
-                        "a web page cannot set `{name}` for each part of a model inside a block; make it a plain uniform"
-                    )));
-                }
                 Some(block) if draw.blocks[block].is_none() => &mut members,
                 Some(_) => continue,
             };
-            list.push(uniform_json(uniform, self.feed(draw, feed, uniform.kind)?));
+            let feed = self.feed(draw, feed, uniform.kind)?;
+            list.push(self.uniform(draw, uniform, feed));
         }
         let state = self.state(draw)?;
         let mut written = json!({
@@ -109,9 +113,13 @@ impl Writer<'_> {
         if stages.iter().flat_map(Stage::names).any(|name| name.trim_start_matches(['i', 'u']).starts_with("sampler")) {
             self.parts.insert("samplers");
         }
-        let locations = shader.inputs.iter().map(|input| json!([input.location, name_in_page(&input.name)]));
+        let is_new = |name: &&str| name.ends_with(RENAMED) && !draw.stages.iter().any(|stage| stage.mentions(name));
+        let renamed: HashSet<_> = stages.iter().flat_map(Stage::names).filter(is_new).collect();
+        self.renamed.extend(renamed.into_iter().map(|name| (key, name.to_owned())));
+        let locations = shader.inputs.iter().map(|input| json!([input.location, self.name_in_page(draw, &input.name)]));
+        let locations: Json = locations.collect();
         let stages: Vec<_> = stages.iter().map(code).collect();
-        Ok(self.programs.add(key, json!({ "stages": stages, "locations": locations.collect::<Json>() })))
+        Ok(self.programs.add(key, json!({ "stages": stages, "locations": locations })))
     }
 
     /// The bytes of each block that a buffer feeds. No shader of a page can change them.
@@ -120,7 +128,7 @@ impl Writer<'_> {
         for (block, resource) in shader.blocks.iter().zip(&draw.blocks) {
             if let Some(own) = resource.and_then(|resource| pipeline.gpu_buffer(&pipeline.graph_resources[resource])) {
                 let bytes = self.bytes(&own.buffer.read(0..block.least_bytes));
-                blocks.push(json!({ "name": name_in_page(&block.name), "bytes": bytes }));
+                blocks.push(json!({ "name": self.name_in_page(draw, &block.name), "bytes": bytes }));
             }
         }
         blocks.into()
@@ -185,11 +193,15 @@ impl Writer<'_> {
             look["textures"] = bindings.collect::<Result<_, _>>()?;
         }
         if let Some(material) = &part.material {
-            let factors = shader.uniforms.iter().zip(&draw.feeds).filter_map(|(uniform, feed)| {
-                let Feed::Material(factor, _) = feed else { return None };
-                Some(uniform_json(uniform, json!(["constant", material.factor(*factor)])))
-            });
-            look["uniforms"] = factors.collect();
+            for (key, is_in_block) in [("uniforms", false), ("members", true)] {
+                let all = shader.uniforms.iter().zip(&draw.feeds);
+                let own = all.filter(|(uniform, _)| uniform.block().is_some() == is_in_block);
+                let factors = own.filter_map(|(uniform, feed)| {
+                    let Feed::Material(factor, _) = feed else { return None };
+                    Some(self.uniform(draw, uniform, json!(["constant", material.factor(*factor)])))
+                });
+                look[key] = factors.collect();
+            }
         }
         if let Some(centre) = part.blended_at {
             look["blended"] = json!({ "part": index, "centre": centre });

@@ -158,7 +158,8 @@ impl<'a> Writer<'a> {
 
 /// The module of the player that has its widget.
 fn widget_part(control: &Control) -> &'static str {
-    if control.momentary || control.kind.is_matrix() {
+    let appearance = &control.appearance;
+    if control.momentary || control.kind.is_matrix() || appearance.log || !appearance.options.is_empty() {
         "rare_controls"
     } else if control.color {
         "color_control"
@@ -181,6 +182,7 @@ fn described(control: &Control, value: &[f64]) -> Json {
         "columns": control.kind.columns,
         "range": control.range,
         "isColor": control.color,
+        "appearance": control.appearance,
         "isMomentary": control.momentary,
     })
 }

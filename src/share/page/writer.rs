@@ -31,6 +31,8 @@ pub struct Writer<'a> {
     /// By a hash of their bytes.
     pub files: Table<u64>,
     pub binary: Binary,
+    /// The new names of what GLSL ES has a keyword or a function for, each after its program's address.
+    pub renamed: BTreeSet<(usize, String)>,
     /// The targets that are sampled with mipmaps.
     pub mipmapped: BTreeSet<usize>,
 }
@@ -49,6 +51,7 @@ impl<'a> Writer<'a> {
             buffers: Table::default(),
             files: Table::default(),
             binary: Binary::default(),
+            renamed: BTreeSet::new(),
             mipmapped: BTreeSet::new(),
         }
     }

@@ -25,11 +25,7 @@ fn each_preset_that_webgl_can_express_matches() {
         }
         // At this size, their details are smaller than a pixel.
         let outliers = if ["ripples", "terrain"].contains(&name) { 0.15 } else { 0.03 };
-        Page::of(&folder, &[&preset(name), "--trust", env!("CARGO_MANIFEST_DIR")]).assert_matches_within(
-            [96, 54],
-            0.1,
-            outliers,
-        );
+        Page::of(&folder, &[&preset(name)]).assert_matches_within([96, 54], 0.1, outliers);
     }
 }
 
@@ -38,12 +34,12 @@ fn each_dialect_matches() {
     for (_, files) in samples::DIALECTS {
         let folder = Folder::with(&[]);
         for (name, text) in files {
-            folder.write(name, samples::fill(name, text, "vec3(0.8, 0.4, 0.2)", ""));
+            folder.write(name, samples::fill(name, text, "vec3(0.8, 0.4, 0.2)", &samples::code(10)));
         }
         let page = Page::of(&folder, &[files[0].0]);
         let drawn =
-            page.evaluate(super::SWIFTSHADER, "[...await shaderpad.pixels({ size: [1, 1], time: 0.1 })].slice(0, 3)");
-        assert_near(serde_json::from_value(drawn).unwrap(), page.render([1, 1], 0.1).pixel(0, 0));
+            page.evaluate(super::SWIFTSHADER, "[...await shaderpad.pixels({ size: [4, 1], time: 0.1 })].slice(0, 3)");
+        assert_near(serde_json::from_value(drawn).unwrap(), page.render([4, 1], 0.1).pixel(0, 0));
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
+use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::{Component, DataType, Scope};
+use crate::glsl::problem::Problem;
 use crate::glsl::syntax::{Expression, ExpressionKind};
 use crate::glsl::{Edits, Stage};
 
@@ -25,12 +27,20 @@ pub fn conversions(stage: &Stage) -> Edits {
     edits
 }
 
-/// Replaces `fma`, and `?:` between structs or arrays.
-pub fn replacements(stage: &Stage) -> Edits {
+fn holds_array(kind: &DataType) -> bool {
+    match kind {
+        DataType::Struct(own) => own.fields.iter().any(|field| holds_array(&field.data_type)),
+        _ => matches!(kind, DataType::Array(..)),
+    }
+}
+
+/// Replaces `fma`, and `?:` between structs or arrays. What has no replacement is an error.
+pub fn replacements(stage: &Stage) -> Result<Edits, Diagnostic> {
     let (code, unit, mut edits) = (stage.code(), stage.unit(), Edits::default());
     let mut scope = Scope::new(code, unit);
     unit.globals().for_each(|global| scope.declare(global));
     let mut helpers = HashSet::new();
+    let mut lacked = None;
     for function in unit.functions() {
         let mut replace = |expression: &Expression, scope: &Scope| {
             if let Some(("fma", [_, factor, term])) = expression.call(code) {
@@ -43,6 +53,7 @@ pub fn replacements(stage: &Stage) -> Edits {
             {
                 // Both sides are now evaluated, which is the same only if neither has an effect.
                 if [yes, no].iter().any(|side| side.has_effects(code, |_| false)) {
+                    lacked = Some((condition.tokens.end, "`?:` between structs or arrays; write an `if`"));
                     return;
                 }
                 if helpers.insert(kind.to_string()) {
@@ -54,11 +65,18 @@ pub fn replacements(stage: &Stage) -> Edits {
                 edits.replace(condition.tokens.end, ",");
                 edits.replace(yes.tokens.end, ",");
                 edits.after(expression.tokens.end - 1, ")");
+            } else if let (ExpressionKind::Chain, [first, ..]) = (expression.kind, &expression.parts[..])
+                && code.text(first.tokens.end) == ","
+                && (expression.parts.iter().filter_map(|part| scope.type_of(part)))
+                    .any(|kind| matches!(kind, DataType::Void) || holds_array(&kind))
+            {
+                lacked = Some((first.tokens.end, "`,` between arrays or calls of `void` functions; write a `;`"));
             }
         };
         scope.walk(function, &mut |statement, scope| {
             statement.expressions().into_iter().for_each(|whole| whole.walk(&mut |part| replace(part, scope)));
         });
     }
-    edits
+    let Some((token, what)) = lacked else { return Ok(edits) };
+    Err(Problem::error(token..token + 1, format!("WebGL 2 cannot run this: it lacks {what}")).diagnostic(code))
 }

@@ -75,7 +75,7 @@ fn rewrite(
 ) -> Result<Stage, Diagnostic> {
     let stage = as_newest(stage);
     let stage = stage.rewritten(Rewrite::of(&stage, expressions::conversions(&stage)));
-    let stage = stage.rewritten(Rewrite::of(&stage, expressions::replacements(&stage)));
+    let stage = stage.rewritten(Rewrite::of(&stage, expressions::replacements(&stage)?));
     let stage = stage.rewritten(Rewrite::of(&stage, interface::edit(&stage, shared, output_location)?));
     let stage = stage.rewritten(Rewrite {
         version: Version::WEBGL_2,

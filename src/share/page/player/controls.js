@@ -74,7 +74,7 @@ hooks.load.push(() => {
     page.controls.forEach((control, index) => {
       if (!control.isListed || groupOf(control) !== group) return;
       const rows = widgetMakers.reduce((made, make) => made || make(control, index), /** @type {Node[][] | false | undefined} */ (false));
-      const label = element("span", { ondblclick: () => tune(index, control.value) }, control.name);
+      const label = element("span", { ondblclick: () => tune(index, control.value) }, control.name.replace(":", ": "));
       form.append(label, ...(rows || []).map((row) => element("div", {}, ...row)));
     });
   }
