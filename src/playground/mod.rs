@@ -1,6 +1,7 @@
 //! An open project: loads it, rebuilds it when its files change, and keeps what was tuned.
 
 mod command;
+mod fallback;
 mod handover;
 mod history;
 mod keying;
@@ -73,7 +74,7 @@ impl Options {
 /// The outcome of reading and compiling.
 #[derive(Clone)]
 pub struct Build {
-    /// `None` if there is an error among the diagnostics.
+    /// `None` if there is an error among the diagnostics, unless [`Playground::build_in`] could build around it.
     pub pipeline: Option<Arc<Pipeline>>,
     pub diagnostics: Vec<Diagnostic>,
     /// The size that the project asks for.
@@ -107,6 +108,7 @@ pub struct Playground {
     previewed: Option<Reader>,
     /// The project that was read last.
     opened: Option<Opened>,
+    fallback: fallback::Fallback,
 }
 
 impl Playground {
@@ -126,17 +128,22 @@ impl Playground {
             also_tried: BTreeSet::new(),
             previewed: None,
             opened: None,
+            fallback: Default::default(),
         })
     }
 
     /// Builds from the files as they are now, and says whether they differ from the last build's.
     /// Only what is new is compiled or loaded.
     pub fn build(&mut self) -> Result<(Build, bool), gl::Error> {
+        // With nothing to fall back on, any error fails the build.
+        self.fallback = Default::default();
         self.build_in(PreviewPolicy::None, &[])
     }
 
     /// Like [`Self::build`], but the pipeline may have preview shaders, which [`Self::build_exact`] replaces. Files
     /// that are `being_written` are not read again; their last content is used.
+    ///
+    /// While a saved shader is broken, saves of other files give a pipeline as well as its errors.
     ///
     /// Unsaved text is used if it compiles. Its errors are never returned: the editor shows them.
     pub fn build_in(
@@ -146,21 +153,26 @@ impl Playground {
     ) -> Result<(Build, bool), gl::Error> {
         let mut candidates = self.options.unsaved.candidates().into_iter();
         self.also_tried.clear();
-        let (build, reader) = loop {
+        let (mut build, reader) = loop {
             let mut reader = self.read.next(being_written);
             reader.overlay = candidates.next().unwrap_or_default();
-            let mut build = self.build_from(&mut reader, preview_policy)?;
-            // A preview shader may use a uniform that the exact shader does not, so only errors of the exact one count.
-            if build.pipeline.is_none() && self.builder.used_preview() {
-                build = self.build_from(&mut reader, PreviewPolicy::None)?;
-            }
+            let build = self.build_checked(&mut reader, preview_policy)?;
             if build.pipeline.is_some() || build.texts.unsaved.is_empty() {
                 break (build, reader);
             }
             self.also_tried.extend(reader.paths().map(Into::into));
         };
+        let mut patched = None;
+        if build.pipeline.is_some() {
+            self.fallback.worked(&build.texts);
+        } else if let Some((around, read)) = self.build_around((&build, &reader), preview_policy, being_written)? {
+            build = around;
+            patched = Some(read);
+        }
+        self.also_tried.extend(patched.iter().flat_map(Reader::paths).map(Into::into));
         // Saving a text changes it for the driver, since its loops lose their guards.
         let changed = reader != self.read
+            || patched.is_some()
             || build.texts.unsaved != self.read_unsaved
             || self.built_choices != self.options.choices;
         self.built_choices.clone_from(&self.options.choices);
@@ -168,13 +180,22 @@ impl Playground {
         if let Some(pipeline) = &build.pipeline
             && changed
         {
-            self.previewed = (!pipeline.is_exact()).then(|| reader.again());
+            self.previewed = (!pipeline.is_exact()).then(|| patched.as_ref().unwrap_or(&reader).again());
         }
         reader.paths().for_each(|path| _ = self.also_tried.remove(path));
         self.read = reader;
         let compiled = build.pipeline.is_some().then_some(&build.texts.unsaved);
         self.options.unsaved.note_build(self.paths().map(Into::into).collect(), compiled);
         Ok((build, changed))
+    }
+
+    /// A preview shader may use a uniform that the exact shader does not, so only errors of the exact one count.
+    fn build_checked(&mut self, reader: &mut Reader, preview_policy: PreviewPolicy) -> Result<Build, gl::Error> {
+        let build = self.build_from(reader, preview_policy)?;
+        if build.pipeline.is_none() && self.builder.used_preview() {
+            return self.build_from(reader, PreviewPolicy::None);
+        }
+        Ok(build)
     }
 
     /// Builds from the texts of an earlier build. Images, models and the like are read as they are now.
@@ -189,6 +210,7 @@ impl Playground {
     /// [`Self::build_exact`] makes that one again.
     fn go_on_from(&mut self, texts: &TextSnapshot) {
         self.previewed = Some(texts.reader());
+        self.fallback.worked(texts);
         self.builder.checks_overrides = false;
     }
 
