@@ -36,6 +36,11 @@ pub enum Action {
 
     ToggleKeys,
     ToggleGallery,
+    /// Opens the system's dialog.
+    AskForFile,
+    ToggleOutput,
+    /// For the menu of places for the output window.
+    ListMonitors,
     ToggleSound,
     /// Whether an editor's unsaved text is drawn.
     DrawUnsaved(bool),
@@ -93,13 +98,14 @@ pub enum Focus {
     Typing,
 }
 
-pub static BINDINGS: [Binding; 27] = [
+pub static BINDINGS: [Binding; 29] = [
     Binding { keys: &[plain(Key::Space)], action: Action::PlayOrPause, meaning: "Play or pause" },
     Binding { keys: &[plain(Key::ArrowRight)], action: Action::Step(1), meaning: "Step forward" },
     Binding { keys: &[plain(Key::ArrowLeft)], action: Action::Step(-1), meaning: "Step back" },
     Binding { keys: &[plain(Key::R), plain(Key::Home)], action: Action::Restart, meaning: "Restart" },
     Binding { keys: &[plain(Key::ArrowUp)], action: Action::ScaleSpeed(2.0), meaning: "Double the speed" },
     Binding { keys: &[plain(Key::ArrowDown)], action: Action::ScaleSpeed(0.5), meaning: "Halve the speed" },
+    Binding { keys: &[command(Key::O)], action: Action::AskForFile, meaning: "Open a file" },
     Binding { keys: &[command(Key::S)], action: Action::Save, meaning: "Save tuned values" },
     // Before undo, whose key also matches with Shift.
     Binding {
@@ -132,6 +138,7 @@ pub static BINDINGS: [Binding; 27] = [
         meaning: "Step out; back with Shift",
     },
     Binding { keys: &[plain(Key::F), plain(Key::F11)], action: Action::ToggleFullscreen, meaning: "Fullscreen" },
+    Binding { keys: &[plain(Key::O)], action: Action::ToggleOutput, meaning: "Open or close the output window" },
     Binding { keys: &[plain(Key::T)], action: Action::ToggleOnTop, meaning: "Always on top" },
     Binding { keys: &[plain(Key::M)], action: Action::ToggleSound, meaning: "Mute or unmute" },
     Binding { keys: &[plain(Key::G)], action: Action::ToggleGallery, meaning: "Show the presets" },
@@ -170,6 +177,12 @@ pub fn pressed(events: &[Event], focus: Focus, shared: bool) -> Vec<Action> {
 }
 
 impl Action {
+    /// Its key, for a menu.
+    pub fn key(&self, context: &egui::Context) -> String {
+        let binding = BINDINGS.iter().find(|binding| binding.action == *self);
+        binding.map(|binding| context.format_shortcut(&binding.keys[0])).unwrap_or_default()
+    }
+
     /// What it does and its key, for a tooltip.
     pub fn hint(&self, context: &egui::Context) -> String {
         let action = if let Self::Stride(stride, _) = *self { &Self::Stride(stride, true) } else { self };

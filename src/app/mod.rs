@@ -9,6 +9,7 @@ mod frames;
 mod inspection;
 mod overridden;
 mod presses;
+mod recent;
 mod rescue;
 mod session;
 mod ui;
@@ -48,6 +49,8 @@ pub struct Settings {
     pub mouse: Option<Vec2>,
     pub paused: bool,
     pub panel: bool,
+    /// The index of the monitor for the output window.
+    pub monitor: Option<usize>,
     pub poll: bool,
 }
 
@@ -57,6 +60,8 @@ pub enum Message {
     Remote(Remote),
     Peer(PeerEvent),
     Exported(Result<(), Diagnostic>),
+    /// The Open dialog has closed.
+    FileChosen(Option<std::path::PathBuf>),
 }
 
 /// Shows the window until it is closed, then ends the process. Returns only if it cannot start.
@@ -163,8 +168,10 @@ impl ApplicationHandler<Message> for App {
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.with_viewer(|viewer| viewer.window_event(event));
+    fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        self.with_viewer(|viewer| {
+            if viewer.is_first_window(id) { viewer.window_event(event) } else { viewer.output_event(id, event) }
+        });
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
@@ -172,6 +179,10 @@ impl ApplicationHandler<Message> for App {
             Message::Worker(event) => viewer.worker_event(event),
             Message::Exported(outcome) => {
                 viewer.exported(outcome);
+                Ok(())
+            }
+            Message::FileChosen(file) => {
+                viewer.file_chosen(file);
                 Ok(())
             }
             Message::Peer(event) => {
@@ -187,6 +198,7 @@ impl ApplicationHandler<Message> for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.with_viewer(|viewer| {
+            viewer.follow_output(event_loop);
             let wake_at = viewer.retry_save().into_iter().chain(viewer.schedule()).min();
             event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
             Ok(())

@@ -1,7 +1,7 @@
 //! What the window knows of the open file.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,7 @@ use super::view::View;
 
 use crate::debug;
 use crate::diagnostic::{Diagnostic, print_line};
-use crate::files::TextSnapshot;
+use crate::files::{self, TextSnapshot};
 use crate::gl::{Texture, TextureSpec};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
 use crate::playground::{Build, Command, Parameters, Recorder, UnsavedTexts};
@@ -49,6 +49,13 @@ pub struct Saving {
     pub waits_for_build: bool,
 }
 
+/// A project file that stands for its folder is named by that folder.
+pub fn project_name(file: &Path) -> String {
+    let whole = files::tidy(&std::path::absolute(file).unwrap_or_else(|_| file.into()));
+    let folder = if whole.ends_with(ProjectPaths::IN_FOLDER) { files::folder_of(&whole).file_name() } else { None };
+    folder.or(whole.file_name()).unwrap_or_default().to_string_lossy().into_owned()
+}
+
 pub struct Session {
     pub project_paths: ProjectPaths,
     pub saving: Saving,
@@ -56,6 +63,8 @@ pub struct Session {
     pub pipeline: Option<Arc<Pipeline>>,
     /// What that was built from.
     pub texts: TextSnapshot,
+    /// The project file and the code, the nearest first.
+    pub files: Vec<PathBuf>,
     pub unsaved: Unsaved,
     pub diagnostics: Vec<Diagnostic>,
     pub parameters: Parameters,
@@ -82,13 +91,16 @@ pub struct Session {
     /// The time of the last save, until its first frame is shown.
     pub saved_at: Option<Instant>,
     pub reload_time: Option<Duration>,
+    name: String,
     date: jiff::civil::DateTime,
 }
 
 impl Session {
     pub fn new(project_paths: ProjectPaths, parameters: Parameters, unsaved: UnsavedTexts) -> Self {
         Self {
+            name: project_name(project_paths.opened()),
             project_paths,
+            files: Vec::new(),
             saving: Saving::default(),
             pipeline: None,
             texts: TextSnapshot::default(),
@@ -115,7 +127,7 @@ impl Session {
     }
 
     pub fn name(&self) -> String {
-        self.project_paths.opened().file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.name.clone()
     }
 
     /// For keys, widgets and controllers. What they get wrong, such as a number that is out of range, does nothing.
@@ -181,6 +193,7 @@ impl Session {
         if !self.unsaved.is_shown {
             build.diagnostics.iter().for_each(Diagnostic::print);
         }
+        self.list_files(&build);
         self.diagnostics = build.diagnostics;
         if let Some(pipeline) = build.pipeline {
             if let Some(earlier) = &self.pipeline {
@@ -198,11 +211,21 @@ impl Session {
             }
             self.adopt(pipeline);
             self.texts = build.texts;
-            if !self.unsaved.is_shown && std::mem::take(&mut self.saving.waits_for_build) {
+            if !self.unsaved.is_shown && !self.has_errors() && std::mem::take(&mut self.saving.waits_for_build) {
                 self.saving.waiting.get_or_insert(WaitingSave::new(None));
             }
             self.saved_at = Some(saved_at);
         }
+    }
+
+    fn list_files(&mut self, build: &Build) {
+        // A build that fails may stop before it has read them all.
+        let earlier = build.pipeline.is_none().then(|| self.texts.files()).into_iter().flatten();
+        let opened = files::tidy(self.project_paths.opened());
+        let folder = files::folder_of(&opened);
+        self.files = build.texts.files().chain(earlier).map(files::tidy).collect();
+        self.files.sort_by_cached_key(|path| (*path != opened, files::folder_of(path) != folder, path.clone()));
+        self.files.dedup();
     }
 
     /// Takes the exact shaders in place of preview shaders. The messages of a later save that failed stay.

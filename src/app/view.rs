@@ -6,6 +6,22 @@ use crate::gl::Rect;
 
 pub const PANEL_POINTS: f32 = 320.0;
 
+/// Where the output window is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OutputPlace {
+    /// An ordinary window, which other programs can capture.
+    Window,
+    /// Fullscreen on the monitor of this index.
+    Monitor(usize),
+}
+
+/// A window that was made larger than its picture needs, to reach the minimum size.
+#[derive(Clone, Copy)]
+pub struct Enlarged {
+    pub picture: UVec2,
+    pub window: UVec2,
+}
+
 pub struct View {
     pub window: UVec2,
     pub pixels_per_point: f32,
@@ -18,6 +34,9 @@ pub struct View {
     pub scale: f32,
     pub fullscreen: bool,
     pub on_top: bool,
+    /// The size of the output window, which the picture then fills.
+    pub output: Option<UVec2>,
+    pub enlarged: Option<Enlarged>,
 }
 
 impl View {
@@ -39,9 +58,15 @@ impl View {
         area + uvec2(self.panel_pixels(), self.timeline_pixels())
     }
 
+    /// The size that the picture keeps in an enlarged window, until the user resizes that.
+    pub fn kept_picture(&self) -> Option<UVec2> {
+        self.enlarged.filter(|enlarged| enlarged.window == self.window).map(|enlarged| enlarged.picture)
+    }
+
     /// `None` if no part of the picture can be seen.
     pub fn picture_size(&self) -> Option<UVec2> {
-        (self.area().min_element() > 0).then(|| self.fixed.unwrap_or(self.area()))
+        let own = (self.area().min_element() > 0).then(|| self.kept_picture().unwrap_or(self.area()));
+        self.output.or(own).map(|size| self.fixed.unwrap_or(size))
     }
 
     /// A part of the area, counted from the window's bottom left instead of the area's.
@@ -49,12 +74,17 @@ impl View {
         Rect { min: part.min + uvec2(0, self.timeline_pixels()).as_ivec2(), ..part }
     }
 
-    /// Where the picture lies in the area. A fixed picture is centred, and shrunk if it must be.
+    /// Where the picture lies in the area. A fixed picture is centred, and shrunk if it must be. In an enlarged window it stays at the top left.
     pub fn placement(&self) -> Option<Rect> {
         let (picture, area) = (self.picture_size()?.as_dvec2(), self.area());
+        if area.min_element() == 0 {
+            return None;
+        }
         let size =
             (picture * (area.as_dvec2() / picture).min_element().min(1.0)).round().as_uvec2().clamp(UVec2::ONE, area);
-        Some(Rect { min: ((area - size) / 2).as_ivec2(), size })
+        let is_kept = self.kept_picture().is_some() && self.output.is_none();
+        let corner = if is_kept { uvec2(0, area.y - size.y) } else { (area - size) / 2 };
+        Some(Rect { min: corner.as_ivec2(), size })
     }
 
     /// The picture's pixel nearest to a place in the window, and whether the place is on the picture.
@@ -84,6 +114,8 @@ mod tests {
             scale: 1.0,
             fullscreen: false,
             on_top: false,
+            output: None,
+            enlarged: None,
         }
     }
 

@@ -6,11 +6,14 @@ mod debuggers;
 mod devices;
 mod export;
 mod keys;
+mod opening;
+mod output;
 mod peers;
 mod picture;
 mod pixel_values;
 mod pointer;
 mod reset;
+mod sizing;
 mod timeline;
 
 use std::mem::ManuallyDrop;
@@ -26,13 +29,13 @@ use winit::window::Window;
 
 use super::action::{Action, Leaving};
 use super::frames::Frames;
-use super::rescue;
 use super::session::Session;
 use super::ui::{self, Chrome};
-use super::view::{PANEL_POINTS, View};
+use super::view::{OutputPlace, PANEL_POINTS, View};
 use super::visibility::Visibility;
 use super::widget_list::WidgetList;
 use super::{Message, Settings};
+use super::{recent, rescue};
 use crate::diagnostic::Diagnostic;
 use crate::files::Reader;
 use crate::gl::{self, Framebuffer, Overlay, WindowContext};
@@ -45,6 +48,7 @@ use devices::Devices;
 use peers::Peers;
 use pixel_values::Watchers;
 use pointer::{Gesture, Pointer};
+use sizing::Sizing;
 
 /// After a good save the panel waits this long for the picture, rather than take time from it.
 const PICTURE_WAIT: Duration = Duration::from_millis(100);
@@ -57,6 +61,10 @@ pub struct Viewer {
     frames: Frames,
     pointer: Pointer,
     visibility: Visibility,
+    sizing: Sizing,
+    output: Option<output::Output>,
+    /// When the Open dialog was asked for, while it is open.
+    file_dialog_since: Option<Instant>,
 
     /// When the panel next needs painting.
     repaint_at: Option<Instant>,
@@ -151,10 +159,18 @@ impl Viewer {
             scale: settings.scale,
             fullscreen: false,
             on_top: false,
+            output: None,
+            enlarged: None,
         };
         let area = too_large.map_or(size, |room| size.min(room * 3 / 4));
-        let attributes =
-            Window::default_attributes().with_title(title(&session)).with_inner_size(physical(view.window_for(area)));
+        let mut chrome = Chrome::new(settings.options.is_none());
+        chrome.output.place = settings.monitor.map(OutputPlace::Monitor);
+        let mut sizing = Sizing::new(room, area);
+        sizing.update(&view, chrome.shows_dialog(&session));
+        let mut attributes = Window::default_attributes()
+            .with_title(title(&session))
+            .with_inner_size(physical(sizing.fit(&mut view, area)));
+        attributes.min_inner_size = sizing.minimum().map(|minimum| physical(minimum).into());
         let interface = ui::context();
         let fonts = std::thread::spawn({
             let interface = interface.clone();
@@ -167,7 +183,9 @@ impl Viewer {
         let window = &context.window;
         let guessed = std::mem::replace(&mut view.pixels_per_point, window.scale_factor() as f32);
         if guessed != view.pixels_per_point {
-            let _ = window.request_inner_size(physical(view.window_for(area)));
+            sizing.update(&view, chrome.shows_dialog(&session));
+            window.set_min_inner_size(sizing.minimum().map(physical));
+            let _ = window.request_inner_size(physical(sizing.fit(&mut view, area)));
         }
         let mut overlay = Overlay::new(&context.gl)?;
         overlay.paint(UVec2::ONE, 1.0, &[], &mut ManuallyDrop::into_inner(fonts.join().unwrap_or_default()));
@@ -183,10 +201,13 @@ impl Viewer {
             settings: settings.clone(),
             session,
             view,
-            chrome: Chrome::new(settings.options.is_none()),
+            chrome,
             frames: Frames::new(live, period(monitor)),
             pointer: Pointer::default(),
             visibility: Visibility::new(window),
+            sizing,
+            output: None,
+            file_dialog_since: None,
             repaint_at: None,
             painted_at: Instant::now(),
             opened_at: Instant::now(),
@@ -233,7 +254,8 @@ impl Viewer {
     }
 
     fn follow_monitor(&mut self) {
-        self.frames.period = period(self.context.window.current_monitor());
+        let window = self.output.as_ref().map_or(&self.context.window, |output| &output.target.window);
+        self.frames.period = period(window.current_monitor());
     }
 
     /// Decided as the key arrives, since Alt, the pointer or the build may have changed since the last repaint.
@@ -309,6 +331,9 @@ impl Viewer {
             Event::Built { project_paths, .. } if project_paths != self.session.project_paths => {}
             Event::Built { build, saved_at, .. } => {
                 let earlier_size = self.session.size;
+                if self.session.is_loading() {
+                    recent::add(self.session.project_paths.opened());
+                }
                 self.repaint_after(if build.pipeline.is_some() && !self.session.is_loading() {
                     PICTURE_WAIT
                 } else {
@@ -378,6 +403,7 @@ impl Viewer {
                         self.session.reloaded();
                     }
                     self.take_screenshot();
+                    self.send_to_output();
                 }
                 Err(error) if self.session.unsaved.is_shown => {
                     self.session.report(error);
@@ -408,8 +434,8 @@ impl Viewer {
     fn resize_picture(&mut self, size: UVec2) {
         if self.view.fixed.is_some() {
             self.view.fixed = Some(size);
-        } else if self.context.window.request_inner_size(physical(self.view.window_for(size))).is_some() {
-            self.measure();
+        } else {
+            self.fit_window(size);
         }
     }
 
@@ -429,11 +455,13 @@ impl Viewer {
         let now = Instant::now();
         self.answer_calls();
         self.follow_choices();
+        self.follow_minimum_size();
         if let Some(until) = self.fit_timeline(now) {
             return Some(until);
         }
-        let hidden = self.visibility.is_hidden(&self.context.window) && !self.frames.is_demanded();
-        let size = if hidden || self.chrome.gallery.is_some() { None } else { self.view.picture_size() };
+        let has_output = self.view.output.is_some();
+        let hidden = !has_output && self.visibility.is_hidden(&self.context.window) && !self.frames.is_demanded();
+        let size = if hidden || self.chrome.gallery.is_some() && !has_output { None } else { self.view.picture_size() };
         if size.is_none() || !self.session.is_animating() {
             self.session.parameters.hold_clock();
         }
@@ -450,7 +478,7 @@ impl Viewer {
         let frame_at = size.and_then(|size| self.frames.pump(&mut self.session, size, scale, now));
 
         let spacing = self.frames.period.mul_f32(if self.frames.is_flowing(&self.session) { 1.25 } else { 0.5 });
-        let paint_at = if self.frames.unpresented.is_some() {
+        let paint_at = if self.frames.unpresented.is_some() && !has_output {
             Some(now)
         } else {
             self.repaint_at.map(|at| at.max(self.painted_at + spacing))

@@ -95,6 +95,9 @@ pub struct Window {
     /// Start with the panel hidden
     #[arg(long)]
     no_panel: bool,
+    /// Also show the picture alone, fullscreen on this monitor; the first is 1
+    #[arg(long, value_name = "NUMBER")]
+    monitor: Option<std::num::NonZeroUsize>,
     /// Look for saves ten times a second, for mounts that report none
     #[arg(long)]
     poll: bool,
@@ -408,6 +411,7 @@ impl Window {
             scale,
             paused,
             no_panel,
+            monitor,
             poll,
             osc,
         } = self;
@@ -435,6 +439,7 @@ impl Window {
             mouse,
             paused,
             panel: !no_panel,
+            monitor: monitor.map(|number| number.get() - 1),
             poll,
         })
     }

@@ -64,7 +64,7 @@ fn the_gallery_opens_a_copy_and_never_overwrites_one() {
     let running = Running::start(Display::new((1100, 700)), folder, |command| _ = command.args(["--size", "400x600"]));
     running.until_that("the cards", || running.display.pixel((100, 200)) != running.display.pixel((5, 200)));
     running.click_on("ripples");
-    running.prints("loaded project.toml");
+    running.prints("loaded ripples-2");
     running.folder.write("ripples-2/ripples.frag", flat(RED));
     running.shows(RED);
     assert_eq!(running.folder.read("ripples/project.toml"), "precious");

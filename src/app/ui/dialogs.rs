@@ -7,7 +7,7 @@ use egui::{
 };
 
 use super::theme::{self, MARGIN, dim};
-use super::{Interface, plural};
+use super::{Chrome, Interface, plural};
 use crate::app::action::{Action, BINDINGS, Focus, GESTURES, Leaving};
 use crate::app::session::Session;
 use crate::input::Sensor;
@@ -27,9 +27,19 @@ pub(super) fn modal(context: &Context, name: &str, contents: impl FnOnce(&mut Ui
     })
 }
 
-pub(super) fn unanswered_sensor(session: &Session) -> Option<Sensor> {
+fn unanswered_sensor(session: &Session) -> Option<Sensor> {
     let mut sensors = session.pipeline.iter().flat_map(|pipeline| pipeline.sensors()).map(|((sensor, _), _)| sensor);
     sensors.find(|&sensor| !session.parameters.has_answered(sensor))
+}
+
+impl Chrome {
+    pub fn shows_dialog(&self, session: &Session) -> bool {
+        self.gallery.is_some()
+            || self.keys_open
+            || self.export_open
+            || self.leaving.is_some()
+            || unanswered_sensor(session).is_some()
+    }
 }
 
 impl Interface<'_> {

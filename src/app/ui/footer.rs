@@ -4,14 +4,23 @@ use egui::{Align, Button, Color32, ComboBox, DragValue, Layout, RichText, Ui, ve
 use glam::{UVec2, uvec2};
 
 use super::theme::{GAP, ROW, dim};
-use super::{Interface, Sample};
+use super::{Interface, Sample, labelled};
 use crate::app::action::Action;
+use crate::app::view::OutputPlace;
 use crate::project::MAX_SIDE;
 
-pub const HEIGHT: f32 = 10.0 + 5.0 * (ROW + GAP);
+pub const HEIGHT: f32 = 10.0 + 6.0 * (ROW + GAP);
 const LABEL_WIDTH: f32 = 54.0;
 const SIZES: [UVec2; 6] =
     [uvec2(640, 360), uvec2(1280, 720), uvec2(1920, 1080), uvec2(3840, 2160), uvec2(512, 512), uvec2(1080, 1080)];
+
+#[derive(Default)]
+pub struct OutputMenu {
+    /// Where the user wants the output window.
+    pub place: Option<OutputPlace>,
+    /// As they were when the menu was last opened.
+    pub monitors: Vec<String>,
+}
 
 fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
@@ -38,6 +47,7 @@ impl Interface<'_> {
                 }
             }
         });
+        row(ui, "Output", |ui| self.output(ui));
         row(ui, "Frame", |ui| {
             let Some(time) = self.frame.map(|_| self.frame_time) else { return };
             ui.monospace(format!("{:.1} ms", time.as_secs_f64() * 1000.0))
@@ -80,14 +90,37 @@ impl Interface<'_> {
         });
     }
 
+    fn output(&mut self, ui: &mut Ui) {
+        let (place, monitors) = (&mut self.chrome.output.place, &self.chrome.output.monitors);
+        let chosen: String = match *place {
+            None => "This window only".into(),
+            Some(OutputPlace::Window) => "A second window".into(),
+            Some(OutputPlace::Monitor(index)) => format!("Fullscreen on monitor {}", index + 1),
+        };
+        let menu = ComboBox::from_id_salt("output").width(ui.available_width()).selected_text(chosen);
+        let menu = menu.show_ui(ui, |ui| {
+            ui.selectable_value(place, None, "This window only");
+            ui.selectable_value(place, Some(OutputPlace::Window), "A second window");
+            for (index, monitor) in monitors.iter().enumerate() {
+                let item = ui.selectable_value(place, Some(OutputPlace::Monitor(index)), format!("Monitor {monitor}"));
+                labelled(item, || format!("Monitor {}", index + 1));
+            }
+        });
+        let hint = "Show the picture alone, for a projector or a stream  (O)";
+        if labelled(menu.response, || "Output".into()).on_hover_text(hint).clicked() {
+            self.actions.push(Action::ListMonitors);
+        }
+    }
+
     fn size(&mut self, ui: &mut Ui) {
         let current = self.view.picture_size().unwrap_or(UVec2::ONE);
+        let fitted = if self.view.output.is_some() { "Fit output" } else { "Fit window" };
         let fixed = &mut self.view.fixed;
         ComboBox::from_id_salt("size")
             .width(100.0)
-            .selected_text(if fixed.is_some() { "Fixed" } else { "Fit window" })
+            .selected_text(if fixed.is_some() { "Fixed" } else { fitted })
             .show_ui(ui, |ui| {
-                ui.selectable_value(fixed, None, "Fit window");
+                ui.selectable_value(fixed, None, fitted);
                 for size in std::iter::once(current).filter(|size| !SIZES.contains(size)).chain(SIZES) {
                     ui.selectable_value(fixed, Some(size), format!("{} × {}", size.x, size.y));
                 }

@@ -20,6 +20,7 @@ pub struct Gallery {
     /// Where a copy's own folder is made.
     folder: String,
     thumbnails: Vec<TextureHandle>,
+    recent: Vec<PathBuf>,
     /// Whether there is a project to go back to.
     pub can_close: bool,
 }
@@ -27,7 +28,7 @@ pub struct Gallery {
 impl Gallery {
     pub fn new(can_close: bool) -> Self {
         let folder = std::env::current_dir().unwrap_or_default().display().to_string();
-        Self { folder, thumbnails: Vec::new(), can_close }
+        Self { folder, thumbnails: Vec::new(), recent: crate::app::recent::list(), can_close }
     }
 }
 
@@ -52,11 +53,14 @@ impl Interface<'_> {
         );
         ui.horizontal(|ui| {
             ui.label(RichText::new("Start from a preset").size(22.0).color(Color32::WHITE));
-            if gallery.can_close
-                && ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button("Close")).inner.clicked()
-            {
-                self.actions.push(Action::ToggleGallery);
-            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if gallery.can_close && ui.button("Close").clicked() {
+                    self.actions.push(Action::ToggleGallery);
+                }
+                if ui.button("Open a file…").on_hover_text(Action::AskForFile.hint(ui.ctx())).clicked() {
+                    self.actions.push(Action::AskForFile);
+                }
+            });
         });
         ui.horizontal_wrapped(|ui| {
             ui.label(dim("A click opens a copy that you can edit, in a new folder within "));
@@ -66,8 +70,15 @@ impl Interface<'_> {
                     .background_color(theme::WELL)
                     .desired_width(320.0),
             );
-            ui.label(dim("  To open your own shader or project, drop it here, or run: shaderpad FILE"));
         });
+        if !gallery.recent.is_empty() {
+            ui.add_space(theme::GAP);
+            ui.horizontal_wrapped(|ui| {
+                ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+                ui.label(dim("Or go back to "));
+                self.actions.extend(super::files::recent_buttons(ui, &gallery.recent));
+            });
+        }
         ui.add_space(MARGIN);
         let width = ui.available_width();
         let list = &mut within(

@@ -1,12 +1,12 @@
-//! The log, over the bottom of the picture.
+//! The log, over the bottom of the picture, and the mark that takes its place while the panel is hidden.
 
 use egui::text::LayoutJob;
 use egui::{
     Align, Align2, Color32, Context, CursorIcon, FontId, Label, Layout, Rect, Sense, Stroke, TextFormat, Ui, vec2,
 };
 
-use super::Interface;
 use super::theme::{self, MARGIN, dim, section};
+use super::{Chrome, Interface, labelled};
 use crate::app::action::Action;
 use crate::diagnostic::{Diagnostic, Severity};
 
@@ -15,9 +15,32 @@ const UNSEEN_HEIGHT: f32 = 36.0;
 /// Characters of a long source line that are shown before the marked place.
 const LEAD: usize = 100;
 
+impl Chrome {
+    pub fn shows_log(&self, shows_panel: bool) -> bool {
+        self.log_open && (shows_panel || self.log_replaces_mark)
+    }
+}
+
 impl Interface<'_> {
+    fn error_mark(&mut self, context: &Context, picture: Rect) {
+        let area = egui::Area::new(egui::Id::unique("error mark"))
+            .pivot(Align2::LEFT_BOTTOM)
+            .fixed_pos(picture.left_bottom() + vec2(4.0, -4.0));
+        area.show(context, |ui| {
+            let (rect, response) = ui.allocate_exact_size(vec2(16.0, 16.0), Sense::click());
+            // The dark ring keeps it visible on a red picture.
+            ui.painter().circle(rect.center(), 5.0, theme::ERROR, Stroke::new(2.0, theme::BACKDROP));
+            let response = labelled(response, || "Errors".into()).on_hover_cursor(CursorIcon::PointingHand);
+            self.bind(response, Action::ToggleLog);
+        });
+    }
+
     pub(super) fn log(&mut self, context: &Context, picture: Rect) {
-        if !self.chrome.log_open || self.session.diagnostics.is_empty() {
+        self.chrome.log_replaces_mark &= self.chrome.log_open;
+        if !self.chrome.shows_log(self.view.panel) || self.session.diagnostics.is_empty() {
+            if !self.view.panel && self.session.has_errors() {
+                self.error_mark(context, picture);
+            }
             return;
         }
         let room = picture.shrink(2.0 * MARGIN);

@@ -8,6 +8,7 @@ mod defines;
 mod dialogs;
 mod export;
 mod faults;
+mod files;
 mod folding;
 mod footer;
 mod gallery;
@@ -50,9 +51,13 @@ pub struct Chrome {
     pub log_open: bool,
     /// The user opened the log with no error in it, so a good build leaves it open.
     pub log_pinned: bool,
+    /// The user asked for the log while the panel was hidden, when errors otherwise get only a mark.
+    pub log_replaces_mark: bool,
     pub keys_open: bool,
     /// Whether the panel's list of constants is unfolded.
     pub shows_constants: bool,
+    pub output: footer::OutputMenu,
+    files: files::State,
     pub export_open: bool,
     pub export_settings: Option<ExportSettings>,
     pub exporting: Option<std::sync::Arc<Progress>>,

@@ -40,6 +40,9 @@ impl Interface<'_> {
                     (Some(pipeline), Tab::Debug) => self.debug(ui, &pipeline),
                     (None, _) => {}
                 }
+                if self.chrome.tab == Tab::Uniforms || self.session.pipeline.is_none() {
+                    self.files(ui);
+                }
                 if !pinned_footer {
                     self.footer(ui);
                 }
@@ -99,6 +102,7 @@ impl Interface<'_> {
     fn header(&mut self, ui: &mut Ui) {
         let title = Label::new(RichText::new(self.session.name()).heading().color(egui::Color32::WHITE)).truncate();
         ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW), Layout::right_to_left(Align::Center), |ui| {
+            self.open_menu(ui);
             self.unsaved_switch(ui);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(title).on_hover_text(self.session.project_paths.opened().display().to_string())

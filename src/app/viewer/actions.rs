@@ -54,7 +54,8 @@ impl Viewer {
                 }
             }
             Action::ToggleLog => {
-                self.chrome.log_open = !self.chrome.log_open;
+                self.chrome.log_open = !self.chrome.shows_log(self.view.panel);
+                self.chrome.log_replaces_mark = self.chrome.log_open && !self.view.panel;
                 self.chrome.log_pinned = self.chrome.log_open && !self.session.has_errors();
             }
             Action::ResetCamera => self.session.apply(Command::ResetCamera),
@@ -82,6 +83,12 @@ impl Viewer {
                 None => self.chrome.gallery = Some(Gallery::new(true)),
                 Some(_) => drop(self.chrome.gallery.take_if(|gallery| gallery.can_close)),
             },
+            Action::AskForFile => self.ask_for_file(),
+            Action::ToggleOutput => {
+                self.chrome.output.place =
+                    if self.chrome.output.place.is_some() { None } else { Some(self.usual_output_place()) }
+            }
+            Action::ListMonitors => self.chrome.output.monitors = self.monitor_names(),
             Action::OpenPreset(index, folder) => {
                 let name = PRESETS[index].name;
                 let names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}")));

@@ -6,7 +6,7 @@ use super::{Viewer, physical};
 use crate::app::ui;
 
 /// A window manager that has not answered by then has refused.
-const RESIZE_WAIT: Duration = Duration::from_millis(250);
+pub const RESIZE_WAIT: Duration = Duration::from_millis(250);
 
 impl Viewer {
     /// While the window is being resized, returns until when to wait. A frame at the size in between would disturb a
@@ -19,7 +19,14 @@ impl Viewer {
             self.view.timeline_points = points;
             let wanted = self.view.window_for(area);
             let has_room = window.current_monitor().is_none_or(|monitor| wanted.y <= monitor.size().height);
-            if wanted != self.view.window && had_room && has_room && !self.view.fullscreen && !window.is_maximized() {
+            if let Some(picture) = self.view.kept_picture() {
+                self.fit_window(picture);
+            } else if wanted != self.view.window
+                && had_room
+                && has_room
+                && !self.view.fullscreen
+                && !window.is_maximized()
+            {
                 self.resizing_until = Some(now + RESIZE_WAIT);
                 if window.request_inner_size(physical(wanted)).is_some() {
                     self.measure();

@@ -12,7 +12,7 @@ use crate::diagnostic::{Source, Span};
 use crate::gl::{self, Column, TextureSpec};
 use crate::glsl::{Scalar, Stage, StageKind};
 use crate::graph::{FrameGraph, GraphResource, Pass, PassUsage};
-use crate::input::{Inputs, Sensor};
+use crate::input::{Inputs, Playback, Sensor};
 use crate::mesh::MeshClass;
 use crate::project::{Builtin, MAIN_CAMERA, Snapshot, Value};
 use crate::render::bindings::{Constants, Feed, MacroSwitches, Provider, SizeUniforms};
@@ -290,6 +290,11 @@ impl Pipeline {
         let mut names: Vec<_> = fitting.iter().map(|source| source.name().to_owned()).collect();
         if fitting.contains(&Builtin::Resolution) {
             names.extend(images.map(|(name, _)| format!("{name}.size")));
+        }
+        if fitting.contains(&Builtin::Time) {
+            for sound in self.resources.iter().filter(|sound| sound.from.texture().is_some_and(GpuTexture::is_heard)) {
+                names.extend(Playback::sound_names().map(|fact| format!("{}.{fact}", sound.name)));
+            }
         }
         for camera in self.scene.cameras.iter().filter(|camera| camera.name != MAIN_CAMERA) {
             let own = fitting.iter().filter(|source| source.follows_camera());
