@@ -1,7 +1,8 @@
 //! The threads behind a window. One watches files, one compiles and draws, and neither can hold up the panel.
 
-use std::sync::Weak;
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{PoisonError, Weak};
 use std::time::Instant;
 
 use crossbeam_channel::Sender;
@@ -9,7 +10,7 @@ use crossbeam_channel::Sender;
 use super::handover::Handover;
 use super::precompile::{PrecompileJob, precompile};
 use super::reload::{FrameChange, SharedReload};
-use super::saves::Saves;
+use super::saves::{Saves, SharedInputs};
 use super::worker::{self, Connections, Drawing, Job};
 use super::{Build, Options};
 use crate::diagnostic::Diagnostic;
@@ -51,6 +52,7 @@ pub struct Live {
     /// `None` once the precompile thread has taken it.
     precompile_jobs: Option<Receiver<PrecompileJob>>,
     reload: SharedReload,
+    inputs: SharedInputs,
     start_worker: Box<StartWorker>,
 }
 
@@ -85,6 +87,7 @@ impl Live {
         let watcher = Watcher::new(poll);
         let waker = watcher.waker();
         let saves = Saves::new(watcher, jobs.clone(), reload.clone(), handover, notify);
+        let inputs = saves.inputs.clone();
         std::thread::spawn(move || saves.run());
         Ok(Self {
             gl: window.gl.clone(),
@@ -94,6 +97,7 @@ impl Live {
             spare: None,
             precompile_jobs: Some(wanted),
             reload,
+            inputs,
             start_worker: Box::new(start_worker),
         })
     }
@@ -114,6 +118,13 @@ impl Live {
     /// Call when the window finds its context lost. The worker may be idle, and not know.
     pub fn stop(&self) {
         let _ = self.jobs.send(Job::Stop);
+    }
+
+    /// Whether the last good build read this file.
+    pub fn reads(&self, path: &Path) -> bool {
+        let Ok(real) = path.canonicalize() else { return false };
+        let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real))
     }
 
     /// Call when unsaved text has changed.

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
@@ -21,7 +22,11 @@ const BUSY_STREAK: u32 = 2;
 /// How often a slow build is checked for an edit that should overtake it.
 const OVERTAKE_PERIOD: Duration = Duration::from_millis(50);
 
+/// The paths that the last good build tried to read, for the window's thread.
+pub type SharedInputs = Arc<Mutex<Vec<PathBuf>>>;
+
 pub struct Saves<Notify> {
+    pub inputs: SharedInputs,
     watcher: Watcher,
     jobs: Sender<Job>,
     reload: SharedReload,
@@ -48,8 +53,8 @@ fn content(path: &Path) -> u64 {
 
 impl<Notify: Fn(Event)> Saves<Notify> {
     pub fn new(watcher: Watcher, jobs: Sender<Job>, reload: SharedReload, handover: Handover, notify: Notify) -> Self {
-        let (paths, assets, contents) = Default::default();
-        Self { watcher, jobs, reload, handover, notify, paths, assets, contents, must_read_again: false }
+        let (inputs, paths, assets, contents) = Default::default();
+        Self { inputs, watcher, jobs, reload, handover, notify, paths, assets, contents, must_read_again: false }
     }
 
     /// Asks for one build at a time, so saves that come meanwhile merge into the next. Ends with the workers.
@@ -70,6 +75,9 @@ impl<Notify: Fn(Event)> Saves<Notify> {
                     continue;
                 }
             };
+            if build.pipeline.is_some() {
+                self.inputs.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&paths);
+            }
             self.paths = paths;
             self.assets = assets;
             if is_new && tell_by.is_none() {

@@ -88,6 +88,9 @@ impl Viewer {
             Call::Seek(time) => self.command(Command::Seek(time)).map(|()| Answer::Status),
             Call::Restart => self.command(Command::Restart).map(|()| Answer::Status),
             Call::SetPlaying(playing) => self.command(Command::SetPlaying(playing)).map(|()| Answer::Status),
+            Call::Screenshot(path) if self.frames.live.reads(&path) => {
+                Err(Refusal::Failed(format!("the project reads `{}`; choose another name", path.display())))
+            }
             Call::Screenshot(path) => Ok(Answer::Screenshot(path)),
             Call::Save => {
                 self.calls.waiting_for_save.push(caller);
