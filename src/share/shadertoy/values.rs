@@ -123,7 +123,9 @@ impl<'a> Values<'a> {
             Feed::Track(track) => converted(&self.track(track, floats(kind)), floats(kind), kind),
             Feed::Expression(expression) => self.expression(expression, kind)?,
             Feed::Material(..) => return Err("it is part of a model's material".into()),
-            Feed::Playback(..) => return Err("it follows a video or a sound".into()),
+            Feed::Playback(_, fact) => {
+                return Err(format!("it follows a video or a sound, through `.{}`", fact.name()));
+            }
         })
     }
 
