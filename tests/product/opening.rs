@@ -100,7 +100,7 @@ fn recent_files_are_offered_in_the_menu_and_in_the_next_gallery() {
 #[test]
 fn a_small_picture_keeps_its_size_in_a_window_with_room_to_export() {
     let running = small(&[]);
-    has_size(&running, (640, 480));
+    has_size(&running, (640, 360));
     running.shows_at((319, 179), [255; 3]);
     running.click_on("Export");
     running.point_in("Cancel", MIDDLE);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Align, Button, Label, Layout, Popup, RichText, Ui, vec2};
 
-use super::theme::{self, MARGIN, ROW, dim, section};
+use super::theme::{self, ROW, dim, section};
 use super::{Interface, labelled, plural};
 use crate::app::action::{Action, Leaving};
 use crate::app::recent;
@@ -29,7 +29,7 @@ impl Interface<'_> {
         if session.files.is_empty() {
             return;
         }
-        ui.add_space(MARGIN);
+        ui.separator();
         ui.label(section("Files"));
         let folder = files::tidy(files::folder_of(session.project_paths.opened()));
         let mut unlisted = 0;

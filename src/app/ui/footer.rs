@@ -9,7 +9,7 @@ use crate::app::action::Action;
 use crate::app::view::OutputPlace;
 use crate::project::MAX_SIDE;
 
-pub const HEIGHT: f32 = 10.0 + 6.0 * (ROW + GAP);
+pub const HEIGHT: f32 = 10.0 + 5.0 * (ROW + GAP);
 const LABEL_WIDTH: f32 = 54.0;
 const SIZES: [UVec2; 6] =
     [uvec2(640, 360), uvec2(1280, 720), uvec2(1920, 1080), uvec2(3840, 2160), uvec2(512, 512), uvec2(1080, 1080)];
@@ -75,7 +75,9 @@ impl Interface<'_> {
                 });
             }
         });
-        ui.add_space(GAP);
+    }
+
+    pub(super) fn window_buttons(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             ui.spacing_mut().button_padding.x = 5.0;
             for (label, on, action) in [

@@ -8,13 +8,16 @@ use crate::app::action::Action;
 use crate::diagnostic::Severity;
 
 const WIDTHS: std::ops::RangeInclusive<f32> = 300.0..=700.0;
-/// In a lower panel the footer scrolls with the uniforms.
+/// In a lower panel the footer scrolls with the uniforms, and only the buttons stay in view.
 const ROOM_FOR_FOOTER: f32 = 480.0;
 
 impl Interface<'_> {
     pub(super) fn panel(&mut self, root: &mut Ui, rect: Rect) {
         let column = Layout::top_down(Align::Min);
         let mut body = rect.shrink2(vec2(MARGIN, 10.0));
+        let (above, buttons) = body.split_top_bottom_at_y(body.bottom() - ROW);
+        self.window_buttons(&mut within(root, "buttons", buttons, column));
+        body = above.with_max_y(above.bottom() - theme::GAP);
         let pinned_footer = rect.height() >= ROOM_FOR_FOOTER;
         if pinned_footer {
             let (above, below) = body.split_top_bottom_at_y(body.bottom() - footer::HEIGHT);
@@ -40,7 +43,7 @@ impl Interface<'_> {
                     (Some(pipeline), Tab::Debug) => self.debug(ui, &pipeline),
                     (None, _) => {}
                 }
-                if self.chrome.tab == Tab::Uniforms || self.session.pipeline.is_none() {
+                if self.session.pipeline.is_none() {
                     self.files(ui);
                 }
                 if !pinned_footer {

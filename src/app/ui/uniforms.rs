@@ -78,6 +78,9 @@ impl Interface<'_> {
         shows_any |= !listed.is_empty();
         self.groups(ui, listed, &search);
         shows_any |= self.constants(ui, pipeline, &search);
+        if search.is_empty() {
+            self.files(ui);
+        }
         shows_any |= self.sources(ui, pipeline, &search);
         if !shows_any && !search.is_empty() {
             ui.label(dim("Nothing has that name."));

@@ -8,8 +8,10 @@ use super::timeline::RESIZE_WAIT;
 use super::{Viewer, physical};
 use crate::app::view::{Enlarged, View};
 
-/// The footer's buttons stay in view at this height, and any dialog fits this width.
-const MINIMUM_POINTS: Vec2 = vec2(500.0, 480.0);
+/// The height is that of the default picture at display scale 2.
+const POINTS_FOR_PANEL: Vec2 = vec2(500.0, 360.0);
+/// The export dialog fits without scrolling.
+const POINTS_FOR_DIALOG: Vec2 = vec2(500.0, 480.0);
 
 #[derive(Default)]
 pub struct Sizing {
@@ -31,7 +33,8 @@ impl Sizing {
 
     /// Says whether the minimum has changed.
     pub fn update(&mut self, view: &View, shows_dialog: bool) -> bool {
-        let pixels = (MINIMUM_POINTS * view.pixels_per_point).round().as_uvec2();
+        let points = if shows_dialog { POINTS_FOR_DIALOG } else { POINTS_FOR_PANEL };
+        let pixels = (points * view.pixels_per_point).round().as_uvec2();
         let minimum = (view.panel || shows_dialog).then(|| pixels.min(self.room.unwrap_or(pixels)));
         std::mem::replace(&mut self.minimum, minimum) != minimum
     }
