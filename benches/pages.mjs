@@ -11,6 +11,8 @@ import { pathToFileURL } from "node:url";
 import { launch } from "../tests/browser/chromium.mjs";
 
 const ROUNDS = 5;
+/** How long each page's frames are timed. */
+const FRAME_MILLISECONDS = 3000;
 const [program, ...projects] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), "pages-"));
 const pagePath = join(folder, "page.html");
@@ -52,8 +54,8 @@ function takeOverFrames() {
   Object.assign(window, { drawFrame, recordFrame });
 }
 
-/** Runs in the page. Gives the milliseconds of a frame from the player, and of its calls alone. @param {number} rounds */
-async function timeFrames(rounds) {
+/** Runs in the page. Gives the median milliseconds of a frame from the player, and of its calls alone. @param {number} patience */
+async function timeFrames(patience) {
   const { shaderpad, drawFrame, recordFrame } = /** @type {any} */ (window);
   await shaderpad.ready;
   const gl = /** @type {WebGL2RenderingContext} */ (document.querySelector("canvas")?.getContext("webgl2"));
@@ -70,8 +72,13 @@ async function timeFrames(rounds) {
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
     return (window.performance.now() - start) / 4;
   };
-  const pairs = Array.from({ length: rounds }, () => [time(drawFrame), time(replay)]);
-  return [0, 1].map((nth) => Math.min(...pairs.map((pair) => pair[nth])));
+  /** @type {number[][]} */
+  const pairs = [];
+  for (const start = window.performance.now(); window.performance.now() - start < patience; ) {
+    // Each goes first in turn.
+    pairs.push(pairs.length % 2 ? [time(replay), time(drawFrame)].reverse() : [time(drawFrame), time(replay)]);
+  }
+  return [0, 1].map((nth) => pairs.map((pair) => pair[nth]).sort((a, b) => a - b)[pairs.length >> 1]);
 }
 
 const compared = (/** @type {number[]} */ [own, baseline]) => `${own.toFixed(1)} / ${baseline.toFixed(1)} ms = ${(own / baseline).toFixed(2)}`;
@@ -84,7 +91,7 @@ for (const project of projects) {
   const page = await browser.newPage({ viewport: { width: 640, height: 360 } });
   await page.addInitScript(takeOverFrames);
   await page.goto(`${pathToFileURL(pagePath)}#no-panel`);
-  const frame = await page.evaluate(timeFrames, ROUNDS);
+  const frame = await page.evaluate(timeFrames, FRAME_MILLISECONDS);
   await page.close();
   const size = Math.round(statSync(pagePath).size / 1000);
   process.stdout.write(`${basename(project)}: ${size} kB, frame ${compared(frame)}, writing ${compared([writing, still])}\n`);

@@ -14,7 +14,6 @@ fn what_webgl_lacks_is_refused_at_its_place_and_nothing_is_written() {
         ("red.frag", &flat(RED)),
         ("id.frag", &shader("", "vec3(gl_PrimitiveID)")),
         ("comma.frag", &shader("void f() {}", "(f(), vec3(1))")),
-        ("line.frag", &shader("uniform sampler1D uLine;", "texture(uLine, 0.5).rgb")),
         ("camera.frag", &shader("uniform sampler2D me;", "texture(me, vec2(0.5)).rgb")),
         ("a.geom", "#version 330 core\nlayout(triangles) in; layout(points, max_vertices = 1) out;\nvoid main() {}"),
     ]);
@@ -22,7 +21,6 @@ fn what_webgl_lacks_is_refused_at_its_place_and_nothing_is_written() {
         ("[[pass]]\nfragment = 'red.frag'\ngeometry = 'a.geom'", "a.geom:1", "no geometry shaders"),
         ("[[pass]]\nfragment = 'comma.frag'", "comma.frag:4", "`,` between"),
         ("[[pass]]\nfragment = 'id.frag'", "id.frag:4", "gl_PrimitiveID"),
-        ("target.uLine = { kind = '1d', size = 4 }\n[[pass]]\nfragment = 'line.frag'", "a.toml:1", "1D textures"),
         ("texture.me.source = 'webcam'\n[[pass]]\nfragment = 'camera.frag'", "a.toml:1", "webcam"),
         ("[[pass]]\nfragment = 'red.frag'\nstencil = {}\nstencil_back = { reference = 2 }", "a.toml:", "back faces"),
     ] {

@@ -59,9 +59,7 @@ impl Writer<'_> {
         match &mesh.indices {
             Indices::None => {}
             Indices::Quads => written["quads"] = json!(vertices / 4),
-            Indices::List(list) => {
-                written["indices"] = self.rows(bytemuck::cast_slice(list).to_vec(), size_of::<u32>())
-            }
+            Indices::List(list) => written["indices"] = self.rows(bytemuck::cast_slice(list), size_of::<u32>()),
         }
         if let Shape::Lines(lines) = self.built.project.meshes[&self.pipeline.scene.meshes[placed].name].shape.get_ref()
         {
@@ -175,7 +173,7 @@ impl Writer<'_> {
             }
         }
         let rows_alike = if matches!(mesh.indices, Indices::Quads) { 4 } else { 1 };
-        let bytes = self.rows(packed, rows_alike * attribute.count * component.bytes());
+        let bytes = self.rows(&packed, rows_alike * attribute.count * component.bytes());
         self.buffers.add(key, json!({ "bytes": bytes }))
     }
 }

@@ -55,6 +55,12 @@ pub fn page(built: &BuiltProject, notes: &mut Vec<Diagnostic>) -> Result<String,
         writer.parts.insert("credit");
     }
     notes.append(&mut writer.notes);
+    let (binary, still) = std::thread::scope(|scope| {
+        let binary = &writer.binary;
+        let deflating = scope.spawn(move || STANDARD.encode(binary.deflated()));
+        let still = still(built);
+        (deflating.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), still)
+    });
     let data = json!({
         "credit": credit,
         "notices": notices,
@@ -70,7 +76,7 @@ pub fn page(built: &BuiltProject, notes: &mut Vec<Diagnostic>) -> Result<String,
         "textures": writer.textures.list,
         "targets": targets,
         "passes": passes,
-        "binary": STANDARD.encode(writer.binary.deflated()),
+        "binary": binary,
         "differences": writer.binary.differences,
         "files": writer.files.list,
     });
@@ -78,7 +84,7 @@ pub fn page(built: &BuiltProject, notes: &mut Vec<Diagnostic>) -> Result<String,
         include_str!("player/page.html"),
         title = built.title().replace('&', "&amp;").replace('<', "&lt;"),
         style = player::style(&writer.parts),
-        still = STANDARD.encode(still(built)?),
+        still = STANDARD.encode(still?),
         data = as_script_text(&data),
         script = player::script(&writer.parts),
     ))

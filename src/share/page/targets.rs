@@ -46,9 +46,6 @@ impl Writer<'_> {
     fn target(&mut self, index: usize, resource: &GraphResource, target: &Target) -> Result<Json, Diagnostic> {
         self.parts.insert("targets");
         let is_used = self.pipeline.passes.iter().flat_map(|pass| &pass.uses).any(|used| used.resource == index);
-        if is_used && target.dimension == Dimension::Line {
-            return Err(refusal(&target.place, "1D textures"));
-        }
         if is_used && target.samples > 1 && target.format.is_integer() {
             return Err(refusal(&target.place, "multisampling of integers"));
         }

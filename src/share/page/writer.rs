@@ -72,12 +72,13 @@ impl<'a> Writer<'a> {
     }
 
     /// Like [`Self::bytes`], for rows that resemble the one before. Their differences deflate to about half the size.
-    pub fn rows(&mut self, mut bytes: Vec<u8>, stride: usize) -> Json {
-        for index in (stride..bytes.len()).rev() {
-            bytes[index] = bytes[index].wrapping_sub(bytes[index - stride]);
+    pub fn rows(&mut self, bytes: &[u8], stride: usize) -> Json {
+        let written = self.bytes(bytes);
+        let start = self.binary.bytes.len() - bytes.len();
+        for (byte, earlier) in self.binary.bytes[start + stride.min(bytes.len())..].iter_mut().zip(bytes) {
+            *byte = byte.wrapping_sub(*earlier);
         }
-        let written = self.bytes(&bytes);
-        self.binary.differences.push([self.binary.bytes.len() - bytes.len(), bytes.len(), stride]);
+        self.binary.differences.push([start, bytes.len(), stride]);
         written
     }
 

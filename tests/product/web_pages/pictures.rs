@@ -140,6 +140,17 @@ fn targets_of_each_kind_match() {
 }
 
 #[test]
+fn a_1d_target_becomes_one_row() {
+    let declarations = "uniform sampler1D line; float at(sampler1D own, float x) { return texture(own, x).r; }";
+    let color = "vec3(at(line, texture(line, vUv.x).r), texelFetch(line, int(vUv.y * textureSize(line, 0)), 0).r, 0)";
+    let folder =
+        Folder::with(&[("ramp.frag", &sampling("", "vUv.xxx * vUv.x")), ("a.frag", &sampling(declarations, color))]);
+    let project = "target.line = { kind = '1d', size = 8 }
+        [[pass]]\nfragment = 'ramp.frag'\ntarget = 'line'\n[[pass]]\nfragment = 'a.frag'";
+    Page::of_project(&folder, project).assert_matches(0.0);
+}
+
+#[test]
 fn render_state_and_vertex_formats_match() {
     let folder = Folder::with(&[
         ("half.frag", &shader4("in vec2 vUv;", "vec4(vUv, 1, 0.5)")),

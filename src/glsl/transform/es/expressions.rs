@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::{Component, DataType, Scope};
 use crate::glsl::problem::Problem;
-use crate::glsl::syntax::{Expression, ExpressionKind};
+use crate::glsl::syntax::{Expression, ExpressionKind, Function};
 use crate::glsl::{Edits, Stage};
 
 /// Makes each implicit conversion explicit.
@@ -27,6 +27,53 @@ pub fn conversions(stage: &Stage) -> Edits {
     edits
 }
 
+/// Visits those in functions, and each of their parts.
+fn for_each_expression(stage: &Stage, visit: &mut dyn FnMut(&Function, &Expression, &Scope)) {
+    let mut scope = Scope::new(stage.code(), stage.unit());
+    stage.unit().globals().for_each(|global| scope.declare(global));
+    for function in stage.unit().functions() {
+        scope.walk(function, &mut |statement, scope| {
+            statement.expressions().into_iter().for_each(|whole| whole.walk(&mut |part| visit(function, part, scope)));
+        });
+    }
+}
+
+/// A 1D texture becomes a 2D one with a single row. Any other function than these is left to be refused.
+fn sample_one_row(call: &Expression, name: &str, arguments: &[Expression], edits: &mut Edits) {
+    let mut widen = |argument: &Expression, opening, closing| edits.outside(argument.tokens.clone(), opening, closing);
+    match (name, arguments) {
+        ("texture" | "textureLod", [_, place, ..]) => widen(place, "vec2(", ", 0.5)"),
+        ("texelFetch", [_, place, ..]) => widen(place, "ivec2(", ", 0)"),
+        ("textureGrad", [_, place, across, up]) => {
+            widen(place, "vec2(", ", 0.5)");
+            widen(across, "vec2(", ", 0.0)");
+            widen(up, "vec2(", ", 0.0)");
+        }
+        ("textureSize", _) => edits.replace(call.tokens.end - 1, ").x"),
+        _ => {}
+    }
+}
+
+/// Replaces 1D samplers with 2D ones.
+pub fn without_1d_samplers(stage: &Stage) -> Edits {
+    let (code, mut edits) = (stage.code(), Edits::default());
+    let is_1d = |name: &str| matches!(name, "sampler1D" | "isampler1D" | "usampler1D");
+    for (token, name) in code.names().filter(|(_, name)| is_1d(name)) {
+        edits.replace(token, &name.replace("1D", "2D"));
+    }
+    if edits.is_empty() {
+        return edits;
+    }
+    for_each_expression(stage, &mut |_, expression, scope| {
+        if let Some((name, arguments @ [sampler, ..])) = expression.call(code)
+            && matches!(scope.type_of(sampler), Some(DataType::Opaque(kind)) if is_1d(kind))
+        {
+            sample_one_row(expression, name, arguments, &mut edits);
+        }
+    });
+    edits
+}
+
 fn holds_array(kind: &DataType) -> bool {
     match kind {
         DataType::Struct(own) => own.fields.iter().any(|field| holds_array(&field.data_type)),
@@ -36,47 +83,40 @@ fn holds_array(kind: &DataType) -> bool {
 
 /// Replaces `fma`, and `?:` between structs or arrays. What has no replacement is an error.
 pub fn replacements(stage: &Stage) -> Result<Edits, Diagnostic> {
-    let (code, unit, mut edits) = (stage.code(), stage.unit(), Edits::default());
-    let mut scope = Scope::new(code, unit);
-    unit.globals().for_each(|global| scope.declare(global));
+    let (code, mut edits) = (stage.code(), Edits::default());
     let mut helpers = HashSet::new();
     let mut lacked = None;
-    for function in unit.functions() {
-        let mut replace = |expression: &Expression, scope: &Scope| {
-            if let Some(("fma", [_, factor, term])) = expression.call(code) {
-                edits.replace(expression.tokens.start, "(");
-                edits.replace(factor.tokens.start - 1, ") * (");
-                edits.replace(term.tokens.start - 1, ") + (");
-                edits.replace(expression.tokens.end - 1, "))");
-            } else if let (ExpressionKind::Choice, [condition, yes, no]) = (expression.kind, &expression.parts[..])
-                && let Some(kind @ (DataType::Struct(_) | DataType::Array(..))) = scope.type_of(expression)
-            {
-                // Both sides are now evaluated, which is the same only if neither has an effect.
-                if [yes, no].iter().any(|side| side.has_effects(code, |_| false)) {
-                    lacked = Some((condition.tokens.end, "`?:` between structs or arrays; write an `if`"));
-                    return;
-                }
-                if helpers.insert(kind.to_string()) {
-                    let helper =
-                        format!("{kind} shaderpad_choose(bool c, {kind} a, {kind} b) {{ if (c) return a; return b; }}");
-                    edits.before(function.tokens.start, &helper);
-                }
-                edits.before(expression.tokens.start, "shaderpad_choose(");
-                edits.replace(condition.tokens.end, ",");
-                edits.replace(yes.tokens.end, ",");
-                edits.after(expression.tokens.end - 1, ")");
-            } else if let (ExpressionKind::Chain, [first, ..]) = (expression.kind, &expression.parts[..])
-                && code.text(first.tokens.end) == ","
-                && (expression.parts.iter().filter_map(|part| scope.type_of(part)))
-                    .any(|kind| matches!(kind, DataType::Void) || holds_array(&kind))
-            {
-                lacked = Some((first.tokens.end, "`,` between arrays or calls of `void` functions; write a `;`"));
+    for_each_expression(stage, &mut |function, expression, scope| {
+        if let Some(("fma", [_, factor, term])) = expression.call(code) {
+            edits.replace(expression.tokens.start, "(");
+            edits.replace(factor.tokens.start - 1, ") * (");
+            edits.replace(term.tokens.start - 1, ") + (");
+            edits.replace(expression.tokens.end - 1, "))");
+        } else if let (ExpressionKind::Choice, [condition, yes, no]) = (expression.kind, &expression.parts[..])
+            && let Some(kind @ (DataType::Struct(_) | DataType::Array(..))) = scope.type_of(expression)
+        {
+            // Both sides are now evaluated, which is the same only if neither has an effect.
+            if [yes, no].iter().any(|side| side.has_effects(code, |_| false)) {
+                lacked = Some((condition.tokens.end, "`?:` between structs or arrays; write an `if`"));
+                return;
             }
-        };
-        scope.walk(function, &mut |statement, scope| {
-            statement.expressions().into_iter().for_each(|whole| whole.walk(&mut |part| replace(part, scope)));
-        });
-    }
+            if helpers.insert(kind.to_string()) {
+                let helper =
+                    format!("{kind} shaderpad_choose(bool c, {kind} a, {kind} b) {{ if (c) return a; return b; }}");
+                edits.before(function.tokens.start, &helper);
+            }
+            edits.before(expression.tokens.start, "shaderpad_choose(");
+            edits.replace(condition.tokens.end, ",");
+            edits.replace(yes.tokens.end, ",");
+            edits.after(expression.tokens.end - 1, ")");
+        } else if let (ExpressionKind::Chain, [first, ..]) = (expression.kind, &expression.parts[..])
+            && code.text(first.tokens.end) == ","
+            && (expression.parts.iter().filter_map(|part| scope.type_of(part)))
+                .any(|kind| matches!(kind, DataType::Void) || holds_array(&kind))
+        {
+            lacked = Some((first.tokens.end, "`,` between arrays or calls of `void` functions; write a `;`"));
+        }
+    });
     let Some((token, what)) = lacked else { return Ok(edits) };
     Err(Problem::error(token..token + 1, format!("WebGL 2 cannot run this: it lacks {what}")).diagnostic(code))
 }

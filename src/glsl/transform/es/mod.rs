@@ -76,6 +76,7 @@ fn rewrite(
     let stage = as_newest(stage);
     let stage = stage.rewritten(Rewrite::of(&stage, expressions::conversions(&stage)));
     let stage = stage.rewritten(Rewrite::of(&stage, expressions::replacements(&stage)?));
+    let stage = stage.rewritten(Rewrite::of(&stage, expressions::without_1d_samplers(&stage)));
     let stage = stage.rewritten(Rewrite::of(&stage, interface::edit(&stage, shared, output_location)?));
     let stage = stage.rewritten(Rewrite {
         version: Version::WEBGL_2,

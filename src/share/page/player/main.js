@@ -45,7 +45,7 @@ const screenSize = () =>
 
 function drawLive(/** @type {boolean} */ advances) {
   drawFrame({ ...clock, picture: resizeCanvas(screenSize()), isLive: true, isShown: true, advances });
-  byId("still").hidden = true;
+  byId("still").hidden ||= true;
 }
 
 function tick(/** @type {number} */ now) {
