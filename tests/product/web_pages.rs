@@ -73,7 +73,8 @@ fn a_file_outside_the_project_needs_trust() {
 
 #[test]
 fn a_plain_shaders_player_is_small_and_a_photo_keeps_its_compression() {
-    let declarations = "uniform float uTime, uGain; uniform vec2 uResolution, uMouse; uniform vec3 uColor;";
+    let declarations =
+        "// Copyright Ada\nuniform float uTime, uGain; uniform vec2 uResolution, uMouse; uniform vec3 uColor;";
     let folder = Folder::with(&[
         ("plain.frag", &shader(declarations, "uGain * uColor + vec3(uMouse / uResolution, uTime)")),
         ("photo.frag", &shader("uniform sampler2D photo; in vec2 vUv;", "texture(photo, vUv).rgb")),

@@ -9,9 +9,9 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-/// Keywords, and the globals that need no `window`.
-const KEPT: &str = "async await break catch const continue delete document else false finally for function if in \
-    instanceof let new null of return throw true try typeof undefined while window";
+/// Keywords, and the one global that is not reached through another.
+const KEPT: &str = "async await break catch const continue delete else false finally for function if in \
+    instanceof let new null of return throw true try typeof undefined while self";
 /// After any other token, a brace opens an object or a pattern.
 const BEFORE_BLOCK: [&str; 10] = ["", ")", "=>", ";", "{", "}", "else", "try", "catch", "finally"];
 const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -57,6 +57,7 @@ enum Piece<'a> {
 fn pieces<'a>(tokens: &[&'a str]) -> Vec<Piece<'a>> {
     // For each bracket that is open, whether it is an object's.
     let (mut pieces, mut open) = (Vec::new(), Vec::new());
+    let is_lone_parameter = |index: usize| matches!(tokens.get(index.saturating_sub(1)..), Some(["(", name, ")", "=>", ..]) if is_variable(name));
     for (index, &token) in tokens.iter().enumerate() {
         let before = tokens.get(index.wrapping_sub(1)).copied().unwrap_or("");
         let after = tokens.get(index + 1).copied().unwrap_or("");
@@ -69,6 +70,9 @@ fn pieces<'a>(tokens: &[&'a str]) -> Vec<Piece<'a>> {
         match token {
             "," if matches!(after, "}" | ")" | "]") => {}
             ";" if after == "}" => {}
+            "(" if is_lone_parameter(index + 1) => {}
+            ")" if is_lone_parameter(index.wrapping_sub(1)) => {}
+            "const" => pieces.push(Piece::Text("let")),
             _ if before == "." || is_key && after == ":" || !is_variable(token) => pieces.push(Piece::Text(token)),
             _ if is_key => pieces.extend([Piece::Text(token), Piece::Text(":"), Piece::Variable(token)]),
             _ => pieces.push(Piece::Variable(token)),
@@ -116,10 +120,10 @@ mod tests {
     #[test]
     fn variables_are_renamed_and_keys_properties_and_strings_are_not() {
         let code = "/** @type {X} */ const size = { size: 1, other, }; // size\n\
-            if (size) { const { other = 2 } = size.size; f(...other, \"a // b\", Math.PI, size ? size : 0); }";
+            if (size) { const { other = 2 } = size.size; f(...other, \"a // b\", Math.PI, size ? (size) => 1 : 0); }";
         assert_eq!(
             super::script(code),
-            "const a={size:1,other:b};if(a){const{other:b=2}=a.size;c(...b,\"a // b\",Math.PI,a?a:0)}"
+            "let a={size:1,other:b};if(a){let{other:b=2}=a.size;c(...b,\"a // b\",Math.PI,a?a=>1:0)}"
         );
     }
 }

@@ -30,17 +30,15 @@ const STYLES: [(&str, &str); 5] = [
 
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| crate::regex(r#"(?m)^import [^"]*"\./(\w+)\.js";"#));
 
-/// With all that they import, in order.
-fn needed(parts: &BTreeSet<&'static str>) -> Vec<&'static str> {
-    let (mut names, mut codes) = (parts.clone(), Vec::new());
+fn with_imports(parts: &BTreeSet<&'static str>) -> BTreeSet<&'static str> {
+    let mut names = parts.clone();
     for &(name, code) in MODULES.iter().rev() {
         if names.contains(name) {
-            let (imports, own) = code.split_at(imports_end(code));
-            names.extend(IMPORT.captures_iter(imports).filter_map(|import| Some(import.get(1)?.as_str())));
-            codes.insert(0, own);
+            let imports = IMPORT.captures_iter(&code[..imports_end(code)]);
+            names.extend(imports.filter_map(|import| Some(import.get(1)?.as_str())));
         }
     }
-    codes
+    names
 }
 
 fn imports_end(code: &str) -> usize {
@@ -49,11 +47,15 @@ fn imports_end(code: &str) -> usize {
 }
 
 pub fn script(parts: &BTreeSet<&'static str>) -> String {
-    let code = needed(parts).concat().replace("\nexport ", "\n");
-    format!("\"use strict\";{{{}}}", minify::script(&code))
+    let parts = with_imports(parts);
+    let needed = MODULES.iter().filter(|(name, _)| parts.contains(name));
+    let code = needed.map(|(_, code)| &code[imports_end(code)..]).collect::<String>().replace("\nexport ", "\n");
+    // As parameters, these two get short names.
+    minify::script(&format!("\"use strict\"; ((window, document) => {{ {code} }})(self, self.document);"))
 }
 
 pub fn style(parts: &BTreeSet<&'static str>) -> String {
+    let parts = with_imports(parts);
     STYLES.iter().filter(|(name, _)| parts.contains(name)).map(|(_, code)| minify::style(code)).collect()
 }
 

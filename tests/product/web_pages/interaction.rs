@@ -83,6 +83,21 @@ fn tuned_values_go_into_the_url_and_come_back_from_it() {
 }
 
 #[test]
+fn options_colours_and_buttons_have_widgets() {
+    let declarations = "uniform int uMode; // options = { low = 4, high = 64 }, value = 4, group = 'Look'
+        uniform vec3 uTint; // color = true
+        uniform bool uFire; // momentary = true";
+    let folder = Folder::with(&[("a.frag", &shader(declarations, "vec3(uMode / 255.0, uTint.g, uFire)"))]);
+    let script = "await open(); await shows(4, 0, 0);
+        await page.getByRole('combobox').selectOption('high'); await shows(64, 0, 0);
+        await page.locator('[type=color]').fill('#003300'); await shows(64, 51, 0);
+        const before = await frames();
+        await page.getByText('Trigger').click();
+        return [await frames() - before, await page.evaluate('color'), (await page.getByRole('combobox').boundingBox()).width > 100];";
+    assert_eq!(watch(&Page::of(&folder, &["a.frag"]), window(640, 600), script), json!([2, [64, 51, 0], true]));
+}
+
+#[test]
 fn a_drag_and_the_wheel_move_the_camera() {
     let folder = Folder::with(&[("a.frag", &shader("uniform vec3 uEye;", "uEye / 255"))]);
     let page = Page::of_project(
