@@ -28,9 +28,11 @@ impl Stage {
         }
         let mut declared = HashMap::<_, Vec<_>>::new();
         let mut pending = Vec::new();
+        let functions: HashSet<_> = self.unit().functions().map(|function| code.text(function.name)).collect();
         for (index, item) in items.iter().enumerate() {
             let names = declared_names(item, code);
-            let is_root = names.is_empty() || names == ["main"] || is_output(item, code);
+            let is_root =
+                names.is_empty() || names == ["main"] || is_output(item, code) || has_effects(item, code, &functions);
             if is_root || code.span(item.tokens().start).is_some_and(|start| is_kept(&start)) {
                 pending.push(index);
             }
@@ -54,6 +56,13 @@ impl Stage {
 /// The next stage, or the pass's targets, may count on it.
 fn is_output(item: &Item, code: &TokenStream) -> bool {
     matches!(item, Item::Declaration(declaration) if declaration.kind.has(code, &["out"]))
+}
+
+/// Working out a global's first value may change another global.
+fn has_effects(item: &Item, code: &TokenStream, functions: &HashSet<&str>) -> bool {
+    let Item::Declaration(declaration) = item else { return false };
+    let mut values = declaration.names.iter().filter_map(|variable| variable.value.as_ref());
+    values.any(|value| value.has_effects(code, |name| functions.contains(name)))
 }
 
 fn declared_names<'a>(item: &Item, code: &'a TokenStream) -> Vec<&'a str> {

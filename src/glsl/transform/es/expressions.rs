@@ -1,7 +1,5 @@
 //! The expressions that WebGL 2 refuses.
 
-use std::collections::HashSet;
-
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::{Component, DataType, Scope};
 use crate::glsl::problem::Problem;
@@ -84,7 +82,7 @@ fn holds_array(kind: &DataType) -> bool {
 /// Replaces `fma`, and `?:` between structs or arrays. What has no replacement is an error.
 pub fn replacements(stage: &Stage) -> Result<Edits, Diagnostic> {
     let (code, mut edits) = (stage.code(), Edits::default());
-    let mut helpers = HashSet::new();
+    let mut chosen_types = Vec::new();
     let mut lacked = None;
     for_each_expression(stage, &mut |function, expression, scope| {
         if let Some(("fma", [_, factor, term])) = expression.call(code) {
@@ -92,23 +90,25 @@ pub fn replacements(stage: &Stage) -> Result<Edits, Diagnostic> {
             edits.replace(factor.tokens.start - 1, ") * (");
             edits.replace(term.tokens.start - 1, ") + (");
             edits.replace(expression.tokens.end - 1, "))");
-        } else if let (ExpressionKind::Choice, [condition, yes, no]) = (expression.kind, &expression.parts[..])
+        } else if let (ExpressionKind::Choice, [condition, yes, _]) = (expression.kind, &expression.parts[..])
             && let Some(kind @ (DataType::Struct(_) | DataType::Array(..))) = scope.type_of(expression)
         {
-            // Both sides are now evaluated, which is the same only if neither has an effect.
-            if [yes, no].iter().any(|side| side.has_effects(code, |_| false)) {
-                lacked = Some((condition.tokens.end, "`?:` between structs or arrays; write an `if`"));
-                return;
+            // The value goes through a global, so that only the chosen side is evaluated.
+            let kind = kind.to_string();
+            let nth = chosen_types.iter().position(|known| *known == kind).unwrap_or(chosen_types.len());
+            let [value, store, load] = ["chosen", "store", "load"].map(|word| format!("shaderpad_{word}{nth}"));
+            if nth == chosen_types.len() {
+                let helpers = format!(
+                    "{kind} {value}; bool {store}({kind} shaderpad_side) {{ {value} = shaderpad_side; return true; }} \
+                     {kind} {load}(bool shaderpad_stored) {{ return {value}; }}"
+                );
+                edits.before(function.tokens.start, &helpers);
+                chosen_types.push(kind);
             }
-            if helpers.insert(kind.to_string()) {
-                let helper =
-                    format!("{kind} shaderpad_choose(bool c, {kind} a, {kind} b) {{ if (c) return a; return b; }}");
-                edits.before(function.tokens.start, &helper);
-            }
-            edits.before(expression.tokens.start, "shaderpad_choose(");
-            edits.replace(condition.tokens.end, ",");
-            edits.replace(yes.tokens.end, ",");
-            edits.after(expression.tokens.end - 1, ")");
+            edits.before(expression.tokens.start, &format!("{load}("));
+            edits.replace(condition.tokens.end, &format!("? {store}("));
+            edits.replace(yes.tokens.end, &format!(") : {store}("));
+            edits.after(expression.tokens.end - 1, "))");
         } else if let (ExpressionKind::Chain, [first, ..]) = (expression.kind, &expression.parts[..])
             && code.text(first.tokens.end) == ","
             && (expression.parts.iter().filter_map(|part| scope.type_of(part)))

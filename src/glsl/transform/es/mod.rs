@@ -75,13 +75,14 @@ fn rewrite(
 ) -> Result<Stage, Diagnostic> {
     let stage = as_newest(stage);
     let stage = stage.rewritten(Rewrite::of(&stage, expressions::conversions(&stage)));
-    let stage = stage.rewritten(Rewrite::of(&stage, expressions::replacements(&stage)?));
-    let stage = stage.rewritten(Rewrite::of(&stage, expressions::without_1d_samplers(&stage)));
     let stage = stage.rewritten(Rewrite::of(&stage, interface::edit(&stage, shared, output_location)?));
+    // The steps after this one look only into functions.
+    let stage = stage.rewritten(globals::initialise_in_main(&stage));
+    let stage = stage.rewritten(Rewrite::of(&stage, expressions::replacements(&stage)?));
     let stage = stage.rewritten(Rewrite {
         version: Version::WEBGL_2,
         directives: Vec::new(),
-        ..globals::initialise_in_main(&stage)
+        ..Rewrite::of(&stage, expressions::without_1d_samplers(&stage))
     });
     match stage.checked().problems.iter().chain(&stage.unit().errors).find(|problem| problem.is_error()) {
         Some(problem) => {
