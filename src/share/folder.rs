@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::BuiltProject;
+use super::includes::{self, Include};
 use crate::diagnostic::{Diagnostic, Severity, Source};
 use crate::dialect::{Dialects, Translation, user_media_folders};
 use crate::files::{self, Reader};
@@ -164,7 +165,15 @@ fn files_read(reader: &Reader) -> BTreeSet<PathBuf> {
 }
 
 fn read_into(contents: &mut Contents, paths: &BTreeSet<PathBuf>) -> Result<(), Diagnostic> {
+    let mut real_files = BTreeMap::new();
     for path in paths {
+        // Behind a link, `..` leads elsewhere than it does in the copy, which has no links.
+        let real = files::resolve(path);
+        if *real_files.entry(whole(path)).or_insert_with(|| real.clone()) != real {
+            let message =
+                "two files would get this place in the copy, because one is reached by `..` from a linked folder";
+            return Err(Diagnostic::error(message).in_file(&whole(path)));
+        }
         if let Entry::Vacant(entry) = contents.entry(whole(path)) {
             entry.insert(files::read_bytes(path, u64::MAX).map_err(|error| error.about(path))?);
         }
@@ -200,6 +209,7 @@ fn converted(
     let made_blobs = translation.blobs.iter().map(|(path, bytes)| (whole(path), bytes.clone()));
     let mut contents = made_texts(translation).chain(made_blobs).collect();
     read_into(&mut contents, &needed)?;
+    shorten_includes(&mut contents, &includes::of(built))?;
 
     let layout = Layout::new(contents, &whole(files::folder_of(&translation.file.path)), images(&mut project, origin)?);
     for path in all_paths(&mut project) {
@@ -222,10 +232,14 @@ fn copied(built: &BuiltProject) -> Result<(String, Layout), Diagnostic> {
     built.check_shared(&needed)?;
     let roots = built.roots();
     let references = built.project.cases.iter().filter_map(|case| case.reference.clone());
-    let optional = references.chain(inactive_includes(built)).filter(|file| file.is_file() && roots.may_share(file));
+    let included = includes::of(built);
+    let optional = references
+        .chain(included.iter().map(|include| include.file.clone()))
+        .filter(|file| file.is_file() && roots.may_share(file));
     needed.extend(optional);
     let mut contents = Contents::new();
     read_into(&mut contents, &needed)?;
+    shorten_includes(&mut contents, &included)?;
 
     // An imported file finds its stock media in a folder beside it.
     if let Some(translation) = built.translation {
@@ -282,23 +296,22 @@ fn with_includes(text: &str, folders: Vec<String>) -> Result<String, toml_edit::
     Ok(document.to_string())
 }
 
-/// The files that `#include` lines name in any branch, so that a macro can still be switched in the copy.
-fn inactive_includes(built: &BuiltProject) -> Vec<PathBuf> {
-    let directive = crate::regex(r#"(?m)^[ \t]*#[ \t]*(?:pragma[ \t]+)?include[ \t]*["<]([^">\n]+)"#);
-    let mut reader = built.reader.again();
-    let mut pending: Vec<_> = reader.texts().cloned().collect();
-    let mut found = BTreeSet::new();
-    while let Some(source) = pending.pop() {
-        for name in directive.captures_iter(&source.text) {
-            let folders = built.options.include.iter().chain(&built.project.include).map(PathBuf::as_path);
-            let folders = std::iter::once(files::folder_of(&source.path)).chain(folders);
-            let candidates: Vec<_> = folders.map(|folder| folder.join(files::typed_path(&name[1]))).collect();
-            if let Ok(included) = reader.find(&candidates)
-                && found.insert(included.path.clone())
-            {
-                pending.push(included);
-            }
+/// An `#include` with an absolute name, or one that takes a detour through `..`, would not find its file in the copy.
+fn shorten_includes(contents: &mut Contents, included: &[Include]) -> Result<(), Diagnostic> {
+    let mut names = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for Include { from, name, file } in included {
+        let (typed, from, file) = (files::typed_path(name), whole(from), whole(file));
+        let is_indirect = typed.has_root() || typed.components().any(|step| step == Component::ParentDir);
+        let short = includes::relative_name(files::folder_of(&from), &file);
+        if is_indirect && contents.contains_key(&file) && typed != Path::new(&short) {
+            names.entry(from).or_default().insert(name.clone(), short);
         }
     }
-    found.into_iter().collect()
+    for (path, names) in names {
+        if let Some(bytes) = contents.get_mut(&path) {
+            let text = files::decode(bytes).map_err(|error| error.about(&path))?;
+            *bytes = includes::renamed(&text, &names).into_bytes();
+        }
+    }
+    Ok(())
 }

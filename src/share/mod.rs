@@ -4,6 +4,7 @@
 //! - No output holds anything of a file outside the project, unless the user has named it.
 
 mod folder;
+mod includes;
 mod page;
 mod shadertoy;
 
@@ -145,7 +146,9 @@ impl BuiltProject<'_> {
     fn write(&self, output: &Path, text: &str, used: BTreeSet<PathBuf>) -> Result<Vec<PathBuf>, Diagnostic> {
         self.check_shared(&used)?;
         let real = files::resolve(output);
-        if output.exists() && self.reader.paths().any(|input| files::resolve(input) == real) {
+        let is_output = |input: &Path| files::resolve(input) == real;
+        let is_included = || includes::of(self).iter().any(|include| is_output(&include.file));
+        if output.exists() && (self.reader.paths().any(is_output) || is_included()) {
             return Err(Diagnostic::error(
                 "the project is made of this file, so nothing was written; choose another name",
             )

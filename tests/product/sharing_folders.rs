@@ -88,3 +88,38 @@ fn a_file_outside_the_repository_is_copied_only_if_it_is_trusted() {
     folder.succeed("convert old/projects/a.toml -o new --trust private.png");
     assert_eq!(folder.color(&["new"]), RED);
 }
+
+#[test]
+fn includes_with_absolute_names_or_detours_work_in_the_copy() {
+    for opened in ["old/a.toml", "old/a.frag"] {
+        let folder = Folder::with(&[
+            ("old/a.toml", "[[pass]]\nfragment = 'a.frag'"),
+            ("old/lib/r.glsl", "#define R 1.0"),
+            ("old/lib/g.glsl", "#define G 1.0"),
+            ("old/lib/b.glsl", "#define B 0.0"),
+            ("old/other/unused.glsl", ""),
+        ]);
+        let absolute = folder.path("old/lib/r.glsl").display().to_string();
+        let includes =
+            format!("#include \"{absolute}\"\n#include \"../old/lib/g.glsl\"\n#include \"other/../lib/b.glsl\"");
+        folder.write("old/a.frag", shader(&includes, "R, G, B"));
+        folder.succeed(&format!("convert {opened} -o new"));
+        fs::remove_dir_all(folder.path("old")).unwrap();
+        assert_eq!(folder.color(&["new"]), [255, 255, 0]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn two_files_never_share_a_place_in_the_copy() {
+    let folder = Folder::with(&[
+        ("old/a.frag", &shader("#include \"v.glsl\"\n#include \"link/up.glsl\"", "NEAR, FAR, 0")),
+        ("old/v.glsl", "#define NEAR 1.0"),
+        ("old/far/v.glsl", "#define FAR 1.0"),
+        ("old/far/deep/up.glsl", "#include \"../v.glsl\""),
+    ]);
+    std::os::unix::fs::symlink("far/deep", folder.path("old/link")).unwrap();
+    let outcome = folder.run(&["convert", "old/a.frag", "-o", "new"]);
+    assert!(outcome.stderr.contains("two files would get this place"), "{}", outcome.stderr);
+    assert!(!folder.path("new").exists());
+}
