@@ -1,6 +1,6 @@
 //! A project that is being made of another tool's file, with the files that it needs and that do not exist.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,6 +31,8 @@ pub struct Translation {
     pub notes: Vec<Diagnostic>,
     /// Lines that say who made it.
     pub credit: Vec<String>,
+    /// The kind, the id and the path on Shadertoy of each of its stock images and videos, by the texture's name.
+    pub site_images: HashMap<String, (&'static str, String, String)>,
     used: Vec<PathBuf>,
     pass_names: HashSet<String>,
 }
@@ -44,6 +46,7 @@ impl Translation {
             blobs: Vec::new(),
             notes: Vec::new(),
             credit: Vec::new(),
+            site_images: HashMap::new(),
             used: Vec::new(),
             pass_names: HashSet::new(),
         }

@@ -23,8 +23,8 @@ pub use preprocess::{
     Directive, Environment, INCLUDE_ONCE, MacroDefinition, TokenStream, Tolerance, Version, code_start, scanner, words,
 };
 pub use report::{compile_diagnostics, compile_report, link_report};
-pub use stage::Section;
 pub use stage::{DIRECTIVES, Edits, Rewrite, Stage, StageCache};
+pub use stage::{KeptMacros, Section};
 pub use transform::{Compiler, Constant, Lifted, NUMBERS, Numbers, TO_PART, TO_PICTURE, instrument, lower, port};
 pub use transform::{to_es, webgl_name, webgl_program};
 pub use types::{Opaque, Scalar, Type, Usage};

@@ -2,6 +2,9 @@
 
 use std::process::Command;
 
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
 use crate::folder::*;
 
 /// What the site puts around a tab.
@@ -143,12 +146,86 @@ fn desktop_glsl_becomes_glsl_es() {
             "struct L { vec2 p; bool on; }; uniform L uL[2] = L[](L(vec2(0), false), L(vec2(0.5), true));",
             "vec3(uL[1].p, uL[1].on)",
         ),
+        (
+            "330",
+            "float seed = 0.1; float next() { return seed += 0.2; } float a = next(); float b = next();",
+            "vec3(b)",
+        ),
+        (
+            "330",
+            "struct S { float x; }; float n = 0.0; S next() { return S(n += 0.25); }",
+            "vec3((gl_FragCoord.x > 9.0 ? next() : gl_FragCoord.y > 9.0 ? S(n = 0.75) : next()).x, n, 1)",
+        ),
+        ("400", "uniform float uTime; float late = fma(uTime, 2.0, 0.25);", "vec3(late)"),
         ("330", "uniform vec2 iResolution; uniform vec2 uMouse;", "vec3(uMouse / iResolution, 0)"),
         ("330", "#define SCALE(x) (x * 2)\n#define HALF 1 / 2.0", "vec3(SCALE(0.25), HALF, SCALE(1))"),
     ] {
         let code = shader(declarations, color).replace("330 core", version);
         exported(&Folder::with(&[("a.frag", &code)]), "a.frag", "toy.glsl");
     }
+}
+
+/// Ways to write a term of a sum, each with the code that it needs first. `@` stands for its number.
+const TERMS: &[(&str, &str)] = &[
+    ("#define HALF@ 1 / 2.0", "HALF@"),
+    ("#define NEGATIVE@ -1", "-NEGATIVE@ * 0.5"),
+    ("#define SQUARE@(x) ((x) * \\\n  (x))", "SQUARE@(1 /* ) */ // (\n) * 0.5"),
+    ("#define LARGER@(a, b) max(a, b)\n#define ALIAS@ LARGER@", "ALIAS@ (0.25, 0.5)"),
+    ("#define TWICE@(x) (x + x)", "TWICE@(\n#if 1\n0.25\n#endif\n)"),
+    ("#define JOIN@(a, b) a ## b\nfloat part@ = 0.5;", "JOIN@(part, @)"),
+    ("#define LINE@ __LINE__", "LINE@ / 99.0 + __VERSION__ / 999.0"),
+    ("#undef iTime\n#define iTime (uTime * 2.0)", "iTime"),
+    ("#undef fragCoord\n#define fragCoord gl_FragCoord.xy", "fragCoord.x / 24.0"),
+    ("#undef NAME\n#define NAME made@\n#include \"template.glsl\"", "made@()"),
+    ("// Continued \\\n   over a line.\n// Drawn /\\ \nfloat drawn@ = 0.5;", "drawn@"),
+    ("float cut\\\nName@ = 0.5; /* Two\nlines. */ float unused@() { return 1.0; }", "cutName@"),
+    ("#ifdef NEVER\nfloat branch@ = 1;\n#else\nfloat branch@ = 0.5;\n#endif", "branch@"),
+];
+
+/// The picture is the same, and no comment beside used code is lost.
+fn assert_prints(terms: &[usize]) {
+    let (mut declarations, mut sum) = ("uniform float uTime;\n#include \"waves.glsl\"\n".to_owned(), String::new());
+    for (nth, &term) in terms.iter().enumerate() {
+        let [first, value] = [TERMS[term].0, TERMS[term].1].map(|text| text.replace('@', &nth.to_string()));
+        declarations += &format!("{first}\n// About {nth}.\nfloat term{nth}() {{ return {value}; }}\n");
+        sum += &format!("term{nth}() + ");
+    }
+    let code = shader(&declarations, &format!("fract({sum}0.01), wave(uTime), 1"));
+    let template = "float NAME() { return 0.25; }\n";
+    let folder = Folder::with(&[("a.frag", &code), ("waves.glsl", LIBRARY), ("template.glsl", template)]);
+    let text = exported(&folder, "a.frag", "toy.glsl");
+    assert!(text.contains("Copyright Ada"), "{text}");
+    assert!((0..terms.len()).all(|nth| text.contains(&format!("// About {nth}.\nfloat term{nth}() {{"))), "{text}");
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 12, max_shrink_iters: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #[test]
+    fn any_mix_of_macros_keeps_the_picture_and_the_comments(terms in prop::collection::vec(0..TERMS.len(), 1..5)) {
+        assert_prints(&terms);
+    }
+}
+
+#[test]
+fn all_kinds_of_macros_together_keep_the_picture_and_the_comments() {
+    assert_prints(&(0..TERMS.len()).chain(0..TERMS.len()).collect::<Vec<_>>());
+}
+
+#[test]
+fn only_a_macro_that_would_change_its_meaning_is_written_out() {
+    let macros = "uniform float uTime;\n#define iTime uTime\n#define LATER (iTime + 0.25)\n#define GREEN 0.5";
+    let text = exported(&Folder::with(&[("a.frag", &shader(macros, "LATER, GREEN, 1"))]), "a.frag", "toy.glsl");
+    assert!(text.contains("(uTime + 0.25), GREEN, 1") && !text.contains("#define iTime"), "{text}");
+}
+
+#[test]
+fn a_discard_still_ends_its_loop() {
+    let find = "float isDiscarded = 0.5;\n\
+        float find(float x) { while (x > 1.0) { if (x > 12.0) discard; else x -= 1.0; } return x; }";
+    let code = shader(find, "find(gl_FragCoord.x), isDiscarded, 1");
+    let text = exported(&Folder::with(&[("a.frag", &code)]), "a.frag", "toy.glsl");
+    // A software driver ends any loop by itself, so the picture alone proves nothing.
+    assert!(text.contains("{ isDiscarded2 = true; float unused; return unused; } else"), "{text}");
 }
 
 #[test]
@@ -202,6 +279,20 @@ fn splines_cuts_and_the_duration_become_code_and_a_moving_camera_is_refused() {
 }
 
 #[test]
+fn a_projection_follows_the_pictures_shape() {
+    let code =
+        shader("uniform mat4 uProjection, uBack;", "uProjection[0][0] * 0.3, uProjection[1][1] * 0.3, uBack[0][0]");
+    let project = "uniforms.uBack = 'inverse_projection'\ncamera.main.eye = [1, 2, 3]\n[[pass]]\nfragment = 'a.frag'";
+    let folder = Folder::with(&[("a.frag", &code), ("a.toml", project)]);
+    exported(&folder, "a.toml", "toy.glsl");
+    let upright = folder.render(&["a.toml", "--size", "10x17"]);
+    folder.render(&["toy.glsl", "--size", "10x17"]).assert_is(|x, y| upright.pixel(x, y));
+    assert_ne!(upright.pixel(0, 0), folder.render(&["a.toml", "--size", "17x10"]).pixel(0, 0));
+    folder.succeed("new marcher --from raymarcher");
+    exported(&folder, "marcher", "marcher.glsl");
+}
+
+#[test]
 fn passes_become_buffers_and_a_shared_file_becomes_common() {
     let samplers = "#include \"waves.glsl\"\nuniform sampler2D trail, uGrain; in vec2 vUv;";
     let folder = Folder::with(&[
@@ -221,6 +312,22 @@ fn passes_become_buffers_and_a_shared_file_becomes_common() {
     assert!(has(2, "Copyright") && has(2, "float square") && has(2, "float wave") && !has(2, "vec2 wave"));
     assert!(!has(0, "float square") && !has(1, "float wave"));
     assert!(folder.run(&["convert", "a.toml", "-o", "toy.glsl"]).stderr.contains("write a .json file"));
+}
+
+#[test]
+fn an_imported_shader_keeps_the_sites_images_unless_they_are_replaced() {
+    let toy = r#"{"renderpass": [{"type": "image", "code": "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel1, p / 40.0); }",
+        "inputs": [{"channel": 1, "id": 5, "ctype": "texture", "src": "/media/a/0123abcd99.jpg",
+            "sampler": {"filter": "linear", "wrap": "repeat", "vflip": "true"}}]}]}"#;
+    let project = "import = 'a.json'\n[texture.texture-0123abcd]\nfile = 'mine.png'";
+    let folder = Folder::with(&[("a.json", toy), ("own.toml", project)]);
+    let json: serde_json::Value = serde_json::from_str(&exported(&folder, "a.json", "toy.json")).unwrap();
+    let input = &json["renderpass"][0]["inputs"][0];
+    assert!(input["id"] == 5 && input["src"] == "/media/a/0123abcd99.jpg" && input["channel"] == 1, "{input}");
+
+    folder.paint("mine.png", (1, 1), |_, _| opaque(RED));
+    let outcome = folder.run(&["convert", "own.toml", "-o", "other.json"]);
+    assert!(outcome.stderr.contains("takes no uploads"), "{}", outcome.stderr);
 }
 
 #[test]
@@ -261,5 +368,9 @@ fn no_input_is_replaced_and_no_outside_file_is_given_away() {
     assert!(!folder.path("toy.glsl").exists());
     let outcome = folder.run(&["convert", "in/a.frag", "--trust", ".", "-o", "in/../in/own.glsl"]);
     assert!(outcome.stderr.contains("is made of this file"), "{}", outcome.stderr);
+    assert_eq!(folder.read("in/own.glsl"), "// Mine.");
+
+    folder.write("in/b.frag", shader("#ifdef MINE\n#include \"own.glsl\"\n#endif", "1, 1, 1"));
+    assert!(folder.run(&["convert", "in/b.frag", "-o", "in/own.glsl"]).stderr.contains("is made of this file"));
     assert_eq!(folder.read("in/own.glsl"), "// Mine.");
 }

@@ -380,6 +380,9 @@ fn resource(json: &Json, buffers: &[(&Pass, String)], input: &mut Input, out: &m
             if out.has_picture(&name) {
                 return name;
             }
+            if let Some(kind) = ["texture", "video"].into_iter().find(|&kind| channel.kind == kind) {
+                out.site_images.insert(name.clone(), (kind, text(&json["id"]), path.into()));
+            }
             let texture = channel.media(&name, input, out);
             (name, texture)
         }

@@ -27,7 +27,7 @@ use crate::files::Reader;
 pub use cache::StageCache;
 pub use edits::{Edits, Rewrite};
 pub(super) use macro_tests::directive_lines;
-pub use source_text::Section;
+pub use source_text::{KeptMacros, Section};
 
 const MAX_DIRECTIVE_ERRORS: usize = 50;
 pub const DIRECTIVES: [&str; 14] = [

@@ -29,7 +29,7 @@ pub enum Input {
     Nothing,
     Site {
         kind: &'static str,
-        id: usize,
+        id: Json,
         path: String,
         is_flipped: bool,
         is_srgb: bool,
@@ -85,15 +85,16 @@ fn input(built: &BuiltProject, passes: &[ToyPass], binding: &TextureBinding) -> 
             let named = built.pipeline.resources.iter().find(|resource| is_same(&resource.from));
             let (name, texture) =
                 named.and_then(|named| built.project.textures.get_key_value(&named.name)).ok_or("it has no texture")?;
-            let input = stock(texture)
-                .ok_or_else(|| format!("the site has no such texture as `{name}`, and takes no uploads"))?;
+            let input = stock(texture).or_else(|| imported(built, name, texture)).ok_or_else(|| {
+                format!("`{name}` is not known to be one of the site's images, and it takes no uploads")
+            })?;
             Ok((input, loaded.image.sampling))
         }
     }
 }
 
 fn site(kind: &'static str, id: usize, path: String) -> Input {
-    Input::Site { kind, id, path, is_flipped: false, is_srgb: false }
+    Input::Site { kind, id: id.into(), path, is_flipped: false, is_srgb: false }
 }
 
 fn stock(texture: &Texture) -> Option<Input> {
@@ -110,7 +111,19 @@ fn stock(texture: &Texture) -> Option<Input> {
         Content::Microphone => ("mic", 32, "/presets/mic.png".into()),
         _ => return None,
     };
-    Some(Input::Site { kind, id, path, is_flipped: texture.flip, is_srgb: texture.srgb })
+    Some(Input::Site { kind, id: id.into(), path, is_flipped: texture.flip, is_srgb: texture.srgb })
+}
+
+/// The site's image that an imported shader names, unless the project has put another in its place.
+fn imported(built: &BuiltProject, name: &str, texture: &Texture) -> Option<Input> {
+    let translation = built.translation?;
+    let (kind, id, path) = translation.site_images.get(name)?;
+    if built.project.origin.span(&texture.content).source.file() != translation.file.path {
+        return None;
+    }
+    // The API's ids are numbers, and those of the site's own exports are words.
+    let id = id.parse::<u64>().map_or_else(|_| id.as_str().into(), Json::from);
+    Some(Input::Site { kind, id, path: path.clone(), is_flipped: texture.flip, is_srgb: texture.srgb })
 }
 
 impl Channel {

@@ -15,7 +15,7 @@ use crate::files::Reader;
 use crate::glsl::analysis::{DataType, SWIZZLE_SETS, Scope, as_written};
 use crate::glsl::port::COLOR;
 use crate::glsl::syntax::{Declaration, Function};
-use crate::glsl::{self, Edits, Environment, Rewrite, Section, Stage, StageKind, TokenStream, Version};
+use crate::glsl::{self, Edits, Environment, KeptMacros, Rewrite, Section, Stage, StageKind, TokenStream, Version};
 use crate::share::BuiltProject;
 
 /// What the site declares before a tab's code.
@@ -99,7 +99,10 @@ impl Tab {
             rewriter.global(global, is_used)?;
         }
         let result = free_name(&stage, &["fragColor", "finalColor"]);
-        let footer = rewriter.entry(pass, &result);
+        // The site keeps the last frame's colour in a discarded pixel.
+        let has_discard = pass.background.is_some() && code.mentions("discard");
+        let discarded = has_discard.then(|| free_name(&stage, &["isDiscarded"]));
+        let footer = rewriter.entry(pass, &result, discarded.as_deref());
         let Rewriter { mut edits, renames, values, .. } = rewriter;
         for (token, name) in code.names() {
             let is_swizzle = code.text(token.wrapping_sub(1)) == "."
@@ -113,7 +116,7 @@ impl Tab {
                 notes.push(note);
             }
         }
-        let discarded = if footer.contains("isDiscarded") { "bool isDiscarded = false;" } else { "" };
+        let discarded = discarded.map_or(String::new(), |flag| format!("bool {flag} = false;"));
         let header = format!("{INPUTS} out vec4 {result}; {discarded}");
         Ok(Self { stage: stage.rewritten(Rewrite { header, footer, ..Rewrite::of(&stage, edits) }), channels, result })
     }
@@ -137,13 +140,15 @@ impl Tab {
             None => {}
         }
         let stage = stage.rewritten(Rewrite::of(&stage, edits));
-        let sections = stage.source_text(&[SITE_MACRO]);
-        let printed: String = sections.iter().map(|section| &*section.text).collect();
-        if read(&printed).is_some_and(|read| read.code().texts().eq(stage.code().texts())) {
-            return Ok(sections);
+        // Some macros cannot be kept, such as an `iTime` of the author's, or one with a directive among its arguments.
+        for kept in [KeptMacros::All, KeptMacros::NotInCode] {
+            let sections = stage.source_text(&[SITE_MACRO], kept);
+            let printed: String = sections.iter().map(|section| &*section.text).collect();
+            if read(&printed).is_some_and(|read| read.code().texts().eq(stage.code().texts())) {
+                return Ok(sections);
+            }
         }
-        // Some macros cannot be kept, such as one whose call has a directive among its arguments.
-        Ok(vec![Section { source: None, text: stage.laid_out() }])
+        Ok(stage.source_text(&[SITE_MACRO], KeptMacros::None))
     }
 }
 
@@ -242,7 +247,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Our `main`, which leaves the pixel's colour in `result`.
-    fn entry(&mut self, pass: &ToyPass, result: &str) -> String {
+    fn entry(&mut self, pass: &ToyPass, result: &str, discarded: Option<&str>) -> String {
         let (stage, code) = (self.stage, self.stage.code());
         let output = self.output.unwrap_or(result);
         let mut body = match main_of(stage) {
@@ -258,11 +263,24 @@ impl<'a> Rewriter<'a> {
             }
         };
         body += &pass.storing(result);
-        // The site keeps the last frame's colour in a discarded pixel.
-        if pass.background.is_some() && code.mentions("discard") {
-            code.occurrences("discard").for_each(|token| self.edits.replace(token, "isDiscarded = true"));
-            body += &format!("if (isDiscarded) {result} = {};", pass.background_code());
+        if let Some(flag) = discarded {
+            self.replace_discards(flag);
+            body += &format!("if ({flag}) {result} = {};", pass.background_code());
         }
         format!("void main() {{ {body} }}")
+    }
+
+    /// Each sets `flag` and leaves its function, since it may be the only way out of a loop.
+    fn replace_discards(&mut self, flag: &str) {
+        let (code, unused) = (self.stage.code(), free_name(self.stage, &["unused"]));
+        for function in self.stage.unit().functions() {
+            let returned = code.joined(function.returns.qualifiers.end.max(function.tokens.start)..function.name);
+            let leave =
+                if returned == "void" { "return".into() } else { format!("{returned} {unused}; return {unused}") };
+            for token in function.tokens.clone().filter(|&token| code.text(token) == "discard") {
+                self.edits.replace(token, &format!("{{ {flag} = true; {leave}"));
+                self.edits.after(token + 1, "}");
+            }
+        }
     }
 }

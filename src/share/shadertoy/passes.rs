@@ -65,9 +65,12 @@ fn full_screen_draw(draws: &[Draw]) -> Result<(&Draw, &Stage), &'static str> {
     let [draw] = draws else { return Err("it does not draw one full-screen shader") };
     match &draw.stages[..] {
         [compute] if compute.kind == StageKind::Compute => Err("it is a compute pass"),
-        _ if draw.gpu.mesh.kind != MeshClass::FullScreen => Err("it draws a mesh"),
         [vertex, fragment] if is_default_stage(vertex) || vertex.sources.iter().all(|source| source.is_added()) => {
-            Ok((draw, fragment))
+            if draw.gpu.mesh.kind == MeshClass::FullScreen {
+                Ok((draw, fragment))
+            } else {
+                Err("it draws a mesh")
+            }
         }
         _ => Err("it has a stage of its own before the fragment shader"),
     }

@@ -7,11 +7,13 @@ use glam::UVec2;
 use super::passes::ToyPass;
 use crate::glsl::analysis::DataType;
 use crate::glsl::{Scalar, Type};
-use crate::project::{Builtin, DEFAULT_SIZE, Piece, Track};
+use crate::project::{Builtin, Piece, Track};
 use crate::render::{Expression, Feed, Operation, Provider, builtin_value};
 use crate::share::BuiltProject;
 
 const UV: &str = "gl_FragCoord.xy / iResolution.xy";
+/// Sizes with the aspect ratios 1, 2, 4, 1/2 and 1/4. No two share a side, so a value that counts pixels fits no formula.
+const SHAPES: [[u32; 2]; 5] = [[500, 500], [1400, 700], [1200, 300], [400, 800], [900, 3600]];
 /// An expression's shared steps are written out at each use, which could double its length with each step.
 const MAX_LENGTH: usize = 1 << 16;
 
@@ -58,6 +60,36 @@ fn float(number: f64) -> String {
 
 fn floats(kind: Type) -> Type {
     Type { scalar: Scalar::Float, ..kind }
+}
+
+/// A number from its values at [`SHAPES`]. A camera fits its view to the shorter side, so each side has its formula.
+fn in_terms_of_aspect([square, wide, wider, tall, taller]: [f64; 5]) -> Option<String> {
+    let (across, up) = ("iResolution.x / iResolution.y", "iResolution.y / iResolution.x");
+    let landscape = in_terms_of_ratio([square, wide, wider], across, up)?;
+    let portrait = in_terms_of_ratio([square, tall, taller], up, across)?;
+    Some(if landscape == portrait {
+        landscape
+    } else {
+        format!("iResolution.x > iResolution.y ? {landscape} : {portrait}")
+    })
+}
+
+/// A number that is constant, or linear in a ratio or in its reciprocal, from its values at the ratios 1, 2 and 4.
+fn in_terms_of_ratio([one, two, four]: [f64; 3], ratio: &str, reciprocal: &str) -> Option<String> {
+    let is_near = |a: f64, b: f64| (a - b).abs() <= 1e-4 * one.abs().max(four.abs()).max(0.01);
+    let formula = |factor: f64, variable: &str| {
+        let rest = if is_near(one, factor) { String::new() } else { format!(" + {}", float(one - factor)) };
+        format!("{} * {variable}{rest}", float(factor))
+    };
+    if is_near(one, two) && is_near(one, four) {
+        Some(float(one))
+    } else if is_near(four, one + 3.0 * (two - one)) {
+        Some(formula(two - one, ratio))
+    } else if is_near(four, one - 1.5 * (one - two)) {
+        Some(formula(2.0 * (one - two), reciprocal))
+    } else {
+        None
+    }
 }
 
 /// `code` is of the type `own`.
@@ -177,14 +209,20 @@ impl<'a> Values<'a> {
             ));
         }
         let values = self.built.values_at(0.0);
-        let at_size = |size: UVec2| {
+        let at_shapes = SHAPES.map(UVec2::from).map(|size| {
             let transforms = pipeline.transforms(self.pass.draw, camera, values, size);
-            literal(kind, &builtin_value(source, kind, &self.built.inputs(size), &transforms))
+            builtin_value(source, kind, &self.built.inputs(size), &transforms)
+        });
+        let value = if at_shapes.iter().all(|other| *other == at_shapes[0]) {
+            literal(kind, &at_shapes[0])
+        } else {
+            let numbers = (0..kind.components()).map(|index| in_terms_of_aspect(at_shapes.map(|value| value[index])));
+            let numbers = numbers.collect::<Option<Vec<_>>>();
+            let numbers =
+                numbers.ok_or_else(|| format!("its source `{}` follows the picture's size", source.name()))?;
+            self.varies = true;
+            format!("{kind}({})", numbers.join(", "))
         };
-        let value = at_size(DEFAULT_SIZE);
-        if value != at_size(UVec2::new(DEFAULT_SIZE.y, DEFAULT_SIZE.x)) {
-            return Err(format!("its source `{}` follows the camera's projection", source.name()));
-        }
         if source.follows_camera() {
             self.notes.push("on Shadertoy, the camera stays where it is now");
         }

@@ -14,6 +14,8 @@ pub struct Line {
     pub macro_name: Option<String>,
     /// Where that directive ends. A comment may follow it.
     pub ends_at: Option<Place>,
+    /// Whether it defined a macro that is written out at its calls. Its file's licence notice must then stay.
+    pub is_written_out: bool,
     has_lost_code: bool,
     /// Whether it is a conditional, an `#include` or the like. A comment above it is about the code that follows.
     is_other_directive: bool,
@@ -29,6 +31,7 @@ impl Line {
             has_code: false,
             macro_name: None,
             ends_at: None,
+            is_written_out: false,
             has_lost_code: false,
             is_other_directive: false,
             lost_gap: None,
@@ -60,7 +63,10 @@ impl Line {
             _ => self.text += gap,
         }
         let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-        if self.text.ends_with(is_word) && code.starts_with(is_word) {
+        let would_merge = [("+", "+"), ("-", "-"), ("/", "/"), ("/", "*")]
+            .iter()
+            .any(|&(left, right)| self.text.ends_with(left) && code.starts_with(right));
+        if would_merge || self.text.ends_with(is_word) && code.starts_with(is_word) {
             self.text.push(' ');
         }
         self.text += code;
@@ -69,7 +75,11 @@ impl Line {
 
     pub fn push_comment(&mut self, gap: &str, comment: &str) {
         self.text += gap;
-        self.text += comment;
+        self.text += comment.trim_end();
+        // It must not swallow the line that now follows it.
+        if self.text.ends_with('\\') {
+            self.text += " //";
+        }
     }
 
     fn is_removed(&self) -> bool {
@@ -92,7 +102,8 @@ impl Line {
 
 /// Comments go with the code that they stand above or within, but for licence notices and a file's opening.
 pub fn sections(lines: Vec<Line>) -> Vec<Section> {
-    let used: HashSet<_> = lines.iter().filter(|line| line.has_code).map(|line| Arc::as_ptr(&line.source)).collect();
+    let used = lines.iter().filter(|line| line.has_code || line.is_written_out);
+    let used: HashSet<_> = used.map(|line| Arc::as_ptr(&line.source)).collect();
     let lines: Vec<_> = lines.into_iter().filter(|line| used.contains(&Arc::as_ptr(&line.source))).collect();
     let runs: Vec<_> =
         lines.chunk_by(|a, b| a.is_comment() && b.is_comment() && Arc::ptr_eq(&a.source, &b.source)).collect();

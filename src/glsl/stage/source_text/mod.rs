@@ -6,14 +6,14 @@
 mod added;
 mod lines;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Stage;
 use crate::diagnostic::{Source, Span};
-use crate::glsl::preprocess::scanner::{Scanner, TokenKind};
-use crate::glsl::preprocess::{Part, TokenStream, words};
+use crate::glsl::preprocess::scanner::{Scanner, TokenKind, tokens};
+use crate::glsl::preprocess::{MacroDefinition, Part, TokenStream, words};
 use lines::Line;
 
 /// A stretch of one file, or of code that we have added.
@@ -23,6 +23,16 @@ pub struct Section {
     pub text: String,
 }
 
+/// Which macros printed code keeps. A kept one can change the code's meaning, so the result must be checked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeptMacros {
+    All,
+    /// Those whose names the rewritten code does not use for something else.
+    NotInCode,
+    /// The result then always has the stage's tokens.
+    None,
+}
+
 /// A source's address, and a byte of it.
 type Place = (usize, usize);
 
@@ -30,26 +40,30 @@ fn place(source: &Arc<Source>, byte: usize) -> Place {
     (Arc::as_ptr(source).addr(), byte)
 }
 
-/// The tokens of a stream by the places where the user sees them.
-struct Sites<'a> {
+/// Hands out the tokens of a stream in order, as the walk over the files reaches their places.
+struct Cursor<'a> {
     code: &'a TokenStream,
-    tokens: BTreeMap<Place, Vec<usize>>,
+    next: usize,
 }
 
-impl<'a> Sites<'a> {
-    fn of(code: &'a TokenStream) -> Self {
-        let mut tokens = BTreeMap::<_, Vec<_>>::new();
-        for (token, span) in (0..code.tokens.len()).filter_map(|token| Some((token, code.span(token)?))) {
-            tokens.entry(place(&span.source, span.range.start)).or_default().push(token);
-        }
-        Self { code, tokens }
+impl<'a> Cursor<'a> {
+    /// It starts after the code that we have put before the files that were `read`.
+    fn new(code: &'a TokenStream, read: &HashSet<*const Source>) -> Self {
+        let is_added = |token: &usize| code.span(*token).is_some_and(|span| !read.contains(&Arc::as_ptr(&span.source)));
+        Self { code, next: (0..code.tokens.len()).take_while(is_added).count() }
     }
 
-    /// From the first token that stands in these bytes to the last.
-    fn within(&self, source: &Arc<Source>, bytes: &Range<usize>) -> Range<usize> {
-        let found =
-            || self.tokens.range(place(source, bytes.start)..place(source, bytes.end)).flat_map(|(_, tokens)| tokens);
-        found().min().zip(found().max()).map_or(0..0, |(&first, &last)| first..last + 1)
+    /// The next tokens that stand in these bytes.
+    fn peek(&self, source: &Arc<Source>, bytes: &Range<usize>) -> Range<usize> {
+        let is_within = |span: Span| Arc::ptr_eq(&span.source, source) && bytes.contains(&span.range.start);
+        let rest = self.next..self.code.tokens.len();
+        self.next..self.next + rest.take_while(|&token| self.code.span(token).is_some_and(is_within)).count()
+    }
+
+    fn take(&mut self, source: &Arc<Source>, bytes: &Range<usize>) -> Range<usize> {
+        let tokens = self.peek(source, bytes);
+        self.next = tokens.end;
+        tokens
     }
 
     fn texts(&self, tokens: Range<usize>) -> Vec<&'a str> {
@@ -58,27 +72,55 @@ impl<'a> Sites<'a> {
 }
 
 struct Printer<'a> {
-    original: Sites<'a>,
-    edited: Sites<'a>,
-    /// The names of macros that are called with arguments.
-    calls: HashSet<Place>,
+    original: Cursor<'a>,
+    edited: Cursor<'a>,
+    /// The names of the macros whose calls are written out.
+    expanded: HashSet<&'a str>,
+    /// Whether any code is copied from the files.
+    copies: bool,
+}
+
+/// Each compiler gives these macros its own values.
+fn is_predefined(name: &str) -> bool {
+    name.starts_with("GL_") || name.starts_with("__")
+}
+
+/// The macros that are predefined or not kept, and those that use them.
+fn expanded_macros<'a>(definitions: &'a [MacroDefinition], is_kept: &dyn Fn(&str) -> bool) -> HashSet<&'a str> {
+    let mut users = HashMap::<_, Vec<_>>::new();
+    for definition in definitions {
+        words(&definition.body).for_each(|word| users.entry(word).or_default().push(definition.name.as_str()));
+    }
+    let names = definitions.iter().map(|definition| definition.name.as_str());
+    let mut pending: Vec<_> = names.filter(|name| is_predefined(name) || !is_kept(name)).collect();
+    pending.extend(["__LINE__", "__FILE__", "__VERSION__"]);
+    let mut expanded = HashSet::new();
+    while let Some(name) = pending.pop() {
+        expanded.insert(name);
+        pending.extend(users.remove(name).unwrap_or_default());
+    }
+    expanded
 }
 
 impl Stage {
-    /// Its code with no macros or comments, for people to read.
-    pub fn laid_out(&self) -> String {
-        added::print(self.code(), 0..self.code().tokens.len())
-    }
-
-    /// Inactive branches, unused macros and all other directives are left out. The macros of the `host` are not defined.
-    pub fn source_text(&self, host: &[&str]) -> Vec<Section> {
-        let definitions = self.macros.definitions();
-        let calls = self.macros.calls().filter(|(_, definition)| definitions[*definition].parameters.is_some());
-        let printer = Printer {
-            original: Sites::of(&self.original.code),
-            edited: Sites::of(self.code()),
-            calls: calls.map(|(name, _)| place(&name.source, name.range.start)).collect(),
+    /// Inactive branches, unused macros and all other directives are left out. The macros of the `host` are not
+    /// defined. A macro that is not kept is written out at each call.
+    pub fn source_text(&self, host: &[&str], kept: KeptMacros) -> Vec<Section> {
+        let names: HashSet<_> = self.code().names().map(|(_, name)| name).collect();
+        let is_kept = |name: &str| match kept {
+            KeptMacros::All => true,
+            KeptMacros::NotInCode => !names.contains(name),
+            KeptMacros::None => false,
         };
+        let definitions = self.macros.definitions();
+        let read: HashSet<_> = self.preprocessed.parts.iter().map(|part| Arc::as_ptr(&part.span().source)).collect();
+        let mut printer = Printer {
+            original: Cursor::new(&self.original.code, &read),
+            edited: Cursor::new(self.code(), &read),
+            expanded: expanded_macros(&definitions, &is_kept),
+            copies: kept != KeptMacros::None,
+        };
+        let header = 0..printer.edited.next;
         let mut lines = Vec::new();
         let mut defined = HashSet::new();
         for part in &self.preprocessed.parts {
@@ -92,10 +134,9 @@ impl Stage {
                 }
             }
         }
-        let is_builtin = |name: &str| name.starts_with("GL_") || name.starts_with("__") || host.contains(&name);
-        let read: HashSet<_> = self.preprocessed.parts.iter().map(|part| Arc::as_ptr(&part.span().source)).collect();
         let is_given = |name: &str, place: &Span| {
-            !is_builtin(name)
+            !printer.expanded.contains(name)
+                && !host.contains(&name)
                 && (!defined.contains(name) || place.range.is_empty() || !read.contains(&Arc::as_ptr(&place.source)))
         };
         let given = definitions.iter().filter(|known| is_given(&known.name, &known.place)).map(|known| {
@@ -105,13 +146,16 @@ impl Stage {
             Line::directive(&self.sources[0], text.trim_end(), &known.name)
         });
         lines.splice(..0, given.collect::<Vec<_>>());
+        for line in &mut lines {
+            if line.macro_name.as_deref().is_some_and(|name| printer.expanded.contains(name)) {
+                line.remove();
+                line.is_written_out = true;
+            }
+        }
         remove_unused_macros(&mut lines);
 
         let code = self.code();
-        let is_added = |token: &usize| code.span(*token).is_some_and(|span| !read.contains(&Arc::as_ptr(&span.source)));
-        let header = 0..(0..code.tokens.len()).take_while(is_added).count();
-        let footer =
-            code.tokens.len() - (header.end..code.tokens.len()).rev().take_while(is_added).count()..code.tokens.len();
+        let footer = printer.edited.next..code.tokens.len();
         let [header, footer] =
             [header, footer].map(|tokens| Section { source: None, text: added::print(code, tokens) });
         let mut sections = [vec![header], lines::sections(lines), vec![footer]].concat();
@@ -142,60 +186,82 @@ fn remove_unused_macros(lines: &mut [Line]) {
 
 impl Printer<'_> {
     /// After a directive, it begins with the rest of that line.
-    fn code(&self, Span { source, range }: &Span, lines: &mut Vec<Line>) {
+    fn code(&mut self, Span { source, range }: &Span, lines: &mut Vec<Line>) {
         let text = &source.text[..range.end];
         let mut line = match lines.pop_if(|last| last.ends_at == Some(place(source, range.start))) {
             Some(definition) => definition,
             None if range.start > 0 => Line::other_directive(source),
             None => Line::new(source),
         };
-        let mut scanner = Scanner::starting_at(text, range.start);
         let mut end = range.start;
-        while let Some((kind, mut bytes)) = scanner.next() {
+        while let Some((kind, mut bytes)) = Scanner::starting_at(text, end).next() {
             let gap = &text[end..bytes.start];
-            if self.calls.contains(&place(source, bytes.start)) {
-                bytes.end = end_of_arguments(&mut scanner, text);
+            if kind == TokenKind::LineEnd {
+                lines.push(std::mem::replace(&mut line, Line::new(source)));
+            } else if kind.is_code() {
+                if kind == TokenKind::Name {
+                    bytes.end = self.end_of_call(source, text, &bytes);
+                }
+                line.push_code(gap, &self.piece(source, bytes.clone()));
+            } else {
+                bytes.end = end_of_comment(text, &bytes);
+                line.push_comment(gap, &text[bytes.clone()]);
             }
             end = bytes.end;
-            match kind {
-                TokenKind::LineEnd => lines.push(std::mem::replace(&mut line, Line::new(source))),
-                kind if kind.is_code() => line.push_code(gap, &self.piece(source, bytes)),
-                _ => line.push_comment(gap, &text[bytes]),
-            }
         }
         if !line.is_blank() {
             lines.push(line);
         }
     }
 
+    /// The end of a name, with the arguments that follow if macros have taken their parentheses.
+    fn end_of_call(&self, source: &Arc<Source>, text: &str, name: &Range<usize>) -> usize {
+        let mut end = name.end;
+        loop {
+            let mut rest = Scanner::starting_at(text, end).filter(|(kind, _)| kind.is_code()).map(|(_, bytes)| bytes);
+            let Some(opening) = rest.next().filter(|next| &text[next.clone()] == "(") else { return end };
+            let after = Cursor { next: self.original.peek(source, &(name.start..end)).end, ..self.original };
+            if !after.peek(source, &opening).is_empty() {
+                return end;
+            }
+            let mut depth = 1;
+            let closing = rest.find(|bytes| {
+                depth += i32::from(&text[bytes.clone()] == "(") - i32::from(&text[bytes.clone()] == ")");
+                depth == 0
+            });
+            end = closing.map_or(text.len(), |closing| closing.end);
+        }
+    }
+
     /// What a token or a call has become. It is empty if it has been removed.
-    fn piece(&self, source: &Arc<Source>, bytes: Range<usize>) -> String {
-        let (code, tokens) = (self.edited.code, self.edited.within(source, &bytes));
+    fn piece(&mut self, source: &Arc<Source>, bytes: Range<usize>) -> String {
+        let written = &source.text[bytes.clone()];
+        let is_expanded = !self.copies || tokens(written).any(|word| self.expanded.contains(word));
+        let before = self.original.take(source, &bytes);
+        // A call with a directive among its arguments gives tokens whose places the walk has passed.
+        let reach = if self.copies { bytes } else { 0..bytes.end };
+        let (code, tokens) = (self.edited.code, self.edited.take(source, &reach));
         if tokens.is_empty() {
             return String::new();
         }
-        let (now, before) =
-            (self.edited.texts(tokens.clone()), self.original.texts(self.original.within(source, &bytes)));
+        let (now, before) = (self.edited.texts(tokens.clone()), self.original.texts(before));
         let whole = code.bytes(tokens.clone());
         let printed = |bytes: Range<usize>| code.whole_text()[bytes].replace('\n', " ");
         match now.windows(before.len().max(1)).position(|run| run == before) {
-            Some(offset) => {
+            Some(offset) if !is_expanded => {
                 let same = code.bytes(tokens.start + offset..tokens.start + offset + before.len());
-                printed(whole.start..same.start) + &source.text[bytes] + &printed(same.end..whole.end)
+                printed(whole.start..same.start) + written + &printed(same.end..whole.end)
             }
-            None => printed(whole),
+            _ => printed(whole),
         }
     }
 }
 
-/// Moves past the parentheses that come next.
-fn end_of_arguments(scanner: &mut Scanner, text: &str) -> usize {
-    let mut depth = 0;
-    for (_, bytes) in scanner.filter(|(kind, _)| kind.is_code()) {
-        depth += i32::from(&text[bytes.clone()] == "(") - i32::from(&text[bytes.clone()] == ")");
-        if depth <= 0 {
-            return bytes.end;
-        }
+/// A `//` comment that ends in a backslash goes on in the next line.
+fn end_of_comment(text: &str, comment: &Range<usize>) -> usize {
+    let mut end = comment.end;
+    while text[comment.start..].starts_with("//") && text[..end].ends_with('\\') && end < text.len() {
+        end = text[end + 1..].find('\n').map_or(text.len(), |length| end + 1 + length);
     }
-    text.len()
+    end
 }
