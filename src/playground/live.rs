@@ -134,7 +134,7 @@ impl Live {
 
     pub fn open(&mut self, options: Options) {
         self.spare = None;
-        let _ = self.jobs.send(Job::Open(options));
+        let _ = self.jobs.send(Job::Open(options.into()));
         self.waker.wake();
     }
 

@@ -31,7 +31,7 @@ const PROGRESS_PERIOD: Duration = Duration::from_millis(200);
 const REQUEST_WAIT: Duration = Duration::from_millis(200);
 
 pub enum Job {
-    Open(Options),
+    Open(Box<Options>),
     /// For the builds that follow.
     Choose(Choices),
     Build {
@@ -192,7 +192,7 @@ impl<'a> Worker<'a> {
             let awaited = is_idle.then(|| self.wait_for_job(jobs));
             for job in awaited.into_iter().chain(jobs.try_iter()) {
                 match job {
-                    Job::Open(options) => self.open(options)?,
+                    Job::Open(options) => self.open(*options)?,
                     Job::Choose(choices) => {
                         if let Some(playground) = self.playground.as_mut() {
                             playground.options.choices = choices;
