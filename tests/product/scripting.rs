@@ -113,6 +113,20 @@ fn the_clock_is_commanded_and_a_screenshot_has_the_full_size() {
 }
 
 #[test]
+fn a_screenshot_replaces_an_earlier_one_but_no_texture() {
+    let folder = Folder::with(&[("a.frag", &shader("uniform sampler2D photo;", "texture(photo, vec2(0.5)).rgb"))]);
+    folder.paint("photo.png", (2, 2), |_, _| opaque(GREEN));
+    folder.paint("shot.png", (2, 2), |_, _| opaque(RED));
+    folder.write("a.toml", "[texture.photo]\nfile = \"photo.png\"\n\n[[pass]]\nfragment = \"a.frag\"\n");
+    let running = Running::open(folder, &["a.toml"]);
+    let size = |name: &str| image::image_dimensions(running.folder.path(name)).unwrap();
+    let (status, result) = running.try_ctl("screenshot ./photo.png");
+    assert!(status == 1 && result["error"].as_str().unwrap().contains("the project reads"), "{result}");
+    running.ctl("screenshot shot.png");
+    assert_eq!([size("photo.png"), size("shot.png")], [(2, 2), PICTURE]);
+}
+
+#[test]
 fn another_file_is_opened_and_its_errors_are_told() {
     let folder = Folder::with(&[("a.frag", &flat(RED)), ("b.frag", &flat(GREEN)), ("c.frag", &shader("", "nothing"))]);
     let running = Running::open(folder, &["a.frag"]);

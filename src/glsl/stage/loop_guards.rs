@@ -238,7 +238,7 @@ mod tests {
             ("for (int i = 0; i < N || x < 9.; i++) x++;", 1),
             ("for (int i = 0; i < N && i-- < 9; i++) x++;", 1),
             ("for (int i = 0; i < 100000000; i++);", 1),
-            ("const int n = 8; for (float t = 0.; t < float(n); t++) x++;", 0),
+            ("const int m = 8; for (float t = 0.; t < float(m); t++) x++;", 0),
             ("const int n = 8; { int n = 9; for (int i = 0; i < n; i++) n++; }", 1),
             ("for (int i = 0; i < N; i) x++;", 1),
             ("for (int i = 0; i < N; i += 0) x++;", 1),
