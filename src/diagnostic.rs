@@ -263,6 +263,11 @@ impl Diagnostic {
         })
     }
 
+    /// The message on one line, after its location.
+    pub fn headline(&self) -> String {
+        self.location().map_or_else(|| self.message.clone(), |location| format!("{location}: {}", self.message))
+    }
+
     /// The form that C compilers print, which editors and terminals can jump to, in ANSI colours.
     pub fn styled(&self) -> String {
         let (level, style) = match self.severity {

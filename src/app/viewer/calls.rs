@@ -53,11 +53,6 @@ impl Calls {
     }
 }
 
-/// The message with its file, on one line.
-pub fn brief(error: &Diagnostic) -> String {
-    format!("{}{}", error.location().map(|location| location + ": ").unwrap_or_default(), error.message)
-}
-
 fn nothing_built() -> Refusal {
     Refusal::Failed("the window has nothing that compiles; `shaderpad ctl status` shows its errors".into())
 }
@@ -129,7 +124,7 @@ impl Viewer {
         let path = if path == Path::new(".") { path } else { files::tidy(&path) };
         let opened = ProjectPaths::of(&path).opened().to_owned();
         if !opened.exists() {
-            return caller.answer(Err(Refusal::Failed(brief(&ReadError::Missing.about(&opened)))));
+            return caller.answer(Err(Refusal::Failed(ReadError::Missing.about(&opened).headline())));
         }
         rescue::tell_unasked();
         self.chrome.leaving = None;
@@ -183,7 +178,7 @@ impl Viewer {
         let size = frame.picture.size();
         let pixels = self.framebuffer.read(&frame.picture, Rect { size, ..Rect::default() });
         std::thread::spawn(move || {
-            let written = write_screenshot(&path, size, &pixels).map_err(|error| Refusal::Failed(brief(&error)));
+            let written = write_screenshot(&path, size, &pixels).map_err(|error| Refusal::Failed(error.headline()));
             caller.answer(written.map(|()| json!({ "file": path, "size": size.to_array() })));
         });
     }

@@ -1,7 +1,6 @@
 //! Begins and ends the window's exports.
 
 use super::Viewer;
-use super::calls::brief;
 use crate::app::Message;
 use crate::app::exporting::{ExportSettings, Exporter};
 use crate::diagnostic::Diagnostic;
@@ -67,7 +66,7 @@ impl Viewer {
         self.chrome.export_open = false;
         self.announce(match files::create_new(&path, text.as_bytes()) {
             Ok(()) => format!("Saved {}", path.display()),
-            Err(error) => format!("Cannot save the recording: {}", brief(&files::cannot_write(&path, error))),
+            Err(error) => format!("Cannot save the recording: {}", files::cannot_write(&path, error).headline()),
         });
     }
 
@@ -77,7 +76,7 @@ impl Viewer {
         match outcome {
             Ok(()) => self.announce(format!("Saved {}", progress.output.display())),
             Err(_) if progress.is_cancelled() => self.announce("The export is cancelled".into()),
-            Err(error) => self.announce(format!("The export has failed: {}", brief(&error))),
+            Err(error) => self.announce(format!("The export has failed: {}", error.headline())),
         }
     }
 }

@@ -41,11 +41,6 @@ impl Target {
     }
 }
 
-/// A message on one line, with its place.
-pub fn headline(error: &Diagnostic) -> String {
-    error.location().map_or_else(|| error.message.clone(), |location| format!("{location}: {}", error.message))
-}
-
 pub struct Debuggee {
     pub renderer: OfflineRenderer,
     time: f64,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::adapter::Adapter;
 use super::arguments::{Arguments, misspellings};
-use super::debuggee::{Debuggee, Target, headline};
+use super::debuggee::{Debuggee, Target};
 use super::host::Selection;
 use super::protocol::THREAD;
 use crate::debug::{DebugSession, Start, State, StopReason, Stride};
@@ -84,12 +84,12 @@ impl Adapter {
 
     /// From `texts`, or else from the files. It ends the run, unless there is a compile error.
     fn build(&mut self, options: Options, texts: Option<&TextSnapshot>) -> Result<&mut Debuggee, String> {
-        let gl = self.gl().map_err(|error| headline(&error))?;
+        let gl = self.gl().map_err(|error| error.headline())?;
         let built = match &mut self.debuggee {
             Some(debuggee) => debuggee.rebuild(&gl, options, texts, &self.client),
             None => Debuggee::open(&gl, options, texts, &self.client).map(|debuggee| self.debuggee = Some(debuggee)),
         };
-        built.map_err(|error| headline(&error))?;
+        built.map_err(|error| error.headline())?;
         self.target = None;
         if std::mem::take(&mut self.is_stopped) {
             self.announce_continued();
@@ -130,7 +130,7 @@ impl Adapter {
     /// Draws what the session waits for.
     pub fn settle(&mut self) -> Result<(), String> {
         let Some(debuggee) = &mut self.debuggee else { return Ok(()) };
-        self.session.settle(|query| debuggee.capture(query)).map_err(|error| headline(&error))
+        self.session.settle(|query| debuggee.capture(query)).map_err(|error| error.headline())
     }
 
     pub fn begin(&mut self) {

@@ -6,7 +6,6 @@ use super::Viewer;
 use crate::app::action::Leaving;
 use crate::app::rescue;
 use crate::app::session::{Session, WaitingSave};
-use crate::app::viewer::calls::brief;
 use crate::diagnostic::Diagnostic;
 use crate::playground::Command;
 
@@ -80,7 +79,7 @@ impl Viewer {
             .in_file(&file),
             Err(error) => error,
         };
-        self.calls.saved(&file, Err(brief(&error)));
+        self.calls.saved(&file, Err(error.headline()));
         self.announce("The values are not saved yet".into());
         self.fail(error);
     }
