@@ -247,7 +247,7 @@ impl Exporter {
         &self,
         settings: &ExportSettings,
         job: Job,
-        options: Options,
+        mut options: Options,
         session: &Session,
         live: &Live,
     ) -> Arc<Progress> {
@@ -257,6 +257,7 @@ impl Exporter {
             Inputs { fps: job.format.frame_rate(settings.fps), ..session.inputs(session.shown_size).at_size(size) };
         inputs.mouse.frame_begun();
         let replays = settings.replays && settings.can_replay(session);
+        options.choices.lifts_constants |= replays && session.recorder.with_performance(InputRecording::has_constants);
         let task = Task {
             job,
             snapshot: session.snapshot(options, inputs, settings.takes_state(session).then_some(live)),

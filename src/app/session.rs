@@ -389,6 +389,7 @@ impl Session {
         Some(Request {
             values: values.into(),
             tracks: self.parameters.tuning().tracks(&pipeline.controls),
+            held_tracks: self.parameters.tuning().held_tracks(&pipeline.controls),
             pipeline,
             inputs: self.inputs(size),
             skipped,

@@ -345,7 +345,7 @@ impl Viewer {
                 self.session.built(build, saved_at);
                 self.devices.adopt(&mut self.session);
                 self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
-                rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved());
+                rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved_with_constants());
                 if let Some(size) =
                     self.session.size.filter(|size| self.settings.size.is_none() && Some(*size) != earlier_size)
                 {
@@ -421,7 +421,7 @@ impl Viewer {
 
     pub fn obey(&mut self, remote: Remote) {
         self.session.obey(&remote);
-        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved());
+        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved_with_constants());
         self.repaint_after(Duration::ZERO);
     }
 
@@ -553,7 +553,7 @@ impl Viewer {
             self.frames.live.start_precompiling(&self.context)?;
         }
 
-        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved());
+        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved_with_constants());
         actions.into_iter().for_each(|action| self.perform(action));
         Ok(())
     }

@@ -52,11 +52,11 @@ fn located(spot: &Spot, mut more: Value) -> Value {
 
 /// With no `probing`, it traces.
 pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diagnostic> {
-    let mut offline = match Offline::open(&arguments.files, &arguments.loading, &arguments.moment, &arguments.machine)?
-    {
-        Ok(offline) => offline,
-        Err(status) => return Ok(status),
-    };
+    let mut offline =
+        match Offline::open(arguments.loading.options(&arguments.files), &arguments.moment, &arguments.machine)? {
+            Ok(offline) => offline,
+            Err(status) => return Ok(status),
+        };
     let (renderer, time) = (&mut offline.renderer, arguments.moment.time);
     let pipeline = renderer.pipeline().clone();
     let (pass, probe) = match arguments.debugged.resolve(&pipeline, probing.unwrap_or(&Probing::default())) {

@@ -1,14 +1,12 @@
 //! A project, built for a command that draws it with no window.
 
-use std::path::PathBuf;
-
 use super::Status;
-use super::arguments::{DEFAULT_FPS, Loading, Machine, Moment};
+use super::arguments::{DEFAULT_FPS, Machine, Moment};
 use super::supervise::Supervisor;
 use crate::diagnostic::Diagnostic;
 use crate::export::OfflineRenderer;
 use crate::gl::Headless;
-use crate::playground::Playground;
+use crate::playground::{Options, Playground};
 
 pub struct Offline {
     pub renderer: OfflineRenderer,
@@ -19,13 +17,8 @@ pub struct Offline {
 
 impl Offline {
     /// Prints the build's messages, and gives a status if it failed.
-    pub fn open(
-        files: &[PathBuf],
-        loading: &Loading,
-        moment: &Moment,
-        machine: &Machine,
-    ) -> Result<Result<Self, Status>, Diagnostic> {
-        let (options, supervisor) = (loading.options(files), Supervisor::start(machine.timeout));
+    pub fn open(options: Options, moment: &Moment, machine: &Machine) -> Result<Result<Self, Status>, Diagnostic> {
+        let supervisor = Supervisor::start(machine.timeout);
         let headless = Headless::on(machine.device.as_deref())?;
         let mut playground = Playground::new(&headless.gl, options)?;
         supervisor.begin_file(playground.options.project_paths.opened());

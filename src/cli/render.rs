@@ -27,13 +27,16 @@ pub fn run(arguments: &Render) -> Result<Status, Diagnostic> {
     let stored = arguments.replay.as_deref().map(StoredRecording::read).transpose()?;
     let recording = stored.as_ref().map(|stored| &stored.recording);
     let (fps, size) = (fps(arguments, format), arguments.moment.size.or(recording.and_then(|played| played.size())));
-    let played = recording.map(|played| played.seconds().end - arguments.moment.time + 1.0 / fps);
     let moment = Moment { fps: Some(fps), size, ..arguments.moment.clone() };
-    let mut offline = match Offline::open(&arguments.files, &arguments.loading, &moment, &arguments.machine)? {
+    let mut options = arguments.loading.options(&arguments.files);
+    options.choices.lifts_constants = recording.is_some_and(|played| played.has_constants());
+    let mut offline = match Offline::open(options, &moment, &arguments.machine)? {
         Ok(offline) => offline,
         Err(status) => return Ok(status),
     };
-    let mut job = match job(arguments, played.or(offline.renderer.pipeline().duration)) {
+    let duration = offline.renderer.pipeline().duration;
+    let played = recording.map(|played| played.end_of_video(fps, duration) - arguments.moment.time);
+    let mut job = match job(arguments, played.or(duration)) {
         Ok(job) => job,
         Err(cause) => return wrong_call(cause),
     };

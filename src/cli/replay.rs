@@ -9,14 +9,14 @@ use crate::project::split_element;
 
 /// Has every frame take its inputs from a recording, but for the values that `--set` gives.
 pub fn attach(stored: StoredRecording, path: &Path, is_forced: bool, offline: &mut Offline) -> Result<(), Diagnostic> {
-    let StoredRecording { mut recording, project, checksum } = stored;
-    if project != offline.playground.text_checksum() && !is_forced {
+    let StoredRecording { mut recording, project, project_when_saved, checksum } = stored;
+    if ![Some(project), project_when_saved].contains(&Some(offline.playground.text_checksum())) && !is_forced {
         let cause =
             "this recording is from another version of the project; to use it all the same, add `--force-replay`";
         return Err(Diagnostic::error(cause).in_file(path));
     }
     let controls = &offline.renderer.pipeline().controls;
-    let names: Vec<_> = controls.iter().map(|control| control.slot.to_string()).collect();
+    let names: Vec<_> = controls.iter().map(|control| control.slot.stored_name()).collect();
     for (control, name) in controls.iter().zip(&names) {
         let own = control.slot.name.as_str();
         let array = split_element(own).map(|(array, _)| array);

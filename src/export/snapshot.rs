@@ -28,6 +28,7 @@ impl WindowSnapshot {
         let (pipeline, request) = (offline.pipeline().clone(), &mut offline.request);
         request.values = self.tuning.values(&pipeline.controls).into();
         request.tracks = self.tuning.tracks(&pipeline.controls);
+        request.held_tracks = self.tuning.held_tracks(&pipeline.controls);
         request.skipped = pipeline.passes_named(&self.skipped);
         request.inputs = self.inputs;
         if let Some(replied) = self.checkpoint

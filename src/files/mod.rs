@@ -108,6 +108,12 @@ impl TextSnapshot {
         Reader { tried: self.tried.clone(), ..Reader::over(self.unsaved.clone()) }
     }
 
+    /// The same, but with another text at this path.
+    pub fn with_text(mut self, path: &Path, text: String) -> Self {
+        self.tried.insert(path.to_owned(), Ok(Source::new(path, text)));
+        self
+    }
+
     /// Whether a reader with this overlay would find the same at each path.
     pub fn is_current(&self, overlay: &Overlay) -> bool {
         let mut reader = Reader::over(overlay.clone());

@@ -12,6 +12,8 @@ pub struct Clock {
     fps: f64,
     /// Where it loops, in seconds.
     duration: Option<f64>,
+    /// The time of the last seek, until the clock moves on.
+    sought: Option<f64>,
     /// When the last frame began. `None` while no frames are being drawn, so that gaps do not count.
     last_tick: Option<Instant>,
 }
@@ -27,14 +29,28 @@ pub fn looped(time: f64, duration: Option<f64>) -> f64 {
 impl Clock {
     /// `fps` sets the length of a step.
     pub fn new(time: f64, fps: f64) -> Self {
-        let mut clock =
-            Self { playing: true, speed: 1.0, time: 0.0, delta: 0.0, frame: 0, fps, duration: None, last_tick: None };
+        let mut clock = Self {
+            playing: true,
+            speed: 1.0,
+            time: 0.0,
+            delta: 0.0,
+            frame: 0,
+            fps,
+            duration: None,
+            sought: None,
+            last_tick: None,
+        };
         clock.seek(time);
         clock
     }
 
     pub fn time(&self) -> f64 {
         self.time
+    }
+
+    /// The time that the user means. After a seek in a simulation, the clock is at the nearest frame that was played.
+    pub fn intended_time(&self) -> f64 {
+        self.sought.unwrap_or(self.time)
     }
 
     /// With what has passed since the last frame began.
@@ -79,6 +95,7 @@ impl Clock {
         if let Some(last) = self.last_tick.replace(now) {
             self.delta = now.duration_since(last).as_secs_f64() * self.speed;
             self.time += self.delta;
+            self.sought = None;
             self.frame = self.frame.saturating_add(1);
             self.wrap();
         }
@@ -98,6 +115,7 @@ impl Clock {
     pub fn seek(&mut self, time: f64) {
         let time = if Some(time) == self.duration { time } else { looped(time, self.duration) };
         self.time = time;
+        self.sought = Some(time);
         self.delta = 1.0 / self.fps;
         self.frame = (time * self.fps).round() as i64;
         self.hold();
@@ -106,6 +124,7 @@ impl Clock {
     /// Pauses, and moves by whole frames, though not back past zero.
     pub fn step(&mut self, frames: i64) {
         self.playing = false;
+        self.sought = None;
         self.delta = 1.0 / self.fps;
         self.time = (self.time + frames as f64 * self.delta).max(self.time.min(0.0));
         self.frame = self.frame.saturating_add(frames).max(0);

@@ -15,7 +15,7 @@ use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 use super::{Inputs, Keyboard, Mouse, elapsed};
-use crate::project::Value;
+use crate::project::{Slot, Value};
 use changes::{Changes, Visit};
 
 pub use file::StoredRecording;
@@ -62,7 +62,9 @@ pub struct InputRecording {
     pointer: Changes<Pointer>,
     keyboard: Changes<Keyboard>,
     skipped: Changes<Vec<String>>,
-    /// By the names that `--set` takes.
+    /// The controls whose values hide their keyframes.
+    held: Changes<Vec<String>>,
+    /// By [`Slot::stored_name`].
     values: BTreeMap<String, Changes<Value>>,
     /// The frame that was recorded or replayed last.
     visited: i64,
@@ -100,6 +102,11 @@ impl InputRecording {
     /// From the first frame's time to the last one's.
     pub fn seconds(&self) -> Range<f64> {
         self.ticks.first().zip(self.ticks.last()).map_or(0.0..0.0, |(first, last)| first.time..last.time)
+    }
+
+    /// When a video of it at this rate ends. That is never past the `duration`, where the clock would start over.
+    pub fn end_of_video(&self, fps: f64, duration: Option<f64>) -> f64 {
+        (self.seconds().end + 1.0 / fps).min(duration.unwrap_or(f64::MAX))
     }
 
     /// The picture's size in the last frame.
@@ -176,9 +183,19 @@ impl InputRecording {
         self.skipped.at(frame)
     }
 
+    /// The names of the controls that did not follow their keyframes.
+    pub fn held_at(&self, frame: i64) -> Option<&Vec<String>> {
+        self.held.at(frame)
+    }
+
     /// The names of the values that change.
     pub fn tuned_names(&self) -> impl Iterator<Item = &str> {
         self.values.iter().filter(|(_, changes)| changes.all().len() > 1).map(|(name, _)| name.as_str())
+    }
+
+    /// Whether the shaders' constants must be uniforms for it to replay.
+    pub fn has_constants(&self) -> bool {
+        self.values.keys().any(|name| Slot::is_name_of_constant(name))
     }
 
     /// Leaves a value to the project in every frame.
@@ -212,6 +229,7 @@ impl InputRecording {
         self.pointer.cut_after(last);
         self.keyboard.cut_after(last);
         self.skipped.cut_after(last);
+        self.held.cut_after(last);
         self.values.values_mut().for_each(|changes| changes.cut_after(last));
     }
 
@@ -227,6 +245,12 @@ impl InputRecording {
             Some(changes) => changes.record(visit, value, value),
             None => self.values.entry(name.into()).or_default().record(visit, value, value),
         };
+        self.note_rewrite(rewritten);
+    }
+
+    /// Call before [`Self::record`]. On the way to a frame that the clock has jumped to, nothing is held.
+    pub fn record_held(&mut self, frame: i64, names: Vec<String>, takes_over: bool) {
+        let rewritten = self.held.record(Visit { frame, previous: self.visited, takes_over }, &names, &Vec::new());
         self.note_rewrite(rewritten);
     }
 

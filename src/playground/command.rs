@@ -38,7 +38,7 @@ pub enum Command {
     KeyView,
     /// By its index. If it is the only one, the control keeps its value.
     RemoveKey(Slot, usize),
-    /// Keeps the values and keyframes of all controls under this name.
+    /// Keeps the values and keyframes of all controls under this name. A constant is kept only if it is tuned.
     TakeSnapshot(String),
     /// `None` removes it.
     SetSnapshot(String, Option<Snapshot>),
@@ -175,8 +175,10 @@ impl Parameters {
             }
             Command::RemoveKey(slot, index) => self.remove_key(control_at(&slot)?, index)?,
             Command::TakeSnapshot(name) => {
-                let kept = built()?.controls.iter().filter(|control| !control.momentary && !control.is_constant());
-                let snapshot = kept.map(|control| (control.slot.to_string().into(), self.shown(control))).collect();
+                let kept = built()?.controls.iter().filter(|control| {
+                    !control.momentary && (!control.is_constant() || self.tuning.is_changed(control))
+                });
+                let snapshot = kept.map(|control| (control.slot.stored_name().into(), self.shown(control))).collect();
                 self.tuning.set_snapshot(name, Some(snapshot), built()?);
             }
             Command::SetSnapshot(name, snapshot) => self.tuning.set_snapshot(name, snapshot, built()?),
@@ -187,6 +189,8 @@ impl Parameters {
                     if let Some((_, animated)) = control.entry_in(&snapshot) {
                         // A uniform whose type has changed since keeps its value.
                         let _ = self.recall(control, animated);
+                    } else if control.is_constant() {
+                        self.reset(control);
                     }
                 }
             }
@@ -342,6 +346,11 @@ impl Parameters {
         self.clock.set_duration(pipeline.duration);
         self.tuning.sources_reloaded(&pipeline.sources);
         self.tuning.reloaded(&all_controls(pipeline).cloned().collect::<Vec<_>>())
+    }
+
+    /// Call when the tuned constants have been written into their shaders.
+    pub fn forget_constants(&mut self) {
+        self.tuning.forget_constants();
     }
 
     /// See [`Tuning::save`].

@@ -24,7 +24,7 @@ fn usual_ease(control: &Control) -> Ease {
 impl Parameters {
     /// The index of the control's key in the frame that the clock is at.
     pub fn key_now(&self, control: &Control) -> Option<usize> {
-        let is_now = |key: &Vec<f64>| (key[0] - key_time(self.clock.time())).abs() <= self.key_slack();
+        let is_now = |key: &Vec<f64>| (key[0] - key_time(self.clock.intended_time())).abs() <= self.key_slack();
         self.tuning.track(control)?.keyframes.rows().iter().rposition(is_now)
     }
 
@@ -60,9 +60,9 @@ impl Parameters {
     }
 
     pub(super) fn add_key(&mut self, control: &Control, pipeline: &Pipeline) {
-        let time = key_time(self.clock.time());
-        let value: Vec<_> =
-            self.value(control).into_iter().map(|number| Control::nearest(control.kind, number)).collect();
+        let time = key_time(self.clock.intended_time());
+        let value = self.tuning.value_at(control, self.clock.intended_time());
+        let value: Vec<_> = value.into_iter().map(|number| Control::nearest(control.kind, number)).collect();
         let mut track = self
             .tuning
             .track(control)

@@ -230,6 +230,8 @@ impl Playground {
         Ok(match self.dialects.open(&self.options.project_paths, &self.options.include, reader) {
             Ok(Opened { mut project, translation }) => {
                 self.options.choices.apply_macros(&self.options.defines, &mut project);
+                let snapshot = self.options.snapshot.as_ref().and_then(|name| project.snapshots.get(name));
+                project.lifts_constants |= snapshot.is_some_and(crate::project::has_constants);
                 let overrides = self.options.choices.over(&self.options.overrides);
                 let folders = [&self.options.include[..], &project.include].concat();
                 let (mut pipeline, mut diagnostics) =

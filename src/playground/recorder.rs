@@ -16,6 +16,8 @@ struct Seen {
     name: String,
     base: Value,
     value: Value,
+    /// Whether the value hid its keyframes.
+    is_held: bool,
 }
 
 #[derive(Default)]
@@ -104,14 +106,28 @@ impl Recorder {
     fn write(&mut self, request: &Request, recording: &mut InputRecording) {
         let Request { pipeline, inputs, .. } = request;
         let frame = inputs.frame;
-        for (control, value) in pipeline.controls.iter().zip(request.values.iter()) {
+        let (mut held, mut held_takes_over) = (Vec::new(), false);
+        for (index, (control, value)) in pipeline.controls.iter().zip(request.values.iter()).enumerate() {
             if !self.controls.contains_key(&control.slot) {
-                let seen = Seen { name: control.slot.to_string(), base: control.base.clone(), value: value.clone() };
+                let seen = Seen {
+                    name: control.slot.stored_name(),
+                    base: control.base.clone(),
+                    value: value.clone(),
+                    is_held: false,
+                };
                 self.controls.insert(control.slot.clone(), seen);
             }
             let Some(seen) = self.controls.get_mut(&control.slot) else { continue };
-            let is_released = control.momentary && value.iter().all(|&number| number == 0.0);
-            let is_changed = seen.value != *value && !is_released;
+            let is_held = request.held_tracks.contains_key(&index);
+            // Going back lets go of a held value, which must not wipe it from the recording.
+            let is_released =
+                control.momentary && value.iter().all(|&number| number == 0.0) || seen.is_held && !is_held;
+            let is_changed = (seen.value != *value || seen.is_held != is_held) && !is_released;
+            if is_held {
+                held.push(seen.name.clone());
+                held_takes_over |= is_changed;
+            }
+            seen.is_held = is_held;
             // Like an edit to the code, a value that was edited in a file holds for earlier frames too.
             if is_changed && seen.base != control.base {
                 recording.forget_value(&seen.name);
@@ -122,6 +138,7 @@ impl Recorder {
             seen.base.clone_from(&control.base);
             seen.value.clone_from(value);
         }
+        recording.record_held(frame, held, held_takes_over);
         let skipped: Vec<_> = request.skipped.iter().map(|&pass| pipeline.passes[pass].name.clone()).collect();
         // A click on a paused picture picks a pixel, and must not cost the strokes that come later.
         let moves_on = self.last.is_none_or(|(last, _)| last < frame);

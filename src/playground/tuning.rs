@@ -94,6 +94,12 @@ impl Tuning {
         Arc::new(controls.iter().enumerate().filter_map(track).collect())
     }
 
+    /// The keyframes that held values hide.
+    pub fn held_tracks(&self, controls: &[Control]) -> Tracks {
+        let held = controls.iter().enumerate().filter(|(_, control)| self.held(control).is_some());
+        Arc::new(held.filter_map(|(index, control)| Some((index, self.track(control)?.clone()))).collect())
+    }
+
     /// The value that hides its keyframes, if it was tuned and not yet keyed.
     pub fn held(&self, control: &Control) -> Option<&Value> {
         let (value, _) = self.held.get(&control.slot)?;
@@ -108,6 +114,13 @@ impl Tuning {
     /// Whether it differs from what the files give.
     pub fn is_changed(&self, control: &Control) -> bool {
         self.held(control).is_some() || self.tuned(control).is_some_and(|tuned| *tuned != control.untuned())
+    }
+
+    /// Whether any keyframes, sources or macros differ from what the files give.
+    pub fn has_more_than_values(&self, controls: &[Control]) -> bool {
+        !self.choices.sources.is_empty()
+            || !self.choices.macros.is_empty()
+            || controls.iter().any(|control| self.track(control) != control.track.as_ref())
     }
 
     /// The project's snapshots, with the changes that are not saved yet.
@@ -278,6 +291,17 @@ impl Tuning {
             .collect()
     }
 
+    pub fn forget_constants(&mut self) {
+        self.tuned.retain(|_, tuned| !tuned.control.is_constant());
+    }
+
+    /// All that would be lost if the program ended now.
+    pub fn unsaved_with_constants(&self) -> Vec<Edit> {
+        let constants = self.tuned.values().filter(|tuned| tuned.control.is_constant() && tuned.value != tuned.stored);
+        self.unsaved().into_iter().chain(constants.map(Tuned::edit)).collect()
+    }
+
+    /// What a save would write into the project file.
     pub fn unsaved(&self) -> Vec<Edit> {
         let mut edits: Vec<_> = self
             .tuned

@@ -47,7 +47,7 @@ pub use options::OptionList;
 pub use origin::Origin;
 pub use pass::{Groups, Names, Pass, PassTable, StageKind, is_identifier};
 pub use read::{MAX_PASSES, ProjectFile, ProjectPaths};
-pub use save::{Basis, Edit, Saved, save, with_edits};
+pub use save::{Basis, Edit, Saved, save, text_when_saved, with_edits};
 pub use spanned::{Key, Location, Spanned};
 pub use sprite::{Scatter, Sprite};
 pub use state::{
@@ -68,6 +68,11 @@ pub use vertices::{AttributeSpec, BufferSpec, BufferTable, Component, Data, Rate
 
 /// `[snapshot.NAME]`: values by the names that scripts use, such as `uGain`, `blur:uRadius` and `main.eye`.
 pub type Snapshot = BTreeMap<Spanned<String>, Animated>;
+
+/// Whether the shaders' constants must be uniforms for it to apply.
+pub fn has_constants(snapshot: &Snapshot) -> bool {
+    snapshot.keys().any(|name| Slot::is_name_of_constant(name.as_str()))
+}
 
 pub const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 pub const MAX_SIDE: u32 = 16_384;

@@ -110,7 +110,21 @@ pub fn save(project_paths: &ProjectPaths, basis: &Basis, edits: &[Edit]) -> Resu
     }
 }
 
-/// The text that a save would leave in a project file.
+/// The text that [`save`] would leave. `source` is the project file, if there is one.
+pub fn text_when_saved(
+    project_paths: &ProjectPaths,
+    basis: &Basis,
+    source: Option<Arc<Source>>,
+    edits: &[Edit],
+) -> Option<String> {
+    let new = || {
+        let text = new_project(project_paths, project_paths.shader.as_ref()?, basis.needs_import);
+        Some(Source::new(&project_paths.project, text))
+    };
+    with_edits(&source.or_else(new)?, basis.imported.as_ref(), edits).ok()
+}
+
+/// The text of a project file with these edits.
 pub fn with_edits(
     source: &Arc<Source>,
     imported: Option<&Arc<Imported>>,

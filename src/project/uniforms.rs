@@ -34,7 +34,7 @@ pub enum Table {
     Midi,
     /// A pass's macros.
     Defines(String),
-    /// The `#define` and `const` numbers of a shader's file. They are never saved in the project.
+    /// The `#define` and `const` numbers of a shader's file. The project has them only in snapshots.
     Constants(String),
     /// Each of its entries is a whole snapshot.
     Snapshots,
@@ -46,6 +46,20 @@ impl Table {
             self,
             Self::Mesh(_) | Self::Camera(_) | Self::Midi | Self::Defines(_) | Self::Constants(_) | Self::Snapshots
         )
+    }
+}
+
+impl Slot {
+    /// Its name in snapshots and recordings. A constant's is `FILE#NAME`, since several files may define one name.
+    pub fn stored_name(&self) -> String {
+        match &self.table {
+            Table::Constants(file) => format!("{file}#{}", self.name),
+            _ => self.to_string(),
+        }
+    }
+
+    pub fn is_name_of_constant(stored_name: &str) -> bool {
+        stored_name.rsplit_once('#').is_some_and(|(_, name)| super::is_identifier(name))
     }
 }
 

@@ -100,7 +100,10 @@ pub fn share(
     let built = BuiltProject { gl, options, project, translation, reader, pipeline, values, tracks, edits, trusted };
     let mut notes = Vec::new();
     let written = match ShareFormat::of(output) {
-        ShareFormat::Folder => files::create_all(output, folder::files(&built, &mut notes)?)?,
+        ShareFormat::Folder => {
+            notes.extend(built.tuned_constant_warnings());
+            files::create_all(output, folder::files(&built, &mut notes)?)?
+        }
         ShareFormat::Page => built.write(output, &page::page(&built, &mut notes)?, built.code_and_assets())?,
         ShareFormat::ShadertoyTab => built.write(output, &shadertoy::tab(&built, &mut notes)?, built.code_files())?,
         ShareFormat::ShadertoyJson => built.write(output, &shadertoy::json(&built, &mut notes)?, built.code_files())?,
@@ -109,6 +112,20 @@ pub fn share(
 }
 
 impl BuiltProject<'_> {
+    /// A folder gets the shaders as their files have them.
+    fn tuned_constant_warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        let constants = &self.pipeline.constants;
+        let all =
+            constants.first_control.into_iter().flat_map(|first| constants.all().iter().zip(&self.values[first..]));
+        all.filter(|(constant, value)| constant.value != **value).map(|(constant, _)| {
+            let (name, file) = (&constant.name, constant.owner());
+            let text = format!(
+                "the copy of {file} does not have the tuned value of `{name}`; write that into the shader first"
+            );
+            Diagnostic::new(crate::diagnostic::Severity::Warning, text)
+        })
+    }
+
     fn values_at(&self, time: f64) -> ValuesAt<'_> {
         ValuesAt { values: self.values, tracks: self.tracks, time }
     }

@@ -202,3 +202,51 @@ fn a_constant_is_not_written_outside_the_project_or_into_a_changed_file() {
     running.prints("the file differs");
     assert_eq!(running.folder.read("inner/a.frag"), broken);
 }
+
+#[test]
+fn leaving_asks_about_tuned_constants() {
+    let mut running = open_toy("a.glsl", TOY.as_bytes());
+    running.type_into("base[1]", "1");
+    running.key("ctrl+q");
+    running.click_on("Save");
+    assert_eq!(running.exit_status(), 0);
+    assert_eq!(running.folder.read("a.glsl"), TOY.replace("-.2", "-0.4").replace(".4f", "1.0f"));
+    assert!(!running.stderr().contains("not saved"), "{}", running.stderr());
+
+    let mut running = open_toy("a.glsl", TOY.as_bytes());
+    running.key("ctrl+q");
+    running.click_on("Discard");
+    assert_eq!(running.exit_status(), 0);
+    assert!(running.stderr().contains("LEVEL = -0.4  # in \"a.glsl\""), "{}", running.stderr());
+    assert_eq!(running.folder.read("a.glsl"), TOY);
+}
+
+#[test]
+fn a_snapshot_holds_the_tuned_constants() {
+    let (plain, deep) = ([51, 102, 102], [102, 102, 204]);
+    let running = open_toy("a.glsl", TOY.as_bytes());
+    running.click_on("Fold Constants");
+    running.type_into("Snapshot name", "deep");
+    running.click_on("Unfold Constants");
+    running.type_into("base[1]", "1");
+    running.shows([102, 255, 204]);
+    running.click_on("Fold Constants");
+    running.click_on("Recall deep");
+    running.shows(deep);
+    running.ctl("save");
+    assert_near(running.folder.render(&["a.glsl", "--snapshot", "deep"]).pixel(1, 1), deep);
+    assert_near(running.folder.render(&["a.glsl"]).pixel(1, 1), plain);
+    let copied = running.folder.run(&["convert", "a.glsl", "--snapshot", "deep", "-o", "copy"]);
+    assert!(copied.stderr.contains("does not have the tuned value of `LEVEL`"), "{}", copied.stderr);
+
+    let saved = running.folder.read("a.glsl.toml");
+    let running = Running::open(Folder::with(&[("a.glsl", TOY), ("a.glsl.toml", &saved)]), &["a.glsl"]);
+    running.shows(plain);
+    // The constants become uniforms in a second build.
+    running.until_that("the snapshot's constant", || {
+        running.click_on("Recall deep");
+        running.try_ctl("get LEVEL").0 == 0
+    });
+    running.click_on("Recall deep");
+    running.shows(deep);
+}

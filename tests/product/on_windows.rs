@@ -197,8 +197,7 @@ fn an_editor_that_is_a_batch_file_gets_the_name_as_text() {
     let running = Running::open_on(Display::new((1100, 700)), folder, |command| {
         command.args([name, "--size", &format!("{}x{}", PICTURE.0, PICTURE.1)]).env("SHADERPAD_EDITOR", editor);
     });
-    let (x, y) = running.until("the error", || running.error_in_log());
-    running.click((x + 40, y + 8));
+    running.click_on("Message 1");
     let given =
         running.until("the editor", || Some(running.folder.read("arguments")).filter(|text| text.ends_with('\n')));
     assert_eq!(given.trim(), format!("--goto \"{}:2:11\"", on_drive(&running.folder.path(name))));

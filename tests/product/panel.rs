@@ -208,8 +208,7 @@ fn a_click_on_a_message_opens_the_editor_there() {
             .env_remove("SHADERPAD_EDITOR")
             .env("VISUAL", editor);
     });
-    let (x, y) = running.until("the error", || running.error_in_log());
-    running.click((x + 40, y + 8));
+    running.click_on("Message 1");
     let expected = format!("--goto\n{}:2:11\n", running.folder.path("my $(shader).frag").display());
     running.until_that("the editor start", || running.folder.read("arguments") == expected);
 }

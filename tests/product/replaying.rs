@@ -2,6 +2,7 @@
 
 use crate::folder::*;
 use crate::rewinding::{Player, SUMS, summing};
+use crate::running::Running;
 
 /// The project's folder with `a.recording` in it, and the sums of each frame.
 fn performed(frames: i64) -> (Player, Vec<[f32; 4]>) {
@@ -13,7 +14,7 @@ fn performed(frames: i64) -> (Player, Vec<[f32; 4]>) {
 
 fn save(player: &Player) {
     let project = player.playground.text_checksum();
-    player.folder.write("a.recording", player.recorder.with_performance(|recording| recording.to_text(project)));
+    player.folder.write("a.recording", player.recorder.with_performance(|recording| recording.to_text(project, None)));
 }
 
 fn first_pixel(folder: &Folder, name: &str) -> [f32; 4] {
@@ -43,6 +44,88 @@ fn a_replay_has_the_recordings_length_and_pace_at_any_size_and_rate() {
     let [_, moved, held, time] = played[12];
     let set = folder.values(SUMS, "t", &["--replay", "a.recording", "--time", "3", "--set", "uGain=10"]);
     assert_eq!(set, [[130.0, moved, held, time]; 4]);
+}
+
+#[test]
+fn a_replay_of_a_whole_loop_does_not_end_on_the_next_loops_first_frame() {
+    let mut player = Player::new(&format!("duration = 2\n{SUMS}"), &summing());
+    let played = player.perform(8);
+    save(&player);
+    player.folder.succeed("render a.toml --replay a.recording --target t --fps 1 -o slow/%d.exr");
+    assert_eq!(player.folder.contents("slow").len(), 2);
+    assert_eq!(first_pixel(&player.folder, "slow/1.exr"), played[4]);
+}
+
+#[test]
+fn a_value_that_was_held_over_its_keyframes_is_replayed() {
+    let project = SUMS.replace("uGain = 1", "uGain = { keyframes = [[0, 1], [9, 1]] }");
+    let mut player = Player::new(&project, &summing());
+    let sums = [1.0, 2.0, 3.0, 13.0, 23.0, 33.0];
+    for (frame, sum) in (0..).zip(sums) {
+        player.holds_values = frame >= 3;
+        player.gain = if player.holds_values { 10.0 } else { 1.0 };
+        assert_eq!(player.draw(frame, false)[0][0], sum);
+    }
+    player.holds_values = false;
+    player.gain = 1.0;
+    for frame in [1, 4, 2, 5] {
+        assert_eq!(player.draw(frame, true)[0][0], sums[frame as usize], "frame {frame}");
+    }
+    save(&player);
+    assert_eq!(player.folder.values(&project, "t", &["--replay", "a.recording", "--time", "1"])[0][0], 23.0);
+}
+
+/// Plays on for some frames, and saves the recording. Returns the command line that replays its last frame.
+fn save_from_window(running: &Running, file: &str, recording: &str) -> String {
+    let first = running.ctl("status")["frame"].as_i64().unwrap();
+    running.ctl("play");
+    running.until_that("a few frames", || running.ctl("status")["frame"].as_i64() > Some(first + 2));
+    let time = running.ctl("pause")["time"].clone();
+    running.key("ctrl+e");
+    running.click_on("Save recording");
+    running.prints(&format!("Saved {recording}"));
+    format!("render {file} --replay {recording} --size 2x2 --time {time} -o out.png")
+}
+
+fn replayed_color(folder: &Folder, command: &str) -> [u8; 3] {
+    folder.succeed(command);
+    Picture::read(&folder.path("out.png")).pixel(0, 0)
+}
+
+#[test]
+fn a_recording_outlives_saving_its_values_and_waits_for_its_keys() {
+    let code = shader("uniform float uGain, uTime;", "uGain, step(1e6, uTime), 0");
+    let running = Running::open(Folder::with(&[("a.frag", &code)]), &["a.frag"]);
+    running.shows([0, 0, 0]);
+    running.ctl("set uGain=0.4");
+    let command = save_from_window(&running, "a.frag", "a-001.recording");
+    assert_eq!(replayed_color(&running.folder, &command), [102, 0, 0]);
+    running.ctl("save");
+    assert_eq!(replayed_color(&running.folder, &command), [102, 0, 0]);
+
+    running.prints("reloaded");
+    running.ctl("set uGain=0.8");
+    running.click_on("Key uGain");
+    let command = save_from_window(&running, "a.frag", "a-002.recording");
+    assert_fails(&running.folder, &command, "a-002.recording", "another version");
+    running.ctl("save");
+    assert_eq!(replayed_color(&running.folder, &command), [204, 0, 0]);
+}
+
+#[test]
+fn constants_of_one_name_in_two_files_are_recorded_apart_and_replayed() {
+    let project = "[target.t]\n[[pass]]\nfragment = 'step.frag'\ntarget = 't'\n[[pass]]\nfragment = 'show.frag'\n";
+    let last = "texelFetch(t, ivec2(0), 0).r";
+    let step = shader("#define LEVEL 0.2\nuniform sampler2D t;", &format!("max({last}, LEVEL), 0, 0"));
+    let show = shader("#define LEVEL 0.6\n#define BLUE 0.0\nuniform sampler2D t;", &format!("{last}, LEVEL, BLUE"));
+    let folder = Folder::with(&[("a.toml", project), ("step.frag", &step), ("show.frag", &show)]);
+    let running = Running::open(folder, &["a.toml"]);
+    running.shows([51, 153, 0]);
+    running.click_on("Unfold Constants");
+    running.type_into("BLUE", "1");
+    running.shows([51, 153, 255]);
+    let command = save_from_window(&running, "a.toml", "a-001.recording");
+    assert_eq!(replayed_color(&running.folder, &command), [51, 153, 255]);
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub struct Player {
     pub mouse: Mouse,
     pub keyboard: Keyboard,
     pub gain: f64,
+    /// Whether tuned values hide the keyframes.
+    pub holds_values: bool,
     /// How many frames the last request had to run on its way.
     reruns: usize,
     _headless: Headless,
@@ -56,6 +58,7 @@ impl Player {
             mouse,
             keyboard: Keyboard::default(),
             gain: 1.0,
+            holds_values: false,
             reruns: 0,
             _headless: headless,
         }
@@ -71,7 +74,10 @@ impl Player {
             "uGain" => vec![self.gain],
             _ => control.base.clone(),
         });
-        let untuned = Request::untuned(self.pipeline.clone(), inputs);
+        let mut untuned = Request::untuned(self.pipeline.clone(), inputs);
+        if self.holds_values {
+            untuned.held_tracks = std::mem::take(&mut untuned.tracks);
+        }
         self.recorder.record(Request { values: values.collect(), repeatable: is_paused, ..untuned })
     }
 

@@ -1,6 +1,7 @@
 //! Setting, moving and deleting keys in the window.
 
 use crate::folder::*;
+use crate::harness::Display;
 use crate::panel::{PROJECT, drag_gain, gain};
 use crate::running::{MIDDLE, Running};
 
@@ -109,4 +110,29 @@ fn with_no_panel_the_picture_fills_the_window_and_the_clock_loops() {
     running.shows_at((20, 598), [0, 255, 255]);
     assert_eq!(running.settled(), [0, 0, 255]);
     assert!(running.display.xdotool(&format!("getwindowgeometry {}", running.window)).contains("400x600"));
+}
+
+#[test]
+fn a_key_in_a_simulation_is_replaced_though_no_frame_was_played_at_its_time() {
+    let project = "uniforms.uGain = { keyframes = [[0, 0], [0.25, 0.2]] }\n\
+                   [target.t]\n[[pass]]\nfragment = 'a.frag'\ntarget = 't'\n";
+    let code = shader("uniform sampler2D t; uniform float uGain;", "texelFetch(t, ivec2(0), 0).rgb + uGain");
+    let running = Running::open(Folder::with(&[("a.frag", &code), ("a.toml", project)]), &["a.toml", "--fps", "1000"]);
+    running.prints("loaded");
+    running.until_that("the key be passed", || running.ctl("status")["time"].as_f64() > Some(0.3));
+    running.click_on("Key 2 of uGain");
+    running.ctl("set uGain=1");
+    running.click_on("Key uGain");
+    assert_eq!(saved(&running)["uniforms"]["uGain"]["keyframes"], toml("[[0, 0], [0.25, 1]]"));
+}
+
+#[test]
+fn a_project_that_brings_a_size_and_a_timeline_gets_its_size() {
+    let code = shader("uniform vec2 uResolution;", "uResolution / 1000.0, 0");
+    let folder = Folder::with(&[("a.frag", &code), ("a.toml", "size = [400, 600]\n[[pass]]\nfragment = 'a.frag'\n")]);
+    let running = Running::open_on(Display::new((1100, 700)), folder, |command| _ = command.arg("a.toml"));
+    running.shows([102, 153, 0]);
+    running.folder.write("a.toml", "size = [600, 520]\nduration = 4\n[[pass]]\nfragment = 'a.frag'\n");
+    running.point_in("Timeline", MIDDLE);
+    running.shows([153, 133, 0]);
 }

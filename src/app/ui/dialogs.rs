@@ -12,6 +12,7 @@ use crate::app::action::{Action, BINDINGS, Focus, GESTURES, Leaving};
 use crate::app::session::Session;
 use crate::input::Sensor;
 use crate::playground::Command;
+use crate::project::{Slot, Table};
 
 const NAMES_LISTED: usize = 6;
 const PADDING: f32 = 20.0;
@@ -114,15 +115,23 @@ impl Interface<'_> {
     }
 
     fn unsaved(&mut self, context: &Context) {
-        let unsaved = self.session.parameters.tuning().unsaved();
-        let mut names: Vec<_> = unsaved.iter().take(NAMES_LISTED).map(|edit| edit.slot.to_string()).collect();
+        let values = self.session.parameters.tuning().unsaved().into_iter().map(|edit| edit.slot);
+        let unsaved: Vec<_> =
+            values.chain(self.session.tuned_constants().map(|control| control.slot.clone())).collect();
+        let mut names: Vec<_> = unsaved.iter().take(NAMES_LISTED).map(Slot::to_string).collect();
+        let file = |slot: &Slot| match &slot.table {
+            Table::Constants(shader) => shader.clone(),
+            _ => self.session.project_paths.project.display().to_string(),
+        };
+        let mut files: Vec<_> = unsaved.iter().map(file).collect();
+        files.dedup();
         names.extend((unsaved.len() > NAMES_LISTED).then(|| "…".into()));
         let next = if self.chrome.leaving == Some(Leaving::Quit) { "quitting" } else { "opening another file" };
         modal(context, "unsaved", |ui| {
             lay_out_question(ui);
             ui.heading(format!("Save {} before {next}?", plural(unsaved.len(), "tuned value")));
             ui.label(RichText::new(names.join(", ")).monospace().color(theme::ACCENT));
-            ui.label(dim(format!("Saving writes to {}.", self.session.project_paths.project.display())));
+            ui.label(dim(format!("Saving writes to {}.", files.join(", "))));
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let enter = self.chrome.focus == Focus::None && ui.input(|input| input.key_pressed(Key::Enter));
                 let answers = [

@@ -90,8 +90,9 @@ fn recording_rows(ui: &mut Ui, settings: &mut ExportSettings, session: &Session)
         let before = settings.replays;
         row(ui, "Input", |ui| choices(ui, &mut settings.replays, &[(false, "As it is now"), (true, "As played")]));
         if settings.replays && !before {
-            let end = seconds.end + 1.0 / settings.format.frame_rate(settings.fps);
-            settings.seconds = [seconds.start, end].map(|time| (time * 100.0).round() / 100.0);
+            let (fps, duration) = (settings.format.frame_rate(settings.fps), session.parameters.clock().duration());
+            let end = session.recorder.with_performance(|recording| recording.end_of_video(fps, duration));
+            settings.seconds = [seconds.start, end].map(|time| (time * fps).round() / fps);
         }
     }
     let mut action = None;

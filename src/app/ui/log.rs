@@ -102,6 +102,7 @@ fn message(ui: &mut Ui, index: usize, diagnostic: &Diagnostic) -> bool {
 
     let galley = ui.painter().layout_job(job);
     let (rect, response) = ui.allocate_exact_size(vec2(size.x, galley.size().y + 8.0), Sense::click());
+    let response = labelled(response, || format!("Message {}", index + 1));
     ui.data_mut(|data| data.insert_temp(id, rect.height()));
     if response.hovered() && diagnostic.file.is_some() {
         ui.painter().rect_filled(rect, 4.0, theme::WELL);

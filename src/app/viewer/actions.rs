@@ -155,13 +155,14 @@ impl Viewer {
             }
             // Do not ask if only cameras have moved, and have no new keys. Their values are still printed.
             Action::Leave(leaving)
-                if self
-                    .session
-                    .parameters
-                    .tuning()
-                    .unsaved()
-                    .iter()
-                    .all(|edit| matches!(edit.slot.table, Table::Camera(_)) && !edit.value.is_inline_table()) =>
+                if self.session.tuned_constants().next().is_none()
+                    && self
+                        .session
+                        .parameters
+                        .tuning()
+                        .unsaved()
+                        .iter()
+                        .all(|edit| matches!(edit.slot.table, Table::Camera(_)) && !edit.value.is_inline_table()) =>
             {
                 self.leave(leaving)
             }
@@ -170,7 +171,9 @@ impl Viewer {
                 window.set_minimized(false);
                 window.focus_window();
             }
-            Action::SaveAndLeave => self.chrome.leaving.take().into_iter().for_each(|leaving| self.save(Some(leaving))),
+            Action::SaveAndLeave => {
+                self.chrome.leaving.take().into_iter().for_each(|leaving| self.save_all_and_leave(leaving))
+            }
             Action::DiscardAndLeave => self.chrome.leaving.take().into_iter().for_each(|leaving| self.leave(leaving)),
         }
     }

@@ -4,8 +4,8 @@ use super::Viewer;
 use crate::app::Message;
 use crate::app::exporting::{ExportSettings, Exporter};
 use crate::diagnostic::Diagnostic;
-use crate::files;
-use crate::playground::Options;
+use crate::playground::{Command, Options};
+use crate::{files, project};
 
 impl Viewer {
     /// The dialog keeps its settings, and gets a name that is free.
@@ -60,14 +60,32 @@ impl Viewer {
 
     /// Beside what is open, under a name that is free.
     pub(super) fn save_recording(&mut self) {
-        let project = self.session.texts.reader().text_checksum();
-        let text = self.session.recorder.with_performance(|recording| recording.to_text(project));
+        self.session.apply(Command::PinFraming);
+        let (session, when_saved) = (&self.session, self.checksum_when_saved());
+        let controls = session.pipeline.as_ref().map_or(&[][..], |pipeline| &pipeline.controls);
+        // Keyframes, sources and macros are not recorded, so it would replay wrongly until they are saved.
+        let needed = if session.parameters.tuning().has_more_than_values(controls) { when_saved } else { None };
+        let project = needed.unwrap_or_else(|| session.texts.reader().text_checksum());
+        let text = session.recorder.with_performance(|recording| recording.to_text(project, when_saved));
         let path = files::free_name(self.session.project_paths.opened(), ".recording");
         self.chrome.export_open = false;
         self.announce(match files::create_new(&path, text.as_bytes()) {
+            Ok(()) if needed.is_some() => format!("Saved {}. Save the project too, to replay it", path.display()),
             Ok(()) => format!("Saved {}", path.display()),
             Err(error) => format!("Cannot save the recording: {}", files::cannot_write(&path, error).headline()),
         });
+    }
+
+    /// Of the project's text files as Ctrl+S would leave them. `None` if there is nothing to save.
+    fn checksum_when_saved(&self) -> Option<u32> {
+        let (session, edits) = (&self.session, self.session.parameters.tuning().unsaved());
+        if edits.is_empty() {
+            return None;
+        }
+        let path = &session.project_paths.project;
+        let source = session.texts.reader().read(path).ok();
+        let text = project::text_when_saved(&session.project_paths, &session.saving.basis, source, &edits)?;
+        Some(session.texts.clone().with_text(path, text).reader().text_checksum())
     }
 
     pub fn exported(&mut self, outcome: Result<(), Diagnostic>) {

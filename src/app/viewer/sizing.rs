@@ -1,10 +1,9 @@
 //! Keeps the window large enough for the panel and for dialogs, without changing the picture's size.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2, vec2};
 
-use super::timeline::RESIZE_WAIT;
 use super::{Viewer, physical};
 use crate::app::view::{Enlarged, View};
 
@@ -12,6 +11,8 @@ use crate::app::view::{Enlarged, View};
 const POINTS_FOR_PANEL: Vec2 = vec2(500.0, 360.0);
 /// The export dialog fits without scrolling.
 const POINTS_FOR_DIALOG: Vec2 = vec2(500.0, 480.0);
+/// A window manager that has not answered by then has refused.
+const RESIZE_WAIT: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Sizing {
@@ -20,11 +21,13 @@ pub struct Sizing {
     minimum: Option<UVec2>,
     /// What the picture had before the last input.
     area: UVec2,
+    /// The picture that the window was last asked to fit.
+    pub asked: UVec2,
 }
 
 impl Sizing {
     pub fn new(room: Option<UVec2>, area: UVec2) -> Self {
-        Self { room, minimum: None, area }
+        Self { room, minimum: None, area, asked: area }
     }
 
     pub fn minimum(&self) -> Option<UVec2> {
@@ -50,6 +53,7 @@ impl Sizing {
 
 impl Viewer {
     pub(super) fn fit_window(&mut self, picture: UVec2) {
+        self.sizing.asked = picture;
         let window = self.sizing.fit(&mut self.view, picture);
         if window != self.view.window {
             self.resizing_until = Some(Instant::now() + RESIZE_WAIT);

@@ -28,6 +28,8 @@ struct Version {
 struct Header {
     shaderpad_recording: u32,
     project: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    project_when_saved: Option<u32>,
     size: UVec2,
     fps: f64,
 }
@@ -57,6 +59,8 @@ struct Line {
     keys: Option<Keyboard>,
     #[serde(skip_serializing_if = "Option::is_none")]
     skipped: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    held: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     values: BTreeMap<String, Value>,
 }
@@ -65,6 +69,8 @@ pub struct StoredRecording {
     pub recording: InputRecording,
     /// The checksum of the project's text files when it was saved.
     pub project: u32,
+    /// What that would become if the values that were tuned then were saved.
+    pub project_when_saved: Option<u32>,
     /// The checksum of the file itself.
     pub checksum: u32,
 }
@@ -90,8 +96,8 @@ fn line_at(lines: &mut BTreeMap<i64, Line>, frame: i64) -> &mut Line {
 }
 
 impl InputRecording {
-    /// The text of its file. `project` is the checksum of the project's text files.
-    pub fn to_text(&self, project: u32) -> String {
+    /// The text of its file. See [`StoredRecording`] for the checksums.
+    pub fn to_text(&self, project: u32, project_when_saved: Option<u32>) -> String {
         let mut lines = BTreeMap::new();
         for &Tick { frame, time, delta, date } in &self.ticks {
             line_at(&mut lines, frame).clock = Some(Clock { time, delta, date: date.to_string() });
@@ -112,19 +118,23 @@ impl InputRecording {
         for (frame, skipped) in self.skipped.all() {
             line_at(&mut lines, *frame).skipped = Some(skipped.clone());
         }
+        for (frame, held) in self.held.all() {
+            line_at(&mut lines, *frame).held = Some(held.clone());
+        }
         for (name, changes) in &self.values {
             for (frame, value) in changes.all().iter().filter(|(_, value)| value.iter().all(|part| part.is_finite())) {
                 line_at(&mut lines, *frame).values.insert(name.clone(), value.clone());
             }
         }
         let size = self.size().unwrap_or(DEFAULT_SIZE);
-        let mut text = json_line(&Header { shaderpad_recording: FORMAT, project, size, fps: self.fps });
+        let mut text =
+            json_line(&Header { shaderpad_recording: FORMAT, project, project_when_saved, size, fps: self.fps });
         text.extend(lines.values().map(json_line));
         let footer = json_line(&Footer { checksum: checksum(text.lines()) });
         text + &footer
     }
 
-    fn add_line(&mut self, Line { frame, clock, pointer, keys, skipped, values }: Line) -> Result<(), String> {
+    fn add_line(&mut self, Line { frame, clock, pointer, keys, skipped, held, values }: Line) -> Result<(), String> {
         if frame <= self.visited || frame > LAST_FRAME {
             return Err(format!("frame {frame} is out of order"));
         }
@@ -146,6 +156,9 @@ impl InputRecording {
         }
         if let Some(skipped) = skipped {
             self.skipped.write(frame, skipped);
+        }
+        if let Some(held) = held {
+            self.held.write(frame, held);
         }
         for (name, value) in values {
             self.values.entry(name).or_default().write(frame, value);
@@ -189,6 +202,11 @@ impl StoredRecording {
         let Some(last_frame) = recording.last_frame() else { return refuse("this recording has no frames") };
         recording.pointer.extend_to(last_frame);
         recording.keyboard.extend_to(last_frame);
-        Ok(Self { recording, project: header.project, checksum: footer.checksum })
+        Ok(Self {
+            recording,
+            project: header.project,
+            project_when_saved: header.project_when_saved,
+            checksum: footer.checksum,
+        })
     }
 }

@@ -25,6 +25,8 @@ pub struct Request {
     pub values: Arc<[Value]>,
     /// Keyframes, which take the place of their controls' values.
     pub tracks: Tracks,
+    /// Keyframes that are not followed, since a tuned value is held in their place.
+    pub held_tracks: Tracks,
     /// The indices of passes that are switched off.
     pub skipped: Vec<usize>,
     /// The inputs of a simulation's earlier frames. With none, those are like this frame's, and get no checkpoints.
@@ -46,6 +48,7 @@ impl Request {
         Self {
             values,
             tracks: pipeline.tracks.clone(),
+            held_tracks: Tracks::default(),
             pipeline,
             inputs,
             skipped: Vec::new(),

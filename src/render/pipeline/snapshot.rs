@@ -8,7 +8,7 @@ use crate::render::scene::Control;
 impl Control {
     /// Its entry in a snapshot. Passes may have come to agree or disagree about a uniform since that was taken.
     pub fn entry_in<'a>(&self, snapshot: &'a Snapshot) -> Option<(&'a Spanned<String>, &'a Animated)> {
-        let mut names = vec![self.slot.to_string()];
+        let mut names = vec![self.slot.stored_name()];
         if self.slot.table.holds_uniforms() {
             names.push(self.slot.name.clone());
             names.extend(self.passes.iter().map(|pass| format!("{pass}:{}", self.slot.name)));

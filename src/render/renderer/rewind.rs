@@ -38,8 +38,15 @@ pub struct Rewind {
     /// Whether the state may owe something to earlier code, so that a rerun would not give it.
     is_mixed: bool,
     tracks: Tracks,
-    /// The request's own values and skipped passes, while it holds those of a frame on the way.
-    set_aside: Option<(Arc<[Value]>, Vec<usize>)>,
+    set_aside: Option<SetAside>,
+}
+
+/// What a request had of its own, while it holds that of a frame on the way.
+struct SetAside {
+    values: Arc<[Value]>,
+    tracks: Tracks,
+    held_tracks: Tracks,
+    skipped: Vec<usize>,
 }
 
 impl Rewind {
@@ -59,8 +66,9 @@ impl Rewind {
     pub fn begin(&mut self, request: &Request) {
         self.set_aside = None;
         // Keyframes hold for all frames, so they are not recorded.
-        if self.tracks != request.tracks {
-            self.tracks = request.tracks.clone();
+        let tracks = request.all_tracks();
+        if self.tracks != tracks {
+            self.tracks = tracks;
             self.forget();
         }
     }
@@ -120,7 +128,9 @@ impl Renderer {
     pub(super) fn take_inputs(&mut self, frame: &mut Frame, number: i64) -> Result<Inputs, Failure> {
         let (wanted, request) = (frame.request.inputs, &mut frame.request);
         let was_on_the_way = self.rewind.set_aside.is_some();
-        if let Some((values, skipped)) = self.rewind.set_aside.take() {
+        if let Some(SetAside { values, tracks, held_tracks, skipped }) = self.rewind.set_aside.take() {
+            request.tracks = tracks;
+            request.held_tracks = held_tracks;
             request.values = values;
             request.skipped = skipped;
         }
@@ -131,7 +141,12 @@ impl Renderer {
             return Ok(wanted);
         }
         let Some(recording) = request.recording.clone() else { return Ok(wanted.at_frame(number)) };
-        self.rewind.set_aside = Some((request.values.clone(), request.skipped.clone()));
+        self.rewind.set_aside = Some(SetAside {
+            values: request.values.clone(),
+            tracks: request.tracks.clone(),
+            held_tracks: request.held_tracks.clone(),
+            skipped: request.skipped.clone(),
+        });
         request.replay(&recording.lock(), number);
         // The window, or a value that sizes a target, may have been different then.
         let fitted = self.pool.fit(request, &frame.picture);

@@ -20,6 +20,16 @@ impl Viewer {
         self.try_save(WaitingSave::new(leaving));
     }
 
+    /// Unlike Ctrl+S, it also writes the tuned constants, as the dialog has said.
+    pub(in crate::app::viewer) fn save_all_and_leave(&mut self, leaving: Leaving) {
+        if let Err(error) = self.session.write_constants() {
+            return self.fail(error);
+        }
+        self.session.parameters.forget_constants();
+        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved());
+        self.save(Some(leaving));
+    }
+
     /// Returns when to be called again.
     pub fn retry_save(&mut self) -> Option<Instant> {
         if let Some(save) = self.session.saving.waiting.take_if(|save| save.retry_at <= Instant::now()) {
@@ -38,6 +48,9 @@ impl Viewer {
             let mut controls = self.session.pipeline.iter().flat_map(|pipeline| &pipeline.controls);
             let message = match controls.find(|control| self.session.parameters.tuning().held(control).is_some()) {
                 Some(control) => format!("`{}` has keyframes. Key its value, and then save", control.slot),
+                None if self.session.tuned_constants().next().is_some() => {
+                    "Click Write beside a constant to put it into its shader".into()
+                }
                 None => "No tuned values to save".into(),
             };
             self.chrome.flash(message);
@@ -54,7 +67,7 @@ impl Viewer {
         }
         let Session { parameters, project_paths, saving, .. } = &mut self.session;
         let outcome = parameters.save(project_paths, &saving.basis);
-        rescue::keep(project_paths, parameters.tuning().unsaved());
+        rescue::keep(project_paths, parameters.tuning().unsaved_with_constants());
         let error = match outcome {
             Ok(Some(passed_over)) => {
                 let verb = if passed_over.len() < count { "Saved" } else { "Nothing was saved" };
