@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use shaderpad::debug::{self, Breakpoint, DebugSession, Start, State, Stride, Trace};
+use shaderpad::debug::{self, Breakpoint, DebugSession, Start, State, StepKind, Trace};
 use shaderpad::export::OfflineRenderer;
 use shaderpad::gl::Headless;
 use shaderpad::glsl::instrument::{Event, Goal, Probe};
@@ -87,7 +87,7 @@ fn row(headless: &Headless, file: &Path, traces: bool) -> Result<Vec<String>, St
     let (mut steps_in, mut deepest) = (Vec::new(), session.stack());
     for _ in 0..STEPS {
         let started = Instant::now();
-        session.go(Stride::In, true);
+        session.go(StepKind::In, true);
         if settle(&mut session, &mut offline)? {
             steps_in.push(since(started));
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
-use crate::debug::Stride;
+use crate::debug::StepKind;
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +30,7 @@ pub enum Action {
     ToggleLog,
     ToggleDebug,
     /// Through a recorded run, forwards or backwards.
-    Stride(Stride, bool),
+    DebugStep(StepKind, bool),
     GoToFault(crate::debug::FaultId),
     Freeze,
 
@@ -123,18 +123,22 @@ pub static BINDINGS: [Binding; 29] = [
     Binding { keys: &[plain(Key::B)], action: Action::ToggleDebug, meaning: "Open or shut the debugger" },
     Binding {
         keys: &[plain(Key::F5)],
-        action: Action::Stride(Stride::Run, true),
+        action: Action::DebugStep(StepKind::Run, true),
         meaning: "Run to a breakpoint; back with Shift",
     },
     Binding {
         keys: &[plain(Key::F6)],
-        action: Action::Stride(Stride::Over, true),
+        action: Action::DebugStep(StepKind::Over, true),
         meaning: "Step over; back with Shift",
     },
-    Binding { keys: &[plain(Key::F7)], action: Action::Stride(Stride::In, true), meaning: "Step in; back with Shift" },
+    Binding {
+        keys: &[plain(Key::F7)],
+        action: Action::DebugStep(StepKind::In, true),
+        meaning: "Step in; back with Shift",
+    },
     Binding {
         keys: &[plain(Key::F8)],
-        action: Action::Stride(Stride::Out, true),
+        action: Action::DebugStep(StepKind::Out, true),
         meaning: "Step out; back with Shift",
     },
     Binding { keys: &[plain(Key::F), plain(Key::F11)], action: Action::ToggleFullscreen, meaning: "Fullscreen" },
@@ -156,8 +160,11 @@ pub fn pressed(events: &[Event], focus: Focus, shared: bool) -> Vec<Action> {
             shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
         };
         let action = &BINDINGS.iter().find(|binding| binding.keys.iter().any(matches))?.action;
-        let action =
-            if let Action::Stride(stride, _) = *action { &Action::Stride(stride, !modifiers.shift) } else { action };
+        let action = if let Action::DebugStep(step_kind, _) = *action {
+            &Action::DebugStep(step_kind, !modifiers.shift)
+        } else {
+            action
+        };
         let works_widgets =
             matches!(key, Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown | Key::Escape);
         // A text field has its own undo.
@@ -167,10 +174,10 @@ pub fn pressed(events: &[Event], focus: Focus, shared: bool) -> Vec<Action> {
             || modifiers.alt
             || modifiers.command
             || matches!(key, Key::Escape | Key::F1 | Key::F11 | Key::F12)
-            || matches!(action, Action::Stride(..));
+            || matches!(action, Action::DebugStep(..));
         (free
             && ours
-            && (!repeat || matches!(action, Action::Step(_) | Action::Stride(..) | Action::Undo | Action::Redo)))
+            && (!repeat || matches!(action, Action::Step(_) | Action::DebugStep(..) | Action::Undo | Action::Redo)))
         .then(|| action.clone())
     };
     events.iter().filter_map(action).collect()
@@ -185,7 +192,7 @@ impl Action {
 
     /// What it does and its key, for a tooltip.
     pub fn hint(&self, context: &egui::Context) -> String {
-        let action = if let Self::Stride(stride, _) = *self { &Self::Stride(stride, true) } else { self };
+        let action = if let Self::DebugStep(step_kind, _) = *self { &Self::DebugStep(step_kind, true) } else { self };
         let binding = BINDINGS.iter().find(|binding| binding.action == *action);
         binding
             .map(|binding| format!("{}  ({})", binding.meaning, context.format_shortcut(&binding.keys[0])))

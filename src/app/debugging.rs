@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use glam::{UVec2, UVec3};
 
-use crate::debug::{self, DebugSession, FaultId, Painting, Start, State, Stride, Trace};
+use crate::debug::{self, DebugSession, FaultId, Painting, Start, State, StepKind, Trace};
 use crate::gl::Texture;
 use crate::glsl::instrument::{Focus, Goal, Plan, Probe};
 use crate::input::Inputs;
@@ -250,9 +250,9 @@ impl Debugging {
         self.step_from(id.place.clone().map_or(Start::Fault, |(source, line)| Start::FaultAt { source, line }));
     }
 
-    pub fn stride(&mut self, stride: Stride, forwards: bool) {
+    pub fn step(&mut self, step_kind: StepKind, forwards: bool) {
         if self.is_stepping() {
-            self.stepper.go(stride, forwards);
+            self.stepper.go(step_kind, forwards);
             self.stepped = true;
         }
     }

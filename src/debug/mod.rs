@@ -17,7 +17,7 @@ pub use faults::{FaultId, FaultMark, LineFault, first_fault};
 pub use number::brief;
 pub use picture::{Painting, paint};
 pub use session::{
-    Breakpoint, DebugSession, FaultStops, LineValues, Output, StackFrame, Start, State, StopReason, Stride, Variable,
+    Breakpoint, DebugSession, FaultStops, LineValues, Output, StackFrame, Start, State, StepKind, StopReason, Variable,
     VariableScope, line_values, line_values_goal,
 };
 pub use trace::{Step, Trace};

@@ -15,7 +15,7 @@ use super::theme::{self, MARGIN, dim};
 use super::{Interface, grouped, labelled};
 use crate::app::action::Action;
 use crate::app::debugging::Debugging;
-use crate::debug::{self, Breakpoint, DebugSession, StackFrame, State, Stride, Variable};
+use crate::debug::{self, Breakpoint, DebugSession, StackFrame, State, StepKind, Variable};
 use crate::diagnostic::Source;
 use crate::glsl::instrument::Probe;
 use crate::glsl::{Pieces, TokenClass, highlight};
@@ -25,8 +25,8 @@ const LINE: f32 = 16.0;
 const GUTTER: f32 = 96.0;
 /// The least and the most width of the column beside the source. The most fits a named `vec3`.
 const SIDE: (f32, f32) = (230.0, 330.0);
-const STRIDES: [(&str, Stride); 4] =
-    [("In", Stride::In), ("Over", Stride::Over), ("Out", Stride::Out), ("Run", Stride::Run)];
+const STEPS: [(&str, StepKind); 4] =
+    [("In", StepKind::In), ("Over", StepKind::Over), ("Out", StepKind::Out), ("Run", StepKind::Run)];
 
 /// What is worked out once for a file or a step, rather than at each paint.
 #[derive(Default)]
@@ -149,8 +149,8 @@ impl SourceView {
         for (forwards, direction) in [(false, "Back"), (true, "Forward")] {
             ui.add_space(6.0);
             ui.label(dim(direction));
-            for (title, stride) in STRIDES {
-                let action = Action::Stride(stride, forwards);
+            for (title, step_kind) in STEPS {
+                let action = Action::DebugStep(step_kind, forwards);
                 actions.extend(ui.button(title).on_hover_text(action.hint(ui.ctx())).clicked().then_some(action));
             }
         }

@@ -64,8 +64,8 @@ impl Viewer {
                 self.chrome.toggle_debug();
                 self.repaint_after(Duration::ZERO);
             }
-            Action::Stride(stride, forwards) => {
-                self.session.debugging.stride(stride, forwards);
+            Action::DebugStep(step_kind, forwards) => {
+                self.session.debugging.step(step_kind, forwards);
                 self.repaint_after(Duration::ZERO);
             }
             Action::GoToFault(id) => {

@@ -21,7 +21,7 @@ use crate::render::{DebugQuery, DebugResult, DebugSubject, Pipeline};
 pub use breakpoints::Breakpoint;
 use breakpoints::Breakpoints;
 pub use faults::FaultStops;
-pub use motion::Stride;
+pub use motion::StepKind;
 use motion::{Motion, Outcome};
 use run::{Place, Position, Run};
 use values::Readings;
@@ -124,7 +124,7 @@ impl DebugSession {
         self.breakpoints.resolve(&target);
         let motion = match start {
             Start::Entry => Motion::Enter,
-            Start::Run => Motion::Go(Stride::Run, true),
+            Start::Run => Motion::Go(StepKind::Run, true),
             Start::Fault => Motion::FindFault(Checks::None),
             Start::FaultAt { source, line } => Motion::FindFault(Checks::Line(source, line)),
             Start::Resume => Motion::Resume,
@@ -198,11 +198,11 @@ impl DebugSession {
     }
 
     /// It does nothing while an earlier move is waiting.
-    pub fn go(&mut self, stride: Stride, forwards: bool) {
+    pub fn go(&mut self, step_kind: StepKind, forwards: bool) {
         if self.run.is_some() && self.state != State::Waiting {
             self.waiting = None;
             self.recordings_of_move = 0;
-            self.advance(Motion::Go(stride, forwards), Vec::new());
+            self.advance(Motion::Go(step_kind, forwards), Vec::new());
         }
     }
 
@@ -425,9 +425,9 @@ impl DebugSession {
         for &path in needed.iter().chain(&[current]) {
             outline.record(&mut recorded, path);
         }
-        let is_stepping_in = matches!(motion, Motion::Go(Stride::In, _));
+        let is_stepping_in = matches!(motion, Motion::Go(StepKind::In, _));
         let most_ahead = if is_stepping_in { most.max(outline.point_count(&recorded) + SPARE_POINTS) } else { most };
-        if *motion == Motion::Go(Stride::Run, true) && earlier.is_empty() {
+        if *motion == Motion::Go(StepKind::Run, true) && earlier.is_empty() {
             // The first call in the code is the likeliest to be hit first.
             let first_hit = self.breakpoints.stopping_functions(outline);
             let first_hit = first_hit.filter_map(|function| outline.paths_to(function, 0).next()).min();

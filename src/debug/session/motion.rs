@@ -9,7 +9,7 @@ use crate::glsl::instrument::{CallPath, Checks};
 const MOST_SEARCHES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stride {
+pub enum StepKind {
     In,
     Over,
     Out,
@@ -26,7 +26,7 @@ pub enum Motion {
     Stay,
     /// It tries few checks first, as they cost compile time in every function.
     FindFault(Checks),
-    Go(Stride, bool),
+    Go(StepKind, bool),
 }
 
 pub enum Outcome {
@@ -58,20 +58,20 @@ impl DebugSession {
                 None => Outcome::Instead(Motion::Enter),
             },
             Motion::FindFault(checks) => find_fault(run, checks),
-            Motion::Go(stride, forwards) => self.go_outcome(run, *stride, *forwards),
+            Motion::Go(step_kind, forwards) => self.go_outcome(run, *step_kind, *forwards),
         }
     }
 
-    fn go_outcome(&self, run: &Run, stride: Stride, forwards: bool) -> Outcome {
+    fn go_outcome(&self, run: &Run, step_kind: StepKind, forwards: bool) -> Outcome {
         let (from, now) = (run.find(self.position), run.time_of(self.position));
-        if stride == Stride::In
+        if step_kind == StepKind::In
             && let Some(from) = from
             && let needed = calls_passed(run, from, forwards)
             && needed.iter().any(|path| !run.plan.recorded.contains(path))
         {
             return Outcome::Needs(needed);
         }
-        let destination = destination(run, self.position, stride, forwards);
+        let destination = destination(run, self.position, step_kind, forwards);
         let mut interruptions: Vec<_> =
             faults::find(run, self.fault_stops).into_iter().map(|(_, interruption)| interruption).collect();
         if self.fault_stops.not_finite && self.recordings_of_move <= MOST_SEARCHES {
@@ -97,16 +97,16 @@ impl DebugSession {
 }
 
 /// Where a step ends if nothing interrupts it. A step that leaves its call stops at once in the caller.
-fn destination(run: &Run, position: Position, stride: Stride, forwards: bool) -> Option<usize> {
+fn destination(run: &Run, position: Position, step_kind: StepKind, forwards: bool) -> Option<usize> {
     let from = run.find(position);
     let depth = from.map_or(0, |stop| run.stops[stop].depth);
     let ends_step = |&stop: &usize| {
         let stop = &run.stops[stop];
-        match stride {
-            Stride::In => stop.depth < depth || stop.starts_line && stop.depth <= depth + 1,
-            Stride::Over => stop.depth < depth || stop.starts_line && stop.depth == depth,
-            Stride::Out => stop.depth < depth,
-            Stride::Run => false,
+        match step_kind {
+            StepKind::In => stop.depth < depth || stop.starts_line && stop.depth <= depth + 1,
+            StepKind::Over => stop.depth < depth || stop.starts_line && stop.depth == depth,
+            StepKind::Out => stop.depth < depth,
+            StepKind::Run => false,
         }
     };
     match (from, position == Position::End) {

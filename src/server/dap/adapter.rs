@@ -15,7 +15,7 @@ use super::protocol::{
     InitializeArguments, Request, SetBreakpointsArguments, SetExceptionBreakpointsArguments, SourceArguments, THREAD,
 };
 use super::sources::Sources;
-use crate::debug::{DebugSession, FaultStops, State, Stride};
+use crate::debug::{DebugSession, FaultStops, State, StepKind};
 use crate::gl::{self, Headless};
 
 /// Each exception filter's name, its label, and whether it is on at first.
@@ -30,7 +30,7 @@ pub enum Next {
     Initialized,
     /// Begin a run, if both the program and the breakpoints are known.
     Begin,
-    Go(Stride, bool),
+    Go(StepKind, bool),
     Terminate,
 }
 
@@ -95,7 +95,7 @@ impl Adapter {
             _ if !succeeded => {}
             Some(Next::Initialized) => self.client.event("initialized", Value::Null),
             Some(Next::Begin) => self.run(Self::begin),
-            Some(Next::Go(stride, forwards)) => self.run(|adapter| adapter.go(stride, forwards)),
+            Some(Next::Go(step_kind, forwards)) => self.run(|adapter| adapter.go(step_kind, forwards)),
             Some(Next::Terminate) => self.terminate(),
             None => {}
         }
@@ -120,9 +120,9 @@ impl Adapter {
         selection: Option<Selection>,
         next: &mut Option<Next>,
     ) -> Result<Value, String> {
-        if let Some((stride, forwards)) = movement(&request.command) {
+        if let Some((step_kind, forwards)) = movement(&request.command) {
             self.require_stop()?;
-            *next = Some(Next::Go(stride, forwards));
+            *next = Some(Next::Go(step_kind, forwards));
             return Ok(if request.command == "continue" {
                 json!({ "allThreadsContinued": true })
             } else {
@@ -252,14 +252,14 @@ impl Adapter {
 }
 
 /// How far a request moves, and whether forwards. The protocol has no step back into or out of a call.
-fn movement(command: &str) -> Option<(Stride, bool)> {
+fn movement(command: &str) -> Option<(StepKind, bool)> {
     Some(match command {
-        "continue" => (Stride::Run, true),
-        "next" => (Stride::Over, true),
-        "stepIn" => (Stride::In, true),
-        "stepOut" => (Stride::Out, true),
-        "stepBack" => (Stride::Over, false),
-        "reverseContinue" => (Stride::Run, false),
+        "continue" => (StepKind::Run, true),
+        "next" => (StepKind::Over, true),
+        "stepIn" => (StepKind::In, true),
+        "stepOut" => (StepKind::Out, true),
+        "stepBack" => (StepKind::Over, false),
+        "reverseContinue" => (StepKind::Run, false),
         _ => return None,
     })
 }

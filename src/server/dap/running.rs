@@ -8,7 +8,7 @@ use super::arguments::{Arguments, misspellings};
 use super::debuggee::{Debuggee, Target};
 use super::host::Selection;
 use super::protocol::THREAD;
-use crate::debug::{DebugSession, Start, State, StopReason, Stride};
+use crate::debug::{DebugSession, Start, State, StepKind, StopReason};
 use crate::diagnostic::Diagnostic;
 use crate::files::TextSnapshot;
 use crate::gl::{self, Headless};
@@ -192,8 +192,8 @@ impl Adapter {
         self.client.say(text + ".");
     }
 
-    pub fn go(&mut self, stride: Stride, forwards: bool) {
-        self.session.go(stride, forwards);
+    pub fn go(&mut self, step_kind: StepKind, forwards: bool) {
+        self.session.go(step_kind, forwards);
         let outcome = self.settle();
         self.report(outcome);
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use shaderpad::debug::{
-    self, Breakpoint, DebugSession, FaultStops, Start, State, StopReason, Stride, Variable, VariableScope,
+    self, Breakpoint, DebugSession, FaultStops, Start, State, StepKind, StopReason, Variable, VariableScope,
 };
 use shaderpad::export::OfflineRenderer;
 use shaderpad::gl::Headless;
@@ -89,13 +89,13 @@ impl Debugger {
         self.start_in(debug::usual_pass(self.offline.pipeline()), pixel(x), start)
     }
 
-    fn go(&mut self, stride: Stride) -> String {
-        self.session.go(stride, true);
+    fn go(&mut self, step_kind: StepKind) -> String {
+        self.session.go(step_kind, true);
         self.settle()
     }
 
-    fn back(&mut self, stride: Stride) -> String {
-        self.session.go(stride, false);
+    fn back(&mut self, step_kind: StepKind) -> String {
+        self.session.go(step_kind, false);
         self.settle()
     }
 
@@ -125,7 +125,7 @@ fn a_stop_is_before_its_line_and_steps_go_both_ways() {
     let mut debugger = Debugger::open(march(), "a.frag");
     assert_eq!((debugger.start(5, Start::Entry), debugger.locals()), ("main:8".into(), json!({})));
     let lines = [9, 10, 11, 9, 10, 11, 14, 15, 16, 17];
-    assert_eq!(lines.map(|_| debugger.go(Stride::Over)), lines.map(|line| format!("main:{line}")));
+    assert_eq!(lines.map(|_| debugger.go(StepKind::Over)), lines.map(|line| format!("main:{line}")));
     let hit = json!({ "place": [5.0, 6.0], "ok": true, "marks": [4, -5] });
     assert_eq!(debugger.locals(), json!({ "x": 5.0, "sum": 3.0, "hit": hit, "turn": [[1.0, 2.0], [3.0, 4.0]] }));
     let hit = &debugger.session.variables(0, VariableScope::Locals).unwrap()[2];
@@ -134,20 +134,20 @@ fn a_stop_is_before_its_line_and_steps_go_both_ways() {
     assert_eq!(debugger.evaluate(0, "hit.marks[1]"), Ok(json!(-5)));
     let lines = debugger.session.lines(&debugger.source("a.frag"));
     assert_eq!((lines[&10].count, by_name(lines[&10].values.clone())), (2, json!({ "sum": 3.0, "x": 3.0 })));
-    assert_eq!(debugger.go(Stride::Over), "Ended");
+    assert_eq!(debugger.go(StepKind::Over), "Ended");
     let lines = [17, 16, 15, 14, 11];
-    assert_eq!(lines.map(|_| debugger.back(Stride::Over)), lines.map(|line| format!("main:{line}")));
+    assert_eq!(lines.map(|_| debugger.back(StepKind::Over)), lines.map(|line| format!("main:{line}")));
     assert_eq!((debugger.locals(), debugger.draws), (json!({ "sum": 3.0, "i": 1, "x": 3.0 }), 1));
 
-    assert_eq!([debugger.back(Stride::In), debugger.back(Stride::Out)], ["next:5 main:10", "main:10"]);
-    assert_eq!([debugger.go(Stride::In), debugger.go(Stride::In)], ["next:4 main:10", "roll:2 next:4 main:10"]);
+    assert_eq!([debugger.back(StepKind::In), debugger.back(StepKind::Out)], ["next:5 main:10", "main:10"]);
+    assert_eq!([debugger.go(StepKind::In), debugger.go(StepKind::In)], ["next:4 main:10", "roll:2 next:4 main:10"]);
     assert_eq!(debugger.scope(1, VariableScope::Locals), json!({ "total": 1.0 }));
     assert_eq!(debugger.scope(0, VariableScope::Globals)["seed"], 1.0);
     assert_eq!(debugger.scope(0, VariableScope::Uniforms), json!({ "uUnused": 7.0 }));
     assert_eq!(debugger.scope(0, VariableScope::Inputs)["gl_FragCoord"][0], 5.5);
-    assert_eq!([debugger.go(Stride::Out), debugger.go(Stride::Out)], ["next:5 main:10", "main:11"]);
+    assert_eq!([debugger.go(StepKind::Out), debugger.go(StepKind::Out)], ["next:5 main:10", "main:11"]);
     assert_eq!(debugger.scope(0, VariableScope::Globals)["seed"], 2.0);
-    assert_eq!(debugger.back(Stride::Run), "main:8");
+    assert_eq!(debugger.back(StepKind::Run), "main:8");
 }
 
 #[test]
@@ -161,9 +161,9 @@ fn an_expression_is_evaluated_at_the_stop_and_disturbs_nothing() {
     for (expression, words) in [("summ", "did you mean `sum`"), ("sum = 1.0", "would change"), ("x +", "evaluated")] {
         assert!(debugger.evaluate(0, expression).unwrap_err().contains(words), "{expression}");
     }
-    debugger.go(Stride::In);
+    debugger.go(StepKind::In);
     assert_eq!(debugger.evaluate(1, "ivec2(i, x)"), Ok(json!([1, 5])));
-    debugger.go(Stride::Out);
+    debugger.go(StepKind::Out);
     assert_eq!(debugger.locals()["x"], 3.0);
 }
 
@@ -187,16 +187,16 @@ fn any_copy_of_a_helper_is_reached_by_hit_count_condition_or_fault() {
     debugger.set("a.frag", vec![Breakpoint { hit_condition: "% 50".into(), ..at(2) }]);
     for x in [49.0, 99.0] {
         let draws = debugger.draws;
-        debugger.go(Stride::Run);
+        debugger.go(StepKind::Run);
         assert_eq!((debugger.locals(), debugger.draws - draws), (json!({ "x": x }), 1));
     }
     debugger.set("a.frag", vec![Breakpoint { condition: "mod(x, 64.0) == 3.0".into(), ..at(2) }]);
-    debugger.back(Stride::Run);
+    debugger.back(StepKind::Run);
     assert_eq!((debugger.locals()["x"].clone(), debugger.evaluate(3, "x")), (json!(67.0), Ok(json!(8.0))));
 
     let log = Breakpoint { condition: "x > 125.5".into(), log_message: "at {x}: {ivec2(x, 1)}".into(), ..at(2) };
     debugger.set("a.frag", vec![log]);
-    assert_eq!(debugger.go(Stride::Run), "Ended");
+    assert_eq!(debugger.go(StepKind::Run), "Ended");
     assert_eq!(debugger.printed(), ["at 126.0: (126, 1)", "at 127.0: (127, 1)"]);
 
     debugger.set("a.frag", Vec::new());
@@ -206,7 +206,7 @@ fn any_copy_of_a_helper_is_reached_by_hit_count_condition_or_fault() {
     ] {
         debugger.session.set_fault_stops(stops);
         assert!(debugger.start(0, Start::Run).starts_with("f0:2"));
-        assert_eq!((debugger.locals(), debugger.go(Stride::Run)), (json!({ "x": 77.0 }), "Ended".into()));
+        assert_eq!((debugger.locals(), debugger.go(StepKind::Run)), (json!({ "x": 77.0 }), "Ended".into()));
     }
 }
 
@@ -217,7 +217,7 @@ fn a_step_into_a_call_takes_at_most_one_recording() {
     let mut leaves = Vec::new();
     while leaves.len() < 5 {
         let draws = debugger.draws;
-        if debugger.go(Stride::In).starts_with("f0") {
+        if debugger.go(StepKind::In).starts_with("f0") {
             leaves.push(debugger.locals()["x"].clone());
         }
         assert!(debugger.draws <= draws + 1);
@@ -236,9 +236,9 @@ fn a_step_in_records_the_next_small_calls_too() {
     debugger.set("a.frag", vec![at(6)]);
     debugger.start(0, Start::Run);
     for (line, x) in [(6, 30.0), (7, 60.0), (8, 120.0), (9, 240.0)] {
-        assert_eq!(debugger.go(Stride::In), format!("twice:2 main:{line}"));
+        assert_eq!(debugger.go(StepKind::In), format!("twice:2 main:{line}"));
         assert_eq!((debugger.locals()["x"].clone(), debugger.draws), (json!(x), 2));
-        debugger.go(Stride::Out);
+        debugger.go(StepKind::Out);
     }
 }
 
@@ -253,7 +253,7 @@ fn a_breakpoint_with_an_option_is_tried_in_each_iteration_of_its_line() {
     ] {
         debugger.set("a.frag", vec![breakpoint]);
         assert_eq!((debugger.start(0, Start::Run), debugger.locals()), ("main:4".into(), locals));
-        assert_eq!(debugger.go(Stride::Run), "Ended");
+        assert_eq!(debugger.go(StepKind::Run), "Ended");
     }
 }
 
@@ -268,7 +268,7 @@ fn a_nan_that_stays_inside_a_call_stops_the_run() {
     debugger.session.set_fault_stops(FaultStops { not_finite: true, ..FaultStops::default() });
     assert_eq!(debugger.start(0, Start::Run), "hide:3 main:9");
     assert_eq!(*debugger.session.state(), State::Stopped(StopReason::Fault("this statement makes root = nan".into())));
-    assert_eq!([debugger.go(Stride::Run), debugger.start(4, Start::Run)], ["Ended", "Ended"]);
+    assert_eq!([debugger.go(StepKind::Run), debugger.start(4, Start::Run)], ["Ended", "Ended"]);
 }
 
 #[test]
@@ -313,7 +313,7 @@ fn a_long_run_is_stepped_to_its_last_iteration() {
     let code = "uniform int turns = 30000;\nout vec4 c;\nvoid main() {\nfloat t = 0.0;\nfor (int i = 0; i < turns; i++)\nt += 2.0;\nc = vec4(t);\n}";
     let mut debugger = Debugger::of(code);
     debugger.set("a.frag", vec![at(7)]);
-    assert_eq!([debugger.start(0, Start::Run), debugger.back(Stride::Over)], ["main:7", "main:5"]);
+    assert_eq!([debugger.start(0, Start::Run), debugger.back(StepKind::Over)], ["main:7", "main:5"]);
     assert_eq!(debugger.locals(), json!({ "t": 60000.0, "i": 29999 }));
 }
 
@@ -341,12 +341,12 @@ void main() {
     for (line, n) in
         [(4, 0), (4, 1), (6, 2), (7, 12), (6, 13), (7, 23), (8, 24), (9, 24), (10, 48), (12, 49), (14, 49), (15, 49)]
     {
-        assert_eq!(debugger.go(Stride::Over), format!("main:{line}"));
+        assert_eq!(debugger.go(StepKind::Over), format!("main:{line}"));
         assert_eq!(debugger.locals(), json!({ "n": n, "unset": null, "list": null }), "line {line}");
     }
     assert_eq!(debugger.evaluate(0, "list").unwrap()[3], 49);
     assert_eq!(
-        (debugger.go(Stride::Over), debugger.printed()),
+        (debugger.go(StepKind::Over), debugger.printed()),
         ("Ended".into(), vec!["the fragment is discarded".into()])
     );
 }
@@ -404,8 +404,11 @@ fn a_shadertoy_tab_is_stepped_by_its_own_lines() {
     assert_eq!(debugger.start(3, Start::Entry), "mainImage:3");
     assert_eq!(debugger.locals(), json!({ "c": [0.0, 0.0, 0.0, 0.0], "p": [3.5, 1.5] }));
     debugger.set("Common", vec![at(4)]);
-    assert_eq!((debugger.go(Stride::Run), debugger.locals()["y"].clone()), ("twice:4 mainImage:4".into(), json!(7.0)));
-    assert_eq!((debugger.go(Stride::Over), debugger.locals()["c"][0].clone()), ("mainImage:5".into(), json!(7.0)));
+    assert_eq!(
+        (debugger.go(StepKind::Run), debugger.locals()["y"].clone()),
+        ("twice:4 mainImage:4".into(), json!(7.0))
+    );
+    assert_eq!((debugger.go(StepKind::Over), debugger.locals()["c"][0].clone()), ("mainImage:5".into(), json!(7.0)));
 }
 
 #[test]
@@ -431,7 +434,7 @@ fn an_invocation_is_stepped() {
     debugger.set("a.comp", vec![at(5)]);
     assert_eq!(debugger.start_in(0, DebugSubject::Invocation((6, 0, 0).into()), Start::Run), "main:5");
     assert_eq!(debugger.evaluate(0, "n[at]"), Ok(json!(0)));
-    debugger.go(Stride::Over);
+    debugger.go(StepKind::Over);
     assert_eq!(debugger.evaluate(0, "n[at]"), Ok(json!(6)));
 }
 
