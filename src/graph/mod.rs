@@ -8,18 +8,18 @@
 
 mod checkpoints;
 mod pass;
+mod progress;
 mod resource;
 mod schedule;
 mod state;
 #[cfg(test)]
 mod tests;
-mod timeline;
 
 pub use checkpoints::{is_checkpoint_due, least_useful_checkpoint};
 pub use pass::{Pass, PassUsage, mark_shifted};
+pub use progress::{ALL_PASSES, Seek, StateProgress};
 pub use resource::{GraphResource, GraphResources, ResourceId, SCREEN};
 pub use schedule::{Contents, FrameInputs, Schedule, Versions, hash};
-pub use timeline::{ALL_PASSES, Seek, Timeline};
 
 /// A view of a built graph.
 #[derive(Clone, Copy)]

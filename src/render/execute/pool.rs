@@ -38,8 +38,8 @@ pub struct Allocation {
     content: Content,
     pub versions: Versions,
     /// As it was at the start of a frame that may be drawn again.
-    snapshot: Option<Saved>,
-    snapshot_once_version: Option<u64>,
+    frame_start: Option<Saved>,
+    frame_start_once_version: Option<u64>,
     /// As it was before a pass that may be abandoned halfway.
     backup: Option<Saved>,
 }
@@ -182,7 +182,7 @@ impl ResourcePool {
         old: Option<&Allocation>,
     ) -> Result<Allocation, gl::Error> {
         let mut once_version = None;
-        let mut snapshot_once_version = None;
+        let mut frame_start_once_version = None;
         let content = match (buffer, spec) {
             (Some(buffer), _) => Content::Buffer(buffer.clone()),
             (_, spec) => {
@@ -194,14 +194,14 @@ impl ResourcePool {
                     surface.fill(&self.copier, kept.map(|(_, texture)| texture));
                     if let Some((old, _)) = kept {
                         once_version = old.versions.once;
-                        snapshot_once_version = old.snapshot_once_version;
+                        frame_start_once_version = old.frame_start_once_version;
                     }
                 }
                 Content::Target(surface)
             }
         };
         let versions = Versions { current: None, once: once_version };
-        Ok(Allocation { content, versions, snapshot: None, snapshot_once_version, backup: None })
+        Ok(Allocation { content, versions, frame_start: None, frame_start_once_version, backup: None })
     }
 
     /// Puts back what a graph resource holds at the start: zeros, or a buffer's file.
@@ -331,9 +331,10 @@ fn alike(a: &Texture, b: &Texture) -> bool {
     (a.spec.format, a.spec.dimension, a.spec.samples) == (b.spec.format, b.spec.dimension, b.spec.samples)
 }
 
-/// A target that was only resized keeps its snapshot.
+/// A target that was only resized keeps its copy of the frame's start.
 fn inherit(new: Option<Allocation>, old: Option<Allocation>) -> Option<Allocation> {
     let Some(mut new) = new else { return old };
-    new.snapshot = old.and_then(|old| old.snapshot).filter(|snapshot| new.surface().is_some() && snapshot.fits(&new));
+    new.frame_start =
+        old.and_then(|old| old.frame_start).filter(|frame_start| new.surface().is_some() && frame_start.fits(&new));
     Some(new)
 }

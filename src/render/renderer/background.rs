@@ -64,8 +64,8 @@ impl Renderer {
     fn load_now(&mut self, checkpoint: Option<Checkpoint>, request: &Request) -> Result<(), Failure> {
         let Some(checkpoint) = checkpoint else { return Ok(()) };
         let request = Request { inputs: checkpoint.inputs, ..request.clone() };
-        // Its snapshot is of the state that is replaced.
-        self.timeline.snapshot = None;
+        // Its copy of a frame's start is of the state that is replaced.
+        self.progress.repeatable_frame = None;
         self.start_from(checkpoint);
         self.begin(request, None).map(drop)
     }

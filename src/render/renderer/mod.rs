@@ -19,7 +19,7 @@ use glam::UVec2;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::gl::{self, Fence, Framebuffer, Rect, Texture, Timer};
-use crate::graph::{ALL_PASSES, Schedule, Seek, Timeline};
+use crate::graph::{ALL_PASSES, Schedule, Seek, StateProgress};
 use crate::input::Inputs;
 use crate::render::capture::{CapturedPass, DebugCapture, Picker, ResourceReader};
 use crate::render::execute::{DrawPlan, FrameContext, ResourcePool, Run};
@@ -75,7 +75,7 @@ pub struct Renderer {
     /// Whether a frame may be abandoned for another. Without it, no state is backed up.
     pub abandons_frames: bool,
     pool: ResourcePool,
-    timeline: Timeline,
+    progress: StateProgress,
     rewind: Rewind,
     schedule: Schedule,
     reader: ResourceReader,
@@ -142,7 +142,7 @@ impl Renderer {
             times_passes: false,
             abandons_frames: true,
             pool: ResourcePool::new(gl)?,
-            timeline: Timeline::default(),
+            progress: StateProgress::default(),
             rewind: Rewind::default(),
             schedule: Schedule::default(),
             reader: ResourceReader::new(gl)?,
@@ -247,7 +247,7 @@ impl Renderer {
         let Request { ref pipeline, inputs: wanted, repeatable, .. } = frame.request;
         let pipeline = pipeline.clone();
         self.follow_rewrites(&frame.request);
-        let seek = self.timeline.seek_to(wanted.frame).or_load(self.rewind.latest(wanted.frame));
+        let seek = self.progress.seek_to(wanted.frame).or_load(self.rewind.latest(wanted.frame));
         let (number, done) = match seek {
             _ if !pipeline.keeps_state => (wanted.frame, 0),
             Seek::Restart => (wanted.frame.min(0), 0),
@@ -262,7 +262,7 @@ impl Renderer {
                 self.pool.restart(&pipeline, self.inputs.frame > 0);
                 self.rewind.restarted();
             }
-            Seek::Restore => self.pool.restore_snapshot(&pipeline),
+            Seek::Restore => self.pool.restore_frame_start(&pipeline),
             Seek::Resume(_, 0) => self.keep_checkpoint(&frame.request, number),
             Seek::Resume(..) => {}
             Seek::Load(_) => self.restore_checkpoint(&pipeline, number),
@@ -271,19 +271,19 @@ impl Renderer {
         if seek != Seek::Restore || !pipeline.keeps_state {
             let takes = pipeline.keeps_state && repeatable && shown && done == 0 && number > 0;
             if takes {
-                self.pool.take_snapshot(&pipeline)?
+                self.pool.take_frame_start(&pipeline)?
             } else {
-                self.pool.drop_snapshot()
+                self.pool.drop_frame_start()
             }
-            self.timeline.snapshot = takes.then_some(number);
+            self.progress.repeatable_frame = takes.then_some(number);
         }
         self.inputs = inputs;
         self.done_before = done;
         // Before frame 0 there is no state to go on from.
         if number >= 0 {
-            self.timeline.reach(number, done)
+            self.progress.reach(number, done)
         } else {
-            self.timeline = Timeline::default()
+            self.progress = StateProgress::default()
         }
         for (texture, place) in &pipeline.streams {
             if let Err(cause) = texture.refresh(&self.inputs) {
@@ -342,7 +342,7 @@ impl Renderer {
         self.schedule.finish(&mut self.pool);
         self.record_frame(frame);
         if self.inputs.frame >= 0 {
-            self.timeline.reach(self.inputs.frame, ALL_PASSES);
+            self.progress.reach(self.inputs.frame, ALL_PASSES);
         }
         if self.catching_up(frame).is_some() {
             self.start_next_frame(frame)?;
@@ -375,7 +375,7 @@ impl Renderer {
                     self.cursor = Cursor { pass: index + 1, ..Cursor::default() };
                     self.backed_up = None;
                     if self.inputs.frame >= 0 {
-                        self.timeline.reach(self.inputs.frame, self.done_before.max(index + 1));
+                        self.progress.reach(self.inputs.frame, self.done_before.max(index + 1));
                     }
                 }
                 None if !begins => break,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::{Failure, Renderer};
 use crate::budget;
-use crate::graph::{Timeline, is_checkpoint_due, least_useful_checkpoint};
+use crate::graph::{StateProgress, is_checkpoint_due, least_useful_checkpoint};
 use crate::input::Inputs;
 use crate::project::Value;
 use crate::render::execute::StateCopy;
@@ -119,8 +119,8 @@ impl Renderer {
         let seen = std::mem::replace(&mut self.rewind.rewrites_seen, recording.rewrites().len());
         let Some(&first) = recording.rewrites().iter().skip(seen).min() else { return };
         self.rewind.drop_after(first);
-        if self.timeline.reached().is_some_and(|(frame, _)| frame > first) {
-            self.timeline = Timeline::default();
+        if self.progress.reached().is_some_and(|(frame, _)| frame > first) {
+            self.progress = StateProgress::default();
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Renderer;
 use crate::diagnostic::Diagnostic;
 use crate::gl;
-use crate::graph::{ALL_PASSES, Pass, ResourceId, Timeline};
+use crate::graph::{ALL_PASSES, Pass, ResourceId, StateProgress};
 use crate::input::Inputs;
 use crate::render::execute::{FrameContext, Saved};
 use crate::render::frame::{Frame, Request};
@@ -41,9 +41,9 @@ impl Renderer {
 
     /// A build may add or remove passes among those that an abandoned frame has run.
     pub(super) fn follow_passes(&mut self, earlier: &Pipeline, now: &Pipeline) {
-        let Some((frame, done)) = self.timeline.reached() else { return };
+        let Some((frame, done)) = self.progress.reached() else { return };
         if done != ALL_PASSES {
-            self.timeline.reach(frame, passes_done(earlier, done, now));
+            self.progress.reach(frame, passes_done(earlier, done, now));
         }
     }
 
@@ -51,19 +51,19 @@ impl Renderer {
     /// `None` if there is nothing to copy, as at frame 0.
     pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>, gl::Error> {
         self.roll_back_unfinished_pass();
-        let Some((pipeline, (frame, done))) = self.pipeline.as_ref().zip(self.timeline.reached()) else {
+        let Some((pipeline, (frame, done))) = self.pipeline.as_ref().zip(self.progress.reached()) else {
             return Ok(None);
         };
         if !pipeline.keeps_state || frame == 0 {
             return Ok(None);
         }
-        let has_snapshot = self.timeline.snapshot == Some(frame);
+        let has_frame_start = self.progress.repeatable_frame == Some(frame);
         let (inputs, passes_done) = match done {
-            _ if has_snapshot => (self.inputs, 0),
+            _ if has_frame_start => (self.inputs, 0),
             ALL_PASSES => (self.inputs.at_frame(frame + 1), 0),
             _ => (self.inputs, done),
         };
-        let copies = self.pool.copy_state(pipeline, has_snapshot)?;
+        let copies = self.pool.copy_state(pipeline, has_frame_start)?;
         self.gl.finish()?;
         Ok(Some(Checkpoint { inputs, passes_done, copies }))
     }
@@ -92,13 +92,13 @@ impl Renderer {
         let Some(Checkpoint { inputs, passes_done, copies }) = self.checkpoint.take() else { return };
         self.pool.load_state(&request.pipeline, &copies);
         self.schedule.mark_seeded(&FrameContext { request, inputs: &inputs }, &mut self.pool);
-        self.timeline.reach(inputs.frame, passes_done);
+        self.progress.reach(inputs.frame, passes_done);
         self.rewind.state_loaded(request);
     }
 
     /// The first frame that the state has not been through.
     pub fn next_frame(&self) -> i64 {
-        self.timeline.reached().map_or(0, |(frame, done)| frame + i64::from(done == ALL_PASSES))
+        self.progress.reached().map_or(0, |(frame, done)| frame + i64::from(done == ALL_PASSES))
     }
 
     /// Call between frames. It gives the name and the bytes of each resource of the state.
@@ -121,8 +121,8 @@ impl Renderer {
         self.pool.write_state(&request.pipeline, parts)?;
         self.schedule.mark_seeded(&FrameContext { request, inputs: &request.inputs }, &mut self.pool);
         self.inputs = request.inputs;
-        self.timeline = Timeline::default();
-        self.timeline.reach(request.inputs.frame, ALL_PASSES);
+        self.progress = StateProgress::default();
+        self.progress.reach(request.inputs.frame, ALL_PASSES);
         Ok(())
     }
 }

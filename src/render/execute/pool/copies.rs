@@ -59,26 +59,26 @@ impl ResourcePool {
         }
     }
 
-    pub fn take_snapshot(&mut self, pipeline: &Pipeline) -> Result<(), gl::Error> {
+    pub fn take_frame_start(&mut self, pipeline: &Pipeline) -> Result<(), gl::Error> {
         for resource in pipeline.state() {
-            let spare = self.allocations[resource].snapshot.take();
-            self.allocations[resource].snapshot = Some(self.copy_resource(resource, spare)?);
-            self.allocations[resource].snapshot_once_version = self.allocations[resource].versions.once;
+            let spare = self.allocations[resource].frame_start.take();
+            self.allocations[resource].frame_start = Some(self.copy_resource(resource, spare)?);
+            self.allocations[resource].frame_start_once_version = self.allocations[resource].versions.once;
         }
         Ok(())
     }
 
-    pub fn restore_snapshot(&mut self, pipeline: &Pipeline) {
+    pub fn restore_frame_start(&mut self, pipeline: &Pipeline) {
         for resource in pipeline.state() {
-            self.allocations[resource].versions.once = self.allocations[resource].snapshot_once_version;
-            self.put_back(resource, self.allocations[resource].snapshot.as_ref());
+            self.allocations[resource].versions.once = self.allocations[resource].frame_start_once_version;
+            self.put_back(resource, self.allocations[resource].frame_start.as_ref());
         }
     }
 
-    pub fn drop_snapshot(&mut self) {
+    pub fn drop_frame_start(&mut self) {
         for allocation in &mut self.allocations {
-            allocation.snapshot = None;
-            allocation.snapshot_once_version = None;
+            allocation.frame_start = None;
+            allocation.frame_start_once_version = None;
         }
     }
 
@@ -101,12 +101,12 @@ impl ResourcePool {
         }
     }
 
-    /// Copies of all state: as it is, or as the snapshot has it.
-    pub fn copy_state(&self, pipeline: &Pipeline, of_snapshot: bool) -> Result<Vec<(ResourceId, Saved)>, gl::Error> {
+    /// Copies of all state: as it is, or as it was at the start of the frame.
+    pub fn copy_state(&self, pipeline: &Pipeline, of_frame_start: bool) -> Result<Vec<(ResourceId, Saved)>, gl::Error> {
         let mut copies = Vec::new();
         for resource in pipeline.state() {
-            let copy = match &self.allocations[resource].snapshot {
-                _ if !of_snapshot => self.copy_resource(resource, None)?,
+            let copy = match &self.allocations[resource].frame_start {
+                _ if !of_frame_start => self.copy_resource(resource, None)?,
                 Some(Saved::Image(texture)) => self.copy_texture(texture, None)?,
                 Some(Saved::Buffer(buffer, length)) => self.copy_buffer(buffer, *length, None)?,
                 None => continue,
