@@ -28,4 +28,4 @@ pub use sequence::{exists, find as find_sequence};
 pub use sound::Sound;
 pub use spectrum::{Analyser, SAMPLE_RATE};
 pub use texels::{Format, Shared, Texels, decode, decode_as_stored, read, read_texels, to_srgb};
-pub use texture::{Limits, Recording, load};
+pub use texture::{Limits, Media, load};

@@ -25,7 +25,7 @@ pub struct Limits {
 }
 
 /// What a texture shows as time passes.
-pub enum Recording {
+pub enum Media {
     Clip(Clip),
     Sound(Arc<Sound>),
 }
@@ -36,7 +36,7 @@ pub fn load(
     origin: &Origin,
     blobs: &mut Blobs,
     limits: Limits,
-) -> Result<(Texels, Option<Recording>), Diagnostic> {
+) -> Result<(Texels, Option<Media>), Diagnostic> {
     let blank = |size: UVec2| Texels::of_texture(DynamicImage::new_rgba8(size.x, size.y), texture);
     let fault = |cause| origin.error(&texture.content, cause);
     let texels = match texture.content.get_ref() {
@@ -67,7 +67,7 @@ pub fn load(
                 ..blank(UVec2::ONE)
             }
         }
-        Content::Beat => return Ok((spectrum::blank(texture), Some(Recording::Sound(Arc::new(super::beat()))))),
+        Content::Beat => return Ok((spectrum::blank(texture), Some(Media::Sound(Arc::new(super::beat()))))),
         Content::Keyboard => blank(uvec2(256, 3)),
         Content::Webcam { size, .. } if texture.optional => {
             check_bytes(size.as_u64vec3().element_product() * 4).map_err(fault)?;
@@ -90,7 +90,7 @@ fn from_file(
     texture: &Texture,
     blobs: &mut Blobs,
     limits: Limits,
-) -> Result<(Texels, Option<Recording>), String> {
+) -> Result<(Texels, Option<Media>), String> {
     let flat = texture.dimension == Dimension::Flat;
     if let Some(files) = sequence::find(path, blobs).transpose()? {
         if files.is_empty() {
@@ -145,9 +145,9 @@ fn from_container(bytes: &[u8], texture: &Texture, limits: Limits) -> Result<Tex
     Ok(Texels::of_levels(levels.into_iter()))
 }
 
-fn playing(mut clip: Clip, texture: &Texture) -> Result<(Texels, Option<Recording>), String> {
+fn playing(mut clip: Clip, texture: &Texture) -> Result<(Texels, Option<Media>), String> {
     let first = clip.image(0).map_err(|error| error.to_string())?;
-    Ok((Texels::of_texture(first, texture), Some(Recording::Clip(clip))))
+    Ok((Texels::of_texture(first, texture), Some(Media::Clip(clip))))
 }
 
 /// An image, an animation, a video or a sound.
@@ -156,7 +156,7 @@ fn flat_from_file(
     texture: &Texture,
     blobs: &mut Blobs,
     max_side: u32,
-) -> Result<(Texels, Option<Recording>), String> {
+) -> Result<(Texels, Option<Media>), String> {
     let open_video = |blobs: &mut Blobs| {
         let file = Pinned::locate(path, blobs).map_err(|error| error.to_string())?;
         Video::open(file, max_side).map(|video| video.map(|video| Clip::Video(Box::new(video))))
@@ -172,7 +172,7 @@ fn flat_from_file(
     if kind != MediaKind::Image {
         let blank = spectrum::blank(texture);
         return match Sound::decode(&bytes, path) {
-            Ok(sound) => Ok((blank, Some(Recording::Sound(Arc::new(sound))))),
+            Ok(sound) => Ok((blank, Some(Media::Sound(Arc::new(sound))))),
             // A silent video may have a sound's extension, as `.ogg` is.
             Err(cause) if kind::is_container(&head, path) => {
                 playing(open_video(blobs).ok().flatten().ok_or(cause)?, texture)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::glsl::instrument::{Check, Event, Site, ValueShape};
-use crate::render::Recording;
+use crate::render::DebugRecording;
 
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -17,12 +17,12 @@ pub struct Step {
 }
 
 pub struct Trace {
-    pub recording: Arc<Recording>,
+    pub recording: Arc<DebugRecording>,
     pub steps: Vec<Step>,
 }
 
 impl Trace {
-    pub fn new(recording: Arc<Recording>) -> Self {
+    pub fn new(recording: Arc<DebugRecording>) -> Self {
         let (mut steps, mut entries, mut record) = (Vec::new(), Vec::new(), 0);
         while let Some(site) = recording
             .records

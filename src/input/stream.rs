@@ -6,7 +6,7 @@ use super::devices::Microphone;
 use super::webcam::Webcam;
 use super::{Inputs, Keyboard};
 use crate::asset::{
-    Analyser, Band, Clip, FileRhythm, FrameError, LiveRhythm, Recording, Rhythm, SAMPLE_RATE, Sound, Texels,
+    Analyser, Band, Clip, FileRhythm, FrameError, LiveRhythm, Media, Rhythm, SAMPLE_RATE, Sound, Texels,
 };
 use crate::project::{Content, Spectrum, Texture};
 
@@ -115,10 +115,10 @@ pub struct Stream {
 
 impl Stream {
     /// `None` for a texture that never changes.
-    pub fn new(texture: &Texture, first: &Texels, recording: Option<Recording>) -> Option<Self> {
-        let source = match (recording, texture.content.get_ref()) {
-            (Some(Recording::Clip(clip)), _) => Source::Clip(clip, 0),
-            (Some(Recording::Sound(sound)), _) => Source::Sound(sound, Analyser::new(texture.spectrum), None),
+    pub fn new(texture: &Texture, first: &Texels, media: Option<Media>) -> Option<Self> {
+        let source = match (media, texture.content.get_ref()) {
+            (Some(Media::Clip(clip)), _) => Source::Clip(clip, 0),
+            (Some(Media::Sound(sound)), _) => Source::Sound(sound, Analyser::new(texture.spectrum), None),
             (_, Content::Keyboard) => Source::Keyboard(None),
             (_, Content::Webcam { device, .. }) => Source::Webcam(*device, None),
             (_, Content::Microphone) => Source::Microphone(Analyser::new(texture.spectrum), None),

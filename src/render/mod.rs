@@ -18,8 +18,8 @@ mod scene;
 pub use bindings::{MacroSwitch, is_engines_uniform};
 pub use build::Builder;
 pub use frame::{
-    Counts, DebugImage, DebugQuery, DebugResult, DebugSubject, Frame, Picked, Readback, ReadbackRequest, Recording,
-    Request, THUMBNAIL_SIDE,
+    Counts, DebugImage, DebugQuery, DebugRecording, DebugResult, DebugSubject, Frame, Picked, Readback,
+    ReadbackRequest, Request, THUMBNAIL_SIDE,
 };
 pub use pipeline::{Canvas, Pipeline};
 pub use program::stages::lower as lower_stages;

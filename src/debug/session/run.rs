@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Output, Target};
 use crate::debug::{Trace, follow_line};
 use crate::glsl::instrument::{CallPath, Event, FAILED_ASSERT, Outline, Plan, PointKind, Stepping, StopPoint};
-use crate::render::Recording;
+use crate::render::DebugRecording;
 
 /// Orders all that happens in one recording. Between the times of two records there is one more, for what happened
 /// unrecorded.
@@ -63,7 +63,7 @@ pub struct Run {
 
 impl Run {
     /// `None` unless it was recorded for a focus.
-    pub fn new(recording: Arc<Recording>, plan: Plan) -> Option<Self> {
+    pub fn new(recording: Arc<DebugRecording>, plan: Plan) -> Option<Self> {
         let trace = Trace::new(recording.clone());
         let outline = &recording.code.stepping.as_ref()?.outline;
         let (stops, visits, events, failed_checks) = Default::default();

@@ -12,7 +12,7 @@ use super::run::Run;
 use crate::debug::{Trace, text};
 use crate::glsl::analysis::{DataType, SWIZZLE_SETS, as_written};
 use crate::glsl::instrument::{Event, Focus, Goal, Plan, VariableKind, expression_type};
-use crate::render::Recording;
+use crate::render::DebugRecording;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum VariableScope {
@@ -56,7 +56,7 @@ type Reading = (String, Value);
 
 impl Readings {
     /// For the first that is wanted.
-    pub fn take_in(&mut self, recording: Result<Arc<Recording>, String>) {
+    pub fn take_in(&mut self, recording: Result<Arc<DebugRecording>, String>) {
         let read = |recording| {
             let trace = Trace::new(recording);
             trace.all(Event::Probe).map(|step| (trace.site(step).name.clone(), trace.value(step))).collect()
@@ -284,7 +284,7 @@ pub fn line_values_goal(source: &Path) -> Goal {
 }
 
 /// The last values of each line. In a large shader, some calls of the most used functions are left out.
-pub fn line_values(recording: &Arc<Recording>, source: &Path) -> BTreeMap<usize, LineValues> {
+pub fn line_values(recording: &Arc<DebugRecording>, source: &Path) -> BTreeMap<usize, LineValues> {
     let run = Run::new(recording.clone(), Plan::default());
     run.map_or_else(BTreeMap::new, |run| run.lines(source, 0..run.stops.len(), usize::MAX))
 }

@@ -17,7 +17,7 @@ use crate::glsl::instrument::{FaultPixel, Goal, Recorder, UNREACHED, ValueShape}
 use crate::glsl::{Scalar, Stage, StageKind, Type};
 use crate::project::{Format, State, Storage};
 use crate::render::bindings::Attributes;
-use crate::render::frame::{DebugImage, DebugQuery, DebugResult, DebugSubject, Recording};
+use crate::render::frame::{DebugImage, DebugQuery, DebugRecording, DebugResult, DebugSubject};
 
 const MAX_RECORDS: u32 = 1 << 21;
 /// With no storage buffers, a pixel is drawn once for each few records.
@@ -275,7 +275,7 @@ impl DebugCapture {
         goal: &Goal,
         restore: &dyn Fn(),
         notes: &mut Vec<Diagnostic>,
-    ) -> Result<Option<Recording>, Diagnostic> {
+    ) -> Result<Option<DebugRecording>, Diagnostic> {
         let draws = &captured.context.request.pipeline.draws;
         let has_one_fragment = captured.pass.draws.len() == 1 && draws[captured.pass.draws.start].placed.is_none();
         if let DebugSubject::Pixel(pixel) = subject
@@ -333,7 +333,7 @@ impl DebugCapture {
                 }
             }
             if !records.is_empty() || kind != StageKind::Fragment && captured.draws().next_back() == Some(index) {
-                return Ok(Some(Recording {
+                return Ok(Some(DebugRecording {
                     code: instrumented.code.clone(),
                     is_cut: records.len() + 1 >= capacity as usize,
                     records,

@@ -38,7 +38,7 @@ impl DebugQuery {
     }
 }
 
-pub struct Recording {
+pub struct DebugRecording {
     pub code: Arc<Instrumented>,
     pub records: Vec<[u32; 4]>,
     /// Whether there was no room for more.
@@ -61,7 +61,7 @@ pub struct DebugResult {
     pub captured: bool,
     /// Each pass that draws, with what it wrote, if anything.
     pub colors: Vec<(usize, Option<serde_json::Value>)>,
-    pub recordings: Vec<(Goal, Arc<Recording>)>,
+    pub recordings: Vec<(Goal, Arc<DebugRecording>)>,
     pub image: Option<DebugImage>,
     pub notes: Vec<Diagnostic>,
 }
@@ -71,7 +71,7 @@ impl DebugResult {
         self.colors.iter().find(|(index, _)| *index == pass)?.1.as_ref()
     }
 
-    pub fn recording(&self, goal: &Goal) -> Option<&Arc<Recording>> {
+    pub fn recording(&self, goal: &Goal) -> Option<&Arc<DebugRecording>> {
         self.recordings.iter().find(|(known, _)| known == goal).map(|(_, recording)| recording)
     }
 }

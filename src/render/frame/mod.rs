@@ -9,7 +9,7 @@ mod readback;
 mod replay;
 mod request;
 
-pub use debug::{DebugImage, DebugQuery, DebugResult, DebugSubject, Recording};
+pub use debug::{DebugImage, DebugQuery, DebugRecording, DebugResult, DebugSubject};
 pub use pick::Picked;
 pub use readback::{Readback, ReadbackRequest, THUMBNAIL_SIDE};
 pub use request::{Counts, Frame, Request};

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::prefilter::prefilter;
-use crate::asset::{self, Recording, Sound, Texels};
+use crate::asset::{self, Media, Sound, Texels};
 use crate::diagnostic::Diagnostic;
 use crate::files::Blobs;
 use crate::gl::{self, Limit, Texture};
@@ -46,15 +46,15 @@ impl GpuTexture {
             side: gl.limit(Limit::Side),
             layers: gl.limit(Limit::Layers).max(gl.limit(Limit::VolumeSide)),
         };
-        let (mut image, recording) = asset::load(texture, origin, blobs, limits)?;
+        let (mut image, media) = asset::load(texture, origin, blobs, limits)?;
         if let Some(kind) = texture.prefilter {
             image = prefilter(gl, image, kind).map_err(|error| fault(&error))?;
         }
-        let sound = match &recording {
-            Some(Recording::Sound(sound)) if *content != Content::Beat => Some(sound.clone()),
+        let sound = match &media {
+            Some(Media::Sound(sound)) if *content != Content::Beat => Some(sound.clone()),
             _ => None,
         };
-        let stream = Stream::new(texture, &image, recording).map(|stream| Arc::new(Mutex::new(stream)));
+        let stream = Stream::new(texture, &image, media).map(|stream| Arc::new(Mutex::new(stream)));
         let still = Self::upload(gl, Arc::new(image)).map_err(|error| fault(&error))?;
         Ok(Self {
             stream,

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::images::for_browser;
 use super::writer::Writer;
-use crate::asset::{self, Clip, Limits, Recording, Sound, Texels};
+use crate::asset::{self, Clip, Limits, Media, Sound, Texels};
 use crate::diagnostic::Diagnostic;
 use crate::gl::Limit;
 use crate::input::Playback;
@@ -128,8 +128,7 @@ impl Writer<'_> {
         let (gl, origin) = (self.built.gl, &self.built.project.origin);
         let fault = |cause: String| origin.error(&described.content, cause);
         let limits = Limits { side: gl.limit(Limit::Side), layers: gl.limit(Limit::Layers) };
-        let (_, Some(Recording::Clip(mut clip))) = asset::load(described, origin, &mut self.reader().blobs, limits)?
-        else {
+        let (_, Some(Media::Clip(mut clip))) = asset::load(described, origin, &mut self.reader().blobs, limits)? else {
             return Err(fault("the file has changed since the project was built".into()));
         };
         let (starts, rounding) = clip.starts();

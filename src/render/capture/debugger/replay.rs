@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::gl::Feature;
 use crate::glsl::StageKind;
 use crate::glsl::instrument::{Goal, Recorder};
-use crate::render::frame::Recording;
+use crate::render::frame::DebugRecording;
 
 /// So many draws are timed, to tell how long all would take.
 const TIMED_DRAWS: u32 = 32;
@@ -28,7 +28,7 @@ impl DebugCapture {
         pixel: UVec2,
         goal: &Goal,
         notes: &mut Vec<Diagnostic>,
-    ) -> Result<Option<Recording>, Diagnostic> {
+    ) -> Result<Option<DebugRecording>, Diagnostic> {
         let pass = captured.pass;
         // Each draw would see what the last had written to a buffer or an image.
         let writes_storage = pass.uses.iter().any(|used| used.access.writes && !pass.outputs.contains(&used.resource));
@@ -62,6 +62,6 @@ impl DebugCapture {
         draw(timed_end..end);
         let bytes = if end > 1 { buffer.read(16..16 * end as usize) } else { Vec::new() };
         let records = bytemuck::pod_collect_to_vec(&bytes);
-        Ok(Some(Recording { code: instrumented.code.clone(), records, is_cut: end == capacity }))
+        Ok(Some(DebugRecording { code: instrumented.code.clone(), records, is_cut: end == capacity }))
     }
 }
