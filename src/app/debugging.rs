@@ -83,7 +83,7 @@ pub struct Debugging {
     /// Each pass's milliseconds, in the last frames.
     pub times: HashMap<String, VecDeque<f64>>,
 
-    pub answer: Option<Arc<DebugResult>>,
+    pub result: Option<Arc<DebugResult>>,
     /// What the run printed, and the checks that failed.
     pub trace: Option<Trace>,
     pub probed: Option<Trace>,
@@ -118,7 +118,7 @@ impl Debugging {
         self.is_open && self.shows_source && self.steps
     }
 
-    pub fn question(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<DebugQuery> {
+    pub fn query(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<DebugQuery> {
         let pass = self.open_pass(pipeline)?;
         let is_shown = std::ptr::eq(self.shown.as_ptr(), pipeline);
         let subject = if is_shown { self.subject(pipeline, pass, size, values) } else { None };
@@ -157,10 +157,10 @@ impl Debugging {
                 times.drain(..times.len().saturating_sub(TIMES_KEPT));
             }
         }
-        self.answer = frame.readback.debug_result.clone();
+        self.result = frame.readback.debug_result.clone();
         self.shown = Arc::downgrade(&frame.request.pipeline);
         let followed = |is_wanted: fn(&Goal) -> bool| {
-            let mut recordings = self.answer.iter().flat_map(|answer| &answer.recordings);
+            let mut recordings = self.result.iter().flat_map(|result| &result.recordings);
             recordings.find(|(goal, _)| is_wanted(goal)).map(|(_, recording)| Trace::new(recording.clone()))
         };
         self.trace = followed(|goal| matches!(goal, Goal::Focus(focus) if matches!(**focus, Focus::Steps(_))));
@@ -170,7 +170,7 @@ impl Debugging {
     }
 
     fn repaint(&mut self) {
-        let image = self.answer.as_ref().and_then(|answer| answer.image.as_ref());
+        let image = self.result.as_ref().and_then(|result| result.image.as_ref());
         self.painting = image.map(|image| debug::paint(image, &self.muted_faults));
         self.repainted = true;
     }
@@ -243,7 +243,7 @@ impl Debugging {
     /// Selects a pixel that has this fault, and steps to it.
     pub fn go_to_fault(&mut self, id: &FaultId, size: UVec2) {
         let fault = self.painting.iter().flat_map(|painting| &painting.faults).find(|fault| fault.id == *id);
-        let image = self.answer.as_ref().and_then(|answer| answer.image.as_ref());
+        let image = self.result.as_ref().and_then(|result| result.image.as_ref());
         let Some((fault, image)) = fault.zip(image) else { return };
         self.pinned = Some(((fault.first.as_vec2() + 0.5) / image.size.as_vec2() * size.as_vec2()).as_uvec2());
         self.follows = Follows::Pixel;

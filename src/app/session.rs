@@ -357,7 +357,7 @@ impl Session {
 
     /// The debugger's own, and the values that editors show for the selected pixel.
     fn debug_query(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<DebugQuery> {
-        let mut query = self.debugging.question(pipeline, size, values)?;
+        let mut query = self.debugging.query(pipeline, size, values)?;
         if let Some(DebugSubject::Pixel(_)) = query.subject {
             let watched = self.watched_sources.iter().filter(|(pass, _)| *pass == query.pass);
             query.recorded.extend(watched.map(|(_, path)| debug::line_values_goal(path)));

@@ -75,8 +75,8 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         }
         Some(subject) => subject,
         None => {
-            let answer = renderer.ask(time, DebugQuery { pass, image: Some(Goal::Faults), ..DebugQuery::default() })?;
-            let Some(pixel) = answer.image.as_ref().and_then(debug::first_fault) else {
+            let result = renderer.ask(time, DebugQuery { pass, image: Some(Goal::Faults), ..DebugQuery::default() })?;
+            let Some(pixel) = result.image.as_ref().and_then(debug::first_fault) else {
                 output(if arguments.json {
                     "{\"pixel\":null}"
                 } else {
@@ -93,10 +93,10 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
     let recorded: Vec<_> =
         explains.then(|| tracing.clone()).into_iter().chain(probe.clone().map(Goal::Probe)).collect();
     let every_pass = probing.is_some() && probe.is_none();
-    let answer = renderer
+    let result = renderer
         .ask(time, DebugQuery { pass, subject: Some(subject), every_pass, recorded, ..DebugQuery::default() })?;
     offline.supervisor.finish();
-    let followed = |goal: &Goal| answer.recording(goal).map(|recording| Trace::new(recording.clone()));
+    let followed = |goal: &Goal| result.recording(goal).map(|recording| Trace::new(recording.clone()));
 
     let (key, id) = match subject {
         DebugSubject::Pixel(pixel) => ("pixel", json!(pixel)),
@@ -106,11 +106,11 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
     let written = |color: Option<&Value>| color.map_or("nothing is written".into(), text);
     let mut report = Report { lines: vec![format!("{key} {}", text(&id))], object: json!({ key: id }) };
     if is_pixel {
-        report.lines[0] += &format!(": {}", written(answer.color(pass)));
-        report.object["color"] = answer.color(pass).cloned().into();
+        report.lines[0] += &format!(": {}", written(result.color(pass)));
+        report.object["color"] = result.color(pass).cloned().into();
     }
-    if answer.colors.len() > 1 {
-        for (index, color) in &answer.colors {
+    if result.colors.len() > 1 {
+        for (index, color) in &result.colors {
             let name = &pipeline.passes[*index].name;
             report.add("passes", json!({ "name": name, "color": color }), || {
                 format!("  {name}: {}", written(color.as_ref()))

@@ -42,8 +42,8 @@ impl DebugImage {
 }
 
 /// The colour of a pixel that has no value.
-fn hatching(index: usize, field: &DebugImage) -> [u8; 3] {
-    let width = field.size.x as usize;
+fn hatching(index: usize, image: &DebugImage) -> [u8; 3] {
+    let width = image.size.x as usize;
     if (index % width + index / width) % 12 < 2 { [70, 90, 120] } else { [24, 32, 46] }
 }
 
@@ -51,49 +51,49 @@ fn rgba(colors: impl Iterator<Item = [u8; 3]>) -> Vec<u8> {
     colors.flat_map(|[r, g, b]| [r, g, b, 255]).collect()
 }
 
-fn paint_faults(field: &DebugImage, muted: &[FaultId]) -> Painting {
-    let (faults, mut marked) = (Faults::of(field), [0; 4]);
-    let color = |(index, mark): (usize, Option<FaultMark>)| match (mark, FaultPixel::drawn(field.pixels[index])) {
+fn paint_faults(image: &DebugImage, muted: &[FaultId]) -> Painting {
+    let (faults, mut marked) = (Faults::of(image), [0; 4]);
+    let color = |(index, mark): (usize, Option<FaultMark>)| match (mark, FaultPixel::drawn(image.pixels[index])) {
         (Some(mark), _) => {
             marked[mark as usize] += 1;
             mark.color()
         }
         (None, Some(pixel)) => [(20.0 + 130.0 * pixel.brightness()).round() as u8; 3],
-        (None, None) => hatching(index, field),
+        (None, None) => hatching(index, image),
     };
     let bytes = rgba(faults.marks(muted).into_iter().enumerate().map(color));
     Painting { bytes, range: None, marked, faults: faults.listed() }
 }
 
 /// The `muted` faults are not marked.
-pub fn paint(field: &DebugImage, muted: &[FaultId]) -> Painting {
-    if field.goal == Goal::Faults {
-        return paint_faults(field, muted);
+pub fn paint(image: &DebugImage, muted: &[FaultId]) -> Painting {
+    if image.goal == Goal::Faults {
+        return paint_faults(image, muted);
     }
-    let (channels, mut marked) = (field.channels(), [0; 4]);
-    let numbers = field
+    let (channels, mut marked) = (image.channels(), [0; 4]);
+    let numbers = image
         .pixels
         .iter()
-        .filter_map(|&pixel| field.numbers(pixel))
+        .filter_map(|&pixel| image.numbers(pixel))
         .flat_map(|numbers| numbers.into_iter().take(channels));
     let range = super::finite_range(numbers.map(f64::from)).map(|ends| ends.map(|end| end as f32));
     let [low, high] = range.unwrap_or_default();
     let share = |number: f32| if high > low { (number / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0) } else { 0.5 };
     let color = |(index, &pixel): (usize, &[u32; 4])| {
-        let Some(numbers) = field.numbers(pixel) else { return hatching(index, field) };
+        let Some(numbers) = image.numbers(pixel) else { return hatching(index, image) };
         let own = &numbers[..channels];
         let found = [f32::is_nan, f32::is_infinite].iter().position(|test| own.iter().any(|&number| test(number)));
         if let Some(found) = found {
             marked[found] += 1;
             return FaultMark::ALL[found].color();
         }
-        let color = match (&field.goal, own) {
+        let color = match (&image.goal, own) {
             (Goal::Heat, _) => ramp(share(numbers[0])),
             (_, [grey]) => Vec3::splat(255.0 * share(*grey)),
             _ => Vec3::from_array(std::array::from_fn(|at| own.get(at).map_or(0.0, |&number| 255.0 * share(number)))),
         };
         color.round().to_array().map(|channel| channel as u8)
     };
-    let bytes = rgba(field.pixels.iter().enumerate().map(color));
+    let bytes = rgba(image.pixels.iter().enumerate().map(color));
     Painting { bytes, range, marked, faults: Vec::new() }
 }

@@ -215,14 +215,14 @@ impl OfflineRenderer {
         Ok(self.debug_result(time, DebugQuery { skips_picture: true, ..query })?.unwrap_or_default())
     }
 
-    pub fn ask(&mut self, time: f64, question: DebugQuery) -> Result<Arc<DebugResult>, Diagnostic> {
-        let name = self.pipeline().passes[question.pass].name.clone();
-        let answer = self.debug_result(time, question)?.filter(|answer| answer.captured);
-        let answer = answer.ok_or_else(|| {
+    pub fn ask(&mut self, time: f64, query: DebugQuery) -> Result<Arc<DebugResult>, Diagnostic> {
+        let name = self.pipeline().passes[query.pass].name.clone();
+        let result = self.debug_result(time, query)?.filter(|result| result.captured);
+        let result = result.ok_or_else(|| {
             Diagnostic::error(format!("the pass `{name}` does not run in this frame; try `--time 0`"))
         })?;
-        answer.notes.iter().try_for_each(|note| self.note(note.clone()))?;
-        Ok(answer)
+        result.notes.iter().try_for_each(|note| self.note(note.clone()))?;
+        Ok(result)
     }
 
     pub(super) fn inputs(&self) -> impl Iterator<Item = &Path> {

@@ -27,7 +27,7 @@ impl ExportSource {
             Self::Resource(resource) => pipeline
                 .spec(*resource, picture, &offline.request.values)
                 .map_or(UVec2::ONE, |spec| uvec2(spec.size.x, spec.size.y * spec.size.z)),
-            Self::Debugged(question) => pipeline.pass_size(question.pass, picture, &offline.request.values),
+            Self::Debugged(query) => pipeline.pass_size(query.pass, picture, &offline.request.values),
         };
         Layout { size, depth: shot.depth, alpha: shot.transparent || shot.depth == Depth::Float }
     }
@@ -43,7 +43,7 @@ impl ExportSource {
         let values = match self {
             Self::Screen => return shot.draw(offline, time, take),
             Self::Resource(resource) => layers(offline, *resource, time, shot.depth)?,
-            Self::Debugged(question) => field(offline, question, time, shot.depth)?,
+            Self::Debugged(query) => debug_image(offline, query, time, shot.depth)?,
         };
         take(offline, Band::of_floats(values, shot.depth), 1.0)
     }
@@ -76,18 +76,18 @@ fn layers(offline: &mut OfflineRenderer, resource: usize, time: f64, depth: Dept
 }
 
 /// An EXR holds the values themselves, and NaN where there is none.
-fn field(
+fn debug_image(
     offline: &mut OfflineRenderer,
-    question: &DebugQuery,
+    query: &DebugQuery,
     time: f64,
     depth: Depth,
 ) -> Result<Vec<f32>, Diagnostic> {
-    let answer = offline.ask(time, question.clone())?;
-    let field = answer.image.as_ref().ok_or_else(|| Diagnostic::error("the pass draws no picture"))?;
+    let result = offline.ask(time, query.clone())?;
+    let image = result.image.as_ref().ok_or_else(|| Diagnostic::error("the pass draws no picture"))?;
     if depth == Depth::Float {
-        return Ok(field.pixels.iter().flat_map(|&pixel| field.numbers(pixel).unwrap_or([f32::NAN; 4])).collect());
+        return Ok(image.pixels.iter().flat_map(|&pixel| image.numbers(pixel).unwrap_or([f32::NAN; 4])).collect());
     }
-    let painting = crate::debug::paint(field, &[]);
+    let painting = crate::debug::paint(image, &[]);
     if let Some([low, high]) = painting.range {
         offline.note(Diagnostic::new(Severity::Note, format!("darkest {low}, brightest {high}")))?;
     }

@@ -174,7 +174,7 @@ fn subject(ui: &mut Ui, state: &mut Debugging, pipeline: &Pipeline, pass: usize)
             .zip(names)
             .for_each(|(number, name)| _ = ui.add(DragValue::new(number).range(0..=i32::MAX).prefix(name)));
     });
-    for (index, color) in state.answer.iter().flat_map(|answer| &answer.colors) {
+    for (index, color) in state.result.iter().flat_map(|result| &result.colors) {
         let Some(written) = pipeline.passes.get(*index) else { continue };
         let text = color.as_ref().map_or("nothing is written".into(), debug::brief);
         ui.horizontal_wrapped(|ui| {
@@ -190,10 +190,10 @@ fn subject(ui: &mut Ui, state: &mut Debugging, pipeline: &Pipeline, pass: usize)
 
 /// Why there is no answer, and what the run printed.
 fn messages(ui: &mut Ui, state: &Debugging) {
-    if state.answer.as_ref().is_some_and(|answer| !answer.captured) {
+    if state.result.as_ref().is_some_and(|result| !result.captured) {
         ui.colored_label(theme::WARNING, "The pass does not run in this frame. Restart, or switch it on.");
     }
-    for note in state.answer.iter().flat_map(|answer| &answer.notes) {
+    for note in state.result.iter().flat_map(|result| &result.notes) {
         ui.colored_label(if note.is_error() { theme::ERROR } else { theme::WARNING }, &note.message);
     }
     let Some(trace) = &state.trace else { return };

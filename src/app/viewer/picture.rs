@@ -64,10 +64,10 @@ impl Viewer {
         }
         let (Some((frame, place)), state) = (picture, &mut self.session.debugging) else { return Ok(()) };
         if std::mem::take(&mut state.repainted) {
-            let field = state.answer.as_ref().and_then(|answer| answer.image.as_ref());
-            self.lens = field
+            let image = state.result.as_ref().and_then(|result| result.image.as_ref());
+            self.lens = image
                 .zip(state.painting.as_ref())
-                .map(|(field, painting)| texture(gl, field.size, &painting.bytes))
+                .map(|(image, painting)| texture(gl, image.size, &painting.bytes))
                 .transpose()?;
         }
         match (self.lens.as_ref(), &state.frozen) {
