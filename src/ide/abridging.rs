@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Cursor, FileView, Program, text};
+use super::{Cursor, FileView, IndexedShaderSet, text};
 use crate::diagnostic::Source;
 use crate::glsl::syntax::Function;
 
@@ -12,7 +12,7 @@ const MIN_BYTES: usize = 16 << 10;
 
 /// The cursor's file, with blanks for the bodies of the other functions. `earlier`, which is of an older text, says where
 /// those are.
-pub fn abridged(earlier: &Program, cursor: &Cursor) -> Option<Arc<Source>> {
+pub fn abridged(earlier: &IndexedShaderSet, cursor: &Cursor) -> Option<Arc<Source>> {
     let view = earlier.views(&cursor.source.path).next()?;
     let (stage, old, new) = (view.stage(), &view.source().text, &cursor.source.text);
     let same_start = text::shared_start(old, new);

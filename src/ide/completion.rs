@@ -10,7 +10,7 @@ use std::path::Path;
 use super::cursor::{Cursor, Surroundings};
 use super::declarations::typed;
 use super::text::{self, Token};
-use super::{Program, SymbolKind, doc_comments};
+use super::{IndexedShaderSet, SymbolKind, doc_comments};
 use crate::glsl::analysis::{DataType, Numeric, SWIZZLE_SETS, as_written};
 use crate::glsl::scanner::TokenKind;
 use crate::glsl::{DIRECTIVES, KEYWORDS};
@@ -60,8 +60,12 @@ fn keywords<'a>(words: impl IntoIterator<Item = &'a str>) -> Vec<Completion> {
 }
 
 /// `list` gives what a folder holds.
-pub fn completions(program: &Program, cursor: &Cursor, list: &dyn Fn(&Path) -> Vec<FolderEntry>) -> Vec<Completion> {
-    if let Some(paths) = includes::paths(program, cursor, list) {
+pub fn completions(
+    shader_set: &IndexedShaderSet,
+    cursor: &Cursor,
+    list: &dyn Fn(&Path) -> Vec<FolderEntry>,
+) -> Vec<Completion> {
+    if let Some(paths) = includes::paths(shader_set, cursor, list) {
         return paths;
     }
     if let Some(comment) = cursor.comment {
@@ -82,7 +86,7 @@ pub fn completions(program: &Program, cursor: &Cursor, list: &dyn Fn(&Path) -> V
             _ => return Vec::new(),
         }
     }
-    let Some(around) = cursor.surroundings(program) else { return Vec::new() };
+    let Some(around) = cursor.surroundings(shader_set) else { return Vec::new() };
     let open = text::open_parentheses(&cursor.before).first().copied();
     match &texts[..] {
         ["#", "define"] | ["#", "if" | "ifdef" | "ifndef" | "elif" | "undef", ..] => names::macros(&around, true),
@@ -90,13 +94,15 @@ pub fn completions(program: &Program, cursor: &Cursor, list: &dyn Fn(&Path) -> V
         [.., "(" | ","] if open.is_some_and(|open| texts[..open].last() == Some(&"layout")) => {
             keywords(LAYOUTS.split(' '))
         }
-        [.., "uniform", type_name] if around.scope.is_type(type_name) => uniforms::names(program, &around, type_name),
+        [.., "uniform", type_name] if around.scope.is_type(type_name) => {
+            uniforms::names(shader_set, &around, type_name)
+        }
         // A new name is being declared.
         [.., type_name] if around.scope.is_type(type_name) && is_on_its_line(cursor) => Vec::new(),
         [.., "struct"] => Vec::new(),
         _ => {
             let mut all = names::in_scope(&around, &cursor.source.text[cursor.word.clone()]);
-            all.extend(uniforms::undeclared(program, &around, cursor));
+            all.extend(uniforms::undeclared(shader_set, &around, cursor));
             all
         }
     }

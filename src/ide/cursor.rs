@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::text::{self, Token};
-use super::{FileView, Program, descriptions};
+use super::{FileView, IndexedShaderSet, descriptions};
 use crate::diagnostic::Source;
 use crate::glsl::analysis::{DataType, Scope};
 use crate::glsl::port::{COLOR, RENAMED, sampling_function};
@@ -74,9 +74,9 @@ impl<'a> Cursor<'a> {
         self.is_in_directive && self.before.iter().take(3).any(|token| token.text == "include")
     }
 
-    /// Whether this program knows all that is in scope here, though it may have been made of an older text.
-    pub fn is_served_by(&self, program: &Program) -> bool {
-        program.views(&self.source.path).next().is_some_and(|view| self.offset_in(&view.source().text).is_some())
+    /// Whether this shader set knows all that is in scope here, though it may have been made of an older text.
+    pub fn is_served_by(&self, shader_set: &IndexedShaderSet) -> bool {
+        shader_set.views(&self.source.path).next().is_some_and(|view| self.offset_in(&view.source().text).is_some())
     }
 
     /// Where the cursor is in an older text. `None` if the change may have altered what is declared before it.
@@ -104,12 +104,12 @@ impl<'a> Cursor<'a> {
         is_same.then(|| old_end + (cursor - end))
     }
 
-    pub(super) fn surroundings<'p>(&self, program: &'p Program) -> Option<Surroundings<'p>> {
+    pub(super) fn surroundings<'p>(&self, shader_set: &'p IndexedShaderSet) -> Option<Surroundings<'p>> {
         let is_live = |view: &FileView| {
             let mut skipped = view.stage().skipped().iter().filter(|line| Arc::ptr_eq(&line.source, view.source()));
             !skipped.any(|line| (line.range.start..=line.range.end).contains(&self.word.start))
         };
-        let views = || program.views(&self.source.path);
+        let views = || shader_set.views(&self.source.path);
         let view = views().find(is_live).or_else(|| views().next())?;
         let stage = view.stage();
         let offset = self.offset_in(&view.source().text).unwrap_or(self.word.start);

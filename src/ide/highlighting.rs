@@ -6,7 +6,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::index::{Meaning, Occurrence};
-use super::{FileView, Program, SymbolKind, is_users};
+use super::{FileView, IndexedShaderSet, SymbolKind, is_users};
 use crate::glsl::analysis::{NameKind, Storage};
 
 #[derive(Debug)]
@@ -21,13 +21,13 @@ pub struct Highlight {
 }
 
 /// In order, and with no overlap.
-pub fn highlights(program: &Program, path: &Path) -> Vec<Highlight> {
-    let inactive = inactive_lines(program, path);
+pub fn highlights(shader_set: &IndexedShaderSet, path: &Path) -> Vec<Highlight> {
+    let inactive = inactive_lines(shader_set, path);
     let is_active = |occurrence: &Occurrence| {
         let line = inactive.get(inactive.partition_point(|line| line.end <= occurrence.bytes.start));
         line.is_none_or(|line| line.start >= occurrence.bytes.end)
     };
-    let names = program.names_in(path).into_iter().filter(|(_, occurrence)| is_active(occurrence));
+    let names = shader_set.names_in(path).into_iter().filter(|(_, occurrence)| is_active(occurrence));
     let mut all: Vec<_> = names.map(|(view, occurrence)| highlight(view, occurrence)).collect();
     let dimmed = |bytes| Highlight {
         bytes,
@@ -42,7 +42,7 @@ pub fn highlights(program: &Program, path: &Path) -> Vec<Highlight> {
 }
 
 /// Those that every stage skips.
-fn inactive_lines(program: &Program, path: &Path) -> Vec<Range<usize>> {
+fn inactive_lines(shader_set: &IndexedShaderSet, path: &Path) -> Vec<Range<usize>> {
     let skipped = |view: FileView| -> HashSet<Range<usize>> {
         let (code, path) = (view.stage().code(), view.path());
         // A file may be included twice, with other macros.
@@ -51,8 +51,8 @@ fn inactive_lines(program: &Program, path: &Path) -> Vec<Range<usize>> {
             view.stage().skipped().iter().filter(|line| line.source.path == path && !live.contains(&line.range.start));
         own.map(|line| line.range.clone()).collect()
     };
-    let Some(first) = program.views(path).next() else { return Vec::new() };
-    let everywhere = program.views(path).map(skipped).reduce(|all, own| all.intersection(&own).cloned().collect());
+    let Some(first) = shader_set.views(path).next() else { return Vec::new() };
+    let everywhere = shader_set.views(path).map(skipped).reduce(|all, own| all.intersection(&own).cloned().collect());
     let mut lines = Vec::new();
     for bytes in everywhere.unwrap_or_default() {
         let mut start = bytes.start;

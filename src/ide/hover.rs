@@ -7,7 +7,7 @@ use super::declarations::{Head, code_text, declaration, macro_line};
 use super::index::{Meaning, Occurrence};
 use super::signatures::built_in_heads;
 use super::text::{self, shortened};
-use super::{FileView, Program, descriptions, doc_comments, is_users};
+use super::{FileView, IndexedShaderSet, descriptions, doc_comments, is_users};
 use crate::glsl::MacroDefinition;
 use crate::glsl::analysis::{NameKind, Referent, Storage};
 use crate::glsl::port::sampling_function;
@@ -16,13 +16,13 @@ const MAX_OVERLOADS: usize = 12;
 const MAX_MACRO_BYTES: usize = 1000;
 
 /// The bytes of the name at this offset, and Markdown about it.
-pub fn hover(program: &Program, path: &Path, offset: usize) -> Option<(Range<usize>, String)> {
-    let (view, occurrence) = program.name_at(path, offset)?;
+pub fn hover(shader_set: &IndexedShaderSet, path: &Path, offset: usize) -> Option<(Range<usize>, String)> {
+    let (view, occurrence) = shader_set.name_at(path, offset)?;
     let name = view.text(&occurrence.bytes);
     let parts = match &occurrence.meaning {
         Meaning::Code(referent) if referent.kind == NameKind::BuiltInFunction => built_in(view, name, referent),
         Meaning::Code(referent) if referent.kind == NameKind::Function => function(view, name, referent)?,
-        Meaning::Code(referent) => variable(program, view, name, referent),
+        Meaning::Code(referent) => variable(shader_set, view, name, referent),
         Meaning::Macro(Some(definition)) => macro_call(view, occurrence, &view.indexed.macros()[*definition]),
         Meaning::Macro(None) => vec![format!("The macro `{name}` is not defined.")],
         Meaning::MacroParameter(_) => vec![format!("`{name}` is a parameter of this macro.")],
@@ -71,19 +71,19 @@ fn function(view: FileView, name: &str, referent: &Referent) -> Option<Vec<Strin
     Some(parts)
 }
 
-fn variable(program: &Program, view: FileView, name: &str, referent: &Referent) -> Vec<String> {
+fn variable(shader_set: &IndexedShaderSet, view: FileView, name: &str, referent: &Referent) -> Vec<String> {
     let mut parts = vec![code_block(&declaration(view.stage(), name, referent))];
     let place = referent.declaration.and_then(|token| view.stage().code().span(token));
     let own = place.filter(|place| is_users(&place.source));
     parts.extend(own.as_ref().and_then(doc_comments::of_variable));
     let is_uniform = referent.kind == NameKind::Global && referent.storage == Storage::Uniform;
-    let has_entry = program.project.as_ref().is_some_and(|project| project.uniforms.0.contains_key(name));
+    let has_entry = shader_set.project.as_ref().is_some_and(|project| project.uniforms.0.contains_key(name));
     let meaning = match referent.kind {
         NameKind::BuiltInVariable | NameKind::Global if own.is_none() || name.starts_with("gl_") => {
             let host = descriptions::host_variable(name).map(|host| host.meaning);
             host.or(descriptions::built_in(name).map(|known| known.meaning))
         }
-        _ if is_uniform && !has_entry => descriptions::supplied_uniform(program.project.as_deref(), name),
+        _ if is_uniform && !has_entry => descriptions::supplied_uniform(shader_set.project.as_deref(), name),
         _ => None,
     };
     parts.extend(meaning.map(str::to_owned));

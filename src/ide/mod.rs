@@ -47,7 +47,7 @@ pub use signatures::{SignatureHelp, signature_help};
 pub use variables::{is_local, lines_in_reach};
 
 /// The stages of one project. Each is indexed when it is first asked about.
-pub struct Program {
+pub struct IndexedShaderSet {
     project: Option<Arc<Project>>,
     stages: Vec<IndexedStage>,
     /// Where includes are looked for.
@@ -79,7 +79,7 @@ struct FileView<'a> {
     file: usize,
 }
 
-impl Program {
+impl IndexedShaderSet {
     pub fn new(project: Option<Arc<Project>>, stages: Vec<Stage>, folders: Vec<PathBuf>) -> Self {
         Self { project, stages: stages.into_iter().map(IndexedStage::new).collect(), folders }
     }

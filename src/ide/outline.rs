@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::declarations::{Head, code_text};
 use super::text::{has_letters, line_end};
-use super::{Program, SymbolKind, is_users};
+use super::{IndexedShaderSet, SymbolKind, is_users};
 use crate::diagnostic::{Source, Span};
 use crate::glsl::analysis::as_written;
 use crate::glsl::scanner::is_name;
@@ -28,9 +28,9 @@ pub struct OutlineSymbol {
 }
 
 /// In the order of the text, with all that any stage sees.
-pub fn outline(program: &Program, path: &Path) -> Vec<OutlineSymbol> {
+pub fn outline(shader_set: &IndexedShaderSet, path: &Path) -> Vec<OutlineSymbol> {
     let mut all: Vec<_> =
-        program.views(path).flat_map(|view| Outliner { stage: view.stage(), path: view.path() }.symbols()).collect();
+        shader_set.views(path).flat_map(|view| Outliner { stage: view.stage(), path: view.path() }.symbols()).collect();
     all.sort_by_key(|symbol| symbol.name_bytes.start);
     all.dedup_by(|a, b| a.name_bytes == b.name_bytes && a.name == b.name);
     all

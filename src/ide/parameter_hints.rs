@@ -4,15 +4,15 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::index::{Meaning, Occurrence};
-use super::{FileView, Program, descriptions, text};
+use super::{FileView, IndexedShaderSet, descriptions, text};
 use crate::glsl::analysis::{NameKind, as_written};
 
 /// The offset of each argument in `within` that gets a hint, and its parameter's name.
-pub fn parameter_hints(program: &Program, path: &Path, within: Range<usize>) -> Vec<(usize, String)> {
-    let Some(first) = program.views(path).next() else { return Vec::new() };
+pub fn parameter_hints(shader_set: &IndexedShaderSet, path: &Path, within: Range<usize>) -> Vec<(usize, String)> {
+    let Some(first) = shader_set.views(path).next() else { return Vec::new() };
     let tokens = text::code_tokens(&first.source().text);
     let mut hints = Vec::new();
-    for (view, occurrence) in program.names_in(path) {
+    for (view, occurrence) in shader_set.names_in(path) {
         let open = tokens.partition_point(|token| token.start < occurrence.bytes.end);
         let is_call = tokens.get(open).is_some_and(|token| token.text == "(" && token.directive.is_none());
         if !is_call || !occurrence.is_live || occurrence.is_declaration || occurrence.bytes.start > within.end {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 
 use super::index::{IndexedStage, Meaning, Occurrence};
-use super::{FileView, Program, is_users};
+use super::{FileView, IndexedShaderSet, is_users};
 use crate::diagnostic::Span;
 use crate::files::identity;
 use crate::glsl::analysis::{NameKind, Referent};
@@ -21,20 +21,20 @@ pub(super) enum Identity {
     Host,
     /// A project has one value for each uniform's name.
     Uniform {
-        program: usize,
+        shader_set: usize,
     },
     Varying {
-        program: usize,
+        shader_set: usize,
         pass: usize,
     },
     /// Stages that share a struct or a block must spell it alike.
     Member {
-        program: usize,
+        shader_set: usize,
         owner: String,
     },
     /// A macro may be defined several times.
     Macro {
-        program: usize,
+        shader_set: usize,
         stage: usize,
     },
 }
@@ -49,7 +49,7 @@ pub(super) enum Linkage {
 }
 
 pub(super) struct Mention<'a> {
-    pub program: &'a Program,
+    pub shader_set: &'a IndexedShaderSet,
     pub view: FileView<'a>,
     pub occurrence: &'a Occurrence,
     pub identities: Vec<Identity>,
@@ -66,24 +66,24 @@ impl Mention<'_> {
 }
 
 /// Of the name or the `#include` at this offset.
-pub fn definitions(program: &Program, path: &Path, offset: usize) -> Vec<Span> {
+pub fn definitions(shader_set: &IndexedShaderSet, path: &Path, offset: usize) -> Vec<Span> {
     let mut found = Vec::new();
-    for view in program.views(path) {
+    for view in shader_set.views(path) {
         let is_here =
             |place: &Span| place.source.path == view.path() && (place.range.start..=place.range.end).contains(&offset);
         let included = view.stage().includes().iter().filter(|(place, _)| is_here(place));
         found.extend(included.map(|(_, file)| Span::new(file, 0..0)));
     }
-    let is_live = program.name_at(path, offset).is_some_and(|(_, occurrence)| occurrence.is_live);
-    for view in program.views(path) {
+    let is_live = shader_set.name_at(path, offset).is_some_and(|(_, occurrence)| occurrence.is_live);
+    for view in shader_set.views(path) {
         let occurrences = view.occurrences_at(offset).iter().filter(|occurrence| occurrence.is_live == is_live);
-        found.extend(occurrences.filter_map(|occurrence| definition(program, view, occurrence)));
+        found.extend(occurrences.filter_map(|occurrence| definition(shader_set, view, occurrence)));
     }
     found.retain(|span| is_users(&span.source));
     without_repeats(found, |span| span)
 }
 
-fn definition(program: &Program, view: FileView, occurrence: &Occurrence) -> Option<Span> {
+fn definition(shader_set: &IndexedShaderSet, view: FileView, occurrence: &Occurrence) -> Option<Span> {
     let referent = match &occurrence.meaning {
         Meaning::Code(referent) => referent,
         Meaning::Macro(definition) => {
@@ -98,13 +98,13 @@ fn definition(program: &Program, view: FileView, occurrence: &Occurrence) -> Opt
     // A dialect has declared it for a directive or a header.
     let name = view.text(&occurrence.bytes);
     let directive = view.stage().described_uniforms.iter().find(|uniform| uniform.name == name);
-    let entry = || program.project.as_ref()?.uniforms.0.get(name)?.span.clone();
+    let entry = || shader_set.project.as_ref()?.uniforms.0.get(name)?.span.clone();
     directive.map(|uniform| uniform.span.clone()).or_else(entry).filter(|span| !span.range.is_empty())
 }
 
 /// Each place once, in the order of the files, with whether it is a declaration.
-pub fn references(programs: &[&Program], path: &Path, offset: usize) -> Vec<(Span, bool)> {
-    let Some((all, first)) = namesakes(programs, path, offset) else { return Vec::new() };
+pub fn references(shader_sets: &[&IndexedShaderSet], path: &Path, offset: usize) -> Vec<(Span, bool)> {
+    let Some((all, first)) = namesakes(shader_sets, path, offset) else { return Vec::new() };
     let wanted: HashSet<_> = first.iter().flat_map(|&index| &all[index].identities).collect();
     let same = all.iter().filter(|mention| mention.identities.iter().any(|identity| wanted.contains(identity)));
     let own = same.filter(|mention| is_users(mention.view.source()));
@@ -123,8 +123,8 @@ pub(super) fn without_repeats<T>(mut all: Vec<T>, span: impl Fn(&T) -> &Span) ->
 
 /// All that must keep one spelling with the name at this offset. A name in a macro or in a shared file may mean several
 /// things, and each of those has other places.
-pub(super) fn tied_to<'a>(programs: &[&'a Program], path: &Path, offset: usize) -> Vec<Mention<'a>> {
-    let Some((all, mut pending)) = namesakes(programs, path, offset) else { return Vec::new() };
+pub(super) fn tied_to<'a>(shader_sets: &[&'a IndexedShaderSet], path: &Path, offset: usize) -> Vec<Mention<'a>> {
+    let Some((all, mut pending)) = namesakes(shader_sets, path, offset) else { return Vec::new() };
     let ties = |mention: &Mention| mention.identities.iter().cloned().chain([mention.place()]).collect::<Vec<_>>();
     let mut by_identity: HashMap<Identity, Vec<usize>> = HashMap::default();
     for (index, mention) in all.iter().enumerate() {
@@ -140,18 +140,22 @@ pub(super) fn tied_to<'a>(programs: &[&'a Program], path: &Path, offset: usize) 
 }
 
 /// All names that are spelt as the one at this offset, and the indices of those that stand there.
-fn namesakes<'a>(programs: &[&'a Program], path: &Path, offset: usize) -> Option<(Vec<Mention<'a>>, Vec<usize>)> {
-    let (view, occurrence) = programs.iter().find_map(|program| program.name_at(path, offset))?;
+fn namesakes<'a>(
+    shader_sets: &[&'a IndexedShaderSet],
+    path: &Path,
+    offset: usize,
+) -> Option<(Vec<Mention<'a>>, Vec<usize>)> {
+    let (view, occurrence) = shader_sets.iter().find_map(|shader_set| shader_set.name_at(path, offset))?;
     let name = view.text(&occurrence.bytes);
     let mut all = Vec::new();
-    for (program_index, &program) in programs.iter().enumerate() {
-        for (stage_index, indexed) in program.stages.iter().enumerate() {
-            let identifier = Identifier { program, indexed, program_index, stage_index, name };
+    for (shader_set_index, &shader_set) in shader_sets.iter().enumerate() {
+        for (stage_index, indexed) in shader_set.stages.iter().enumerate() {
+            let identifier = Identifier { shader_set, indexed, shader_set_index, stage_index, name };
             let files = indexed.stage.sources.iter().enumerate().filter(|(_, source)| source.text.contains(name));
             for view in files.map(|(file, _)| FileView { indexed, file }) {
                 for occurrence in view.occurrences().iter().filter(|other| view.text(&other.bytes) == name) {
                     all.push(Mention {
-                        program,
+                        shader_set,
                         view,
                         occurrence,
                         identities: identifier.identities(view, occurrence),
@@ -166,9 +170,9 @@ fn namesakes<'a>(programs: &[&'a Program], path: &Path, offset: usize) -> Option
 }
 
 struct Identifier<'a> {
-    program: &'a Program,
+    shader_set: &'a IndexedShaderSet,
     indexed: &'a IndexedStage,
-    program_index: usize,
+    shader_set_index: usize,
     stage_index: usize,
     name: &'a str,
 }
@@ -180,17 +184,17 @@ impl Identifier<'_> {
             Meaning::MacroParameter(bytes) => vec![self.place(Some(Span::new(view.source(), bytes.clone())))],
             Meaning::Macro(_) => {
                 let definitions = self.indexed.macros().iter().filter(|known| known.name == self.name);
-                let own = Identity::Macro { program: self.program_index, stage: self.stage_index };
+                let own = Identity::Macro { shader_set: self.shader_set_index, stage: self.stage_index };
                 definitions.map(|known| self.place(Some(known.place.clone()))).chain([own]).collect()
             }
         }
     }
 
     fn of_code(&self, referent: &Referent) -> Vec<Identity> {
-        let (stage, program) = (&self.indexed.stage, self.program_index);
+        let (stage, shader_set) = (&self.indexed.stage, self.shader_set_index);
         let Some(declaration) = referent.declaration else { return vec![Identity::Host] };
         if referent.kind == NameKind::Global && stage.described_uniforms.iter().any(|known| known.name == self.name) {
-            return vec![Identity::Uniform { program }];
+            return vec![Identity::Uniform { shader_set }];
         }
         let mut found = vec![self.place(self.indexed.written(declaration))];
         if referent.kind == NameKind::Function && !referent.is_certain {
@@ -199,9 +203,9 @@ impl Identifier<'_> {
             found.extend(overloads.map(|(token, _)| self.place(self.indexed.written(token))));
         }
         match linkage(stage, referent) {
-            Some(Linkage::Uniform) => found.push(Identity::Uniform { program }),
+            Some(Linkage::Uniform) => found.push(Identity::Uniform { shader_set }),
             Some(Linkage::VaryingInput | Linkage::VaryingOutput) => {
-                found.extend(passes_of(self.program, stage).map(|(pass, _)| Identity::Varying { program, pass }));
+                found.extend(passes_of(self.shader_set, stage).map(|(pass, _)| Identity::Varying { shader_set, pass }));
             }
             Some(Linkage::VertexInput) | None => {}
         }
@@ -210,7 +214,7 @@ impl Identifier<'_> {
         {
             let owner = holder.kind.text(stage.code());
             if stage.globals().iter().any(|global| global.name == owner || global.type_name() == owner) {
-                found.push(Identity::Member { program, owner: owner.into() });
+                found.push(Identity::Member { shader_set, owner: owner.into() });
             }
         }
         found
@@ -247,7 +251,10 @@ pub(super) fn linkage(stage: &Stage, referent: &Referent) -> Option<Linkage> {
 }
 
 /// The passes that use this stage, each after its index.
-pub(super) fn passes_of<'a>(program: &'a Program, stage: &'a Stage) -> impl Iterator<Item = (usize, &'a Pass)> {
-    let passes = program.project.iter().flat_map(|project| project.passes.iter().enumerate());
+pub(super) fn passes_of<'a>(
+    shader_set: &'a IndexedShaderSet,
+    stage: &'a Stage,
+) -> impl Iterator<Item = (usize, &'a Pass)> {
+    let passes = shader_set.project.iter().flat_map(|project| project.passes.iter().enumerate());
     passes.filter(|(_, pass)| pass.stages.get(&stage.kind).is_some_and(|file| file.path == stage.sources[0].path))
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use super::index::{Meaning, is_as_written};
 use super::references::{Identity, Linkage, Mention, linkage, passes_of, tied_to, without_repeats};
 use super::text;
-use super::{Program, is_users};
+use super::{IndexedShaderSet, is_users};
 use crate::diagnostic::Span;
 use crate::files::identity;
 use crate::glsl::StageKind;
@@ -18,8 +18,8 @@ use crate::glsl::analysis::NameKind;
 const ENTRY_POINTS: [&str; 4] = ["main", "mainImage", "mainSound", "mainCubemap"];
 
 /// The bytes of the name at this offset, if it can be renamed.
-pub fn renameable(programs: &[&Program], path: &Path, offset: usize) -> Result<Range<usize>, String> {
-    let (_, mentions) = mentions(programs, path, offset)?;
+pub fn renameable(shader_sets: &[&IndexedShaderSet], path: &Path, offset: usize) -> Result<Range<usize>, String> {
+    let (_, mentions) = mentions(shader_sets, path, offset)?;
     let file = identity(path);
     let is_here = |mention: &&Mention| {
         let bytes = &mention.occurrence.bytes;
@@ -29,15 +29,20 @@ pub fn renameable(programs: &[&Program], path: &Path, offset: usize) -> Result<R
 }
 
 /// Each edit is a place and its new text.
-pub fn rename(programs: &[&Program], path: &Path, offset: usize, new: &str) -> Result<Vec<(Span, String)>, String> {
-    let (old, mentions) = mentions(programs, path, offset)?;
+pub fn rename(
+    shader_sets: &[&IndexedShaderSet],
+    path: &Path,
+    offset: usize,
+    new: &str,
+) -> Result<Vec<(Span, String)>, String> {
+    let (old, mentions) = mentions(shader_sets, path, offset)?;
     if old == new {
         return Ok(Vec::new());
     }
     conflicts::check(&mentions, new)?;
     let mut edits: Vec<_> = mentions.iter().map(|mention| (mention.span(), new.to_owned())).collect();
-    for own in mentions.chunk_by(|a, b| std::ptr::eq(a.program, b.program)) {
-        if let Some(project) = &own[0].program.project {
+    for own in mentions.chunk_by(|a, b| std::ptr::eq(a.shader_set, b.shader_set)) {
+        if let Some(project) = &own[0].shader_set.project {
             edits.extend(project_file::edits(project, own, old, new)?);
         }
     }
@@ -45,8 +50,12 @@ pub fn rename(programs: &[&Program], path: &Path, offset: usize, new: &str) -> R
 }
 
 /// The name, and all its places, stage by stage.
-fn mentions<'a>(programs: &[&'a Program], path: &Path, offset: usize) -> Result<(&'a str, Vec<Mention<'a>>), String> {
-    let mentions = tied_to(programs, path, offset);
+fn mentions<'a>(
+    shader_sets: &[&'a IndexedShaderSet],
+    path: &Path,
+    offset: usize,
+) -> Result<(&'a str, Vec<Mention<'a>>), String> {
+    let mentions = tied_to(shader_sets, path, offset);
     let first = mentions.first().ok_or("there is no declared name here")?;
     let name = first.view.text(&first.occurrence.bytes);
     let refusal = |cause: &str| format!("`{name}` cannot be renamed, as {cause}");
@@ -83,7 +92,7 @@ fn unmatched_linkage(mention: &Mention, all: &[Mention]) -> Option<&'static str>
     if !mention.occurrence.is_declaration {
         return None;
     }
-    let mut passes = passes_of(mention.program, mention.view.stage()).peekable();
+    let mut passes = passes_of(mention.shader_set, mention.view.stage()).peekable();
     match linkage_of(mention)? {
         Linkage::Uniform => None,
         Linkage::VertexInput => Some("a mesh feeds it by this name"),

@@ -3,7 +3,7 @@
 use super::cursor::{Cursor, Surroundings};
 use super::declarations::{Head, typed};
 use super::text::{self, Token};
-use super::{Program, descriptions, doc_comments};
+use super::{IndexedShaderSet, descriptions, doc_comments};
 use crate::glsl::analysis::{Component, DataType, Numeric, Signature, Storage, as_written};
 
 /// Arguments beyond these do not help to choose an overload.
@@ -34,12 +34,12 @@ impl Overload {
     }
 }
 
-pub fn signature_help(program: &Program, cursor: &Cursor) -> Option<SignatureHelp> {
+pub fn signature_help(shader_set: &IndexedShaderSet, cursor: &Cursor) -> Option<SignatureHelp> {
     let open = text::open_parentheses(&cursor.before);
     if cursor.comment.is_some() || open.is_empty() {
         return None;
     }
-    let around = cursor.surroundings(program)?;
+    let around = cursor.surroundings(shader_set)?;
     open.into_iter().take(MAX_CALLS).find_map(|open| {
         let (name, before) = cursor.before[..open].split_last()?;
         let is_declared = before.last().is_some_and(|last| last.text == "define" || around.scope.is_type(last.text));

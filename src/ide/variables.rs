@@ -3,21 +3,21 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::Program;
+use super::IndexedShaderSet;
 use super::index::Occurrence;
 use crate::diagnostic::Span;
 use crate::glsl::analysis::NameKind;
 
 /// Whether the name at this offset is a function's own variable or parameter.
-pub fn is_local(program: &Program, path: &Path, offset: usize) -> bool {
-    let referent = program.name_at(path, offset).and_then(|(_, occurrence)| occurrence.referent());
+pub fn is_local(shader_set: &IndexedShaderSet, path: &Path, offset: usize) -> bool {
+    let referent = shader_set.name_at(path, offset).and_then(|(_, occurrence)| occurrence.referent());
     referent.is_some_and(|referent| matches!(referent.kind, NameKind::Local | NameKind::Parameter))
 }
 
 /// The lines from the start of the function to the variable at this offset, but for those on which its name means
 /// another variable. They count from 1.
-pub fn lines_in_reach(program: &Program, path: &Path, offset: usize) -> Option<Vec<usize>> {
-    let (view, occurrence) = program.name_at(path, offset)?;
+pub fn lines_in_reach(shader_set: &IndexedShaderSet, path: &Path, offset: usize) -> Option<Vec<usize>> {
+    let (view, occurrence) = shader_set.name_at(path, offset)?;
     let declaration_of = |occurrence: &Occurrence| {
         Some(occurrence.referent().filter(|referent| referent.kind != NameKind::Field)?.declaration)
     };

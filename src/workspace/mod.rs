@@ -5,7 +5,7 @@
 
 mod guess;
 mod index;
-mod program;
+mod shader_set;
 mod verdict;
 
 use std::cell::RefCell;
@@ -21,7 +21,7 @@ use index::Index;
 
 pub use guess::{is_project, is_toml};
 pub use index::named_files;
-pub use program::Program;
+pub use shader_set::ShaderSet;
 pub use verdict::{Asset, Verdict};
 
 #[derive(Default)]
@@ -31,11 +31,11 @@ pub struct Workspace {
     /// For each file, the roots that may use it, the likeliest first.
     candidates: RefCell<HashMap<PathBuf, Rc<[PathBuf]>>>,
     /// By the identity of their roots. Each is up to date.
-    programs: RefCell<HashMap<PathBuf, Rc<Program>>>,
-    /// The programs that have been asked for since the last were freed.
+    shader_sets: RefCell<HashMap<PathBuf, Rc<ShaderSet>>>,
+    /// The shader sets that have been asked for since the last were freed.
     used: RefCell<HashSet<PathBuf>>,
     /// The first user of each open file, however old its text of that file is.
-    last_programs: RefCell<HashMap<PathBuf, Rc<Program>>>,
+    last_shader_sets: RefCell<HashMap<PathBuf, Rc<ShaderSet>>>,
 }
 
 /// For two up-to-date texts, whose paths may lead through links.
@@ -68,30 +68,30 @@ impl Workspace {
 
     pub fn close(&mut self, path: &Path) {
         self.overlay.remove(path);
-        self.last_programs.get_mut().remove(path);
+        self.last_shader_sets.get_mut().remove(path);
         self.forget_readers_of(path);
         self.look_at_disk();
     }
 
     fn forget_readers_of(&mut self, path: &Path) {
         let file = identity(path);
-        self.programs.get_mut().retain(|_, program| !program.has_tried(&file));
-        self.last_programs.get_mut().retain(|open, program| open == path || !program.has_tried(&file));
+        self.shader_sets.get_mut().retain(|_, shader_set| !shader_set.has_tried(&file));
+        self.last_shader_sets.get_mut().retain(|open, shader_set| open == path || !shader_set.has_tried(&file));
     }
 
     /// Finds the files that have come, gone or changed.
     pub fn look_at_disk(&mut self) {
         self.index.scan(&self.overlay);
         self.candidates.get_mut().clear();
-        for programs in [&mut self.programs, &mut self.last_programs] {
-            programs.get_mut().retain(|_, program| program.is_current(&self.overlay));
+        for shader_sets in [&mut self.shader_sets, &mut self.last_shader_sets] {
+            shader_sets.get_mut().retain(|_, shader_set| shader_set.is_current(&self.overlay));
         }
     }
 
-    /// Frees the programs that nothing has asked for since the last call.
-    pub fn free_unused_programs(&mut self) {
+    /// Frees the shader sets that nothing has asked for since the last call.
+    pub fn free_unused_shader_sets(&mut self) {
         let used = self.used.take();
-        self.programs.get_mut().retain(|root, _| used.contains(root));
+        self.shader_sets.get_mut().retain(|root, _| used.contains(root));
     }
 
     pub fn shader_files(&self) -> Vec<PathBuf> {
@@ -99,48 +99,49 @@ impl Workspace {
     }
 
     /// Every user of a file, with projects first. If it has none, the file by itself.
-    pub fn programs(&self, path: &Path) -> Vec<Rc<Program>> {
-        self.first_programs(path, usize::MAX)
+    pub fn shader_sets(&self, path: &Path) -> Vec<Rc<ShaderSet>> {
+        self.first_shader_sets(path, usize::MAX)
     }
 
-    /// [`Self::programs`], and then the libraries that include the file and that none of those uses.
-    pub fn programs_and_libraries(&self, path: &Path) -> Vec<Rc<Program>> {
-        let (mut programs, file) = (self.programs(path), identity(path));
+    /// [`Self::shader_sets`], and then the libraries that include the file and that none of those uses.
+    pub fn shader_sets_and_libraries(&self, path: &Path) -> Vec<Rc<ShaderSet>> {
+        let (mut shader_sets, file) = (self.shader_sets(path), identity(path));
         for library in self.index.possible_libraries(path) {
             let key = identity(&library);
-            if !programs.iter().any(|program| program.files().contains(&key)) {
-                programs.extend(Some(self.program_at(&library)).filter(|program| program.files().contains(&file)));
+            if !shader_sets.iter().any(|shader_set| shader_set.files().contains(&key)) {
+                shader_sets
+                    .extend(Some(self.shader_set_at(&library)).filter(|shader_set| shader_set.files().contains(&file)));
             }
         }
-        programs
+        shader_sets
     }
 
-    /// The first of [`Self::programs`].
-    pub fn program(&self, path: &Path) -> Option<Rc<Program>> {
-        self.first_programs(path, 1).pop()
+    /// The first of [`Self::shader_sets`].
+    pub fn shader_set(&self, path: &Path) -> Option<Rc<ShaderSet>> {
+        self.first_shader_sets(path, 1).pop()
     }
 
-    /// Like [`Self::program`], but it may be of an older text of this file.
-    pub fn last_program(&self, path: &Path) -> Option<Rc<Program>> {
-        let last = self.last_programs.borrow().get(path).cloned();
-        last.or_else(|| self.program(path))
+    /// Like [`Self::shader_set`], but it may be of an older text of this file.
+    pub fn last_shader_set(&self, path: &Path) -> Option<Rc<ShaderSet>> {
+        let last = self.last_shader_sets.borrow().get(path).cloned();
+        last.or_else(|| self.shader_set(path))
     }
 
-    /// An earlier program, read again with another text for one of its files. It is not kept. `None` if that text
-    /// changes a stage's dialect or version.
-    pub fn program_with_text(&self, earlier: &Program, source: Arc<Source>) -> Option<Program> {
+    /// An earlier shader set, read again with another text for one of its files. It is not kept. `None` if that
+    /// text changes a stage's dialect or version.
+    pub fn shader_set_with_text(&self, earlier: &ShaderSet, source: Arc<Source>) -> Option<ShaderSet> {
         let mut overlay = self.overlay.clone();
         overlay.insert(source);
-        let program = Program::read(&earlier.root, &overlay);
+        let shader_set = ShaderSet::read(&earlier.root, &overlay);
         let language = |stage: &Stage| (stage.version, stage.is_ported(), stage.host_names.is_empty());
-        program.stages.iter().map(language).eq(earlier.stages.iter().map(language)).then_some(program)
+        shader_set.stages.iter().map(language).eq(earlier.stages.iter().map(language)).then_some(shader_set)
     }
 
-    /// At most `count` of [`Self::programs`]. The others are not analysed.
-    pub fn first_programs(&self, path: &Path, count: usize) -> Vec<Rc<Program>> {
+    /// At most `count` of [`Self::shader_sets`]. The others are not analysed.
+    pub fn first_shader_sets(&self, path: &Path, count: usize) -> Vec<Rc<ShaderSet>> {
         if is_toml(path) {
             let project = self.source(path).filter(|source| is_project(source));
-            return project.map(|_| self.program_at(path)).into_iter().collect();
+            return project.map(|_| self.shader_set_at(path)).into_iter().collect();
         }
         let file = identity(path);
         let find = || self.index.possible_users(path).into();
@@ -155,27 +156,27 @@ impl Workspace {
             if covered.contains(&identity(root)) {
                 continue;
             }
-            let program = self.program_at(root);
-            if !program.is_library() {
-                covered.extend(program.files().iter().cloned());
-                if program.files().contains(&file) {
-                    users.push(program);
+            let shader_set = self.shader_set_at(root);
+            if !shader_set.is_library() {
+                covered.extend(shader_set.files().iter().cloned());
+                if shader_set.files().contains(&file) {
+                    users.push(shader_set);
                 }
             }
         }
         if users.is_empty() {
-            users.push(self.program_at(path));
+            users.push(self.shader_set_at(path));
         }
         if self.overlay.get(path).is_some() {
-            self.last_programs.borrow_mut().insert(path.into(), users[0].clone());
+            self.last_shader_sets.borrow_mut().insert(path.into(), users[0].clone());
         }
         users
     }
 
-    fn program_at(&self, root: &Path) -> Rc<Program> {
-        let read = || Rc::new(Program::read(root, &self.overlay));
+    fn shader_set_at(&self, root: &Path) -> Rc<ShaderSet> {
+        let read = || Rc::new(ShaderSet::read(root, &self.overlay));
         let key = identity(root);
         self.used.borrow_mut().insert(key.clone());
-        self.programs.borrow_mut().entry(key).or_insert_with(read).clone()
+        self.shader_sets.borrow_mut().entry(key).or_insert_with(read).clone()
     }
 }

@@ -1,10 +1,10 @@
-//! What the real driver makes of a program. Only this part of the module needs a GL context.
+//! What the real driver makes of a shader set. Only this part of the module needs a GL context.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::program::{self, Opened};
+use super::shader_set::{self, Opened};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialects;
 use crate::files::{ReadError, Reader};
@@ -31,15 +31,15 @@ pub struct Asset {
 impl Verdict {
     pub fn of(root: &Path, gl: &gl::Context, builder: &mut Builder, reader: &mut Reader) -> Result<Self, gl::Error> {
         let mut dialects = Dialects::default();
-        let Opened { project, notes, is_partial } = match program::open(root, &mut dialects, reader) {
+        let Opened { project, notes, is_partial } = match shader_set::open(root, &mut dialects, reader) {
             Ok(opened) => opened,
             Err(error) => return Ok(Self { messages: vec![error], ..Self::default() }),
         };
         let mut verdict = Self { messages: notes, ..Self::default() };
         let has_extension = |version, name: &str| gl.defines_extension(version, name);
         let mut unreadable = Vec::new();
-        let stages = program::prepare_stages(&project, &has_extension, &mut dialects, reader, &mut unreadable);
-        let is_library = program::is_library(root, &stages);
+        let stages = shader_set::prepare_stages(&project, &has_extension, &mut dialects, reader, &mut unreadable);
+        let is_library = shader_set::is_library(root, &stages);
         if !is_partial && !is_library {
             let (_, messages) = builder.build(&project, &project.include, &[], &mut dialects, reader)?;
             verdict.messages.extend(messages);
@@ -57,7 +57,7 @@ impl Verdict {
             verdict.is_compiled = true;
         }
         if is_library {
-            verdict.messages.retain(|message| !program::is_about_entry_point(message));
+            verdict.messages.retain(|message| !shader_set::is_about_entry_point(message));
         }
         for path in reader.blobs.paths().map(PathBuf::from).collect::<Vec<_>>() {
             let was_missing = reader.blobs.locate(&path) == Err(ReadError::Missing);

@@ -9,12 +9,16 @@ use super::{Completion, FolderEntry};
 use crate::files;
 use crate::ide::cursor::Cursor;
 use crate::ide::text::line_start;
-use crate::ide::{Program, SymbolKind};
+use crate::ide::{IndexedShaderSet, SymbolKind};
 
 const ENDINGS: &str = "glsl frag vert geom comp tesc tese fs vs fsh vsh glslf glslv h inc inl glh";
 
 /// `None` unless the cursor is in the path of an `#include`.
-pub fn paths(program: &Program, cursor: &Cursor, list: &dyn Fn(&Path) -> Vec<FolderEntry>) -> Option<Vec<Completion>> {
+pub fn paths(
+    shader_set: &IndexedShaderSet,
+    cursor: &Cursor,
+    list: &dyn Fn(&Path) -> Vec<FolderEntry>,
+) -> Option<Vec<Completion>> {
     static LINE: LazyLock<Regex> = LazyLock::new(|| crate::regex(r#"^\s*#\s*(?:pragma\s+)?include\s*["'<]([^"'>]*)$"#));
     if !cursor.is_in_include() {
         return None;
@@ -24,7 +28,7 @@ pub fn paths(program: &Program, cursor: &Cursor, list: &dyn Fn(&Path) -> Vec<Fol
     let (folder, name) = typed.split_at(typed.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
     let own_folder = files::folder_of(&cursor.source.path);
     let mut all: Vec<Completion> = Vec::new();
-    for root in std::iter::once(own_folder).chain(program.folders.iter().map(|folder| folder.as_path())) {
+    for root in std::iter::once(own_folder).chain(shader_set.folders.iter().map(|folder| folder.as_path())) {
         let listed = root.join(files::typed_path(folder));
         for entry in list(&listed) {
             let ending = entry.name.rsplit_once('.').map(|(_, ending)| ending.to_lowercase());

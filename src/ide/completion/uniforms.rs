@@ -6,7 +6,7 @@ use crate::glsl::{Stage, words};
 use crate::ide::cursor::{Cursor, Surroundings};
 use crate::ide::descriptions::supplied_uniforms;
 use crate::ide::text::{line_start, scan};
-use crate::ide::{Program, SymbolKind};
+use crate::ide::{IndexedShaderSet, SymbolKind};
 use crate::project::{Builtin, is_identifier};
 
 /// After all that is in scope.
@@ -28,11 +28,11 @@ const KEYS: [(&str, &str, &str); 12] = [
 ];
 
 /// The name, the type and the meaning of each that the stage lacks. They are spelt as its other uniforms are.
-fn available(program: &Program, stage: &Stage) -> Vec<(String, String, String)> {
+fn available(shader_set: &IndexedShaderSet, stage: &Stage) -> Vec<(String, String, String)> {
     let declared: Vec<_> = stage.uniforms().map(|uniform| uniform.name.as_str()).collect();
     let has_underscores = declared.iter().any(|name| name.starts_with("u_"));
     let mut all = Vec::new();
-    for host in supplied_uniforms(program.project.as_deref()) {
+    for host in supplied_uniforms(shader_set.project.as_deref()) {
         let source = Builtin::matching(host.name);
         let name = match source {
             Some(_) if declared.iter().any(|name| Builtin::matching(name) == source) => continue,
@@ -41,7 +41,7 @@ fn available(program: &Program, stage: &Stage) -> Vec<(String, String, String)> 
         };
         all.push((name, host.type_name.to_owned(), host.meaning.to_owned()));
     }
-    if let Some(project) = &program.project {
+    if let Some(project) = &shader_set.project {
         let textures = project.textures.iter().map(|(name, texture)| (name, texture.dimension, "texture"));
         let targets = project.targets.iter().map(|(name, target)| (name, target.dimension, "target"));
         for (name, dimension, kind) in textures.chain(targets).filter(|(name, ..)| is_identifier(name)) {
@@ -53,14 +53,14 @@ fn available(program: &Program, stage: &Stage) -> Vec<(String, String, String)> 
 }
 
 /// For the name in `uniform TYPE NAME`.
-pub fn names(program: &Program, around: &Surroundings, type_name: &str) -> Vec<Completion> {
-    let fitting = available(program, around.stage()).into_iter().filter(|(_, own_type, _)| own_type == type_name);
+pub fn names(shader_set: &IndexedShaderSet, around: &Surroundings, type_name: &str) -> Vec<Completion> {
+    let fitting = available(shader_set, around.stage()).into_iter().filter(|(_, own_type, _)| own_type == type_name);
     let mut all: Vec<_> = fitting
         .map(|(name, own_type, meaning)| {
             Completion::new(name, SymbolKind::Variable, 0).described(own_type, Some(meaning))
         })
         .collect();
-    let keys = program.project.iter().flat_map(|project| project.uniforms.0.keys());
+    let keys = shader_set.project.iter().flat_map(|project| project.uniforms.0.keys());
     let is_free = |key: &&String| is_identifier(key) && around.scope.own_symbol(key).is_none();
     let keys = keys.filter(is_free).map(|key| Completion::new(key, SymbolKind::Variable, 1));
     all.extend(keys.map(|key| key.described("in the project".into(), None)));
@@ -68,13 +68,13 @@ pub fn names(program: &Program, around: &Surroundings, type_name: &str) -> Vec<C
 }
 
 /// Choosing one of these declares it. A dialect that declares its own has no need of that.
-pub fn undeclared(program: &Program, around: &Surroundings, cursor: &Cursor) -> Vec<Completion> {
+pub fn undeclared(shader_set: &IndexedShaderSet, around: &Surroundings, cursor: &Cursor) -> Vec<Completion> {
     let stage = around.stage();
     if !around.scope.is_in_function() || !stage.host_names.is_empty() || around.view.file != 0 {
         return Vec::new();
     }
     let offset = place_for_uniforms(&cursor.source.text[..cursor.word.start]);
-    let free = available(program, stage).into_iter().filter(|(name, ..)| around.scope.own_symbol(name).is_none());
+    let free = available(shader_set, stage).into_iter().filter(|(name, ..)| around.scope.own_symbol(name).is_none());
     let completion = |(name, type_name, meaning): (String, String, String)| {
         let declaration = format!("uniform {type_name} {name};");
         let described = Completion::new(name, SymbolKind::Variable, UNDECLARED)

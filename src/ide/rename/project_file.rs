@@ -60,7 +60,7 @@ pub fn edits(project: &Project, mentions: &[Mention], old: &str, new: &str) -> R
 fn defines(project: &Project, mentions: &[Mention], old: &str, new: &str) -> Result<Edits, String> {
     let mut edits = Vec::new();
     for stage in mentions.chunk_by(|a, b| std::ptr::eq(a.view.indexed, b.view.indexed)) {
-        let defines = passes_of(stage[0].program, stage[0].view.stage()).flat_map(|(_, pass)| &pass.defines);
+        let defines = passes_of(stage[0].shader_set, stage[0].view.stage()).flat_map(|(_, pass)| &pass.defines);
         for (_, place) in defines.filter(|(text, _)| words(text).next() == Some(old)) {
             let is_own = place.source.path == project.origin.own().path;
             let (true, Some(at)) = (is_own, place.source.text[place.range.clone()].find(old)) else {

@@ -151,7 +151,7 @@ impl Arguments {
             let mut workspace = Workspace::default();
             workspace.folders_mut().push(absolute(".")?);
             workspace.look_at_disk();
-            if let Some(user) = workspace.program(&program) {
+            if let Some(user) = workspace.shader_set(&program) {
                 options = Options::of(&user.root);
             }
         }

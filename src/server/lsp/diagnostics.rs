@@ -11,7 +11,7 @@ use super::disk::DiskWatcher;
 use super::driver::{Driver, Job};
 use super::{Document, Server, Tasks, inactive, positions};
 use crate::diagnostic::{Diagnostic, Severity, Source};
-use crate::workspace::{Asset, Program, Verdict, named_files};
+use crate::workspace::{Asset, ShaderSet, Verdict, named_files};
 
 /// A library may have hundreds of users. It is checked as this many of them see it.
 const MAX_USERS: usize = 4;
@@ -31,7 +31,7 @@ pub struct Diagnostics {
 }
 
 struct Check {
-    program: Rc<Program>,
+    shader_set: Rc<ShaderSet>,
     messages: Vec<Diagnostic>,
     job: u64,
     assets: Vec<Asset>,
@@ -82,7 +82,8 @@ impl Diagnostics {
 
     fn watch(&mut self) {
         let checks = self.checks.values();
-        let paths = checks.flat_map(|check| check.program.paths().chain(check.assets.iter().map(|asset| &*asset.path)));
+        let paths =
+            checks.flat_map(|check| check.shader_set.paths().chain(check.assets.iter().map(|asset| &*asset.path)));
         self.watcher.watch(paths.map(Into::into).collect());
     }
 }
@@ -94,41 +95,44 @@ pub fn update(server: &mut Server) {
     open.sort_by_key(|(uri, _)| server.diagnostics.edited.as_ref() != Some(uri));
     server.diagnostics.users.clear();
     // Freeing an analysis takes a tenth of the time of making one, so it waits until the messages are sent.
-    let _earlier: Vec<_> = server.diagnostics.checks.values().map(|check| check.program.clone()).collect();
+    let _earlier: Vec<_> = server.diagnostics.checks.values().map(|check| check.shader_set.clone()).collect();
     for (uri, path) in open {
-        let programs = server.workspace.first_programs(&path, MAX_USERS);
-        server.diagnostics.users.insert(uri.clone(), programs.iter().map(|program| program.root.clone()).collect());
-        programs.into_iter().for_each(|program| check(server, program));
+        let shader_sets = server.workspace.first_shader_sets(&path, MAX_USERS);
+        server
+            .diagnostics
+            .users
+            .insert(uri.clone(), shader_sets.iter().map(|shader_set| shader_set.root.clone()).collect());
+        shader_sets.into_iter().for_each(|shader_set| check(server, shader_set));
         publish_open(server, &uri);
     }
     let Diagnostics { checks, users, .. } = &mut server.diagnostics;
     checks.retain(|root, _| users.values().any(|roots| roots.contains(root)));
-    server.workspace.free_unused_programs();
+    server.workspace.free_unused_shader_sets();
     publish_closed(server);
     server.diagnostics.watch();
 }
 
-fn check(server: &mut Server, program: Rc<Program>) {
+fn check(server: &mut Server, shader_set: Rc<ShaderSet>) {
     let state = &mut server.diagnostics;
-    let earlier = state.checks.get(&program.root);
-    if earlier.is_some_and(|check| Rc::ptr_eq(&check.program, &program) && !check.has_changed_asset) {
+    let earlier = state.checks.get(&shader_set.root);
+    if earlier.is_some_and(|check| Rc::ptr_eq(&check.shader_set, &shader_set) && !check.has_changed_asset) {
         return;
     }
     let assets = earlier.map(|check| check.assets.clone()).unwrap_or_default();
     state.last_job += 1;
-    let (root, job) = (program.root.clone(), state.last_job);
+    let (root, job) = (shader_set.root.clone(), state.last_job);
     state.driver.ask(Job { id: job, root: root.clone(), overlay: server.workspace.overlay().clone() });
-    let messages = placed(program.diagnostics(), &program);
-    state.checks.insert(root, Check { program, messages, job, assets, has_changed_asset: false });
+    let messages = placed(shader_set.diagnostics(), &shader_set);
+    state.checks.insert(root, Check { shader_set, messages, job, assets, has_changed_asset: false });
 }
 
 /// Each message once, and each in a file that the user can open.
-fn placed(messages: Vec<Diagnostic>, program: &Program) -> Vec<Diagnostic> {
+fn placed(messages: Vec<Diagnostic>, shader_set: &ShaderSet) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
-    let is_users = |file: &Path| program.stages.iter().any(|stage| has_file(stage, file)) || file.is_file();
+    let is_users = |file: &Path| shader_set.stages.iter().any(|stage| has_file(stage, file)) || file.is_file();
     let place = |message: Diagnostic| match &message.file {
-        Some(file) if *file == program.root || is_users(file) => message,
-        _ => Diagnostic { place: None, ..message.in_file(&program.root) },
+        Some(file) if *file == shader_set.root || is_users(file) => message,
+        _ => Diagnostic { place: None, ..message.in_file(&shader_set.root) },
     };
     messages.into_iter().map(place).filter(|message| seen.insert(message.clone())).collect()
 }
@@ -146,7 +150,7 @@ pub fn take_verdict(server: &mut Server, job: u64, verdict: Verdict) {
     let Some((root, check)) = state.checks.iter_mut().find(|(_, check)| check.job == job) else { return };
     let mut messages = if verdict.is_compiled { Vec::new() } else { std::mem::take(&mut check.messages) };
     messages.extend(verdict.messages);
-    check.messages = placed(messages, &check.program);
+    check.messages = placed(messages, &check.shader_set);
     check.assets = verdict.assets;
     let shown_in: Vec<_> =
         state.users.iter().filter(|(_, roots)| roots.contains(root)).map(|(uri, _)| uri.clone()).collect();
@@ -187,20 +191,20 @@ fn publish_open(server: &mut Server, uri: &Uri) {
     let mut told = HashSet::new();
     for check in server.diagnostics.checks_of(uri) {
         for (file, error) in errors_in_closed_files(server, check).filter(|(file, _)| told.insert(*file)) {
-            let Some(bytes) = way_to(file, source, &check.program) else { continue };
+            let Some(bytes) = way_to(file, source, &check.shader_set) else { continue };
             let text = format!("in `{}`: {}", file.file_name().unwrap_or_default().display(), error.message);
             let pointer = Diagnostic { notes: vec![error.clone()], ..Diagnostic::error(text) };
             list.push(lsp::Diagnostic { range: positions::range(source, bytes), ..convert(server, source, &pointer) });
         }
     }
-    let stages = server.diagnostics.checks_of(uri).flat_map(|check| &check.program.stages);
+    let stages = server.diagnostics.checks_of(uri).flat_map(|check| &check.shader_set.stages);
     list.extend(inactive::diagnostics(source, stages));
     let params = lsp::PublishDiagnosticsParams { uri: uri.clone(), version: Some(document.version), diagnostics: list };
     publish(server, params);
 }
 
 /// Where `source` names `file`, or names an include that leads to it.
-fn way_to(file: &Path, source: &Source, program: &Program) -> Option<Range<usize>> {
+fn way_to(file: &Path, source: &Source, shader_set: &ShaderSet) -> Option<Range<usize>> {
     let place_in = |source: &Source, file: &Path| {
         let name = file.file_name().unwrap_or_default();
         let is_it = |typed: &str| name.eq_ignore_ascii_case(typed.rsplit(['/', '\\']).next().unwrap_or_default());
@@ -219,7 +223,7 @@ fn way_to(file: &Path, source: &Source, program: &Program) -> Option<Range<usize
         }
         None
     };
-    place_in(source, file).or_else(|| program.stages.iter().find_map(in_stage))
+    place_in(source, file).or_else(|| shader_set.stages.iter().find_map(in_stage))
 }
 
 /// Publishes the errors of files that are not open, and takes back those that are gone.

@@ -1,4 +1,4 @@
-//! Asks the real driver about programs. It runs in a child process, so that its crash or hang costs one answer.
+//! Has the real driver compile shader sets. It runs in a child process, so that its crash or hang costs one answer.
 
 use std::collections::VecDeque;
 use std::io::{self, BufReader};

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::{Router, Server, positions};
 use crate::diagnostic::Source;
 use crate::ide::SymbolKind;
-use crate::workspace::{Program, is_toml};
+use crate::workspace::{ShaderSet, is_toml};
 
 type Answer = Result<Value, String>;
 type Handler = fn(&Query) -> Answer;
@@ -98,8 +98,8 @@ impl Query<'_> {
     }
 
     /// The likeliest user of the file.
-    fn program(&self) -> Result<Rc<Program>, String> {
-        self.server.workspace.program(&self.source.path).ok_or_else(|| "this file cannot be read".into())
+    fn shader_set(&self) -> Result<Rc<ShaderSet>, String> {
+        self.server.workspace.shader_set(&self.source.path).ok_or_else(|| "this file cannot be read".into())
     }
 }
 

@@ -22,7 +22,9 @@ fn links(server: &mut Server, params: lsp::DocumentLinkParams) -> Result<Option<
     let mut names = Vec::new();
     if !is_toml(&source.path) {
         names.extend(named_files(&source.text).map(|bytes| (bytes.clone(), source.text[bytes].to_owned())));
-        folders.extend(server.workspace.last_program(&source.path).iter().flat_map(|program| program.folders.clone()));
+        folders.extend(
+            server.workspace.last_shader_set(&source.path).iter().flat_map(|shader_set| shader_set.folders.clone()),
+        );
     } else if is_project(&source) {
         let (table, _) = DeTable::parse_recoverable(&source.text);
         table.get_ref().values().for_each(|value| collect_strings(value, &mut names));

@@ -23,31 +23,31 @@ fn shaders() -> Vec<(&'static str, String)> {
 fn ask_everything(workspace: &mut Workspace, source: &Arc<Source>, offsets: &[usize]) {
     let (path, text) = (&source.path, &source.text);
     workspace.set_text(source.clone());
-    let older = workspace.last_program(path).unwrap();
-    let program = workspace.program(path).unwrap();
-    let program = program.indexed();
+    let older = workspace.last_shader_set(path).unwrap();
+    let shader_set = workspace.shader_set(path).unwrap();
+    let shader_set = shader_set.indexed();
     for &offset in offsets {
         let cursor = Cursor::new(source, offset);
-        ide::completions(program, &cursor, &|_| Vec::new());
-        ide::signature_help(program, &cursor);
+        ide::completions(shader_set, &cursor, &|_| Vec::new());
+        ide::signature_help(shader_set, &cursor);
         if cursor.is_served_by(older.indexed()) {
             ide::completions(older.indexed(), &cursor, &|_| Vec::new());
         }
-        ide::hover(program, path, offset);
-        ide::definitions(program, path, offset);
-        let spellings = ide::references(&[program], path, offset);
+        ide::hover(shader_set, path, offset);
+        ide::definitions(shader_set, path, offset);
+        let spellings = ide::references(&[shader_set], path, offset);
         let mut spellings: Vec<_> = spellings.iter().map(|(span, _)| &span.source.text[span.range.clone()]).collect();
         spellings.dedup();
         assert!(spellings.len() <= 1, "{spellings:?}");
-        drop(ide::rename(&[program], path, offset, "uv"));
+        drop(ide::rename(&[shader_set], path, offset, "uv"));
     }
-    let highlights = ide::highlights(program, path);
+    let highlights = ide::highlights(shader_set, path);
     assert!(highlights.windows(2).all(|pair| pair[0].bytes.end <= pair[1].bytes.start), "{highlights:?}");
     assert!(highlights.iter().all(|token| !text[token.bytes.clone()].contains('\n')));
-    for symbol in ide::outline(program, path) {
+    for symbol in ide::outline(shader_set, path) {
         assert!(symbol.bytes.start <= symbol.name_bytes.start && symbol.name_bytes.end <= symbol.bytes.end);
     }
-    ide::parameter_hints(program, path, 0..text.len());
+    ide::parameter_hints(shader_set, path, 0..text.len());
     ide::search_symbols([source.clone()].into_iter(), "");
     ide::folds(text);
     ide::colors(text);
@@ -75,7 +75,7 @@ proptest! {
     ) {
         let (folder, mut workspace) = (Folder::with(&[("lib/lamp.glsl", LIBRARY)]), Workspace::default());
         workspace.set_text(Source::new(folder.path(name), &*text));
-        workspace.program(&folder.path(name));
+        workspace.shader_set(&folder.path(name));
         let start = text.floor_char_boundary(start.index(text.len()));
         let text = [&text[..start], &typed, &text[text.floor_char_boundary(start + length)..]].concat();
         let offsets = [start, start + typed.len(), text.floor_char_boundary(start + 80)];

@@ -16,7 +16,7 @@ pub fn semantic_tokens(query: &Query) -> Answer {
     let mut data = Vec::new();
     // Each token's place is given from the one before.
     let mut previous = 0;
-    for token in ide::highlights(query.program()?.indexed(), &query.source.path) {
+    for token in ide::highlights(query.shader_set()?.indexed(), &query.source.path) {
         let (Some(between), Some(own)) = (text.get(previous..token.bytes.start), text.get(token.bytes.clone())) else {
             continue;
         };
@@ -55,7 +55,7 @@ pub fn folding_ranges(query: &Query) -> Answer {
 
 pub fn inlay_hints(query: &Query) -> Answer {
     const PARAMETER: u8 = 2;
-    let hints = ide::parameter_hints(query.program()?.indexed(), &query.source.path, query.bytes()?);
+    let hints = ide::parameter_hints(query.shader_set()?.indexed(), &query.source.path, query.bytes()?);
     let hint = |(offset, name): (usize, String)| {
         let position = positions::position(&query.source, offset);
         json!({ "position": position, "label": name + ":", "kind": PARAMETER, "paddingRight": true })

@@ -9,44 +9,46 @@ use super::{Answer, Query, kind_numbers, markdown, parameter};
 use crate::diagnostic::Span;
 use crate::ide::{self, OutlineSymbol};
 use crate::server::lsp::Server;
-use crate::workspace::{Program, is_same_file};
+use crate::workspace::{ShaderSet, is_same_file};
 
 pub fn hover(query: &Query) -> Answer {
-    let found = ide::hover(query.program()?.indexed(), &query.source.path, query.offset()?);
+    let found = ide::hover(query.shader_set()?.indexed(), &query.source.path, query.offset()?);
     Ok(found.map_or(Value::Null, |(bytes, text)| json!({ "contents": markdown(text), "range": query.range(bytes) })))
 }
 
 pub fn definition(query: &Query) -> Answer {
-    let found = ide::definitions(query.program()?.indexed(), &query.source.path, query.offset()?);
+    let found = ide::definitions(query.shader_set()?.indexed(), &query.source.path, query.offset()?);
     Ok(json!(found.iter().filter_map(|span| query.server.location(span)).collect::<Vec<_>>()))
 }
 
 /// The users of every file that has the name at the cursor. Each may bring more such files.
-fn users_of_name(query: &Query) -> Result<Vec<Rc<Program>>, String> {
+fn users_of_name(query: &Query) -> Result<Vec<Rc<ShaderSet>>, String> {
     let offset = query.offset()?;
-    let mut programs = Vec::<Rc<Program>>::new();
+    let mut shader_sets = Vec::<Rc<ShaderSet>>::new();
     let (mut files, mut visited) = (vec![query.source.path.clone()], 0);
     while visited < files.len() {
-        let count = programs.len();
-        for program in files[visited..].iter().flat_map(|file| query.server.workspace.programs_and_libraries(file)) {
-            if !programs.iter().any(|known| Rc::ptr_eq(known, &program)) {
-                programs.push(program);
+        let count = shader_sets.len();
+        for shader_set in
+            files[visited..].iter().flat_map(|file| query.server.workspace.shader_sets_and_libraries(file))
+        {
+            if !shader_sets.iter().any(|known| Rc::ptr_eq(known, &shader_set)) {
+                shader_sets.push(shader_set);
             }
         }
         visited = files.len();
-        if programs.len() > count {
-            for (span, _) in ide::references(&indexed(&programs), &query.source.path, offset) {
+        if shader_sets.len() > count {
+            for (span, _) in ide::references(&indexed(&shader_sets), &query.source.path, offset) {
                 if !files.contains(&span.source.path) {
                     files.push(span.source.path.clone());
                 }
             }
         }
     }
-    Ok(programs)
+    Ok(shader_sets)
 }
 
-fn indexed(programs: &[Rc<Program>]) -> Vec<&ide::Program> {
-    programs.iter().map(|program| program.indexed()).collect()
+fn indexed(shader_sets: &[Rc<ShaderSet>]) -> Vec<&ide::IndexedShaderSet> {
+    shader_sets.iter().map(|shader_set| shader_set.indexed()).collect()
 }
 
 pub fn references(query: &Query) -> Answer {
@@ -57,13 +59,13 @@ pub fn references(query: &Query) -> Answer {
 }
 
 pub fn document_highlights(query: &Query) -> Answer {
-    let found = ide::references(&[query.program()?.indexed()], &query.source.path, query.offset()?);
+    let found = ide::references(&[query.shader_set()?.indexed()], &query.source.path, query.offset()?);
     let own = found.into_iter().filter(|(span, _)| is_same_file(&span.source, &query.source));
     Ok(own.map(|(span, _)| json!({ "range": query.range(span.range) })).collect())
 }
 
 pub fn prepare_rename(query: &Query) -> Answer {
-    let bytes = ide::renameable(&[query.program()?.indexed()], &query.source.path, query.offset()?)?;
+    let bytes = ide::renameable(&[query.shader_set()?.indexed()], &query.source.path, query.offset()?)?;
     Ok(json!(query.range(bytes)))
 }
 
@@ -72,7 +74,7 @@ pub fn rename(query: &Query) -> Answer {
     let users = users_of_name(query)?;
     let edits = ide::rename(&indexed(&users), &query.source.path, query.offset()?, &new)?;
     let old = &query.source.text[ide::renameable(&indexed(&users), &query.source.path, query.offset()?)?];
-    if let Some(file) = users.iter().find_map(|program| program.wrong_line_with(old)) {
+    if let Some(file) = users.iter().find_map(|shader_set| shader_set.wrong_line_with(old)) {
         return Err(format!("`{old}` is on a line of `{}` that has an error; fix that first", file.display()));
     }
     let mut changes = BTreeMap::<String, Vec<Value>>::new();
@@ -85,7 +87,7 @@ pub fn rename(query: &Query) -> Answer {
 }
 
 pub fn document_symbols(query: &Query) -> Answer {
-    let symbols = ide::outline(query.program()?.indexed(), &query.source.path);
+    let symbols = ide::outline(query.shader_set()?.indexed(), &query.source.path);
     if query.server.client.supports("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
         return Ok(symbols.iter().map(|symbol| nested(query, symbol)).collect());
     }

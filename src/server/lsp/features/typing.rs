@@ -7,17 +7,17 @@ use serde_json::{Map, Value, json};
 
 use super::{Answer, Query, kind_numbers, markdown};
 use crate::ide::{self, Completion, Cursor, FolderEntry};
-use crate::workspace::Program;
+use crate::workspace::ShaderSet;
 
-fn program_for(query: &Query, cursor: &Cursor) -> Result<Rc<Program>, String> {
+fn shader_set_for(query: &Query, cursor: &Cursor) -> Result<Rc<ShaderSet>, String> {
     let workspace = &query.server.workspace;
-    let Some(last) = workspace.last_program(&query.source.path) else { return query.program() };
+    let Some(last) = workspace.last_shader_set(&query.source.path) else { return query.shader_set() };
     if cursor.is_served_by(last.indexed()) {
         return Ok(last);
     }
-    match ide::abridged(last.indexed(), cursor).and_then(|source| workspace.program_with_text(&last, source)) {
+    match ide::abridged(last.indexed(), cursor).and_then(|source| workspace.shader_set_with_text(&last, source)) {
         Some(abridged) => Ok(Rc::new(abridged)),
-        None => query.program(),
+        None => query.shader_set(),
     }
 }
 
@@ -36,8 +36,8 @@ pub fn completion(query: &Query) -> Answer {
     if is_by_punctuation && !cursor.is_in_include() {
         return Ok(json!([]));
     }
-    let program = program_for(query, &cursor)?;
-    let completions = ide::completions(program.indexed(), &cursor, &list_folder);
+    let shader_set = shader_set_for(query, &cursor)?;
+    let completions = ide::completions(shader_set.indexed(), &cursor, &list_folder);
     Ok(completions.into_iter().map(|completion| item(query, completion)).collect())
 }
 
@@ -67,8 +67,8 @@ fn item(
 
 pub fn signature_help(query: &Query) -> Answer {
     let cursor = Cursor::new(&query.source, query.offset()?);
-    let program = program_for(query, &cursor)?;
-    let Some(help) = ide::signature_help(program.indexed(), &cursor) else { return Ok(Value::Null) };
+    let shader_set = shader_set_for(query, &cursor)?;
+    let Some(help) = ide::signature_help(shader_set.indexed(), &cursor) else { return Ok(Value::Null) };
     let mut signatures = Vec::new();
     for overload in help.overloads {
         let parameters: Vec<_> = overload.parameters.iter().map(|label| json!({ "label": label })).collect();

@@ -26,7 +26,7 @@ pub fn register(router: &mut Router, capabilities: &mut Value) {
 /// The project or the shader that draws this document.
 fn file_to_open(server: &Server, uri: &Value) -> Option<PathBuf> {
     let path = server.documents.path(&Uri::parse(uri.as_str()?).ok()?);
-    let root = server.workspace.program(&path)?.root.clone();
+    let root = server.workspace.shader_set(&path)?.root.clone();
     root.is_file().then_some(root)
 }
 

@@ -95,8 +95,8 @@ fn hover_value(server: &mut Server, params: &Value) -> Option<Value> {
     server.windows.watch(&source.path);
     let ([x, y], lines) = server.windows.values_in(&source)?;
     let bytes = name_at(&source, params)?;
-    let program = server.workspace.program(&source.path)?;
-    let reach = ide::lines_in_reach(program.indexed(), &source.path, bytes.start)?;
+    let shader_set = server.workspace.shader_set(&source.path)?;
+    let reach = ide::lines_in_reach(shader_set.indexed(), &source.path, bytes.start)?;
     let name = &source.text[bytes];
     let mut in_reach = lines.iter().rev().filter(|line| reach.binary_search(&line.line).is_ok());
     let (line, (assigned, value)) = in_reach.find_map(|line| {

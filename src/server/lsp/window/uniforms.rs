@@ -35,11 +35,11 @@ fn uniform_at(server: &Server, place: &Span) -> Option<String> {
     let before = &place.source.text[..place.range.end];
     let name = &before[before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c)).len()..];
     let variable = name.split('.').next()?;
-    let program = server.workspace.program(&place.source.path)?;
-    if ide::is_local(program.indexed(), &place.source.path, before.len() - name.len()) {
+    let shader_set = server.workspace.shader_set(&place.source.path)?;
+    if ide::is_local(shader_set.indexed(), &place.source.path, before.len() - name.len()) {
         return None;
     }
-    let mut uniforms = program.stages.iter().flat_map(|stage| stage.uniforms());
+    let mut uniforms = shader_set.stages.iter().flat_map(|stage| stage.uniforms());
     uniforms.any(|uniform| uniform.name == name || uniform.name == variable).then(|| name.into())
 }
 
@@ -51,9 +51,9 @@ fn write_values(server: &mut Server, params: &Value) -> Option<Value> {
     let (source, lines) = (source_of(server, params)?, lines_asked(params)?);
     let asked = source.text.lines().enumerate().filter(|(index, _)| lines.contains(index));
     let words: Vec<_> = asked.flat_map(|(_, line)| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
-    let program = server.workspace.program(&source.path)?;
+    let shader_set = server.workspace.shader_set(&source.path)?;
     let mut declared = Vec::new();
-    for stage in &program.stages {
+    for stage in &shader_set.stages {
         for uniform in
             stage.uniforms().filter(|uniform| uniform.name.rsplit('.').next().is_some_and(|name| words.contains(&name)))
         {

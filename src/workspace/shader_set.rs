@@ -1,4 +1,4 @@
-//! One project, or one shader by itself, with its stages analysed.
+//! A shader set: the analysed stages of one project, or of one shader by itself.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -17,7 +17,7 @@ use crate::project::{Location, Origin, PassTable, Project, ProjectFile, ProjectP
 /// How many wrong lines of a project file are left out, so that its shaders can still be analysed.
 const MAX_LINES_LEFT_OUT: usize = 12;
 
-pub struct Program {
+pub struct ShaderSet {
     /// The file that the window would open: a project file, or a shader.
     pub root: PathBuf,
     pub project: Option<Arc<Project>>,
@@ -34,7 +34,7 @@ pub struct Program {
     /// The identities of the paths that were looked at, found or not.
     tried: HashSet<PathBuf>,
     texts: TextSnapshot,
-    indexed: OnceCell<ide::Program>,
+    indexed: OnceCell<ide::IndexedShaderSet>,
 }
 
 pub(super) struct Opened {
@@ -154,7 +154,7 @@ fn open_in_spite_of_errors(
     Some(open_stage(root, guess::stage_kind(&source), reader).ok()?.project)
 }
 
-impl Program {
+impl ShaderSet {
     pub(super) fn read(root: &Path, overlay: &Overlay) -> Self {
         let (mut reader, mut dialects) = (Reader::over(overlay.clone()), Dialects::forgiving());
         let mut messages = Vec::new();
@@ -192,8 +192,9 @@ impl Program {
     }
 
     /// What completion, hover and navigation work on.
-    pub fn indexed(&self) -> &ide::Program {
-        self.indexed.get_or_init(|| ide::Program::new(self.project.clone(), self.stages.clone(), self.folders.clone()))
+    pub fn indexed(&self) -> &ide::IndexedShaderSet {
+        self.indexed
+            .get_or_init(|| ide::IndexedShaderSet::new(self.project.clone(), self.stages.clone(), self.folders.clone()))
     }
 
     /// What is wrong with it, as far as that can be told with no driver.
