@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::motion::{Interruption, Outcome};
 use super::run::{Run, Time, time_of_step};
-use super::{Output, StopReason, Target};
+use super::{Output, StopReason, TargetStage};
 use crate::debug::{follow_line, text};
 use crate::diagnostic::Source;
 use crate::glsl::instrument::{CallPath, Event, Outline, Trigger, ValueShape, expression_type};
@@ -90,8 +90,8 @@ fn split_message(message: &str) -> Result<(Vec<String>, Vec<String>), String> {
 }
 
 impl Breakpoint {
-    pub(super) fn resolve(&self, source: &Path, target: &Target) -> Result<Resolved, String> {
-        let Target { stage, outline, .. } = target;
+    pub(super) fn resolve(&self, source: &Path, target: &TargetStage) -> Result<Resolved, String> {
+        let TargetStage { stage, outline, .. } = target;
         let hit_rule = HitRule::parse(&self.hit_condition)?;
         let (pieces, values) = split_message(&self.log_message)?;
         let condition = self.condition.trim().to_owned();
@@ -184,7 +184,7 @@ impl Breakpoints {
         }
     }
 
-    pub(super) fn resolve(&mut self, target: &Target) {
+    pub(super) fn resolve(&mut self, target: &TargetStage) {
         let all = self.given.iter().flat_map(|(source, all)| all.iter().map(move |breakpoint| (source, breakpoint)));
         self.resolved = all.filter_map(|(source, breakpoint)| breakpoint.resolve(source, target).ok()).collect();
     }

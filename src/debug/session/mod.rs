@@ -81,7 +81,7 @@ pub struct Output {
 }
 
 /// What is being debugged.
-struct Target {
+struct TargetStage {
     pass: usize,
     subject: DebugSubject,
     stage: Stage,
@@ -92,7 +92,7 @@ struct Target {
 pub struct DebugSession {
     breakpoints: Breakpoints,
     fault_stops: FaultStops,
-    target: Option<Target>,
+    target: Option<TargetStage>,
     run: Option<Run>,
     position: Position,
     /// The move that waits for a recording, and the plan of that.
@@ -114,7 +114,7 @@ impl DebugSession {
         let (earlier, position) = (self.target.take(), self.position);
         let earlier_plan = self.waiting.take().map(|(_, plan)| plan).or(self.run.take().map(|run| run.plan));
         self.end();
-        let target = match Target::new(pipeline, pass, subject) {
+        let target = match TargetStage::new(pipeline, pass, subject) {
             Ok(target) => target,
             Err(cause) => {
                 self.state = State::Failed(cause);
@@ -340,7 +340,7 @@ impl DebugSession {
         if run.stepping().stage.text != target.stage.text
             && let Some(outline) = Outline::of(&run.stepping().stage, false)
         {
-            target = Target { stage: run.stepping().stage.clone(), outline, ..target };
+            target = TargetStage { stage: run.stepping().stage.clone(), outline, ..target };
             self.breakpoints.resolve(&target);
             self.position = Position::Start;
             self.run = None;
@@ -417,7 +417,7 @@ impl DebugSession {
 
     /// It records the current call and the `needed` paths. As far as that costs little, it adds the ways to the
     /// breakpoints, the functions that may be stepped into next, and what was recorded `earlier`.
-    fn plan(&self, target: &Target, motion: &Motion, needed: &[CallPath], earlier: &BTreeSet<CallPath>) -> Plan {
+    fn plan(&self, target: &TargetStage, motion: &Motion, needed: &[CallPath], earlier: &BTreeSet<CallPath>) -> Plan {
         let outline = &target.outline;
         let most = LEAST_POINTS.max(outline.inlined_points() / SHARE_OF_POINTS);
         let current = if let Position::At(Place { path, .. }) = self.position { path } else { 0 };
@@ -457,7 +457,7 @@ impl DebugSession {
     }
 }
 
-impl Target {
+impl TargetStage {
     fn new(pipeline: &Pipeline, pass: usize, subject: DebugSubject) -> Result<Self, String> {
         let kind = match subject {
             DebugSubject::Pixel(_) => StageKind::Fragment,

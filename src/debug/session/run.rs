@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Output, Target};
+use super::{Output, TargetStage};
 use crate::debug::{Trace, follow_line};
 use crate::glsl::instrument::{CallPath, Event, FAILED_ASSERT, Outline, Plan, PointKind, Stepping, StopPoint};
 use crate::render::DebugRecording;
@@ -192,7 +192,7 @@ impl Run {
 
 impl Place {
     /// The same place in a shader that may have been edited: the same chain of calls, and the line that it moved to.
-    pub fn follow(self, old: &Target, new: &Target) -> Option<Self> {
+    pub fn follow(self, old: &TargetStage, new: &TargetStage) -> Option<Self> {
         let spot = &old.outline.points[self.point].spot;
         let source = new.stage.sources.iter().find(|source| source.path == spot.source.path)?;
         if old.stage.text == new.stage.text {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::arguments::Arguments;
 use super::breakpoints::{Breakpoints, Checking};
 use super::client::Client;
-use super::debuggee::{Debuggee, Target};
+use super::debuggee::{DebugTarget, Debuggee};
 use super::host::Selection;
 use super::inspecting::Handle;
 use super::protocol::{
@@ -49,7 +49,7 @@ pub struct Adapter {
     /// The pixel that is selected in the window's picture, and the pass that is chosen there.
     pub selected: Option<(UVec2, Option<String>)>,
     /// What `session` follows.
-    pub target: Option<Target>,
+    pub target: Option<DebugTarget>,
     /// Whether the editor has been told of a stop, and has not gone on from it.
     pub is_stopped: bool,
     /// Each has its index plus 1 as its reference, until the next stop.
@@ -137,7 +137,7 @@ impl Adapter {
             "setBreakpoints" => return self.set_breakpoints(request.arguments()?),
             "setExceptionBreakpoints" => return Ok(self.set_fault_stops(&request.arguments()?)),
             "threads" => {
-                let name = self.target.map_or("shader".into(), Target::title);
+                let name = self.target.map_or("shader".into(), DebugTarget::title);
                 return Ok(json!({ "threads": [{ "id": THREAD, "name": name }] }));
             }
             "stackTrace" => return self.stack_trace(&request.arguments()?),

@@ -24,12 +24,12 @@ use crate::render::{DebugQuery, DebugResult, DebugSubject, Pipeline};
 const SLICE_TIME: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Target {
+pub struct DebugTarget {
     pub pass: usize,
     pub subject: DebugSubject,
 }
 
-impl Target {
+impl DebugTarget {
     /// Such as `pixel (3, 4)`.
     pub fn title(self) -> String {
         match self.subject {
@@ -102,7 +102,7 @@ impl Debuggee {
     }
 
     /// What the plain shader writes, as text, if a pixel is followed.
-    pub fn color(&mut self, Target { pass, subject }: Target) -> Option<String> {
+    pub fn color(&mut self, DebugTarget { pass, subject }: DebugTarget) -> Option<String> {
         let DebugSubject::Pixel(_) = subject else { return None };
         let query = DebugQuery { pass, subject: Some(subject), ..DebugQuery::default() };
         let result = self.renderer.ask(self.time, query).ok()?;
@@ -121,7 +121,7 @@ impl Debuggee {
     }
 
     /// What the arguments ask for. What they leave open follows from the breakpoints, else from the program's file.
-    pub fn target(&self, arguments: &Arguments, breakpoints: &Breakpoints) -> Result<Target, String> {
+    pub fn target(&self, arguments: &Arguments, breakpoints: &Breakpoints) -> Result<DebugTarget, String> {
         let pipeline = self.pipeline();
         let pass = self.pass(arguments, breakpoints)?;
         let (name, size) = (&pipeline.passes[pass].name, self.pass_size(pass));
@@ -152,7 +152,7 @@ impl Debuggee {
             }
             (Some(subject), _) => subject,
         };
-        Ok(Target { pass, subject })
+        Ok(DebugTarget { pass, subject })
     }
 
     pub fn pass(&self, arguments: &Arguments, breakpoints: &Breakpoints) -> Result<usize, String> {

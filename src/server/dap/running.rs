@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::adapter::Adapter;
 use super::arguments::{Arguments, misspellings};
-use super::debuggee::{Debuggee, Target};
+use super::debuggee::{DebugTarget, Debuggee};
 use super::host::Selection;
 use super::protocol::THREAD;
 use crate::debug::{DebugSession, Start, State, StepKind, StopReason};
@@ -115,7 +115,7 @@ impl Adapter {
         Ok(())
     }
 
-    fn ready(&mut self, target: Target, start: Start) {
+    fn ready(&mut self, target: DebugTarget, start: Start) {
         let Some(debuggee) = &self.debuggee else { return };
         // The editor moves its breakpoints itself, so they are given anew rather than kept by the session.
         self.session = DebugSession::default();
@@ -165,7 +165,7 @@ impl Adapter {
     }
 
     /// If the user has named no pixel, and the centre has not stopped: one that will.
-    fn better_pixel(&mut self, target: Target) -> Option<UVec2> {
+    fn better_pixel(&mut self, target: DebugTarget) -> Option<UVec2> {
         let (debuggee, arguments) = (self.debuggee.as_mut()?, self.arguments.as_ref()?);
         let is_named = arguments.subject.is_some() || self.selected.is_some();
         if is_named || arguments.no_debug || !matches!(target.subject, DebugSubject::Pixel(_)) {
