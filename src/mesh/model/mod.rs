@@ -1,8 +1,8 @@
 //! Loads model files, posed, centred and scaled to reach from -1 to 1.
 
 mod fbx;
+mod file_material;
 mod gltf;
-mod look;
 mod mtl;
 mod obj;
 mod placement;

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::{Affine2, DVec3, Vec2, Vec3};
 
 use super::Beside;
-use super::look::{Look, MappedTexture, UvMapping};
+use super::file_material::{FileMaterial, MappedTexture, UvMapping};
 use super::obj::{numbers, statements};
 use crate::files;
 use crate::mesh::Material;
@@ -85,7 +85,7 @@ impl MapStatement {
 }
 
 impl Entry {
-    pub fn load(&self, name: &str, beside: &mut Beside) -> Look {
+    pub fn load(&self, name: &str, beside: &mut Beside) -> FileMaterial {
         let bump = ["norm", "map_bump", "bump"].into_iter().find_map(|keyword| self.maps.get(keyword));
         let [base, roughness, metallic, occlusion, emissive] =
             ["map_kd", "map_pr", "map_pm", "map_ao", "map_ke"].map(|keyword| self.maps.get(keyword)?.load(beside));
@@ -107,9 +107,9 @@ impl Entry {
         };
         let tint = if base.is_none() { value("kd").map(|color| color.extend(1.0)) } else { None };
         let maps = [normal, beside.metallic_roughness(roughness, metallic), occlusion, emissive];
-        let mut look = Look::new(factors, base, maps);
-        look.tint = tint;
-        look
+        let mut file_material = FileMaterial::new(factors, base, maps);
+        file_material.tint = tint;
+        file_material
     }
 }
 

@@ -203,14 +203,14 @@ pub(super) fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, St
         }
     }
     let full_color = if lists.colors.iter().any(|color| color.max_element() > 2.0) { 255.0 } else { 1.0 };
-    let mut looks = HashMap::new();
+    let mut file_materials = HashMap::new();
     let surface = |group: &Group| {
-        let look = looks.entry(group.material.to_owned()).or_insert_with(|| {
+        let file_material = file_materials.entry(group.material.to_owned()).or_insert_with(|| {
             materials.get(group.material).unwrap_or(&mtl::Entry::default()).load(group.material, beside)
         });
         let mut surface = lists.surface(group, full_color);
         let uvs = std::mem::take(&mut surface.uvs);
-        look.apply(&mut surface, |set| if set == 0 { uvs.clone() } else { Vec::new() });
+        file_material.apply(&mut surface, |set| if set == 0 { uvs.clone() } else { Vec::new() });
         surface
     };
     let surfaces = groups.iter().map(surface).collect();

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{UVec2, Vec2};
 
 use super::Beside;
-use super::look::{DecodedTexture, MappedTexture, UvMapping};
+use super::file_material::{DecodedTexture, MappedTexture, UvMapping};
 use crate::asset::{self, Texels};
 use crate::mesh::LazyImage;
 use crate::project::Sampling;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::vector;
-use crate::mesh::model::look::Look;
+use crate::mesh::model::file_material::FileMaterial;
 use crate::mesh::model::{attribute_name, triangulate};
 use crate::mesh::surface::Surface;
 use crate::mesh::values::{Values, gather};
@@ -17,7 +17,12 @@ fn layer<S: Copy, T>(values: &[S], indices: &[u32], corners: &[usize], convert: 
 }
 
 /// The surface, and for each of its vertices the mesh's own. With `weld`, corners that are alike share a vertex.
-pub fn surface(mesh: &ufbx::Mesh, faces: &[ufbx::Face], look: &Look, weld: bool) -> (Surface, Vec<u32>) {
+pub fn surface(
+    mesh: &ufbx::Mesh,
+    faces: &[ufbx::Face],
+    file_material: &FileMaterial,
+    weld: bool,
+) -> (Surface, Vec<u32>) {
     let corners_of = |face: &ufbx::Face| face.index_begin as usize..(face.index_begin + face.num_indices) as usize;
     let corners: &Vec<_> = &faces.iter().flat_map(corners_of).collect();
     let vectors = |own: &ufbx::VertexVec3| layer(&own.values, &own.indices, corners, vector);
@@ -42,7 +47,7 @@ pub fn surface(mesh: &ufbx::Mesh, faces: &[ufbx::Face], look: &Look, weld: bool)
     surface.store_colors();
     // FBX surfaces are not blended.
     surface.colors.iter_mut().for_each(|color| color.w = 1.0);
-    look.apply(&mut surface, |set| mesh.uv_sets.get(set).map(|set| uvs(&set.vertex_uv)).unwrap_or_default());
+    file_material.apply(&mut surface, |set| mesh.uv_sets.get(set).map(|set| uvs(&set.vertex_uv)).unwrap_or_default());
     let uv_sets = mesh.uv_sets.iter().map(|set| (&set.name, Values::of_floats(&uvs(&set.vertex_uv))));
     let color_sets = mesh.color_sets.iter().map(|set| (&set.name, Values::of_floats(&colors(&set.vertex_color))));
     let named = uv_sets.chain(color_sets).filter(|(name, values)| !name.is_empty() && values.rows() > 0);

@@ -5,7 +5,7 @@ use glam::{Affine2, Vec3, Vec3Swizzles};
 use super::affine;
 use crate::mesh::Material;
 use crate::mesh::model::Beside;
-use crate::mesh::model::look::{Look, MappedTexture, UvMapping};
+use crate::mesh::model::file_material::{FileMaterial, MappedTexture, UvMapping};
 use crate::project::{Filter, Sampling, Wrap};
 
 fn number(map: &ufbx::MaterialMap) -> f32 {
@@ -36,9 +36,9 @@ fn texture(map: &ufbx::MaterialMap, mesh: &ufbx::Mesh, beside: &mut Beside) -> O
     Some(MappedTexture { image, mapping: UvMapping { set, transform } })
 }
 
-/// Textures name their uv sets, so a look holds for one mesh.
-pub fn look(material: Option<&ufbx::Material>, mesh: &ufbx::Mesh, beside: &mut Beside) -> Look {
-    let Some(material) = material else { return Look::new(Material::default(), None, Default::default()) };
+/// Textures name their uv sets, so the result holds for one mesh.
+pub fn file_material(material: Option<&ufbx::Material>, mesh: &ufbx::Mesh, beside: &mut Beside) -> FileMaterial {
+    let Some(material) = material else { return FileMaterial::new(Material::default(), None, Default::default()) };
     let pbr = &material.pbr;
     let [base, normal, bump, roughness, metallic, occlusion, emissive] = [
         &pbr.base_color,
@@ -63,7 +63,7 @@ pub fn look(material: Option<&ufbx::Material>, mesh: &ufbx::Mesh, beside: &mut B
     let tint = base.is_none().then(|| factors.base_color.with_w(1.0));
     let normal = normal.or_else(|| bump?.unless_grey());
     let maps = [normal, beside.metallic_roughness(roughness, metallic), occlusion, emissive];
-    let mut look = Look::new(factors, base, maps);
-    look.tint = tint;
-    look
+    let mut file_material = FileMaterial::new(factors, base, maps);
+    file_material.tint = tint;
+    file_material
 }

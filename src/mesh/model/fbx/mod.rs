@@ -75,11 +75,11 @@ pub(super) fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, St
         by_material.sort_by_key(|(material, _)| *material);
         for (material, faces) in by_material {
             let material = node.map_or(&mesh.materials, |node| &node.materials).get(material as usize);
-            let mut look = materials::look(material.map(|material| material.as_ref()), mesh, beside);
+            let mut file_material = materials::file_material(material.map(|material| material.as_ref()), mesh, beside);
             if !is_posed {
-                look.tint = None;
+                file_material.tint = None;
             }
-            let (mut surface, vertices) = geometry::surface(mesh, &faces, &look, is_posed);
+            let (mut surface, vertices) = geometry::surface(mesh, &faces, &file_material, is_posed);
             if !is_posed {
                 surface.colors = Vec::new();
             }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::document::{Document, fetch, float, floats, integer, name_of};
 use crate::asset::{Texels, to_srgb};
 use crate::mesh::model::Beside;
-use crate::mesh::model::look::{Look, MappedTexture, UvMapping};
+use crate::mesh::model::file_material::{FileMaterial, MappedTexture, UvMapping};
 use crate::mesh::{LazyImage, Material};
 use crate::project::{Filter, MagFilter, MinFilter, Sampling, Wrap};
 
@@ -22,11 +22,11 @@ type ImageKey = (usize, Sampling, Option<u8>);
 #[derive(Default)]
 pub struct Materials {
     /// By the material's index.
-    looks: HashMap<Option<usize>, Look>,
+    file_materials: HashMap<Option<usize>, FileMaterial>,
     images: HashMap<ImageKey, Result<LazyImage, String>>,
 }
 
-impl Look {
+impl FileMaterial {
     /// A linear colour as `aColor` holds it: encoded, since default shaders write colours to the screen as they are,
     /// and solid or gone unless it is blended.
     pub(super) fn for_display(&self, linear: Vec4) -> Vec4 {
@@ -37,10 +37,15 @@ impl Look {
 
 impl Materials {
     /// `reference` is null for the default material.
-    pub fn look(&mut self, reference: &Value, document: &Document, beside: &mut Beside) -> Result<Look, String> {
+    pub fn file_material(
+        &mut self,
+        reference: &Value,
+        document: &Document,
+        beside: &mut Beside,
+    ) -> Result<FileMaterial, String> {
         let found = if reference.is_null() { None } else { Some(document.get("materials", reference)?) };
         let key = found.map(|(index, _)| index);
-        if let Some(known) = self.looks.get(&key) {
+        if let Some(known) = self.file_materials.get(&key) {
             return Ok(known.clone());
         }
         let material = found.map_or(&Value::Null, |(_, material)| material);
@@ -82,12 +87,12 @@ impl Materials {
             let read = self.texture(info, None, document, beside);
             beside.optional_texture(read).flatten()
         });
-        let mut look = Look::new(factors, base, maps);
-        look.translucent = translucent;
-        look.plain_transform = FLIP_V;
-        look.tint = Some(look.for_display(look.material.base_color));
-        self.looks.insert(key, look.clone());
-        Ok(look)
+        let mut file_material = FileMaterial::new(factors, base, maps);
+        file_material.translucent = translucent;
+        file_material.plain_transform = FLIP_V;
+        file_material.tint = Some(file_material.for_display(file_material.material.base_color));
+        self.file_materials.insert(key, file_material.clone());
+        Ok(file_material)
     }
 
     fn texture(

@@ -65,8 +65,8 @@ pub(super) fn read(bytes: &[u8], beside: &mut Beside) -> Result<Vec<Surface>, St
                 placement.rigid = Skin::Rigid(skeleton.add_joint(index, transform));
             }
             for primitive in primitives(mesh, document) {
-                let look = materials.look(&primitive["material"], document, beside)?;
-                let mut surface = primitive::read(primitive, &look, &placement, document)?;
+                let file_material = materials.file_material(&primitive["material"], document, beside)?;
+                let mut surface = primitive::read(primitive, &file_material, &placement, document)?;
                 surface.nodes.extend(index.map(|index| (0..surface.indices.len() as u32, index)));
                 surfaces.push(surface);
             }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::document::{Document, integer, items};
 use super::{accessor, draco};
 use crate::mesh::model::attribute_name;
-use crate::mesh::model::look::Look;
+use crate::mesh::model::file_material::FileMaterial;
 use crate::mesh::pose::{Influence, MorphTarget, Skin};
 use crate::mesh::surface::{MAX_ATTRIBUTES, Surface, too_many_attributes};
 use crate::mesh::values::Values;
@@ -69,7 +69,12 @@ impl Attributes<'_> {
     }
 }
 
-pub fn read(primitive: &Value, look: &Look, placement: &Placement, document: &Document) -> Result<Surface, String> {
+pub fn read(
+    primitive: &Value,
+    file_material: &FileMaterial,
+    placement: &Placement,
+    document: &Document,
+) -> Result<Surface, String> {
     let references = primitive["attributes"].as_object().into_iter().flatten();
     let references: Vec<_> = references.filter(|(_, reference)| !reference.is_null()).collect();
     if references.len() > MAX_ATTRIBUTES {
@@ -110,9 +115,9 @@ pub fn read(primitive: &Value, look: &Look, placement: &Placement, document: &Do
         ..Surface::default()
     };
     surface.store_colors();
-    surface.colors.iter_mut().for_each(|color| *color = look.for_display(*color));
-    attributes.uv_set(look.main_mapping().set)?;
-    look.apply(&mut surface, |set| {
+    surface.colors.iter_mut().for_each(|color| *color = file_material.for_display(*color));
+    attributes.uv_set(file_material.main_mapping().set)?;
+    file_material.apply(&mut surface, |set| {
         attributes.uv_set(set).ok().flatten().map(Values::vectors::<2, _>).unwrap_or_default()
     });
 

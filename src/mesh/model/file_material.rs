@@ -33,7 +33,7 @@ impl MappedTexture {
 
 /// All that a material gives to its surfaces.
 #[derive(Clone)]
-pub struct Look {
+pub struct FileMaterial {
     pub material: Arc<Material>,
     /// The base colour as `aColor` holds it.
     pub tint: Option<Vec4>,
@@ -44,7 +44,7 @@ pub struct Look {
     mappings: [Option<UvMapping>; 4],
 }
 
-impl Look {
+impl FileMaterial {
     /// `maps` are in the order of [`MaterialMap::ALL`].
     pub fn new(factors: Material, base: Option<DecodedTexture>, maps: [Option<MappedTexture>; 4]) -> Self {
         Self {
