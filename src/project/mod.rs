@@ -7,16 +7,19 @@ mod case;
 mod choices;
 mod define;
 mod format;
+mod hints;
 mod import;
 mod keyframes;
 mod mesh;
 mod options;
 mod origin;
+mod overrides;
 mod pass;
 pub mod preset;
 mod read;
 mod save;
 pub mod schema;
+mod slot;
 mod spanned;
 mod sprite;
 mod state;
@@ -28,7 +31,6 @@ mod vertices;
 mod write;
 
 use std::collections::BTreeMap;
-
 use std::path::PathBuf;
 
 use glam::{UVec2, uvec2};
@@ -40,14 +42,17 @@ pub use case::Case;
 pub use choices::{Choices, ChosenSource};
 pub use define::Define;
 pub use format::{Format, Storage};
+pub use hints::Hints;
 pub use import::{Import, Imported};
 pub use keyframes::{Ease, Keyframes, Piece, Track};
 pub use mesh::{AnimationChoice, Lines, MAX_INSTANCES, Mesh, MeshKind, MeshTable, Primitive, Shape, Terrain};
 pub use options::OptionList;
 pub use origin::Origin;
+pub use overrides::Override;
 pub use pass::{Groups, Names, Pass, PassTable, StageKind, is_identifier};
 pub use read::{MAX_PASSES, ProjectFile, ProjectPaths};
 pub use save::{Basis, Edit, Saved, save, text_when_saved, with_edits};
+pub use slot::{Slot, Table};
 pub use spanned::{Key, Location, Spanned};
 pub use sprite::{Scatter, Sprite};
 pub use state::{
@@ -60,10 +65,7 @@ pub use texture::{
     TextureSource, TextureTable, Wrap,
 };
 pub use toml_error::parse_choice;
-pub use uniforms::{
-    Entry, Hints, Numbers, Override, Setting, Slot, Table, UniformValue, Uniforms, UniformsTable, Value, split_element,
-    widen,
-};
+pub use uniforms::{Entry, Numbers, Setting, UniformValue, Uniforms, UniformsTable, Value, split_element, widen};
 pub use vertices::{AttributeSpec, BufferSpec, BufferTable, Component, Data, Rate, Topology, Vertices};
 
 /// `[snapshot.NAME]`: values by the names that scripts use, such as `uGain`, `blur:uRadius` and `main.eye`.
