@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod convert;
 mod ctl;
 mod debug;
 mod doctor;
@@ -54,7 +55,7 @@ pub fn run() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
-        Command::Convert(arguments) => new::convert(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
         Command::Probe { follow, probing } => debug::run(&follow, Some(&probing)),
         Command::Trace(follow) => debug::run(&follow, None),
         Command::Ctl(arguments) => Ok(ctl::run(arguments)),
