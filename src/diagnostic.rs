@@ -96,6 +96,15 @@ impl Source {
         })
     }
 
+    /// A line's first byte and its text, without the line end. `index` counts from 0. Past the last line, it is the
+    /// end of the text.
+    pub fn line(&self, index: usize) -> (usize, &str) {
+        let starts = self.line_starts();
+        let start = starts.get(index).copied().unwrap_or(self.text.len());
+        let end = starts.get(index.saturating_add(1)).map_or(self.text.len(), |next| next - 1);
+        (start, &self.text[start..end])
+    }
+
     /// The number, from 1, and the first byte of the line that holds `offset`.
     fn line_at(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts();
@@ -175,6 +184,14 @@ pub struct Place {
 }
 
 impl Place {
+    /// The bytes that it marks in this text of its file. A place that is not in the text counts as the nearest that is.
+    pub fn bytes_in(&self, source: &Source) -> Range<usize> {
+        let (start, text) = source.line(self.line - 1);
+        let from = text.char_indices().nth(self.column - 1).map_or(text.len(), |(at, _)| at);
+        let (_, marked) = self.excerpt();
+        start + from..start + text.floor_char_boundary(from + marked.len())
+    }
+
     fn of(span: &Span) -> Self {
         let text = &span.source.text;
         let start = text.floor_char_boundary(span.range.start);

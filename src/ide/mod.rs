@@ -10,6 +10,7 @@ mod cursor;
 mod declarations;
 mod descriptions;
 mod doc_comments;
+mod fixes;
 mod folding;
 mod highlighting;
 mod hover;
@@ -20,6 +21,7 @@ mod references;
 mod rename;
 mod signatures;
 mod text;
+mod tuned_value;
 mod variables;
 
 use std::ops::Range;
@@ -36,6 +38,7 @@ pub use abridging::abridged;
 pub use colors::{color_text, colors};
 pub use completion::{Completion, FolderEntry, completions};
 pub use cursor::Cursor;
+pub use fixes::quick_fix;
 pub use folding::{FoldKind, folds};
 pub use highlighting::{Highlight, highlights};
 pub use hover::hover;
@@ -44,6 +47,7 @@ pub use parameter_hints::parameter_hints;
 pub use references::{definitions, references};
 pub use rename::{rename, renameable};
 pub use signatures::{SignatureHelp, signature_help};
+pub use tuned_value::tuned_value_edit;
 pub use variables::{is_local, lines_in_reach};
 
 /// The stages of one project. Each is indexed when it is first asked about.

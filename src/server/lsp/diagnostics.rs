@@ -259,7 +259,7 @@ fn publish(server: &mut Server, params: lsp::PublishDiagnosticsParams) {
 }
 
 fn range_of(message: &Diagnostic, source: &Source) -> lsp::Range {
-    positions::range(source, message.place.as_ref().map_or(0..0, |place| positions::marked(source, place)))
+    positions::range(source, message.place.as_ref().map_or(0..0, |place| place.bytes_in(source)))
 }
 
 /// `source` is the file that the message is in.

@@ -6,18 +6,10 @@ use std::ops::Range;
 
 use gen_lsp_types as lsp;
 
-use crate::diagnostic::{Place, Source};
-
-/// A line's first byte and its text, without the line end. Past the last line, the end of the text.
-fn line(source: &Source, index: usize) -> (usize, &str) {
-    let (starts, length) = (source.line_starts(), source.text.len());
-    let start = starts.get(index).copied().unwrap_or(length);
-    let end = starts.get(index.saturating_add(1)).map_or(length, |next| next - 1);
-    (start, &source.text[start..end])
-}
+use crate::diagnostic::Source;
 
 pub fn offset(source: &Source, position: lsp::Position) -> usize {
-    let (start, text) = line(source, position.line as usize);
+    let (start, text) = source.line(position.line as usize);
     let mut units = 0;
     for (at, character) in text.char_indices() {
         units += character.len_utf16();
@@ -43,12 +35,4 @@ pub fn range(source: &Source, bytes: Range<usize>) -> lsp::Range {
 pub fn bytes(source: &Source, range: lsp::Range) -> Range<usize> {
     let (start, end) = (offset(source, range.start), offset(source, range.end));
     start.min(end)..start.max(end)
-}
-
-/// The bytes that a message is about.
-pub fn marked(source: &Source, place: &Place) -> Range<usize> {
-    let (start, text) = line(source, place.line - 1);
-    let from = text.char_indices().nth(place.column - 1).map_or(text.len(), |(at, _)| at);
-    let (_, marked) = place.excerpt();
-    start + from..start + text.floor_char_boundary(from + marked.len())
 }

@@ -2,7 +2,6 @@
 
 mod opening;
 mod pixel;
-mod tuned_value;
 mod uniforms;
 
 use std::collections::{BTreeMap, HashSet};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{hover, lines_asked, name_at, source_of, tuned_value, wants_actions};
+use super::{hover, lines_asked, name_at, source_of, wants_actions};
 use crate::diagnostic::{Source, Span};
 use crate::ide;
 use crate::playground::LiveValue;
@@ -67,7 +67,7 @@ fn write_values(server: &mut Server, params: &Value) -> Option<Value> {
     let mut actions = Vec::new();
     for ((stage, uniform), live) in declared.into_iter().zip(live_values(server, &source, names)?) {
         let Some(live) = live.filter(|live| live.is_tuned) else { continue };
-        let Some((bytes, text)) = tuned_value::edit(stage, uniform, &live) else { continue };
+        let Some((bytes, text)) = ide::tuned_value_edit(stage, uniform, &live) else { continue };
         let Some(place) = server.location(&uniform.span) else { continue };
         let edit = json!({ "range": positions::range(&uniform.span.source, bytes), "newText": text });
         let action = json!({

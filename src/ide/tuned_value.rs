@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
 
+use super::text::line_end;
 use crate::diagnostic::Span;
 use crate::glsl::Stage;
 use crate::glsl::analysis::UniformDeclaration;
@@ -13,14 +14,18 @@ use crate::project::Hints;
 
 /// The bytes of the declaration's source to replace, and the new text. It changes the value that counts now: the
 /// comment's, else the initialiser. With neither, it adds a comment, which works in every version of GLSL.
-pub fn edit(stage: &Stage, uniform: &UniformDeclaration, live: &LiveValue) -> Option<(Range<usize>, String)> {
+pub fn tuned_value_edit(
+    stage: &Stage,
+    uniform: &UniformDeclaration,
+    live: &LiveValue,
+) -> Option<(Range<usize>, String)> {
     let Span { source, range: name } = &uniform.span;
     let text = &source.text;
     // A macro or a dialect's header may have declared it.
     if uniform.hints.is_some() || uniform.name.rsplit('.').next() != text.get(name.clone()) {
         return None;
     }
-    let line_end = text[name.end..].find('\n').map_or(text.len(), |length| name.end + length);
+    let line_end = line_end(text, name.end);
     let shares_line = stage.uniforms().any(|other| {
         Arc::ptr_eq(&other.span.source, source) && other.span.range != *name && other.span.line() == uniform.span.line()
     });
