@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use foldhash::HashSet;
-
+use super::inactive::inactive_lines;
 use super::index::{Meaning, Occurrence};
 use super::{FileView, IndexedShaderSet, SymbolKind, is_users};
 use crate::glsl::analysis::{NameKind, Storage};
@@ -22,7 +21,7 @@ pub struct Highlight {
 
 /// In order, and with no overlap.
 pub fn highlights(shader_set: &IndexedShaderSet, path: &Path) -> Vec<Highlight> {
-    let inactive = inactive_lines(shader_set, path);
+    let inactive = dimmed_lines(shader_set, path);
     let is_active = |occurrence: &Occurrence| {
         let line = inactive.get(inactive.partition_point(|line| line.end <= occurrence.bytes.start));
         line.is_none_or(|line| line.start >= occurrence.bytes.end)
@@ -41,27 +40,17 @@ pub fn highlights(shader_set: &IndexedShaderSet, path: &Path) -> Vec<Highlight> 
     all
 }
 
-/// Those that every stage skips.
-fn inactive_lines(shader_set: &IndexedShaderSet, path: &Path) -> Vec<Range<usize>> {
-    let skipped = |view: FileView| -> HashSet<Range<usize>> {
-        let (code, path) = (view.stage().code(), view.path());
-        // A file may be included twice, with other macros.
-        let live: HashSet<_> = code.tokens_in(path).map(|(_, bytes)| bytes.start).collect();
-        let own =
-            view.stage().skipped().iter().filter(|line| line.source.path == path && !live.contains(&line.range.start));
-        own.map(|line| line.range.clone()).collect()
-    };
+/// The inactive code, with each continued line cut at its line ends.
+fn dimmed_lines(shader_set: &IndexedShaderSet, path: &Path) -> Vec<Range<usize>> {
     let Some(first) = shader_set.views(path).next() else { return Vec::new() };
-    let everywhere = shader_set.views(path).map(skipped).reduce(|all, own| all.intersection(&own).cloned().collect());
     let mut lines = Vec::new();
-    for bytes in everywhere.unwrap_or_default() {
+    for bytes in inactive_lines(shader_set.views(path).map(|view| (view.stage(), &**view.source()))) {
         let mut start = bytes.start;
         for line in first.text(&bytes).split('\n') {
             lines.extend((!line.is_empty()).then(|| start..start + line.len()));
             start += line.len() + 1;
         }
     }
-    lines.sort_by_key(|line| line.start);
     lines
 }
 
