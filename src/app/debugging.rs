@@ -259,9 +259,7 @@ impl Debugging {
 
     /// Moves the probe and the breakpoints with their lines.
     pub fn follow_edits(&mut self, old: &Pipeline, new: &Pipeline) {
-        let text = |pipeline: &Pipeline, path: &PathBuf| {
-            (0..pipeline.passes.len()).flat_map(|pass| pipeline.sources(pass)).find(|source| source.path == *path)
-        };
+        let text = |pipeline: &Pipeline, path: &PathBuf| pipeline.all_sources().find(|source| source.path == *path);
         let follow = |path: &PathBuf, line| {
             text(old, path)
                 .zip(text(new, path))

@@ -13,18 +13,12 @@ use crate::render::{DebugQuery, DebugSubject, Pipeline};
 impl Debugged {
     /// The pass, and the probe if there is one.
     pub fn resolve(&self, pipeline: &Pipeline, probing: &Probing) -> Result<(usize, Option<Probe>), String> {
-        let names: Vec<_> = pipeline.passes.iter().map(|pass| pass.name.as_str()).collect();
-        let named = |name: &String| {
-            names
-                .iter()
-                .position(|known| known == name)
-                .ok_or_else(|| format!("--pass: there is no pass named `{name}`{}", suggestion(name, &names)))
-        };
+        let named = |name: &String| pipeline.pass_named(name).map_err(|cause| format!("--pass: {cause}"));
         let chosen = self.pass.as_ref().map(named).transpose()?;
         let Some(((typed, line), expression)) = probing.at.clone().zip(probing.expr.clone()) else {
             return Ok((chosen.unwrap_or_else(|| debug::usual_pass(pipeline)), None));
         };
-        let passes = chosen.map_or(0..names.len(), |pass| pass..pass + 1);
+        let passes = chosen.map_or(0..pipeline.passes.len(), |pass| pass..pass + 1);
         let found = passes.clone().rev().find_map(|pass| Some((pass, debug::source_named(pipeline, pass, &typed)?)));
         let (pass, source) = found.ok_or_else(|| {
             let titles: std::collections::BTreeSet<_> =

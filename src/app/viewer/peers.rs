@@ -37,7 +37,7 @@ fn real(path: &Path) -> PathBuf {
 fn info(opened: Option<&ProjectPaths>, pipeline: Option<&Pipeline>) -> WindowInfo {
     let mut sources: Vec<_> = opened.iter().map(|opened| opened.project.clone()).collect();
     if let Some(pipeline) = pipeline {
-        let all = (0..pipeline.passes.len()).flat_map(|pass| pipeline.sources(pass));
+        let all = pipeline.all_sources();
         sources.extend(all.map(|source| source.file().to_owned()));
     }
     sources.sort();

@@ -174,7 +174,7 @@ impl Breakpoints {
     }
 
     pub fn follow_edits(&mut self, pipeline: &Pipeline) {
-        for new in (0..pipeline.passes.len()).flat_map(|pass| pipeline.sources(pass)) {
+        for new in pipeline.all_sources() {
             let old = self.sources.insert(new.path.clone(), new.clone()).filter(|old| old.text != new.text);
             if let Some((old, breakpoints)) = old.zip(self.given.get_mut(&new.path)) {
                 for breakpoint in breakpoints {

@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::draw::Draw;
 use crate::asset::Sound;
 use crate::budget::Budget;
-use crate::diagnostic::{Source, Span};
+use crate::diagnostic::{Source, Span, suggestion};
 use crate::gl::{self, Column, TextureSpec};
 use crate::glsl::{Scalar, Stage, StageKind};
 use crate::graph::{FrameGraph, GraphResource, Pass, PassUsage};
@@ -152,6 +152,11 @@ impl Pipeline {
         own.filter(|source| !source.is_added() && seen.insert(&source.path)).cloned().collect()
     }
 
+    /// Those of every pass, in order. A file that several passes read comes once for each.
+    pub fn all_sources(&self) -> impl Iterator<Item = Arc<Source>> {
+        (0..self.passes.len()).flat_map(|pass| self.sources(pass))
+    }
+
     fn stages(&self, pass: usize) -> impl Iterator<Item = &Stage> {
         self.draws[self.passes[pass].draws.clone()].iter().flat_map(|draw| draw.stages.iter())
     }
@@ -204,6 +209,13 @@ impl Pipeline {
             gl.clear_output(index, target.format, color.into());
             index += u32::from(!target.format.is_depth());
         }
+    }
+
+    /// The error suggests a similar name.
+    pub fn pass_named(&self, name: &str) -> Result<usize, String> {
+        let names: Vec<_> = self.passes.iter().map(|pass| pass.name.as_str()).collect();
+        let found = names.iter().position(|known| *known == name);
+        found.ok_or_else(|| format!("there is no pass named `{name}`{}", suggestion(name, &names)))
     }
 
     pub fn passes_named(&self, names: &std::collections::HashSet<String>) -> Vec<usize> {

@@ -235,7 +235,7 @@ impl Adapter {
     fn loaded_sources(&mut self) -> Value {
         let mut listed = Vec::new();
         for pipeline in self.debuggee.iter().map(Debuggee::pipeline) {
-            for source in (0..pipeline.passes.len()).flat_map(|pass| pipeline.sources(pass)) {
+            for source in pipeline.all_sources() {
                 let described = self.sources.describe(&source);
                 if !listed.contains(&described) {
                     listed.push(described);

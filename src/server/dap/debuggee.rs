@@ -10,7 +10,7 @@ use super::arguments::Arguments;
 use super::breakpoints::Breakpoints;
 use super::client::Client;
 use crate::debug;
-use crate::diagnostic::{Diagnostic, suggestion};
+use crate::diagnostic::Diagnostic;
 use crate::export::{Event, OfflineRenderer, WindowSnapshot};
 use crate::files::{TextSnapshot, identity};
 use crate::gl;
@@ -157,10 +157,8 @@ impl Debuggee {
 
     pub fn pass(&self, arguments: &Arguments, breakpoints: &Breakpoints) -> Result<usize, String> {
         let pipeline = self.pipeline();
-        let names: Vec<_> = pipeline.passes.iter().map(|pass| pass.name.as_str()).collect();
         if let Some(name) = &arguments.pass {
-            let found = names.iter().position(|known| known == name);
-            return found.ok_or_else(|| format!("there is no pass named `{name}`{}", suggestion(name, &names)));
+            return pipeline.pass_named(name);
         }
         let program = identity(&arguments.program);
         let rank = |&pass: &usize| {
@@ -174,7 +172,7 @@ impl Debuggee {
             )
         };
         // Of equals, this gives the last.
-        (0..names.len()).max_by_key(rank).ok_or_else(|| "the project has no pass".into())
+        (0..pipeline.passes.len()).max_by_key(rank).ok_or_else(|| "the project has no pass".into())
     }
 
     /// Of the pixels that have a value in this goal's image, the nearest to the centre.

@@ -100,7 +100,7 @@ fn notices(built: &BuiltProject) -> Vec<String> {
     let comment = crate::regex(r"(?s)/\*.*?\*/|//[^\n]*");
     let is_notice = crate::regex(r"(?i)copyright|licen[cs]e|author|created by|contributors|©");
     let mut notices = Vec::new();
-    for source in (0..built.pipeline.passes.len()).flat_map(|pass| built.pipeline.sources(pass)) {
+    for source in built.pipeline.all_sources() {
         let opening = &source.text[..code_start(&source.text).unwrap_or(source.text.len())];
         let comments = comment.find_iter(opening).map(|found| found.as_str().trim_matches(['/', '*']).trim());
         // ISF's header is a comment too.
