@@ -27,7 +27,9 @@ fn cell(character: char) -> Vec<[u8; 4]> {
     {
         let corner = IVec2::new(outline.px_bounds().min.x as i32, outline.px_bounds().min.y as i32);
         outline.draw(|x, y, share| {
-            index(corner + IVec2::new(x as i32, y as i32)).into_iter().for_each(|at| coverage[at] = share)
+            if let Some(at) = index(corner + IVec2::new(x as i32, y as i32)) {
+                coverage[at] = share;
+            }
         });
     }
     let inside = |at| index(at).is_some_and(|at| coverage[at] > 0.5);

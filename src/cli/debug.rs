@@ -40,7 +40,9 @@ fn place(spot: &Spot) -> String {
 fn located(spot: &Spot, mut more: Value) -> Value {
     more["file"] = spot.source.file().to_string_lossy().into();
     more["line"] = spot.line.into();
-    spot.source.label().into_iter().for_each(|label| more["part"] = label.into());
+    if let Some(label) = spot.source.label() {
+        more["part"] = label.into();
+    }
     more
 }
 
@@ -119,14 +121,16 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         {
             report.add("values", trace.value(step), || format!("{:>5}  {}", nth + 1, trace.describe(step)));
         }
-        report
-            .lines
-            .extend((report.object["values"] == json!([])).then(|| format!("line {} was not reached", probe.line)));
+        if report.object["values"] == json!([]) {
+            report.lines.push(format!("line {} was not reached", probe.line));
+        }
     }
     if probing.is_none() {
         report.object["steps"] = json!([]);
     }
-    traced.iter().for_each(|trace| report.trace(trace, probing.is_none(), arguments.json));
+    if let Some(trace) = &traced {
+        report.trace(trace, probing.is_none(), arguments.json);
+    }
     if !is_pixel && traced.iter().all(|trace| trace.steps.is_empty()) && probe.is_none() {
         return Err(Diagnostic::error(format!(
             "the pass does not run the {}, or that assigns nothing",
@@ -153,7 +157,10 @@ impl Report {
             Some(entries) => entries.push(entry),
             None => self.object[list] = json!([entry]),
         }
-        self.lines.extend(Some(line()).filter(|line| !line.is_empty()));
+        let line = line();
+        if !line.is_empty() {
+            self.lines.push(line);
+        }
     }
 
     fn trace(&mut self, trace: &Trace, with_steps: bool, is_json: bool) {

@@ -11,7 +11,9 @@ pub fn run() -> Status {
     match &driver {
         Ok(Headless { gl, .. }) => {
             facts.extend(gl.description());
-            facts.extend((!devices.is_empty()).then(|| ("Devices", devices.join("\n"))));
+            if !devices.is_empty() {
+                facts.push(("Devices", devices.join("\n")));
+            }
             if gl.is_software() {
                 facts.push(("Speed", "the CPU does the drawing; if there is a GPU, install its driver".into()));
             }

@@ -15,8 +15,11 @@ use crate::project::Case;
 pub fn run(arguments: &Test) -> Result<Status, Diagnostic> {
     let supervisor = Supervisor::start(arguments.machine.timeout);
     let headless = Headless::on(arguments.machine.device.as_deref())?;
-    let statuses = arguments.files.iter().map(|file| test(&headless.gl, file, arguments, &supervisor));
-    { statuses }.try_fold(Status::Success, |worst, status| Ok(worst.max(status?)))
+    let mut worst = Status::Success;
+    for file in &arguments.files {
+        worst = worst.max(test(&headless.gl, file, arguments, &supervisor)?);
+    }
+    Ok(worst)
 }
 
 fn test(gl: &gl::Context, file: &Path, arguments: &Test, supervisor: &Supervisor) -> Result<Status, Diagnostic> {
@@ -31,7 +34,9 @@ fn test(gl: &gl::Context, file: &Path, arguments: &Test, supervisor: &Supervisor
         output(format_args!("{}: failed", file.display()));
         return Ok(Status::of(&build));
     }
-    build.cases.extend(build.cases.is_empty().then(Case::default));
+    if build.cases.is_empty() {
+        build.cases.push(Case::default());
+    }
     let mut worst = Status::Success;
     for case in &build.cases {
         supervisor.begin_file(&opened);

@@ -33,7 +33,9 @@ impl Trace {
             if next > recording.records.len() {
                 break;
             }
-            entries.extend((site.event == Event::Enter).then_some(steps.len()));
+            if site.event == Event::Enter {
+                entries.push(steps.len());
+            }
             steps.push(Step { record, entry: entries.last().copied().unwrap_or(0), depth: entries.len() });
             if site.event == Event::Return {
                 entries.pop();

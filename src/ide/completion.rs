@@ -46,8 +46,7 @@ pub struct FolderEntry {
 
 impl Completion {
     fn new(label: impl Into<String>, kind: SymbolKind, rank: u8) -> Self {
-        let (detail, documentation, replaces, declaration) = Default::default();
-        Self { label: label.into(), kind, detail, documentation, rank, replaces, declaration }
+        Self { label: label.into(), kind, detail: None, documentation: None, rank, replaces: None, declaration: None }
     }
 
     fn described(self, detail: String, documentation: Option<String>) -> Self {

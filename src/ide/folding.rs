@@ -37,7 +37,9 @@ pub fn folds(text: &str) -> Vec<(RangeInclusive<usize>, FoldKind)> {
             "if" | "ifdef" | "ifndef" if names_directive => branches.push(line),
             "elif" | "else" | "endif" if names_directive => {
                 found.extend(branches.pop().map(|start| (start..=line.saturating_sub(1), FoldKind::Branch)));
-                branches.extend((token.text != "endif").then_some(line));
+                if token.text != "endif" {
+                    branches.push(line);
+                }
             }
             "{" => braces.push(line),
             "}" => found.extend(braces.pop().map(|start| (start..=line.saturating_sub(1), FoldKind::Block))),

@@ -47,7 +47,9 @@ fn dimmed_lines(shader_set: &IndexedShaderSet, path: &Path) -> Vec<Range<usize>>
     for bytes in inactive_lines(shader_set.views(path).map(|view| (view.stage(), &**view.source()))) {
         let mut start = bytes.start;
         for line in first.text(&bytes).split('\n') {
-            lines.extend((!line.is_empty()).then(|| start..start + line.len()));
+            if !line.is_empty() {
+                lines.push(start..start + line.len());
+            }
             start += line.len() + 1;
         }
     }

@@ -46,17 +46,16 @@ impl Case {
 /// The one case of a project that lists none.
 impl Default for Case {
     fn default() -> Self {
-        let (size, mouse, uniforms, reference) = Default::default();
         Self {
             name: "1".into(),
             time: 0.0,
             fps: 60.0,
-            size,
-            mouse,
-            uniforms,
+            size: None,
+            mouse: None,
+            uniforms: Vec::new(),
             tolerance: TOLERANCE,
             outliers: OUTLIERS,
-            reference,
+            reference: None,
         }
     }
 }
@@ -86,9 +85,10 @@ pub(super) fn resolve(tables: &[Spanned<CaseTable>], origin: &Origin) -> Result<
             return Err(origin.error(table, "another test has the same reference"));
         }
         // Some file systems do not tell letter cases apart.
-        match names.insert(case.name.to_lowercase()) {
-            true => Ok(case),
-            false => Err(origin.error(table, format!("another test is named `{}`", case.name))),
+        if names.insert(case.name.to_lowercase()) {
+            Ok(case)
+        } else {
+            Err(origin.error(table, format!("another test is named `{}`", case.name)))
         }
     };
     (1..).zip(tables).map(resolve).collect()

@@ -236,13 +236,14 @@ impl PassTable {
         let sampler = |(name, sampler): (&Spanned<String>, &Sampler)| {
             (name.get_ref().clone(), Spanned::new(name.location(), *sampler))
         };
-        let entry = |(stage, function): (&Spanned<String>, &Spanned<String>)| match stages
-            .keys()
-            .any(|kind| kind.name() == stage.get_ref())
-        {
-            true if is_identifier(function.get_ref()) => Ok((stage.get_ref().clone(), function.get_ref().clone())),
-            true => Err(origin.error(function, "expected the name of a function")),
-            false => Err(origin.error(stage, format!("this pass has no `{stage}` stage"))),
+        let entry = |(stage, function): (&Spanned<String>, &Spanned<String>)| {
+            if !stages.keys().any(|kind| kind.name() == stage.get_ref()) {
+                return Err(origin.error(stage, format!("this pass has no `{stage}` stage")));
+            }
+            if !is_identifier(function.get_ref()) {
+                return Err(origin.error(function, "expected the name of a function"));
+            }
+            Ok((stage.get_ref().clone(), function.get_ref().clone()))
         };
         let entries = self.entry.iter().map(entry).collect::<Result<_, _>>()?;
         let front = given(&self.stencil).map(StencilTable::resolve);

@@ -104,9 +104,10 @@ pub fn save(project_paths: &ProjectPaths, basis: &Basis, edits: &[Edit]) -> Resu
         text.insert_str(0, BOM);
     }
     let is_unchanged = || read() == found && !files::is_being_written(path);
-    match files::replace_if(path, text.as_bytes(), is_unchanged).map_err(|error| failure(&error))? {
-        true => Ok(Saved::Done(written)),
-        false => Ok(Saved::Busy),
+    if files::replace_if(path, text.as_bytes(), is_unchanged).map_err(|error| failure(&error))? {
+        Ok(Saved::Done(written))
+    } else {
+        Ok(Saved::Busy)
     }
 }
 

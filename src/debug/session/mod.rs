@@ -215,7 +215,10 @@ impl DebugSession {
 
     /// Goes to one of the stops that [`Self::progress`] counts.
     pub fn seek(&mut self, index: usize) {
-        let Some((run, stop)) = self.stop().filter(|_| self.waiting.is_none()) else { return };
+        if self.waiting.is_some() {
+            return;
+        }
+        let Some((run, stop)) = self.stop() else { return };
         if let Some(&wanted) = run.stops_of_call(stop).get(index) {
             self.position = Position::At(run.place(wanted));
             self.revision += 1;

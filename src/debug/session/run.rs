@@ -66,8 +66,14 @@ impl Run {
     pub fn new(recording: Arc<DebugRecording>, plan: Plan) -> Option<Self> {
         let trace = Trace::new(recording.clone());
         let outline = &recording.code.stepping.as_ref()?.outline;
-        let (stops, visits, events, failed_checks) = Default::default();
-        let mut run = Self { trace, plan, stops, visits, events, failed_checks };
+        let mut run = Self {
+            trace,
+            plan,
+            stops: Vec::new(),
+            visits: HashMap::new(),
+            events: Vec::new(),
+            failed_checks: Vec::new(),
+        };
         // The latest stop of each call that is under way.
         let mut open: Vec<usize> = Vec::new();
         for step in 0..run.trace.steps.len() {

@@ -279,8 +279,9 @@ fn declared(stage: &Stage) -> [Vec<(String, String, Option<usize>)>; 2] {
         }
         let slot = words(register).next().and_then(|slot| slot[1..].parse().ok());
         let stores = kind.starts_with("RW") || kind.ends_with("StructuredBuffer");
-        lists[usize::from(stores)]
-            .extend((stores || kind.starts_with("Texture")).then(|| (kind.into(), name.into(), slot)));
+        if stores || kind.starts_with("Texture") {
+            lists[usize::from(stores)].push((kind.into(), name.into(), slot));
+        }
     }
     lists
 }

@@ -39,9 +39,10 @@ pub fn paths(
             {
                 continue;
             }
-            let completion = match entry.is_folder {
-                true => Completion::new(entry.name + "/", SymbolKind::Folder, 1),
-                false => Completion::new(entry.name, SymbolKind::File, 0),
+            let completion = if entry.is_folder {
+                Completion::new(entry.name + "/", SymbolKind::Folder, 1)
+            } else {
+                Completion::new(entry.name, SymbolKind::File, 0)
             };
             all.push(Completion { replaces: Some(end - name.len()..end), ..completion });
         }

@@ -63,7 +63,8 @@ fn defines(project: &Project, mentions: &[Mention], old: &str, new: &str) -> Res
         let defines = passes_of(stage[0].shader_set, stage[0].view.stage()).flat_map(|(_, pass)| &pass.defines);
         for (_, place) in defines.filter(|(text, _)| words(text).next() == Some(old)) {
             let is_own = place.source.path == project.origin.own().path;
-            let (true, Some(at)) = (is_own, place.source.text[place.range.clone()].find(old)) else {
+            let found = if is_own { place.source.text[place.range.clone()].find(old) } else { None };
+            let Some(at) = found else {
                 return Err(format!("`{old}` cannot be renamed, as the shader's host defines it"));
             };
             let start = place.range.start + at;
@@ -148,9 +149,10 @@ fn in_expressions(project: &Project, mentions: &[Mention], old: &str) -> Vec<Ran
     let text = &project.origin.own().text;
     let is_resource =
         project.textures.contains_key(old) || project.targets.contains_key(old) || project.buffers.contains_key(old);
-    let (Ok(file), false) = (DeTable::parse(text), is_resource || Builtin::named(old).is_some()) else {
+    if is_resource || Builtin::named(old).is_some() {
         return Vec::new();
-    };
+    }
+    let Ok(file) = DeTable::parse(text) else { return Vec::new() };
     let entries = uniforms_tables(file.get_ref()).into_iter().filter_map(|table| table.get_ref().as_table());
     let mut values: Vec<_> = entries.flat_map(|table| table.iter()).map(|(_, value)| value).collect();
     let (paths, mut found) = (crate::regex(r"\.?\w+(?:\[\d+\]|\.\w+)*"), Vec::new());
@@ -201,7 +203,9 @@ fn places(project: &Project, text: &str, mentions: &[Mention], old: &str, is_uni
             for (at, _) in written.match_indices('$') {
                 let mut words = written[at + 1..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
                 let start = formula.span().start + at + 1;
-                found.extend((words.next() == Some(old)).then(|| start..start + old.len()));
+                if words.next() == Some(old) {
+                    found.push(start..start + old.len());
+                }
             }
         }
     }

@@ -225,9 +225,12 @@ impl Adapter {
             FILTERS.map(|(name, ..)| arguments.filters.iter().any(|filter| filter == name));
         self.fault_stops = FaultStops { not_finite, undefined, assert };
         self.session.set_fault_stops(self.fault_stops);
-        let checked = |filter: &String| match FILTERS.iter().any(|(name, ..)| name == filter) {
-            true => json!({ "verified": true }),
-            false => json!({ "verified": false, "message": format!("there is no filter named `{filter}`") }),
+        let checked = |filter: &String| {
+            if FILTERS.iter().any(|(name, ..)| name == filter) {
+                json!({ "verified": true })
+            } else {
+                json!({ "verified": false, "message": format!("there is no filter named `{filter}`") })
+            }
         };
         json!({ "breakpoints": arguments.filters.iter().map(checked).collect::<Vec<_>>() })
     }

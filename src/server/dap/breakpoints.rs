@@ -199,9 +199,10 @@ fn lines_in(
     let check = |wanted: &Breakpoint| {
         let line = run.session.check_breakpoint(&source.path, wanted)?;
         if unreached.iter().any(|(path, missed)| *path == source.path && [line, wanted.line].contains(missed)) {
-            return Err(match wanted.condition.is_empty() && wanted.hit_condition.is_empty() {
-                true => format!("this line never runs for {}", run.subject),
-                false => format!("its condition or hit count is never met for {}", run.subject),
+            return Err(if wanted.condition.is_empty() && wanted.hit_condition.is_empty() {
+                format!("this line never runs for {}", run.subject)
+            } else {
+                format!("its condition or hit count is never met for {}", run.subject)
             });
         }
         Ok(group.other_text(source).map_or(line, |text| debug::follow_line(&source.text, text, line)))

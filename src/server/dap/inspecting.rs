@@ -83,10 +83,12 @@ impl Adapter {
 
     fn describe(&mut self, frame: usize, variable: &Variable, expression: String) -> protocol::Variable {
         let parts = variable.children();
-        let reference = match variable.is_deferred {
-            true => self.keep(Handle::Deferred(frame, expression.clone())),
-            false if parts.is_empty() => 0,
-            false => self.keep(Handle::Parts(frame, parts, expression.clone())),
+        let reference = if variable.is_deferred {
+            self.keep(Handle::Deferred(frame, expression.clone()))
+        } else if parts.is_empty() {
+            0
+        } else {
+            self.keep(Handle::Parts(frame, parts, expression.clone()))
         };
         protocol::Variable {
             name: variable.name.clone(),

@@ -33,7 +33,10 @@ impl DebugCapture {
         // Each draw would see what the last had written to a buffer or an image.
         let writes_storage = pass.uses.iter().any(|used| used.access.writes && !pass.outputs.contains(&used.resource));
         let suits = matches!(goal, Goal::Focus(_)) && self.gl.is_software() && self.gl.has(Feature::STORAGE);
-        let (Some(index), true) = (captured.draws().next(), suits && !writes_storage) else { return Ok(None) };
+        if !suits || writes_storage {
+            return Ok(None);
+        }
+        let Some(index) = captured.draws().next() else { return Ok(None) };
 
         let started = Instant::now();
         let instrumented = self.instrumented_with(captured, index, StageKind::Fragment, goal, Recorder::Replay)?;
