@@ -27,7 +27,8 @@ impl Pattern {
     /// glslViewer writes the number as `*`, or as one `?` for each digit.
     fn of_wildcards(path: &Path) -> Option<Self> {
         let name = name_of(path);
-        let (start, end) = (name.find(['*', '?'])?, name.rfind(['*', '?'])? + 1);
+        let start = name.find(['*', '?'])?;
+        let end = name.rfind(['*', '?'])? + 1;
         let digits = (!name.contains('*')).then_some(end - start);
         Some(Self { before: name[..start].into(), after: name[end..].into(), digits })
     }
@@ -37,7 +38,8 @@ impl Pattern {
         let name = file.file_name()?.to_str()?;
         let (before, rest) = name.split_at_checked(self.before.len())?;
         let (digits, after) = rest.split_at_checked(rest.len().checked_sub(self.after.len())?)?;
-        let (next, width) = (u64::from(digits.parse::<u32>().ok()?) + 1, digits.len());
+        let next = u64::from(digits.parse::<u32>().ok()?) + 1;
+        let width = digits.len();
         Some(file.with_file_name(format!("{before}{next:0width$}{after}")))
     }
 

@@ -195,8 +195,8 @@ fn flat_from_file(
 /// Shadertoy's format: a signature, three sizes, a count of channels, three more bytes, and then bytes of pixels.
 fn volume(bytes: &[u8], texture: &Texture) -> Result<Texels, String> {
     let (header, data) = bytes.split_at_checked(20).ok_or("the volume is cut short")?;
-    let (size, channels) =
-        (glam::UVec3::from(bytemuck::pod_read_unaligned::<[u32; 3]>(&header[4..16])), usize::from(header[16]));
+    let size = glam::UVec3::from(bytemuck::pod_read_unaligned::<[u32; 3]>(&header[4..16]));
+    let channels = usize::from(header[16]);
     let length = size.to_array().iter().try_fold(channels, |length, &side| length.checked_mul(side as usize));
     if !(1..=4).contains(&channels) || length != Some(data.len()) || data.is_empty() {
         return Err("the volume's length does not fit its header".into());

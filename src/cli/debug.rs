@@ -60,10 +60,8 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
         Err(cause) => return wrong_call(cause),
     };
     let size = pipeline.pass_size(pass, renderer.request.inputs.size, &renderer.request.values);
-    let (pixel, vertex) = (
-        arguments.pixel.map(|[x, y, _]| DebugSubject::Pixel([x, y].into())),
-        arguments.vertex.map(|[x, y, _]| DebugSubject::Vertex([x, y].into())),
-    );
+    let pixel = arguments.pixel.map(|[x, y, _]| DebugSubject::Pixel([x, y].into()));
+    let vertex = arguments.vertex.map(|[x, y, _]| DebugSubject::Vertex([x, y].into()));
     let given = pixel.or(vertex).or(arguments.invocation.map(|id| DebugSubject::Invocation(id.into())));
     let subject = match given {
         Some(DebugSubject::Pixel(pixel)) if pixel.cmpge(size).any() => {
@@ -113,7 +111,8 @@ pub fn run(arguments: &Follow, probing: Option<&Probing>) -> Result<Status, Diag
             });
         }
     }
-    let (probed, traced) = (probe.clone().and_then(|probe| followed(&Goal::Probe(probe))), followed(&tracing));
+    let probed = probe.clone().and_then(|probe| followed(&Goal::Probe(probe)));
+    let traced = followed(&tracing);
     if let Some(probe) = &probe {
         report.object["values"] = json!([]);
         for (nth, (trace, step)) in
@@ -190,8 +189,8 @@ impl Report {
             });
         }
         if let Some(step) = trace.first_not_finite() {
-            let (spot, message) =
-                (&trace.site(step).spot, format!("the first value that is not finite: {}", trace.describe(step)));
+            let spot = &trace.site(step).spot;
+            let message = format!("the first value that is not finite: {}", trace.describe(step));
             self.add("faults", located(spot, json!({ "message": message })), || format!("{}: {message}", place(spot)));
         }
         if !trace.recording.code.stepped_over.is_empty() {

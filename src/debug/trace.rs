@@ -109,10 +109,8 @@ impl Trace {
             std::sync::LazyLock::new(|| crate::regex(r"%%|%[-+ 0-9]*(?:\.(\d))?(?:v\d)?([a-z])"));
         let field = |found: &regex_lite::Captures| {
             let Some(letter) = found.get(2) else { return "%".into() };
-            let (value, digits) = (
-                values.next().unwrap_or("?".into()),
-                found.get(1).and_then(|digits| digits.as_str().parse::<usize>().ok()),
-            );
+            let value = values.next().unwrap_or("?".into());
+            let digits = found.get(1).and_then(|digits| digits.as_str().parse::<usize>().ok());
             let number = |number: f64| match digits {
                 Some(digits) => format!("{number:.digits$}").to_lowercase(),
                 None => format!("{:x}", number as i64 as u32),

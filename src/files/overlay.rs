@@ -61,7 +61,8 @@ impl Overlay {
 
     /// The text under the name that it was asked for by, since its includes are found from there.
     pub(super) fn read(&self, path: &Path) -> Option<Arc<Source>> {
-        let (source, path) = (self.get(path)?, tidy(path));
+        let source = self.get(path)?;
+        let path = tidy(path);
         Some(if source.path == path { source.clone() } else { Source::new(path, &source.text) })
     }
 }

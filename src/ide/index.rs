@@ -123,7 +123,8 @@ impl Index {
                 continue;
             }
             let is_prototype = stage.unit().function_at(token).is_some_and(|function| function.name == token);
-            let (meaning, is_declaration) = (Meaning::Code(referent.clone()), declares || is_prototype);
+            let meaning = Meaning::Code(referent.clone());
+            let is_declaration = declares || is_prototype;
             occurrences[file].push(Occurrence { bytes: span.range, meaning, token, is_live: true, is_declaration });
         }
         for (span, definition) in stage.macro_calls() {

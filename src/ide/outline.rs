@@ -74,8 +74,9 @@ impl Outliner<'_> {
         for definition in self.stage.macro_definitions() {
             let Span { source, range } = &definition.place;
             if self.is_here(&definition.place) && source.text[range.clone()] == definition.name {
-                let (name, detail, bytes) =
-                    (definition.name, definition.body, range.start..line_end(&source.text, range.end));
+                let name = definition.name;
+                let detail = definition.body;
+                let bytes = range.start..line_end(&source.text, range.end);
                 let kind = SymbolKind::Macro;
                 all.push(OutlineSymbol { name, kind, detail, bytes, name_bytes: range.clone(), fields: Vec::new() });
             }

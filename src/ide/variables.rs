@@ -21,7 +21,8 @@ pub fn lines_in_reach(shader_set: &IndexedShaderSet, path: &Path, offset: usize)
     let declaration_of = |occurrence: &Occurrence| {
         Some(occurrence.referent().filter(|referent| referent.kind != NameKind::Field)?.declaration)
     };
-    let (name, declaration) = (view.text(&occurrence.bytes), declaration_of(occurrence)?);
+    let name = view.text(&occurrence.bytes);
+    let declaration = declaration_of(occurrence)?;
     let line_of = |bytes: &Range<usize>| Span::new(view.source(), bytes.clone()).line();
     let function = view.stage().unit().function_at(occurrence.token)?;
     let mut lines: Vec<_> = (view.stage().code().source_line(function.name)..=line_of(&occurrence.bytes)).collect();

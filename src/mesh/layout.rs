@@ -68,7 +68,8 @@ impl Component {
 
     #[inline]
     pub fn read(self, bytes: &[u8]) -> f64 {
-        let (two, four) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
+        let two = || [bytes[0], bytes[1]];
+        let four = || [bytes[0], bytes[1], bytes[2], bytes[3]];
         match self {
             Self::F32 => f32::from_le_bytes(four()).into(),
             Self::F16 => f16::from_le_bytes(two()).into(),

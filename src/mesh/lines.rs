@@ -16,8 +16,8 @@ pub fn build(lines: Lines, color: Vec4) -> Mesh {
     let quads = lines.columns + lines.rows + 2;
     let attributes =
         [(POSITION, 2), (UV, 2), (COLOR, 4)].map(|(name, count)| Attribute::new(name, Component::F32, count));
-    let (buffer, part) =
-        (Buffer::changing(attributes, 4 * quads as usize), Part { range: 0..quads, ..Part::default() });
+    let buffer = Buffer::changing(attributes, 4 * quads as usize);
+    let part = Part { range: 0..quads, ..Part::default() };
     Mesh {
         changing: Some(Changing::Lines(Grid { lines, color })),
         ..Mesh::new(MeshClass::Pixels, vec![buffer], Indices::Quads, vec![part])

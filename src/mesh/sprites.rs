@@ -226,10 +226,8 @@ fn frame_pixels(sprite: &Sprite, sheet: Option<&Arc<Texels>>) -> Result<Vec<UVec
             .ok_or("a sprite with no texture needs `dest = [x, y, width, height]`".into());
     };
     let source = sprite.source.unwrap_or(uvec4(0, 0, (size.x / sprite.frames).max(1), size.y));
-    let (right, bottom) = (
-        u64::from(source.x) + u64::from(source.z) * u64::from(sprite.frames),
-        u64::from(source.y) + u64::from(source.w),
-    );
+    let right = u64::from(source.x) + u64::from(source.z) * u64::from(sprite.frames);
+    let bottom = u64::from(source.y) + u64::from(source.w);
     if right > size.x.into() || bottom > size.y.into() {
         let frames = if sprite.frames > 1 { format!(", with its {} frames,", sprite.frames) } else { String::new() };
         return Err(format!(
@@ -301,8 +299,8 @@ impl Copy {
         let mut centre = if sprite.scatter.is_some() { area.xy() + self.place * area.zw() } else { self.place };
         if self.velocity != Vec2::ZERO {
             // It leaves the area whole before it comes in at the other side.
-            let (start, length) =
-                ((area.xy() - self.half).as_dvec2(), (area.zw() + 2.0 * self.half).as_dvec2().max(DVec2::ONE));
+            let start = (area.xy() - self.half).as_dvec2();
+            let length = (area.zw() + 2.0 * self.half).as_dvec2().max(DVec2::ONE);
             let travelled = centre.as_dvec2() + self.velocity.as_dvec2() * time - start;
             // A cast truncates, and is much quicker than `floor` where the processor has no instruction for that.
             let laps = (travelled / length).as_i64vec2().as_dvec2() - DVec2::from(travelled.cmplt(DVec2::ZERO));

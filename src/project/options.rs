@@ -25,7 +25,8 @@ impl OptionList {
 
     /// From the least value to the largest, if they differ.
     pub fn range(&self) -> Option<[f64; 2]> {
-        let (low, high) = (self.0.first()?.1, self.0.last()?.1);
+        let low = self.0.first()?.1;
+        let high = self.0.last()?.1;
         (low < high && (high - low).is_finite()).then_some([low, high])
     }
 }

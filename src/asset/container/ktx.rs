@@ -91,7 +91,8 @@ pub fn levels(bytes: &[u8], layout: &Layout) -> Result<Levels, String> {
     let encoding = source.encoding();
     let mut levels = Levels::new();
     for level in 0..layout.levels {
-        let (size, mut data) = (layout.level_size(level), stored_level(&bytes, level)?);
+        let size = layout.level_size(level);
+        let mut data = stored_level(&bytes, level)?;
         let images: Result<_, String> = match &source {
             Source::Plain(_) => (0..size.z).map(|_| encoding.take(&mut data, size.truncate())).collect(),
             Source::Transcoded(transcoder) => {

@@ -78,7 +78,8 @@ impl Timing {
         }
         frames.sort_by(|a, b| a.0.total_cmp(&b.0));
         frames.dedup_by_key(|frame| frame.0);
-        let (&(first, _), &(last, last_duration)) = (frames.first()?, frames.last()?);
+        let &(first, _) = frames.first()?;
+        let &(last, last_duration) = frames.last()?;
         let end = stream.end.filter(|&end| end > last + stream.tick).unwrap_or(last + last_duration);
 
         // Stamps in milliseconds only come near a steady rate, and the error would grow with each loop.

@@ -54,7 +54,8 @@ pub fn suspect_calls(run: &Run) -> impl Iterator<Item = Interruption> {
 
 /// `step` tells of the check, which failed while the code of `stop` ran.
 fn failed_check(run: &Run, step: usize, stop: usize) -> Option<Interruption> {
-    let (index, check) = (run.trace.check_index(step)?, run.trace.fault(step)?);
+    let index = run.trace.check_index(step)?;
+    let check = run.trace.fault(step)?;
     if let Some(&Some(function)) = run.stepping().unrecorded_checks.get(index) {
         let first_copies = run.unrecorded_calls(stop).filter_map(|call| run.outline().paths_to(function, call).next());
         let needed: Vec<_> = first_copies.collect();

@@ -252,7 +252,8 @@ impl DebugSession {
 
     /// What must be recorded before it can go on.
     pub fn query(&self) -> Option<DebugQuery> {
-        let (target, focus) = (self.target.as_ref()?, self.wanted()?);
+        let target = self.target.as_ref()?;
+        let focus = self.wanted()?;
         Some(DebugQuery {
             pass: target.pass,
             subject: Some(target.subject),

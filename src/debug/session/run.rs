@@ -191,7 +191,8 @@ impl Run {
 
     /// The message, if this step is an `assert` that failed.
     pub fn failed_assert(&self, step: usize) -> Option<&'static str> {
-        let (site, check) = (self.trace.site(step), self.trace.fault(step)?);
+        let site = self.trace.site(step);
+        let check = self.trace.fault(step)?;
         (site.event == Event::Assert && check.fault == FAILED_ASSERT).then_some(check.fault)
     }
 }

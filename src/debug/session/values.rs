@@ -215,7 +215,8 @@ impl DebugSession {
             }
             return None;
         }
-        let (constants, (run, stop)) = (constants?, self.stop()?);
+        let constants = constants?;
+        let (run, stop) = self.stop()?;
         let variable = |index: usize| {
             let declared = &run.outline().variables[index];
             match declared.kind {

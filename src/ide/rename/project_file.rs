@@ -155,7 +155,8 @@ fn in_expressions(project: &Project, mentions: &[Mention], old: &str) -> Vec<Ran
     let Ok(file) = DeTable::parse(text) else { return Vec::new() };
     let entries = uniforms_tables(file.get_ref()).into_iter().filter_map(|table| table.get_ref().as_table());
     let mut values: Vec<_> = entries.flat_map(|table| table.iter()).map(|(_, value)| value).collect();
-    let (paths, mut found) = (crate::regex(r"\.?\w+(?:\[\d+\]|\.\w+)*"), Vec::new());
+    let paths = crate::regex(r"\.?\w+(?:\[\d+\]|\.\w+)*");
+    let mut found = Vec::new();
     while let Some(value) = values.pop() {
         match value.get_ref() {
             DeValue::Array(list) => values.extend(list.iter()),

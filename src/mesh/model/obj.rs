@@ -72,7 +72,9 @@ impl Lists {
                 .map(|index| Some(index as u32))
                 .ok_or_else(|| format!("the index {field} is out of range: there are {count} so far"))
         };
-        let (position, uv, normal) = (index(self.positions.len())?, index(self.uvs.len()), index(self.normals.len()));
+        let position = index(self.positions.len())?;
+        let uv = index(self.uvs.len());
+        let normal = index(self.normals.len());
         // Exporters write indices into lists that they leave out.
         let unless_absent = |index: Result<_, _>, absent: bool| if absent { Ok(None) } else { index };
         Ok((

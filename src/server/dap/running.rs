@@ -166,7 +166,8 @@ impl Adapter {
 
     /// If the user has named no pixel, and the centre has not stopped: one that will.
     fn better_pixel(&mut self, target: DebugTarget) -> Option<UVec2> {
-        let (debuggee, arguments) = (self.debuggee.as_mut()?, self.arguments.as_ref()?);
+        let debuggee = self.debuggee.as_mut()?;
+        let arguments = self.arguments.as_ref()?;
         let is_named = arguments.subject.is_some() || self.selected.is_some();
         if is_named || arguments.no_debug || !matches!(target.subject, DebugSubject::Pixel(_)) {
             return None;

@@ -67,7 +67,8 @@ fn runs(line: &LineOfValues) -> String {
 }
 
 fn hints(server: &mut Server, params: &Value) -> Option<Value> {
-    let (source, asked) = (source_of(server, params)?, lines_asked(params)?);
+    let source = source_of(server, params)?;
+    let asked = lines_asked(params)?;
     server.windows.watch(&source.path);
     let ([x, y], lines) = server.windows.values_in(&source)?;
     let hint = |line: &LineOfValues| {

@@ -48,7 +48,8 @@ fn write_values(server: &mut Server, params: &Value) -> Option<Value> {
     if server.windows.connected.is_empty() || !wants_actions(params, KIND) {
         return None;
     }
-    let (source, lines) = (source_of(server, params)?, lines_asked(params)?);
+    let source = source_of(server, params)?;
+    let lines = lines_asked(params)?;
     let asked = source.text.lines().enumerate().filter(|(index, _)| lines.contains(index));
     let words: Vec<_> = asked.flat_map(|(_, line)| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
     let shader_set = server.workspace.shader_set(&source.path)?;
