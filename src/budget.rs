@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-/// So little is always granted, which spares most projects the question.
+/// A project under this size is always allowed, so most never have to look up the machine's memory.
 const ALWAYS_GRANTED: u64 = 256 << 20;
 
 /// Half of the machine's memory, or of the container's. Loading takes more for a moment, and so do other programs.

@@ -1,4 +1,4 @@
-//! The library's face.
+//! The library's public API.
 
 use std::cell::RefCell;
 use std::path::Path;

@@ -38,7 +38,8 @@ pub fn add_input<'a>(command: &'a mut Command, path: &Path) -> &'a mut Command {
 /// Has each frame that `filters` give written once to standard output.
 pub fn add_raw_output(command: &mut Command, filters: &str, pixel_format: &str) {
     // ffmpeg repeats or drops frames to keep a steady rate. The option against that is `-vsync` in old versions and
-    // `-fps_mode` in new ones. So the frames are given a steady rate, and one so low that none outlasts its turn.
+    // `-fps_mode` in new ones. So we give the frames a steady rate ourselves, low enough that no frame lasts longer
+    // than one period.
     let filters = format!("{filters},settb=1,setpts=N*100000");
     command.args(["-vf", &filters, "-r", "1/100000", "-f", "rawvideo", "-pix_fmt", pixel_format, "-"]);
 }

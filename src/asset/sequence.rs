@@ -78,7 +78,7 @@ pub fn find(path: &Path, blobs: &mut Blobs) -> Option<Result<Vec<Pinned>, String
     Some(match Pattern::of_wildcards(path) {
         Some(pattern) => {
             let paths = pattern.files(path);
-            // Asking for the file after the last has it watched.
+            // Every path that is looked up is watched, so a new last frame will cause a reload.
             if let Some(next) = paths.last().and_then(|last| pattern.after(last)) {
                 let _ = blobs.locate(&next);
             }
@@ -96,7 +96,7 @@ fn numbered(pattern: &Path, blobs: &mut Blobs) -> Result<Vec<Pinned>, String> {
     // The folder's own name may be in another letter case, so that it could not be listed.
     let usual = (0..=1).find(|&number| with_number(number).is_some_and(|path| blobs.locate(&path).is_ok()));
     let Some(first) = usual.or(lowest) else { return Ok(Vec::new()) };
-    // Asking for the file before the first has it watched.
+    // Every path that is looked up is watched, so a new first frame will cause a reload.
     if let Some(earlier) = first.checked_sub(1).and_then(with_number) {
         let _ = blobs.locate(&earlier);
     }

@@ -1,4 +1,4 @@
-//! Makes sense of what rewritten shaders record: steps, pictures, and places in users' files.
+//! Turns what instrumented shaders record into steps, images, and places in users' files.
 
 mod faults;
 mod number;

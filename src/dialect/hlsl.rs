@@ -194,7 +194,8 @@ fn has_buffer(block: &str, StageRequest { project, pass, .. }: StageRequest) -> 
         || [&pass.uniforms, &project.uniforms].iter().any(|table| table.0.contains_key(block))
 }
 
-/// Stages may have different constant buffers of one name, which OpenGL refuses. So those that no buffer feeds are undone.
+/// Stages may have different constant buffers of one name, which OpenGL refuses. So those that no buffer feeds become
+/// plain uniforms.
 fn loosen_constants(code: &str, request: StageRequest) -> String {
     static BLOCK: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^layout\(.*\) uniform (\w+)\n\{\n([^}]*)\};"));
     let loosen = |found: &Captures| {

@@ -26,7 +26,7 @@ impl<Recipe, Value> Default for Cache<Recipe, Value> {
 }
 
 impl<Recipe: PartialEq, Value: Clone> Cache<Recipe, Value> {
-    /// A failure leaves the earlier value, for the save that undoes it.
+    /// A failure keeps the earlier value, since the next save may need it again.
     pub fn get<E>(
         &mut self,
         name: &str,
@@ -53,7 +53,7 @@ impl<Recipe: PartialEq, Value: Clone> Cache<Recipe, Value> {
         Ok(value)
     }
 
-    /// A build that is not `good` drops nothing, since a buffer's content would be lost to a slip.
+    /// A build that is not `good` drops nothing, or a typing mistake would lose a buffer's content.
     pub fn settle(&mut self, good: bool, keep: impl Fn(&str) -> bool) {
         if good {
             self.displaced.clear();

@@ -1,4 +1,4 @@
-//! Ends the process around the driver and the window system.
+//! Ends the process without the driver's exit handlers, and cleans up when something else ends it.
 
 /// Ends the process without the driver's exit handlers, which hang or crash while another thread
 /// is still inside a compile or a draw.

@@ -131,7 +131,7 @@ impl Context {
         self.version() >= feature.version || self.has_extension(feature.extension)
     }
 
-    /// Says what is lacking. An extension will not do for a shader whose `#version` is beyond the driver.
+    /// The error says what the driver lacks. An extension is not enough if the shader's `#version` is too new for it.
     pub fn require(&self, feature: Feature, glsl_version: u32) -> Result<(), String> {
         let needed = feature.version;
         let (major, minor) = self.version();

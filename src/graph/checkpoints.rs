@@ -2,7 +2,7 @@
 
 /// A copy into new memory costs up to about a frame, so this bounds what checkpoints add to playback.
 const LEAST_INTERVAL: i64 = 48;
-/// A step back runs at most one in this many of the frames that a rerun would.
+/// At frame N, checkpoints are at least N divided by this apart.
 const RERUN_SHARE: i64 = 48;
 const LEAST_STEPS_SAVED: i64 = 4;
 

@@ -1,4 +1,4 @@
-//! Tells a variable from others of its name, so that it is shown its own value.
+//! Tells apart variables that have the same name, so that a hover shows the right one's value.
 
 use std::ops::Range;
 use std::path::Path;

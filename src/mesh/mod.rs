@@ -96,7 +96,7 @@ pub enum Indices {
 /// A run that is drawn alike.
 #[derive(Clone, Default)]
 pub struct Part {
-    /// Of vertices, quads or indices, as the mesh's [`Indices`] are.
+    /// It counts vertices, quads or indices, depending on the mesh's [`Indices`].
     pub range: Range<u32>,
     pub topology: Topology,
     /// How many primitives the earlier parts have. Quads need no such count.
@@ -220,7 +220,7 @@ impl Mesh {
         Self::new(MeshClass::FullScreen, vec![buffer], Indices::None, vec![Part { range: 0..3, ..Part::default() }])
     }
 
-    /// As much of `moment` as a buffer depends on. The buffer is the same whenever this is.
+    /// The part of `moment` that a buffer depends on. While that stays the same, so does the buffer.
     pub fn relevant(&self, buffer: usize, moment: Moment) -> Moment {
         match &self.changing {
             _ if self.buffers[buffer].bytes.is_some() || self.buffers[buffer].from.is_some() => Moment::default(),

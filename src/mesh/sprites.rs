@@ -298,7 +298,7 @@ impl Copy {
         let area = sprite.area.unwrap_or(Vec4::from((Vec2::ZERO, size.as_vec2())));
         let mut centre = if sprite.scatter.is_some() { area.xy() + self.place * area.zw() } else { self.place };
         if self.velocity != Vec2::ZERO {
-            // It leaves the area whole before it comes in at the other side.
+            // The sprite leaves the area completely before it comes in at the other side.
             let start = (area.xy() - self.half).as_dvec2();
             let length = (area.zw() + 2.0 * self.half).as_dvec2().max(DVec2::ONE);
             let travelled = centre.as_dvec2() + self.velocity.as_dvec2() * time - start;

@@ -67,7 +67,7 @@ pub struct Model {
     pub animation: Key<AnimationChoice>,
     /// Whether an FBX file's nodes, skins and blend shapes apply. A glTF's always do.
     pub node_transforms: bool,
-    /// Whether a shader asks for `aBitangent`, which other models are spared.
+    /// Whether a shader asks for `aBitangent`. Otherwise no bitangents are computed.
     pub bitangents: bool,
 }
 

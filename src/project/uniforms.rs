@@ -94,13 +94,13 @@ impl Uniforms {
         Self(keys.into_iter().filter_map(entry).collect())
     }
 
-    /// The entries that speak of `name`: its own, then its array's, which comes with the element's index.
+    /// The entries that apply to `name`: its own, then its array's, which comes with the element's index.
     pub fn about(&self, name: &str) -> impl Iterator<Item = (&Entry, Option<usize>)> {
         let array = split_element(name).and_then(|(array, index)| Some((self.0.get(array)?, Some(index))));
         self.0.get(name).map(|entry| (entry, None)).into_iter().chain(array)
     }
 
-    /// What is written here for `name`, which has so many components, short of hints.
+    /// The value, keyframes or source given for `name`, without hints such as a range. `components` is its size.
     pub fn written(&self, name: &str, components: usize) -> Option<Setting> {
         self.about(name).find_map(|(entry, index)| match (&entry.setting, index) {
             (Setting::Name(_), _) => Some(entry.setting.clone()),

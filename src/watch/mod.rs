@@ -1,4 +1,4 @@
-//! A set of paths in, "something changed" out, as soon as a save is complete and no sooner.
+//! Watches a set of paths, and reports a change as soon as the save is complete.
 
 mod points;
 

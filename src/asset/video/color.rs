@@ -24,7 +24,8 @@ type Matrix = (&'static str, f32, f32);
 enum Samples {
     Rgba8,
     Rgba16,
-    /// Planes of 16 bits, whose highest bits hold so many. ffmpeg's own conversion to 16-bit RGB never reaches white.
+    /// 16-bit planes, with this many significant bits at the top. ffmpeg's own conversion to 16-bit RGB never reaches
+    /// white.
     Yuva16(u32),
 }
 

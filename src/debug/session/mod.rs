@@ -374,7 +374,7 @@ impl DebugSession {
         match outcome {
             Outcome::Needs(paths) => {
                 let mut plan = self.plan(target, &motion, &paths, &run.plan.recorded);
-                // Without them, a move could ask for two plans in turn forever.
+                // Without the `kept` paths, a move could alternate between two plans forever.
                 plan.recorded.extend(kept);
                 plan.triggers = self.breakpoints.triggers(&target.outline, &plan.recorded);
                 if motion != Motion::Stay {

@@ -126,7 +126,7 @@ impl Run {
         Place { path, point, visit: self.visits(path, point).partition_point(|&other| other < stop) }
     }
 
-    /// If the run gets there less often than it did, the last visit stands in.
+    /// If this run gets there fewer times than the earlier one did, it gives the last visit.
     pub fn find(&self, position: Position) -> Option<usize> {
         let Position::At(place) = position else { return None };
         let visits = self.visits(place.path, place.point);

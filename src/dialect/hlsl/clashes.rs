@@ -106,7 +106,7 @@ pub fn reconcile(stages: &mut [Translated], has_buffer: impl Fn(&str) -> bool) {
             {
                 stage.rename(instance);
             }
-            // A struct comes before its uses, which its new name makes differ in turn.
+            // Renaming a struct changes the declarations that use it, so those may then clash too. They come after it.
             own = items(&stage.code);
         }
         for item in own {

@@ -44,7 +44,7 @@ pub struct Posing<'a> {
 pub enum Error {
     #[error("{0}")]
     Unreadable(String),
-    /// The file is sound, and lacks the animation that was asked for.
+    /// The file is valid, but lacks the animation that was asked for.
     #[error("{0}")]
     NoAnimation(String),
 }
@@ -62,7 +62,7 @@ struct Beside<'a> {
     posing: Posing<'a>,
     images: textures::Images,
     warnings: Vec<String>,
-    /// What it took from every position, since an f32 cannot tell survey coordinates apart.
+    /// The offset that the reader subtracted from every position, since an f32 is too coarse for survey coordinates.
     origin: Vec3,
     skeleton: Skeleton,
     /// The names of all animations in the file.

@@ -263,7 +263,8 @@ fn bind_draw(
     (bound, listed)
 }
 
-/// Its slot is in the table of highest rank that speaks of it, so that what is saved there takes effect.
+/// Of the tables that have an entry for it, its slot is in the one that takes precedence, so a saved value takes
+/// effect.
 fn source(resolver: &UniformResolver, draw: usize, index: usize) -> UniformSource {
     let uniform = &resolver.linked.shader.uniforms[index];
     let mut speaking = resolver.ranked_entries().filter(|(entries, _)| entries.about(&uniform.name).next().is_some());

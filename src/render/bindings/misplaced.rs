@@ -29,7 +29,7 @@ fn meaning(name: &str) -> Option<&'static str> {
     MEANINGS.iter().find(|(_, stems)| stems.iter().any(has_word)).map(|(attribute, _)| *attribute)
 }
 
-/// Whether the input's name or size speaks against this attribute.
+/// Whether the input's name or size suggests that it was not meant to get this attribute.
 fn is_unlikely(input: &Input, attribute: &Attribute) -> bool {
     let (wanted, given) = (input.kind.components(), attribute.count);
     match (meaning(&input.name), meaning(&attribute.name)) {

@@ -158,7 +158,7 @@ impl<'a> UniformResolver<'a> {
         ])
     }
 
-    /// The entry of highest rank that speaks of `name`, with the element's index if it is for the whole array.
+    /// The entry for `name` with the highest precedence, with the element's index if it is for the whole array.
     pub(super) fn entry(&self, name: &str) -> Option<(&Entry, Option<usize>)> {
         self.ranked_entries().find_map(|(entries, _)| entries.about(name).next())
     }

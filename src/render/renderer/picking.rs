@@ -1,4 +1,4 @@
-//! Gives the picker its turn before each pass that a request's pick or outline concerns.
+//! Runs the picker before each pass that a request's pick or outline concerns.
 
 use std::time::Instant;
 

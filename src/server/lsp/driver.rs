@@ -20,7 +20,7 @@ use crate::workspace::Verdict;
 
 /// The driver is asked once typing has paused for this long.
 const PAUSE: Duration = Duration::from_millis(50);
-/// Work on older text is given up after this long. Until then, it is cheaper to wait than to start a new process.
+/// A compile of outdated text is abandoned after this long. Until then, waiting is cheaper than a new process.
 const OVERTAKE_TIME: Duration = Duration::from_secs(1);
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 

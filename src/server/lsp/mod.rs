@@ -136,7 +136,7 @@ impl Server {
         Some(lsp::Location { uri, range: positions::range(&span.source, span.range.clone()) })
     }
 
-    /// A fault of ours costs one answer, and not the editor's session. The panic's message goes to the editor's log.
+    /// Catches a panic, so that it fails one request and does not end the server. Its message goes to the editor's log.
     fn survive<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         catch_unwind(AssertUnwindSafe(|| work(self))).ok()
     }

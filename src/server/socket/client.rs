@@ -1,4 +1,4 @@
-//! The end of a script or an editor's server: finding windows, and connecting to them.
+//! The socket's client side, for `ctl` and the editor servers: finds windows, and connects to them.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! The window's end.
+//! The socket's server side, which each window runs.
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
