@@ -79,8 +79,10 @@ pub mod encoders {
     use crate::asset::ffmpeg::Running;
 
     /// Never closed. If it could not be made it is null, which the calls below refuse.
-    static JOB: LazyLock<Mutex<usize>> =
-        LazyLock::new(|| Mutex::new(unsafe { CreateJobObjectW(null(), null()) } as usize));
+    static JOB: LazyLock<Mutex<usize>> = LazyLock::new(|| {
+        // SAFETY: both the attributes and the name may be null.
+        Mutex::new(unsafe { CreateJobObjectW(null(), null()) } as usize)
+    });
 
     /// The lock is held while `start` runs, so that no process is missed by an end that comes meanwhile.
     pub fn start(start: impl FnOnce() -> Result<Running, String>) -> Result<Running, String> {
