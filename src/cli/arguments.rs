@@ -28,7 +28,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a self-contained project to start from
+    /// Copy a preset into a new project
     New(New),
     /// Compile and link with the real driver, with no window
     Check(Check),
@@ -45,25 +45,28 @@ pub enum Command {
     },
     /// Print every assignment that one pixel, vertex or compute invocation makes
     Trace(Follow),
-    /// Write another tool's shader out as a project
+    /// Write a project or a shader as a web page, as Shadertoy's code, or as a self-contained folder
     Convert(Convert),
-    /// Command the open window from a script
+    /// Control the open window from a script
     Ctl(super::ctl::Ctl),
-    /// Serve an editor, as a language server on standard input and output
+    /// Run the language server for an editor, on standard input and output
     Lsp {
         /// Accepted because some editors pass it
         #[arg(long)]
         stdio: bool,
-        /// Be the process in which the server runs the driver
+        /// Run as the child process that compiles shaders for the server
         #[arg(long, hide = true)]
         driver: bool,
     },
-    /// Be an editor's debug adapter, on standard input and output
+    /// Run the debug adapter for an editor, on standard input and output
     Dap,
     /// Show the driver, its limits, and what to install
     Doctor,
     /// Print a script that completes commands in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
     /// Print the man page
     Man {
         /// Write it into this folder instead, with one for each command
@@ -75,8 +78,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Window {
-    /// A project, a folder that holds project.toml, or a shader in any known dialect, to show live; then any
-    /// pictures, sound, model or vertex shader for it [default: a gallery of presets]
+    /// A project, a folder that holds project.toml, a model, an image, a video, or a shader in any known dialect,
+    /// followed by any images, sound, model or vertex shader for it [default: a gallery of presets]
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -98,7 +101,7 @@ pub struct Window {
     /// Also show the picture alone, fullscreen on this monitor; the first is 1
     #[arg(long, value_name = "NUMBER")]
     monitor: Option<std::num::NonZeroUsize>,
-    /// Look for saves ten times a second, for mounts that report none
+    /// Poll for saves ten times a second, for file systems that do not report changes
     #[arg(long)]
     poll: bool,
     /// Take OSC messages on this UDP port, from this machine only; or on ADDRESS:PORT
@@ -126,7 +129,7 @@ pub struct Check {
     /// Check this many files at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<std::num::NonZeroUsize>,
-    /// Of several files, fail one that takes longer than this
+    /// With several files, fail any that takes longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 60.0, value_parser = |text: &str| number(text, 0.001, 1e6))]
     pub timeout: f64,
     /// Write the GLSL that the driver is given into this folder
@@ -141,13 +144,14 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Convert {
-    /// A project, or a shader in any known dialect; then any pictures, sound, model or vertex shader for it
+    /// A project, or a shader in any known dialect; then any images, sound, model or vertex shader for it
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// What to write: .glsl (one Shadertoy tab), .json (Shadertoy with buffers), or a folder for a self-contained project
+    /// What to write: .html (a web page), .glsl (one Shadertoy tab), .json (Shadertoy with buffers), or any other name
+    /// for a folder with a self-contained project
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// Allow this file, or files in this folder, to be copied from outside the shader's folder and repository
+    /// Allow the output to hold this file, or files in this folder, from outside the project's folder and repository
     #[arg(long, value_name = "PATH")]
     pub trust: Vec<PathBuf>,
     #[command(flatten)]
@@ -156,7 +160,7 @@ pub struct Convert {
 
 #[derive(Args)]
 pub struct Render {
-    /// A project, or a shader in any known dialect; then any pictures, sound, model or vertex shader for it
+    /// A project, or a shader in any known dialect; then any images, sound, model or vertex shader for it
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The file to write: .png, .jpg, .exr, .mp4, .webm, .mov (ProRes), .gif, .wav, .bin (a buffer), or - for raw RGBA
@@ -177,10 +181,10 @@ pub struct Render {
     /// Replay it even if the project has changed since
     #[arg(long, requires = "replay")]
     pub force_replay: bool,
-    /// Start a simulation from the nearest checkpoint in this folder, and write those that it passes
+    /// Start a simulation from the nearest checkpoint in this folder, and write any that are missing as it runs
     #[arg(long, value_name = "DIR")]
     pub checkpoints: Option<PathBuf>,
-    /// The frames from one checkpoint to the next
+    /// The number of frames between checkpoints
     #[arg(long, value_name = "N", default_value_t = 100, requires = "checkpoints", value_parser = value_parser!(u32).range(1..))]
     pub checkpoint_every: u32,
     /// Leave the project's sound out of a video
@@ -192,7 +196,7 @@ pub struct Render {
     /// Print times, draw calls and triangles as JSON
     #[arg(long)]
     pub stats: bool,
-    /// Draw how many steps each pixel takes
+    /// Draw a heat map of how many steps each pixel takes
     #[arg(long, conflicts_with_all = ["at", "target", "stats"])]
     pub heat: bool,
     /// Mark NaN, infinity, failed asserts and undefined operations
@@ -215,19 +219,19 @@ pub struct Render {
 #[derive(Args)]
 #[command(next_help_heading = "Quality")]
 pub struct Quality {
-    /// Bits a channel, for .png, .mov and raw frames
+    /// Bits per channel, for .png, .mov and raw frames
     #[arg(long, value_name = "BITS", default_value = "8", value_parser = PossibleValuesParser::new(["8", "16"]).try_map(|bits| bits.parse::<u8>()))]
     pub depth: u8,
-    /// Start the screen clear, and keep the alpha that is written
+    /// Clear the screen to transparent, and keep the alpha that the shaders write
     #[arg(long)]
     pub transparent: bool,
-    /// Take the mean of N by N samples in each pixel
+    /// Average N by N samples in each pixel
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with_all = NOT_THE_SCREEN, value_parser = value_parser!(u32).range(1..=16))]
     pub supersample: u32,
-    /// Take the mean of N moments in each frame
+    /// Average N sub-frames in each frame
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with_all = NOT_THE_SCREEN, value_parser = value_parser!(u32).range(1..=1024))]
     pub motion_blur: u32,
-    /// The share of a frame's time that those moments span
+    /// The fraction of the frame interval that the sub-frames cover
     #[arg(long, value_name = "SHARE", default_value_t = Shot::default().shutter, requires = "motion_blur", value_parser = |text: &str| number(text, 0.0, 1.0))]
     pub shutter: f64,
     /// From 1 to 100, for .jpg, .mp4 and .webm [default: 90]
@@ -255,7 +259,7 @@ pub struct Test {
     /// Projects, or shaders in any known dialect
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// Make each picture that would fail the new reference
+    /// Replace the reference of each test that would fail
     #[arg(long)]
     pub update: bool,
     /// Allow this image, or any in this folder, to be replaced, though it is outside the project or is not a reference
@@ -269,7 +273,7 @@ pub struct Test {
 
 #[derive(Args)]
 pub struct Follow {
-    /// A project, or a shader in any known dialect; then any pictures, sound, model or vertex shader for it
+    /// A project, or a shader in any known dialect; then any images, sound, model or vertex shader for it
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The pixel, from 0,0 at the bottom left [default: the first that has a fault]
@@ -337,17 +341,17 @@ pub struct Moment {
     /// The picture's size in pixels [default: the project's, else 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<UVec2>,
-    /// The moment to draw
+    /// The time to draw, or to start at
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = |text: &str| number(text, -1e9, 1e9))]
     pub time: f64,
-    /// Frames a second, which gives a moment its frame number and delta [default: 60, or 50 for a GIF]
+    /// The frame rate, which sets the frame number and the time delta [default: 60, or 50 for a GIF]
     #[arg(long, value_name = "N", value_parser = |text: &str| number(text, 0.001, 1e6))]
     pub fps: Option<f64>,
     /// The pointer's pixel from the bottom left, with the button held
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
     pub mouse: Option<Vec2>,
-    /// Let the project turn these on
-    #[arg(long, value_name = "SENSOR", value_delimiter = ',')]
+    /// Let the project turn on these devices, separated by commas
+    #[arg(long, value_name = "DEVICES", value_delimiter = ',')]
     pub allow: Vec<Sensor>,
 }
 
@@ -362,10 +366,10 @@ pub struct Loading {
     /// Override a uniform: uGain=0.5, uTint=1,0.5,0, 'uPhase=time*2', or blur:uRadius=2 for one pass
     #[arg(long = "set", value_name = "NAME=VALUE")]
     overrides: Vec<Override>,
-    /// Start from the values of one of the project's snapshots; --set goes over them
+    /// Start from the values of one of the project's snapshots; --set overrides them
     #[arg(long, value_name = "NAME")]
     snapshot: Option<String>,
-    /// Define a macro in every pass, over the project's own: FOG or QUALITY=2
+    /// Define a macro in every pass, overriding the project's own: FOG or QUALITY=2
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
     defines: Vec<Define>,
     /// Another folder to search for #include

@@ -1,4 +1,4 @@
-//! `shaderpad ctl`: commands the open window.
+//! `shaderpad ctl`: controls the open window.
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,7 @@ use crate::server::socket::{Call, FromWindow, Refusal, ToWindow, Window, find_wi
 
 #[derive(Args)]
 pub struct Ctl {
-    /// Of several windows, command the one that has this file open
+    /// With several windows, control the one that has this file open or uses it
     #[arg(long, value_name = "FILE", global = true)]
     file: Option<PathBuf>,
     #[command(subcommand)]
@@ -26,9 +26,12 @@ pub struct Ctl {
 enum Verb {
     /// Print the open file, the clock and the messages
     Status,
-    /// Print a uniform's value
-    Get { name: String },
-    /// Tune a uniform: uGain=0.5, uTint=1,0.5,0, or blur:uRadius=2
+    /// Print the value of a control or a built-in uniform
+    Get {
+        /// Such as uGain, blur:uRadius or main.eye
+        name: String,
+    },
+    /// Tune a control: uGain=0.5, uTint=1,0.5,0, or blur:uRadius=2
     Set {
         #[arg(value_name = "NAME=VALUE", value_parser = |text: &str| text.parse::<Override>().map(|_| text.to_owned()))]
         assignment: String,
