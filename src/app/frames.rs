@@ -119,7 +119,7 @@ impl Frames {
                 || last.tracks != wanted.tracks
                 || mouse.mouse.is_held() && !last.pipeline.same_inputs(&last.inputs, &mouse)
         };
-        let is_saved = |last: &Request| session.saved_at.is_some() && !Arc::ptr_eq(&last.pipeline, &wanted.pipeline);
+        let is_saved = |last: &Request| session.is_reloading() && !Arc::ptr_eq(&last.pipeline, &wanted.pipeline);
         let change = FrameChange {
             is_saved: self.last.as_ref().is_some_and(is_saved),
             is_dragged: self.last.as_ref().filter(same_setup).is_some_and(is_dragged),

@@ -9,6 +9,7 @@ mod frames;
 mod inspection;
 mod overridden;
 mod presses;
+mod readbacks;
 mod recent;
 mod rescue;
 mod session;

@@ -1,6 +1,5 @@
 //! What the window knows of the open file.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,18 +8,17 @@ use glam::UVec2;
 
 use super::action::Leaving;
 use super::debugging::Debugging;
-use super::inspection::Inspection;
+use super::readbacks::Readbacks;
 use super::unsaved::Unsaved;
 use super::view::View;
 
 use crate::debug;
 use crate::diagnostic::{Diagnostic, print_line};
-use crate::files::{self, TextSnapshot};
-use crate::gl::{Texture, TextureSpec};
+use crate::files::{self, Reader, TextSnapshot};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
 use crate::playground::{Build, Command, Parameters, Recorder, UnsavedTexts};
-use crate::project::{Basis, CameraKind, ProjectPaths, Value};
-use crate::render::{DebugQuery, DebugSubject, Frame, Picked, Pipeline, ReadbackRequest, Request};
+use crate::project::{Basis, CameraKind, Project, ProjectPaths, Value};
+use crate::render::{DebugQuery, DebugSubject, Pipeline, ReadbackRequest, Request};
 
 /// Unknown OSC addresses are not reported once the log has this many messages.
 const MOST_NOTES: usize = 20;
@@ -56,42 +54,38 @@ pub fn project_name(file: &Path) -> String {
     folder.or(whole.file_name()).unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// What is drawn changes through [`Session::apply`] and with each build. The other public fields are the live inputs,
+/// and what the panel and the editors are looking at.
 pub struct Session {
     pub project_paths: ProjectPaths,
-    pub saving: Saving,
     /// From the last good build.
     pub pipeline: Option<Arc<Pipeline>>,
     /// What that was built from.
     pub texts: TextSnapshot,
-    /// The project file and the code, the nearest first.
-    pub files: Vec<PathBuf>,
     pub unsaved: Unsaved,
-    pub diagnostics: Vec<Diagnostic>,
+    pub saving: Saving,
     pub parameters: Parameters,
-    pub mouse: Mouse,
-    pub keyboard: Keyboard,
     pub recorder: Recorder,
     /// The frame that a simulation has reached, while it is behind the clock.
     pub catching_up: Option<i64>,
+
+    pub mouse: Mouse,
+    pub keyboard: Keyboard,
+    /// The size of the picture, which the mouse is counted in.
+    pub shown_size: UVec2,
+
+    pub readbacks: Readbacks,
     pub debugging: Debugging,
     /// The sources that editors show values for, each with a pass that has it.
     pub watched_sources: Vec<(usize, PathBuf)>,
-    pub inspection: Option<Inspection>,
-    /// The buffer whose table is open, and the rows in view.
-    pub rows: Option<(String, Range<usize>)>,
-    /// The resources whose thumbnails are in view.
-    pub thumbnails: Vec<String>,
-    /// The pixel that was clicked, until a frame has told what is there.
-    pub picking: Option<glam::Vec2>,
-    pub picked: Option<Picked>,
-    /// The size that the project last asked for.
-    pub size: Option<UVec2>,
-    /// The size of the picture, which the mouse is counted in.
-    pub shown_size: UVec2,
-    /// The time of the last save, until its first frame is shown.
-    pub saved_at: Option<Instant>,
-    pub reload_time: Option<Duration>,
+
     name: String,
+    files: Vec<PathBuf>,
+    diagnostics: Vec<Diagnostic>,
+    project_size: Option<UVec2>,
+    /// The time of the last save, until its first frame is shown.
+    saved_at: Option<Instant>,
+    reload_time: Option<Duration>,
     date: jiff::civil::DateTime,
 }
 
@@ -113,12 +107,8 @@ impl Session {
             catching_up: None,
             debugging: Debugging::default(),
             watched_sources: Vec::new(),
-            inspection: None,
-            rows: None,
-            thumbnails: Vec::new(),
-            picking: None,
-            picked: None,
-            size: None,
+            readbacks: Readbacks::default(),
+            project_size: None,
             shown_size: crate::project::DEFAULT_SIZE,
             saved_at: None,
             reload_time: None,
@@ -128,6 +118,36 @@ impl Session {
 
     pub fn name(&self) -> String {
         self.name.clone()
+    }
+
+    /// The project file and the code, the nearest first.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The size that the project last asked for.
+    pub fn project_size(&self) -> Option<UVec2> {
+        self.project_size
+    }
+
+    /// Reads that size ahead of the first build, so that the window opens with it.
+    pub fn read_project_size(&mut self) {
+        let own = Reader::default().read(&self.project_paths.project).ok();
+        self.project_size = own.and_then(|own| Project::size_in(&own));
+    }
+
+    /// Whether a save has built, and its first frame is still to be shown.
+    pub fn is_reloading(&self) -> bool {
+        self.saved_at.is_some()
+    }
+
+    /// From the last save to its first frame.
+    pub fn reload_time(&self) -> Option<Duration> {
+        self.reload_time
     }
 
     /// For keys, widgets and controllers. What they get wrong, such as a number that is out of range, does nothing.
@@ -207,7 +227,7 @@ impl Session {
             // Values are saved into the files on disk, and a half-typed size must not resize the window.
             if !self.unsaved.is_shown || self.pipeline.is_none() {
                 self.saving.basis = build.basis;
-                self.size = build.size;
+                self.project_size = build.size;
             }
             self.adopt(pipeline);
             self.texts = build.texts;
@@ -237,9 +257,7 @@ impl Session {
     }
 
     fn adopt(&mut self, pipeline: Arc<Pipeline>) {
-        self.inspection.take_if(|open| {
-            pipeline.resource_named(&open.name).is_none_or(|resource| pipeline.buffer(resource).is_some())
-        });
+        self.readbacks.reloaded(self.pipeline.as_deref(), &pipeline);
         for edit in self.unsaved.reload(&mut self.parameters, self.pipeline.as_deref(), &pipeline) {
             print_line(format_args!(
                 "the tuned {} = {} gave way to the saved file",
@@ -247,17 +265,6 @@ impl Session {
                 edit.value
             ));
         }
-        let mesh = |pipeline: &Pipeline, name: &str| {
-            pipeline
-                .scene
-                .meshes
-                .iter()
-                .find(|placed| placed.name == name)
-                .map(|placed| std::ptr::from_ref(placed.mesh()))
-        };
-        self.picked.take_if(|Picked { mesh: name, .. }| {
-            self.pipeline.as_ref().and_then(|earlier| mesh(earlier, name)) != mesh(&pipeline, name)
-        });
         self.pipeline = Some(pipeline);
     }
 
@@ -370,21 +377,12 @@ impl Session {
         let pipeline = self.pipeline.clone()?;
         let values = self.values(&pipeline);
         let skipped = pipeline.passes_named(self.parameters.skipped());
-        let look = ReadbackRequest {
-            thumbnails: self
-                .thumbnails
-                .iter()
-                .filter_map(|name| pipeline.resource_named(name))
-                .filter(|&resource| pipeline.buffer(resource).is_none())
-                .collect(),
-            whole: self.inspection.as_ref().and_then(|open| Some((pipeline.resource_named(&open.name)?, open.layer))),
-            rows: self.rows.as_ref().and_then(|(name, rows)| Some((pipeline.resource_named(name)?, rows.clone()))),
+        let readback = ReadbackRequest {
             // A sound shader draws three minutes at once, which must not delay the first frame.
             sound: self.reload_time.is_some() && pipeline.sound_target().is_some(),
             debug_query: self.debug_query(&pipeline, size, &values),
-            pick: self.picking,
-            outline: self.picked.clone(),
             times: self.debugging.is_open,
+            ..self.readbacks.request(&pipeline)
         };
         Some(Request {
             values: values.into(),
@@ -398,30 +396,8 @@ impl Session {
             canvas: Default::default(),
             repeatable: !self.parameters.clock().playing,
             is_low_resolution: false,
-            readback: look,
+            readback,
         })
-    }
-
-    /// Has the next frame find what is drawn at this pixel.
-    pub fn pick(&mut self, pixel: glam::Vec2) {
-        if self.pipeline.as_ref().is_some_and(|pipeline| !pipeline.scene.meshes.is_empty()) {
-            self.picking = Some(pixel);
-        }
-    }
-
-    /// Returns what was picked, if `frame` answers the last click.
-    pub fn take_pick(&mut self, frame: &Frame) -> Option<&Picked> {
-        self.picking.take_if(|pixel| frame.request.readback.pick == Some(*pixel))?;
-        self.picked = frame.readback.picked.clone();
-        self.picked.as_ref()
-    }
-
-    /// The bits of the inspected picture and what it is, if `frame` has them.
-    pub fn inspected<'a>(&self, frame: &'a Frame) -> Option<(&'a Texture, TextureSpec)> {
-        let (Request { pipeline, readback: look, inputs, .. }, name) =
-            (&frame.request, &self.inspection.as_ref()?.name);
-        let (resource, _) = look.whole.filter(|(resource, _)| pipeline.resources[*resource].name == *name)?;
-        frame.readback.whole.as_ref().zip(pipeline.spec(resource, inputs.size, &frame.request.values))
     }
 
     pub fn reads_keyboard(&self) -> bool {

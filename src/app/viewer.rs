@@ -37,11 +37,10 @@ use super::widget_list::WidgetList;
 use super::{Message, Settings};
 use super::{recent, rescue};
 use crate::diagnostic::Diagnostic;
-use crate::files::Reader;
 use crate::gl::{self, Framebuffer, Overlay, WindowContext};
 use crate::input::{Clock, Mouse, Remote};
 use crate::playground::{Command, Event, Live, Parameters, UnsavedTexts};
-use crate::project::{DEFAULT_SIZE, Project, ProjectPaths};
+use crate::project::{DEFAULT_SIZE, ProjectPaths};
 use crate::render::FullScreenShader;
 use calls::Calls;
 use devices::Devices;
@@ -138,9 +137,8 @@ impl Viewer {
         let peers = Peers::listen(settings.options.as_ref().map(|options| &options.project_paths), proxy.clone());
         session.apply(Command::SetPlaying(!settings.paused));
         session.mouse = settings.mouse.map(Mouse::held_at).unwrap_or_default();
-        let own = Reader::default().read(&session.project_paths.project).ok();
-        session.size = own.and_then(|own| Project::size_in(&own));
-        let size = settings.size.or(session.size).unwrap_or(DEFAULT_SIZE);
+        session.read_project_size();
+        let size = settings.size.or(session.project_size()).unwrap_or(DEFAULT_SIZE);
 
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let room = monitor
@@ -155,7 +153,8 @@ impl Viewer {
             panel: settings.panel,
             panel_points: PANEL_POINTS,
             timeline_points: 0.0,
-            fixed: (settings.fixed || too_large.is_some() && settings.size.or(session.size).is_some()).then_some(size),
+            fixed: (settings.fixed || too_large.is_some() && settings.size.or(session.project_size()).is_some())
+                .then_some(size),
             scale: settings.scale,
             fullscreen: false,
             on_top: false,
@@ -330,7 +329,7 @@ impl Viewer {
         match event {
             Event::Built { project_paths, .. } if project_paths != self.session.project_paths => {}
             Event::Built { build, saved_at, .. } => {
-                let earlier_size = self.session.size;
+                let earlier_size = self.session.project_size();
                 if self.session.is_loading() {
                     recent::add(self.session.project_paths.opened());
                 }
@@ -346,8 +345,10 @@ impl Viewer {
                 self.devices.adopt(&mut self.session);
                 self.chrome.log_open = self.session.has_errors() || self.chrome.log_pinned;
                 rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved_with_constants());
-                if let Some(size) =
-                    self.session.size.filter(|size| self.settings.size.is_none() && Some(*size) != earlier_size)
+                if let Some(size) = self
+                    .session
+                    .project_size()
+                    .filter(|size| self.settings.size.is_none() && Some(*size) != earlier_size)
                 {
                     self.resize_picture(size);
                 }
@@ -374,24 +375,20 @@ impl Viewer {
                 Ok(true) => {
                     self.session.catching_up = None;
                     self.frames.shown.iter().for_each(|frame| self.session.debugging.take_in(frame));
-                    if let Some(picked) = self.frames.shown.as_ref().and_then(|frame| self.session.take_pick(frame)) {
+                    if let Some(picked) =
+                        self.frames.shown.as_ref().and_then(|frame| self.session.readbacks.take_pick(frame))
+                    {
                         self.chrome.show_pick(picked);
                     }
                     self.devices.hear(
                         self.frames.shown.as_ref().and_then(|shown| shown.readback.sound.clone()),
                         &mut self.session,
                     );
-                    for note in self
-                        .frames
-                        .shown
-                        .iter()
-                        .flat_map(|shown| &shown.notes)
-                        .filter(|note| !self.session.diagnostics.contains(note))
-                        .cloned()
-                        .collect::<Vec<_>>()
-                    {
-                        self.chrome.log_open |= note.is_error() && !self.session.unsaved.is_shown;
-                        self.session.report(note);
+                    for note in self.frames.shown.iter().flat_map(|shown| &shown.notes) {
+                        if !self.session.diagnostics().contains(note) {
+                            self.chrome.log_open |= note.is_error() && !self.session.unsaved.is_shown;
+                            self.session.report(note.clone());
+                        }
                     }
                     let pipelines = self
                         .frames

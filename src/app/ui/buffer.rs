@@ -18,7 +18,7 @@ fn cell(column: &Column, value: &[f64]) -> RichText {
 
 impl Interface<'_> {
     pub(super) fn buffer(&mut self, context: &Context, picture: Rect) {
-        let Some(((name, wanted), frame)) = self.session.rows.as_mut().zip(self.frame) else { return };
+        let Some(((name, wanted), frame)) = self.session.readbacks.rows.as_mut().zip(self.frame) else { return };
         let pipeline = &frame.request.pipeline;
         let Some((resource, buffer)) =
             pipeline.resource_named(name).and_then(|index| Some((index, pipeline.buffer(index)?)))
@@ -89,7 +89,7 @@ impl Interface<'_> {
             .constrain_to(picture)
             .show(context, |ui| theme::card(context).show(ui, contents));
         if close {
-            self.session.rows = None;
+            self.session.readbacks.rows = None;
         }
     }
 }

@@ -113,7 +113,7 @@ impl Interface<'_> {
     /// Marks the pinned pixel.
     pub(super) fn pin(&self, root: &Ui, picture: Rect) {
         let state = &self.session.debugging;
-        if !state.is_open || self.session.inspection.is_some() {
+        if !state.is_open || self.session.readbacks.inspection.is_some() {
             return;
         }
         let Some(((pixel, place), size)) = state.pinned.zip(self.view.placement()).zip(self.view.picture_size()) else {

@@ -26,15 +26,15 @@ pub struct State {
 impl Interface<'_> {
     pub(super) fn files(&mut self, ui: &mut Ui) {
         let session = &*self.session;
-        if session.files.is_empty() {
+        if session.files().is_empty() {
             return;
         }
         ui.separator();
         ui.label(section("Files"));
         let folder = files::tidy(files::folder_of(session.project_paths.opened()));
         let mut unlisted = 0;
-        for (index, path) in session.files.iter().enumerate() {
-            let messages = || session.diagnostics.iter().filter(|message| message.file.as_ref() == Some(path));
+        for (index, path) in session.files().iter().enumerate() {
+            let messages = || session.diagnostics().iter().filter(|message| message.file.as_ref() == Some(path));
             let errors: Vec<_> = messages().filter(|message| message.is_error()).collect();
             if index >= LISTED_AT_FIRST && errors.is_empty() && !self.chrome.files.lists_all {
                 unlisted += 1;

@@ -22,8 +22,8 @@ const LABELLED_FROM: f32 = 100.0;
 
 impl Interface<'_> {
     pub(super) fn inspector(&mut self, root: &Ui, picture: Rect) {
-        let Some((bits, spec)) = self.frame.and_then(|frame| self.session.inspected(frame)) else { return };
-        let Some(inspection) = &mut self.session.inspection else { return };
+        let Some((bits, spec)) = self.frame.and_then(|frame| self.session.readbacks.inspected(frame)) else { return };
+        let Some(inspection) = &mut self.session.readbacks.inspection else { return };
         let read = |min: Vec2, size| self.framebuffer.read::<u32>(bits, gl::Rect { min: min.as_ivec2(), size });
         inspection.range.get_or_insert_with(|| usual_range(&read(Vec2::ZERO, bits.size()), spec.format));
 
@@ -69,7 +69,7 @@ impl Interface<'_> {
         let pointed = texel.map(|texel| (texel, read(texel, UVec2::ONE)));
         let bar = Bar { spec, bits, zoom, pointed, whole: &|| read(Vec2::ZERO, bits.size()) };
         if bar.show(root.ctx(), picture, inspection) {
-            self.session.inspection = None;
+            self.session.readbacks.inspection = None;
         }
     }
 }

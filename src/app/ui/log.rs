@@ -37,7 +37,7 @@ impl Interface<'_> {
 
     pub(super) fn log(&mut self, context: &Context, picture: Rect) {
         self.chrome.log_replaces_mark &= self.chrome.log_open;
-        if !self.chrome.shows_log(self.view.panel) || self.session.diagnostics.is_empty() {
+        if !self.chrome.shows_log(self.view.panel) || self.session.diagnostics().is_empty() {
             if !self.view.panel && self.session.has_errors() {
                 self.error_mark(context, picture);
             }
@@ -59,7 +59,7 @@ impl Interface<'_> {
                 });
                 let height = (0.3 * room.height()).max(50.0);
                 egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                    for (index, diagnostic) in self.session.diagnostics.iter().enumerate() {
+                    for (index, diagnostic) in self.session.diagnostics().iter().enumerate() {
                         if message(ui, index, diagnostic) {
                             self.actions.push(Action::Edit(diagnostic.clone()));
                         }

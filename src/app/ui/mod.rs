@@ -163,7 +163,7 @@ impl Interface<'_> {
         let in_gallery = self.chrome.gallery.is_some();
         let keys_shared = self.chrome.shares_keys(self.session, on_panel);
         self.actions.extend(context.input(|input| action::pressed(&input.events, self.chrome.focus, keys_shared)));
-        self.session.thumbnails.clear();
+        self.session.readbacks.thumbnails.clear();
         if in_gallery {
             self.gallery(root);
         } else {

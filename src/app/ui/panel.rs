@@ -113,14 +113,12 @@ impl Interface<'_> {
         });
 
         let count =
-            |severity| self.session.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
+            |severity| self.session.diagnostics().iter().filter(|diagnostic| diagnostic.severity == severity).count();
         let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
         let (color, status) = match () {
             () if errors > 0 => (theme::ERROR, plural(errors, "error")),
             () if self.session.catching_up.is_some() => (theme::DIM, "Catching up".into()),
-            () if self.session.pipeline.is_none() || self.session.saved_at.is_some() => {
-                (theme::DIM, "Compiling".into())
-            }
+            () if self.session.pipeline.is_none() || self.session.is_reloading() => (theme::DIM, "Compiling".into()),
             () if self.session.unsaved.is_shown && warnings > 0 => {
                 (theme::WARNING, format!("Unsaved text, {}", plural(warnings, "warning")))
             }
@@ -129,7 +127,7 @@ impl Interface<'_> {
             () if count(Severity::Note) > 0 => (theme::GOOD, plural(count(Severity::Note), "note")),
             () => (theme::GOOD, "Up to date".into()),
         };
-        let detail = match self.session.reload_time {
+        let detail = match self.session.reload_time() {
             _ if errors > 0 && self.frame.is_some() => "showing the last good build".into(),
             _ if errors > 0 => "waiting for a fix".into(),
             _ if let Some(reached) = self.session.catching_up => {
@@ -143,7 +141,7 @@ impl Interface<'_> {
             let (_, dot) = ui.allocate_space(vec2(10.0, ROW));
             ui.painter().circle_filled(dot.center(), 4.0, color);
             let status = RichText::new(status).color(color);
-            if self.session.diagnostics.is_empty() {
+            if self.session.diagnostics().is_empty() {
                 ui.label(status);
             } else {
                 let link = ui.add(Label::new(status.underline()).sense(Sense::click()));

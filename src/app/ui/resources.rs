@@ -69,8 +69,8 @@ impl Interface<'_> {
         let (name, session) = (&pipeline.resources[resource].name, &mut *self.session);
         let response = labelled(response, || name.clone());
         let spec = pipeline.spec(resource, self.view.picture_size().unwrap_or(UVec2::ONE), &session.values(pipeline));
-        let open = session.inspection.as_ref().is_some_and(|open| open.name == *name)
-            || session.rows.as_ref().is_some_and(|open| open.0 == *name);
+        let open = session.readbacks.inspection.as_ref().is_some_and(|open| open.name == *name)
+            || session.readbacks.rows.as_ref().is_some_and(|open| open.0 == *name);
         let painter = ui.painter_at(rect);
         if open || response.hovered() {
             painter.rect_filled(rect, 4.0, if open { theme::SELECTED } else { theme::WELL });
@@ -87,7 +87,7 @@ impl Interface<'_> {
         .to_owned();
         kind += if pipeline.is_state(resource) { ", keeps state" } else { "" };
         let detail = if let Some(spec) = spec {
-            session.thumbnails.push(name.clone());
+            session.readbacks.thumbnails.push(name.clone());
             if let Some((_, texture)) = self.chrome.thumbnails.0.get(name) {
                 let size = texture.resolution_vec2() * (THUMBNAIL / texture.resolution_vec2()).min_elem();
                 // A spectrum is two pixels high.
@@ -122,10 +122,11 @@ impl Interface<'_> {
         if response.clicked() {
             match spec {
                 Some(spec) => {
-                    session.inspection = (!open).then(|| Inspection::of(name, spec.format, spec.middle_layer()))
+                    session.readbacks.inspection =
+                        (!open).then(|| Inspection::of(name, spec.format, spec.middle_layer()))
                 }
                 None => {
-                    session.rows = (!open).then(|| (name.clone(), 0..0));
+                    session.readbacks.rows = (!open).then(|| (name.clone(), 0..0));
                     self.chrome.buffer_rows = Default::default();
                 }
             }

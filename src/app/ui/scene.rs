@@ -93,7 +93,7 @@ impl Interface<'_> {
         if !self.heading(ui, Table::Mesh(placed.name.clone()), &placed.name, detail) {
             return;
         }
-        let picked = self.session.picked.as_ref().filter(|picked| picked.mesh == placed.name);
+        let picked = self.session.readbacks.picked.as_ref().filter(|picked| picked.mesh == placed.name);
         let words = picked.map_or(dim("Click the picture to pick."), |picked| {
             RichText::new(super::table::describe(placed.mesh(), picked)).color(theme::WARNING)
         });

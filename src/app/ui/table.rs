@@ -57,7 +57,7 @@ impl Interface<'_> {
         };
         let (mesh, hit) = (
             frame.request.pipeline.scene.meshes[index].mesh(),
-            self.session.picked.as_ref().filter(|picked| picked.mesh == *name),
+            self.session.readbacks.picked.as_ref().filter(|picked| picked.mesh == *name),
         );
         if let Some(place) = self.view.placement()
             && hit.is_some()

@@ -77,7 +77,7 @@ impl Viewer {
             Action::Pick(pixel) if self.session.debugging.is_open => {
                 self.session.debugging.pinned = Some(pixel.as_uvec2())
             }
-            Action::Pick(pixel) => self.session.pick(pixel),
+            Action::Pick(pixel) => self.session.readbacks.pick(pixel, self.session.pipeline.as_deref()),
             Action::ToggleKeys => self.chrome.keys_open = !self.chrome.keys_open,
             Action::ToggleGallery => match &self.chrome.gallery {
                 None => self.chrome.gallery = Some(Gallery::new(true)),
@@ -133,10 +133,10 @@ impl Viewer {
                     || self.chrome.gallery.take_if(|gallery| gallery.can_close).is_some()
                     || self.stop_learning_midi()
                     || std::mem::take(&mut self.session.debugging.shows_source)
-                    || self.session.rows.take().is_some()
-                    || self.session.inspection.take().is_some()
+                    || self.session.readbacks.rows.take().is_some()
+                    || self.session.readbacks.inspection.take().is_some()
                     || self.chrome.table.take().is_some()
-                    || self.session.picked.take().is_some();
+                    || self.session.readbacks.picked.take().is_some();
                 if !closed_a_dialog && self.view.fullscreen {
                     self.perform(Action::ToggleFullscreen);
                 }

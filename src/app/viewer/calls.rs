@@ -204,7 +204,7 @@ impl Viewer {
             "time": clock.time(),
             "frame": clock.frame(),
             "playing": clock.playing,
-            "diagnostics": session.diagnostics.iter().map(Diagnostic::json).collect::<Vec<_>>(),
+            "diagnostics": session.diagnostics().iter().map(Diagnostic::json).collect::<Vec<_>>(),
         });
         if session.unsaved.is_shown {
             status["unsaved"] = session.unsaved_names().into();

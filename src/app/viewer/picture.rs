@@ -20,7 +20,7 @@ fn texture(gl: &gl::Context, size: UVec2, rgba: &[u8]) -> Result<gl::Texture, gl
 
 impl Viewer {
     pub(super) fn shows_picture(&self) -> bool {
-        self.session.inspection.is_none() && self.chrome.gallery.is_none()
+        self.session.readbacks.inspection.is_none() && self.chrome.gallery.is_none()
     }
 
     /// Clearing is far cheaper than blending on a software driver.
@@ -37,8 +37,8 @@ impl Viewer {
         }
         fill(area.x, self.view.window - uvec2(area.x, 0), ui::PANEL);
         fill(0, uvec2(area.x, self.view.timeline_pixels()), ui::PANEL);
-        let inspected = self.frames.shown.as_ref().and_then(|frame| self.session.inspected(frame));
-        if let Some(((bits, spec), inspection)) = inspected.zip(self.session.inspection.as_ref()) {
+        let inspected = self.frames.shown.as_ref().and_then(|frame| self.session.readbacks.inspected(frame));
+        if let Some(((bits, spec), inspection)) = inspected.zip(self.session.readbacks.inspection.as_ref()) {
             let screen = self
                 .inspecting
                 .take()
