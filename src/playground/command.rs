@@ -3,6 +3,7 @@
 //! Keys, widgets, mouse gestures, OSC, MIDI and `ctl` each make a [`Command`] for [`Parameters::apply`]. The other methods
 //! that change anything follow the passing of frames, a reload or a save.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::time::Instant;
@@ -12,10 +13,12 @@ use glam::UVec2;
 use super::Tuning;
 use super::history::History;
 use crate::diagnostic::Diagnostic;
+use crate::glsl::Constant;
 use crate::input::{Camera, Clock, Consent, Motion, Sensor};
 use crate::project::{Animated, Basis, CameraKind, Define, Edit, ProjectPaths, Setting, Slot, Snapshot, Table, Value};
 use crate::render::{Control, Pipeline, SceneCamera, ValuesAt};
 
+mod snapshots;
 #[cfg(test)]
 mod tests;
 
@@ -38,7 +41,8 @@ pub enum Command {
     KeyView,
     /// By its index. If it is the only one, the control keeps its value.
     RemoveKey(Slot, usize),
-    /// Keeps the values and keyframes of all controls under this name. A constant is kept only if it is tuned.
+    /// Keeps the values and keyframes of all controls under this name. A constant is kept only if its value
+    /// is not its shader's.
     TakeSnapshot(String),
     /// `None` removes it.
     SetSnapshot(String, Option<Snapshot>),
@@ -108,8 +112,28 @@ fn all_controls(pipeline: &Pipeline) -> impl Iterator<Item = &Control> {
     pipeline.controls.iter().chain(pipeline.knobs.iter().map(|(_, knob)| knob))
 }
 
-pub(super) fn control_at<'a>(slot: &Slot, pipeline: Option<&'a Pipeline>) -> Result<&'a Control, String> {
-    let found = pipeline.into_iter().flat_map(all_controls).find(|control| control.slot == *slot);
+/// Each constant that can be tuned. Undo or a snapshot may tune one that is still compiled in, so that gets a control
+/// too. The next build then makes it a uniform.
+pub(super) fn constant_controls(pipeline: &Pipeline) -> Vec<(&Constant, Cow<'_, Control>)> {
+    let constants = &pipeline.constants;
+    if constants.first_control.is_some() || constants.are_refused {
+        let lifted = constants.with_controls(&pipeline.controls);
+        return lifted.map(|(constant, control)| (constant, Cow::Borrowed(control))).collect();
+    }
+    let control = |constant: &Constant| {
+        let slot = Slot { table: Table::Constants(constant.owner()), name: constant.name.clone() };
+        Cow::Owned(Control::plain(slot, constant.kind, constant.value.clone()))
+    };
+    constants.all().iter().map(|constant| (constant, control(constant))).collect()
+}
+
+pub(super) fn control_at<'a>(slot: &Slot, pipeline: Option<&'a Pipeline>) -> Result<Cow<'a, Control>, String> {
+    let mut found =
+        pipeline.into_iter().flat_map(all_controls).find(|control| control.slot == *slot).map(Cow::Borrowed);
+    if found.is_none() && matches!(slot.table, Table::Constants(_)) {
+        let mut controls = pipeline.into_iter().flat_map(constant_controls).map(|(_, control)| control);
+        found = controls.find(|control| control.slot == *slot);
+    }
     found.ok_or_else(|| format!("the picture uses no control named `{slot}`"))
 }
 
@@ -160,40 +184,20 @@ impl Parameters {
         match command {
             Command::Set(slot, numbers) => {
                 let control = control_at(&slot)?;
-                check_value(control, &numbers)?;
-                self.tuning.set(control, &numbers);
+                check_value(&control, &numbers)?;
+                self.tuning.set(&control, &numbers);
             }
-            Command::Reset(slot) => {
-                let control = control_at(&slot)?;
-                self.reset(control);
-            }
-            Command::Assign(slot, animated) => self.assign(control_at(&slot)?, animated)?,
-            Command::AddKey(slot) => self.add_key(control_at(&slot)?, built()?),
+            Command::Reset(slot) => self.reset(&*control_at(&slot)?),
+            Command::Assign(slot, animated) => self.assign(&*control_at(&slot)?, animated)?,
+            Command::AddKey(slot) => self.add_key(&*control_at(&slot)?, built()?),
             Command::KeyView => {
                 let (pipeline, rig) = main_camera()?;
                 self.key_view(rig, pipeline);
             }
-            Command::RemoveKey(slot, index) => self.remove_key(control_at(&slot)?, index)?,
-            Command::TakeSnapshot(name) => {
-                let kept = built()?.controls.iter().filter(|control| {
-                    !control.momentary && (!control.is_constant() || self.tuning.is_changed(control))
-                });
-                let snapshot = kept.map(|control| (control.slot.stored_name().into(), self.shown(control))).collect();
-                self.tuning.set_snapshot(name, Some(snapshot), built()?);
-            }
+            Command::RemoveKey(slot, index) => self.remove_key(&*control_at(&slot)?, index)?,
+            Command::TakeSnapshot(name) => self.take_snapshot(name, built()?),
             Command::SetSnapshot(name, snapshot) => self.tuning.set_snapshot(name, snapshot, built()?),
-            Command::RecallSnapshot(name) => {
-                let found = self.tuning.snapshots(built()?).get(name.as_str()).copied().cloned();
-                let snapshot = found.ok_or_else(|| format!("there is no snapshot named `{name}`"))?;
-                for control in &built()?.controls {
-                    if let Some((_, animated)) = control.entry_in(&snapshot) {
-                        // A uniform whose type has changed since keeps its value.
-                        let _ = self.recall(control, animated);
-                    } else if control.is_constant() {
-                        self.reset(control);
-                    }
-                }
-            }
+            Command::RecallSnapshot(name) => self.recall_snapshot(&name, built()?)?,
             Command::Undo => self.undo(built()?)?,
             Command::Redo => self.redo(built()?)?,
             Command::BeginStep => self.history.end_step(),

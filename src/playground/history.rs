@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use super::command::control_at;
+use super::command::{constant_controls, control_at};
 use super::{Command, Parameters};
-use crate::project::Slot;
-use crate::render::Pipeline;
+use crate::project::{Animated, Slot};
+use crate::render::{Control, Pipeline};
 
 const MOST_STEPS: usize = 1000;
 /// A pause this long ends a burst of messages.
@@ -21,12 +21,27 @@ pub enum Subject {
     Snapshot(String),
 }
 
-type Step = BTreeMap<Subject, Vec<Command>>;
+#[derive(Default)]
+pub struct Step {
+    commands: BTreeMap<Subject, Vec<Command>>,
+    /// The tuned value that a change of source has dropped. No command can put it back, since its control returns
+    /// only with the next build.
+    dropped: Option<(Control, Animated)>,
+}
+
+impl Step {
+    /// Whether all that it changes is missing from this build, like a uniform that is commented out.
+    fn is_out_of_reach(&self, pipeline: &Pipeline) -> bool {
+        let is_missing =
+            |subject: &Subject| matches!(subject, Subject::Control(slot) if control_at(slot, Some(pipeline)).is_err());
+        self.commands.keys().all(is_missing)
+    }
+}
 
 #[derive(Default)]
 pub struct History {
     done: VecDeque<Step>,
-    undone: Vec<Step>,
+    undone: VecDeque<Step>,
     /// Whether the next change joins the last step.
     is_open: bool,
     last_of_burst: Option<Instant>,
@@ -47,8 +62,8 @@ impl History {
         self.undone.clear();
         match self.done.back_mut() {
             Some(last) if self.is_open && !stands_alone => {
-                for (subject, commands) in step {
-                    last.entry(subject).or_insert(commands);
+                for (subject, commands) in step.commands {
+                    last.commands.entry(subject).or_insert(commands);
                 }
             }
             _ => self.done.push_back(step),
@@ -74,7 +89,11 @@ impl Command {
             Self::MoveCamera(..) | Self::ResetCamera | Self::KeyView => {
                 pipeline.main_camera().into_iter().flat_map(|rig| rig.controls).flatten().map(control).collect()
             }
-            Self::RecallSnapshot(_) => (0..pipeline.controls.len()).map(control).collect(),
+            Self::RecallSnapshot(_) => {
+                let constants = constant_controls(pipeline).into_iter();
+                let constants = constants.map(|(_, control)| Subject::Control(control.slot.clone()));
+                (0..pipeline.controls.len()).map(control).chain(constants).collect()
+            }
             Self::TakeSnapshot(name) | Self::SetSnapshot(name, _) => vec![Subject::Snapshot(name.clone())],
             Self::SetSource(slot, _) | Self::ResetSource(slot) => vec![Subject::Source(slot.clone())],
             Self::SetMacro { pass, name, .. } | Self::ResetMacro { pass, name } => {
@@ -92,8 +111,8 @@ impl Parameters {
         match subject.clone() {
             Subject::Control(slot) => {
                 let Ok(control) = control_at(&slot, Some(pipeline)) else { return Vec::new() };
-                let held = self.tuning.held(control).map(|value| Command::Set(slot.clone(), value.clone()));
-                std::iter::once(Command::Assign(slot, self.tuning.animated(control))).chain(held).collect()
+                let held = self.tuning.held(&control).map(|value| Command::Set(slot.clone(), value.clone()));
+                std::iter::once(Command::Assign(slot, self.tuning.animated(&control))).chain(held).collect()
             }
             Subject::Source(slot) => vec![match choices.sources.get(&slot) {
                 Some(chosen) => Command::SetSource(slot, chosen.setting.clone()),
@@ -111,7 +130,19 @@ impl Parameters {
     }
 
     fn step_restoring(&self, subjects: impl IntoIterator<Item = Subject>, pipeline: &Pipeline) -> Step {
-        subjects.into_iter().map(|subject| (subject.clone(), self.restoring(&subject, pipeline))).collect()
+        let mut step = Step::default();
+        for subject in subjects {
+            if let Subject::Source(slot) = &subject
+                && let Ok(control) = control_at(slot, Some(pipeline))
+                && self.tuning.is_changed(&control)
+            {
+                let value = self.tuning.animated(&control);
+                step.dropped = Some((control.into_owned(), value));
+            }
+            let commands = self.restoring(&subject, pipeline);
+            step.commands.insert(subject, commands);
+        }
+        step
     }
 
     /// Call before a command, and give the result to [`Self::remember`] after it.
@@ -120,47 +151,57 @@ impl Parameters {
     }
 
     fn changed_since(&self, mut before: Step, pipeline: &Pipeline) -> Step {
-        before.retain(|subject, commands| *commands != self.restoring(subject, pipeline));
+        before.commands.retain(|subject, commands| *commands != self.restoring(subject, pipeline));
         before
     }
 
     pub(super) fn remember(&mut self, before: Step, stands_alone: bool, pipeline: &Pipeline) {
         let step = self.changed_since(before, pipeline);
-        if !step.is_empty() {
+        if !step.commands.is_empty() {
             self.history.add(step, stands_alone);
         }
     }
 
-    /// Runs a step's commands, and returns the step that takes them back. It is empty if they changed nothing, as
-    /// when their uniform is gone.
-    fn run(&mut self, step: Step, pipeline: &Pipeline) -> Step {
+    /// Runs a step's commands, and returns the step that takes them back, unless they changed nothing.
+    fn run(&mut self, step: Step, pipeline: &Pipeline) -> Option<Step> {
         self.history.end_step();
-        let before = self.step_restoring(step.keys().cloned(), pipeline);
-        for command in step.into_values().flatten() {
+        let before = self.step_restoring(step.commands.keys().cloned(), pipeline);
+        for command in step.commands.into_values().flatten() {
             let _ = self.execute(command, Some(pipeline));
         }
-        self.changed_since(before, pipeline)
+        let opposite = self.changed_since(before, pipeline);
+        if opposite.commands.is_empty() {
+            return None;
+        }
+        if let Some((control, value)) = step.dropped {
+            self.tuning.assign(&control, value);
+        }
+        Some(opposite)
+    }
+
+    /// Runs the last of `steps` that changes anything. One that is out of reach stays, for when its control is back.
+    fn run_last(&mut self, steps: &mut VecDeque<Step>, pipeline: &Pipeline) -> Option<Step> {
+        loop {
+            let last = steps.iter().rposition(|step| !step.is_out_of_reach(pipeline))?;
+            if let Some(opposite) = self.run(steps.remove(last)?, pipeline) {
+                return Some(opposite);
+            }
+        }
     }
 
     pub(super) fn undo(&mut self, pipeline: &Pipeline) -> Result<(), String> {
-        while let Some(step) = self.history.done.pop_back() {
-            let opposite = self.run(step, pipeline);
-            if !opposite.is_empty() {
-                self.history.undone.push(opposite);
-                return Ok(());
-            }
-        }
-        Err("Nothing to undo".into())
+        let mut done = std::mem::take(&mut self.history.done);
+        let opposite = self.run_last(&mut done, pipeline);
+        self.history.done = done;
+        self.history.undone.push_back(opposite.ok_or("Nothing to undo")?);
+        Ok(())
     }
 
     pub(super) fn redo(&mut self, pipeline: &Pipeline) -> Result<(), String> {
-        while let Some(step) = self.history.undone.pop() {
-            let opposite = self.run(step, pipeline);
-            if !opposite.is_empty() {
-                self.history.done.push_back(opposite);
-                return Ok(());
-            }
-        }
-        Err("Nothing to redo".into())
+        let mut undone = std::mem::take(&mut self.history.undone);
+        let opposite = self.run_last(&mut undone, pipeline);
+        self.history.undone = undone;
+        self.history.done.push_back(opposite.ok_or("Nothing to redo")?);
+        Ok(())
     }
 }

@@ -6,8 +6,10 @@ use super::*;
 use crate::gl::Headless;
 use crate::input::Remote;
 use crate::playground::{Options, Playground};
+use crate::project::Choices;
 
 const PAIR: &str = "uniform vec2 uPair; // range = [2, 4]\nout vec4 color; void main() { color = uPair.xyxy; }";
+const CONSTANT: &str = "#define LEVEL 0.5\nout vec4 color; void main() { color = vec4(LEVEL); }";
 const CUBE: &str = "[[pass]]\ndraw = ['cube']\n[mesh.cube]\nkind = 'cube'";
 
 /// A project that is built with no window.
@@ -16,7 +18,7 @@ struct Open {
     pipeline: Arc<Pipeline>,
     playground: Playground,
     _headless: Headless,
-    _folder: tempfile::TempDir,
+    folder: tempfile::TempDir,
 }
 
 fn untouched() -> Parameters {
@@ -33,12 +35,12 @@ impl Open {
         std::fs::write(folder.path().join(name), text).unwrap();
         let mut playground = Playground::new(&headless.gl, Options::of(&folder.path().join(name))).unwrap();
         let pipeline = playground.build().unwrap().0.usable().unwrap();
-        Self { parameters: untouched(), pipeline, playground, _headless: headless, _folder: folder }
+        Self { parameters: untouched(), pipeline, playground, _headless: headless, folder }
     }
 
     /// Returns the first control's value.
     fn apply(&mut self, command: Command) -> Value {
-        self.parameters.apply(command, Some(&self.pipeline)).unwrap();
+        self.run(command);
         self.first_value()
     }
 
@@ -49,6 +51,23 @@ impl Open {
             }
         }
         self.first_value()
+    }
+
+    /// As the window does after a save or a choice.
+    fn rebuild(&mut self) {
+        let lifts_constants = self.playground.options.choices.lifts_constants;
+        self.playground.options.choices = Choices { lifts_constants, ..self.parameters.tuning().choices().clone() };
+        self.pipeline = self.playground.build().unwrap().0.usable().unwrap();
+        self.parameters.reloaded(&self.pipeline);
+    }
+
+    fn write(&mut self, name: &str, text: &str) {
+        std::fs::write(self.folder.path().join(name), text).unwrap();
+        self.rebuild();
+    }
+
+    fn run(&mut self, command: Command) {
+        self.parameters.apply(command, Some(&self.pipeline)).unwrap();
     }
 
     fn first_value(&self) -> Value {
@@ -151,4 +170,52 @@ fn a_controller_is_learnt_and_saved_and_sweeps_the_range() {
     open.parameters = untouched();
     open.pipeline = open.playground.build().unwrap().0.usable().unwrap();
     assert_eq!(open.receive(Remote::of_midi(&[0xb0, 7, 0])), [0.0, 2.0]);
+}
+
+#[test]
+fn undoing_a_choice_of_source_brings_back_the_tuned_value() {
+    let mut open = Open::new("a.frag", PAIR);
+    let pair = slot(Table::Uniforms, "uPair");
+    open.run(Command::Set(pair.clone(), vec![3.0, 4.0]));
+    open.run(Command::SetSource(pair, Setting::Name("resolution".into())));
+    for command in [Command::Undo, Command::Redo, Command::Undo] {
+        open.rebuild();
+        assert_eq!(open.pipeline.controls.is_empty(), command == Command::Undo);
+        open.run(command);
+    }
+    open.rebuild();
+    assert_eq!(open.first_value(), [3.0, 4.0]);
+    assert_eq!(open.apply(Command::Undo), [0.0, 0.0]);
+}
+
+#[test]
+fn a_step_waits_while_its_uniform_is_missing() {
+    let mut open = Open::new("a.frag", PAIR);
+    open.run(Command::Set(slot(Table::Uniforms, "uPair"), vec![3.0, 4.0]));
+    open.write("a.frag", CONSTANT);
+    assert!(open.parameters.apply(Command::Undo, Some(&open.pipeline)).is_err());
+    open.write("a.frag", PAIR);
+    assert_eq!(open.first_value(), [3.0, 4.0]);
+    assert_eq!(open.apply(Command::Undo), [0.0, 0.0]);
+}
+
+#[test]
+fn a_snapshot_reaches_a_constant_that_is_compiled_in_or_that_another_has_set() {
+    let mut open = Open::new("a.frag", CONSTANT);
+    open.write(
+        "a.frag.toml",
+        "snapshot = { high = { 'a.frag#LEVEL' = 2 }, plain = {} }\n[[pass]]\nfragment = 'a.frag'",
+    );
+    assert!(open.pipeline.controls.is_empty());
+    open.run(Command::RecallSnapshot("high".into()));
+    open.playground.options.choices.lifts_constants = true;
+    open.rebuild();
+    assert_eq!(open.first_value(), [2.0]);
+    assert_eq!(open.apply(Command::Undo), [0.5]);
+
+    open.playground.options.snapshot = Some("high".into());
+    open.rebuild();
+    open.run(Command::TakeSnapshot("copy".into()));
+    assert_eq!(open.apply(Command::RecallSnapshot("plain".into())), [0.5]);
+    assert_eq!(open.apply(Command::RecallSnapshot("copy".into())), [2.0]);
 }
