@@ -120,7 +120,7 @@ pub static BINDINGS: [Binding; 29] = [
     Binding { keys: &[plain(Key::C)], action: Action::ResetCamera, meaning: "Reset the camera" },
     Binding { keys: &[plain(Key::H)], action: Action::TogglePanel, meaning: "Hide or show the panel" },
     Binding { keys: &[plain(Key::L)], action: Action::ToggleLog, meaning: "Hide or show the log" },
-    Binding { keys: &[plain(Key::B)], action: Action::ToggleDebug, meaning: "Open or shut the debugger" },
+    Binding { keys: &[plain(Key::B)], action: Action::ToggleDebug, meaning: "Open or close the debugger" },
     Binding {
         keys: &[plain(Key::F5)],
         action: Action::DebugStep(StepKind::Run, true),

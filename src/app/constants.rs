@@ -4,14 +4,17 @@ use super::session::Session;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::{self, Roots};
 use crate::glsl::Constant;
-use crate::project::{self, Choices, Slot};
+use crate::project::{self, Choices, Edit, Slot, Table};
 use crate::render::Control;
 
 impl Session {
     /// What the next build must be given. Constants are uniforms only while they are shown or may be given another
     /// value, since a shader is faster with them compiled in.
     pub fn choices(&self, shows_constants: bool) -> Choices {
-        let lifts_constants = shows_constants || self.tuned_constants().next().is_some() || self.has_stored_constants();
+        // The last build may have compiled a tuned constant in, or not used it at all.
+        let is_constant = |edit: &Edit| matches!(edit.slot.table, Table::Constants(_));
+        let has_tuned = self.parameters.tuning().unsaved_with_constants().iter().any(is_constant);
+        let lifts_constants = shows_constants || has_tuned || self.has_stored_constants();
         Choices { lifts_constants, ..self.parameters.tuning().choices().clone() }
     }
 
@@ -22,10 +25,17 @@ impl Session {
             || pipeline.keeps_state && self.recorder.recording().lock().tuned_names().any(Slot::is_name_of_constant)
     }
 
-    /// Those whose value is not the one in their file.
-    pub fn tuned_constants(&self) -> impl Iterator<Item = &Control> {
+    /// Whether its value is not the one in its file. `--snapshot` can make it so with no tuning.
+    pub fn is_unwritten(&self, constant: &Constant, control: &Control) -> bool {
+        *self.parameters.tuning().value(control) != constant.value
+    }
+
+    /// Those that were tuned here, and are not written yet.
+    pub fn tuned_constants(&self) -> impl Iterator<Item = (&Constant, &Control)> {
         let all = self.pipeline.iter().flat_map(|pipeline| pipeline.constants.with_controls(&pipeline.controls));
-        all.map(|(_, control)| control).filter(|control| self.parameters.tuning().is_changed(control))
+        all.filter(|(constant, control)| {
+            self.parameters.tuning().is_changed(control) && self.is_unwritten(constant, control)
+        })
     }
 
     /// Puts its tuned value in place of its literal.
@@ -36,10 +46,9 @@ impl Session {
 
     /// Does so for each that is tuned, with one write for each file.
     pub fn write_constants(&self) -> Result<(), Diagnostic> {
-        let (Some(pipeline), tuning) = (&self.pipeline, self.parameters.tuning()) else { return Ok(()) };
-        let all = pipeline.constants.with_controls(&pipeline.controls);
-        let mut replacements: Vec<_> = all
-            .filter(|(_, control)| tuning.is_changed(control))
+        let tuning = self.parameters.tuning();
+        let mut replacements: Vec<_> = self
+            .tuned_constants()
             .flat_map(|(constant, control)| constant.replacements(tuning.value(control)))
             .collect();
         let file = |span: &Span| span.in_file().source.path.clone();

@@ -163,6 +163,7 @@ impl Viewer {
         };
         let area = too_large.map_or(size, |room| size.min(room * 3 / 4));
         let mut chrome = Chrome::new(settings.options.is_none());
+        chrome.first_snapshot = settings.options.as_ref().and_then(|options| options.snapshot.clone());
         chrome.output.place = settings.monitor.map(OutputPlace::Monitor);
         let mut sizing = Sizing::new(room, area);
         sizing.update(&view, chrome.shows_dialog(&session));

@@ -242,11 +242,59 @@ fn a_snapshot_holds_the_tuned_constants() {
     let saved = running.folder.read("a.glsl.toml");
     let running = Running::open(Folder::with(&[("a.glsl", TOY), ("a.glsl.toml", &saved)]), &["a.glsl"]);
     running.shows(plain);
-    // The constants become uniforms in a second build.
-    running.until_that("the snapshot's constant", || {
-        running.click_on("Recall deep");
-        running.try_ctl("get LEVEL").0 == 0
-    });
     running.click_on("Recall deep");
     running.shows(deep);
+
+    let files = [("a.glsl", TOY), ("a.glsl.toml", &saved)];
+    let running = Running::open(Folder::with(&files), &["a.glsl", "--snapshot", "deep"]);
+    running.has_widgets(&["Update deep"], &["Delete deep"]);
+    running.click_on("Unfold Constants");
+    running.click_on("Write LEVEL");
+    running.prints("Wrote LEVEL");
+    assert_eq!(running.folder.read("a.glsl"), TOY.replace("-.2", "-0.4"));
+}
+
+#[test]
+fn a_folded_constant_outlives_undo_and_a_save_that_does_not_use_it() {
+    let running = open_toy("a.glsl", TOY.as_bytes());
+    running.click_on("Fold Constants");
+    let is_compiled_in = || running.try_ctl("get LEVEL").0 != 0;
+    running.key("ctrl+z");
+    running.until_that("the constant compiled in", is_compiled_in);
+    running.shows([51, 102, 102]);
+    running.key("ctrl+shift+z");
+    running.shows([102, 102, 204]);
+
+    running.folder.write("a.glsl", "void mainImage(out vec4 color, vec2 at) { color = vec4(0, 1, 0, 1); }");
+    running.shows([0, 255, 0]);
+    running.comes_to_rest();
+    running.folder.write("a.glsl", TOY);
+    running.shows([102, 102, 204]);
+}
+
+#[test]
+fn a_constant_that_cannot_be_written_on_leaving_does_not_hold_back_other_values() {
+    let code = shader("#include \"../shared.glsl\"\nuniform float a;", "SHARED, a, 0");
+    let folder = Folder::with(&[("inner/a.frag", &code), ("shared.glsl", "#define SHARED 0.2\n")]);
+    let running = Running::open(folder, &["inner/a.frag"]);
+    running.click_on("Unfold Constants");
+    running.type_into("SHARED", "1");
+    running.type_into("a", "0.4");
+    running.key("ctrl+q");
+    running.click_on("Save");
+    running.prints("outside the project's folder");
+    running.prints("Saved in");
+    running.shows([255, 102, 0]);
+    assert_eq!(running.folder.color(&["inner/a.frag"]), [51, 102, 0]);
+}
+
+#[test]
+fn another_project_starts_with_no_search_and_its_constants_folded() {
+    let code = shader("uniform float w[12];\n#define LEVEL 0.2", "w[int(gl_FragCoord.x) % 12], LEVEL, 0");
+    let running = Running::open(Folder::with(&[("a.frag", &code), ("b.frag", &code)]), &["a.frag"]);
+    running.click_on("Unfold Constants");
+    running.type_into("Search", "level");
+    running.has_widgets(&["LEVEL"], &["Unfold w"]);
+    running.ctl("open b.frag");
+    running.has_widgets(&["Unfold w", "Unfold Constants"], &["Clear the search"]);
 }

@@ -82,6 +82,20 @@ fn the_first_window_keeps_the_controls_and_a_copy_of_the_picture() {
 }
 
 #[test]
+fn keys_in_the_output_act_though_a_field_of_the_panel_is_open() {
+    let running = crate::panel::tuned("a.toml");
+    running.key("o");
+    let output = running.until("the output", || output_window(&running));
+    running.display.xdotool(&format!("windowmove {output} 740 0"));
+    running.click_on("Snapshot name");
+    running.display.xdotool(&format!("windowfocus --sync {output} mousemove 900 300"));
+    running.key("ctrl+z");
+    running.shows_at((900, 300), [51, 0, 0]);
+    running.key("o");
+    running.until_that("the output close", || output_window(&running).is_none());
+}
+
+#[test]
 fn with_the_panel_hidden_an_error_gets_a_small_mark_that_opens_the_log() {
     let running = Running::open(Folder::with(&[("a.frag", &flat(GREEN))]), &["a.frag", "--no-panel"]);
     running.shows(GREEN);

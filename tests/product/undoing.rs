@@ -84,3 +84,14 @@ fn a_snapshot_is_taken_recalled_saved_and_deleted() {
     saved(&running);
     assert_eq!(running.folder.read("a.toml"), PROJECT);
 }
+
+#[test]
+fn a_snapshot_may_have_any_name_and_a_new_one_replaces_none() {
+    let (running, name) = (tuned("a.toml"), "a.b=[#]");
+    running.type_into("Snapshot name", name);
+    running.click_on("Reset uGain");
+    running.type_into("Snapshot name", name);
+    saved(&running);
+    assert_eq!(running.folder.color(&["a.toml", "--snapshot", name]), [255, 0, 0]);
+    assert_eq!(running.folder.color(&["a.toml", "--snapshot", &format!("{name}-2")]), [51, 0, 0]);
+}

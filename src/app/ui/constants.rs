@@ -17,8 +17,7 @@ impl Interface<'_> {
         let all = pipeline.constants.all();
         let is_found = |constant: &Constant| search.finds(|| constant.name.clone());
         let count = all.iter().filter(|constant| is_found(constant)).count();
-        // Another project starts folded.
-        let fold = Fold::new(ui, ("constants", self.session.project_paths.opened()), false);
+        let fold = Fold::new(ui, "constants", false);
         self.chrome.shows_constants = fold.is_open && !all.is_empty();
         if count == 0 {
             return false;
@@ -57,7 +56,7 @@ impl Interface<'_> {
         let (heading, body) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().top() + HEADING + 2.0);
         let line = &mut within(ui, "heading", heading, Layout::right_to_left(Align::Center));
         line.label(dim(control.kind.to_string()).monospace());
-        if is_tuned {
+        if self.session.is_unwritten(constant, control) {
             let button = labelled(line.add(Button::new("Write").small()), || format!("Write {}", constant.name));
             if button.on_hover_text(format!("Put this value into {}", constant.owner())).clicked() {
                 self.write_constant(constant, control);

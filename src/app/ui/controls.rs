@@ -180,8 +180,8 @@ fn intensity(ui: &mut Ui, control: &Control, color: &mut [f64]) -> bool {
     labelled(ui.add(slider), || format!("{} intensity slider", title(control)));
     ui.add_space(GAP);
     let field = ui.add_sized(vec2(ui.available_width(), ROW), float_field(&mut after, before.max(0.01)));
-    labelled(field, || format!("{} intensity", title(control)));
-    if after == before || after < 0.0 {
+    let field = labelled(field, || format!("{} intensity", title(control)));
+    if after == before || after < 0.0 || after == 0.0 && field.dragged() {
         return false;
     }
     for component in color {

@@ -16,6 +16,8 @@ use crate::project::{Slot, Table};
 
 const NAMES_LISTED: usize = 6;
 const PADDING: f32 = 20.0;
+/// Of the window. In one column, the list of keys is higher than a small screen.
+const WIDTH_FOR_TWO_COLUMNS: f32 = 820.0;
 
 /// A dialog in the middle of the window. It scrolls if it does not fit.
 pub(super) fn modal(context: &Context, name: &str, contents: impl FnOnce(&mut Ui)) -> ModalResponse<()> {
@@ -93,17 +95,20 @@ impl Interface<'_> {
         let shown = modal(context, "keys", |ui| {
             ui.heading("Keys");
             ui.add_space(8.0);
-            Grid::new("bindings").spacing(vec2(28.0, 0.0)).show(ui, |ui| {
-                let names = |keys: &[_]| {
-                    keys.iter()
-                        .map(|key| context.format_shortcut(key).replace("Questionmark", "?"))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                };
-                let keys = BINDINGS.iter().map(|binding| (names(binding.keys), binding.meaning));
-                for (input, meaning) in keys.chain(GESTURES.map(|(gesture, meaning)| (gesture.to_owned(), meaning))) {
-                    ui.label(RichText::new(input).monospace().color(theme::ACCENT));
-                    ui.label(meaning);
+            let names = |keys: &[_]| {
+                let names = keys.iter().map(|key| context.format_shortcut(key).replace("Questionmark", "?"));
+                names.collect::<Vec<_>>().join(", ")
+            };
+            let keys = BINDINGS.iter().map(|binding| (names(binding.keys), binding.meaning));
+            let rows: Vec<_> = keys.chain(GESTURES.map(|(gesture, meaning)| (gesture.to_owned(), meaning))).collect();
+            let columns = if context.content_rect().width() >= WIDTH_FOR_TWO_COLUMNS { 2 } else { 1 };
+            let height = rows.len().div_ceil(columns);
+            Grid::new(("bindings", columns)).spacing(vec2(28.0, 0.0)).show(ui, |ui| {
+                for line in 0..height {
+                    for (input, meaning) in rows.iter().skip(line).step_by(height) {
+                        ui.label(RichText::new(input).monospace().color(theme::ACCENT));
+                        ui.label(*meaning);
+                    }
                     ui.end_row();
                 }
             });
@@ -117,7 +122,7 @@ impl Interface<'_> {
     fn unsaved(&mut self, context: &Context) {
         let values = self.session.parameters.tuning().unsaved().into_iter().map(|edit| edit.slot);
         let unsaved: Vec<_> =
-            values.chain(self.session.tuned_constants().map(|control| control.slot.clone())).collect();
+            values.chain(self.session.tuned_constants().map(|(_, control)| control.slot.clone())).collect();
         let mut names: Vec<_> = unsaved.iter().take(NAMES_LISTED).map(Slot::to_string).collect();
         let file = |slot: &Slot| match &slot.table {
             Table::Constants(shader) => shader.clone(),

@@ -56,6 +56,8 @@ pub struct Chrome {
     pub keys_open: bool,
     /// Whether the panel's list of constants is unfolded.
     pub shows_constants: bool,
+    /// The one that `--snapshot` names. Each build needs it, so it cannot be deleted.
+    pub first_snapshot: Option<String>,
     pub output: footer::OutputMenu,
     files: files::State,
     pub export_open: bool,

@@ -33,7 +33,8 @@ impl Interface<'_> {
         // The scroll bar floats in the margin.
         let list = ui.available_rect_before_wrap().with_max_x(rect.right() - 1.0);
         egui::ScrollArea::vertical().id_salt(self.chrome.tab).auto_shrink(false).show(
-            &mut within(ui, "list", list, column),
+            // Each project has its own search text, folds and scroll position.
+            &mut within(ui, ("list", self.session.project_paths.opened()), list, column),
             |ui| {
                 ui.set_max_width(body.width().max(0.0));
                 match (self.session.pipeline.clone(), self.chrome.tab) {

@@ -16,39 +16,51 @@ impl Interface<'_> {
         }
         ui.separator();
         ui.label(section("Snapshots"));
-        let row = |ui: &mut Ui, contents: &mut dyn FnMut(&mut Ui)| {
-            ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW), Layout::right_to_left(Align::Center), contents);
-        };
+        // Above the list, so that it stays in place as that grows.
+        row(ui, |ui| self.new_snapshot(ui, &names));
         for name in &names {
-            row(ui, &mut |ui| {
-                let mut offer = |button: egui::Response, verb: &str, hint: &str, command: Command| {
-                    if labelled(button, || format!("{verb} {name}")).on_hover_text(hint).clicked() {
-                        self.session.apply(command);
-                    }
-                };
-                offer(ui.button("×"), "Delete", "Delete it", Command::SetSnapshot(name.clone(), None));
-                offer(ui.button("Update"), "Update", "Give it the current values", Command::TakeSnapshot(name.clone()));
-                let recall = Button::new(name.as_str()).truncate().min_size(vec2(ui.available_width(), ROW));
-                offer(ui.add(recall), "Recall", "Go back to these values", Command::RecallSnapshot(name.clone()));
-            });
+            row(ui, |ui| self.snapshot(ui, name));
         }
+    }
+
+    fn new_snapshot(&mut self, ui: &mut Ui, names: &[String]) {
         let id = egui::Id::unique("snapshot name");
         let mut typed: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
-        row(ui, &mut |ui| {
-            let take = labelled(ui.button("Take"), || "Take a snapshot".into());
-            let is_clicked = take.on_hover_text("Keep all values under this name").clicked();
-            let field = TextEdit::singleline(&mut typed)
-                .id(id.with("field"))
-                .hint_text("Name")
-                .desired_width(ui.available_width());
-            let field = labelled(ui.add(field), || "Snapshot name".into());
-            if is_clicked || field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-                let free = (1..).map(|number| format!("snapshot-{number}")).find(|name| !names.contains(name));
-                let name = if typed.trim().is_empty() { free.unwrap_or_default() } else { typed.trim().to_owned() };
-                self.session.apply(Command::TakeSnapshot(name));
-                typed.clear();
-            }
-        });
+        let take = labelled(ui.button("Take"), || "Take a snapshot".into());
+        let is_clicked = take.on_hover_text("Keep all values under this name").clicked();
+        let field =
+            TextEdit::singleline(&mut typed).id(id.with("field")).hint_text("Name").desired_width(ui.available_width());
+        let field = labelled(ui.add(field), || "Snapshot name".into());
+        if is_clicked || field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            self.session.apply(Command::TakeSnapshot(free_name(typed.trim(), names)));
+            typed.clear();
+        }
         ui.data_mut(|data| _ = data.insert_temp(id, typed));
     }
+
+    fn snapshot(&mut self, ui: &mut Ui, name: &str) {
+        let mut offer = |button: egui::Response, verb: &str, hint: &str, command: Command| {
+            if labelled(button, || format!("{verb} {name}")).on_hover_text(hint).clicked() {
+                self.session.apply(command);
+            }
+        };
+        let delete = ui.add_enabled(self.chrome.first_snapshot.as_deref() != Some(name), Button::new("×"));
+        let delete = delete.on_disabled_hover_text("--snapshot is using it");
+        offer(delete, "Delete", "Delete it", Command::SetSnapshot(name.into(), None));
+        offer(ui.button("Update"), "Update", "Give it the current values", Command::TakeSnapshot(name.into()));
+        // Text at the right keeps the name at the left.
+        let recall = Button::new(name).right_text("").truncate().min_size(vec2(ui.available_width(), ROW));
+        offer(ui.add(recall), "Recall", "Go back to these values", Command::RecallSnapshot(name.into()));
+    }
+}
+
+fn row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW), Layout::right_to_left(Align::Center), contents);
+}
+
+/// Only Update replaces a snapshot, so a name that is taken gets a number.
+fn free_name(typed: &str, taken: &[String]) -> String {
+    let stem = if typed.is_empty() { "snapshot" } else { typed };
+    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
+    names.find(|name| !taken.contains(name)).unwrap_or_default()
 }

@@ -41,6 +41,9 @@ pub fn context() -> egui::Context {
         style.spacing.button_padding = vec2(7.0, 2.0);
         style.spacing.slider_rail_height = 4.0;
         style.spacing.icon_width = 16.0;
+        // A bar that shows only under the pointer would not tell that a list goes on.
+        style.spacing.scroll.dormant_handle_opacity = 0.4;
+        style.spacing.scroll.floating_width = 3.0;
 
         let visuals = &mut style.visuals;
         visuals.window_fill = PANEL;

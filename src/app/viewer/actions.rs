@@ -201,6 +201,8 @@ impl Viewer {
         self.chrome.gallery = None;
         self.chrome.export_settings = None;
         self.chrome.export_open = false;
+        self.chrome.shows_constants = false;
+        self.chrome.first_snapshot = None;
         let parameters = Parameters::new(Clock::new(0.0, self.settings.fps), Consent::default());
         self.session = Session::new(options.project_paths.clone(), parameters, unsaved);
         self.context.window.set_title(&title(&self.session));

@@ -24,6 +24,10 @@ impl Viewer {
             && files::folder_of(&file).is_dir()
         {
             dialog = dialog.set_directory(files::folder_of(&file));
+            // zenity starts at the recent files unless it is given a name.
+            if cfg!(target_os = "linux") {
+                dialog = dialog.set_file_name(file.to_string_lossy());
+            }
         }
         let proxy = self.proxy.clone();
         std::thread::spawn(move || drop(proxy.send_event(Message::FileChosen(dialog.pick_file()))));

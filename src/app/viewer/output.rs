@@ -11,6 +11,7 @@ use winit::monitor::MonitorHandle;
 use winit::window::{Fullscreen, Window, WindowId};
 
 use super::{Viewer, physical};
+use crate::app::action::{self, Focus};
 use crate::app::view::OutputPlace;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{self, Rect, SecondWindow};
@@ -111,10 +112,21 @@ impl Viewer {
             {
                 self.chrome.output.place = None
             }
-            WindowEvent::KeyboardInput { .. } | WindowEvent::ModifiersChanged(_) => self.window_event(event)?,
+            WindowEvent::KeyboardInput { .. } => self.output_key(event)?,
+            WindowEvent::ModifiersChanged(_) => self.window_event(event)?,
             WindowEvent::Focused(false) => self.session.keyboard.release_all(),
             _ => {}
         }
+        Ok(())
+    }
+
+    /// The panel does not get the key. It may have a text field open, or be minimised and never painted.
+    fn output_key(&mut self, event: WindowEvent) -> Result<(), Diagnostic> {
+        let earlier = self.egui.egui_input().events.len();
+        self.window_event(event)?;
+        let events = self.egui.egui_input_mut().events.split_off(earlier);
+        let is_shared = self.chrome.shares_keys(&self.session, self.pointer.is_on_panel(&self.view));
+        action::pressed(&events, Focus::None, is_shared).into_iter().for_each(|action| self.perform(action));
         Ok(())
     }
 

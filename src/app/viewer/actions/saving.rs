@@ -23,6 +23,10 @@ impl Viewer {
     /// Unlike Ctrl+S, it also writes the tuned constants, as the dialog has said.
     pub(in crate::app::viewer) fn save_all_and_leave(&mut self, leaving: Leaving) {
         if let Err(error) = self.session.write_constants() {
+            // The window stays, but the other values need not wait.
+            if !self.session.parameters.tuning().unsaved().is_empty() {
+                self.save(None);
+            }
             return self.fail(error);
         }
         self.session.parameters.forget_constants();
