@@ -155,7 +155,7 @@ fn current_value(gl: &glow::Context, program: glow::Program, location: &glow::Un
 
 impl Uniform {
     /// A uniform that a shader declares and the driver has dropped. It cannot be set.
-    pub fn idle(name: &str, kind: Type) -> Self {
+    pub fn inactive(name: &str, kind: Type) -> Self {
         let storage = UniformStorage::Location(glow::NativeUniformLocation(u32::MAX));
         let initial = vec![0.0; kind.components()];
         Self { name: name.into(), linked_name: name.into(), kind, opaque: None, initial, storage }

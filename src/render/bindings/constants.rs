@@ -40,16 +40,16 @@ impl Constants {
         controls.extend(lifted.iter().map(control));
         for (linked, bound) in draws.iter().zip(bound) {
             // The debugger may read one that the picture does not.
-            let mut is_idle = vec![true; lifted.len()];
+            let mut is_inactive = vec![true; lifted.len()];
             for (feed, uniform) in bound.feeds.iter_mut().zip(&linked.shader.uniforms) {
                 if let Some(index) = Constant::index_of_uniform(&uniform.name).filter(|&index| index < lifted.len()) {
                     *feed = Feed::Control(first + index);
                     controls[first + index].passes.push(linked.pass.name.clone());
-                    is_idle[index] = false;
+                    is_inactive[index] = false;
                 }
             }
-            let idle = (0..lifted.len()).filter(|&index| is_idle[index]);
-            bound.idle.extend(idle.map(|index| (Constant::uniform(index), Feed::Control(first + index))));
+            let inactive = (0..lifted.len()).filter(|&index| is_inactive[index]);
+            bound.inactive.extend(inactive.map(|index| (Constant::uniform(index), Feed::Control(first + index))));
         }
         Self { stages: Vec::new(), found: lifted.into(), first_control: Some(first), are_refused: false }
     }

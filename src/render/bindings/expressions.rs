@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::feeds::{BindingScope, Feed};
-use super::idle;
+use super::inactive;
 use super::uniforms::{Resolved, Selected, UniformResolver};
 use crate::diagnostic::{Diagnostic, suggestion};
 use crate::gl::Uniform;
@@ -31,7 +31,8 @@ impl BindingScope<'_> {
         self.all_uniforms.0.get_or_init(|| {
             let mut all = HashMap::<_, Vec<(usize, Uniform)>>::new();
             for (draw, linked) in self.draws.iter().enumerate() {
-                for uniform in linked.shader.uniforms.iter().cloned().chain(idle::declared_uniforms(linked.stages)) {
+                for uniform in linked.shader.uniforms.iter().cloned().chain(inactive::declared_uniforms(linked.stages))
+                {
                     let namesakes = all.entry(uniform.name.clone()).or_default();
                     if namesakes.last().is_none_or(|(last, _)| *last != draw) {
                         namesakes.push((draw, uniform));
@@ -174,7 +175,7 @@ impl Compiler {
                 let count = hints.value.as_ref().map(Vec::len).or(keyed).unwrap_or(1);
                 let kind =
                     type_of(count).ok_or(format!("`{name}` has {count} numbers, so it is no vector or matrix"))?;
-                (resolver, Uniform::idle(name, kind))
+                (resolver, Uniform::inactive(name, kind))
             }
             (None, None) => return Ok(None),
         };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::expressions::AllUniforms;
-use super::idle::{self, IdleResources};
+use super::inactive::{self, InactiveResources};
 use super::material::load_maps;
 use super::uniforms::{Resolved, UniformResolver};
 use crate::diagnostic::Diagnostic;
@@ -149,8 +149,8 @@ pub struct DrawBindings {
     pub feeds: Vec<Feed>,
     pub texture_bindings: Vec<TextureBinding>,
     pub blocks: Vec<Option<usize>>,
-    pub idle: Vec<(String, Feed)>,
-    pub idle_resources: IdleResources,
+    pub inactive: Vec<(String, Feed)>,
+    pub inactive_resources: InactiveResources,
     /// Whether the project feeds a matrix of the default shaders from elsewhere.
     pub moves_matrices: bool,
 }
@@ -176,8 +176,9 @@ pub fn bind(scope: &BindingScope, controls: &mut Vec<Control>, diagnostics: &mut
         };
         let (mut bound, listed) = bind_draw(&resolver, &mut add_control, diagnostics);
         sources.extend(listed.into_iter().map(|uniform| source(&resolver, draw, uniform)));
-        let declared = declared.entry(linked.stages.as_ptr()).or_insert_with(|| idle::declared_uniforms(linked.stages));
-        idle::bind(&resolver, declared, &mut bound);
+        let declared =
+            declared.entry(linked.stages.as_ptr()).or_insert_with(|| inactive::declared_uniforms(linked.stages));
+        inactive::bind(&resolver, declared, &mut bound);
         draws.push(bound);
     }
     diagnostics.extend(load_maps(scope, &draws));

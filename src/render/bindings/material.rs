@@ -52,7 +52,7 @@ pub(super) fn load_maps(scope: &BindingScope, draws: &[DrawBindings]) -> Vec<Dia
     for (linked, bound) in scope.draws.iter().zip(draws) {
         let Some((name, mesh)) = linked.mesh else { continue };
         let (.., maps) = meshes.entry(name).or_insert_with(|| (mesh, linked.gpu, HashSet::new()));
-        maps.extend(bound.texture_bindings.iter().chain(&bound.idle_resources.textures).filter_map(|own| own.map));
+        maps.extend(bound.texture_bindings.iter().chain(&bound.inactive_resources.textures).filter_map(|own| own.map));
     }
     let textures = scope.textures.values().map(|texture| texture.bytes());
     let mut budget = Budget { spent: textures.chain(scope.buffers.values().map(|buffer| buffer.bytes())).sum() };

@@ -95,7 +95,7 @@ fn resolve(name: &str, scope: &BindingScope, draws: &[LinkedDraw]) -> Result<Res
     };
     // Errors in the comments were reported when the draw was bound.
     UniformResolver::new(scope, linked, &mut Vec::new())
-        .resolve(&Uniform::idle(name, kind))
+        .resolve(&Uniform::inactive(name, kind))
         .map_err(|error| error.message)
 }
 

@@ -167,9 +167,9 @@ pub fn check_entries(scope: &BindingScope, draws: &[LinkedDraw]) -> Vec<Diagnost
         for (name, entry) in table.0.iter().filter(|(name, _)| !is_active(name, own.iter().copied())) {
             let Some(span) = &entry.span else { continue };
             let names = all_names.get_or_insert_with(|| Names::of(draws.iter()));
-            found.extend(idle_expression_error(scope, names, own.first().copied(), name, entry));
+            found.extend(inactive_expression_error(scope, names, own.first().copied(), name, entry));
             if !used.contains(name.as_str()) {
-                found.extend(why_idle(scope, names, &own, name, entry).map(|message| span.warning(message)));
+                found.extend(why_inactive(scope, names, &own, name, entry).map(|message| span.warning(message)));
             }
         }
     }
@@ -190,7 +190,7 @@ pub fn check_entries(scope: &BindingScope, draws: &[LinkedDraw]) -> Vec<Diagnost
 }
 
 /// The fault in the source or the expression of a uniform that is not active.
-fn idle_expression_error(
+fn inactive_expression_error(
     scope: &BindingScope,
     names: &Names,
     linked: Option<&LinkedDraw>,
@@ -214,7 +214,7 @@ fn applies_to(table: &Uniforms, project: &Project, linked: &LinkedDraw) -> bool 
 }
 
 /// Why an entry for the `own` draws feeds nothing, unless its uniform is only optimised out or commented out.
-fn why_idle(scope: &BindingScope, names: &Names, own: &[&LinkedDraw], name: &str, entry: &Entry) -> Option<String> {
+fn why_inactive(scope: &BindingScope, names: &Names, own: &[&LinkedDraw], name: &str, entry: &Entry) -> Option<String> {
     let (draws, variables) = (scope.draws, scope.uniforms_by_name());
     if let Some(line) = whole_vector(name, &entry.setting, draws) {
         return Some(format!("`{name}` feeds nothing, since a vector is set as a whole; write `{line}`"));

@@ -136,7 +136,7 @@ pub fn bind_variant<'a>(
     }
     shader.bind();
     let exact = draw.program.uniforms().iter().map(|uniform| &uniform.name).zip(&draw.feeds);
-    let feeds: HashMap<_, _> = exact.chain(draw.idle.iter().map(|(name, feed)| (name, feed))).collect();
+    let feeds: HashMap<_, _> = exact.chain(draw.inactive.iter().map(|(name, feed)| (name, feed))).collect();
     let value = captured.context.values(draw, captured.context.transforms(draw, None, captured.run), captured.run);
     let mut unfed = Vec::new();
     for (index, uniform) in shader.uniforms.iter().enumerate() {

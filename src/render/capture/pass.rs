@@ -30,7 +30,7 @@ impl CapturedPass<'_> {
         let draw = &self.context.request.pipeline.draws[index];
         let plan = &self.plans[index];
         for call in &plan.calls {
-            self.context.bind_some_textures(&draw.idle_resources.textures, draw, call.part, self.pool);
+            self.context.bind_some_textures(&draw.inactive_resources.textures, draw, call.part, self.pool);
             call.make(gl, draw, plan.instances, self.context, self.pool);
         }
     }
@@ -39,7 +39,7 @@ impl CapturedPass<'_> {
         let draw = &self.context.request.pipeline.draws[index];
         let plan = &self.plans[index];
         for call in &plan.calls {
-            self.context.bind_some_textures(&draw.idle_resources.textures, draw, call.part, self.pool);
+            self.context.bind_some_textures(&draw.inactive_resources.textures, draw, call.part, self.pool);
             call.make_as(Topology::Points, gl, draw, plan.instances, self.context, self.pool);
         }
     }

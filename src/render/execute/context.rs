@@ -173,7 +173,7 @@ impl<'a> FrameContext<'a> {
     pub fn bind_part(self, gl: &gl::Context, draw: &Draw, part: usize, pool: &ResourcePool) {
         self.bind_some_textures(&draw.texture_bindings, draw, part, pool);
         let Some(material) = draw.gpu.mesh.parts.get(part).and_then(|part| part.material.as_ref()) else { return };
-        for feed in draw.feeds.iter().chain(draw.idle.iter().map(|(_, feed)| feed)) {
+        for feed in draw.feeds.iter().chain(draw.inactive.iter().map(|(_, feed)| feed)) {
             if let Feed::Material(factor, components) = *feed {
                 gl.set_bound_floats(factor.uniform(), &material.factor(factor).to_array()[..components]);
             }

@@ -140,7 +140,7 @@ impl Pipeline {
     pub(crate) fn block_buffer(&self, draw: &Draw, block: &str) -> Option<&gl::Buffer> {
         let resource = match draw.program.block_named(block) {
             Some(index) => draw.blocks[index]?,
-            None => draw.idle_resources.blocks.iter().find(|(name, _)| name == block)?.1,
+            None => draw.inactive_resources.blocks.iter().find(|(name, _)| name == block)?.1,
         };
         Some(&self.gpu_buffer(&self.graph_resources[resource])?.buffer)
     }

@@ -9,7 +9,7 @@ use crate::gl;
 use crate::glsl::Stage;
 use crate::mesh::Selection;
 use crate::project::State;
-use crate::render::bindings::{Attributes, Feed, IdleResources, TextureBinding};
+use crate::render::bindings::{Attributes, Feed, InactiveResources, TextureBinding};
 use crate::render::program::Program;
 use crate::render::resources::{GpuBuffer, GpuMesh, GpuTexture};
 
@@ -26,8 +26,8 @@ pub struct Draw {
     /// samplers and blocks that are optimised out.
     pub stages: Arc<[Stage]>,
     pub locations: Option<Vec<String>>,
-    pub idle: Vec<(String, Feed)>,
-    pub idle_resources: IdleResources,
+    pub inactive: Vec<(String, Feed)>,
+    pub inactive_resources: InactiveResources,
     pub attributes: Attributes,
     pub state: State,
     /// Vertices in a patch, if it is tessellated.
@@ -73,8 +73,8 @@ impl Draw {
 
     /// Whether two parts of a model may need different values, even if they have the same base colour texture.
     pub fn reads_material(&self) -> bool {
-        let mut feeds = self.feeds.iter().chain(self.idle.iter().map(|(_, feed)| feed));
-        let mut bindings = self.texture_bindings.iter().chain(&self.idle_resources.textures);
+        let mut feeds = self.feeds.iter().chain(self.inactive.iter().map(|(_, feed)| feed));
+        let mut bindings = self.texture_bindings.iter().chain(&self.inactive_resources.textures);
         feeds.any(|feed| matches!(feed, Feed::Material(..))) || bindings.any(|binding| binding.map.is_some())
     }
 

@@ -99,8 +99,8 @@ fn converted(code: &str, own: Type, wanted: Type) -> String {
 
 impl<'a> Values<'a> {
     pub fn new(built: &'a BuiltProject<'a>, pass: &'a ToyPass<'a>) -> Self {
-        let idle = pass.draw.idle.iter().map(|(name, feed)| (name.as_str(), feed));
-        Self { built, pass, feeds: idle.chain(pass.draw.named_feeds()).collect(), varies: false, notes: Vec::new() }
+        let inactive = pass.draw.inactive.iter().map(|(name, feed)| (name.as_str(), feed));
+        Self { built, pass, feeds: inactive.chain(pass.draw.named_feeds()).collect(), varies: false, notes: Vec::new() }
     }
 
     /// Whether this is the time in a project that loops, which Shadertoy's own does not.

@@ -14,7 +14,7 @@ use crate::render::program::defaults;
 const MAX_UNIFORMS: usize = 16_384;
 
 #[derive(Default)]
-pub struct IdleResources {
+pub struct InactiveResources {
     /// Their units follow those of the draw's own textures.
     pub textures: Vec<TextureBinding>,
     /// Each block's name, with the graph resource that feeds it.
@@ -54,12 +54,12 @@ fn flatten(name: String, data_type: &DataType, uniforms: &mut Vec<Uniform>, room
         }
         DataType::Opaque(type_name) => {
             if let Some(opaque) = opaque_named(type_name) {
-                let mut uniform = Uniform::idle(&name, Type::vector(Scalar::Int, 1));
+                let mut uniform = Uniform::inactive(&name, Type::vector(Scalar::Int, 1));
                 uniform.opaque = Some(opaque);
                 uniforms.push(uniform);
             }
         }
-        _ => uniforms.extend(data_type.value().map(|kind| Uniform::idle(&name, kind))),
+        _ => uniforms.extend(data_type.value().map(|kind| Uniform::inactive(&name, kind))),
     }
 }
 
@@ -78,7 +78,7 @@ fn opaque_named(name: &str) -> Option<Opaque> {
 
 /// What cannot be resolved is left out. That is no error, since the picture does not depend on it.
 pub fn bind(resolver: &UniformResolver, declared: &[Uniform], bound: &mut DrawBindings) {
-    let (linked, idle) = (resolver.linked, &mut bound.idle_resources);
+    let (linked, inactive) = (resolver.linked, &mut bound.inactive_resources);
     let mut seen: HashSet<_> = linked.shader.uniforms.iter().map(|uniform| &uniform.name).collect();
     for uniform in declared.iter().filter(|uniform| seen.insert(&uniform.name)) {
         let feed = match resolver.resolve(uniform) {
@@ -86,16 +86,16 @@ pub fn bind(resolver: &UniformResolver, declared: &[Uniform], bound: &mut DrawBi
             // A uniform that is never set keeps its initialiser's value.
             Ok(Resolved::Control(_)) | Err(_) => continue,
             Ok(Resolved::Texture(texture)) => {
-                let unit = texture.unit_after(&bound.texture_bindings) + texture.unit_after(&idle.textures);
+                let unit = texture.unit_after(&bound.texture_bindings) + texture.unit_after(&inactive.textures);
                 if unit >= resolver.scope.units {
                     continue;
                 }
-                idle.textures.push(TextureBinding { unit: unit as u32, ..texture });
+                inactive.textures.push(TextureBinding { unit: unit as u32, ..texture });
                 Feed::Constant(vec![unit as f64])
             }
             Ok(resolved) => Feed::of(resolved, &mut Feed::untuned),
         };
-        bound.idle.push((uniform.name.clone(), feed));
+        bound.inactive.push((uniform.name.clone(), feed));
     }
     for global in linked.stages.iter().flat_map(|stage| stage.globals()) {
         let is_block = !global.handles.is_empty() && (global.has("buffer") || global.has("uniform"));
@@ -105,7 +105,7 @@ pub fn bind(resolver: &UniformResolver, declared: &[Uniform], bound: &mut DrawBi
         let (name, storage) = (global.name.clone(), global.is_storage_block());
         let block = Block { name, storage, binding: 0, least_bytes: 0, columns: Vec::new() };
         if let Ok(Some(resource)) = resolver.buffer(&block) {
-            idle.blocks.push((block.name, resource));
+            inactive.blocks.push((block.name, resource));
         }
     }
 }
