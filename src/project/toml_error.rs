@@ -24,7 +24,7 @@ pub fn parse_choice<T: DeserializeOwned>(name: &str) -> Result<T, String> {
 impl TomlError {
     fn of(error: toml::de::Error, text: &str) -> Self {
         let range = error.span().unwrap_or(0..0);
-        // What comes along from web pages and word processors looks right, so it has to be named.
+        // Characters pasted from web pages and word processors look right, so the message must name them.
         let here = text.get(text.floor_char_boundary(range.start.saturating_sub(1))..).unwrap_or_default();
         let lookalike = here.chars().take(2).find(|&c| !c.is_ascii() && c.is_whitespace() || "“”‘’−".contains(c));
         let cause = lookalike.map(|c| format!("; `{c}` (U+{:04X}) is not the plain character", u32::from(c)));

@@ -27,7 +27,7 @@ pub use program::{FullScreenShader, PreviewPolicy, ProgramVariant};
 pub use renderer::{BackgroundSimulation, Checkpoint, Failure, Renderer};
 pub use scene::{BuiltinUniform, Control, Precedence, SceneCamera, SceneMesh, Tracks, UniformSource, ValuesAt};
 
-// What `share` reads of a pipeline.
+// The parts of a pipeline that `share` reads.
 pub(crate) use bindings::{Feed, Provider, TextureBinding};
 pub(crate) use pipeline::{Draw, Work};
 pub(crate) use program::defaults::is_default as is_default_stage;

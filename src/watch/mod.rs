@@ -199,7 +199,8 @@ impl Watcher {
         if !has_content(now) && before != now { finished.max(seen + PATIENCE) } else { finished }
     }
 
-    /// Relative paths lead nowhere once the working folder is deleted, so the program moves into its successor.
+    /// Relative paths stop working once the working folder is deleted, so the program changes into any new folder of
+    /// that name.
     fn follow_working_folder(&mut self) {
         let Some(folder) = &self.working_folder else { return };
         if std::env::current_dir().is_ok_and(|current| current == *folder) {

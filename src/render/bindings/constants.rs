@@ -9,7 +9,7 @@ use crate::render::program::defaults;
 use crate::render::scene::Control;
 use crate::render::scene::control::is_named_as_color;
 
-/// Unless they are controls, they are looked for only when they are first shown, so that a reload does not wait.
+/// The shaders' constants. Unless they are controls, they are found only when first shown, which keeps reloads fast.
 pub struct Constants {
     stages: Vec<Arc<[Stage]>>,
     found: OnceLock<Vec<Constant>>,

@@ -197,7 +197,7 @@ impl Compiler {
     }
 }
 
-/// It is the same error from whichever uniform the cycle is entered.
+/// The error is the same whichever uniform of the cycle is read first, so it is reported once.
 fn cycle_error(cycle: &[(String, Entry)]) -> Diagnostic {
     let first = (0..cycle.len()).min_by_key(|&index| &cycle[index].0).unwrap_or(0);
     let others: Vec<_> = (1..=cycle.len()).map(|nth| cycle[(first + nth) % cycle.len()].0.as_str()).collect();

@@ -35,7 +35,7 @@ pub enum Feed {
     Iteration,
     /// The face or layer that the pass is drawing.
     Layer,
-    /// So many components of a factor of the material, which is set for each part of a model.
+    /// A factor of the material, and how many of its components are used. It is set for each part of a model.
     Material(MaterialFactor, usize),
     /// None of its variables is an expression.
     Expression(Expression<Self>),

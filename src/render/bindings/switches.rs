@@ -31,7 +31,7 @@ struct PassMacros {
     stages: Arc<[Stage]>,
 }
 
-/// They are looked for only when they are first shown, so that a reload does not wait for that.
+/// The macros that the panel lists. They are found only when first shown, which keeps reloads fast.
 pub struct MacroSwitches {
     passes: Vec<PassMacros>,
     found: OnceLock<Vec<MacroSwitch>>,

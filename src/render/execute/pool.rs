@@ -312,7 +312,7 @@ impl ResourcePool {
             {
                 std::mem::swap(&mut surface.front, back);
             }
-            // Nothing can read a shared depth buffer.
+            // No shader can sample a shared depth buffer.
             if !matches!(self.ids[used.resource], ResourceId::SharedDepth(_)) {
                 surface.resolve(&self.copier);
             }

@@ -28,7 +28,7 @@ impl Renderer {
         let finished = Instant::now();
         let seems_slow = waited > self.latency.time + self.quick_time() / 2;
         if self.latency.measured_at.is_none_or(|then| seems_slow && then.elapsed() > LATENCY_LIFETIME) {
-            // Another program's work can only lengthen a round trip, so the shorter is the truer.
+            // Another program's work can only lengthen a round trip, so the shorter measurement is the more accurate.
             let time = self.round_trip()?.min(self.round_trip()?);
             self.latency = Latency { time, measured_at: Some(Instant::now()) };
         }

@@ -68,7 +68,7 @@ fn model(position: Vec3, degrees: Vec3, scale: Vec3) -> Mat4 {
     Mat4::from_scale_rotation_translation(scale, Quat::from_euler(EulerRot::ZYX, turn.z, turn.y, turn.x), position)
 }
 
-/// Where a mesh stands: its one place, or else that at each of its keyframes.
+/// A mesh's placement, or one for each of its keyframes if it has any.
 fn poses(mesh: &project::Mesh) -> Vec<Mat4> {
     let keys = mesh.tracks.values().flat_map(|track| track.keyframes.rows());
     let pose = |time: f64| {

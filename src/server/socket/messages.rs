@@ -12,7 +12,8 @@ use super::channel::Message;
 pub enum ToWindow {
     /// It gets one [`FromWindow::Reply`] with the same number.
     Call(u64, Call),
-    /// A request of the Debug Adapter Protocol. From the first on, a click on the picture stops in that editor.
+    /// A request of the Debug Adapter Protocol. After the first one, a click on the picture debugs that pixel in the
+    /// editor.
     Debug(Value),
     /// An editor's text of a file. With none, the file has been saved or closed.
     Unsaved { path: PathBuf, text: Option<String> },

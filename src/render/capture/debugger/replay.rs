@@ -17,7 +17,7 @@ use crate::render::frame::DebugRecording;
 
 /// So many draws are timed, to tell how long all would take.
 const TIMED_DRAWS: u32 = 32;
-/// The draws may take this long, or as long as the program took to compile, since the other way compiles again.
+/// The draws may take this long, or as long as the program took to compile. Giving up would cost another compile.
 const LEAST_PATIENCE: Duration = Duration::from_millis(200);
 
 impl DebugCapture {
