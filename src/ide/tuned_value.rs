@@ -83,7 +83,7 @@ mod tests {
         let stage = Stage::of_texts(&[("a", code)]);
         let uniform = stage.uniforms().find(|uniform| uniform.name == "u").unwrap();
         let live = LiveValue { glsl: "vec2(1.0, 2.0)".into(), toml: "[1.0, 2.0]".into(), is_tuned: true };
-        let (bytes, new) = edit(&stage, uniform, &live)?;
+        let (bytes, new) = tuned_value_edit(&stage, uniform, &live)?;
         Some([&code[..bytes.start], &new, &code[bytes.end..]].concat())
     }
 
