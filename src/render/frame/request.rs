@@ -1,6 +1,6 @@
 //! The request for a frame, and the frame that results.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use glam::{DVec2, UVec2};
@@ -44,11 +44,13 @@ pub struct Request {
 impl Request {
     /// The pipeline as its files describe it, at full scale.
     pub fn untuned(pipeline: Arc<Pipeline>, inputs: Inputs) -> Self {
+        // A new empty one would be an allocation in every frame.
+        static NO_TRACKS: LazyLock<Tracks> = LazyLock::new(Tracks::default);
         let values = pipeline.untuned.clone();
         Self {
             values,
             tracks: pipeline.tracks.clone(),
-            held_tracks: Tracks::default(),
+            held_tracks: NO_TRACKS.clone(),
             pipeline,
             inputs,
             skipped: Vec::new(),
