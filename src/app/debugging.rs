@@ -18,7 +18,7 @@ const TIMES_KEPT: usize = 120;
 
 /// What takes the picture's place.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Lens {
+pub enum DebugView {
     #[default]
     Picture,
     Faults,
@@ -60,22 +60,22 @@ pub struct Debugging {
     pub pass: Option<String>,
     pub follows: Follows,
     /// The selected pixel, in the picture's coordinates even if the pass draws into a target of another size.
-    pub pinned: Option<UVec2>,
+    pub selected_pixel: Option<UVec2>,
     /// The selected vertex and instance, or the selected compute invocation.
     pub id: UVec3,
-    pub lens: Lens,
+    pub lens: DebugView,
     pub probe: Option<Probe>,
     /// The probe's expression, as it is being typed.
     pub typed: String,
     pub shows_source: bool,
     /// Whether the source view records a run.
-    pub steps: bool,
+    pub records_run: bool,
     pub stepper: DebugSession,
     /// Where the next run is to stop, if not where the last one was.
     pub start: Option<Start>,
     stepped_frame: Option<SteppedFrame>,
     /// Whether the source view should move to the stop.
-    pub stepped: bool,
+    pub scrolls_to_stop: bool,
     /// The pipeline of the last frame. A new one shows its picture before anything is recorded.
     shown: Weak<Pipeline>,
     pub muted_faults: Vec<FaultId>,
@@ -104,7 +104,7 @@ impl Debugging {
             _ if pipeline.computes(pass) => Some(DebugSubject::Invocation(self.id)),
             Follows::Vertex => Some(DebugSubject::Vertex(self.id.truncate())),
             _ => self
-                .pinned
+                .selected_pixel
                 .filter(|pixel| pixel.cmplt(size).all())
                 .map(|pixel| DebugSubject::Pixel(((pixel.as_vec2() + 0.5) * scale).as_uvec2())),
         }
@@ -115,7 +115,7 @@ impl Debugging {
     }
 
     pub fn is_stepping(&self) -> bool {
-        self.is_open && self.shows_source && self.steps
+        self.is_open && self.shows_source && self.records_run
     }
 
     pub fn query(&self, pipeline: &Pipeline, size: UVec2, values: &[Value]) -> Option<DebugQuery> {
@@ -125,10 +125,10 @@ impl Debugging {
         let probe = self.probe.clone().filter(|probe| !probe.expression.trim().is_empty()).map(Goal::Probe);
         let picture = match self.lens {
             _ if pipeline.computes(pass) => None,
-            Lens::Picture => None,
-            Lens::Faults => Some(Goal::Faults),
-            Lens::Heat => Some(Goal::Heat),
-            Lens::Probe => probe.clone(),
+            DebugView::Picture => None,
+            DebugView::Faults => Some(Goal::Faults),
+            DebugView::Heat => Some(Goal::Heat),
+            DebugView::Probe => probe.clone(),
         };
         let mut recorded = Vec::new();
         if self.is_stepping() && self.stepped_frame.as_ref().is_some_and(|stepped| stepped.pass == pass) {
@@ -234,8 +234,8 @@ impl Debugging {
     /// Opens the stepper on a new run.
     pub fn step_from(&mut self, start: Start) {
         self.shows_source = true;
-        self.steps = true;
-        self.stepped = true;
+        self.records_run = true;
+        self.scrolls_to_stop = true;
         self.start = Some(start);
         self.stepped_frame = None;
     }
@@ -245,7 +245,7 @@ impl Debugging {
         let fault = self.painting.iter().flat_map(|painting| &painting.faults).find(|fault| fault.id == *id);
         let image = self.result.as_ref().and_then(|result| result.image.as_ref());
         let Some((fault, image)) = fault.zip(image) else { return };
-        self.pinned = Some(((fault.first.as_vec2() + 0.5) / image.size.as_vec2() * size.as_vec2()).as_uvec2());
+        self.selected_pixel = Some(((fault.first.as_vec2() + 0.5) / image.size.as_vec2() * size.as_vec2()).as_uvec2());
         self.follows = Follows::Pixel;
         self.step_from(id.place.clone().map_or(Start::Fault, |(source, line)| Start::FaultAt { source, line }));
     }
@@ -253,7 +253,7 @@ impl Debugging {
     pub fn step(&mut self, step_kind: StepKind, forwards: bool) {
         if self.is_stepping() {
             self.stepper.go(step_kind, forwards);
-            self.stepped = true;
+            self.scrolls_to_stop = true;
         }
     }
 
@@ -265,7 +265,9 @@ impl Debugging {
                 .zip(text(new, path))
                 .map_or(line, |(old, new)| debug::follow_line(&old.text, &new.text, line))
         };
-        self.probe.iter_mut().for_each(|probe| probe.line = follow(&probe.path, probe.line));
+        if let Some(probe) = &mut self.probe {
+            probe.line = follow(&probe.path, probe.line);
+        }
         for (path, line) in self.muted_faults.iter_mut().filter_map(|id| id.place.as_mut()) {
             *line = follow(path, *line);
         }

@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, print_line};
 use crate::files::{self, Reader, TextSnapshot};
 use crate::input::{Inputs, Keyboard, Motion, Mouse, Remote};
 use crate::playground::{Build, Command, Parameters, Recorder, UnsavedTexts};
-use crate::project::{Basis, CameraKind, Project, ProjectPaths, Value};
+use crate::project::{Basis, CameraKind, Edit, Project, ProjectPaths, Table, Value};
 use crate::render::{DebugQuery, DebugSubject, Pipeline, ReadbackRequest, Request};
 
 /// Unknown OSC addresses are not reported once the log has this many messages.
@@ -253,7 +253,9 @@ impl Session {
         if !self.has_errors() {
             build.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
         }
-        build.pipeline.into_iter().for_each(|pipeline| self.adopt(pipeline));
+        if let Some(pipeline) = build.pipeline {
+            self.adopt(pipeline);
+        }
     }
 
     fn adopt(&mut self, pipeline: Arc<Pipeline>) {
@@ -294,6 +296,20 @@ impl Session {
             }
             self.diagnostics.push(diagnostic);
         }
+    }
+
+    /// Call when a value may have changed, so that it is told of however the program ends.
+    pub fn keep_for_rescue(&self) {
+        super::rescue::keep(&self.project_paths, self.parameters.tuning().unsaved_with_constants());
+    }
+
+    /// A camera that has only moved is not worth a question on leaving. Its values are still printed.
+    pub fn has_unsaved_work(&self) -> bool {
+        let is_camera_move = |edit: &Edit| {
+            let has_keyframes = edit.value.is_inline_table();
+            matches!(edit.slot.table, Table::Camera(_)) && !has_keyframes
+        };
+        self.tuned_constants().next().is_some() || !self.parameters.tuning().unsaved().iter().all(is_camera_move)
     }
 
     pub fn is_loading(&self) -> bool {

@@ -9,17 +9,17 @@ use super::plot::plot;
 use super::theme::{self, dim, section};
 use super::{Interface, faults, grouped, value};
 use crate::app::action::Action;
-use crate::app::debugging::{Debugging, Follows, Lens};
+use crate::app::debugging::{DebugView, Debugging, Follows};
 use crate::debug::{self, FaultMark};
 use crate::glsl::instrument::Event;
 use crate::playground::Command;
 use crate::render::Pipeline;
 
-const LENSES: [(Lens, &str, &str); 4] = [
-    (Lens::Picture, "Picture", "The picture as it is"),
-    (Lens::Faults, "Faults", "NaN, infinity, failed asserts and undefined operations"),
-    (Lens::Heat, "Heat", "How many steps each pixel takes"),
-    (Lens::Probe, "Probe", "The probe's last value at each pixel. Hatched pixels never reach its line."),
+const LENSES: [(DebugView, &str, &str); 4] = [
+    (DebugView::Picture, "Picture", "The picture as it is"),
+    (DebugView::Faults, "Faults", "NaN, infinity, failed asserts and undefined operations"),
+    (DebugView::Heat, "Heat", "How many steps each pixel takes"),
+    (DebugView::Probe, "Probe", "The probe's last value at each pixel. Hatched pixels never reach its line."),
 ];
 /// The most faults, and the most printed lines, that are listed. `shaderpad probe` gives all.
 const MOST_LINES: usize = 50;
@@ -59,7 +59,7 @@ impl Interface<'_> {
                 pauses = true;
             }
             if ui.button("Probe a line").on_hover_text("Show the source; click a line or a name in it").clicked() {
-                state.steps &= state.shows_source;
+                state.records_run &= state.shows_source;
                 state.shows_source = true;
             }
         });
@@ -93,7 +93,9 @@ impl Interface<'_> {
         });
         if let Some(frozen) = &mut state.frozen {
             ui.spacing_mut().slider_width = ui.available_width();
-            frozen.wipe.iter_mut().for_each(|share| _ = ui.add(Slider::new(share, 0.0..=1.0).show_value(false)));
+            if let Some(share) = &mut frozen.wipe {
+                ui.add(Slider::new(share, 0.0..=1.0).show_value(false));
+            }
             let [then, now] = [frozen.time, self.frame_time].map(|time| time.as_secs_f64() * 1000.0);
             ui.label(code(format!("frozen {then:.2} ms, now {now:.2} ms")));
         }
@@ -116,7 +118,9 @@ impl Interface<'_> {
         if !state.is_open || self.session.readbacks.inspection.is_some() {
             return;
         }
-        let Some(((pixel, place), size)) = state.pinned.zip(self.view.placement()).zip(self.view.picture_size()) else {
+        let Some(((pixel, place), size)) =
+            state.selected_pixel.zip(self.view.placement()).zip(self.view.picture_size())
+        else {
             return;
         };
         let at = (place.min.as_vec2() + (pixel.as_vec2() + 0.5) / size.as_vec2() * place.size.as_vec2())
@@ -131,17 +135,18 @@ fn lenses(ui: &mut Ui, state: &mut Debugging, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         for (lens, title, hint) in LENSES {
             let button = Button::selectable(state.lens == lens, title);
-            let response = ui.add_enabled(lens != Lens::Probe || state.probe.is_some(), button).on_hover_text(hint);
+            let response =
+                ui.add_enabled(lens != DebugView::Probe || state.probe.is_some(), button).on_hover_text(hint);
             state.lens =
                 if response.on_disabled_hover_text("Probe a line first").clicked() { lens } else { state.lens };
         }
     });
     let Some(painting) = &state.painting else { return };
     if let Some([low, high]) = painting.range {
-        let unit = if state.lens == Lens::Heat { " steps" } else { "" };
+        let unit = if state.lens == DebugView::Heat { " steps" } else { "" };
         ui.label(dim(format!("darkest {}, brightest {}{unit}", short(low.into()), short(high.into()))));
     }
-    if state.lens == Lens::Faults {
+    if state.lens == DebugView::Faults {
         return faults::list(ui, state, actions);
     }
     for (mark, count) in FaultMark::ALL.into_iter().zip(painting.marked).filter(|(_, count)| *count > 0) {
@@ -163,7 +168,7 @@ fn subject(ui: &mut Ui, state: &mut Debugging, pipeline: &Pipeline, pass: usize)
             ui.selectable_value(&mut state.follows, Follows::Pixel, "Pixel");
             ui.selectable_value(&mut state.follows, Follows::Vertex, "Vertex");
         }
-        let (numbers, names): (&mut [u32], _) = match (state.follows, &mut state.pinned) {
+        let (numbers, names): (&mut [u32], _) = match (state.follows, &mut state.selected_pixel) {
             (Follows::Pixel, None) => return drop(ui.label(dim("click the picture"))),
             (Follows::Pixel, Some(pixel)) => (&mut pixel.as_mut()[..], ["x ", "y ", ""]),
             (Follows::Vertex, _) => (&mut state.id.as_mut()[..2], ["", "instance ", ""]),
@@ -223,8 +228,8 @@ fn probe(ui: &mut Ui, state: &mut Debugging) {
     });
     if dropped.inner {
         state.probe = None;
-        if state.lens == Lens::Probe {
-            state.lens = Lens::Picture;
+        if state.lens == DebugView::Probe {
+            state.lens = DebugView::Picture;
         }
     }
     let Some(trace) = &state.probed else { return };

@@ -130,7 +130,9 @@ impl Interface<'_> {
         };
         let mut files: Vec<_> = unsaved.iter().map(file).collect();
         files.dedup();
-        names.extend((unsaved.len() > NAMES_LISTED).then(|| "…".into()));
+        if unsaved.len() > NAMES_LISTED {
+            names.push("…".into());
+        }
         let next = if self.chrome.leaving == Some(Leaving::Quit) { "quitting" } else { "opening another file" };
         modal(context, "unsaved", |ui| {
             lay_out_question(ui);

@@ -72,8 +72,8 @@ impl Interface<'_> {
         view.side.refresh(&mut state.stepper);
         let here = view.side.frame().map(|StackFrame { spot, .. }| spot.clone());
         if let Some(here) = &here {
-            state.stepped |= view.revealed != Some((here.source.path.clone(), here.line));
-            if state.stepped {
+            state.scrolls_to_stop |= view.revealed != Some((here.source.path.clone(), here.line));
+            if state.scrolls_to_stop {
                 view.chosen = Some(here.source.path.clone());
             }
             sources.extend(sources.iter().all(|source| source.path != here.source.path).then(|| here.source.clone()));
@@ -83,7 +83,8 @@ impl Interface<'_> {
         let size =
             vec2(picture.width() - 4.0 * MARGIN - 2.0, 0.5 * picture.height() - 2.0 * MARGIN).max(vec2(320.0, 140.0));
         // It keeps out of the pinned pixel's way.
-        let is_low = state.pinned.zip(self.view.picture_size()).is_some_and(|(pixel, size)| pixel.y < size.y / 2);
+        let is_low =
+            state.selected_pixel.zip(self.view.picture_size()).is_some_and(|(pixel, size)| pixel.y < size.y / 2);
         let contents = |ui: &mut Ui| {
             ui.set_min_size(size);
             ui.set_max_size(size);
@@ -101,7 +102,7 @@ impl Interface<'_> {
             });
             let Some(source) = &chosen else { return };
             view.refresh(&state.stepper, source);
-            let has_side = state.steps && *state.stepper.state() != State::Idle;
+            let has_side = state.records_run && *state.stepper.state() != State::Idle;
             let room = ui.available_rect_before_wrap();
             let side_width = if has_side { (0.4 * room.width()).clamp(SIDE.0, SIDE.1) } else { 0.0 };
             let (left, right) = room.split_left_right_at_x(room.right() - side_width);
@@ -138,7 +139,7 @@ fn describe(variable: &Variable) -> String {
 impl SourceView {
     fn toolbar(&self, ui: &mut Ui, state: &mut Debugging, actions: &mut Vec<Action>) {
         let hint = match state.stepper.state() {
-            _ if !state.steps => Some("Click a name to probe it, or a line to type an expression"),
+            _ if !state.records_run => Some("Click a name to probe it, or a line to type an expression"),
             State::Idle => Some("Click the picture to choose a pixel"),
             _ => None,
         };
@@ -186,14 +187,14 @@ impl SourceView {
         let Some((_, coloured)) = &self.coloured else { return };
         let (font, mut area) = (FontId::monospace(12.0), ScrollArea::both().auto_shrink(false));
         if let Some(line) = current
-            && state.stepped
+            && state.scrolls_to_stop
         {
             area = area.vertical_scroll_offset((line as f32 * LINE - ui.available_height() / 2.0).max(0.0));
             // The first pass of a new area is not shown, and what it scrolls to is forgotten.
             if ui.is_sizing_pass() || !ui.is_visible() {
                 ui.ctx().request_repaint();
             } else if *state.stepper.state() != State::Waiting {
-                state.stepped = false;
+                state.scrolls_to_stop = false;
                 self.revealed = Some((source.path.clone(), line));
             }
         }

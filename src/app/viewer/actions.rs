@@ -18,7 +18,6 @@ use crate::files;
 use crate::gl::Rect;
 use crate::input::{Clock, Consent};
 use crate::playground::{Command, Options, Parameters};
-use crate::project::Table;
 use crate::project::preset::PRESETS;
 
 impl Viewer {
@@ -70,12 +69,14 @@ impl Viewer {
             }
             Action::GoToFault(id) => {
                 self.session.apply(Command::SetPlaying(false));
-                self.view.picture_size().into_iter().for_each(|size| self.session.debugging.go_to_fault(&id, size));
+                if let Some(size) = self.view.picture_size() {
+                    self.session.debugging.go_to_fault(&id, size);
+                }
             }
             Action::Freeze => self.freeze().unwrap_or_else(|error| self.fail(error.into())),
             Action::Pick(pixel) if self.debuggers.is_any_attached() => self.stop_debuggers_at(pixel.as_uvec2()),
             Action::Pick(pixel) if self.session.debugging.is_open => {
-                self.session.debugging.pinned = Some(pixel.as_uvec2())
+                self.session.debugging.selected_pixel = Some(pixel.as_uvec2())
             }
             Action::Pick(pixel) => self.session.readbacks.pick(pixel, self.session.pipeline.as_deref()),
             Action::ToggleKeys => self.chrome.keys_open = !self.chrome.keys_open,
@@ -148,33 +149,26 @@ impl Viewer {
                 }
             }
             Action::Edit(_) => {}
-            Action::Leave(Leaving::Quit)
-                if self.chrome.exporting.is_some() && !std::mem::replace(&mut self.chrome.warned_of_export, true) =>
-            {
+            Action::Leave(Leaving::Quit) if self.chrome.exporting.is_some() && !self.chrome.warned_of_export => {
+                self.chrome.warned_of_export = true;
                 self.announce("An export is under way. Quit again to abandon it".into())
             }
-            // Do not ask if only cameras have moved, and have no new keys. Their values are still printed.
-            Action::Leave(leaving)
-                if self.session.tuned_constants().next().is_none()
-                    && self
-                        .session
-                        .parameters
-                        .tuning()
-                        .unsaved()
-                        .iter()
-                        .all(|edit| matches!(edit.slot.table, Table::Camera(_)) && !edit.value.is_inline_table()) =>
-            {
-                self.leave(leaving)
-            }
+            Action::Leave(leaving) if !self.session.has_unsaved_work() => self.leave(leaving),
             Action::Leave(leaving) => {
                 self.chrome.leaving = Some(leaving);
                 window.set_minimized(false);
                 window.focus_window();
             }
             Action::SaveAndLeave => {
-                self.chrome.leaving.take().into_iter().for_each(|leaving| self.save_all_and_leave(leaving))
+                if let Some(leaving) = self.chrome.leaving.take() {
+                    self.save_all_and_leave(leaving);
+                }
             }
-            Action::DiscardAndLeave => self.chrome.leaving.take().into_iter().for_each(|leaving| self.leave(leaving)),
+            Action::DiscardAndLeave => {
+                if let Some(leaving) = self.chrome.leaving.take() {
+                    self.leave(leaving);
+                }
+            }
         }
     }
 

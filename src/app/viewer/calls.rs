@@ -114,7 +114,7 @@ impl Viewer {
         for command in commands_to_set(&assignment, pipeline).map_err(Refusal::WrongCall)? {
             self.command(command)?;
         }
-        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved_with_constants());
+        self.session.keep_for_rescue();
         Ok(Answer::Value(assignment.slot.to_string()))
     }
 

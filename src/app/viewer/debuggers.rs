@@ -22,7 +22,9 @@ impl Debuggers {
 
     pub fn detach(&mut self, peer: PeerId) {
         self.attached.retain(|&id| id != peer);
-        self.host.iter().for_each(|host| host.detach(peer));
+        if let Some(host) = &self.host {
+            host.detach(peer);
+        }
     }
 }
 
@@ -41,7 +43,7 @@ impl Viewer {
 
     /// Pauses at this pixel, and hands it to the debuggers that are attached.
     pub(super) fn stop_debuggers_at(&mut self, pixel: UVec2) {
-        self.session.debugging.pinned = Some(pixel);
+        self.session.debugging.selected_pixel = Some(pixel);
         for &peer in &self.debuggers.attached.clone() {
             if let Some((selection, host)) = self.selection().zip(self.debuggers.host.as_ref()) {
                 host.select(peer, selection);
@@ -55,7 +57,7 @@ impl Viewer {
         if self.frames.live.refusal().is_some() {
             return None;
         }
-        let (options, pixel) = (self.settings.options.clone()?, self.session.debugging.pinned);
+        let (options, pixel) = (self.settings.options.clone()?, self.session.debugging.selected_pixel);
         if pixel.is_some() {
             self.session.apply(Command::SetPlaying(false));
         }

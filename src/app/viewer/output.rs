@@ -84,7 +84,9 @@ impl Viewer {
         let size = self.output.as_ref().map(|output| output.target.window.inner_size());
         // Windows gives a minimised window no size.
         self.view.output = size.map(|size| uvec2(size.width, size.height)).filter(|size| size.min_element() > 0);
-        self.output.iter().for_each(|output| output.target.window.request_redraw());
+        if let Some(output) = &self.output {
+            output.target.window.request_redraw();
+        }
         self.follow_monitor();
         self.repaint_after(Duration::ZERO);
     }

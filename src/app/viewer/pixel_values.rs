@@ -97,6 +97,6 @@ impl Viewer {
                 lines: lines.filter(|line| !line.values.is_empty()).collect(),
             });
         }
-        Some(PixelValues { pixel: self.session.debugging.pinned?.to_array(), files })
+        Some(PixelValues { pixel: self.session.debugging.selected_pixel?.to_array(), files })
     }
 }

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use super::Viewer;
 use crate::app::action::Leaving;
-use crate::app::rescue;
 use crate::app::session::{Session, WaitingSave};
 use crate::diagnostic::Diagnostic;
 use crate::playground::Command;
@@ -30,7 +29,7 @@ impl Viewer {
             return self.fail(error);
         }
         self.session.parameters.forget_constants();
-        rescue::keep(&self.session.project_paths, self.session.parameters.tuning().unsaved());
+        self.session.keep_for_rescue();
         self.save(Some(leaving));
     }
 
@@ -59,7 +58,10 @@ impl Viewer {
             };
             self.chrome.flash(message);
             self.calls.saved(&file, Ok(0));
-            return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
+            if let Some(leaving) = save.leaving {
+                self.leave(leaving);
+            }
+            return;
         }
         // A value that was edited in the shader must win over the tuned one, and only a good build shows it.
         let is_unbuilt = self.session.has_unbuilt_code();
@@ -71,7 +73,7 @@ impl Viewer {
         }
         let Session { parameters, project_paths, saving, .. } = &mut self.session;
         let outcome = parameters.save(project_paths, &saving.basis);
-        rescue::keep(project_paths, parameters.tuning().unsaved_with_constants());
+        self.session.keep_for_rescue();
         let error = match outcome {
             Ok(Some(passed_over)) => {
                 let verb = if passed_over.len() < count { "Saved" } else { "Nothing was saved" };
@@ -81,7 +83,10 @@ impl Viewer {
                 }
                 self.calls.saved(&file, if passed_over.is_empty() { Ok(count) } else { Err(message.clone()) });
                 self.announce(message);
-                return save.leaving.into_iter().for_each(|leaving| self.leave(leaving));
+                if let Some(leaving) = save.leaving {
+                    self.leave(leaving);
+                }
+                return;
             }
             Ok(None) if save.since.elapsed() < LONGEST_WAIT => {
                 if save.since.elapsed() > NOTICED_WAIT {
