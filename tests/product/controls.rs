@@ -298,3 +298,12 @@ fn another_project_starts_with_no_search_and_its_constants_folded() {
     running.ctl("open b.frag");
     running.has_widgets(&["Unfold w", "Unfold Constants"], &["Clear the search"]);
 }
+
+#[test]
+fn dragging_an_intensity_down_keeps_the_hue() {
+    let running = open("uniform vec3 c; // intensity = true, value = [1, 0.4, 0]", "c / c.r", [255, 102, 0]);
+    // The number falls by a 250th for each point, so this ends at zero.
+    let (x, y) = running.point_in("c intensity", MIDDLE);
+    running.drag((x, y), (x - 250, y));
+    assert_near(running.settled(), [255, 102, 0]);
+}

@@ -112,7 +112,7 @@ impl Interface<'_> {
         }
     }
 
-    /// Marks the pinned pixel.
+    /// Marks the selected pixel.
     pub(super) fn pin(&self, root: &Ui, picture: Rect) {
         let state = &self.session.debugging;
         if !state.is_open || self.session.readbacks.inspection.is_some() {

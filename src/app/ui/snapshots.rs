@@ -1,5 +1,6 @@
 //! The list of snapshots, under the uniforms.
 
+use egui::style::ScrollAnimation;
 use egui::{Align, Button, Key, Layout, TextEdit, Ui, vec2};
 
 use super::theme::{ROW, section};
@@ -9,21 +10,27 @@ use crate::render::Pipeline;
 
 impl Interface<'_> {
     pub(super) fn snapshots(&mut self, ui: &mut Ui, pipeline: &Pipeline) {
-        let names: Vec<_> =
-            self.session.parameters.tuning().snapshots(pipeline).into_keys().map(str::to_owned).collect();
-        if names.is_empty() && pipeline.controls.is_empty() {
+        if self.snapshot_names(pipeline).is_empty() && pipeline.controls.is_empty() {
             return;
         }
         ui.separator();
         ui.label(section("Snapshots"));
         // Above the list, so that it stays in place as that grows.
-        row(ui, |ui| self.new_snapshot(ui, &names));
-        for name in &names {
-            row(ui, |ui| self.snapshot(ui, name));
+        let taken = row(ui, |ui| self.new_snapshot(ui, pipeline)).inner;
+        for name in self.snapshot_names(pipeline) {
+            let line = row(ui, |ui| self.snapshot(ui, &name)).response;
+            if taken.as_ref() == Some(&name) {
+                line.scroll_to_me_animation(None, ScrollAnimation::none());
+            }
         }
     }
 
-    fn new_snapshot(&mut self, ui: &mut Ui, names: &[String]) {
+    fn snapshot_names(&self, pipeline: &Pipeline) -> Vec<String> {
+        self.session.parameters.tuning().snapshots(pipeline).into_keys().map(str::to_owned).collect()
+    }
+
+    /// Returns the name of the one that was just taken.
+    fn new_snapshot(&mut self, ui: &mut Ui, pipeline: &Pipeline) -> Option<String> {
         let id = egui::Id::unique("snapshot name");
         let mut typed: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
         let take = labelled(ui.button("Take"), || "Take a snapshot".into());
@@ -31,11 +38,15 @@ impl Interface<'_> {
         let field =
             TextEdit::singleline(&mut typed).id(id.with("field")).hint_text("Name").desired_width(ui.available_width());
         let field = labelled(ui.add(field), || "Snapshot name".into());
+        let mut taken = None;
         if is_clicked || field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-            self.session.apply(Command::TakeSnapshot(free_name(typed.trim(), names)));
+            let name = free_name(typed.trim(), &self.snapshot_names(pipeline));
+            self.session.apply(Command::TakeSnapshot(name.clone()));
+            taken = Some(name);
             typed.clear();
         }
         ui.data_mut(|data| _ = data.insert_temp(id, typed));
+        taken
     }
 
     fn snapshot(&mut self, ui: &mut Ui, name: &str) {
@@ -54,8 +65,8 @@ impl Interface<'_> {
     }
 }
 
-fn row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW), Layout::right_to_left(Align::Center), contents);
+fn row<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> egui::InnerResponse<T> {
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW), Layout::right_to_left(Align::Center), contents)
 }
 
 /// Only Update replaces a snapshot, so a name that is taken gets a number.

@@ -82,7 +82,7 @@ impl Interface<'_> {
             sources.iter().find(|source| Some(&source.path) == view.chosen.as_ref()).or(sources.last()).cloned();
         let size =
             vec2(picture.width() - 4.0 * MARGIN - 2.0, 0.5 * picture.height() - 2.0 * MARGIN).max(vec2(320.0, 140.0));
-        // It keeps out of the pinned pixel's way.
+        // It keeps out of the selected pixel's way.
         let is_low =
             state.selected_pixel.zip(self.view.picture_size()).is_some_and(|(pixel, size)| pixel.y < size.y / 2);
         let contents = |ui: &mut Ui| {
