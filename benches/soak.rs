@@ -1,4 +1,5 @@
-//! Uses the window at random for so many minutes, and prints what it holds each time that it is back at the start.
+//! Uses the window and an editor at random for so many minutes, and prints what they hold each time that they are back
+//! at the start.
 
 #[path = "../tests/harness/mod.rs"]
 mod harness;
@@ -8,8 +9,9 @@ use std::time::{Duration, Instant};
 use shaderpad::project::preset::PRESETS;
 
 use harness::samples::{self, PLAIN};
-use harness::{Display, Process, Save, near, random, sleep_ms, vec3, wait_for};
+use harness::{Display, LanguageClient, Process, Save, near, random, sleep_ms, vec3, wait_for};
 
+const PROGRAM: &str = env!("CARGO_BIN_EXE_shaderpad");
 const OPENED: [&str; 7] = ["life", "bloom", "model", "sprites", "audio", "shadows", "normals"];
 const REPORTS: u32 = 10;
 
@@ -29,7 +31,7 @@ fn main() {
         )
     };
     std::fs::write(&home, text([9; 3], 0)).unwrap();
-    let mut command = display.command(env!("CARGO_BIN_EXE_shaderpad"));
+    let mut command = display.command(PROGRAM);
     command
         .arg(&home)
         .args(["--size", "480x400"])
@@ -43,8 +45,9 @@ fn main() {
     patiently("no window", &|| find().is_ok());
     let window = find().unwrap();
     display.xdotool(&format!("windowfocus --sync {window}"));
+    let fresh_color = || [0; 3].map(|_| 40 + random(200) as u8);
     let save = |depth| {
-        let color = [0; 3].map(|_| 40 + random(200) as u8);
+        let color = fresh_color();
         Save::ALL[random(5) as usize].write(&home, text(color, depth));
         patiently("a save was missed", &|| near(display.pixel((20, 70)), color));
     };
@@ -54,12 +57,27 @@ fn main() {
         display.drop_file(window, file);
         patiently("a file was not opened", &|| loads() > before);
     };
+    let mut editor = LanguageClient::of_command(display.command(PROGRAM).arg("lsp"), folder.path());
+    let type_without_saving = |editor: &mut LanguageClient, depth| {
+        let color = fresh_color();
+        let typed = text(color, depth);
+        editor.open("a.frag");
+        for end in (typed.len() - 40..=typed.len()).step_by(5) {
+            editor.change("a.frag", &typed[..end]);
+            sleep_ms(random(30));
+        }
+        patiently("unsaved text was not drawn", &|| near(display.pixel((20, 70)), color));
+        for method in ["textDocument/hover", "textDocument/completion"] {
+            editor.at(method, "a.frag", "u_reso|lution.x");
+        }
+        editor.close("a.frag");
+    };
 
-    println!("| minute | actions | MiB | GL objects | threads | files |\n|{}", "---|".repeat(6));
+    println!("| minute | actions | MiB | GL objects | threads | files | server's MiB |\n|{}", "---|".repeat(7));
     let (started, mut actions, mut depth) = (Instant::now(), 0, 0);
     for report in 1..=REPORTS {
         while started.elapsed().as_secs_f64() < 60.0 * minutes * f64::from(report) / f64::from(REPORTS) {
-            match random(12) {
+            match random(16) {
                 0..=2 => save(depth),
                 3..=5 => {
                     depth = random(8) as usize;
@@ -74,6 +92,8 @@ fn main() {
                     Save::InPlace.write(&home, text([9; 3], depth));
                     open(&home);
                 }
+                11..=13 => type_without_saving(&mut editor, depth),
+                14 => assert!(display.command(PROGRAM).args(["ctl", "status"]).output().unwrap().status.success()),
                 _ => {
                     display.xdotool("key ctrl+e sleep 0.3 key Return sleep 0.3 key Escape");
                 }
@@ -90,9 +110,10 @@ fn main() {
         let objects = said.rsplit("GL objects: ").next().unwrap().lines().next().unwrap();
         let (minute, memory) = (started.elapsed().as_secs_f64() / 60.0, process.resident_mib());
         println!(
-            "| {minute:.1} | {actions} | {memory:.0} | {objects} | {} | {} |",
+            "| {minute:.1} | {actions} | {memory:.0} | {objects} | {} | {} | {:.0} |",
             process.count("task"),
-            process.count("fd")
+            process.count("fd"),
+            editor.process.resident_mib()
         );
     }
 }
