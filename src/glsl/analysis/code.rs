@@ -22,8 +22,13 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn of(code: TokenStream) -> Self {
-        let (unit, globals, uniforms, first_uses) = Default::default();
-        Self { code, unit, globals, uniforms, first_uses }
+        Self {
+            code,
+            unit: Arc::default(),
+            globals: OnceLock::new(),
+            uniforms: OnceLock::new(),
+            first_uses: OnceLock::new(),
+        }
     }
 
     /// For the same code with other names, which has the same syntax tree.

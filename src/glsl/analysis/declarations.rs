@@ -89,9 +89,10 @@ pub fn globals(code: &TokenStream, unit: &Unit) -> Vec<Global> {
         if let Some(members) = block_members(code, declaration) {
             global.name = kind.text(code).into();
             global.has_instance = !names.is_empty();
-            global.handles = match global.has_instance {
-                true => names.iter().map(name).collect(),
-                false => members.iter().flat_map(|member| &member.names).map(name).collect(),
+            global.handles = if global.has_instance {
+                names.iter().map(name).collect()
+            } else {
+                members.iter().flat_map(|member| &member.names).map(name).collect()
             };
             found.push(global);
         } else if names.is_empty() {

@@ -6,6 +6,7 @@ use crate::glsl::preprocess::TokenStream;
 use crate::glsl::syntax::{Function, Tokens, Unit};
 
 /// The names of the functions that `main` or these tokens call, directly or not. A call reaches every overload.
+/// It goes by the tokens alone, so that a rewritten stage need not be checked again.
 pub fn reached_from<'a>(roots: Vec<Tokens>, code: &'a TokenStream, unit: &Unit) -> HashSet<&'a str> {
     reached_overloads(roots, code, unit, &HashMap::new()).into_iter().map(|name| code.text(name)).collect()
 }

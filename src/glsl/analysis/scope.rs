@@ -241,8 +241,16 @@ impl<'a> Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub(super) fn empty(code: &'a TokenStream, unit: &'a Unit, language: Language) -> Self {
-        let (symbols, visible, blocks, functions) = Default::default();
-        Self { code, unit, language, symbols, visible, blocks, functions, current: None }
+        Self {
+            code,
+            unit,
+            language,
+            symbols: Default::default(),
+            visible: Default::default(),
+            blocks: Default::default(),
+            functions: Default::default(),
+            current: None,
+        }
     }
 
     pub(super) fn checker<'s>(&'s self, report: &'s mut Report) -> Checker<'s, 'a> {

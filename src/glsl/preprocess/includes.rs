@@ -39,8 +39,16 @@ pub struct Includes<'a> {
 
 impl<'a> Includes<'a> {
     pub fn new(folders: &'a [PathBuf], reader: &'a mut Reader) -> Self {
-        let (sources, lexed, once, chain) = Default::default();
-        Self { folders, reader, sources, lexed, once, chain, bytes: 0, lines: 0 }
+        Self {
+            folders,
+            reader,
+            sources: Default::default(),
+            lexed: Default::default(),
+            once: Default::default(),
+            chain: Default::default(),
+            bytes: 0,
+            lines: 0,
+        }
     }
 
     pub fn root(&mut self, root: &Arc<Source>, texts: &mut Texts) -> Result<Rc<File>, Diagnostic> {

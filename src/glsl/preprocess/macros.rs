@@ -324,9 +324,10 @@ impl Expansion<'_> {
         }
         if !is_closed || arguments.len() != wanted {
             let (called, given) = (self.text(name), arguments.len());
-            let message = match is_closed {
-                true => format!("the macro `{called}` takes {}, not {given}", count(wanted, "argument")),
-                false => format!("this call of the macro `{called}` has no closing `)`"),
+            let message = if is_closed {
+                format!("the macro `{called}` takes {}, not {given}", count(wanted, "argument"))
+            } else {
+                format!("this call of the macro `{called}` has no closing `)`")
             };
             self.macros.mistakes.push(self.macros.texts.span(name.site).error(message));
         }

@@ -37,6 +37,11 @@ impl TokenStream {
         self.tokens.get(token).map_or("", |token| &self.text[token.start as usize..token.end as usize])
     }
 
+    /// Whether a name is a field, a swizzle or a method.
+    pub fn follows_dot(&self, token: usize) -> bool {
+        token > 0 && self.text(token - 1) == "."
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = &str> + Clone {
         (0..self.tokens.len()).map(|token| self.text(token))
     }

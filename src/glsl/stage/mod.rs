@@ -9,9 +9,9 @@ mod limits;
 mod loop_guards;
 mod macro_tests;
 mod names;
+mod omission;
 mod queries;
 mod source_text;
-mod unused;
 
 use std::sync::{Arc, OnceLock};
 

@@ -112,7 +112,7 @@ impl Stage {
         }
         let is_free = |&token: &usize| {
             let name = code.text(token);
-            is_wanted(name) && code.text(token.wrapping_sub(1)) != "." && !globals.contains(name)
+            is_wanted(name) && !code.follows_dot(token) && !globals.contains(name)
         };
         let mut values = unit.globals().flat_map(|global| &global.names).filter_map(|name| name.value.as_ref());
         values.any(|value| value.tokens.clone().any(|token| is_free(&token)))

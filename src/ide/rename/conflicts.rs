@@ -90,7 +90,7 @@ fn clashes(mentions: &[Mention], referent: &Referent, new: &str) -> bool {
     let has_local = |position: usize, is_wanted: &dyn Fn(usize) -> bool| {
         Scope::of_locals_at(code, unit, position).locals().filter_map(|local| local.token).any(is_wanted)
     };
-    let namesakes: Vec<_> = code.occurrences(new).filter(|&token| code.text(token.wrapping_sub(1)) != ".").collect();
+    let namesakes: Vec<_> = code.occurrences(new).filter(|&token| !code.follows_dot(token)).collect();
     let is_near_namesake = |token: &usize| {
         unit.function_at(*token).is_some_and(|function| namesakes.iter().any(|other| function.tokens.contains(other)))
     };

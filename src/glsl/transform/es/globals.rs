@@ -26,7 +26,10 @@ pub fn initialise_in_main(stage: &Stage) -> Rewrite {
             edits.remove(value.tokens.start - 1..value.tokens.end);
         }
     }
-    let Some(body) = main_body(stage).filter(|_| !statements.is_empty()) else { return Rewrite::of(stage, edits) };
+    if statements.is_empty() {
+        return Rewrite::of(stage, edits);
+    }
+    let Some(body) = main_body(stage) else { return Rewrite::of(stage, edits) };
     if unit.items.last().map(Item::tokens).is_some_and(|last| last.end == body.tokens.end) {
         edits.after(body.tokens.start, &statements);
         return Rewrite::of(stage, edits);

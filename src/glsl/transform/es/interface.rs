@@ -86,7 +86,9 @@ pub fn edit(
     for (token, name) in code.names() {
         if name == "precise" {
             edits.replace(token, "");
-        } else if let Some(new) = renames.get(name).filter(|_| code.text(token.wrapping_sub(1)) != ".") {
+        } else if let Some(new) = renames.get(name)
+            && !code.follows_dot(token)
+        {
             edits.replace(token, new);
         } else if let Some(new) = webgl_name(name) {
             edits.replace(token, &new);

@@ -31,7 +31,9 @@ pub fn webgl_program(
         let header = PRECISE_TYPES.split(' ').filter(is_used).map(|name| format!("precision highp {name};")).collect();
         let mut edits = Edits::default();
         // The desktop's default. In WebGL a point has no size until it is given one.
-        if let Some(body) = globals::main_body(&stage).filter(|_| stage.kind == StageKind::Vertex) {
+        if stage.kind == StageKind::Vertex
+            && let Some(body) = globals::main_body(&stage)
+        {
             edits.after(body.tokens.start, "gl_PointSize = 1.0;");
         }
         stage.rewritten(Rewrite { header, ..Rewrite::of(&stage, edits) })

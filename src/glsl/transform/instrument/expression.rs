@@ -116,9 +116,8 @@ fn resolve(expression: &str, scope: &Scope) -> Result<String, String> {
         {
             continue;
         }
-        let is_known = |name: &str| match is_call {
-            true => scope.has_function(name) || scope.is_type(name),
-            false => scope.variable(name).is_some(),
+        let is_known = |name: &str| {
+            if is_call { scope.has_function(name) || scope.is_type(name) } else { scope.variable(name).is_some() }
         };
         let forms = [name.clone(), format!("{name}{RENAMED}"), name.replace("gl_FragColor", COLOR)];
         match forms.into_iter().find(|form| is_known(form)) {

@@ -170,9 +170,15 @@ pub fn instrument(
         error.message.insert_str(0, "the debugger cannot follow this shader, as it cannot parse this: ");
         return Err(error);
     }
-    let (edits, sites, checks, helpers) = Default::default();
-    let mut writer =
-        Writer { code, edits, sites, checks, helpers, printing: stage.printing_functions(), spots: spots(code) };
+    let mut writer = Writer {
+        code,
+        edits: Default::default(),
+        sites: Default::default(),
+        checks: Default::default(),
+        helpers: Default::default(),
+        printing: stage.printing_functions(),
+        spots: spots(code),
+    };
     let mut scope = Scope::new(code, unit);
     let most = if matches!(goal, Goal::Trace | Goal::Assignments) { most_statements } else { None };
     let stepped_over =
@@ -282,7 +288,9 @@ impl Writer<'_> {
                 self.edits.replace(function.name, "shaderpad_main");
             }
             end = if self.spot(function.name).source.is_added() { end } else { function.tokens.end - 1 };
-            function.body.iter().for_each(|body| body.walk(&mut |statement| self.discard(statement)));
+            if let Some(body) = &function.body {
+                body.walk(&mut |statement| self.discard(statement));
+            }
         }
         let mut first = None;
         for global in

@@ -237,7 +237,9 @@ impl<'a> Copier<'a, '_> {
                 self.insert(syntax, &outline.points[point].insertion, &records.join(", "));
             }
         }
-        syntax.body.iter().for_each(|body| body.walk(&mut |statement| self.out.discard(statement)));
+        if let Some(body) = &syntax.body {
+            body.walk(&mut |statement| self.out.discard(statement));
+        }
 
         let edits = std::mem::replace(&mut self.out.edits, outer_edits);
         self.text += &edits.text_of(code, syntax.tokens.clone());
@@ -336,7 +338,9 @@ impl<'a> Copier<'a, '_> {
                         self.out.before_leaving(statement, function, &format!("{records};"));
                     }
                 };
-                function.body.iter().for_each(|body| body.walk(&mut visit));
+                if let Some(body) = &function.body {
+                    body.walk(&mut visit);
+                }
             }
         }
     }

@@ -30,7 +30,9 @@ pub(super) fn edit<'a>(
             Item::Function(function) => {
                 scope.enter_block();
                 let mut walker = Walker { out, scope, function, flow, assignments: true, checks: &Checks::All };
-                function.body.iter().for_each(|body| walker.body(body));
+                if let Some(body) = &function.body {
+                    walker.body(body);
+                }
                 walker.scope.leave_block();
                 scope = walker.scope;
             }
@@ -42,7 +44,9 @@ pub(super) fn edit<'a>(
 pub(super) fn edit_checks<'a>(out: &mut Writer<'a>, mut scope: Scope<'a>, function: &'a Function, checks: &Checks) {
     scope.enter_block();
     let mut walker = Walker { out, scope, function, flow: false, assignments: false, checks };
-    function.body.iter().for_each(|body| walker.body(body));
+    if let Some(body) = &function.body {
+        walker.body(body);
+    }
 }
 
 impl<'a> Walker<'a, '_> {
@@ -95,8 +99,12 @@ impl<'a> Walker<'a, '_> {
             StatementKind::For { start, .. } if start.declared().iter().any(|&name| is_ours(code.text(name))) => {}
             StatementKind::For { start, condition, step, body } => {
                 self.statement(start, false);
-                condition.iter().for_each(|condition| self.condition(condition));
-                step.iter().for_each(|step| self.expression(step, false));
+                if let Some(condition) = condition {
+                    self.condition(condition);
+                }
+                if let Some(step) = step {
+                    self.expression(step, false);
+                }
                 self.statement(body, false);
             }
             StatementKind::If(condition, ..)
@@ -153,7 +161,9 @@ impl<'a> Walker<'a, '_> {
 
     fn leave(&mut self, statement: &Statement, value: Option<&Expression>) {
         let (first, returns) = (statement.tokens.start, &self.function.returns);
-        value.into_iter().for_each(|value| self.expression(value, true));
+        if let Some(value) = value {
+            self.expression(value, true);
+        }
         if !self.flow {
             return;
         }
@@ -161,7 +171,9 @@ impl<'a> Walker<'a, '_> {
         let put = self.record(Event::Return, first, "shaderpad_result", &kind);
         let put =
             put.unwrap_or_else(|| Writer::put(&self.out.site(Event::Return, first, "", ValueShape::EMPTY), Vec::new()));
-        self.out.sites.last_mut().into_iter().for_each(|site| site.name = "return".into());
+        if let Some(site) = self.out.sites.last_mut() {
+            site.name = "return".into();
+        }
         self.out.before_leaving(statement, self.function, &format!("{put};"));
     }
 

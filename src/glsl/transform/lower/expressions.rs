@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Target;
+use super::TargetGlsl;
 use crate::glsl::analysis::{Component, DataType, Numeric, Scope, member_type};
 use crate::glsl::syntax::{self, Declaration, Expression, ExpressionKind, StatementKind, Tokens, Unit};
 use crate::glsl::{Edits, Scalar, TokenStream, Type};
@@ -11,7 +11,7 @@ const PACKING_FUNCTIONS: &str = include_str!("packing.glsl");
 
 struct Rewriter<'a> {
     code: &'a TokenStream,
-    target: &'a Target<'a>,
+    target: &'a TargetGlsl<'a>,
     edits: &'a mut Edits,
     /// Functions that the edits call.
     helpers: BTreeSet<String>,
@@ -27,7 +27,13 @@ fn is_packing_function(name: &str) -> bool {
 }
 
 /// Returns the functions that must precede the code. Items that are `removed` are passed over.
-pub(super) fn edit(code: &TokenStream, unit: &Unit, target: &Target, removed: &[Tokens], edits: &mut Edits) -> String {
+pub(super) fn edit(
+    code: &TokenStream,
+    unit: &Unit,
+    target: &TargetGlsl,
+    removed: &[Tokens],
+    edits: &mut Edits,
+) -> String {
     let removed: BTreeSet<_> = removed.iter().map(|tokens| tokens.start).collect();
     let mut rewriter =
         Rewriter { code, target, edits, helpers: BTreeSet::new(), parameters: Vec::new(), needs_constant: false };

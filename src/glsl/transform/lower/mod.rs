@@ -55,7 +55,7 @@ pub struct Compiler<'a> {
 }
 
 /// The language that a stage is rewritten in.
-struct Target<'a> {
+struct TargetGlsl<'a> {
     stage: StageKind,
     version: u32,
     /// Those that the stage asks for and the driver has.
@@ -64,7 +64,7 @@ struct Target<'a> {
     newest: u32,
 }
 
-impl Target<'_> {
+impl TargetGlsl<'_> {
     fn has(&self, version: u32, extension: &str) -> bool {
         self.version >= version || self.extensions.contains(&extension)
     }
@@ -92,7 +92,7 @@ pub(super) fn lower_additions(stage: Stage) -> Stage {
     }
     let version = stage.version.number;
     let extensions = stage.directives().iter().filter_map(Directive::extension).collect();
-    let target = Target { stage: stage.kind, version, extensions, newest: version };
+    let target = TargetGlsl { stage: stage.kind, version, extensions, newest: version };
     let mut edits = Edits::default();
     let header = expressions::edit(stage.code(), stage.unit(), &target, &[], &mut edits);
     stage.rewritten(Rewrite { header, ..Rewrite::of(&stage, edits) })
@@ -128,7 +128,7 @@ fn rewrite(
 ) -> Result<(Stage, Vec<Varying>), Diagnostic> {
     let asked = stage.directives().iter().filter_map(Directive::extension);
     let extensions = asked.filter(|name| !stage.version.is_es() && (compiler.has_extension)(name)).collect();
-    let target = Target { stage: stage.kind, version, extensions, newest: compiler.newest };
+    let target = TargetGlsl { stage: stage.kind, version, extensions, newest: compiler.newest };
     let renamed = with_todays_words(stage);
     let (code, unit) = (renamed.code(), renamed.unit());
 

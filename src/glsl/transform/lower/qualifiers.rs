@@ -1,6 +1,6 @@
 //! Rewrites qualifiers as GLSL before 4.20 has them: in a fixed order, with one `layout`, and alike in two stages.
 
-use super::Target;
+use super::TargetGlsl;
 use super::unavailable::Need;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::Scope;
@@ -86,7 +86,7 @@ impl Qualifiers {
 pub(super) fn edit(
     code: &TokenStream,
     unit: &Unit,
-    target: &Target,
+    target: &TargetGlsl,
     read_later: &[Varying],
     edits: &mut Edits,
 ) -> Result<Vec<Varying>, Diagnostic> {
@@ -160,7 +160,7 @@ fn kept_layout(
     code: &TokenStream,
     found: &Qualifiers,
     scope: &Scope,
-    target: &Target,
+    target: &TargetGlsl,
 ) -> Result<Vec<String>, Diagnostic> {
     let mut kept = Vec::<(&str, String)>::new();
     for (token, value) in &found.layout {

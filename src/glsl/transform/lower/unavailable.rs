@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Target;
+use super::TargetGlsl;
 use super::names::Names;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::reached_overloads;
@@ -44,11 +44,11 @@ const BUILT_INS: [(&str, u32, &str); 10] = [
 const FRAGMENT_BUILT_INS: (&str, u32, &str) = ("gl_Layer gl_ViewportIndex", 430, "GL_ARB_fragment_layer_viewport");
 
 impl Need<'_> {
-    pub(super) fn is_met(self, target: &Target) -> bool {
+    pub(super) fn is_met(self, target: &TargetGlsl) -> bool {
         target.has(self.version, self.extension)
     }
 
-    pub(super) fn refusal(self, code: &TokenStream, token: usize, target: &Target) -> Diagnostic {
+    pub(super) fn refusal(self, code: &TokenStream, token: usize, target: &TargetGlsl) -> Diagnostic {
         let dotted = |version: u32| format!("{}.{}", version / 100, version / 10 % 10);
         let text = if target.newest >= self.version {
             format!("{} needs `#version {}`", self.name, self.version)
@@ -95,7 +95,7 @@ fn handles(declaration: &Declaration, code: &TokenStream) -> Vec<usize> {
 }
 
 /// The tokens to remove.
-pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &Target) -> Result<Vec<Tokens>, Diagnostic> {
+pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &TargetGlsl) -> Result<Vec<Tokens>, Diagnostic> {
     let unmet = |declaration| need_of(declaration, code).filter(|need| !need.is_met(target));
     // Each name that must not be used, with the token to blame in place of the use.
     let mut forbidden = HashMap::new();
@@ -128,7 +128,7 @@ pub(super) fn find_unused(code: &TokenStream, unit: &Unit, target: &Target) -> R
     let first_use = |mut tokens: Tokens| {
         tokens.find_map(|token| {
             let (need, blamed) = forbidden.get(code.text(token))?;
-            let is_field = token > 0 && code.text(token - 1) == ".";
+            let is_field = code.follows_dot(token);
             let is_local = resolved.local.contains(&token) && !need.name.starts_with("gl_");
             (!is_field && !is_local).then_some((*need, blamed.unwrap_or(token)))
         })

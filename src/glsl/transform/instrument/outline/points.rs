@@ -161,7 +161,9 @@ impl<'a> Walker<'a, '_> {
     fn declaration(&mut self, declaration: &'a Declaration, point: Option<usize>) {
         let base = self.builder.scope.define(&declaration.kind);
         for name in &declaration.names {
-            name.value.iter().for_each(|value| self.expression(value, point));
+            if let Some(value) = &name.value {
+                self.expression(value, point);
+            }
             self.builder.scope.declare_one(&declaration.kind, &base, name);
             if name.value.is_some() {
                 self.write(self.builder.code.text(name.name), point);
@@ -217,7 +219,9 @@ impl<'a> Walker<'a, '_> {
             StatementKind::If(_, then, otherwise) => {
                 self.statement(then, false);
                 let changed_by_then = std::mem::replace(&mut self.changed, changed_by_test);
-                otherwise.iter().for_each(|otherwise| self.statement(otherwise, false));
+                if let Some(otherwise) = otherwise {
+                    self.statement(otherwise, false);
+                }
                 self.changed.extend(changed_by_then);
             }
             StatementKind::Switch(_, body) => {
@@ -276,7 +280,9 @@ impl<'a> Walker<'a, '_> {
         match &statement.kind {
             StatementKind::For { condition, step, body, .. } => {
                 let condition = condition.as_ref().map(value_of);
-                condition.iter().for_each(|condition| self.expression(condition, entry));
+                if let Some(condition) = condition {
+                    self.expression(condition, entry);
+                }
                 let changed_at_entry = self.changed.clone();
                 self.foresee(step.iter());
                 self.statement(body, false);
