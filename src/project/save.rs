@@ -168,9 +168,7 @@ fn apply(
         let found = find_table(&mut document, table, &names)?;
         match table {
             _ if edit.is_removal() => _ = found.remove(&edit.slot.name),
-            Table::Snapshots => {
-                _ = found.insert(&edit.slot.name, Item::Table(value.as_inline_table()?.clone().into_table()))
-            }
+            Table::Snapshots => put_snapshot(found, &edit.slot.name, value.as_inline_table()?),
             Table::Defines(_) => insert(found, &edit.slot.name, value),
             _ => {
                 let had_keys = matches!(&edit.replaces, Some(Setting::Control(Hints { keyframes: Some(_), .. })));
@@ -242,6 +240,24 @@ fn find_table<'a>(
         item = item.as_table_like_mut()?.entry(key).or_insert(empty);
     }
     item.as_table_like_mut()
+}
+
+/// One that is there is changed value by value, which keeps its comments and its place.
+fn put_snapshot(snapshots: &mut dyn TableLike, name: &str, values: &toml_edit::InlineTable) {
+    let Some(old) = snapshots.get_mut(name).and_then(Item::as_table_like_mut) else {
+        snapshots.insert(name, Item::Table(values.clone().into_table()));
+        return;
+    };
+    let dropped: Vec<_> = old.iter().map(|(key, _)| key.to_owned()).filter(|key| !values.contains_key(key)).collect();
+    for key in dropped {
+        old.remove(&key);
+    }
+    for (key, value) in values {
+        if !value.is_inline_table() {
+            remove_keyframes(old, key);
+        }
+        put(old, key, value.clone());
+    }
 }
 
 const TRACK_KEYS: [&str; 3] = ["keyframes", "ease", "loop"];
@@ -383,6 +399,17 @@ mod tests {
             apply(&Source::new("p", before), None, &[camera]).unwrap().0,
             format!("{before}\n[camera.main]\nzoom = 2\n")
         );
+    }
+
+    #[test]
+    fn an_updated_snapshot_keeps_its_comments_and_its_place() {
+        let text = |values: &str| format!("# evening\n[snapshot.dusk]\n{values}\n[[pass]]\nfragment = 'x'\n");
+        let before = text("# dim\na = 1 # why\ngone = 2\nk = { keyframes = [[0, 1]] }\nplain = 3\n");
+        let after = text("# dim\na = 0.5 # why\nk = 4\nplain = { keyframes = [[0, 2]] }\nnew = [1, 2]\n");
+        let values = "{a = 0.5, k = 4, plain = { keyframes = [[0, 2]] }, new = [1, 2]}";
+        let update =
+            Edit { slot: Slot { table: Table::Snapshots, name: "dusk".into() }, ..edit(None, "", values, &[]) };
+        assert_eq!(apply(&Source::new("p", before), None, &[update]).unwrap().0, after);
     }
 
     #[test]
