@@ -46,11 +46,20 @@ impl Parameters {
 
 /// What a controller at this position gives a component of `control`.
 fn value_at(control: &Control, position: f64) -> f64 {
+    let options = &control.appearance.options;
+    if let Some(last) = options.len().checked_sub(1) {
+        return options[last.min((position * options.len() as f64) as usize)].1;
+    }
     let [low, high] = match control.kind.scalar {
         Scalar::Bool => return position.round(),
+        _ if control.appearance.log => control.log_range(),
         Scalar::Int | Scalar::Uint => control.range.unwrap_or([0.0, 127.0]),
         Scalar::Float => control.range.unwrap_or([0.0, 1.0]),
     };
+    if control.appearance.log && low >= 0.0 && position > 0.0 {
+        let start = if low > 0.0 { low } else { high / Control::LOG_SPAN };
+        return high * (start / high).powf(1.0 - position);
+    }
     low + (high - low) * position
 }
 

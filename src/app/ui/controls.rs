@@ -15,8 +15,7 @@ const NUMBER_WIDTH: f32 = 66.0;
 const PAD_ROWS: usize = 3;
 const DOT_REACH: f32 = 7.0;
 const GRAB_SLACK: f32 = 2.0;
-/// The ends of a logarithmic slider and of an intensity's, if no range is given.
-const LOG_RANGE: [f64; 2] = [0.001, 1000.0];
+/// The ends of an intensity's slider, if no range is given.
 const INTENSITIES: [f64; 2] = [0.01, 100.0];
 
 enum Widget {
@@ -38,8 +37,7 @@ fn widget(control: &Control) -> Widget {
         _ if control.appearance.direction => Widget::Direction,
         _ if control.kind.scalar == Scalar::Bool => Widget::Checkboxes,
         _ if control.color => Widget::Color,
-        None if control.appearance.log && control.kind.scalar != Scalar::Float => Widget::Sliders([1.0, LOG_RANGE[1]]),
-        range if control.appearance.log => Widget::Sliders(range.unwrap_or(LOG_RANGE)),
+        _ if control.appearance.log => Widget::Sliders(control.log_range()),
         _ if control.kind == Type::vector(Scalar::Float, 2) && control.slot.table.holds_uniforms() => Widget::Pad,
         Some(range) if !control.kind.is_matrix() => Widget::Sliders(range),
         _ => Widget::Drags,
@@ -147,8 +145,7 @@ fn slider<'a>(ui: &mut Ui, number: &'a mut f64, [low, high]: [f64; 2], is_logari
     ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH - 2.0 * GAP).max(ROW);
     // A value outside the range is shown as it is, not pulled into it.
     let slider = Slider::new(number, low..=high).show_value(false).clamping(SliderClamping::Never);
-    // A logarithmic range that includes zero spans four powers of ten.
-    slider.logarithmic(is_logarithmic).smallest_positive(low.abs().max(high.abs()) / 1e4)
+    slider.logarithmic(is_logarithmic).smallest_positive(low.abs().max(high.abs()) / Control::LOG_SPAN)
 }
 
 fn dropdown(ui: &mut Ui, control: &Control, number: &mut f64) -> bool {

@@ -173,6 +173,24 @@ fn a_controller_is_learnt_and_saved_and_sweeps_the_range() {
 }
 
 #[test]
+fn a_controller_steps_through_options_and_follows_a_logarithmic_slider() {
+    for (hints, expected) in [
+        ("options = [4, 16, 64]", [4.0, 16.0, 64.0]),
+        ("log = true, range = [1, 100]", [1.0, 10.0, 100.0]),
+        ("log = true, range = [0, 100]", [0.0, 1.0, 100.0]),
+        ("log = true", [0.001, 1.0, 1000.0]),
+    ] {
+        let code = format!("uniform float uA; // {hints}\nout vec4 color; void main() {{ color = vec4(uA); }}");
+        let mut open = Open::new("a.frag", &code);
+        open.apply(Command::LearnMidi(slot(Table::Uniforms, "uA"), 0));
+        for (position, expected) in [0.0, 0.5, 1.0].into_iter().zip(expected) {
+            let value = open.receive(Some(Remote::Knob(7, position)))[0];
+            assert!((value - expected).abs() < 1e-6, "{hints}: {value} at {position}");
+        }
+    }
+}
+
+#[test]
 fn undoing_a_choice_of_source_brings_back_the_tuned_value() {
     let mut open = Open::new("a.frag", PAIR);
     let pair = slot(Table::Uniforms, "uPair");

@@ -133,6 +133,15 @@ pub struct BuiltinUniform {
 }
 
 impl Control {
+    /// A logarithmic range that includes zero spans four powers of ten.
+    pub const LOG_SPAN: f64 = 1e4;
+
+    /// The ends of its slider, if that is logarithmic.
+    pub fn log_range(&self) -> [f64; 2] {
+        let lowest = if self.kind.scalar == Scalar::Float { 0.001 } else { 1.0 };
+        self.range.unwrap_or([lowest, 1000.0])
+    }
+
     /// One with no hints, of which the project says nothing.
     pub fn plain(slot: Slot, kind: Type, base: Value) -> Self {
         Self {
