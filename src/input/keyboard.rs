@@ -16,6 +16,7 @@ pub struct Keyboard {
     /// Since the last frame began.
     pressed: Row,
     toggled: Row,
+    has_new_press: bool,
 }
 
 /// The keyboard as a saved recording holds it.
@@ -28,7 +29,7 @@ struct Codes {
 }
 
 impl From<Keyboard> for Codes {
-    fn from(Keyboard { held, pressed, toggled }: Keyboard) -> Self {
+    fn from(Keyboard { held, pressed, toggled, .. }: Keyboard) -> Self {
         let [held, pressed, toggled] = [held, pressed, toggled].map(|row| codes(row).collect());
         Self { held, pressed, toggled }
     }
@@ -41,7 +42,7 @@ impl From<Codes> for Keyboard {
             codes.into_iter().map(bit).for_each(|(word, bit)| row[word] |= bit);
             row
         });
-        Self { held, pressed, toggled }
+        Self { held, pressed, toggled, has_new_press: false }
     }
 }
 
@@ -58,6 +59,8 @@ impl Keyboard {
     pub fn press(&mut self, code: u8) {
         let (word, bit) = bit(code);
         let new = bit & !self.held[word];
+        // Decided now, since Ctrl may be up again before a slow frame begins.
+        self.has_new_press |= new != 0 && !self.is_held(CONTROL) && ![SHIFT, CONTROL, ALT].contains(&code);
         self.held[word] |= new;
         self.pressed[word] |= new;
         self.toggled[word] ^= new;
@@ -75,7 +78,7 @@ impl Keyboard {
 
     /// Whether a key went down since the last frame began. Modifiers and shortcuts do not count.
     pub fn has_new_press(&self) -> bool {
-        !self.is_held(CONTROL) && codes(self.pressed).any(|code| ![SHIFT, CONTROL, ALT].contains(&code))
+        self.has_new_press
     }
 
     pub fn release_all(&mut self) {
@@ -84,6 +87,7 @@ impl Keyboard {
 
     pub fn frame_begun(&mut self) {
         self.pressed = Row::default();
+        self.has_new_press = false;
     }
 
     /// Three rows of 256 pixels. A tap between two frames shows as held for one.

@@ -172,6 +172,20 @@ fn an_input_that_is_changed_in_the_past_replaces_only_its_own_future() {
 }
 
 #[test]
+fn a_shortcut_within_one_frame_leaves_the_recorded_keys_alone() {
+    let mut player = Player::new(SUMS, &summing());
+    let played = player.perform(30);
+    player.keyboard.release_all();
+    player.draw(5, true);
+    player.keyboard.press(17);
+    player.draw(6, false);
+    player.keyboard.press(b'E');
+    player.keyboard.release_all();
+    player.draw(7, false);
+    assert_eq!(player.draw(29, true)[0], played[29]);
+}
+
+#[test]
 fn a_restart_forgets_and_an_edit_reruns_with_the_same_inputs() {
     let mut player = Player::new(SUMS, &summing());
     let played = player.perform(100);
