@@ -45,12 +45,23 @@ pub struct Piece {
 impl<'de> Deserialize<'de> for Keyframes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let rows: Vec<_> = Vec::<Numbers>::deserialize(deserializer)?.into_iter().map(|row| row.0).collect();
-        let fits = |row: &Vec<f64>| row.len() > 1 && row.len() == rows[0].len() && row.iter().all(|n| n.is_finite());
-        if rows.is_empty() || !rows.iter().all(fits) {
+        if rows.is_empty() || rows.iter().any(|row| row.len() < 2 || row.iter().any(|number| !number.is_finite())) {
             return Err(D::Error::custom("keyframes are a time and a value each, as in [[0, 0.5], [2, 1]]"));
         }
-        if !rows.is_sorted_by(|a, b| a[0] <= b[0]) {
-            return Err(D::Error::custom("keyframes must be in order of time"));
+        for (before, key) in rows.iter().zip(&rows[1..]) {
+            let (earlier, time) = (before[0], key[0]);
+            if time < earlier {
+                let cause = format!("keyframes must be in order of time, but {time} comes after {earlier}");
+                return Err(D::Error::custom(cause));
+            }
+            if key.len() != before.len() {
+                let cause = format!(
+                    "keyframes must have values of one length, but it is {} at time {earlier} and {} at time {time}",
+                    before.len() - 1,
+                    key.len() - 1
+                );
+                return Err(D::Error::custom(cause));
+            }
         }
         Ok(Self(rows))
     }
@@ -86,13 +97,12 @@ impl Track {
 
     /// The time of the last key.
     pub fn end(&self) -> f64 {
-        self.key(self.count() - 1).0
+        self.keyframes.0[self.keyframes.0.len() - 1][0]
     }
 
     /// After how long it repeats, if it does.
     pub fn period(&self) -> Option<f64> {
-        let end = self.keyframes.0[self.keyframes.0.len() - 1][0];
-        (self.looped && end > 0.0).then_some(end)
+        Some(self.end()).filter(|&end| self.looped && end > 0.0)
     }
 
     /// The first and the last value hold beyond the ends. A loop runs from 0 to the last keyframe.

@@ -68,6 +68,10 @@ fn each_key_of_a_camera_or_a_mesh_draws_as_its_value_at_that_time_does() {
     let wrong = format!("camera.main.fov = {{ keyframes = [[0, 40], [1, 200]] }}\n{PASS}");
     folder.write("a.frag", flat(RED));
     folder.assert_refused(&wrong, "a.toml:1:19", "from 0.1 to 179, in each keyframe");
+    for (keys, cause) in [("[[0, 1], [3, 1], [2, 1]]", "2 comes after 3"), ("[[0, 1], [4, [1, 2, 3]]]", "3 at time 4")]
+    {
+        folder.assert_refused(&format!("mesh.box.scale.keyframes = {keys}\n{PASS}"), "a.toml:1:28", cause);
+    }
     folder.assert_refused(&format!("camera.main.fov = 'time'\n{PASS}"), "a.toml:1:19", "keyframes = ");
 }
 
