@@ -17,6 +17,7 @@ use crate::project::{DEFAULT_SIZE, Value};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 30;
+const MAX_HEADER_BYTES: usize = 4096;
 const LAST_FRAME: i64 = 1 << 52;
 
 #[derive(Deserialize)]
@@ -89,6 +90,23 @@ fn json_line(value: &impl Serialize) -> String {
 fn parse<T: DeserializeOwned>(line: &str) -> Result<T, String> {
     // Its own line number would always be 1.
     serde_json::from_str(line).map_err(|error| error.to_string().split(" at line ").next().unwrap_or_default().into())
+}
+
+fn lines_of(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    text.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+/// It looks only at the start, since a wrong file may be a large video.
+fn check_format(bytes: &[u8]) -> Result<(), String> {
+    let start = files::decode(&bytes[..bytes.len().min(MAX_HEADER_BYTES)]).unwrap_or_default();
+    let version = lines_of(&start).next().and_then(|line| parse::<Version>(line).ok());
+    match version.map(|version| version.shaderpad_recording) {
+        Some(FORMAT) => Ok(()),
+        Some(format) if format > FORMAT => {
+            Err(format!("this recording has format {format}, which needs a newer shaderpad"))
+        }
+        _ => Err("this is not a shaderpad recording, or its first line is damaged".into()),
+    }
 }
 
 fn line_at(lines: &mut BTreeMap<i64, Line>, frame: i64) -> &mut Line {
@@ -169,37 +187,35 @@ impl InputRecording {
 
 impl StoredRecording {
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let text = files::read_bytes(path, MAX_BYTES).and_then(|bytes| files::decode(&bytes));
-        let source = Source::new(path, text.map_err(|error| error.about(path))?);
-        let lines: Vec<_> = source.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let refuse = |cause: &str| Diagnostic::error(cause).in_file(path);
+        let source = {
+            let bytes = files::read_bytes(path, MAX_BYTES).map_err(|error| error.about(path))?;
+            check_format(&bytes).map_err(|cause| refuse(&cause))?;
+            Source::new(path, files::decode(&bytes).map_err(|error| error.about(path))?)
+        };
         let damaged = |line: &str, cause: String| {
             let start = line.as_ptr().addr() - source.text.as_ptr().addr();
             Span::new(&source, start..start + line.len()).error(format!("the recording is damaged: {cause}"))
         };
-        let refuse = |cause: &str| Err(Diagnostic::error(cause).in_file(path));
-        match lines.first().and_then(|line| parse::<Version>(line).ok()).map(|version| version.shaderpad_recording) {
-            Some(FORMAT) => {}
-            Some(format) if format > FORMAT => {
-                return refuse(&format!("this recording has format {format}, which needs a newer shaderpad"));
-            }
-            _ => return refuse("this is not a shaderpad recording, or its first line is damaged"),
-        }
-        let header: Header = parse(lines[0]).map_err(|cause| damaged(lines[0], cause))?;
+        let mut body = lines_of(&source.text);
+        let (Some(first), Some(last)) = (body.clone().next(), body.next_back()) else {
+            return Err(refuse("this recording has no frames"));
+        };
+        let header: Header = parse(first).map_err(|cause| damaged(first, cause))?;
         if !(0.001..=1e6).contains(&header.fps) || header.size.min_element() == 0 || header.size.max_element() > 65_535
         {
-            return Err(damaged(lines[0], "its size or its frame rate is out of range".into()));
+            return Err(damaged(first, "its size or its frame rate is out of range".into()));
         }
-        let (body, last) = (&lines[..lines.len() - 1], lines[lines.len() - 1]);
         let footer: Footer = parse(last).map_err(|_| damaged(last, "it does not end with its checksum".into()))?;
         let mut recording = InputRecording { fps: header.fps, visited: -1, ..InputRecording::default() };
         recording.resize(header.size);
-        for line in body.iter().skip(1) {
+        for line in body.clone().skip(1) {
             parse(line).and_then(|parsed| recording.add_line(parsed)).map_err(|cause| damaged(line, cause))?;
         }
-        if footer.checksum != checksum(body.iter().copied()) {
+        if footer.checksum != checksum(body) {
             return Err(damaged(last, "its lines do not match its checksum".into()));
         }
-        let Some(last_frame) = recording.last_frame() else { return refuse("this recording has no frames") };
+        let last_frame = recording.last_frame().ok_or_else(|| refuse("this recording has no frames"))?;
         recording.pointer.extend_to(last_frame);
         recording.keyboard.extend_to(last_frame);
         Ok(Self {
