@@ -5,7 +5,6 @@ use std::path::Path;
 use super::offline::Offline;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::input::StoredRecording;
-use crate::project::split_element;
 
 /// Has every frame take its inputs from a recording, but for the values that `--set` gives.
 pub fn attach(stored: StoredRecording, path: &Path, is_forced: bool, offline: &mut Offline) -> Result<(), Diagnostic> {
@@ -18,16 +17,7 @@ pub fn attach(stored: StoredRecording, path: &Path, is_forced: bool, offline: &m
     let controls = &offline.renderer.pipeline().controls;
     let names: Vec<_> = controls.iter().map(|control| control.slot.stored_name()).collect();
     for (control, name) in controls.iter().zip(&names) {
-        let own = control.slot.name.as_str();
-        let array = split_element(own).map(|(array, _)| array);
-        let is_set = offline.playground.options.overrides.iter().any(|set| {
-            let typed = set.slot.to_string();
-            let (pass, uniform) = typed.rsplit_once(':').map_or((None, &*typed), |(pass, name)| (Some(pass), name));
-            (uniform == own || Some(uniform) == array)
-                && control.slot.table.holds_uniforms()
-                && pass.is_none_or(|pass| control.passes.iter().any(|own| own == pass))
-        });
-        if is_set {
+        if offline.playground.options.overrides.iter().any(|set| control.is_set_by(set)) {
             recording.forget_value(name);
         }
     }

@@ -28,7 +28,7 @@ struct Version {
 
 /// All that a simulation's state depends on.
 #[derive(Clone, Serialize, Deserialize)]
-struct Origin {
+struct Provenance {
     /// A checksum of the project's files.
     project: u32,
     /// A checksum of the command line's part.
@@ -42,7 +42,7 @@ struct Origin {
 struct Header {
     shaderpad_checkpoint: u32,
     frame: i64,
-    origin: Origin,
+    origin: Provenance,
     /// The name of each resource, and its length in bytes.
     state: Vec<(String, u64)>,
 }
@@ -50,7 +50,7 @@ struct Header {
 pub struct CheckpointFolder {
     folder: PathBuf,
     interval: i64,
-    origin: Origin,
+    origin: Provenance,
     /// The frames that have a file.
     stored: BTreeSet<i64>,
 }
@@ -73,7 +73,7 @@ fn file_checksum(path: &Path) -> io::Result<u32> {
     Ok(hasher.finalize())
 }
 
-impl Origin {
+impl Provenance {
     fn of(playground: &Playground, offline: &OfflineRenderer) -> Self {
         let assets = playground.asset_paths().filter(|path| path.is_file());
         let mut files: Vec<_> = assets.filter_map(|path| file_checksum(path).ok()).collect();
@@ -133,7 +133,7 @@ impl CheckpointFolder {
         let entries = std::fs::create_dir_all(folder).and_then(|()| folder.read_dir());
         let entries = entries.map_err(|error| cannot_write(folder, error))?;
         let stored = entries.flatten().filter_map(|entry| frame_of(entry.file_name().to_str()?)).collect();
-        let origin = Origin::of(playground, offline);
+        let origin = Provenance::of(playground, offline);
         let opened = Self { folder: folder.into(), interval: interval.max(1).into(), origin, stored };
         opened.stored.iter().try_for_each(|&frame| opened.read_header(frame).map(drop))?;
         Ok(opened)

@@ -16,7 +16,7 @@ impl Control {
         names.iter().find_map(|name| snapshot.get_key_value(name.as_str()))
     }
 
-    fn is_set_by(&self, set: &Override) -> bool {
+    pub fn is_set_by(&self, set: &Override) -> bool {
         let is_in_reach = match &set.slot.table {
             Table::PassUniforms(pass) => self.passes.contains(pass),
             _ => self.slot.table.holds_uniforms(),

@@ -182,7 +182,9 @@ impl Renderer {
             let kept = &rewind.kept;
             let Some(index) = least_useful_checkpoint(kept.len(), |index| kept[index].frame, frame) else { return };
             // Only the last one that is given up keeps its textures, for the new copy to use.
-            rewind.lists.last_mut().into_iter().for_each(VecDeque::clear);
+            if let Some(copies) = rewind.lists.last_mut() {
+                copies.clear();
+            }
             rewind.lists.push(rewind.kept.remove(index).copies);
         }
         let Some(mut copies) = rewind.lists.pop() else { return };
