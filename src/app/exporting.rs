@@ -15,12 +15,14 @@ use crate::export::{
     DEFAULT_QUALITY, Depth, Event, ExportSource, Format, Job, Moments, OfflineRenderer, Shot, WindowSnapshot,
 };
 use crate::input::{InputRecording, Inputs};
-use crate::playground::{Live, Options, Playground};
+use crate::playground::{Live, Options, Playground, Tuning};
 use crate::share::{ShareFormat, TunedValues, share};
 use crate::{files, gl};
 
 /// The panel and the live picture wait behind each slice.
 const SLICE_TIME: Duration = Duration::from_millis(12);
+/// The length of a video, if the project has no duration.
+const USUAL_SECONDS: f64 = 5.0;
 
 /// What the export dialog is set to.
 #[derive(Clone)]
@@ -36,6 +38,8 @@ pub struct ExportSettings {
     pub replays: bool,
     pub size: UVec2,
     pub seconds: [f64; 2],
+    /// Whether the user has set `seconds`. Until then they follow the project or the recording.
+    pub has_own_time: bool,
     pub fps: f64,
     pub shot: Shot,
     pub path: String,
@@ -51,12 +55,24 @@ impl ExportSettings {
             keeps_feedback: true,
             replays: false,
             size,
-            seconds: [0.0, 5.0],
+            seconds: [0.0, USUAL_SECONDS],
+            has_own_time: false,
             fps,
             shot: Shot::default(),
             path: String::new(),
             is_typed: false,
         }
+    }
+
+    /// Sets the time to all of the recording if that is replayed, and else to the project's duration.
+    pub fn fit_time(&mut self, session: &Session) {
+        let (fps, duration) = (self.format.frame_rate(self.fps), session.parameters.clock().duration());
+        let played = session.recorder.with_performance(|recording| {
+            let seconds = [recording.seconds().start, recording.end_of_video(fps, duration)];
+            (!recording.seconds().is_empty()).then_some(seconds.map(|time| (time * fps).round() / fps))
+        });
+        self.seconds = played.filter(|_| self.replays).unwrap_or([0.0, duration.unwrap_or(USUAL_SECONDS)]);
+        self.has_own_time = false;
     }
 
     pub fn has_frames(&self) -> bool {
@@ -194,6 +210,15 @@ impl Progress {
 }
 
 impl Session {
+    /// A value that was tuned while paused, and never keyed, must not freeze its animation in an export.
+    fn tuning_when_playing(&self) -> Tuning {
+        let mut tuning = self.parameters.tuning().clone();
+        if !self.parameters.clock().playing {
+            tuning.release_held();
+        }
+        tuning
+    }
+
     /// With `state_of`, feedback goes on from that worker's.
     pub fn snapshot(&self, options: Options, inputs: Inputs, state_of: Option<&Live>) -> WindowSnapshot {
         WindowSnapshot {
@@ -258,9 +283,13 @@ impl Exporter {
         inputs.mouse.frame_begun();
         let replays = settings.replays && settings.can_replay(session);
         options.choices.lifts_constants |= replays && session.recorder.with_performance(InputRecording::has_constants);
+        let mut snapshot = session.snapshot(options, inputs, settings.takes_state(session).then_some(live));
+        if settings.has_frames() {
+            snapshot.tuning = session.tuning_when_playing();
+        }
         let task = Task {
             job,
-            snapshot: session.snapshot(options, inputs, settings.takes_state(session).then_some(live)),
+            snapshot,
             scale,
             replayed: replays.then(|| session.recorder.with_performance(InputRecording::clone)),
             is_live_moment: !settings.has_frames() && !replays,
@@ -272,7 +301,7 @@ impl Exporter {
 
     /// Does what `convert` does, with all that is tuned.
     pub fn begin_sharing(&self, output: PathBuf, options: Options, session: &Session) -> Arc<Progress> {
-        let (texts, tuning) = (session.texts.clone(), session.parameters.tuning().clone());
+        let (texts, tuning) = (session.texts.clone(), session.tuning_when_playing());
         let progress = Progress::begin(output);
         let own = progress.clone();
         let _ = self.0.send(Box::new(move |gl| {

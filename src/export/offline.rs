@@ -124,7 +124,8 @@ impl OfflineRenderer {
         }
         let Inputs { size, fps, mouse, consent, .. } = self.request.inputs;
         let time = self.pipeline().looped(time);
-        let rounded = if self.pipeline().keeps_state { (time * fps).round() / fps } else { time };
+        // After a loop that ends halfway through a frame, every time is a tie. They must all go the same way.
+        let rounded = if self.pipeline().keeps_state { (time * fps + 1e-6).round() / fps } else { time };
         let inputs = Inputs { mouse, consent, ..Inputs::offline(size, rounded, fps, None) };
         let mut request = Request { inputs, ..self.request.clone() };
         if let Some(recording) = &self.request.recording {

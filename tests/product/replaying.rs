@@ -151,6 +151,8 @@ fn a_recording_that_is_damaged_or_of_another_version_is_refused() {
         good.split_inclusive('\n').enumerate().filter(|(index, _)| *index != 4).map(|(_, line)| line).collect();
     for (text, place, cause) in [
         (String::new(), "b.recording", "not a shaderpad recording"),
+        ("\0\0\0 ftypisom".into(), "b.recording", "not a shaderpad recording"),
+        (good.lines().next().unwrap().into(), "b.recording:1", "does not end with its checksum"),
         (good[..good.len() / 2].into(), "b.recording:", "does not end with its checksum"),
         (without_line_5, "b.recording:", "do not match its checksum"),
         (good.replace("\"time\":0.5,", "\"time\":0.6,"), "b.recording:", "do not match its checksum"),
@@ -239,6 +241,40 @@ fn a_job_takes_its_state_from_the_checkpoint_and_checks_it() {
 }
 
 #[test]
+fn a_loop_that_ends_halfway_through_a_frame_repeats_no_frame_of_a_simulation() {
+    let folder = Folder::with(&[("a.toml", &format!("duration = 0.5\n{SUMS}")), ("a.frag", &summing())]);
+    folder.succeed("render a.toml --size 1x1 --target t --fps 25 --frames 13..25 -o %d.exr");
+    for number in 13..25 {
+        assert_eq!(first_pixel(&folder, &format!("{number}.exr"))[0], number as f32 - 11.0);
+    }
+}
+
+#[test]
+fn the_export_dialog_follows_the_duration_and_the_recording_until_a_time_is_typed() {
+    let project = |duration| format!("duration = {duration}\n{SUMS}");
+    let folder = Folder::with(&[("a.toml", &project(1)), ("a.frag", &summing())]);
+    let running = Running::open(folder, &["a.toml", "--paused", "--fps", "1"]);
+    let frames_exported = |name: &str, choose: &dyn Fn()| {
+        running.key("ctrl+e");
+        choose();
+        running.key("Return");
+        running.prints(&format!("Saved {name}"));
+        running.folder.contents(name).len()
+    };
+    assert_eq!(frames_exported("a-001", &|| running.click_on("Frames")), 1);
+    running.folder.write("a.toml", project(6));
+    running.prints("reloaded");
+    let is_open = || running.has_widgets(&["Frames"], &[]);
+    assert_eq!(frames_exported("a-002", &is_open), 6);
+    running.ctl("time 1");
+    assert_eq!(frames_exported("a-003", &|| running.click_on("As played")), 2);
+    running.ctl("time 3");
+    assert_eq!(frames_exported("a-004", &is_open), 4);
+    assert_eq!(frames_exported("a-005", &|| running.type_into("End", "3")), 3);
+    assert_eq!(frames_exported("a-006", &is_open), 3);
+}
+
+#[test]
 fn buffers_are_in_a_checkpoint() {
     let code =
         "#version 430\nlayout(local_size_x = 1) in;\nbuffer Count { uint count; };\nvoid main() { count += 3u; }";
@@ -250,11 +286,11 @@ fn buffers_are_in_a_checkpoint() {
     assert!(folder.path("kept/000100.checkpoint").exists());
 }
 
-/// The files were saved by the window and by `render`. Never edit them; add a folder for each new format.
+/// The files were saved by the window and by `render`. Never edit them; see [`crate::released`].
 #[test]
 fn the_first_format_of_recordings_and_checkpoints_is_read() {
     let folder = Folder::with(&[]);
-    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/product/replaying/format-1");
+    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.4.0/played");
     for name in ["a.toml", "a.frag", "a.recording", "kept/000012.checkpoint"] {
         folder.write(name, std::fs::read(stored.join(name)).unwrap());
     }
@@ -263,4 +299,13 @@ fn the_first_format_of_recordings_and_checkpoints_is_read() {
         // Of its 19 frames, the last 15 have a gain of 3, and 14 have W held. The pointer moves 200 pixels of 800.
         assert_eq!(first_pixel(&folder, "a.exr"), [49.0, 0.25, 14.0, 19.0]);
     }
+}
+
+/// The window saved it before the project, with `uGain` held at 0.8 over its keys from frame 2, and `uBlue` at 0.6.
+#[test]
+fn a_released_recording_has_held_values_and_fits_the_project_that_was_saved_after_it() {
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/0.4.0/held");
+    let (project, recording) = (format!("{stored}/a.toml"), format!("{stored}/a.recording"));
+    let color = |time| Folder::with(&[]).color(&[&project, "--replay", &recording, "--time", time]);
+    assert_eq!([color("1"), color("2")], [[51, 0, 0], [204, 0, 153]]);
 }

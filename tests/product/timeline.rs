@@ -136,3 +136,29 @@ fn a_project_that_brings_a_size_and_a_timeline_gets_its_size() {
     running.point_in("Timeline", MIDDLE);
     running.shows([153, 133, 0]);
 }
+
+#[test]
+fn a_value_that_is_not_keyed_does_not_freeze_an_export_and_the_ruler_stops_at_the_duration() {
+    let project = "duration = 2\nuniforms.uGain.keyframes = [[0, 0], [5, 1]]\n[[pass]]\nfragment = 'a.frag'\n";
+    let files = [("a.frag", &*shader("uniform float uGain;", "uGain, 0, 0")), ("a.toml", project)];
+    let running = Running::open(Folder::with(&files), &["a.toml", "--paused", "--fps", "1"]);
+    running.click_in("Timeline", (0.6, 0.5));
+    running.shows([102, 0, 0]);
+    running.ctl("set uGain=1");
+    running.key("ctrl+e");
+    running.click_on("Frames");
+    running.key("Return");
+    running.prints("Saved a-001");
+    assert_eq!(Picture::read(&running.folder.path("a-001/0001.png")).pixel(0, 0), [51, 0, 0]);
+    running.shows([255, 0, 0]);
+}
+
+#[test]
+fn the_first_key_of_a_jump_can_be_taken() {
+    let project = "duration = 2\nuniforms.uGain.keyframes = [[2, 0.2], [2, 1]]\n[[pass]]\nfragment = 'a.frag'\n";
+    let files = [("a.frag", &*shader("uniform float uGain;", "uGain, 0, 0")), ("a.toml", project)];
+    let running = Running::open(Folder::with(&files), &["a.toml", "--paused"]);
+    running.click_on("Key 1 of uGain");
+    running.key("Delete");
+    assert_eq!(saved(&running)["uniforms"]["uGain"]["keyframes"], toml("[[2, 1]]"));
+}

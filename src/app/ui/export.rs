@@ -6,8 +6,8 @@ use egui::{
     Align, Align2, Button, Context, DragValue, Grid, Id, Key, Layout, ProgressBar, Rect, RichText, TextEdit, Ui, vec2,
 };
 
-use super::Interface;
 use super::theme::{self, MARGIN, dim};
+use super::{Interface, labelled};
 use crate::app::action::Action;
 use crate::app::exporting::ExportSettings;
 use crate::app::session::Session;
@@ -89,10 +89,8 @@ fn recording_rows(ui: &mut Ui, settings: &mut ExportSettings, session: &Session)
     if settings.can_replay(session) {
         let before = settings.replays;
         row(ui, "Input", |ui| choices(ui, &mut settings.replays, &[(false, "As it is now"), (true, "As played")]));
-        if settings.replays && !before {
-            let (fps, duration) = (settings.format.frame_rate(settings.fps), session.parameters.clock().duration());
-            let end = session.recorder.with_performance(|recording| recording.end_of_video(fps, duration));
-            settings.seconds = [seconds.start, end].map(|time| (time * fps).round() / fps);
+        if settings.replays != before {
+            settings.fit_time(session);
         }
     }
     let mut action = None;
@@ -121,9 +119,9 @@ fn format_options(ui: &mut Ui, settings: &mut ExportSettings) {
     optional(ui, "Time", has_frames, &mut |ui| {
         let seconds = |time| DragValue::new(time).range(0.0..=1e6).speed(0.05).suffix(" s");
         let [from, to] = &mut settings.seconds;
-        ui.add(seconds(from));
+        settings.has_own_time |= labelled(ui.add(seconds(from)), || "Start".into()).changed();
         ui.label(dim("to"));
-        ui.add(seconds(to));
+        settings.has_own_time |= labelled(ui.add(seconds(to)), || "End".into()).changed();
         ui.label(dim("at"));
         // Choosing GIF shows its lower frame rate, but must not change the rate of the other formats.
         let mut fps = format.frame_rate(settings.fps);

@@ -17,8 +17,8 @@ const RULER: f32 = 30.0;
 const PADDING: f32 = 6.0;
 /// More rows than this scroll.
 const MOST_ROWS: usize = 5;
-/// The width of the column of names.
-const NAMES: f32 = 170.0;
+/// The column of names takes a quarter of the width, within these limits.
+const NAMES: Rangef = Rangef { min: 170.0, max: 230.0 };
 /// How far it reaches at least, in seconds, if the project has no duration.
 const LEAST_SPAN: f64 = 10.0;
 const KEY_RADIUS: f32 = 5.0;
@@ -117,13 +117,17 @@ impl Interface<'_> {
                 None => LEAST_SPAN * ((1.1 * last_key).max(clock.time()) / LEAST_SPAN).max(1.0).log2().ceil().exp2(),
             };
         }
-        let left = rect.left() + NAMES.min(0.4 * rect.width()) + MARGIN;
+        let left = rect.left() + NAMES.clamp(0.25 * rect.width()).min(0.4 * rect.width()) + MARGIN;
         let scale =
-            Scale { across: Rangef::new(left, rect.right() - MARGIN - GAP), span: state.span, fps: clock.fps() };
+            Scale { across: Rangef::new(left, rect.right() - 2.0 * MARGIN), span: state.span, fps: clock.fps() };
 
         let ui = &mut within(root, "timeline", rect, Layout::top_down(Align::Min));
         ui.set_clip_rect(rect);
         ui.painter().hline(rect.x_range(), rect.top() + 0.5, Stroke::new(1.0, theme::RULE));
+        if let Some(duration) = pipeline.duration.filter(|&duration| duration < scale.span) {
+            let never_played = rect.with_min_x(scale.x(duration)).with_min_y(rect.top() + 1.0);
+            ui.painter().rect_filled(never_played, 0.0, theme::BACKDROP);
+        }
         let (top, below) = rect.split_top_bottom_at_y(rect.top() + RULER);
         self.ruler(ui, top, scale);
         if pipeline.main_camera().is_some() {
@@ -185,9 +189,15 @@ impl Interface<'_> {
         let response =
             ui.interact(grip.expand2(vec2(GAP, 0.0)), ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
         if let Some(pointer) = labelled(response, || "Timeline".into()).interact_pointer_pos() {
-            self.session.apply(Command::SetPlaying(false));
-            self.session.apply(Command::Seek(scale.time(pointer.x)));
+            self.pause_at(scale.time(pointer.x));
         }
+    }
+
+    /// It stops at the duration, where the clock would wrap round to another place than the one that was clicked.
+    fn pause_at(&mut self, time: f64) {
+        let end = self.session.parameters.clock().duration().unwrap_or(f64::MAX);
+        self.session.apply(Command::SetPlaying(false));
+        self.session.apply(Command::Seek(time.min(end)));
     }
 
     /// Its name, which is amber while a tuned value hides its keys, and a menu for how it moves.
@@ -197,7 +207,9 @@ impl Interface<'_> {
         let column = row.with_min_x(row.left() + MARGIN).with_max_x(scale.across.min - MARGIN);
         let line = &mut within(ui, "heading", column, Layout::right_to_left(Align::Center));
         let text = format!("{}{}", track.ease.name(), if track.looped { ", loop" } else { "" });
-        let button = labelled(line.add(Button::new(dim(text).small()).frame(false)), || format!("Ease of {slot}"));
+        let button = labelled(line.add(Button::new(dim(text).small()).small().frame_when_inactive(false)), || {
+            format!("Ease of {slot}")
+        });
         let name = Label::new(RichText::new(slot.to_string()).monospace().color(color)).truncate();
         line.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(name));
         let mut edited = track.clone();
@@ -218,7 +230,10 @@ impl Interface<'_> {
         ui.painter().hline(scale.across, y, Stroke::new(1.0, theme::RULE));
         ui.painter().hline(scale.x(keys[0][0])..=scale.x(track.end()), y, Stroke::new(2.0, theme::SELECTED));
         for (index, key) in keys.iter().enumerate() {
-            let (centre, own) = (pos2(scale.x(key[0]), y), Some((slot.clone(), index)));
+            // The two keys of a jump stand side by side, so that each can be taken.
+            let is_at_same_time = |other: Option<&Vec<f64>>| f32::from(other.is_some_and(|other| other[0] == key[0]));
+            let aside = is_at_same_time(keys[..index].last()) - is_at_same_time(keys.get(index + 1));
+            let (centre, own) = (pos2(scale.x(key[0]) + aside * KEY_RADIUS, y), Some((slot.clone(), index)));
             let grip = Rect::from_center_size(centre, vec2(2.0 * KEY_RADIUS + GAP, ROW));
             let response = ui.interact(grip, ui.scope_id().with(index), Sense::CLICK | Sense::DRAG);
             let response = labelled(response, || format!("Key {} of {slot}", index + 1))
@@ -228,8 +243,7 @@ impl Interface<'_> {
                 self.chrome.timeline.selected.clone_from(&own);
             }
             if response.clicked() {
-                self.session.apply(Command::SetPlaying(false));
-                self.session.apply(Command::Seek(key[0]));
+                self.pause_at(key[0]);
             }
             if (response.dragged_by(egui::PointerButton::Primary)
                 || response.drag_stopped_by(egui::PointerButton::Primary))

@@ -14,11 +14,11 @@ impl Viewer {
             return self.chrome.flash("One export is still under way".into());
         }
         if self.session.pipeline.is_some() && !self.refuses_export() {
-            let settings = self.chrome.export_settings.get_or_insert_with(|| {
-                let clock = self.session.parameters.clock();
-                let usual = ExportSettings::new(self.session.shown_size, clock.fps());
-                ExportSettings { seconds: clock.duration().map_or(usual.seconds, |end| [0.0, end]), ..usual }
-            });
+            let usual = || ExportSettings::new(self.session.shown_size, self.session.parameters.clock().fps());
+            let settings = self.chrome.export_settings.get_or_insert_with(usual);
+            if !settings.has_own_time {
+                settings.fit_time(&self.session);
+            }
             settings.rename(&self.session);
             self.chrome.export_open = true;
         }
