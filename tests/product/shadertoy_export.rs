@@ -348,7 +348,7 @@ fn what_shadertoy_lacks_is_refused_by_name_and_nothing_is_written() {
         (
             shader("", "vec3(bitCount(7))").replace("330", "400"),
             pass.into(),
-            "a.frag:4:36: error: WebGL 2 cannot run this: `bitCount`",
+            "a.frag:4:36: error: WebGL 2 cannot run this: it lacks `bitCount`",
         ),
     ] {
         let folder = Folder::with(&[("a.frag", &code), ("b.frag", &flat(RED)), ("a.toml", &project)]);

@@ -1,9 +1,9 @@
 //! The expressions that WebGL 2 refuses.
 
+use super::lack;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::{Component, DataType, Scope};
-use crate::glsl::problem::Problem;
-use crate::glsl::syntax::{Expression, ExpressionKind, Function};
+use crate::glsl::syntax::{Expression, ExpressionKind, Function, StatementKind, parse_expression};
 use crate::glsl::{Edits, Stage};
 
 /// Makes each implicit conversion explicit.
@@ -22,11 +22,34 @@ pub fn conversions(stage: &Stage) -> Edits {
             _ => edits.outside(tokens.clone(), &format!("{wanted}("), ")"),
         }
     }
+    convert_labels(stage, &mut edits);
     edits
 }
 
+/// A `case` must have the type of its `switch`.
+fn convert_labels(stage: &Stage, edits: &mut Edits) {
+    let code = stage.code();
+    if !stage.has_tokens(&["switch"]) {
+        return;
+    }
+    let mut scope = Scope::new(code, stage.unit());
+    stage.unit().globals().for_each(|global| scope.declare(global));
+    for function in stage.unit().functions() {
+        scope.walk(function, &mut |statement, scope| {
+            let StatementKind::Switch(selector, body) = &statement.kind else { return };
+            let Some(wanted) = scope.type_of(selector) else { return };
+            for label in body.children().into_iter().filter_map(|child| child.case_value()) {
+                let own = parse_expression(code, label.clone()).ok().and_then(|value| scope.type_of(&value));
+                if own.is_some_and(|own| own.numeric() != wanted.numeric()) {
+                    edits.outside(label, &format!("{wanted}("), ")");
+                }
+            }
+        });
+    }
+}
+
 /// Visits those in functions, and each of their parts.
-fn for_each_expression(stage: &Stage, visit: &mut dyn FnMut(&Function, &Expression, &Scope)) {
+pub fn for_each_expression(stage: &Stage, visit: &mut dyn FnMut(&Function, &Expression, &Scope)) {
     let mut scope = Scope::new(stage.code(), stage.unit());
     stage.unit().globals().for_each(|global| scope.declare(global));
     for function in stage.unit().functions() {
@@ -72,7 +95,7 @@ pub fn without_1d_samplers(stage: &Stage) -> Edits {
     edits
 }
 
-fn holds_array(kind: &DataType) -> bool {
+pub fn holds_array(kind: &DataType) -> bool {
     match kind {
         DataType::Struct(own) => own.fields.iter().any(|field| holds_array(&field.data_type)),
         _ => matches!(kind, DataType::Array(..)),
@@ -118,5 +141,5 @@ pub fn replacements(stage: &Stage) -> Result<Edits, Diagnostic> {
         }
     });
     let Some((token, what)) = lacked else { return Ok(edits) };
-    Err(Problem::error(token..token + 1, format!("WebGL 2 cannot run this: it lacks {what}")).diagnostic(code))
+    Err(lack(code, token, what))
 }

@@ -2,17 +2,22 @@
 
 use std::collections::HashMap;
 
+use super::globals::remove_value;
+use super::lack;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::DataType;
-use crate::glsl::problem::Problem;
-use crate::glsl::syntax::Declaration;
+use crate::glsl::syntax::{Declaration, TypeName};
 use crate::glsl::{Edits, Stage, StageKind, TokenStream};
 
 const LAYOUTS: [&str; 6] = ["location", "std140", "shared", "packed", "row_major", "column_major"];
 const LACKED_QUALIFIERS: [&str; 3] = ["noperspective", "sample", "subroutine"];
 
-fn direction(stage: &Stage) -> &'static str {
+pub fn direction(stage: &Stage) -> &'static str {
     if stage.kind == StageKind::Vertex { "out" } else { "in" }
+}
+
+pub fn is_block(kind: &TypeName, code: &TokenStream) -> bool {
+    kind.members.is_some() && code.text(kind.qualifiers.end) != "struct"
 }
 
 fn location(declaration: &Declaration, code: &TokenStream) -> Option<i64> {
@@ -45,8 +50,7 @@ pub fn edit(
             kind.layout(code).into_iter().map(|(name, _)| name).find(|&name| !LAYOUTS.contains(&code.text(name)));
         let qualifier = kind.qualifiers.clone().find(|&token| LACKED_QUALIFIERS.contains(&code.text(token)));
         if let Some(token) = layout.or(qualifier) {
-            let message = format!("WebGL 2 cannot run this: it lacks `{}`", code.text(token));
-            return Err(Problem::error(token..token + 1, message).diagnostic(code));
+            return Err(lack(code, token, &format!("`{}`", code.text(token))));
         }
         // WebGL has only this layout for a block.
         let packings =
@@ -57,9 +61,12 @@ pub fn edit(
             edits.remove(global.tokens.clone());
         } else if kind.has(code, &["uniform"]) {
             // The host feeds these values.
-            let values = global.names.iter().filter_map(|name| name.value.as_ref());
-            values.for_each(|value| edits.remove(value.tokens.start - 1..value.tokens.end));
-        } else if kind.has(code, &[direction(stage)]) && kind.members.is_some() && !kind.has(code, &["struct"]) {
+            for variable in &global.names {
+                if let Some(value) = &variable.value {
+                    remove_value(global, variable, value, &mut edits);
+                }
+            }
+        } else if kind.has(code, &[direction(stage)]) && is_block(kind, code) {
             flatten_block(global, stage, &mut edits);
         } else if kind.has(code, &[direction(stage)]) {
             if let Some(location) = location(global, code) {

@@ -3,11 +3,13 @@
 mod expressions;
 mod globals;
 mod interface;
+mod limits;
 
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::as_written;
+use crate::glsl::problem::Problem;
 use crate::glsl::transform::{Compiler, lower};
-use crate::glsl::{Edits, Rewrite, Stage, StageKind, Version};
+use crate::glsl::{Edits, Rewrite, Stage, StageKind, TokenStream, Version};
 
 pub use interface::webgl_name;
 
@@ -19,6 +21,11 @@ const PRECISE_TYPES: &str = "float int sampler2D samplerCube sampler3D sampler2D
 const PACKING: &str = "GL_ARB_shading_language_packing";
 /// It has all that any stage may use.
 const NEWEST: u32 = 460;
+
+/// The error for what WebGL 2 lacks at this token.
+fn lack(code: &TokenStream, token: usize, what: &str) -> Diagnostic {
+    Problem::error(token..token + 1, format!("WebGL 2 cannot run this: it lacks {what}")).diagnostic(code)
+}
 
 /// A pass's stages, in order, as a browser compiles them. `output_location` tells where a fragment output goes.
 pub fn webgl_program(
@@ -86,15 +93,16 @@ fn rewrite(
         directives: Vec::new(),
         ..Rewrite::of(&stage, expressions::without_1d_samplers(&stage))
     });
-    match stage.checked().problems.iter().chain(&stage.unit().errors).find(|problem| problem.is_error()) {
-        Some(problem) => {
-            let error = problem.diagnostic(stage.code());
-            Err(Diagnostic {
-                message: format!("WebGL 2 cannot run this: {}", as_written(&error.message)),
-                notes: Vec::new(),
-                ..error
-            })
-        }
-        None => Ok(stage),
+    if let Some(problem) = stage.checked().problems.iter().chain(&stage.unit().errors).find(|own| own.is_error()) {
+        let error = problem.diagnostic(stage.code());
+        // The advice to ask for a later version is of no use in a browser.
+        let cause = match error.message.split_once(" needs `#version") {
+            Some((feature, _)) => format!("it lacks {feature}"),
+            None => error.message.clone(),
+        };
+        let message = format!("WebGL 2 cannot run this: {}", as_written(&cause));
+        return Err(Diagnostic { message, notes: Vec::new(), ..error });
     }
+    limits::check(&stage)?;
+    Ok(stage)
 }
