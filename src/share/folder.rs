@@ -14,22 +14,22 @@ use crate::project::{
 };
 use crate::render::{Builder, Pipeline};
 
-/// Each file's bytes, by its whole path.
+/// Each file's bytes, by its absolute path.
 type Contents = BTreeMap<PathBuf, Vec<u8>>;
 
 /// With no `.` or `..` steps, as the system would find it.
-fn whole(path: &Path) -> PathBuf {
-    let mut whole = PathBuf::new();
+fn absolute(path: &Path) -> PathBuf {
+    let mut absolute = PathBuf::new();
     for step in
         std::path::absolute(files::tidy(Path::new(".").join(path).as_path()).join(".")).unwrap_or_default().components()
     {
         if step == Component::ParentDir {
-            whole.pop();
+            absolute.pop();
         } else {
-            whole.push(step);
+            absolute.push(step);
         }
     }
-    whole
+    absolute
 }
 
 fn texture_paths(textures: &mut BTreeMap<Spanned<String>, TextureTable>) -> Vec<&mut Spanned<String>> {
@@ -69,7 +69,7 @@ fn made_texts(translation: &Translation) -> impl Iterator<Item = (PathBuf, Vec<u
                 1,
             )
         });
-        (whole(&source.path), inlined.into_bytes())
+        (absolute(&source.path), inlined.into_bytes())
     })
 }
 
@@ -148,14 +148,14 @@ impl Layout {
 
     /// How the new project names a file or a folder.
     fn name(&self, path: &Path) -> String {
-        let real = whole(path);
+        let real = absolute(path);
         let relative = below(self.moved.get(&real).unwrap_or(&real), &self.root).to_string_lossy().replace('\\', "/");
         if relative.is_empty() { ".".into() } else { relative }
     }
 }
 
 fn images(project: &mut ProjectFile, origin: &Origin) -> Result<Vec<PathBuf>, Diagnostic> {
-    texture_paths(&mut project.texture).into_iter().map(|path| Ok(whole(&origin.path(path)?))).collect()
+    texture_paths(&mut project.texture).into_iter().map(|path| Ok(absolute(&origin.path(path)?))).collect()
 }
 
 /// The files on disk that a build has read.
@@ -169,12 +169,12 @@ fn read_into(contents: &mut Contents, paths: &BTreeSet<PathBuf>) -> Result<(), D
     for path in paths {
         // Behind a link, `..` leads elsewhere than it does in the copy, which has no links.
         let real = files::resolve(path);
-        if *real_files.entry(whole(path)).or_insert_with(|| real.clone()) != real {
+        if *real_files.entry(absolute(path)).or_insert_with(|| real.clone()) != real {
             let message =
                 "two files would get this place in the copy, because one is reached by `..` from a linked folder";
-            return Err(Diagnostic::error(message).in_file(&whole(path)));
+            return Err(Diagnostic::error(message).in_file(&absolute(path)));
         }
-        if let Entry::Vacant(entry) = contents.entry(whole(path)) {
+        if let Entry::Vacant(entry) = contents.entry(absolute(path)) {
             entry.insert(files::read_bytes(path, u64::MAX).map_err(|error| error.about(path))?);
         }
     }
@@ -189,7 +189,7 @@ fn converted(
 ) -> Result<(String, Layout), Diagnostic> {
     let (opened, origin) = (built.options.project_paths.opened(), &built.project.origin);
     let mut project = origin.tables()?;
-    let searched = built.options.include.iter().map(|folder| Spanned::from(&*whole(folder).to_string_lossy()));
+    let searched = built.options.include.iter().map(|folder| Spanned::from(&*absolute(folder).to_string_lossy()));
     project.include.splice(0..0, searched);
     let note = |what| Diagnostic::new(Severity::Note, format!("nothing uses {what}, so no file of it is copied"));
     notes.extend(prune(&mut project, built.pipeline).into_iter().map(|what| note(what).in_file(opened)));
@@ -206,12 +206,13 @@ fn converted(
     }
     let needed = files_read(&reader);
     built.check_shared(&needed)?;
-    let made_blobs = translation.blobs.iter().map(|(path, bytes)| (whole(path), bytes.clone()));
+    let made_blobs = translation.blobs.iter().map(|(path, bytes)| (absolute(path), bytes.clone()));
     let mut contents = made_texts(translation).chain(made_blobs).collect();
     read_into(&mut contents, &needed)?;
     shorten_includes(&mut contents, &includes::of(built))?;
 
-    let layout = Layout::new(contents, &whole(files::folder_of(&translation.file.path)), images(&mut project, origin)?);
+    let layout =
+        Layout::new(contents, &absolute(files::folder_of(&translation.file.path)), images(&mut project, origin)?);
     for path in all_paths(&mut project) {
         *path.get_mut() = layout.name(&origin.path(path)?);
     }
@@ -228,7 +229,7 @@ fn copied(built: &BuiltProject) -> Result<(String, Layout), Diagnostic> {
     let origin = Origin::of(source.clone());
     let mut project = origin.tables()?;
     let mut needed = files_read(built.reader);
-    needed.retain(|file| whole(file) != whole(path));
+    needed.retain(|file| absolute(file) != absolute(path));
     built.check_shared(&needed)?;
     let roots = built.roots();
     let references = built.project.cases.iter().filter_map(|case| case.reference.clone());
@@ -243,14 +244,17 @@ fn copied(built: &BuiltProject) -> Result<(String, Layout), Diagnostic> {
 
     // An imported file finds its stock media in a folder beside it.
     if let Some(translation) = built.translation {
-        let (media, folders) =
-            (whole(files::folder_of(&translation.file.path)).join("media"), user_media_folders().collect::<Vec<_>>());
-        let stock: Vec<_> =
-            contents.extract_if(.., |file, _| folders.iter().any(|folder| file.starts_with(whole(folder)))).collect();
+        let (media, folders) = (
+            absolute(files::folder_of(&translation.file.path)).join("media"),
+            user_media_folders().collect::<Vec<_>>(),
+        );
+        let stock: Vec<_> = contents
+            .extract_if(.., |file, _| folders.iter().any(|folder| file.starts_with(absolute(folder))))
+            .collect();
         contents
             .extend(stock.into_iter().map(|(file, bytes)| (media.join(file.file_name().unwrap_or_default()), bytes)));
     }
-    let mut layout = Layout::new(contents, &whole(files::folder_of(path)), images(&mut project, &origin)?);
+    let mut layout = Layout::new(contents, &absolute(files::folder_of(path)), images(&mut project, &origin)?);
     // These references are named after the project file.
     for case in built.project.cases.iter().filter(|case| case.reference.is_none()) {
         let usual = case.usual_reference(path);
@@ -300,7 +304,7 @@ fn with_includes(text: &str, folders: Vec<String>) -> Result<String, toml_edit::
 fn shorten_includes(contents: &mut Contents, included: &[Include]) -> Result<(), Diagnostic> {
     let mut names = BTreeMap::<_, BTreeMap<_, _>>::new();
     for Include { from, name, file } in included {
-        let (typed, from, file) = (files::typed_path(name), whole(from), whole(file));
+        let (typed, from, file) = (files::typed_path(name), absolute(from), absolute(file));
         let is_indirect = typed.has_root() || typed.components().any(|step| step == Component::ParentDir);
         let short = includes::relative_name(files::folder_of(&from), &file);
         if is_indirect && contents.contains_key(&file) && typed != Path::new(&short) {

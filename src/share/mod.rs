@@ -1,8 +1,9 @@
-//! Lets work out: as a web page, as Shadertoy's code, or as a folder that stands alone.
+//! Writes a project as a web page, as Shadertoy's code, or as a self-contained folder.
 //!
 //! - Nothing is written unless all of it can be. No output replaces a file that the project is made of.
 //! - No output holds anything of a file outside the project, unless the user has named it.
 
+mod constants;
 mod folder;
 mod includes;
 mod page;
@@ -90,40 +91,42 @@ pub fn share(
     gl: &gl::Context,
     playground: &Playground,
     pipeline: &Arc<Pipeline>,
-    TunedValues { values, tracks, edits }: TunedValues,
+    tuned: TunedValues,
     trusted: &[PathBuf],
     output: &Path,
 ) -> Result<Shared, Diagnostic> {
-    let (Opened { project, translation }, reader) =
-        playground.opened().ok_or_else(|| Diagnostic::error("the project cannot be built"))?;
-    let (options, translation) = (&playground.options, translation.as_ref());
-    let built = BuiltProject { gl, options, project, translation, reader, pipeline, values, tracks, edits, trusted };
+    let built = BuiltProject::new(gl, playground, pipeline, tuned, trusted)?;
     let mut notes = Vec::new();
     let written = match ShareFormat::of(output) {
         ShareFormat::Folder => {
             notes.extend(built.tuned_constant_warnings());
-            files::create_all(output, folder::files(&built, &mut notes)?)?
+            files::create_all(output, folder::files(&built, &mut notes)?)
         }
-        ShareFormat::Page => built.write(output, &page::page(&built, &mut notes)?, built.code_and_assets())?,
-        ShareFormat::ShadertoyTab => built.write(output, &shadertoy::tab(&built, &mut notes)?, built.code_files())?,
-        ShareFormat::ShadertoyJson => built.write(output, &shadertoy::json(&built, &mut notes)?, built.code_files())?,
-    };
+        ShareFormat::Page => built.with_constants_compiled_in(|built| {
+            built.write(output, &page::page(built, &mut notes)?, built.code_and_assets())
+        }),
+        ShareFormat::ShadertoyTab => built.with_constants_compiled_in(|built| {
+            built.write(output, &shadertoy::tab(built, &mut notes)?, built.code_files())
+        }),
+        ShareFormat::ShadertoyJson => built.with_constants_compiled_in(|built| {
+            built.write(output, &shadertoy::json(built, &mut notes)?, built.code_files())
+        }),
+    }?;
     Ok(Shared { written, notes })
 }
 
-impl BuiltProject<'_> {
-    /// A folder gets the shaders as their files have them.
-    fn tuned_constant_warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        let constants = &self.pipeline.constants;
-        let all =
-            constants.first_control.into_iter().flat_map(|first| constants.all().iter().zip(&self.values[first..]));
-        all.filter(|(constant, value)| constant.value != **value).map(|(constant, _)| {
-            let (name, file) = (&constant.name, constant.owner());
-            let text = format!(
-                "the copy of {file} does not have the tuned value of `{name}`; write that into the shader first"
-            );
-            Diagnostic::new(crate::diagnostic::Severity::Warning, text)
-        })
+impl<'a> BuiltProject<'a> {
+    fn new(
+        gl: &'a gl::Context,
+        playground: &'a Playground,
+        pipeline: &'a Arc<Pipeline>,
+        TunedValues { values, tracks, edits }: TunedValues<'a>,
+        trusted: &'a [PathBuf],
+    ) -> Result<Self, Diagnostic> {
+        let (Opened { project, translation }, reader) =
+            playground.opened().ok_or_else(|| Diagnostic::error("the project cannot be built"))?;
+        let (options, translation) = (&playground.options, translation.as_ref());
+        Ok(Self { gl, options, project, translation, reader, pipeline, values, tracks, edits, trusted })
     }
 
     fn values_at(&self, time: f64) -> ValuesAt<'_> {
@@ -133,9 +136,12 @@ impl BuiltProject<'_> {
     /// The opened file's name, or its folder's if that says more.
     fn title(&self) -> String {
         let opened = self.options.project_paths.opened();
-        let folder = files::resolve(files::folder_of(opened))
-            .filter(|_| opened.ends_with(crate::project::ProjectPaths::IN_FOLDER));
-        files::stem(folder.as_deref().unwrap_or(opened)).to_string()
+        if opened.ends_with(crate::project::ProjectPaths::IN_FOLDER)
+            && let Some(folder) = files::resolve(files::folder_of(opened))
+        {
+            return files::stem(&folder).to_string();
+        }
+        files::stem(opened).to_string()
     }
 
     /// Lines that say who made it.

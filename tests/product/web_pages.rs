@@ -33,6 +33,30 @@ fn what_webgl_lacks_is_refused_at_its_place_and_nothing_is_written() {
 }
 
 #[test]
+fn code_that_only_a_browser_would_refuse_is_refused() {
+    let nested = "struct A { float x; }; struct B { A a; }; struct C { B b; }; struct D { C c; }; struct E { D d; };";
+    let long = format!("vec3({})", ["vUv.x"; 300].join(" + "));
+    for (declarations, color, cause) in [
+        ("float a[]; float f() { a[2] = vUv.x; return a[2]; }", "vec3(f())", "arrays with no length"),
+        ("void p() {} float f() { vUv.x > 0 ? p() : p(); return 1; }", "vec3(f())", "`?:` between"),
+        ("uniform B { float x; } b[2];", "vec3(b[int(vUv.x)].x)", "a variable index"),
+        ("out vec4 m[1]; float f() { m[int(vUv.x)] = vec4(1); return 1; }", "vec3(f())", "a variable index"),
+        ("uniform sampler2D t;", "textureOffset(t, vUv, ivec2(0, 8), 1.0).rgb", "texel offsets"),
+        (&format!("{nested} E e;"), "vec3(e.d.c.b.a.x = 1)", "nested more than four"),
+        ("", &long, "expressions this long"),
+        ("", "vec3(ldexp(vUv.x, 1))", "it lacks `ldexp`"),
+    ] {
+        let code = shader(&format!("in vec2 vUv; {declarations}"), color).replace("330", "450");
+        let project = "texture.t.source = 'noise'\n[[pass]]\nfragment = 'a.frag'";
+        let folder = Folder::with(&[("a.frag", &code), ("a.toml", project)]);
+        let outcome = folder.run(&["convert", "a.toml", "-o", "a.html"]);
+        let error = outcome.stderr.lines().find(|line| line.contains("error")).unwrap_or_default();
+        assert!(error.starts_with("a.frag:") && error.contains(cause), "{cause}: {}", outcome.stderr);
+        assert!(!folder.path("a.html").exists());
+    }
+}
+
+#[test]
 fn names_and_comments_stay_text_and_no_path_is_given_away() {
     let attack = "</script><!--<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>";
     let code = format!(
@@ -116,4 +140,28 @@ fn the_window_shares_in_each_format_with_the_tuned_values() {
         assert_eq!(running.folder.color(&[written]), [255, 0, 0], "{written}");
     }
     assert!(running.folder.read("a-001.html").contains(r#""name":"uGain","value":[1.0]"#));
+}
+
+#[test]
+fn tuned_constants_are_shared_as_numbers_in_the_authors_code() {
+    let code = "#define LEVEL 0.2\nconst vec2 BASE = vec2(0, 0.4);\nuniform float uBlue; // value = 0\n\
+        void mainImage(out vec4 color, vec2 at) { color = vec4(BASE.x + LEVEL, BASE.y, uBlue, 1); }\n";
+    let running = Running::open(Folder::with(&[("a.glsl", code)]), &["a.glsl"]);
+    running.shows([51, 102, 0]);
+    running.type_into("uBlue", "1");
+    running.click_on("Unfold Constants");
+    running.type_into("LEVEL", "0.8");
+    running.shows([204, 102, 255]);
+    for (format, name) in [("Web page", "a-001.html"), ("Shadertoy tab", "a-001.glsl")] {
+        running.key("ctrl+e");
+        ["Share", format].into_iter().for_each(|label| running.click_on(label));
+        running.key("Return");
+        running.prints(&format!("Saved {name}\n"));
+        assert!(!running.folder.read(name).contains("shaderpad_constant"), "{name}");
+    }
+    let tab = running.folder.read("a-001.glsl");
+    assert!(tab.starts_with("#define LEVEL 0.8\nconst vec2 BASE = vec2(0, 0.4);"), "{tab}");
+    assert_eq!(running.folder.color(&["a-001.glsl"]), [204, 102, 255]);
+    assert!(running.folder.read("a-001.html").contains(r#""name":"uBlue","value":[1.0]"#));
+    assert_eq!(running.folder.read("a.glsl"), code);
 }

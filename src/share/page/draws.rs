@@ -107,11 +107,11 @@ impl Writer<'_> {
         // A browser may keep a sampler or a block that our driver has dropped.
         for global in stages.iter().flat_map(Stage::globals).filter(|global| global.has("uniform")) {
             if !global.handles.is_empty() {
-                self.parts.insert("blocks");
+                self.modules.insert("blocks");
             }
         }
         if stages.iter().flat_map(Stage::names).any(|name| name.trim_start_matches(['i', 'u']).starts_with("sampler")) {
-            self.parts.insert("samplers");
+            self.modules.insert("samplers");
         }
         let is_new = |name: &&str| name.ends_with(RENAMED) && !draw.stages.iter().any(|stage| stage.mentions(name));
         let renamed: HashSet<_> = stages.iter().flat_map(Stage::names).filter(is_new).collect();
@@ -136,7 +136,7 @@ impl Writer<'_> {
 
     /// Lines have no sides, so the player finds the triangles that are culled. It cannot do that for each instance.
     fn wireframe(&mut self, draw: &Draw, program: usize) -> Json {
-        self.parts.insert("wireframe");
+        self.modules.insert("wireframe");
         let instances =
             draw.placed.map_or(1, |placed| self.pipeline.scene.meshes[placed].instances(self.built.values_at(0.0)));
         let is_culled = draw.state.cull != Cull::None;
@@ -164,12 +164,14 @@ impl Writer<'_> {
             if ranges.is_empty() {
                 continue;
             }
-            let look = self.look(draw, shader, index, part)?;
+            let settings = self.call_settings(draw, shader, index, part)?;
             let is_list = matches!(part.topology, Topology::Triangles | Topology::Lines | Topology::Points);
             for range in ranges {
                 match calls.last_mut() {
-                    Some((last, known)) if is_list && last.end == range.start && *known == look => last.end = range.end,
-                    _ => calls.push((range.clone(), look.clone())),
+                    Some((last, known)) if is_list && last.end == range.start && *known == settings => {
+                        last.end = range.end
+                    }
+                    _ => calls.push((range.clone(), settings.clone())),
                 }
             }
         }
@@ -182,15 +184,15 @@ impl Writer<'_> {
     }
 
     /// All of a part's call but its range.
-    fn look(&mut self, draw: &Draw, shader: &Shader, index: usize, part: &Part) -> Result<Json, Diagnostic> {
+    fn call_settings(&mut self, draw: &Draw, shader: &Shader, index: usize, part: &Part) -> Result<Json, Diagnostic> {
         let mode = constant(part.topology);
         if mode.ends_with("ADJACENCY") {
             return Err(refusal(&self.pipeline.passes[draw.pass].place, "primitives with adjacency"));
         }
-        let mut look = json!({ "mode": mode });
+        let mut settings = json!({ "mode": mode });
         if !draw.texture_bindings.is_empty() {
             let bindings = draw.texture_bindings.iter().map(|binding| self.texture_binding(draw, binding, index));
-            look["textures"] = bindings.collect::<Result<_, _>>()?;
+            settings["textures"] = bindings.collect::<Result<_, _>>()?;
         }
         if let Some(material) = &part.material {
             for (key, is_in_block) in [("uniforms", false), ("members", true)] {
@@ -200,12 +202,12 @@ impl Writer<'_> {
                     let Feed::Material(factor, _) = feed else { return None };
                     Some(self.uniform(draw, uniform, json!(["constant", material.factor(*factor)])))
                 });
-                look[key] = factors.collect();
+                settings[key] = factors.collect();
             }
         }
         if let Some(centre) = part.blended_at {
-            look["blended"] = json!({ "part": index, "centre": centre });
+            settings["blended"] = json!({ "part": index, "centre": centre });
         }
-        Ok(look)
+        Ok(settings)
     }
 }

@@ -8,8 +8,10 @@ use crate::glsl::{Scalar, Type};
 use crate::project::{Builtin, MAIN_CAMERA, Table, Track};
 use crate::render::{Control, Draw, Expression, Feed, Operation, Provider};
 
+const TRANSFORMS: &str = "transforms";
+
 /// The module of the player that gives a source its value.
-pub fn part_of(source: Builtin) -> &'static str {
+fn module_of(source: Builtin) -> &'static str {
     use Builtin::*;
     match source {
         Resolution | Time | Delta | Frame | FrameInterval | Aspect => "frame",
@@ -35,11 +37,15 @@ pub fn part_of(source: Builtin) -> &'static str {
         | PixelViewProjection
         | PixelModel
         | ModelView
-        | ModelNormalMatrix => "transforms",
+        | ModelNormalMatrix => TRANSFORMS,
     }
 }
 
-/// Exactly `count` numbers. JSON has no infinity, and this one becomes it as a 32-bit float.
+pub fn is_transform(source: Builtin) -> bool {
+    module_of(source) == TRANSFORMS
+}
+
+/// Exactly `count` numbers. JSON has no infinity, so 1e39 is written, which overflows to it as a 32-bit float.
 pub fn numbers(value: &[f64], count: usize) -> Vec<f64> {
     (0..count).map(|index| value.get(index).map_or(0.0, |number| number.clamp(-1e39, 1e39))).collect()
 }
@@ -55,8 +61,8 @@ impl<'a> Writer<'a> {
             Feed::Iteration => json!(["iteration"]),
             Feed::Layer => json!(["layer"]),
             Feed::Source(source, camera) => {
-                self.parts.insert(part_of(*source));
-                if part_of(*source) == "transforms" {
+                self.modules.insert(module_of(*source));
+                if is_transform(*source) {
                     let (columns, rows) = (kind.columns, kind.rows);
                     json!(["transform", { "name": source.name(), "camera": camera, "columns": columns, "rows": rows }])
                 } else {
@@ -78,7 +84,7 @@ impl<'a> Writer<'a> {
     }
 
     fn track(&mut self, track: &Track) -> Json {
-        self.parts.insert("keyframes");
+        self.modules.insert("keyframes");
         let keys = track.keyframes.rows();
         let (first, last) = (&keys[0][1..], &keys[keys.len() - 1][1..]);
         json!({ "period": track.period(), "first": first, "last": last, "pieces": track.pieces(), "end": track.end() })
@@ -89,7 +95,7 @@ impl<'a> Writer<'a> {
         expression: &Expression<V>,
         variable: &mut VariableFeed<'_, 'a, V>,
     ) -> Result<Json, Diagnostic> {
-        self.parts.insert("expressions");
+        self.modules.insert("expressions");
         let mut steps = Vec::new();
         for step in &expression.steps {
             let (operation, argument) = match &step.operation {
@@ -111,13 +117,13 @@ impl<'a> Writer<'a> {
     pub fn controls(&mut self) -> Vec<Json> {
         let mut controls = Vec::new();
         for (index, (control, value)) in self.pipeline.controls.iter().zip(self.built.values).enumerate() {
-            self.parts.insert("tuning");
+            self.modules.insert("tuning");
             let mut written = described(control, value);
             if let Some(track) = self.built.tracks.get(&index) {
                 written["track"] = self.track(track);
             } else if !matches!(control.slot.table, Table::Mesh(_) | Table::Camera(_)) {
                 written["isListed"] = json!(true);
-                self.parts.insert(widget_part(control));
+                self.modules.insert(widget_module(control));
             }
             controls.push(written);
         }
@@ -128,7 +134,7 @@ impl<'a> Writer<'a> {
         let (pipeline, mut cameras) = (self.pipeline, Vec::new());
         let is_steered = pipeline.main_camera().is_some();
         if is_steered {
-            self.parts.insert("orbit");
+            self.modules.insert("orbit");
         }
         for own in &pipeline.scene.cameras {
             let mut camera = json!(own.camera(self.built.values_at(0.0)));
@@ -157,7 +163,7 @@ impl<'a> Writer<'a> {
 }
 
 /// The module of the player that has its widget.
-fn widget_part(control: &Control) -> &'static str {
+fn widget_module(control: &Control) -> &'static str {
     let appearance = &control.appearance;
     if control.momentary || control.kind.is_matrix() || appearance.log || !appearance.options.is_empty() {
         "rare_controls"

@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::images::for_browser;
 use super::writer::Writer;
+use super::{images, sounds};
 use crate::asset::{self, Clip, Limits, Media, Sound, Texels};
 use crate::diagnostic::Diagnostic;
 use crate::gl::Limit;
@@ -13,20 +13,6 @@ use crate::render::GpuTexture;
 
 /// The player holds all frames of a clip that it has no decoder for.
 const MAX_FRAME_BYTES: u64 = 256 << 20;
-
-/// An MP3, Ogg or FLAC file, which every browser decodes, without an ID3 tag. `None` for any other.
-fn compressed_sound(bytes: &[u8]) -> Option<&[u8]> {
-    let sound = match *bytes {
-        [b'I', b'D', b'3', _, _, _, a, b, c, d, ..] => {
-            bytes.get(10 + [a, b, c, d].into_iter().fold(0, |length, bits| length << 7 | usize::from(bits))..)?
-        }
-        _ => bytes,
-    };
-    let is_mpeg = matches!(*sound, [0xff, 0xe0..=0xff, ..]);
-    let is_aac = sound.get(4..8) == Some(b"ftyp") && sound.windows(4).any(|name| name == b"mp4a");
-    let has_video = sound.windows(6).take(512).any(|name| name == b"theora");
-    (is_mpeg || is_aac || sound.starts_with(b"fLaC") || sound.starts_with(b"OggS") && !has_video).then_some(sound)
-}
 
 impl Writer<'_> {
     /// A sound is heard even if no shader reads it.
@@ -55,11 +41,11 @@ impl Writer<'_> {
         })
     }
 
-    /// Writes a level for each hop of the sound. One more second follows, which unlike the first has the sound's end
-    /// before it.
+    /// Writes a level for each hop of the sound. The first second has silence before it, so it is written again after
+    /// the end, for the later laps.
     fn rhythm(&mut self, texture: &GpuTexture, index: usize, fact: Playback) -> Json {
         const HOPS_A_SECOND: f64 = 60.0;
-        self.parts.insert("rhythm");
+        self.modules.insert("rhythm");
         if self.textures.list[index]["sound"]["rhythm"].get(fact.name()).is_none() {
             let seconds = texture.sound.as_ref().map_or_else(|| asset::beat().seconds(), |sound| sound.seconds());
             // This has a microphone give its placeholder, and cannot fail for a sound.
@@ -89,13 +75,13 @@ impl Writer<'_> {
         }
         match (described.content.get_ref(), &texture.sound) {
             (Content::Keyboard, _) => {
-                self.parts.insert("keyboard_texture");
+                self.modules.insert("keyboard_texture");
                 written["keyboard"] = json!({ "isRedOnly": described.red_only });
             }
             (Content::File { name, .. }, Some(sound)) => {
-                self.parts.insert("sound_files");
+                self.modules.insert("sound_files");
                 let file = self.read_file(name).unwrap_or_default();
-                written["sound"] = self.sound(sound, compressed_sound(&file), described);
+                written["sound"] = self.sound(sound, sounds::for_browser(&file).as_deref(), described);
                 written["sound"]["isHeard"] = json!(true);
             }
             (Content::File { .. }, None) => self.clip(texture, described, written)?,
@@ -109,7 +95,7 @@ impl Writer<'_> {
     }
 
     fn sound(&mut self, sound: &Sound, file: Option<&[u8]>, described: &Texture) -> Json {
-        self.parts.insert("spectrum");
+        self.modules.insert("spectrum");
         let mut written = json!({
             "rate": sound.rate(),
             "length": sound.samples().len(),
@@ -136,7 +122,7 @@ impl Writer<'_> {
         if let Clip::Video(video) = &clip
             && let Some((file, media_type)) = video.for_browser().map_err(fault)?
         {
-            self.parts.insert("video");
+            self.modules.insert("video");
             written["video"] = json!({ "file": self.file(&file), "type": media_type, "isFlipped": !described.flip });
             return Ok(());
         }
@@ -147,7 +133,7 @@ impl Writer<'_> {
                 MAX_FRAME_BYTES >> 20
             )));
         }
-        self.parts.insert("clips");
+        self.modules.insert("clips");
         let mut frames = Vec::new();
         for index in 0..clip.frames() {
             let file = match &clip {
@@ -156,7 +142,7 @@ impl Writer<'_> {
             };
             let texels = Texels::of_texture(clip.image(index).map_err(|error| fault(error.to_string()))?, described);
             texture.image.check_alike(&texels).map_err(fault)?;
-            frames.push(match file.and_then(|file| for_browser(&file, true)) {
+            frames.push(match file.and_then(|file| images::for_browser(&file, true)) {
                 Some(file) => json!({ "files": [self.file(&file)], "isFlipped": !described.flip }),
                 None => self.decoded_image(&texels, false),
             });

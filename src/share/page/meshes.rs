@@ -1,6 +1,7 @@
 //! A page's meshes. Each attribute that a shader reads gets a buffer of its own, which suits WebGL's rules about
 //! alignment, and deflates better.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
@@ -53,7 +54,7 @@ impl Writer<'_> {
         if let Some(known) = self.meshes.index(&key) {
             return known;
         }
-        self.parts.insert("meshes");
+        self.modules.insert("meshes");
         let vertices = mesh.row_count(Rate::Vertex).unwrap_or(0);
         let mut written = json!({ "computed": {} });
         match &mesh.indices {
@@ -63,7 +64,7 @@ impl Writer<'_> {
         }
         if let Shape::Lines(lines) = self.built.project.meshes[&self.pipeline.scene.meshes[placed].name].shape.get_ref()
         {
-            self.parts.insert("lines");
+            self.modules.insert("lines");
             written["lines"] = json!({ "columns": lines.columns, "rows": lines.rows, "width": lines.width });
         }
         if let Some(sprites) = mesh.sprites() {
@@ -77,7 +78,7 @@ impl Writer<'_> {
     }
 
     fn sprites(&mut self, sprites: &Sprites) -> Json {
-        self.parts.insert("sprites");
+        self.modules.insert("sprites");
         let looks = sprites.looks.iter().map(|look| {
             let sprite = &look.sprite;
             json!({
@@ -149,7 +150,9 @@ impl Writer<'_> {
             return known;
         }
         let mesh = &draw.gpu.mesh;
-        if let Some(placed) = draw.placed.filter(|_| is_computed(mesh, &attribute.name)) {
+        if let Some(placed) = draw.placed
+            && is_computed(mesh, &attribute.name)
+        {
             let (owner, index) = (self.mesh(draw, placed), self.buffers.add(key, json!({})));
             self.meshes.list[owner]["computed"][&attribute.name] = json!(index);
             return index;
@@ -164,16 +167,18 @@ impl Writer<'_> {
             let numbers: Vec<_> = rows.flat_map(|row| attribute.read(row).collect::<Vec<_>>()).collect();
             return self.buffers.add(key, json!({ "numbers": numbers }));
         }
-        let mut packed = Vec::new();
-        for row in rows {
-            if component == attribute.component {
-                packed.extend_from_slice(&row[attribute.offset..][..attribute.count * component.bytes()]);
-            } else {
-                packed.extend(attribute.read(row).flat_map(|number| (number as i64 as u32).to_le_bytes()));
-            }
-        }
+        let width = attribute.count * component.bytes();
+        let packed: Cow<[u8]> = if component != attribute.component {
+            rows.flat_map(|row| attribute.read(row)).flat_map(|number| (number as i64 as u32).to_le_bytes()).collect()
+        } else if width == own.layout.stride {
+            Cow::Borrowed(&bytes)
+        } else {
+            let mut packed = Vec::with_capacity(rows.len() * width);
+            rows.for_each(|row| packed.extend_from_slice(&row[attribute.offset..][..width]));
+            packed.into()
+        };
         let rows_alike = if matches!(mesh.indices, Indices::Quads) { 4 } else { 1 };
-        let bytes = self.rows(&packed, rows_alike * attribute.count * component.bytes());
+        let bytes = self.rows(&packed, rows_alike * width);
         self.buffers.add(key, json!({ "bytes": bytes }))
     }
 }

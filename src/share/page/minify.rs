@@ -72,6 +72,8 @@ fn pieces<'a>(tokens: &[&'a str]) -> Vec<Piece<'a>> {
             ";" if after == "}" => {}
             "(" if is_lone_parameter(index + 1) => {}
             ")" if is_lone_parameter(index.wrapping_sub(1)) => {}
+            "true" => pieces.push(Piece::Text("!0")),
+            "false" => pieces.push(Piece::Text("!1")),
             "const" => pieces.push(Piece::Text("let")),
             _ if before == "." || is_key && after == ":" || !is_variable(token) => pieces.push(Piece::Text(token)),
             _ if is_key => pieces.extend([Piece::Text(token), Piece::Text(":"), Piece::Variable(token)]),

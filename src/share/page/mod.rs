@@ -2,11 +2,12 @@
 //!
 //! - All that can be decided now is written as data: the order of passes, bindings, state, meshes and GLSL ES.
 //!   `player/types.d.ts` describes that data.
-//! - The player only uploads the data, feeds the live inputs and makes the listed calls. A page holds only the parts
+//! - The player only uploads the data, feeds the live inputs and makes the listed calls. A page holds only the modules
 //!   of the player that it uses.
 //! - What WebGL 2 cannot do is refused at its place. What a browser may lack is listed, so that the page can say so.
 //! - Users' text reaches the page only as JSON strings and as an escaped title.
 
+mod binary;
 mod draws;
 mod feeds;
 mod images;
@@ -17,6 +18,7 @@ mod passes;
 mod player;
 mod rig;
 mod schedule;
+mod sounds;
 mod state;
 mod targets;
 mod textures;
@@ -52,18 +54,17 @@ pub fn page(built: &BuiltProject, notes: &mut Vec<Diagnostic>) -> Result<String,
     let credit: Vec<_> = built.credit().filter(|line| !line.is_empty()).collect();
     let notices = notices(built);
     if !credit.is_empty() || !notices.is_empty() {
-        writer.parts.insert("credit");
+        writer.modules.insert("credit");
     }
     notes.append(&mut writer.notes);
-    let (binary, still) = std::thread::scope(|scope| {
-        let binary = &writer.binary;
-        let deflating = scope.spawn(move || STANDARD.encode(binary.deflated()));
-        let still = still(built);
-        (deflating.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), still)
-    });
+    let size = fixed_size(built);
+    if size.is_some() {
+        writer.modules.insert("fixed_size");
+    }
     let data = json!({
         "credit": credit,
         "notices": notices,
+        "size": size,
         "moves": built.pipeline.moves() || !built.tracks.is_empty(),
         "duration": built.pipeline.duration,
         "keepsState": built.pipeline.keeps_state,
@@ -76,18 +77,23 @@ pub fn page(built: &BuiltProject, notes: &mut Vec<Diagnostic>) -> Result<String,
         "textures": writer.textures.list,
         "targets": targets,
         "passes": passes,
-        "binary": binary,
+        "binary": STANDARD.encode(writer.binary.finish()),
         "differences": writer.binary.differences,
         "files": writer.files.list,
     });
     Ok(format!(
         include_str!("player/page.html"),
         title = built.title().replace('&', "&amp;").replace('<', "&lt;"),
-        style = player::style(&writer.parts),
-        still = STANDARD.encode(still?),
+        style = player::style(&writer.modules),
+        still = STANDARD.encode(still(built)?),
         data = as_script_text(&data),
-        script = player::script(&writer.parts),
+        script = player::script(&writer.modules),
     ))
+}
+
+/// Sprites are placed in pixels, so in a window of another size than the project's they would be cut off or adrift.
+fn fixed_size(built: &BuiltProject) -> Option<UVec2> {
+    built.project.size.filter(|_| built.pipeline.draws.iter().any(|draw| draw.gpu.mesh.sprites().is_some()))
 }
 
 /// With no `<`, nothing in it can end the element or open a comment.

@@ -42,7 +42,7 @@ impl Writer<'_> {
         let mut passes = Vec::new();
         for (pass, (dependencies, resets)) in pipeline.passes.iter().zip(plans) {
             let written = self.pass(pass, dependencies, resets, is_direct && pass.is_on_screen())?;
-            // The screen keeps nothing, so such a pass is never seen.
+            // The screen is cleared in each frame, so what is drawn on it only once is never seen.
             if !(pass.once && pass.is_on_screen()) {
                 passes.push(written);
             }
@@ -75,7 +75,7 @@ impl Writer<'_> {
             written["prelude"] = json!([clear_call(0, Format::RGBA8, Vec4::W)]);
         }
         if !is_direct || pass.uses.len() > 1 {
-            self.parts.insert("targets");
+            self.modules.insert("targets");
         }
         if !is_direct || !resets.is_empty() {
             let ping_pongs = pass.uses.iter().filter(|used| used.ping_pongs());

@@ -15,7 +15,7 @@ macro_rules! modules {
 
 /// Each imports only those before it. They come to share one scope, so no two declare the same name.
 const MODULES: &[(&str, &str)] = &modules![
-    "core" "frame" "main" "panel" "credit" "tuning" "controls" "color_control" "rare_controls" "date" "pointer"
+    "core" "frame" "main" "panel" "fixed_size" "credit" "tuning" "controls" "color_control" "rare_controls" "date" "pointer"
     "pointer_details" "keyboard" "math" "keyframes" "expressions" "binary" "blocks" "samplers" "textures"
     "keyboard_texture" "clips" "video" "speaker" "spectrum" "rhythm" "sound_files" "targets" "depth" "sound_target"
     "cameras" "transforms" "orbit" "meshes" "lines" "sprites" "pose" "wireframe"
@@ -30,8 +30,9 @@ const STYLES: [(&str, &str); 5] = [
 
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| crate::regex(r#"(?m)^import [^"]*"\./(\w+)\.js";"#));
 
-fn with_imports(parts: &BTreeSet<&'static str>) -> BTreeSet<&'static str> {
-    let mut names = parts.clone();
+fn with_imports(modules: &BTreeSet<&'static str>) -> BTreeSet<&'static str> {
+    debug_assert!(modules.iter().all(|wanted| MODULES.iter().any(|(name, _)| name == wanted)), "{modules:?}");
+    let mut names = modules.clone();
     for &(name, code) in MODULES.iter().rev() {
         if names.contains(name) {
             let imports = IMPORT.captures_iter(&code[..imports_end(code)]);
@@ -46,17 +47,17 @@ fn imports_end(code: &str) -> usize {
     code.rfind(LAST_WORDS).map_or(0, |start| start + LAST_WORDS.len())
 }
 
-pub fn script(parts: &BTreeSet<&'static str>) -> String {
-    let parts = with_imports(parts);
-    let needed = MODULES.iter().filter(|(name, _)| parts.contains(name));
+pub fn script(modules: &BTreeSet<&'static str>) -> String {
+    let modules = with_imports(modules);
+    let needed = MODULES.iter().filter(|(name, _)| modules.contains(name));
     let code = needed.map(|(_, code)| &code[imports_end(code)..]).collect::<String>().replace("\nexport ", "\n");
     // As parameters, these two get short names.
     minify::script(&format!("\"use strict\"; ((window, document) => {{ {code} }})(self, self.document);"))
 }
 
-pub fn style(parts: &BTreeSet<&'static str>) -> String {
-    let parts = with_imports(parts);
-    STYLES.iter().filter(|(name, _)| parts.contains(name)).map(|(_, code)| minify::style(code)).collect()
+pub fn style(modules: &BTreeSet<&'static str>) -> String {
+    let modules = with_imports(modules);
+    STYLES.iter().filter(|(name, _)| modules.contains(name)).map(|(_, code)| minify::style(code)).collect()
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ fn matrix(affine: Affine3A) -> Json {
 
 impl Writer<'_> {
     pub fn rig(&mut self, Rig { skeleton, parts, unposed }: &Rig) -> Json {
-        self.parts.insert("pose");
+        self.modules.insert("pose");
         let nodes = skeleton.nodes.iter().map(|node| {
             json!({
                 "parent": node.parent,

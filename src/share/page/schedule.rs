@@ -78,7 +78,7 @@ fn own_dependencies(pipeline: &Pipeline, pass: &Pass, tracks: &Tracks) -> Depend
 fn follows_inputs(draw: &Draw) -> bool {
     let is_live = |feed: &Feed| match feed {
         Feed::Source(Builtin::Resolution | Builtin::Aspect, _) => false,
-        Feed::Source(source, _) => super::feeds::part_of(*source) != "transforms",
+        Feed::Source(source, _) => !super::feeds::is_transform(*source),
         Feed::Track(_) | Feed::Playback(..) => true,
         _ => false,
     };

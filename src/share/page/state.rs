@@ -5,13 +5,44 @@ use serde_json::{Value as Json, json};
 use super::refusal;
 use super::writer::{Writer, constant};
 use crate::diagnostic::Diagnostic;
-use crate::project::{Blend, Cull, Factor, Stencil, Storage};
+use crate::project::{Blend, Comparison, Cull, Factor, Operation, Stencil, StencilAction, Storage};
 use crate::render::Draw;
 
-/// Each in the order of its enum.
-const OPERATIONS: [&str; 5] = ["FUNC_ADD", "FUNC_SUBTRACT", "FUNC_REVERSE_SUBTRACT", "MIN", "MAX"];
-const COMPARISONS: [&str; 8] = ["NEVER", "LESS", "EQUAL", "LEQUAL", "GREATER", "NOTEQUAL", "GEQUAL", "ALWAYS"];
-const STENCIL_ACTIONS: [&str; 8] = ["KEEP", "ZERO", "REPLACE", "INCR", "DECR", "INCR_WRAP", "DECR_WRAP", "INVERT"];
+fn operation_name(operation: Operation) -> &'static str {
+    match operation {
+        Operation::Add => "FUNC_ADD",
+        Operation::Subtract => "FUNC_SUBTRACT",
+        Operation::ReverseSubtract => "FUNC_REVERSE_SUBTRACT",
+        Operation::Min => "MIN",
+        Operation::Max => "MAX",
+    }
+}
+
+fn comparison_name(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Never => "NEVER",
+        Comparison::Less => "LESS",
+        Comparison::Equal => "EQUAL",
+        Comparison::LessEqual => "LEQUAL",
+        Comparison::Greater => "GREATER",
+        Comparison::NotEqual => "NOTEQUAL",
+        Comparison::GreaterEqual => "GEQUAL",
+        Comparison::Always => "ALWAYS",
+    }
+}
+
+fn action_name(action: StencilAction) -> &'static str {
+    match action {
+        StencilAction::Keep => "KEEP",
+        StencilAction::Zero => "ZERO",
+        StencilAction::Replace => "REPLACE",
+        StencilAction::Increment => "INCR",
+        StencilAction::Decrement => "DECR",
+        StencilAction::IncrementWrap => "INCR_WRAP",
+        StencilAction::DecrementWrap => "DECR_WRAP",
+        StencilAction::Invert => "INVERT",
+    }
+}
 
 #[derive(Default)]
 pub struct StateCalls {
@@ -41,12 +72,12 @@ impl Writer<'_> {
             let [a, b, c, d] = [color.src, color.dst, alpha.src, alpha.dst].map(constant);
             calls.enable("BLEND");
             calls.before.push(json!(["blendFuncSeparate", a, b, c, d]));
-            let [color, alpha] = [color.op, alpha.op].map(|operation| OPERATIONS[operation as usize]);
+            let [color, alpha] = [color.op, alpha.op].map(operation_name);
             calls.before.push(json!(["blendEquationSeparate", color, alpha]));
         }
         if state.depth {
             calls.enable("DEPTH_TEST");
-            calls.before.push(json!(["depthFunc", COMPARISONS[state.depth_func as usize]]));
+            calls.before.push(json!(["depthFunc", comparison_name(state.depth_func)]));
         }
         if !state.depth_write {
             calls.before.push(json!(["depthMask", false]));
@@ -71,9 +102,8 @@ impl Writer<'_> {
             }
             calls.enable("STENCIL_TEST");
             for (stencil, face) in [(front, "FRONT"), (back, "BACK")] {
-                let [fail, depth_fail, pass] =
-                    [stencil.fail, stencil.depth_fail, stencil.pass].map(|action| STENCIL_ACTIONS[action as usize]);
-                let comparison = COMPARISONS[stencil.func as usize];
+                let [fail, depth_fail, pass] = [stencil.fail, stencil.depth_fail, stencil.pass].map(action_name);
+                let comparison = comparison_name(stencil.func);
                 calls.before.push(json!([
                     "stencilFuncSeparate",
                     face,

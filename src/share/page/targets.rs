@@ -44,14 +44,14 @@ impl Writer<'_> {
     }
 
     fn target(&mut self, index: usize, resource: &GraphResource, target: &Target) -> Result<Json, Diagnostic> {
-        self.parts.insert("targets");
+        self.modules.insert("targets");
         let is_used = self.pipeline.passes.iter().flat_map(|pass| &pass.uses).any(|used| used.resource == index);
         if is_used && target.samples > 1 && target.format.is_integer() {
             return Err(refusal(&target.place, "multisampling of integers"));
         }
         let mut format = target.format;
         if resource.is_sound {
-            self.parts.insert("sound_target");
+            self.modules.insert("sound_target");
             // The player clamps the samples, so they need no format that a browser may lack.
             format = Format::rgba(Storage::F32);
         }

@@ -48,7 +48,7 @@ fn fits_half_floats(texels: &Texels) -> bool {
 impl<'a> Writer<'a> {
     /// What a sampler reads while this part of the mesh is drawn.
     pub fn texture_binding(&mut self, draw: &Draw, bound: &TextureBinding, part: usize) -> Result<Json, Diagnostic> {
-        self.parts.insert("samplers");
+        self.modules.insert("samplers");
         let own = match bound.map {
             Some(map) => draw.gpu.map(part, map),
             None if bound.by_part => draw.gpu.textures[part].as_ref(),
@@ -103,7 +103,7 @@ impl<'a> Writer<'a> {
         // WebGL filters depth only while it compares.
         if target.format.is_depth() && bound.usage != Usage::Shadow && !is_nearest(sampling) {
             if target.dimension == Dimension::Flat {
-                self.parts.insert("depth");
+                self.modules.insert("depth");
                 self.extensions.extend(["EXT_color_buffer_float", "OES_texture_float_linear"]);
                 return ("depth", index, sampling);
             }
@@ -113,7 +113,7 @@ impl<'a> Writer<'a> {
         ("target", index, sampling)
     }
 
-    /// What the project says of it. `None` for one of a mesh, and for white.
+    /// Its table in the project. A model's own maps and the white default have none.
     pub fn description(&self, texture: &GpuTexture) -> Option<&'a project::Texture> {
         let is_same = |own: &GpuTexture| Arc::ptr_eq(&own.image, &texture.image);
         let named = self.pipeline.resources.iter().find(|resource| resource.from.texture().is_some_and(is_same))?;
@@ -139,7 +139,7 @@ impl<'a> Writer<'a> {
         if let Some(known) = self.textures.index(&key) {
             return Ok(known);
         }
-        self.parts.insert("textures");
+        self.modules.insert("textures");
         let is_half = !texture.changes_ever() && fits_half_floats(texels);
         let (format, component) = match texels.format {
             asset::Format::U8 => ("RGBA8", "UNSIGNED_BYTE"),

@@ -2,14 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
-use std::io::Write;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
 use serde_json::{Value as Json, json};
 
+use super::binary::Binary;
 use crate::diagnostic::Diagnostic;
 use crate::render::Pipeline;
 use crate::share::BuiltProject;
@@ -18,7 +16,7 @@ pub struct Writer<'a> {
     pub built: &'a BuiltProject<'a>,
     pub pipeline: &'a Pipeline,
     /// The modules of the player that the page needs.
-    pub parts: BTreeSet<&'static str>,
+    pub modules: BTreeSet<&'static str>,
     /// Those of WebGL that it cannot do without.
     pub extensions: BTreeSet<&'static str>,
     pub notes: Vec<Diagnostic>,
@@ -42,7 +40,7 @@ impl<'a> Writer<'a> {
         Self {
             built,
             pipeline: built.pipeline,
-            parts: BTreeSet::from(["panel"]),
+            modules: BTreeSet::from(["panel"]),
             extensions: BTreeSet::new(),
             notes: Vec::new(),
             programs: Table::default(),
@@ -64,27 +62,19 @@ impl<'a> Writer<'a> {
 
     /// Adds bytes that the page inflates. Returns their start and their length.
     pub fn bytes(&mut self, bytes: &[u8]) -> Json {
-        self.parts.insert("binary");
-        let start = self.binary.bytes.len().next_multiple_of(4);
-        self.binary.bytes.resize(start, 0);
-        self.binary.bytes.extend_from_slice(bytes);
-        json!([start, bytes.len()])
+        self.modules.insert("binary");
+        json!([self.binary.add(bytes, None), bytes.len()])
     }
 
     /// Like [`Self::bytes`], for rows that resemble the one before. Their differences deflate to about half the size.
     pub fn rows(&mut self, bytes: &[u8], stride: usize) -> Json {
-        let written = self.bytes(bytes);
-        let start = self.binary.bytes.len() - bytes.len();
-        for (byte, earlier) in self.binary.bytes[start + stride.min(bytes.len())..].iter_mut().zip(bytes) {
-            *byte = byte.wrapping_sub(*earlier);
-        }
-        self.binary.differences.push([start, bytes.len(), stride]);
-        written
+        self.modules.insert("binary");
+        json!([self.binary.add(bytes, Some(stride)), bytes.len()])
     }
 
     /// Adds a file that has a compression of its own. Returns its index.
     pub fn file(&mut self, bytes: &[u8]) -> usize {
-        self.parts.insert("binary");
+        self.modules.insert("binary");
         let key = crate::graph::hash(bytes);
         self.files.index(&key).unwrap_or_else(|| self.files.add(key, STANDARD.encode(bytes).into()))
     }
@@ -111,21 +101,6 @@ impl<K: Eq + Hash> Table<K> {
         self.indices.insert(key, self.list.len());
         self.list.push(value);
         self.list.len() - 1
-    }
-}
-
-/// All vertices, texels and samples that no browser could decode from their files.
-#[derive(Default)]
-pub struct Binary {
-    bytes: Vec<u8>,
-    /// The start, the length and the stride of each run that is stored as differences.
-    pub differences: Vec<[usize; 3]>,
-}
-
-impl Binary {
-    pub fn deflated(&self) -> Vec<u8> {
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-        encoder.write_all(&self.bytes).and_then(|()| encoder.finish()).expect("a vector takes any bytes")
     }
 }
 

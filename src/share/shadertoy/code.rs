@@ -107,7 +107,7 @@ impl Tab {
         for (token, name) in code.names() {
             let is_swizzle = code.text(token.wrapping_sub(1)) == "."
                 && SWIZZLE_SETS.iter().any(|set| name.chars().all(|letter| set.contains(letter)));
-            if let Some(new) = renames.get(name).filter(|_| !is_swizzle) {
+            if !is_swizzle && let Some(new) = renames.get(name) {
                 edits.rename(token, new);
             }
         }
@@ -176,7 +176,10 @@ pub fn is_reordering(moved: &str, original: &str) -> bool {
 /// What any of several tabs uses of the files that all of them include.
 pub fn used_in_shared_files(tabs: &[Tab]) -> HashSet<ItemPlace> {
     let mut places = HashSet::new();
-    for tab in tabs.iter().filter(|_| tabs.len() > 1) {
+    if tabs.len() < 2 {
+        return places;
+    }
+    for tab in tabs {
         let needed = tab.stage.without_unused(|_| false);
         let starts = needed.unit().items.iter().filter_map(|item| needed.code().span(item.tokens().start));
         let is_shared = |start: &Span| {

@@ -107,7 +107,9 @@ impl ToyPass<'_> {
         if is_blended {
             code += &format!("{color} = mix({}, vec4({color}.rgb, 1.0), {color}.a);", self.background_code());
         }
-        if let Some(steps) = steps.filter(|_| !self.pass.is_on_screen()) {
+        if let Some(steps) = steps
+            && !self.pass.is_on_screen()
+        {
             code += &format!("{color} = round({color} * {steps:?}) / {steps:?};");
         }
         match format.channels {

@@ -4,13 +4,14 @@ use serde_json::{Value, json};
 
 use super::browser::{MESA, Page, SWIFTSHADER};
 use crate::folder::*;
+use crate::harness::Color;
 
 /// Counts draw calls, and keeps the colour at the canvas's centre after each. `shows` waits for a colour, and `drawn`
 /// counts the calls of the next ten frames.
 const WATCHING: &str = "
     await page.addInitScript(() => {
         window.draws = 0;
-        for (const name of ['drawArrays', 'drawArraysInstanced']) {
+        for (const name of ['drawArrays', 'drawArraysInstanced', 'drawElementsInstanced']) {
             const draw = WebGL2RenderingContext.prototype[name];
             WebGL2RenderingContext.prototype[name] = function (...given) {
                 draw.apply(this, given);
@@ -61,6 +62,37 @@ fn the_pointer_a_finger_and_the_keys_reach_the_shader() {
         await page.waitForFunction('canvas.width === 240 && canvas.height === 180');
         return before;";
     assert_eq!(watch(&page, phone, script), json!([180, 240]));
+}
+
+#[test]
+fn sprites_keep_the_projects_size_and_the_pointer_follows() {
+    let folder =
+        Folder::with(&[("a.frag", &shader("uniform vec2 uResolution, uMouse;", "vec3(uMouse, uResolution.x) / 255"))]);
+    let project = "size = [200, 100]\n[mesh.scene]\nkind = 'sprites'\nsprite = [{ dest = [0, 0, 200, 100] }]
+        [[pass]]\ndraw = ['scene']\nfragment = 'a.frag'";
+    let script = "await open('#no-panel'); await page.mouse.move(10, 135); await shows(20, 79, 200);
+        return page.locator('canvas').boundingBox();";
+    let placed = watch(&Page::of_project(&folder, project), window(100, 300), script);
+    assert_eq!(placed, json!({ "x": 0, "y": 125, "width": 100, "height": 50 }));
+}
+
+#[test]
+fn a_live_spectrum_is_that_of_render() {
+    let folder = Folder::with(&[("a.frag", &shader("uniform sampler2D song;", "texture(song, vec2(0.02, 0)).rrr"))]);
+    let page = Page::of_project(&folder, "texture.song.source = 'beat'\n[[pass]]\nfragment = 'a.frag'");
+    // The first call starts the clock, and each later one moves it by a sixtieth of a second.
+    let script = "await page.addInitScript('requestAnimationFrame = (tick) => (window.tick = tick, 1)'); await open();
+        return page.evaluate(() => [30, 33, 45].map((last) => {
+            for (window.frame ??= 0; frame <= last; frame++) tick(1000 + frame * 1000 / 60);
+            return color;
+        }));";
+    let seen: Vec<Color> = serde_json::from_value(watch(&page, Value::Null, script)).unwrap();
+    assert!(seen[0] != seen[2], "{seen:?}");
+    for (seen, frame) in seen.into_iter().zip([30.0, 33.0, 45.0]) {
+        // `render` forgets the oldest hops, which add under 1% of their level.
+        let rendered = page.render([1, 1], frame / 60.0).pixel(0, 0);
+        assert!(seen[0].abs_diff(rendered[0]) <= 3, "{seen:?}, not {rendered:?}");
+    }
 }
 
 #[test]
@@ -166,7 +198,7 @@ fn a_browser_that_cannot_draw_shows_the_still_and_the_cause() {
         let script = format!(
             "await page.addInitScript('{lacking} = () => null'); await page.goto(url);
             return [await page.evaluate('shaderpad.ready.catch((error) => error.message)'), await page.getByRole('alert').innerText(),
-                await page.locator('img').isVisible(), await page.locator('img').getAttribute('src')];"
+                await page.locator('img').isVisible() && !await page.locator('aside').isVisible(), await page.locator('img').getAttribute('src')];"
         );
         let seen = page.drive(SWIFTSHADER, Value::Null, &script);
         assert!(seen[0].as_str().unwrap().contains(cause) && seen[0] == seen[1] && seen[2] == true, "{seen}");

@@ -79,6 +79,15 @@ fn desktop_glsl_blocks_expressions_and_keyframes_match() {
 }
 
 #[test]
+fn labels_and_array_lengths_that_the_desktop_works_out_match() {
+    let declarations = "uniform float levels[] = float[](0.2, 0.6);
+        float at(uint x) { switch (x) { case 0: return levels[0]; case 1u: return levels[1]; default: return 1; } }";
+    let folder =
+        Folder::with(&[("a.frag", &sampling(declarations, "vec3(at(uint(vUv.x * 3)))").replace("330", "450"))]);
+    Page::of(&folder, &["a.frag"]).assert_matches(0.0);
+}
+
+#[test]
 fn a_keyframed_camera_and_placement_loop_with_the_duration() {
     let project = "duration = 1.5
         target.scene = {}
@@ -238,6 +247,27 @@ fn videos_animations_and_sounds_match() {
         bins = { file = 'song.wav', spectrum = 'linear' }
         [[pass]]\nfragment = 'a.frag'";
     Page::of_project(&folder, project).assert_matches(1.7);
+}
+
+#[test]
+fn sounds_of_each_format_match_and_lose_their_tags() {
+    let kept = ["mp3", "aac", "m4a", "ogg", "opus", "flac"];
+    let names = [&kept[..], &["mp2", "oga"]].concat();
+    let each: Vec<_> = names.iter().map(|name| format!("texture({name}, vec2(vUv.y / 4, 0)).rgb")).collect();
+    let color = format!("vec3[]({})[int(gl_FragCoord.x) % 8]", each.join(", "));
+    let folder = Folder::with(&[("a.frag", &sampling(&format!("uniform sampler2D {};", names.join(", ")), &color))]);
+    let mut project = String::new();
+    for name in names {
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.args(["-v", "error", "-f", "lavfi", "-i", "aevalsrc=sin(2*PI*(300+2000*t)*t)/4:d=1:s=48000"]);
+        ffmpeg.args(["-metadata", "title=/home/ada/song", "-write_id3v1", "1", "-write_apetag", "1"]);
+        assert!(ffmpeg.arg(folder.path(&format!("a.{name}"))).status().unwrap().success());
+        project += &format!("texture.{name}.file = 'a.{name}'\n");
+    }
+    let page = Page::of_project(&folder, &format!("{project}[[pass]]\nfragment = 'a.frag'"));
+    page.assert_matches(0.7);
+    let are_tagged = "JSON.parse(data.textContent).files.map((file) => atob(file).includes('/home/ada'))";
+    assert_eq!(page.evaluate(super::SWIFTSHADER, are_tagged), json!(kept.map(|_| false)));
 }
 
 #[test]

@@ -17,7 +17,7 @@ export const fileOf = (/** @type {number} */ index, type = "") => new Blob([from
 export const viewOf = (kind, [start, length]) => new kind(inflated, start, length / kind.BYTES_PER_ELEMENT);
 
 hooks.load.push(async () => {
-  const stream = new Blob([fromBase64(page.binary)]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Blob([fromBase64(page.binary)]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
   inflated = await new Response(stream).arrayBuffer();
   const bytes = new Uint8Array(inflated);
   for (const [start, length, stride] of page.differences) {

@@ -41,7 +41,7 @@ function resizeCanvas(/** @type {Numbers} */ [width, height]) {
 }
 
 const screenSize = () =>
-  [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * window.devicePixelRatio) || 1);
+  page.size ?? [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * window.devicePixelRatio) || 1);
 
 function drawLive(/** @type {boolean} */ advances) {
   drawFrame({ ...clock, picture: resizeCanvas(screenSize()), isLive: true, isShown: true, advances });

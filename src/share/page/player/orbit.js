@@ -17,7 +17,7 @@ const steered = /** @type {Camera} */ (page.cameras.find((camera) => camera.isSt
 const touches = new Map();
 
 const steeredNow = () => cameraIn(steered, /** @type {Run} */ (/** @type {unknown} */ (clock)));
-const fromCentre = (/** @type {MouseEvent} */ event) => [event.clientX - canvas.clientWidth / 2, canvas.clientHeight / 2 - event.clientY];
+const fromCentre = (/** @type {MouseEvent} */ event) => [event.offsetX - canvas.clientWidth / 2, canvas.clientHeight / 2 - event.offsetY];
 
 /** A key that follows keyframes stays as it is. */
 function steer(/** @type {Feed} */ [name, index], /** @type {Numbers} */ value) {

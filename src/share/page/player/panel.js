@@ -68,6 +68,7 @@ function followUrl() {
   panel.hidden = urlSettings().has("no-panel");
 }
 
+window.shaderpad.ready.catch(() => (panel.className = "failed"));
 followUrl();
 window.addEventListener("hashchange", followUrl);
 document.body.append(panel);

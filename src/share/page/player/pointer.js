@@ -38,7 +38,7 @@ function followPointer(/** @type {PointerEvent} */ event) {
   if (!event.isPrimary) return;
   const isHeld = !!(event.buttons & 1);
   const scale = canvas.width / canvas.clientWidth;
-  const place = [Math.floor(event.clientX * scale), canvas.height - 1 - Math.floor(event.clientY * scale)];
+  const place = [Math.floor(event.offsetX * scale), canvas.height - 1 - Math.floor(event.offsetY * scale)];
   if (event.type === "pointerdown") {
     canvas.setPointerCapture(event.pointerId);
     // A finger comes down from nowhere.

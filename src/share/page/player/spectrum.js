@@ -1,4 +1,4 @@
-// Sound as a texture. It is a function of the time alone, as it is for `render`, and so needs no click.
+// Sound as a texture. It follows the clock, as it does for `render`, and so needs no click.
 
 import { feeds, hooks, listOf, page } from "./core.js";
 import { fileOf, viewOf } from "./binary.js";
@@ -8,16 +8,20 @@ const ANALYSED_RATE = 44100;
 const FFT_SIZE = 2048;
 /** Smoothing goes over windows that are a sixtieth of a second apart. */
 const HOP_SIZE = ANALYSED_RATE / 60;
-/** The share of its last value that each row of a linear spectrum keeps. */
-const LINEAR_SMOOTHING = [0, 0.9, 0.6];
+/** `smoothing` is the share of its last value that each row keeps in a hop. Earlier hops than these would add under 1%. */
+const SPECTRA = {
+  decibels: { bins: 512, smoothing: [0.8], hops: 22 },
+  linear: { bins: FFT_SIZE / 2, smoothing: [0, 0.9, 0.6], hops: 48 },
+};
 
 const cosines = Float64Array.from(listOf(FFT_SIZE, (index) => Math.cos((2 * Math.PI * index) / FFT_SIZE)));
 const blackman = cosines.map((cosine, index) => 0.42 - 0.5 * cosine + 0.08 * cosines[(2 * index) % FFT_SIZE]);
 const reversed = listOf(FFT_SIZE, (index) => Number("0b" + [...(FFT_SIZE + index).toString(2)].slice(1).reverse().join("")));
 const [real, imaginary] = [new Float64Array(FFT_SIZE), new Float64Array(FFT_SIZE)];
 
-/** For each texture of a sound: its samples, and those up to now in mono.
- * @type {Map<Texture, {buffer: AudioBuffer, heard: Float32Array}>} */
+/** `heard` is the last window in mono, and `rows` are the smoothed magnitudes.
+ * @typedef {{buffer: AudioBuffer, heard: Float32Array, rows: Float64Array[]}} Recording */
+/** @type {Map<Texture, Recording>} */
 export const recordings = new Map();
 
 async function decodeSound(/** @type {Sound} */ { file, samples, rate, length }) {
@@ -60,41 +64,26 @@ function fourierTransform(/** @type {Float32Array} */ samples, /** @type {boolea
   }
 }
 
-/** Calls `take` for the first `bins` of each window, the oldest first.
- * @param {Float32Array} heard @param {boolean} isWindowed @param {number} bins
- * @param {(bin: number, magnitude: number, isOldest: boolean) => void} take */
-function analyse(heard, isWindowed, bins, take) {
-  for (let start = 0; start + FFT_SIZE <= heard.length; start += HOP_SIZE) {
-    fourierTransform(heard.subarray(start), isWindowed);
-    for (let bin = 0; bin < bins; bin++) take(bin, Math.sqrt(real[bin] ** 2 + imaginary[bin] ** 2) / FFT_SIZE, start === 0);
-  }
-}
-
 /** Shadertoy's: a row of decibels, and one of the waveform. */
-function decibelTexels(/** @type {Float32Array} */ heard, /** @type {boolean} */ isRedOnly) {
-  const smoothed = new Float64Array(512);
-  analyse(heard, true, smoothed.length, (bin, magnitude) => (smoothed[bin] = 0.8 * smoothed[bin] + 0.2 * magnitude));
-  const spectrum = smoothed.map((magnitude) => (255 * (20 * Math.log10(magnitude) + 100)) / 70);
-  const waveform = heard.subarray(-smoothed.length).map((sample) => 128 * (1 + sample));
-  const texels = new Uint8ClampedArray(8 * smoothed.length);
-  [...spectrum, ...waveform].forEach((value, index) => {
-    texels.fill(Math.floor(value), 4 * index, 4 * index + (isRedOnly ? 1 : 3));
+function decibelTexels(/** @type {Recording} */ { heard, rows: [magnitudes] }, /** @type {boolean} */ isRedOnly) {
+  const bins = magnitudes.length;
+  const texels = new Uint8ClampedArray(8 * bins);
+  for (let index = 0; index < 2 * bins; index++) {
+    const value = index < bins ? (255 * (20 * Math.log10(magnitudes[index]) + 100)) / 70 : 128 * (1 + heard[FFT_SIZE - 2 * bins + index]);
+    for (let channel = 0; channel < (isRedOnly ? 1 : 3); channel++) texels[4 * index + channel] = Math.floor(value);
     texels[4 * index + 3] = 255;
-  });
+  }
   return texels;
 }
 
 /** Bonzomatic's: magnitudes, in three degrees of smoothing. */
-function linearTexels(/** @type {Float32Array} */ heard) {
-  const bins = FFT_SIZE / 2;
-  const texels = new Float32Array(4 * bins * LINEAR_SMOOTHING.length);
-  analyse(heard, false, bins, (bin, magnitude, isOldest) => {
-    for (let row = 0; row < LINEAR_SMOOTHING.length; row++) {
-      const [start, smoothing] = [4 * (row * bins + bin), isOldest ? 0 : LINEAR_SMOOTHING[row]];
-      texels[start] = smoothing * texels[start] + (1 - smoothing) * 4 * magnitude;
-      texels[start + 3] = 1;
-    }
-  });
+function linearTexels(/** @type {Recording} */ { rows }) {
+  const bins = rows[0].length;
+  const texels = new Float32Array(4 * bins * rows.length);
+  for (let index = 0; index < bins * rows.length; index++) {
+    texels[4 * index] = 4 * rows[Math.floor(index / bins)][index % bins];
+    texels[4 * index + 3] = 1;
+  }
   return texels;
 }
 
@@ -110,27 +99,50 @@ function recall(/** @type {AudioBuffer} */ buffer, /** @type {number} */ now, /*
   }
 }
 
+/** Smooths in the windows up to the sample `now`. It goes on from `elapsed` samples ago, or else starts afresh.
+ * @param {Recording} recording @param {Sound["spectrum"]} spectrum @param {number} now @param {number} elapsed */
+function analyse({ buffer, heard, rows }, spectrum, now, elapsed) {
+  const { bins, smoothing, hops } = SPECTRA[spectrum];
+  const goesOn = elapsed > 0 && elapsed < hops * HOP_SIZE;
+  const windows = goesOn ? Math.round(elapsed / HOP_SIZE) || 1 : hops;
+  const step = goesOn ? elapsed / windows : HOP_SIZE;
+  if (!goesOn) for (const row of rows) row.fill(0);
+  for (let nth = 1; nth <= windows; nth++) {
+    recall(buffer, Math.round(now - (windows - nth) * step), heard);
+    fourierTransform(heard, spectrum === "decibels");
+    // The oldest window stands for all before it, so a steady tone reaches its full height.
+    const standsAlone = spectrum === "linear" && !goesOn && nth === 1;
+    rows.forEach((row, index) => {
+      const kept = standsAlone ? 0 : smoothing[index] ** (step / HOP_SIZE);
+      for (let bin = 0; bin < bins; bin++) {
+        row[bin] = kept * row[bin] + ((1 - kept) * Math.sqrt(real[bin] ** 2 + imaginary[bin] ** 2)) / FFT_SIZE;
+      }
+    });
+  }
+}
+
 hooks.load.push(async () => {
   for (const texture of page.textures) {
     if (!texture.sound) continue;
-    // Earlier hops would add under 1%.
-    const hops = texture.sound.spectrum === "linear" ? 48 : 22;
-    recordings.set(texture, { buffer: await decodeSound(texture.sound), heard: new Float32Array(FFT_SIZE + (hops - 1) * HOP_SIZE) });
+    const { bins, smoothing } = SPECTRA[texture.sound.spectrum];
+    const rows = smoothing.map(() => new Float64Array(bins));
+    recordings.set(texture, { buffer: await decodeSound(texture.sound), heard: new Float32Array(FFT_SIZE), rows });
   }
 });
 
-hooks.beginFrame.push(({ time }) => {
+hooks.beginFrame.push(({ time, isLive }) => {
   const now = Math.round(time * ANALYSED_RATE);
-  for (const [texture, { buffer, heard }] of recordings) {
-    if (texture.shown === now) continue;
+  for (const [texture, recording] of recordings) {
+    if (isLive && texture.shown === now) continue;
     const { spectrum, isRedOnly } = /** @type {Sound} */ (texture.sound);
-    recall(buffer, now, heard);
-    writeLayer(texture, spectrum === "linear" ? linearTexels(heard) : decibelTexels(heard, isRedOnly));
+    // A live frame needs only the windows since the last one.
+    analyse(recording, spectrum, now, isLive ? now - Number(texture.shown) : 0);
+    writeLayer(texture, spectrum === "linear" ? linearTexels(recording) : decibelTexels(recording, isRedOnly));
     texture.shown = now;
   }
 });
 
 feeds.volume = (run, index) => {
-  const latest = recordings.get(page.textures[index])?.heard.subarray(-1024) ?? [];
-  return [Math.hypot(...latest) / Math.sqrt(1024)];
+  const latest = recordings.get(page.textures[index])?.heard.subarray(-1024) ?? new Float32Array(1);
+  return [Math.sqrt(latest.reduce((sum, sample) => sum + sample * sample, 0) / latest.length)];
 };

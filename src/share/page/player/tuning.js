@@ -57,7 +57,7 @@ function readUrl() {
   const settings = urlSettings();
   page.controls.forEach(({ name, value }, index) => {
     values[index] = value;
-    store(index, settings.getAll(name).pop()?.split(",").map(Number) ?? []);
+    store(index, settings.getAll(name).pop()?.split(",").map(window.parseFloat) ?? []);
   });
 }
 

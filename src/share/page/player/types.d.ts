@@ -11,6 +11,8 @@ type Numbers = number[];
 interface Page {
   credit: string[];
   notices: string[];
+  /** The picture's size, unless it fills the window. */
+  size: Numbers | null;
   moves: boolean;
   /** Where the clock loops. */
   duration: number | null;
