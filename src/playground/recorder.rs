@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 
 use super::Parameters;
-use crate::input::{InputRecording, SharedRecording, Takeover};
+use crate::input::{InputRecording, Inputs, SharedRecording, Takeover};
 use crate::project::{Slot, Value};
 use crate::render::Request;
 
@@ -15,6 +15,8 @@ use crate::render::Request;
 struct Seen {
     name: String,
     base: Value,
+    /// In the last request, even one that was not recorded.
+    requested: Value,
     value: Value,
     /// Whether the value hid its keyframes.
     is_held: bool,
@@ -31,6 +33,9 @@ pub struct Recorder {
     skipped: Vec<String>,
     /// The last frame, and whether the state that it started from is kept.
     last: Option<(i64, bool)>,
+    was_paused: bool,
+    /// Whether the recording's frame numbers have run ahead of the clock's.
+    is_renumbered: bool,
 }
 
 impl Recorder {
@@ -79,18 +84,25 @@ impl Recorder {
     pub fn record(&mut self, mut request: Request) -> Request {
         let (frame, keeps_state) = (request.inputs.frame, request.pipeline.keeps_state);
         let is_paused = request.repeatable;
+        let shared = self.recording.clone();
+        let mut recording = shared.lock();
+        self.follow_edits(&request, &mut recording);
         if frame < 0 || is_paused && !keeps_state {
             return request;
         }
-        let shared = self.recording.clone();
-        let mut recording = shared.lock();
+        let mut inputs = request.inputs;
         if !keeps_state {
-            recording.cut_at(frame, request.inputs.time);
+            // A seek numbers frames by the frame rate, and a fast display or a slow clock has played more than that.
+            recording.cut_at(i64::MAX, inputs.time);
+            inputs.frame = recording.last_frame().map_or(frame, |last| frame.max(last + 1));
+            self.is_renumbered |= inputs.frame != frame;
+        } else if std::mem::take(&mut self.is_renumbered) {
+            recording.cut_at(frame, inputs.time);
         }
         // Such a frame has moved the state on for good, so its recording must stay as the state saw it.
         let is_spent = keeps_state && self.last == Some((frame, false));
         if !is_spent {
-            self.write(&request, &mut recording);
+            self.write(&request, &inputs, &mut recording);
         }
         if keeps_state {
             if !is_spent || recording.last_frame() > Some(frame) {
@@ -103,15 +115,31 @@ impl Recorder {
         request
     }
 
-    fn write(&mut self, request: &Request, recording: &mut InputRecording) {
-        let Request { pipeline, inputs, .. } = request;
-        let frame = inputs.frame;
+    /// Like an edit to the code, a value that was edited in a file holds for earlier frames too. Saving a tuned value
+    /// or keyframes also changes the file, but must leave the recording alone.
+    fn follow_edits(&mut self, request: &Request, recording: &mut InputRecording) {
+        for (control, value) in request.pipeline.controls.iter().zip(request.values.iter()) {
+            let Some(seen) = self.controls.get_mut(&control.slot) else { continue };
+            if seen.base != control.base && seen.requested != *value && *value == control.base {
+                seen.value.clone_from(value);
+                if control.track.is_none() {
+                    recording.forget_value(&seen.name);
+                }
+            }
+            seen.base.clone_from(&control.base);
+            seen.requested.clone_from(value);
+        }
+    }
+
+    fn write(&mut self, request: &Request, inputs: &Inputs, recording: &mut InputRecording) {
+        let (pipeline, frame) = (&request.pipeline, inputs.frame);
         let (mut held, mut held_takes_over) = (Vec::new(), false);
         for (index, (control, value)) in pipeline.controls.iter().zip(request.values.iter()).enumerate() {
             if !self.controls.contains_key(&control.slot) {
                 let seen = Seen {
                     name: control.slot.stored_name(),
                     base: control.base.clone(),
+                    requested: value.clone(),
                     value: value.clone(),
                     is_held: false,
                 };
@@ -128,22 +156,21 @@ impl Recorder {
                 held_takes_over |= is_changed;
             }
             seen.is_held = is_held;
-            // Like an edit to the code, a value that was edited in a file holds for earlier frames too.
-            if is_changed && seen.base != control.base {
-                recording.forget_value(&seen.name);
-            } else {
-                self.has_actions |= is_changed;
-            }
+            self.has_actions |= is_changed;
             recording.record_value(frame, &seen.name, value, is_changed);
-            seen.base.clone_from(&control.base);
             seen.value.clone_from(value);
         }
         recording.record_held(frame, held, held_takes_over);
         let skipped: Vec<_> = request.skipped.iter().map(|&pass| pipeline.passes[pass].name.clone()).collect();
         // A click on a paused picture picks a pixel, and must not cost the strokes that come later.
         let moves_on = self.last.is_none_or(|(last, _)| last < frame);
+        let mut mouse = inputs.mouse;
+        // If that click changed no uniform, no frame was drawn for it, and it comes with this one.
+        if std::mem::replace(&mut self.was_paused, request.repeatable) {
+            mouse.frame_begun();
+        }
         let takeover = Takeover {
-            pointer: moves_on && inputs.mouse.is_pressed(),
+            pointer: moves_on && mouse.is_pressed(),
             keyboard: moves_on && inputs.keyboard.has_new_press(),
             skipped: skipped != self.skipped,
         };

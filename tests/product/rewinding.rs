@@ -203,6 +203,63 @@ fn a_restart_forgets_and_an_edit_reruns_with_the_same_inputs() {
 }
 
 #[test]
+fn a_click_while_paused_that_no_frame_has_seen_leaves_the_recorded_pointer_alone() {
+    let mut player = Player::new(SUMS, &summing());
+    let played = player.perform(30);
+    player.draw(5, true);
+    player.mouse.press(vec2(50.0, 0.0));
+    player.mouse.release();
+    player.draw(6, false);
+    assert_eq!(player.draw(29, true)[0], played[29]);
+}
+
+/// The gain that is replayed at each of these times.
+fn recorded_gains<const N: usize>(player: &Player, times: [f64; N]) -> [f64; N] {
+    let recording = player.recorder.recording().lock();
+    times.map(|time| recording.value_at("uGain", recording.frame_at(time).unwrap()).unwrap()[0])
+}
+
+fn without_state() -> Player {
+    Player::new(SUMS, &summing().replace("texelFetch(t, ivec2(gl_FragCoord.xy), 0) + ", ""))
+}
+
+#[test]
+fn saving_a_value_while_paused_keeps_its_recording_and_editing_it_does_not() {
+    let mut player = without_state();
+    let load = |player: &mut Player, gain: f64| {
+        player.folder.write("a.toml", SUMS.replace("uGain = 1", &format!("uGain = {gain}")));
+        player.pipeline = player.playground.build().unwrap().0.usable().unwrap();
+        player.gain = gain;
+        player.draw(7, true);
+        player.draw(8, false);
+    };
+    for frame in 0..8 {
+        player.gain = frame as f64;
+        player.draw(frame, false);
+    }
+    player.gain = 20.0;
+    player.draw(7, true);
+    load(&mut player, 20.0);
+    assert_eq!(recorded_gains(&player, [0.5, 1.5, 2.0]), [2.0, 6.0, 20.0]);
+    load(&mut player, 30.0);
+    assert_eq!(recorded_gains(&player, [0.5, 1.5, 2.0]), [30.0; 3]);
+}
+
+#[test]
+fn a_seek_after_playing_faster_than_the_frame_rate_keeps_all_that_came_before_it() {
+    let mut player = without_state();
+    let mut play = |frame: i64, time: f64, gain: f64| {
+        let inputs = Inputs { frame, ..Inputs::offline(player.size, time, 1.0, None) };
+        let values = [vec![gain]].into();
+        player.recorder.record(Request { values, ..Request::untuned(player.pipeline.clone(), inputs) });
+    };
+    (0..40).for_each(|frame| play(frame, frame as f64 / 4.0, frame as f64));
+    play(9, 9.0, 100.0);
+    play(10, 9.25, 101.0);
+    assert_eq!(recorded_gains(&player, [1.0, 5.0, 8.75, 9.0, 9.25]), [4.0, 20.0, 35.0, 100.0, 101.0]);
+}
+
+#[test]
 fn frames_before_a_resize_are_rerun_at_their_own_size() {
     let mut player = Player::new(SUMS, &summing());
     player.renderer.set_checkpoint_budget(0);
