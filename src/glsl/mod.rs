@@ -20,7 +20,8 @@ pub use analysis::{Access, Global, UniformDeclaration};
 pub use frontend::{Frontend, StageRequest};
 pub use highlight::{KEYWORDS, Pieces, TokenClass, highlight};
 pub use preprocess::{
-    Directive, Environment, INCLUDE_ONCE, MacroDefinition, TokenStream, Tolerance, Version, code_start, scanner, words,
+    Directive, Environment, INCLUDE_ONCE, MacroDefinition, TokenStream, Tolerance, Version, code_start, scanner,
+    search_order, words,
 };
 pub use report::{compile_diagnostics, compile_report, link_report};
 pub use stage::{DIRECTIVES, Edits, Rewrite, Stage, StageCache};

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::BuiltProject;
 use crate::files;
+use crate::glsl::search_order;
 
 /// Its groups are what comes before the file's name, the name, and the closing quote.
 const DIRECTIVE: &str = r#"(?m)^([ \t]*#[ \t]*(?:pragma[ \t]+)?include[ \t]*["<'])([^">\n]+)(["'>])"#;
@@ -23,13 +24,11 @@ pub fn of(built: &BuiltProject) -> Vec<Include> {
     let mut reader = built.reader.again();
     let mut pending: Vec<_> = reader.texts().cloned().collect();
     let mut seen: HashSet<_> = pending.iter().map(|source| source.path.clone()).collect();
+    let searched = [&built.options.include[..], &built.project.include[..]].concat();
     let mut includes = Vec::new();
     while let Some(source) = pending.pop() {
         for line in directive.captures_iter(&source.text) {
-            let searched = built.options.include.iter().chain(&built.project.include);
-            let mut folders: Vec<_> = searched.map(PathBuf::as_path).collect();
-            let own_place = if line[1].ends_with('<') { folders.len() } else { 0 };
-            folders.insert(own_place, files::folder_of(&source.path));
+            let folders = search_order(&source.path, &searched, line[1].ends_with('<'));
             let candidates: Vec<_> = folders.iter().map(|folder| folder.join(files::typed_path(&line[2]))).collect();
             let Ok(included) = reader.find(&candidates) else { continue };
             includes.push(Include { from: source.path.clone(), name: line[2].into(), file: included.path.clone() });

@@ -70,8 +70,7 @@ fn integer(code: &TokenStream, tokens: Tokens) -> Option<usize> {
 
 /// The members, if it declares a block rather than a struct.
 fn block_members<'a>(code: &TokenStream, declaration: &'a Declaration) -> Option<&'a [Declaration]> {
-    let is_struct = code.text(declaration.kind.qualifiers.end) == "struct";
-    if is_struct { None } else { declaration.kind.members.as_deref() }
+    if declaration.kind.is_block(code) { declaration.kind.members.as_deref() } else { None }
 }
 
 pub fn globals(code: &TokenStream, unit: &Unit) -> Vec<Global> {

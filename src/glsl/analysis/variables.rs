@@ -133,7 +133,7 @@ impl Scope<'_> {
         let base = self.check_type(type_name, report);
         if let DataType::Struct(block) = &base
             && names.is_empty()
-            && self.is_block(type_name)
+            && type_name.is_block(self.code)
         {
             let storage = self.storage(type_name);
             for field in block.fields.iter().filter(|field| !field.name.starts_with("gl_")) {
@@ -143,10 +143,6 @@ impl Scope<'_> {
         for declarator in names {
             self.check_declarator(type_name, &base, declarator, report);
         }
-    }
-
-    fn is_block(&self, type_name: &TypeName) -> bool {
-        type_name.members.is_some() && self.code.text(type_name.qualifiers.end) != "struct"
     }
 
     pub(super) fn check_type(&mut self, type_name: &TypeName, report: &mut Report) -> DataType {
@@ -174,11 +170,11 @@ impl Scope<'_> {
         }
         let defined = DataType::Struct(Arc::new(definition));
         if let Some(referents) = &mut report.referents {
-            let block = if self.is_block(type_name) { type_name.name } else { None };
+            let block = if type_name.is_block(self.code) { type_name.name } else { None };
             referents.note_definition(&defined, block);
         }
         match type_name.name {
-            Some(token) if !self.is_block(type_name) => {
+            Some(token) if !type_name.is_block(self.code) => {
                 self.add_checked(token, defined.clone(), Storage::Type, None, report);
             }
             // With no qualifier it is not a block either, but a struct whose keyword is missing or misspelt.

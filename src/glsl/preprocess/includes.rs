@@ -37,6 +37,13 @@ pub struct Includes<'a> {
     lines: usize,
 }
 
+/// The folders in which an `#include` of the file `from` looks. Its own comes first, or last for `<name>`.
+pub fn search_order<'a>(from: &'a Path, folders: &'a [PathBuf], has_angle_brackets: bool) -> Vec<&'a Path> {
+    let mut order: Vec<_> = folders.iter().map(PathBuf::as_path).collect();
+    order.insert(if has_angle_brackets { order.len() } else { 0 }, files::folder_of(from));
+    order
+}
+
 impl<'a> Includes<'a> {
     pub fn new(folders: &'a [PathBuf], reader: &'a mut Reader) -> Self {
         Self {
@@ -96,9 +103,7 @@ impl<'a> Includes<'a> {
         let name = between('"', '"').or(between('\'', '\'')).or(between('<', '>')).filter(|name| !name.is_empty());
         let name =
             files::typed_path(name.ok_or_else(|| place.error("expected `#include \"file\"` or `#include <file>`"))?);
-        let mut folders: Vec<&Path> = self.folders.iter().map(PathBuf::as_path).collect();
-        let own_place = if argument.starts_with('<') { folders.len() } else { 0 };
-        folders.insert(own_place, files::folder_of(&place.source.path));
+        let folders = search_order(&place.source.path, self.folders, argument.starts_with('<'));
         let candidates: Vec<_> = folders.iter().map(|folder| folder.join(&name)).collect();
         let source = self.reader.find(&candidates).map_err(|error| {
             let mut diagnostic = error.named_at(place, &name);

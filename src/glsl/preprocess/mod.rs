@@ -19,6 +19,7 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::Reader;
 use macros::Macros;
 
+pub use includes::search_order;
 pub use macros::MacroDefinition;
 pub use scanner::{code_start, is_name, words};
 pub use stream::TokenStream;

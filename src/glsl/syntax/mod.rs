@@ -181,6 +181,11 @@ impl TypeName {
         self.qualifiers.clone().any(|token| qualifiers.contains(&code.text(token)))
     }
 
+    /// Whether it defines an interface block, and not a struct.
+    pub fn is_block(&self, code: &TokenStream) -> bool {
+        self.members.is_some() && code.text(self.qualifiers.end) != "struct"
+    }
+
     pub fn text<'a>(&self, code: &'a TokenStream) -> &'a str {
         self.name.map_or("", |name| code.text(name))
     }

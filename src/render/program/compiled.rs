@@ -47,7 +47,7 @@ impl Naming {
         let blocks = stages
             .iter()
             .flat_map(|stage| stage.globals())
-            .filter(|global| global.has_instance && global.has("uniform") && !global.has("struct"));
+            .filter(|global| global.has_instance && global.has("uniform"));
         Self {
             outputs: if unplaced { outputs.iter().map(|output| output.name.clone()).collect() } else { Vec::new() },
             instances: blocks.map(|block| (format!("{}.", block.name), format!("{}.", block.handles[0]))).collect(),

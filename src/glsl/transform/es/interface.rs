@@ -6,7 +6,7 @@ use super::globals::remove_value;
 use super::lack;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::DataType;
-use crate::glsl::syntax::{Declaration, TypeName};
+use crate::glsl::syntax::Declaration;
 use crate::glsl::{Edits, Stage, StageKind, TokenStream};
 
 const LAYOUTS: [&str; 6] = ["location", "std140", "shared", "packed", "row_major", "column_major"];
@@ -14,10 +14,6 @@ const LACKED_QUALIFIERS: [&str; 3] = ["noperspective", "sample", "subroutine"];
 
 pub fn direction(stage: &Stage) -> &'static str {
     if stage.kind == StageKind::Vertex { "out" } else { "in" }
-}
-
-pub fn is_block(kind: &TypeName, code: &TokenStream) -> bool {
-    kind.members.is_some() && code.text(kind.qualifiers.end) != "struct"
 }
 
 fn location(declaration: &Declaration, code: &TokenStream) -> Option<i64> {
@@ -66,7 +62,7 @@ pub fn edit(
                     remove_value(global, variable, value, &mut edits);
                 }
             }
-        } else if kind.has(code, &[direction(stage)]) && is_block(kind, code) {
+        } else if kind.has(code, &[direction(stage)]) && kind.is_block(code) {
             flatten_block(global, stage, &mut edits);
         } else if kind.has(code, &[direction(stage)]) {
             if let Some(location) = location(global, code) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::expressions::{for_each_expression, holds_array};
-use super::interface::{direction, is_block};
+use super::interface::direction;
 use super::lack;
 use crate::diagnostic::Diagnostic;
 use crate::glsl::analysis::{DataType, Scope};
@@ -28,7 +28,7 @@ pub fn check(stage: &Stage) -> Result<(), Diagnostic> {
     for global in unit.globals() {
         scope.declare(global);
         lacks.extend(unsized_array(global).or_else(|| in_global(global, stage, &scope)));
-        if is_block(&global.kind, code) || stage.kind == StageKind::Fragment && global.kind.has(code, &["out"]) {
+        if global.kind.is_block(code) || stage.kind == StageKind::Fragment && global.kind.has(code, &["out"]) {
             fixed_arrays.extend(global.names.iter().map(|variable| variable.name));
         }
     }
@@ -64,7 +64,7 @@ fn struct_depth(kind: &DataType) -> usize {
 fn in_global(Declaration { kind, names, .. }: &Declaration, stage: &Stage, scope: &Scope) -> Option<Lack> {
     let code = stage.code();
     let is_deepest = |member: &Declaration| struct_depth(&scope.resolve_type(&member.kind)) >= MAX_STRUCT_DEPTH;
-    if !is_block(kind, code) && kind.members.iter().flatten().any(is_deepest) {
+    if !kind.is_block(code) && kind.members.iter().flatten().any(is_deepest) {
         return Some((kind.name?, "structs that are nested more than four deep"));
     }
     if !kind.has(code, &[direction(stage)]) {
