@@ -99,14 +99,14 @@ impl Debugging {
     }
 
     fn subject(&self, pipeline: &Pipeline, pass: usize, size: UVec2, values: &[Value]) -> Option<DebugSubject> {
-        let scale = pipeline.pass_size(pass, size, values).as_vec2() / size.as_vec2();
+        let pass_size = pipeline.pass_size(pass, size, values);
         match self.follows {
             _ if pipeline.computes(pass) => Some(DebugSubject::Invocation(self.id)),
             Follows::Vertex => Some(DebugSubject::Vertex(self.id.truncate())),
             _ => self
                 .selected_pixel
                 .filter(|pixel| pixel.cmplt(size).all())
-                .map(|pixel| DebugSubject::Pixel(((pixel.as_vec2() + 0.5) * scale).as_uvec2())),
+                .map(|pixel| DebugSubject::Pixel(debug::pixel_in_pass(pixel, size, pass_size))),
         }
     }
 

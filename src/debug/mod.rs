@@ -9,6 +9,7 @@ mod trace;
 use std::path::Path;
 use std::sync::Arc;
 
+use glam::UVec2;
 use serde_json::Value;
 
 use crate::diagnostic::Source;
@@ -32,6 +33,11 @@ pub fn usual_pass(pipeline: &Pipeline) -> usize {
     (0..pipeline.passes.len())
         .rfind(|&pass| !pipeline.sources(pass).is_empty())
         .unwrap_or(pipeline.passes.len().saturating_sub(1))
+}
+
+/// The pass's pixel at the same place as this one of the picture.
+pub fn pixel_in_pass(pixel: UVec2, picture_size: UVec2, pass_size: UVec2) -> UVec2 {
+    ((pixel.as_vec2() + 0.5) / picture_size.as_vec2() * pass_size.as_vec2()).as_uvec2().min(pass_size - 1)
 }
 
 /// Which of a pass's sources a typed path means. A JSON file's name means the pass's own code.

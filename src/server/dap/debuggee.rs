@@ -116,8 +116,7 @@ impl Debuggee {
 
     /// The pass's pixel at the same place as this one of the picture.
     pub fn pixel_in_pass(&self, pixel: UVec2, pass: usize) -> UVec2 {
-        let (picture, size) = (self.renderer.request.inputs.size, self.pass_size(pass));
-        ((pixel.as_vec2() + 0.5) / picture.as_vec2() * size.as_vec2()).as_uvec2().min(size - 1)
+        debug::pixel_in_pass(pixel, self.renderer.request.inputs.size, self.pass_size(pass))
     }
 
     /// What the arguments ask for. What they leave open follows from the breakpoints, else from the program's file.
