@@ -68,7 +68,7 @@ impl Display {
         // Nor does it meet their windows and editors.
         command.env("XDG_RUNTIME_DIR", self.runtime_folder());
         // Nor does it add to their recent files.
-        command.env("XDG_STATE_HOME", self.folder.path());
+        command.env("XDG_STATE_HOME", self.folder.path().join("state"));
         command
     }
 
