@@ -26,7 +26,8 @@ void main() {
 #endif
 #if SHADERPAD_FRAGMENT
     shaderpad_out[0] = shaderpad_chosen.w == 0 ? uvec4(depth, 1u, 0u, 0u) : SHADERPAD_PICTURE;
-    if (shaderpad_chosen.w == 0 && shaderpad_dead) discard;
+    // No mode is negative. Mesa's software driver compiles a shader twice unless it may discard.
+    if (shaderpad_chosen.w == 0 && shaderpad_dead || shaderpad_chosen.w < 0) discard;
 #if !SHADERPAD_BUFFER
     if (shaderpad_chosen.w == 1) {
         if (!chosen) discard;
