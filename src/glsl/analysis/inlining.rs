@@ -18,11 +18,16 @@ fn costs<'a>(code: &'a TokenStream, unit: &Unit) -> Vec<(&'a str, f64, f64, bool
     let mut costs = Vec::new();
     for (name, tokens) in bodies.iter().rev() {
         let copies = calls.get(name).copied().unwrap_or(0.0) / overloads[name];
-        for callee in tokens.clone().filter(|&at| code.text(at + 1) == "(").map(|at| code.text(at)) {
-            *calls.entry(callee).or_default() += copies;
+        let (mut statements, mut prints) = (0.0, false);
+        for at in tokens.clone() {
+            match code.text(at) {
+                ";" => statements += 1.0,
+                "(" => *calls.entry(code.text(at - 1)).or_default() += copies,
+                "printf" | "assert" => prints = true,
+                _ => {}
+            }
         }
-        let count = |words: &[&str]| tokens.clone().filter(|&at| words.contains(&code.text(at))).count() as f64;
-        costs.push((*name, copies, copies * count(&[";"]), count(&["printf", "assert"]) > 0.0));
+        costs.push((*name, copies, copies * statements, prints));
     }
     costs.reverse();
     costs.sort_by(|a, b| b.1.total_cmp(&a.1));
