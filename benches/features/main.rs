@@ -60,7 +60,7 @@ fn upload_and_draw(gl: &Context, file: &Path) -> Duration {
 /// The cells for a save, a command, and the peer's save.
 fn measure(gl: &Context, mut case: Case, with_peer: bool) -> [String; 3] {
     let (folder, mut bare) = (tempfile::tempdir().unwrap(), Bare::new(gl, DEFAULT_SIZE));
-    bare.blend = case.blends.then_some(Blend::ALPHA).or(bare.blend);
+    bare.blend = case.blends.then_some(Blend::ALPHA);
     let (folder, copy) = (folder.path(), Bare::new(gl, DEFAULT_SIZE));
     let peer = (with_peer && case.peer_can).then(|| {
         let viewer = shlex::split(&format!("{PEER} {{}} -x 0 -y 0 -w 1280 -h 720 --noncurses")).unwrap();

@@ -20,8 +20,7 @@ impl Bare {
             gl: gl.clone(),
             picture: Texture::picture(gl, size).unwrap(),
             framebuffer: Framebuffer::new(gl).unwrap(),
-            // With no blending, a software driver would compile twice.
-            blend: gl.is_software().then_some(Blend::NONE),
+            blend: None,
         }
     }
 
@@ -32,7 +31,10 @@ impl Bare {
     pub fn draw(&self, shader: &FullScreenShader, time: f64) {
         self.framebuffer.draw_into(&self.picture, None);
         self.gl.set_scissor(None);
-        self.gl.set_blending(self.blend);
+        match self.blend {
+            None => self.gl.set_copying(),
+            blend => self.gl.set_blending(blend),
+        }
         shader.bind(&[("u_resolution", &self.picture.size().as_dvec2().to_array()), ("u_time", &[time])]);
         shader.draw();
         self.gl.finish().unwrap();

@@ -82,7 +82,15 @@ impl Context {
         }
     }
 
+    /// Draws as with no blending, through the logic operation that copies. Mesa's software driver then compiles a
+    /// shader once, where it would also compile a version for tiles that are covered whole.
+    pub fn set_copying(&self) {
+        self.switch(glow::BLEND, false);
+        self.switch(glow::COLOR_LOGIC_OP, true);
+    }
+
     pub fn set_blending(&self, blend: Option<Blend>) {
+        self.switch(glow::COLOR_LOGIC_OP, false);
         self.switch(glow::BLEND, blend.is_some());
         let Some(Blend { color, alpha }) = blend else { return };
         let [a, b, c, d] = [color.src, color.dst, alpha.src, alpha.dst].map(|factor| FACTORS[factor as usize]);

@@ -25,7 +25,6 @@ pub struct Pass {
     /// The resource whose size is its resolution. `None` for the picture's size.
     pub sized_by: Option<usize>,
     pub into_cube: bool,
-    pub all_8_bit: bool,
     /// Whether supersampling moves what it draws.
     pub is_shifted: bool,
     /// Whether its shaders may write buffers or images.

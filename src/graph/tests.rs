@@ -37,7 +37,6 @@ fn pass(name: &str, sampled: &[usize], output: usize) -> Pass {
         uses,
         sized_by: Some(output),
         into_cube: false,
-        all_8_bit: true,
         is_shifted: false,
         writes_storage: false,
     }

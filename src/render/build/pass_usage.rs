@@ -12,7 +12,7 @@ use crate::gl::{self, Feature, MAX_OUTPUTS};
 use crate::glsl::{Scalar, Stage, StageKind, Usage};
 use crate::graph::{GraphResources, Pass, PassUsage, SCREEN};
 use crate::mesh::{Indices, MeshClass};
-use crate::project::{self, Blend, Cull, Dimension, Extent, Groups, Project, Storage, Topology};
+use crate::project::{self, Blend, Cull, Dimension, Extent, Groups, Project, Topology};
 use crate::render::bindings::LinkedDraw;
 use crate::render::pipeline::{Draw, Work, check_groups};
 use crate::render::program::{defaults, root};
@@ -149,7 +149,6 @@ impl UsageAnalysis<'_> {
             draws: range,
             sized_by: outputs.first().copied().or(covered).or(draws.first().and_then(first_written_image)),
             into_cube: first.is_some_and(|target| target.dimension == Dimension::Cube),
-            all_8_bit: colors.iter().filter_map(target).all(|target| target.format.storage == Storage::Unorm8),
             is_shifted: false,
             writes_storage: linked.iter().flat_map(|linked| linked.stages.iter()).any(LinkedDraw::writes_storage),
             outputs,

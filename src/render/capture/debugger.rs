@@ -170,7 +170,11 @@ impl DebugCapture {
         self.gl.clear_output(0, texture.spec.format, [if scalar == Scalar::Float { UNWRITTEN } else { 0.0 }; 4]);
         for index in captured.draws() {
             captured.context.bind(&self.gl, &pipeline.draws[index], captured.run, false)?;
-            self.gl.set_blending(None);
+            if self.gl.is_software() {
+                self.gl.set_copying();
+            } else {
+                self.gl.set_blending(None);
+            }
             captured.make_calls(&self.gl, index);
         }
         let bits = self.reader.read::<u32>(&texture, area);

@@ -152,7 +152,7 @@ impl<'a> FrameContext<'a> {
         let pipeline = &self.request.pipeline;
         let transforms = self.transforms(draw, None, run);
         let pass = &pipeline.passes[draw.pass];
-        gl.set_blending(draw.blending(pass, self.request.canvas, software));
+        draw.set_blending(gl, pass, self.request.canvas, software);
         gl.set_state(&draw.state, transforms.model.determinant() < 0.0);
         if let Some(vertices) = draw.patch {
             gl.set_patch(vertices);

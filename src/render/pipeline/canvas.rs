@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 
 use super::built::Pipeline;
 use super::draw::Draw;
-use crate::gl::Rect;
+use crate::gl::{self, Rect};
 use crate::graph::Pass;
 use crate::project::{Blend, Format};
 
@@ -57,14 +57,12 @@ impl Pipeline {
 }
 
 impl Draw {
-    pub fn blending(&self, pass: &Pass, screen: Canvas, software: bool) -> Option<Blend> {
-        let canvas = if pass.is_on_screen() { screen } else { Canvas::default() };
+    pub fn set_blending(&self, gl: &gl::Context, pass: &Pass, screen: Canvas, software: bool) {
         match self.state.blend {
-            Blend::NONE if canvas.transparent => Some(Blend::PREMULTIPLYING),
-            // Mesa's software driver compiles each shader twice unless it blends. Where no NaN can be left to
-            // multiply by zero, a blend that replaces gives the same result, and halves the wait after a save.
-            Blend::NONE => (software && pass.all_8_bit && canvas.format == Format::RGBA8).then_some(Blend::NONE),
-            blend => Some(blend),
+            Blend::NONE if pass.is_on_screen() && screen.transparent => gl.set_blending(Some(Blend::PREMULTIPLYING)),
+            Blend::NONE if software => gl.set_copying(),
+            Blend::NONE => gl.set_blending(None),
+            blend => gl.set_blending(Some(blend)),
         }
     }
 }

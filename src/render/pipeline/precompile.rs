@@ -95,7 +95,7 @@ impl Pipeline {
         let framebuffer = Framebuffer::of(gl, outputs.iter(), Some(0))?;
         framebuffer.bind(UVec2::ONE);
         gl.set_scissor(Some(Rect::default()));
-        gl.set_blending(draw.blending(pass, Default::default(), gl.is_software()));
+        draw.set_blending(gl, pass, Default::default(), gl.is_software());
         gl.set_state(&draw.state, false);
         shader.bind();
         (0..shader.blocks.len()).for_each(|block| shader.feed_block(block, None));
