@@ -10,6 +10,7 @@ use shaderpad::files::Reader;
 use shaderpad::gl::Context;
 use shaderpad::glsl::{Environment, Frontend, Numbers, StageKind, StageRequest, Version};
 use shaderpad::project::ProjectPaths;
+use shaderpad::render::FullScreenShader;
 
 use crate::floor::{Bare, median, timed};
 use crate::harness::{random, samples, vec3};
@@ -58,6 +59,10 @@ pub fn run(gl: &Context, rounds: usize, folder: Option<&Path>) {
         }
     }
     for (name, code) in folder.map(real::shaders).unwrap_or_default() {
+        if FullScreenShader::with_shader(gl, &real::plain(&code, &fresh_color())).is_err() {
+            println!("{name:<52}left out: it does not compile as plain GLSL");
+            continue;
+        }
         let name = format!("{name}, {} lines", code.lines().count());
         print_row(name, real::with_band(&code, &fresh_color()), &|| real::plain(&code, &fresh_color()));
     }
