@@ -74,7 +74,9 @@ async function timeFrames(patience) {
   };
   /** @type {number[][]} */
   const pairs = [];
-  for (const start = window.performance.now(); window.performance.now() - start < patience; ) {
+  // The frames so far are still being drawn, and must not count.
+  time(replay);
+  for (const start = window.performance.now(); pairs.length < 5 || window.performance.now() - start < patience; ) {
     // Each goes first in turn.
     pairs.push(pairs.length % 2 ? [time(replay), time(drawFrame)].reverse() : [time(drawFrame), time(replay)]);
   }
