@@ -255,7 +255,10 @@ fn keyframes_expressions_and_defines_become_code() {
 fn splines_cuts_and_the_duration_become_code_and_a_moving_camera_is_refused() {
     let code = shader("uniform float uA, uTime;", "uA, uTime * 4.0, 1");
     let folder = Folder::with(&[("a.frag", &code)]);
+    let many: Vec<_> = (0..400).map(|key| format!("[{}, 0.{}]", f64::from(key) / 256.0, key % 7)).collect();
+    let many = format!("[{}]", many.join(", "));
     for (top, track) in [
+        ("", &*many),
         ("", "[[0, 0.1], [0.1, 0.9], [0.6, 0.2], [1, 0.5]], ease = 'spline'"),
         ("", "[[0.08, 0.1], [0.12, 0.9], [0.2, 0.4]], ease = 'spline', loop = true"),
         ("", "[[0, 0.1], [0.1, 0.9], [0.1, 0.3], [1, 0.5]]"),

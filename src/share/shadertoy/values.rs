@@ -11,6 +11,8 @@ use crate::project::{Builtin, Piece, Track};
 use crate::render::{Expression, Feed, Operation, Provider, builtin_value};
 use crate::share::BuiltProject;
 
+const TERMS_IN_A_SUM: usize = 16;
+
 const UV: &str = "gl_FragCoord.xy / iResolution.xy";
 /// Sizes with the aspect ratios 1, 2, 4, 1/2 and 1/4. No two share a side, so a value that counts pixels fits no formula.
 const SHAPES: [[u32; 2]; 5] = [[500, 500], [1400, 700], [1200, 300], [400, 800], [900, 3600]];
@@ -261,7 +263,12 @@ impl<'a> Values<'a> {
             reached = (0..reached.len()).map(|at| cubic.iter().map(|power| power[at]).sum()).collect();
         }
         terms.extend(cut(&reached, &keys[keys.len() - 1][1..], track.end()));
-        format!("({})", terms.join(" + "))
+        // WebGL limits the length of one sum, so a long one becomes a sum of sums.
+        let sum = |terms: &[String]| format!("({})", terms.join(" + "));
+        while terms.len() > TERMS_IN_A_SUM {
+            terms = terms.chunks(TERMS_IN_A_SUM).map(sum).collect();
+        }
+        sum(&terms)
     }
 
     fn expression(&mut self, expression: &Expression<Feed>, wanted: Type) -> Result<String, String> {
