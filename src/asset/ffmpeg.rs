@@ -29,10 +29,15 @@ pub fn command(program: &str) -> Result<Command, String> {
     Ok(command)
 }
 
+/// With a colon in it, a bare path could be taken for another protocol.
+pub fn file_url(path: &Path) -> OsString {
+    let mut url = OsString::from("file:");
+    url.push(path);
+    url
+}
+
 pub fn add_input<'a>(command: &'a mut Command, path: &Path) -> &'a mut Command {
-    let mut input = OsString::from("file:");
-    input.push(path);
-    command.args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i"]).arg(input)
+    command.args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i"]).arg(file_url(path))
 }
 
 /// Has each frame that `filters` give written once to standard output.

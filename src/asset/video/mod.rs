@@ -99,7 +99,7 @@ impl Video {
         ffmpeg::add_input(&mut command, self.copy.as_ref().map_or(self.file.path(), NamedTempFile::path));
         command.args(["-map", &format!("0:{specifier}"), "-c", "copy", "-map_metadata", "-1", "-map_chapters", "-1"]);
         // Browsers guess another matrix than we do for a video with no tag.
-        command.args(["-colorspace", color.matrix_tag(), "-f", container]).arg(&output);
+        command.args(["-colorspace", color.matrix_tag(), "-f", container]).arg(ffmpeg::file_url(&output));
         Running::start(&mut command)?.0.finish()?;
         Ok(Some((std::fs::read(output).map_err(|error| error.to_string())?, media_type)))
     }
