@@ -218,7 +218,8 @@ fn a_code_action_opens_the_project_that_uses_a_file() {
     let (action, _) =
         wait_for(patience, period, || actions_at(&mut editor, "main").pop().filter(opens_project)).unwrap();
     editor.request("workspace/executeCommand", action["command"].clone());
-    wait_for(patience, period, || near(display.pixel((20, 20)), RED).then_some(())).unwrap();
+    // Wine leaves room for a title bar.
+    wait_for(patience, period, || near(display.pixel((50, 50)), RED).then_some(())).unwrap();
     wait_for(patience, period, || actions_at(&mut editor, "main").is_empty().then_some(())).unwrap();
     assert!(
         display.command(PROGRAM).current_dir(folder.path("")).args(["ctl", "quit"]).output().unwrap().status.success()
