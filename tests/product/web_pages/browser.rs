@@ -27,6 +27,10 @@ impl BackEnd {
         let (child, answers) = server.get_or_insert_with(|| {
             let mut command = Command::new("node");
             command.args([concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/serve.mjs"), self.name]);
+            // A test profile limits shaderpad's driver. With the same limits, Chromium has no WebGL 2.
+            for variable in ["LD_PRELOAD", "MESA_GL_VERSION_OVERRIDE", "MESA_GLSL_VERSION_OVERRIDE"] {
+                command.env_remove(variable);
+            }
             let mut child =
                 command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("tests/run installs node");
             let answers = BufReader::new(child.stdout.take().unwrap());
