@@ -36,6 +36,7 @@ fn what_webgl_lacks_is_refused_at_its_place_and_nothing_is_written() {
 fn code_that_only_a_browser_would_refuse_is_refused() {
     let nested = "struct A { float x; }; struct B { A a; }; struct C { B b; }; struct D { C c; }; struct E { D d; };";
     let long = format!("vec3({})", ["vUv.x"; 300].join(" + "));
+    let long_name = "n".repeat(1025);
     for (declarations, color, cause) in [
         ("float a[]; float f() { a[2] = vUv.x; return a[2]; }", "vec3(f())", "arrays with no length"),
         ("void p() {} float f() { vUv.x > 0 ? p() : p(); return 1; }", "vec3(f())", "`?:` between"),
@@ -44,6 +45,7 @@ fn code_that_only_a_browser_would_refuse_is_refused() {
         ("uniform sampler2D t;", "textureOffset(t, vUv, ivec2(0, 8), 1.0).rgb", "texel offsets"),
         (&format!("{nested} E e;"), "vec3(e.d.c.b.a.x = 1)", "nested more than four"),
         ("", &long, "expressions this long"),
+        (&format!("float {long_name} = 1;"), &format!("vec3({long_name})"), "more than 1,024 characters"),
         ("", "vec3(ldexp(vUv.x, 1))", "it lacks `ldexp`"),
     ] {
         let code = shader(&format!("in vec2 vUv; {declarations}"), color).replace("330", "450");

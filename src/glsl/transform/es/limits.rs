@@ -11,6 +11,7 @@ use crate::glsl::analysis::{DataType, Scope};
 use crate::glsl::syntax::{Declaration, Expression, ExpressionKind, StatementKind};
 use crate::glsl::{Stage, StageKind, TokenStream};
 
+const MAX_NAME_LENGTH: usize = 1024;
 const MAX_STRUCT_DEPTH: usize = 4;
 /// Browsers limit the depth of the syntax tree, and each operator of a chain adds a level.
 const MAX_CHAIN_LENGTH: usize = 256;
@@ -23,6 +24,7 @@ type Lack = (usize, &'static str);
 pub fn check(stage: &Stage) -> Result<(), Diagnostic> {
     let (code, unit) = (stage.code(), stage.unit());
     let (mut scope, mut lacks) = (Scope::new(code, unit), Vec::new());
+    lacks.extend(code.names().find_map(|(token, name)| Some((token, in_name(name)?))));
     // Where the arrays are declared that only a constant may index.
     let mut fixed_arrays = HashSet::new();
     for global in unit.globals() {
@@ -44,6 +46,14 @@ pub fn check(stage: &Stage) -> Result<(), Diagnostic> {
         lacks.extend(lacked.map(|what| (expression.tokens.start, what)));
     });
     lacks.into_iter().min().map_or(Ok(()), |(token, what)| Err(lack(code, token, what)))
+}
+
+fn in_name(name: &str) -> Option<&'static str> {
+    if name.len() > MAX_NAME_LENGTH {
+        return Some("names of more than 1,024 characters");
+    }
+    // Chromium takes it as a keyword even where its extension is off.
+    (name == "samplerExternalOES").then_some("`samplerExternalOES`, which cannot be a name either")
 }
 
 fn unsized_array(Declaration { kind, names, .. }: &Declaration) -> Option<Lack> {
@@ -108,5 +118,19 @@ fn in_expression(
             numbers.any(|number| !TEXEL_OFFSETS.contains(&number)).then_some("texel offsets outside -8 to 7")
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::glsl::Stage;
+    use crate::glsl::transform::to_es;
+
+    /// Mesa refuses this name itself, so no product test can get this far.
+    #[test]
+    fn a_name_that_only_chromium_reserves_is_refused() {
+        let code = "#version 330\nout vec4 color; void main() { float samplerExternalOES = 1.0; }";
+        let error = to_es(&[Stage::of_texts(&[("m", code)])], &|_| None).err().unwrap();
+        assert!(error.message.contains("cannot be a name"), "{}", error.message);
     }
 }
