@@ -65,6 +65,16 @@ fn the_pointer_a_finger_and_the_keys_reach_the_shader() {
 }
 
 #[test]
+fn the_buttons_fit_a_narrow_frame() {
+    let folder = Folder::with(&[("a.frag", &shader("uniform float uTime, uGain;", "vec3(uTime * uGain)"))]);
+    let script = "await open();
+        const box = (name) => page.locator(name).last().boundingBox();
+        const [bar, last] = [await box('aside'), await box('nav button')];
+        return [await page.locator('nav button').count(), last.x + last.width <= bar.x + bar.width];";
+    assert_eq!(watch(&Page::of(&folder, &["a.frag"]), window(180, 120), script), json!([4, true]));
+}
+
+#[test]
 fn sprites_keep_the_projects_size_and_the_pointer_follows() {
     let folder =
         Folder::with(&[("a.frag", &shader("uniform vec2 uResolution, uMouse;", "vec3(uMouse, uResolution.x) / 255"))]);
