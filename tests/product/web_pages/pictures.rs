@@ -14,15 +14,21 @@ fn sampling(declarations: &str, color: &str) -> String {
     shader(&format!("in vec2 vUv; {declarations}"), color)
 }
 
+const BEYOND_WEBGL: [&str; 3] = ["normals", "particles", "tessellation"];
+
+#[test]
+fn presets_beyond_webgl_are_refused() {
+    let folder = Folder::with(&[]);
+    for name in BEYOND_WEBGL {
+        let outcome = folder.run(&["convert", &preset(name), "-o", "refused.html"]);
+        assert!(outcome.status == 1 && outcome.stderr.contains("WebGL 2 has no"), "{name}: {}", outcome.stderr);
+    }
+}
+
 #[test]
 fn each_preset_that_webgl_can_express_matches() {
     let folder = Folder::with(&[]);
-    for name in PRESETS.iter().map(|preset| preset.name) {
-        if ["normals", "particles", "tessellation"].contains(&name) {
-            let outcome = folder.run(&["convert", &preset(name), "-o", "refused.html"]);
-            assert!(outcome.status == 1 && outcome.stderr.contains("WebGL 2 has no"), "{name}: {}", outcome.stderr);
-            continue;
-        }
+    for name in PRESETS.iter().map(|preset| preset.name).filter(|name| !BEYOND_WEBGL.contains(name)) {
         // At this size, their details are smaller than a pixel.
         let outliers = if ["ripples", "terrain"].contains(&name) { 0.15 } else { 0.03 };
         Page::of(&folder, &[&preset(name)]).assert_matches_within([96, 54], 0.1, outliers);
